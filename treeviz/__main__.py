@@ -1,0 +1,3 @@
+from treeviz.cli.main import main
+
+main()

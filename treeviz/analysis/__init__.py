@@ -1,0 +1,1 @@
+"""Candidates, paths, rules, scores and comparisons, as plain data."""

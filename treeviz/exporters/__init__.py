@@ -1,0 +1,1 @@
+"""One thin painter for each format, and the text forms."""

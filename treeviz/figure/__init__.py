@@ -1,0 +1,1 @@
+"""Wording, measuring, cards, layout and fitting; ends in a scene of placed text and shapes."""

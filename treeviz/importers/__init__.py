@@ -1,0 +1,1 @@
+"""Another tool's tree into a treeviz tree."""

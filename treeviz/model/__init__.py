@@ -1,0 +1,1 @@
+"""The immutable multiway tree, its statistics, routing rows through it, and model.json."""

@@ -1,0 +1,1 @@
+"""The gallery builder and the Sphinx directive."""
