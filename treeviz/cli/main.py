@@ -1,0 +1,78 @@
+"""The `treeviz` command: finds the subcommand, and turns a user's mistake into one line and an exit code."""
+
+import io
+import logging
+import os
+import sys
+from importlib import import_module
+
+import click
+
+import treeviz
+from treeviz import notes
+from treeviz.errors import TreevizError
+
+# Each is a module of this package with a `command`, which imports the API only when it runs.
+COMMANDS = ("data", "fit", "render", "show", "predict", "score", "explain", "compare", "gallery")
+INTERRUPTED, BROKEN_PIPE = 130, 141
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"treeviz.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(treeviz.__version__, prog_name="treeviz")
+def cli() -> None:
+    """Learn or import a decision tree, and draw it with entropy, gain, gain ratio and sample counts.
+
+    \b
+    From a table to a figure:  treeviz fit table.csv -o tree.pdf
+    """
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run one command line and return its exit code."""
+    handler = logging.StreamHandler(sys.stderr)
+    level = notes.LOGGER.level
+    notes.LOGGER.addHandler(handler)
+    notes.LOGGER.setLevel(logging.INFO)
+    notes.show_progress.set(sys.stderr.isatty())
+    try:
+        code = cli.main(arguments, prog_name="treeviz", standalone_mode=False)
+        sys.stdout.flush()
+        return code if isinstance(code, int) else 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        return 0
+    except click.ClickException as error:
+        return _fail(error.format_message(), error.exit_code)
+    except TreevizError as error:
+        return _fail(str(error), 1)
+    except (click.Abort, KeyboardInterrupt):
+        return _fail("interrupted", INTERRUPTED)
+    except MemoryError:
+        return _fail("out of memory; try fewer rows or a smaller tree", 1)
+    except OSError as error:
+        # Python flushes standard output again as it exits, which would fail the same way.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE if isinstance(error, BrokenPipeError) else _fail(str(error), 1)
+    finally:
+        notes.LOGGER.removeHandler(handler)
+        notes.LOGGER.setLevel(level)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A console shows what it can; a file or pipe gets UTF-8, so that nothing is lost.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    sys.exit(run())
+
+
+def _fail(message: str, code: int) -> int:
+    click.echo(f"treeviz: {' '.join(message.splitlines())}", err=True)
+    return code

@@ -1,0 +1,59 @@
+"""How numbers are printed. A value that is not zero never prints as zero."""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+from math import floor, log10
+
+EPOCH = datetime(1970, 1, 1)
+# Outside this range, plain digits are harder to read than an exponent.
+SMALLEST_PLAIN, LARGEST_PLAIN = 1e-6, 1e15
+
+
+def statistic(value: float, digits: int = 3) -> str:
+    """A fixed number of decimals, or one significant digit where those would all be zero."""
+    text = f"{value:.{digits}f}"
+    return text if float(text) or not value else exact(float(f"{value:.1g}"))
+
+
+def amount(value: float) -> str:
+    """A count of rows or a weight: whole where it is whole, otherwise to one decimal or two."""
+    whole = round(value)
+    if abs(value - whole) <= 1e-9 * value:
+        return str(whole)
+    return statistic(value, 2 if value < 10 else 1)
+
+
+def measure(value: float, digits: int = 4) -> str:
+    """A quantity in the user's own units: `digits` significant digits, and every whole digit."""
+    if not value:
+        return "0"
+    if abs(value) >= LARGEST_PLAIN:
+        return exact(float(f"{value:.{digits}g}"))
+    return exact(round(value, max(0, digits - 1 - floor(log10(abs(value))))))
+
+
+def percent(share: float) -> str:
+    """A share of a whole. Only none of it is 0%, and only all of it is 100%."""
+    whole = round(share * 100)
+    if whole == 0 and share > 0:
+        return "<1%"
+    return ">99%" if whole == 100 and share < 1 - 1e-9 else f"{whole}%"
+
+
+def exact(value: float) -> str:
+    """The shortest digits that read back as this very number."""
+    if not value:
+        return "0"
+    number = Decimal(repr(float(value))).normalize()
+    return f"{number:f}" if SMALLEST_PLAIN <= abs(value) < LARGEST_PLAIN else f"{number:e}".replace("e+", "e")
+
+
+def date(days: float) -> str:
+    """Days since 1970 as an ISO date, with the time of day if there is one."""
+    try:
+        moment = EPOCH + timedelta(milliseconds=round(days * 86_400_000))
+    except OverflowError:
+        return exact(days)
+    if moment.microsecond:
+        return moment.isoformat(" ", "milliseconds")
+    return moment.isoformat(" ").removesuffix(":00").removesuffix(" 00:00")

@@ -1,0 +1,123 @@
+"""Whether a tree from a file hangs together. A message names the first node that does not."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from math import fsum, isclose, isfinite
+
+from treeviz.errors import ModelError
+from treeviz.model.splits import Categories, Split, Threshold, branch_count
+from treeviz.model.tree import Feature, Node, Tree
+
+MAX_NODES = 5_000_000
+# Larger weights overflow the entropy formulas.
+MAX_WEIGHT = 1e100
+
+
+def check_tree(tree: Tree) -> None:
+    """Raise ModelError unless the nodes form one tree in preorder whose parts agree with each other."""
+    if not 0 < len(tree.nodes) <= MAX_NODES:
+        raise ModelError(f"it has {len(tree.nodes):,} nodes, and a tree has from 1 to {MAX_NODES:,}")
+    _check_distinct("class", map(str, tree.classes))
+    _check_distinct("feature", (feature.name for feature in tree.features))
+    for feature in tree.features:
+        _check_distinct(f"in {feature.name!r}, category", feature.categories)
+    _check_preorder(tree.nodes)
+    features = tree.features_by_name()
+    categories = {feature.name: frozenset(feature.categories) for feature in tree.features}
+    for node in tree.nodes:
+        for fault in _node_faults(tree, node):
+            raise ModelError(f"node {node.id} {fault}")
+    for node in tree.nodes:
+        if split := node.split:
+            if split.feature not in features:
+                raise ModelError(f"node {node.id} tests {split.feature!r}, which is not among the features")
+            for fault in (
+                *_split_faults(split, features[split.feature], categories[split.feature]),
+                *_sum_faults(tree, node),
+            ):
+                raise ModelError(f"node {node.id} {fault}")
+
+
+def _check_distinct(what: str, names: Iterable[str]) -> None:
+    for name, times in Counter(names).most_common(1):
+        if times > 1:
+            raise ModelError(f"{what} {name!r} is listed twice")
+
+
+def _check_preorder(nodes: tuple[Node, ...]) -> None:
+    pending = [(0, 0)]
+    for position, node in enumerate(nodes):
+        if node.id != position:
+            raise ModelError(f"the node at position {position} has id {node.id}")
+        if not pending:
+            raise ModelError(f"node {position} is no node's child")
+        expected, parent = pending.pop()
+        if expected != position:
+            raise ModelError(f"node {parent} has child {expected} where a tree in preorder has {position}")
+        pending.extend((child, position) for child in reversed(node.children))
+    if pending:
+        child, parent = pending[-1]
+        fault = "which makes a cycle or a second parent" if 0 <= child < len(nodes) else "which does not exist"
+        raise ModelError(f"node {parent} has child {child}, {fault}")
+
+
+def _node_faults(tree: Tree, node: Node) -> Iterator[str]:
+    branches = branch_count(node.split) if node.split else 0
+    if len(node.children) != branches or (node.split and not branches):
+        yield f"has {len(node.children)} children for {branches} branches"
+    classes = len(tree.classes)
+    for name, size in (("counts", classes), ("unknown", classes), ("proba", classes), ("shares", branches)):
+        values = getattr(node, name)
+        if values is not None and len(values) != size:
+            yield f"has {len(values)} {name} where {size} are needed"
+        if values and max(values) > MAX_WEIGHT:
+            yield f"has {name} above {MAX_WEIGHT}"
+    if node.label is not None and not 0 <= node.label < classes:
+        yield f"has label {node.label}, and there are {classes} classes"
+    if not node.children and (node.label if tree.task == "classification" else node.value) is None:
+        yield "is a leaf that predicts nothing"
+    if node.counts and node.total is not None and not _agree(sum(node.counts), node.total):
+        yield f"has counts that add up to {sum(node.counts):g}, not {node.total:g}"
+    if node.shares and not isclose(sum(node.shares), 1, abs_tol=1e-4):
+        yield "has shares that do not add up to 1"
+
+
+def _split_faults(split: Split, feature: Feature, categories: frozenset[str]) -> Iterator[str]:
+    routes = [split.missing]
+    if isinstance(split, Threshold):
+        if feature.kind == "categorical":
+            yield f"has a threshold on the categorical feature {feature.name!r}"
+        if not isfinite(split.threshold):
+            yield "has a threshold that is not a finite number"
+    elif isinstance(split, Categories):
+        routes.append(split.other)
+        listed = [name for group in split.groups for name in group]
+        if feature.kind != "categorical":
+            yield f"has categories of the {feature.kind} feature {feature.name!r}"
+        if len(set(listed)) < len(listed):
+            yield "sends one category down two branches"
+        yield from (f"tests for {name!r}, which {feature.name!r} lacks" for name in listed if name not in categories)
+    for route in routes:
+        if route is not None and not 0 <= route < branch_count(split):
+            yield f"sends rows down branch {route}, which does not exist"
+
+
+def _sum_faults(tree: Tree, node: Node) -> Iterator[str]:
+    """Rows may stop at a node that cannot route them, but children never hold more than their parent."""
+    children = [tree.nodes[child] for child in node.children]
+    may_stop = tree.recounted and node.split is not None and node.split.missing is None
+    if node.counts:
+        below = [child.counts for child in children if child.counts]
+        if len(below) == len(children):
+            for label, own, theirs in zip(tree.classes, node.counts, map(fsum, zip(*below, strict=True)), strict=True):
+                if not _agree(own, theirs) and not (may_stop and theirs < own):
+                    yield f"holds {own:g} of class {label!r}, but its children hold {theirs:g}"
+    if node.samples is not None and all(child.samples is not None for child in children):
+        theirs = sum(child.samples or 0.0 for child in children)
+        if not _agree(node.samples, theirs) and not (may_stop and theirs < node.samples):
+            yield f"has {node.samples:g} samples, but its children have {theirs:g}"
+
+
+def _agree(one: float, other: float) -> bool:
+    # Loose enough for sources that print their weights to two decimals.
+    return isclose(one, other, rel_tol=1e-6, abs_tol=0.05)

@@ -1,0 +1,87 @@
+"""A node's entropy, gain, gain ratio and the rest, worked out from the counts so that they cannot disagree."""
+
+from collections.abc import Iterable, Sequence
+from math import log2
+from typing import NamedTuple
+
+from treeviz.model.tree import Node, Tree
+
+# Weights closer than this are equal, as in C4.5.
+EPSILON = 1e-6
+# Differences of entropies leave rounding noise of this relative size, which must not print as a small gain.
+NOISE = 1e-12
+
+
+class Gain(NamedTuple):
+    gain: float
+    split_info: float
+    ratio: float
+
+
+def information(weights: Iterable[float]) -> float:
+    """Entropy in bits, times the total weight."""
+    present = [weight for weight in weights if weight > 0]
+    total = sum(present)
+    return sum(weight * log2(total / weight) for weight in present)
+
+
+def entropy(counts: Sequence[float] | None) -> float | None:
+    """In bits. None where there are no counts or no rows."""
+    return information(counts) / sum(counts) if counts and any(counts) else None
+
+
+def gini(counts: Sequence[float] | None) -> float | None:
+    if not counts or not any(counts):
+        return None
+    total = sum(counts)
+    return 1 - sum((count / total) ** 2 for count in counts)
+
+
+def gain_of(branches: Sequence[Sequence[float]], unknown: float = 0.0) -> Gain:
+    """Quinlan's gain and gain ratio, from each branch's class weights among the rows with a known value.
+
+    Unknown rows scale the gain by the known share, and count as one more branch in the split information.
+    """
+    sizes = [sum(branch) for branch in branches]
+    total = sum(sizes) + unknown
+    before = information(map(sum, zip(*branches, strict=True)))
+    removed = before - sum(map(information, branches))
+    gain = removed / total if removed > NOISE * total else 0.0
+    split_info = information([*sizes, unknown]) / total
+    return Gain(gain, split_info, gain / split_info if split_info > NOISE else 0.0)
+
+
+def split_gain(tree: Tree, node: Node) -> Gain | None:
+    """The gain of a node's split on the rows that it holds. None for a leaf, or without counts or rows."""
+    branches = [counts for child in node.children if (counts := tree.nodes[child].counts)]
+    if not branches or len(branches) < len(node.children) or not any(map(any, branches)):
+        return None
+    shares = tree.missing_shares(node) if node.unknown else None
+    if not node.unknown or not shares:
+        return gain_of(branches)
+    known = [
+        [max(0.0, count - share * part) for count, part in zip(counts, node.unknown, strict=True)]
+        for counts, share in zip(branches, shares, strict=True)
+    ]
+    return gain_of(known, sum(node.unknown))
+
+
+def error_reduction(tree: Tree, node: Node) -> float | None:
+    """How much a regression split lowers the node's mean squared error."""
+    if not node.children or node.variance is None or not node.total:
+        return None
+    left = 0.0
+    for child in (tree.nodes[index] for index in node.children):
+        if child.total is None or (child.total and child.variance is None):
+            return None
+        left += child.total * (child.variance or 0.0)
+    reduction = node.variance - left / node.total
+    return reduction if reduction > NOISE * node.variance else 0.0
+
+
+def is_tie(node: Node) -> bool:
+    """Whether another class weighs as much as the predicted one, and none weighs more."""
+    if not node.counts or node.label is None or not any(node.counts):
+        return False
+    most = max(node.counts)
+    return most - node.counts[node.label] < EPSILON and sum(most - count < EPSILON for count in node.counts) > 1

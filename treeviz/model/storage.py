@@ -1,0 +1,73 @@
+"""model.json: a tree to bytes and back."""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec.structs import asdict
+
+from treeviz.errors import ModelError
+from treeviz.model.checks import check_tree
+from treeviz.model.tree import Tree
+
+FORMAT = "treeviz"
+VERSION = 1
+MAX_FILE_BYTES = 1 << 30
+
+
+class Header(msgspec.Struct):
+    format: Any = None
+    version: Any = None
+
+
+class Model(Tree, frozen=True, kw_only=True):
+    """A decision tree saved by treeviz: a flat list of nodes in preorder, with no training rows."""
+
+    format: Literal["treeviz"]
+    version: Literal[1]
+
+
+def encode(tree: Tree) -> bytes:
+    """UTF-8 JSON with a line for each feature and node."""
+    lines = []
+    for key, value in {"format": FORMAT, "version": VERSION, **asdict(tree)}.items():
+        if key in ("features", "nodes") and value:
+            text = b"[\n    " + b",\n    ".join(map(_line, value)) + b"\n  ]"
+        elif value is None or value is False:
+            continue
+        else:
+            text = _line(value)
+        lines.append(b'  "%s": %s' % (key.encode(), text))
+    return b"{\n" + b",\n".join(lines) + b"\n}\n"
+
+
+def decode(data: bytes | str, name: str = "the model") -> Tree:
+    """The tree in a model.json, checked for consistency. `name` is what messages call the file."""
+    try:
+        header = msgspec.json.decode(data, type=Header)
+        if header.format != FORMAT:
+            raise ModelError(f'it has no "format": "{FORMAT}"')
+        if isinstance(header.version, int) and header.version > VERSION:
+            raise _TooNew(header.version)
+        fields = asdict(msgspec.json.decode(data, type=Model))
+        tree = Tree(**{key: fields[key] for key in Tree.__struct_fields__})
+        check_tree(tree)
+    except _TooNew as version:
+        raise ModelError(
+            f"{name} has format version {version}, and this treeviz reads up to {VERSION}; upgrade treeviz"
+        ) from None
+    except (msgspec.DecodeError, ModelError, UnicodeError, RecursionError) as cause:
+        raise ModelError(f"{name} is not a valid treeviz model: {cause}") from None
+    return tree
+
+
+def schema() -> dict[str, Any]:
+    """The JSON Schema of model.json."""
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Model)}
+
+
+def _line(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=0)
+
+
+class _TooNew(Exception):
+    pass

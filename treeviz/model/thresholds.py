@@ -1,0 +1,38 @@
+"""Short numbers to print in place of long thresholds."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+# A threshold of this many significant digits is printed whole, so that the figure is exactly the model.
+EXACT_DIGITS = 6
+FEWEST_DIGITS = 3
+# Powers of ten are exact doubles up to here, so dividing by one gives the double nearest a short decimal.
+EXACT_POWER = 22
+
+
+def shorten(thresholds: Floats, lows: Floats) -> Floats:
+    """For each threshold the shortest decimal in `[low, threshold]`, or NaN where it is best printed as it is.
+
+    `lows` holds the largest value among each node's rows that takes the first branch. Rounding down keeps
+    `≤` true of the printed number itself. Whole digits are never rounded away.
+    """
+    with np.errstate(all="ignore"):
+        magnitude = np.floor(np.log10(np.abs(thresholds)))
+
+        def scale(digits: int) -> Floats:
+            return np.asarray(10.0 ** np.clip(digits - 1 - magnitude, 0, EXACT_POWER))
+
+        exact = scale(EXACT_DIGITS)
+        pending = np.round(thresholds * exact) / exact != thresholds
+        shown = np.full(len(thresholds), np.nan)
+        for digits in range(FEWEST_DIGITS, 16):
+            if not pending.any():
+                break
+            power = scale(digits)
+            short = np.floor(thresholds * power) / power
+            fits = pending & (lows <= short) & (short <= thresholds) & (short != 0)
+            shown[fits] = short[fits]
+            pending &= ~fits
+    return shown

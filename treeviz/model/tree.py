@@ -1,0 +1,128 @@
+"""The tree: a flat, immutable list of nodes in preorder. A field that is not known is None, never 0."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Literal
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from treeviz.errors import ModelError
+from treeviz.model.origin import Origin
+from treeviz.model.splits import Record, Split
+from treeviz.model.training import Training
+
+Label = str | bool | int | float
+Amount = Annotated[float, Meta(ge=0)]
+
+
+class Feature(Record, frozen=True):
+    name: str
+    # A date is held as days since 1970-01-01, with the time of day as the fraction.
+    kind: Literal["numeric", "categorical", "date"]
+    # Empty for a feature that no split tests, so that its values do not travel with the model.
+    categories: tuple[str, ...] = ()
+
+
+class Node(Record, frozen=True):
+    id: int
+    split: Split | None = None
+    children: tuple[int, ...] = ()
+
+    # What the node predicts.
+    label: int | None = None  # a position in Tree.classes
+    value: float | None = None  # a regression tree's prediction, or a boosted tree's score
+    proba: tuple[Amount, ...] | None = None  # only where it is not the shares of `counts`
+    shares: tuple[Amount, ...] | None = None  # of a shared missing value; only where not the children's weights
+
+    # The rows that the node holds.
+    samples: Amount | None = None  # rows; a row shared among branches counts as a fraction
+    weight: Amount | None = None  # only in a tree with sample or class weights
+    counts: tuple[Amount, ...] | None = None  # the weight of each class
+    unknown: tuple[Amount, ...] | None = None  # the part of `counts` that the split shares among its branches
+    errors: Amount | None = None  # misclassified weight, from a source that gives this and no counts
+    mean: float | None = None  # of the target; only where it is not `value`
+    variance: Amount | None = None
+
+    # What only some sources have.
+    loss_gain: float | None = None  # a booster's reduction in loss; not information gain
+    hessian: float | None = None
+    source_id: int | None = None  # the source library's number for this node
+    pruning: Literal["collapsed", "cut", "raised"] | None = None
+
+    @property
+    def total(self) -> float | None:
+        """The weight of the node's rows."""
+        return self.samples if self.weight is None else self.weight
+
+
+class Tree(Record, frozen=True, kw_only=True):
+    # A "score" tree is a member of a booster: its leaves add to a sum and are not predictions of the target.
+    task: Literal["classification", "regression", "score"]
+    target: str | None = None
+    # In tie order: of two equally likely classes, the earlier is predicted.
+    classes: tuple[Label, ...] = ()
+    features: tuple[Feature, ...]
+    training: Training | None = None
+    origin: Origin | None = None
+    # Whether the statistics are those of other rows than the ones the tree was learned from.
+    recounted: bool = False
+    nodes: tuple[Node, ...]
+
+    def features_by_name(self) -> dict[str, Feature]:
+        return {feature.name: feature for feature in self.features}
+
+    def tested_features(self) -> list[Feature]:
+        """The features that some split tests, in column order."""
+        tested = {node.split.feature for node in self.nodes if node.split}
+        return [feature for feature in self.features if feature.name in tested]
+
+    def parents(self) -> list[int]:
+        """Each node's parent; -1 for the root."""
+        parents = [-1] * len(self.nodes)
+        for node in self.nodes:
+            for child in node.children:
+                parents[child] = node.id
+        return parents
+
+    def depths(self) -> list[int]:
+        depths = [0] * len(self.nodes)
+        for node in self.nodes:
+            for child in node.children:
+                depths[child] = depths[node.id] + 1
+        return depths
+
+    def sizes(self) -> list[int]:
+        """The nodes in each subtree, its root included: subtree `i` is `nodes[i : i + sizes[i]]`."""
+        sizes = [1] * len(self.nodes)
+        for node in reversed(self.nodes):
+            if node.children:
+                last = node.children[-1]
+                sizes[node.id] = last + sizes[last] - node.id
+        return sizes
+
+    def missing_shares(self, node: Node) -> Sequence[float] | None:
+        """The fraction of a shared missing value that each branch takes; None if the tree has no counts."""
+        if node.shares is not None:
+            return node.shares
+        weights = [self.nodes[child].total or 0.0 for child in node.children]
+        total = sum(weights)
+        return [weight / total for weight in weights] if total else None
+
+
+def in_preorder(nodes: Mapping[int, Node] | Sequence[Node], root: int = 0) -> tuple[Node, ...]:
+    """The nodes reachable from `root`, renumbered in preorder. `children` are keys of `nodes`."""
+    position: dict[int, int] = {}
+    pending = [root]
+    while pending:
+        key = pending.pop()
+        if key in position:
+            raise ModelError(f"node {key} is reached twice, so the model is not a tree")
+        position[key] = len(position)
+        try:
+            pending.extend(reversed(nodes[key].children))
+        except LookupError:
+            raise ModelError(f"node {key} is named as a child but does not exist") from None
+    return tuple(
+        replace(nodes[key], id=index, children=tuple(position[child] for child in nodes[key].children))
+        for key, index in position.items()
+    )

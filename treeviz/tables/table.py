@@ -1,0 +1,38 @@
+"""A table as treeviz understands it: named, typed columns."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+Kind = Literal["numeric", "categorical", "date"]
+
+MISSING = -1
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    # Numbers: finite float64, NaN where missing. Dates: the same, as days since 1970-01-01.
+    # Categories: int32 positions in `categories`, MISSING where missing.
+    values: NDArray[Any]
+    # As typed, in order of first appearance or in the declared order.
+    categories: tuple[str, ...] = ()
+    # The Python values behind `categories` where the source had types, so that the class 1 comes back as 1.
+    labels: tuple[str | bool | int | float, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[Column, ...]
+    rows: int
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Rows to learn from or to score. Every row has a target: classes if it is categorical, else numbers."""
+
+    features: tuple[Column, ...]
+    target: Column
+    weights: NDArray[Any] | None = None
