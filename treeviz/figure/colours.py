@@ -1,0 +1,78 @@
+"""Themes, and the colour of each class."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from treeviz.errors import OptionError
+
+# The first eight differ in hue for the common kinds of colour blindness, and the first five in lightness too,
+# so that they survive a grey print. The rest only help the eye: past eight classes, cards name them.
+CLASS_COLOURS = (
+    "#e68a28", "#2a72b0", "#8fd3b6", "#6a2c66", "#f3e27a", "#b5402a", "#86bdea", "#4a4f55",
+    "#d98cb8", "#1b7f5f", "#a58a1f", "#1f3a75", "#f5b9a0", "#8f7ad1", "#7a4a21", "#b4c94a",
+    "#d23f77", "#21a7b3", "#b9bdc4", "#d5c6f0",
+)  # fmt: skip
+MOST_BY_COLOUR = 8
+
+
+class Theme(NamedTuple):
+    background: str
+    card: str
+    ink: str
+    muted: str
+    border: str
+    edge: str
+    # A row's path, links, and whatever else must stand out.
+    accent: str
+    # The two ends of the scale for a regression tree's values.
+    low: str
+    high: str
+    # How much of its class's colour a leaf's fill has.
+    tint: float
+
+
+THEMES = {
+    "default": Theme("#ffffff", "#ffffff", "#1c2733", "#525f6d", "#74808e", "#b3bdc9", "#b0234b", "#f0c05a", "#1f5f9e", 0.14),
+    "greyscale": Theme("#ffffff", "#ffffff", "#000000", "#444444", "#555555", "#a8a8a8", "#000000", "#d0d0d0", "#303030", 0.1),
+    "dark": Theme("#161b22", "#202731", "#f0f3f7", "#b3bdc9", "#8592a1", "#5d6978", "#ff8fab", "#f0c05a", "#5aa7e8", 0.24),
+}  # fmt: skip
+
+
+@lru_cache(maxsize=4096)
+def mix(one: str, other: str, share: float) -> str:
+    """`share` of the way from one colour to the other."""
+    channels = zip(bytes.fromhex(one[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in channels).hex()
+
+
+def lightness(colour: str) -> float:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return (0.299 * red + 0.587 * green + 0.114 * blue) / 255
+
+
+def class_colours(names: Sequence[str], theme: str, chosen: Mapping[str, str]) -> dict[str, str]:
+    """Each class's colour. It follows the sorted names, so it is the same in every figure of these classes."""
+    ordered = sorted(names, key=class_order)
+    if theme == "greyscale":
+        steps = max(1, len(ordered) - 1)
+        usual = [mix("#c8c8c8", "#2b2b2b", index / steps) for index in range(len(ordered))]
+    else:
+        usual = [CLASS_COLOURS[index % len(CLASS_COLOURS)] for index in range(len(ordered))]
+    if theme == "dark":
+        usual = [mix(colour, "#ffffff", max(0.0, 0.75 - lightness(colour)) * 0.6) for colour in usual]
+    return {name: parse(chosen[name]) if name in chosen else own for name, own in zip(ordered, usual, strict=True)}
+
+
+def class_order(name: str) -> tuple[int, int, str]:
+    """Sorts whole numbers by value, ahead of other names."""
+    return (0, int(name), name) if name.isdecimal() and len(name) < 19 else (1, 0, name)
+
+
+def parse(colour: str) -> str:
+    from matplotlib.colors import to_hex
+
+    try:
+        return to_hex(colour.lower())
+    except ValueError:
+        raise OptionError(f"{colour!r} is not a colour; give a name such as red, or a code such as #d55e00") from None

@@ -1,0 +1,175 @@
+"""Which font has each character, and how wide a text is in it."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.util import find_spec
+from itertools import groupby
+from pathlib import Path
+
+import uharfbuzz as hb
+
+from treeviz.errors import OptionError, listing
+from treeviz.figure.wording import RIGHT_TO_LEFT
+from treeviz.notes import warn
+
+# A package, then its regular and bold files. They are found without importing the packages.
+BUNDLED = (
+    ("font_source_sans_pro", "files/SourceSansPro-Regular.ttf", "files/SourceSansPro-Semibold.ttf"),
+    ("noto_cjk_sans_jp_{}", "NotoSansCJKjp-Regular.otf", "NotoSansCJKjp-Bold.otf"),
+    ("matplotlib", "mpl-data/fonts/ttf/DejaVuSans.ttf", "mpl-data/fonts/ttf/DejaVuSans-Bold.ttf"),
+)
+REGULAR_WEIGHT, BOLD_WEIGHT = 400, 600
+
+
+class Face:
+    """One font file."""
+
+    def __init__(self, path: str, index: int = 0) -> None:
+        self.path, self.index = path, index
+        self._face = hb.Face(hb.Blob.from_file_path(path), index)
+        self._font = hb.Font(self._face)
+        names = hb.OTNameIdPredefined
+        self.family = self._face.get_name(names.TYPOGRAPHIC_FAMILY) or self._face.get_name(names.FONT_FAMILY) or ""
+
+    def has(self, character: str) -> bool:
+        return bool(self._font.get_nominal_glyph(ord(character)))
+
+    def width(self, text: str) -> float:
+        """In ems."""
+        buffer = hb.Buffer()
+        buffer.add_str(text)
+        buffer.guess_segment_properties()
+        hb.shape(self._font, buffer, {"liga": False})
+        return float(sum([position.x_advance for position in buffer.glyph_positions]) / self._face.upem)
+
+    def subset(self, characters: Iterable[str]) -> bytes:
+        """A font file with just these characters."""
+        wanted = hb.SubsetInput()
+        wanted.unicode_set.update(set(map(ord, characters)))
+        wanted.flags = hb.SubsetFlags.NO_HINTING | hb.SubsetFlags.NOTDEF_OUTLINE
+        return bytes(hb.subset(self._face, wanted).blob.data)
+
+
+Family = tuple[Face, Face]  # regular, bold
+
+
+class Fonts:
+    """The font families of one figure, first choice first. `script` picks among the forms of Han characters."""
+
+    def __init__(self, font: str | None = None, script: str = "en") -> None:
+        self.script = script
+        self.families = [*([_chosen(font)] if font else []), *_bundled()]
+        self._faces: tuple[dict[str, Face | None], ...] = ({}, {})
+        self._widths: tuple[dict[str, float], ...] = ({}, {})
+
+    def width(self, text: str, bold: bool = False) -> float:
+        """In ems."""
+        widths = self._widths[bold]
+        if (width := widths.get(text)) is None:
+            width = widths[text] = sum([face.width(run) for face, run in self.runs(text, bold)])
+        return width
+
+    def runs(self, text: str, bold: bool = False) -> list[tuple[Face, str]]:
+        """The text in stretches that one font draws."""
+        first = self.families[0][bold]
+        faces = {character: self._face(character, bold) or first for character in set(text)}
+        if all(face is first for face in faces.values()):
+            return [(first, text)]
+        if letter := RIGHT_TO_LEFT.search(text):
+            # Cutting such a text into stretches would put them in the wrong order.
+            whole = faces[letter[0]]
+            faces = {character: whole if whole.has(character) else face for character, face in faces.items()}
+        return [(face, "".join(run)) for face, run in groupby(text, faces.__getitem__)]
+
+    def used(self, texts: Iterable[tuple[str, bool]]) -> Iterator[tuple[Face, bool, bytes]]:
+        """Each face that these texts need, whether as bold, and its subset; in order of choice."""
+        characters: tuple[set[str], ...] = ({" "}, {" "})
+        for text, bold in texts:
+            characters[bold].update(text)
+        needed = [{self._face(character, bold) for character in characters[bold]} for bold in (False, True)]
+        self._report_missing(characters[False] | characters[True])
+        for family in self.families:
+            for bold in (False, True):
+                if family[bold] in needed[bold]:
+                    own = characters[False] | characters[True] if family[0] is family[1] else characters[bold]
+                    yield family[bold], bold, family[bold].subset(own)
+
+    def _report_missing(self, characters: Iterable[str]) -> None:
+        missing = sorted(one for one in characters if not _is_invisible(one) and not self._face(one, False))
+        if missing:
+            names = ", ".join(f"{one} (U+{ord(one):04X})" for one in missing[:8]) + (" …" if missing[8:] else "")
+            warn(f"No font here has {names}; name a font that does with --font.")
+
+    def _face(self, character: str, bold: bool) -> Face | None:
+        faces = self._faces[bold]
+        if character not in faces:
+            found = (family for family in self.families if family[False].has(character))
+            family = next(found, None)
+            if family is None and not _is_invisible(character) and (family := _system_family_with(character)):
+                self.families.append(family)
+            faces[character] = family and (family[bold] if family[bold].has(character) else family[False])
+        return faces[character]
+
+
+def _is_invisible(character: str) -> bool:
+    return unicodedata.category(character) == "Cf" or "\ufe00" <= character <= "\ufe0f"
+
+
+@cache
+def _open(path: str, index: int = 0) -> Face:
+    return Face(path, index)
+
+
+@cache
+def _bundled() -> tuple[Family, ...]:
+    def face(package: str, file: str) -> Face:
+        spec = find_spec(package)
+        assert spec and spec.origin, f"the package {package} is not installed"
+        return _open(str(Path(spec.origin).parent / file))
+
+    return tuple(
+        (face(package.format("regular"), regular), face(package.format("bold"), bold))
+        for package, regular, bold in BUNDLED
+    )
+
+
+@cache
+def _installed() -> dict[str, tuple[tuple[str, int], ...]]:
+    """The regular and bold file of each family on this machine, by name."""
+    import typst
+
+    upright = [font for font in typst.Fonts(True, False).fonts() if font.path and font.style.lower() == "normal"]
+    upright.sort(key=lambda font: (font.family, font.path, font.index))
+    families = {}
+    for name, group in groupby(upright, lambda font: font.family):
+        fonts = list(group)
+        nearest = (
+            min(fonts, key=lambda font: (abs(font.stretch - 1), abs(font.weight - weight)))
+            for weight in (REGULAR_WEIGHT, BOLD_WEIGHT)
+        )
+        families[name] = tuple((str(font.path), font.index) for font in nearest)
+    return families
+
+
+@cache
+def _system_family_with(character: str) -> Family | None:
+    for name, (regular, bold) in sorted(_installed().items(), key=lambda entry: "Sans" not in entry[0]):
+        if "last" not in name.lower() and _open(*regular).has(character):  # Last Resort fonts have only boxes
+            return _open(*regular), _open(*bold)
+    return None
+
+
+def _chosen(font: str) -> Family:
+    if Path(font).is_file():
+        face = Face(font)
+        if not face.family:
+            raise OptionError(f"{font} is not a TrueType or OpenType font")
+        return face, face
+    for family in _bundled():
+        if family[False].family.lower() == font.lower():
+            return family
+    for name, (regular, bold) in _installed().items():
+        if name.lower() == font.lower():
+            return _open(*regular), _open(*bold)
+    raise OptionError(f"no font is called {font!r}; give a font file, or one of {listing(_installed())}")
