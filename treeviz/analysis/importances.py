@@ -1,0 +1,56 @@
+"""How much each feature matters to a tree."""
+
+from collections.abc import Callable
+
+from treeviz.errors import ModelError
+from treeviz.model import stats
+from treeviz.model.tree import Node, Tree
+
+
+def importances(tree: Tree) -> dict[str, float]:
+    """Each feature's share of what the tree's splits remove, in column order. All are 0 for a single leaf."""
+    removed, splits = _MEASURES[measure(tree)], [node for node in tree.nodes if node.split]
+    sums = dict.fromkeys((feature.name for feature in tree.features), 0.0)
+    for node in splits:
+        assert node.split is not None
+        sums[node.split.feature] += max(removed(tree, node) or 0.0, 0.0)
+    total = sum(sums.values()) or 1.0
+    return {name: amount / total for name, amount in sums.items()}
+
+
+def measure(tree: Tree) -> str:
+    """What `importances` shares out: "entropy", "gini", "variance" or "loss"."""
+    source = tree.training or tree.origin
+    by_class = "gini" if source and source.criterion == "gini" else "entropy"
+    splits = [node for node in tree.nodes if node.split]
+    for name in (by_class, "variance", "loss") if tree.classes else ("variance", "loss"):
+        if not splits or any(_MEASURES[name](tree, node) is not None for node in splits):
+            return name
+    raise ModelError("this tree has no counts or gains to work out importances from; recount it with a table first")
+
+
+def _entropy(tree: Tree, node: Node) -> float | None:
+    gain = stats.split_gain(tree, node)
+    return gain and gain.gain * sum(sum(tree.nodes[child].counts or ()) for child in node.children)
+
+
+def _gini(tree: Tree, node: Node) -> float | None:
+    branches = [counts for child in node.children if (counts := tree.nodes[child].counts)]
+    if len(branches) < len(node.children):
+        return None
+    whole = [sum(column) for column in zip(*branches, strict=True)]
+    before, *after = ((stats.gini(counts) or 0.0) * sum(counts) for counts in (whole, *branches))
+    return before - sum(after) if before - sum(after) > stats.NOISE * before else 0.0
+
+
+def _variance(tree: Tree, node: Node) -> float | None:
+    reduction = stats.error_reduction(tree, node)
+    return reduction and reduction * (node.total or 0.0)
+
+
+_MEASURES: dict[str, Callable[[Tree, Node], float | None]] = {
+    "entropy": _entropy,
+    "gini": _gini,
+    "variance": _variance,
+    "loss": lambda _, node: node.loss_gain,
+}

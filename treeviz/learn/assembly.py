@@ -1,0 +1,215 @@
+"""From the learner's arrays to the model's tree."""
+
+from math import floor, log10
+
+import numpy as np
+from msgspec.structs import replace
+
+from treeviz import notes
+from treeviz.learn.data import Data
+from treeviz.learn.growth import Draft, check_size
+from treeviz.learn.parts import LEAF, MARKS
+from treeviz.learn.segments import Array, Bools, Floats, Ints, row_leaders
+from treeviz.model.splits import Categories, Presence, Split, Threshold
+from treeviz.model.stats import EPSILON
+from treeviz.model.thresholds import shorten
+from treeviz.model.training import Training
+from treeviz.model.tree import Feature, Node, Tree
+
+# Columns of thousands of categories leave millions of empty branches. Past this many, each split keeps one.
+MAX_EMPTY = 200_000
+# Doubles carry this many decimal digits faithfully.
+SOUND_DIGITS = 15
+
+
+def assemble(data: Data, training: Training, draft: Draft) -> Tree:
+    reached = _reached(draft)
+    inner = reached & (draft.tests["column"] != LEAF)
+    filled = np.bincount(draft.parents[1:], minlength=len(inner)) * inner
+    columns = draft.tests["column"][inner]
+    fanout = np.zeros(len(inner), dtype=np.intp)
+    fanout[inner] = np.where(data.numeric[columns] | (training.algorithm == "cart"), 2, data.sizes[columns])
+    branches, merged = draft.branches, np.zeros(len(inner), dtype=bool)
+    first = draft.parents.searchsorted(np.arange(len(inner) + 1))
+    if (fanout - filled).sum() > MAX_EMPTY:
+        notes.note(f"the tree has over {MAX_EMPTY:,} empty branches, so those of each split are joined as 'other'")
+        merged = fanout > filled + 1
+        fanout[merged] = filled[merged] + 1
+        branches = np.where(merged[draft.parents], np.arange(len(inner)) - first[draft.parents], branches)
+    check_size(1 + int(fanout.sum()))
+    splits = _Splits(data, training, draft, first).at(inner.nonzero()[0], merged)
+    tested = set(columns.tolist())
+    return Tree(
+        task="classification" if data.classes else "regression",
+        target=data.target,
+        classes=data.classes,
+        features=tuple(
+            Feature(column.name, column.kind, column.categories if at in tested else ())
+            for at, column in enumerate(data.features)
+        ),
+        training=training,
+        nodes=_nodes(data, training, draft._replace(branches=branches), reached, fanout, splits),
+    )
+
+
+def majority(counts: Floats) -> Ints:
+    """Each row's heaviest class; the first on a tie."""
+    return row_leaders(counts / np.clip(counts.sum(axis=1, keepdims=True), 1e-300, 1), EPSILON)
+
+
+def thresholds(data: Data, training: Training, columns: Ints, low: Array, high: Array, cut: Array) -> Floats:
+    """The number that each cut stands for: C4.5's is a value from the table, and the others' a midpoint."""
+    offsets = data.offsets[columns]
+    if training.algorithm == "c45":
+        return np.asarray(data.values[offsets + cut] + 0.0)
+    lows, highs = data.values[offsets + low], data.values[offsets + high]
+    middles = np.array(list(map(_midpoint, lows.tolist(), highs.tolist())))
+    # Noon between two dates would read as if the time of day mattered.
+    days = np.floor(middles)
+    return np.where(_dated(data)[columns] & (days >= lows), days, middles)
+
+
+def _midpoint(low: float, high: float) -> float:
+    """Halfway without the noise of the arithmetic, and always in `[low, high)`."""
+    middle = low / 2 + high / 2
+    clean = round(middle, SOUND_DIGITS - 1 - floor(log10(max(-low, high))))
+    return (clean if low < clean < high else middle if low <= middle < high else low) + 0.0
+
+
+def _dated(data: Data) -> Bools:
+    return np.array([column.kind == "date" for column in data.features], dtype=bool)
+
+
+def _reached(draft: Draft) -> Bools:
+    reached, inner = np.ones(len(draft.tests), dtype=bool), draft.tests["column"] != LEAF
+    for level in draft.levels[1:]:
+        parents = draft.parents[level]
+        reached[level] = reached[parents] & inner[parents]
+    return reached
+
+
+class _Splits:
+    """The model's splits for a draft's tests. Node `n`'s children are `first[n]` up to `first[n + 1]`."""
+
+    def __init__(self, data: Data, training: Training, draft: Draft, first: Ints) -> None:
+        self.data, self.training, self.draft, self.first = data, training, draft, first
+        self.stride = data.stride
+        self.multiway: dict[int, Categories] = {}
+
+    def at(self, nodes: Ints, merged: Bools) -> dict[int, Split]:
+        data, tests = self.data, self.draft.tests[nodes]
+        numeric = data.numeric[tests["column"]]
+        presence = numeric & ((tests["high"] == data.sizes[tests["column"]]) | (tests["low"] < 0))
+        splits: dict[int, Split] = self._thresholds(nodes[numeric & ~presence])
+        for node in nodes[presence].tolist():
+            splits[node] = Presence(data.features[self.draft.tests["column"][node]].name)
+        for node, column in zip(nodes[~numeric].tolist(), tests["column"][~numeric].tolist(), strict=True):
+            two_way = self.training.algorithm == "cart"
+            splits[node] = self._subset(node, column) if two_way else self._each(node, column, merged[node])
+        return splits
+
+    def _missing(self, nodes: Ints) -> tuple[list[int | None], list[bool]]:
+        """The branch of a missing value, and whether it was learned. CART's default is the child with more rows."""
+        if self.training.algorithm != "cart":
+            return [None] * len(nodes), [False] * len(nodes)
+        saw = [node in self.draft.unknown for node in nodes.tolist()]
+        samples, first = self.draft.tally.samples, self.first[nodes]
+        larger = samples[first] <= samples[first + 1]
+        return np.where(saw, self.draft.tests["missing"][nodes], larger).tolist(), saw
+
+    def _thresholds(self, nodes: Ints) -> dict[int, Split]:
+        data, tests = self.data, self.draft.tests[nodes]
+        columns = tests["column"]
+        numbers = thresholds(data, self.training, columns, tests["low"], tests["high"], tests["cut"])
+        short = shorten(numbers, data.values[data.offsets[columns] + tests["low"]])
+        shown = np.where(np.isnan(short) | _dated(data)[columns], None, short)  # type: ignore[call-overload]
+        names = [data.features[column].name for column in columns.tolist()]
+        made = map(Threshold, names, numbers.tolist(), *self._missing(nodes), shown.tolist())
+        return dict(zip(nodes.tolist(), made, strict=True))
+
+    def _each(self, node: int, column: int, merged: bool) -> Split:
+        feature = self.data.features[column]
+        if merged:
+            codes = self.draft.branches[self.first[node] : self.first[node + 1]].tolist()
+            return Categories(feature.name, (*((feature.categories[code],) for code in codes), ()), other=len(codes))
+        if column not in self.multiway:
+            self.multiway[column] = Categories(feature.name, tuple((name,) for name in feature.categories))
+        return self.multiway[column]
+
+    def _subset(self, node: int, column: int) -> Split:
+        assert self.draft.subsets is not None
+        feature, (keys, branches) = self.data.features[column], self.draft.subsets
+        start, end = keys.searchsorted([node * self.stride, node * self.stride + len(feature.categories)])
+        groups: tuple[list[str], list[str]] = ([], [])
+        for code, branch in zip((keys[start:end] % self.stride).tolist(), branches[start:end].tolist(), strict=True):
+            groups[branch].append(feature.categories[code])
+        if not groups[1]:
+            return Presence(feature.name)
+        (missing,), (saw,) = self._missing(np.array([node]))
+        return Categories(feature.name, tuple(map(tuple, groups)), missing, saw)
+
+
+def _preorder(draft: Draft, reached: Bools, fanout: Ints) -> tuple[Ints, Ints, Bools]:
+    """The id of each node of the draft; and for every branch of every split in turn, its id and whether it is empty."""
+    sizes, slots = 1 + fanout, fanout.cumsum() - fanout
+    for level in draft.levels[:0:-1]:
+        np.add.at(sizes, draft.parents[level], (sizes[level] - 1) * reached[level])
+    nodes = reached.nonzero()[0][1:]
+    own = slots[draft.parents[nodes]] + draft.branches[nodes]
+    spans, empty = np.ones(fanout.sum(), dtype=np.intp), np.ones(fanout.sum(), dtype=bool)
+    spans[own], empty[own] = sizes[nodes], False
+    # A child comes after its parent and the subtrees of the earlier branches.
+    ahead = spans.cumsum() - spans
+    offsets = 1 + ahead - ahead[slots.repeat(fanout)]
+    ids = np.zeros(len(fanout), dtype=np.intp)
+    ids[nodes] = offsets[own]
+    for level in draft.levels[1:]:
+        ids[level] += ids[draft.parents[level]]
+    return ids, ids.repeat(fanout) + offsets, empty
+
+
+def _nodes(
+    data: Data, training: Training, draft: Draft, reached: Bools, fanout: Ints, splits: dict[int, Split]
+) -> tuple[Node, ...]:
+    ids, children, empty = _preorder(draft, reached, fanout)
+    kept, slots = reached.nonzero()[0], fanout.cumsum() - fanout
+    held, weighted = draft.tally.select(kept), data.weights is not None
+    child_ids, nothing = children.tolist(), [None] * len(kept)
+    if data.classes:
+        labels, values, variances = majority(held.table).tolist(), nothing, nothing
+        counts = list(map(tuple, (held.table / data.scale).tolist()))
+    else:
+        labels, counts, (values, variances) = nothing, nothing, held.table.T.tolist()
+    shared = draft.unknown if training.algorithm != "cart" else {}
+    nodes: list[Node] = [Node(0)] * (1 + len(children))
+    for node, at, slot, ways, mark, samples, weight, label, own, value, variance in zip(
+        kept.tolist(),
+        ids[kept].tolist(),
+        slots[kept].tolist(),
+        fanout[kept].tolist(),
+        draft.tests["mark"][kept].tolist(),
+        held.samples.tolist(),
+        (held.weight / data.scale).tolist() if weighted else nothing,
+        labels,
+        counts,
+        values,
+        variances,
+        strict=True,
+    ):
+        nodes[at] = Node(
+            at,
+            splits.get(node),
+            tuple(child_ids[slot : slot + ways]),
+            label,
+            value,
+            samples=samples,
+            weight=weight,
+            counts=own,
+            unknown=tuple((shared[node] / data.scale).tolist()) if ways and node in shared else None,
+            variance=variance,
+            pruning=MARKS[mark],  # type: ignore[arg-type]
+        )
+    hollow = Node(0, samples=0.0, weight=0.0 if weighted else None, counts=(0.0,) * len(data.classes))
+    for at, parent in zip(children[empty].tolist(), ids.repeat(fanout)[empty].tolist(), strict=True):
+        nodes[at] = replace(hollow, id=at, label=nodes[parent].label)
+    return tuple(nodes)

@@ -1,0 +1,97 @@
+"""The best cut of numeric columns, at every node of a batch."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.learn.batch import Batch, Scores
+from treeviz.learn.impurity import TIE, xlogx
+from treeviz.learn.rules import Rules
+from treeviz.learn.segments import Array, Bools, Floats, Ints
+from treeviz.learn.sweeps import Sweep
+
+
+class Cuts(NamedTuple):
+    """A cut after every row, with each node's rows in the column's order: a matrix row for each column."""
+
+    codes: Array
+    gains: Floats
+    left: Floats  # the share of the node's weight up to the cut; one row serves all columns if weights are even
+    barred: Bools
+
+
+def all_cuts(sweep: Sweep, rules: Rules, columns: Ints, missing_first: bool = False) -> Cuts:
+    """A missing value sorts after every number, or as code -1 before them."""
+    batch, runs = sweep.batch, sweep.runs
+    data, missing = batch.data, batch.data.sizes[columns, None]
+    codes = batch.codes(columns)
+    if missing_first:
+        codes = np.where(codes == missing, 0, codes + 1)
+    leave_out = rules.shares_missing and bool(data.gappy[columns].any())
+    weights, left = None, sweep.even_left
+    if batch.even and data.classes and not leave_out:
+        codes, y = _sort(batch, codes, batch.y, len(data.classes))
+        y = y.astype(batch.y.dtype)
+    else:
+        codes, order = _sort(batch, codes, sweep.before - 1, int(runs.sizes.max()))
+        order = order + runs.spread(runs.starts)
+        y = batch.y.take(order)
+        if leave_out or not batch.even:
+            weights = batch.shares.take(order)
+            if leave_out:
+                weights *= codes != missing
+            left = runs.tiled(len(columns)).running(weights.ravel()).reshape(codes.shape)
+    barred = np.empty(codes.shape, dtype=bool)
+    np.equal(codes.ravel()[1:], codes.ravel()[:-1], out=barred.ravel()[:-1])
+    barred[:, runs.lasts] = True
+    if leave_out:
+        barred[:, :-1] |= codes[:, 1:] == missing
+    rules.bar_cuts(sweep, columns, codes, left, barred)
+    return Cuts(codes - 1 if missing_first else codes, sweep.gains(y, weights, left), left, barred)
+
+
+def best_cuts(sweep: Sweep, rules: Rules, columns: Ints) -> Scores:
+    scores = _best(sweep, rules, all_cuts(sweep, rules, columns), missing=1)
+    gappy = sweep.batch.data.gappy[columns]
+    if not rules.shares_missing and gappy.any():
+        other = _best(sweep, rules, all_cuts(sweep, rules, columns[gappy], missing_first=True), missing=0)
+        better = (other.ways > 0) & ((other.gain > scores.gain[gappy] + TIE) | (scores.ways[gappy] == 0))
+        for own, theirs in zip(scores, other, strict=True):
+            own[gappy] = np.where(better, theirs, own[gappy])
+    return scores
+
+
+def _best(sweep: Sweep, rules: Rules, cuts: Cuts, missing: int) -> Scores:
+    shape = (len(cuts.codes), len(sweep.runs))
+    runs, gains, barred = sweep.runs.tiled(shape[0]), cuts.gains.ravel(), cuts.barred.ravel()
+    np.putmask(gains, barred, -np.inf)
+    at = runs.leaders(gains, rules.tolerance)
+    ways = runs.sizes - np.add.reduceat(barred, runs.starts, dtype=np.intp) if rules.counts_cuts else ~barred[at]
+    left, known = cuts.left.take(at, mode="wrap"), cuts.left.take(runs.lasts, mode="wrap")
+    return Scores(
+        ways=ways.reshape(shape),
+        gain=np.maximum(gains[at], 0).reshape(shape),
+        split_info=-xlogx(np.array([left, known - left, 1 - known])).sum(axis=0).reshape(shape),
+        low=cuts.codes.take(at).reshape(shape),
+        high=cuts.codes.take(at + 1, mode="clip").reshape(shape),
+        missing=np.full(shape, missing),
+    )
+
+
+def _sort(batch: Batch, codes: Array, cargo: Array, span: int) -> tuple[Array, Array]:
+    """The codes sorted within each node, and the whole numbers below `span` that travel with them.
+
+    Node, code and cargo are packed into one integer: sorting those outright is quicker than keeping each
+    column's order from depth to depth, and needs no extra work for shared rows or many branches.
+    """
+    cargo_bits, code_bits = (span - 1).bit_length(), batch.data.stride.bit_length()
+    narrow = (len(batch.runs) - 1).bit_length() + code_bits + cargo_bits <= 32
+    kind = np.uint32 if narrow else np.int64
+    keys = codes.view(np.uint32) if narrow else codes.astype(np.int64)
+    keys <<= cargo_bits
+    keys |= (batch.nodes << (code_bits + cargo_bits)).astype(kind) | cargo.astype(kind)
+    keys.sort(axis=1)
+    carried = keys & ((1 << cargo_bits) - 1)
+    keys >>= cargo_bits
+    keys &= (1 << code_bits) - 1
+    return keys.view(np.int32) if narrow else keys, carried

@@ -1,0 +1,136 @@
+"""A training table in the form that the learner works on: every cell a small whole number."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeviz.errors import OptionError, TableError, listing
+from treeviz.learn.segments import Array, Bools, Floats, Ints, totals
+from treeviz.learn.workers import ALONE, Workers
+from treeviz.model.checks import MAX_WEIGHT
+from treeviz.model.training import Training
+from treeviz.model.tree import Label
+from treeviz.tables.table import MISSING, Column, Examples
+
+# Squares of larger targets overflow.
+MAX_TARGET = 1e100
+
+
+@dataclass(frozen=True)
+class Data:
+    features: tuple[Column, ...]
+    target: str
+    classes: tuple[Label, ...]  # in tie order; empty for regression
+    y: Array  # positions in `classes`, or numbers
+
+    # For each column and row, the position of its category, or the rank of its number among the column's.
+    codes: Array
+    sizes: Ints  # how many codes each column has; this is also its code for a missing value
+    numeric: Bools
+    gappy: Bools  # whether the column has missing values
+    values: Floats  # the number behind a code is `values[offsets[column] + code]`; infinite for missing
+    offsets: Ints
+
+    rows: Ints  # those to learn from
+    weights: Floats | None
+    scale: float  # `weights` are the user's times this
+    class_factors: Floats | None  # already part of `weights`
+
+    @property
+    def stride(self) -> int:
+        """More than any code and any branch, so that `node * stride + code` is a key."""
+        return int(self.sizes.max(initial=1)) + 1
+
+    @property
+    def total(self) -> float:
+        return len(self.rows) if self.weights is None else float(self.weights[self.rows].sum())
+
+
+def prepare(examples: Examples, training: Training, keep: Bools | None = None, workers: Workers = ALONE) -> Data:
+    """The examples, coded. Rows outside `keep`, and rows without weight, keep their numbers but play no part."""
+    classes, y = _target(examples.target, training)
+    live = np.ones(len(y), dtype=bool) if keep is None else keep
+    weights = None if examples.weights is None else np.asarray(examples.weights, dtype=np.float64)
+    factors = _class_factors(training, classes, y[live], None if weights is None else weights[live])
+    if factors is not None:
+        weights = factors[y] if weights is None else factors[y] * weights
+    scale = 1.0
+    if weights is not None:
+        live = live & (weights > 0)
+        if not live.any():
+            raise TableError("every row has a weight of zero; at least one must weigh more")
+        if weights.sum() > MAX_WEIGHT:
+            raise TableError(f"the weights add up to more than {MAX_WEIGHT:g}; scale them down")
+        # C4.5 reads weights as numbers of cases, so weights that add up to 1 would leave nothing to split.
+        scale = max(1.0, 1 / float(weights[live].mean()))
+        weights = weights * scale
+    features = examples.features
+    codes = np.empty((len(features), len(y)), dtype=np.int32)
+    numbers = workers.map(lambda at: _encode(features[at], live, codes[at]), range(len(features)), codes.size)
+    numeric = np.array([column.kind != "categorical" for column in features], dtype=bool)
+    lengths = np.array([len(values) for values in numbers], dtype=np.intp)
+    sizes = np.where(numeric, lengths - 1, [len(column.categories) for column in features]).astype(np.intp)
+    return Data(
+        features=features,
+        target=examples.target.name,
+        classes=classes,
+        y=y,
+        codes=codes,
+        sizes=sizes,
+        numeric=numeric,
+        gappy=(codes if live.all() else codes[:, live]).max(axis=1) == sizes,
+        values=np.concatenate([*numbers, []]),
+        offsets=lengths.cumsum() - lengths,
+        rows=live.nonzero()[0],
+        weights=weights,
+        scale=scale,
+        class_factors=factors,
+    )
+
+
+def _encode(column: Column, live: Bools, codes: Array) -> Floats:
+    """Fill `codes`, and return the numbers behind them."""
+    if column.kind == "categorical":
+        codes[:] = np.where(column.values == MISSING, len(column.categories), column.values)
+        return np.empty(0)
+    # NumPy's fastest sort does not take NaN.
+    values = np.where(live & ~np.isnan(column.values), column.values, np.inf)
+    order = values.argsort()
+    values = values.take(order)
+    fresh = np.concatenate([[True], values[1:] != values[:-1]])
+    codes[order] = fresh.cumsum(dtype=np.int32) - 1
+    return np.append(values[fresh & (values < np.inf)], np.inf)
+
+
+def _target(target: Column, training: Training) -> tuple[tuple[Label, ...], Array]:
+    if target.kind != "categorical":
+        if np.abs(target.values).max() > MAX_TARGET:
+            raise TableError(f"the target {target.name!r} has values beyond {MAX_TARGET:g}; scale it down")
+        return (), target.values
+    labels = target.labels or target.categories
+    order = list(range(len(labels)))
+    if training.algorithm != "c45":
+        order.sort(key=lambda at: (isinstance(labels[at], str), labels[at]))
+    position = np.argsort(order).astype(np.min_scalar_type(len(labels)))
+    return tuple(labels[at] for at in order), position.take(target.values)
+
+
+def _class_factors(training: Training, classes: tuple[Label, ...], y: Array, weights: Floats | None) -> Floats | None:
+    if training.class_weight is None:
+        return None
+    if training.class_weight == "balanced":
+        sizes = totals(y, weights, len(classes))
+        return np.divide(sizes.sum(), np.count_nonzero(sizes) * sizes, out=np.zeros_like(sizes), where=sizes > 0)
+    factors = np.ones(len(classes))
+    for name, factor in training.class_weight:
+        factors[_find_class(name, classes)] = factor
+    return factors
+
+
+def _find_class(name: str, classes: tuple[Label, ...]) -> int:
+    names = [str(label) for label in classes]
+    for form in (str, str.casefold, lambda text: text.removesuffix(".0")):
+        found = [at for at, own in enumerate(names) if form(own) == form(name)]
+        if len(found) == 1:
+            return found[0]
+    raise OptionError(f"class_weight names {name!r}, which is not a class; the classes are {listing(names)}")

@@ -1,0 +1,60 @@
+"""Rows that a tree did not learn from: folds, errors on them, and reduced-error pruning."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.errors import OptionError
+from treeviz.learn.cutting import cut
+from treeviz.learn.data import Data
+from treeviz.learn.impurity import TIE
+from treeviz.learn.segments import Array, Bools, Floats, Ints, totals
+from treeviz.model.routing import Columns, walk
+from treeviz.model.tree import Tree
+from treeviz.tables.table import Examples
+
+
+class HeldOut(NamedTuple):
+    columns: Columns
+    y: Array  # positions in the tree's classes, where a position past the last is a class that it lacks; or numbers
+    weights: Floats
+
+    @classmethod
+    def of(cls, data: Data, wanted: Bools) -> "HeldOut":
+        """Some of the training table's rows."""
+        weights = np.ones(np.count_nonzero(wanted)) if data.weights is None else data.weights[wanted]
+        return cls({column.name: column.values[wanted] for column in data.features}, data.y[wanted], weights)
+
+
+def deal_folds(examples: Examples, rows: Ints, folds: int, seed: int) -> Ints:
+    """Each row's fold, with every class spread evenly among them; -1 outside `rows`."""
+    if folds > len(rows):
+        raise OptionError(f"cv is {folds}, and the table has {len(rows):,} rows; there cannot be more folds than rows")
+    order = np.random.default_rng(seed).permutation(rows)
+    if examples.target.kind == "categorical":
+        order = order[examples.target.values[order].argsort(kind="stable")]
+    dealt = np.full(len(examples.target.values), -1)
+    dealt[order] = np.arange(len(order)) % folds
+    return dealt
+
+
+def node_errors(tree: Tree, rows: HeldOut) -> Floats:
+    """The error that each node would make as a leaf: misclassified weight, or weighted squared error."""
+    says = np.array([node.label if tree.classes else node.value for node in tree.nodes])
+    errors = np.zeros(len(tree.nodes))
+    for visits in walk(tree, rows.columns, len(rows.y)):
+        truth, said = rows.y[visits.rows], says[visits.nodes]
+        loss = truth != said if tree.classes else (truth - said) ** 2
+        errors += totals(visits.nodes, loss * visits.fractions * rows.weights[visits.rows], len(errors))
+    return errors
+
+
+def prune_on(tree: Tree, rows: HeldOut) -> Tree:
+    """Reduced-error pruning: from the bottom up, cut each subtree that does no better on these rows than a leaf."""
+    errors, doomed = node_errors(tree, rows).tolist(), [False] * len(tree.nodes)
+    for node in reversed(tree.nodes):
+        if node.children:
+            below = sum(errors[child] for child in node.children)
+            doomed[node.id] = errors[node.id] <= below * (1 + TIE)
+            errors[node.id] = min(errors[node.id], below)
+    return cut(tree, doomed)

@@ -1,0 +1,102 @@
+"""From examples to a pruned tree."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from treeviz.learn import pessimistic
+from treeviz.learn.assembly import assemble
+from treeviz.learn.budget import spend_leaves
+from treeviz.learn.complexity import DEFAULT_SHARE, Path
+from treeviz.learn.data import Data, prepare
+from treeviz.learn.growth import Grower, unfold
+from treeviz.learn.held_out import HeldOut, deal_folds, node_errors, prune_on
+from treeviz.learn.impurity import TIE, node_impurity
+from treeviz.learn.parts import Parts, tally
+from treeviz.learn.rules import rules_for
+from treeviz.learn.segments import Array, Bools, Floats
+from treeviz.learn.workers import Workers
+from treeviz.model.routing import Columns
+from treeviz.model.training import Training
+from treeviz.model.tree import Tree
+from treeviz.tables.table import Examples
+
+# Reads the table of reduced-error pruning as a given tree needs it: the tested columns, and the target.
+Validation = Callable[[Tree], tuple[Columns, Array]]
+Report = Callable[[float], Any]
+
+
+def silent(_: float) -> None:
+    """A `Report` for work that nobody watches."""
+
+
+class Learner:
+    """Learns trees from one table, or from parts of it. `training` comes from `options.plan`."""
+
+    def __init__(
+        self, examples: Examples, training: Training, workers: Workers, validation: Validation | None = None
+    ) -> None:
+        self.examples, self.training, self.workers, self.validation = examples, training, workers, validation
+
+    def prepare(self, keep: Bools | None = None) -> Data:
+        return prepare(self.examples, self.training, keep, self.workers)
+
+    def learn(self, data: Data, report: Report = silent) -> Tree:
+        """The pruned tree of some prepared rows. `report` is told the share of the work done."""
+        training = replace(self.training, rows=len(data.rows))
+        if training.pruning == "reduced-error":
+            tree = self._grow(data, training, report)
+            return prune_on(tree, self.validation_rows(data, tree))
+        if training.pruning != "cost-complexity":
+            return self._grow(data, training, report)
+        if training.folds:
+            folds = min(training.folds, len(data.rows))
+            path = self.path(data, lambda done: report(done / (folds + 1)))
+            alpha = self._best_alpha(data, path, folds, lambda done: report((1 + done * folds) / (folds + 1)))
+            return replace(path.subtree(alpha), training=replace(training, alpha=alpha))
+        if (alpha := training.alpha) is None:
+            root = tally(data, Parts.at_one_node(data.rows))
+            alpha = DEFAULT_SHARE * float(node_impurity(root.table, training.criterion)[0])
+        return Path(self._grow(data, replace(training, alpha=alpha), report)).subtree(alpha)
+
+    def path(self, data: Data, report: Report = silent) -> Path:
+        """The cost-complexity subtrees of the unpruned tree."""
+        return Path(self._grow(data, replace(self.training, pruning="none", alpha=None, confidence=None), report))
+
+    def fold_errors(self, data: Data, path: Path, folds: int, seed: int, report: Report) -> tuple[Floats, Floats]:
+        """The held-out error of each subtree on the path, a matrix row for each fold; and each fold's weight."""
+        dealt = deal_folds(self.examples, data.rows, folds, seed)
+        errors, weights = np.empty((folds, len(path.alphas))), np.empty(folds)
+        for fold in range(folds):
+            own, held = self.path(self.prepare((dealt >= 0) & (dealt != fold))), HeldOut.of(data, dealt == fold)
+            errors[fold] = own.over_leaves(node_errors(own.tree, held), path.typical_alphas())
+            weights[fold] = held.weights.sum()
+            report((fold + 1) / folds)
+        return errors, weights
+
+    def validation_rows(self, data: Data, tree: Tree) -> HeldOut:
+        assert self.validation is not None
+        columns, y = self.validation(tree)
+        if data.class_factors is None:
+            return HeldOut(columns, y, np.ones(len(y)))
+        return HeldOut(columns, y, np.append(data.class_factors, 1).take(y, mode="clip"))
+
+    def _best_alpha(self, data: Data, path: Path, folds: int, report: Report) -> float:
+        """That of the smallest subtree with the least cross-validated error."""
+        if len(path.alphas) == 1:
+            return 0.0
+        errors = self.fold_errors(data, path, folds, self.training.seed or 0, report)[0].sum(axis=0)
+        return float(path.alphas[errors <= errors.min() * (1 + TIE)][-1])
+
+    def _grow(self, data: Data, training: Training, report: Report) -> Tree:
+        rules = rules_for(data, training)
+        draft = unfold(data, Grower(rules, self.workers, report))
+        if training.max_leaves:
+            spend_leaves(draft, rules, training.max_leaves)
+        if training.algorithm == "c45":
+            pessimistic.collapse(draft)
+        if training.confidence:
+            draft = pessimistic.prune(data, draft, training.confidence)
+        return assemble(data, training, draft)

@@ -1,0 +1,200 @@
+"""Training rows at nodes, and passing them down one depth.
+
+Unlike prediction, this works out the share of a missing value that each branch takes from the rows at hand.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.errors import TableError
+from treeviz.learn.data import Data
+from treeviz.learn.segments import Array, Bools, Floats, Ints, distinct, ranges, totals
+from treeviz.model.stats import EPSILON
+
+# Sharing missing values copies rows. Past this many copies at one depth, memory and time run out.
+MAX_COPIES = 20_000_000
+
+LEAF = SHARED = -1
+MARKS = (None, "collapsed", "cut", "raised")
+COLLAPSED, CUT, RAISED = 1, 2, 3
+
+TEST = np.dtype(
+    [
+        ("column", np.intp),  # or LEAF
+        ("cut", np.int32),  # the last code of a numeric column that takes the first branch
+        ("low", np.int32),  # the codes on either side of the cut among the node's own rows
+        ("high", np.int32),
+        ("missing", np.int8),  # the branch of a missing value, or SHARED
+        ("mark", np.int8),  # a position in MARKS
+        ("gain", np.float64),
+    ],
+    align=True,
+)
+
+
+class Subsets(NamedTuple):
+    """The branch of each category, missing included, at nodes that part their categories in two."""
+
+    keys: Ints  # sorted: node * Data.stride + code
+    branches: Bools
+
+
+class Parts(NamedTuple):
+    """Parallel arrays: this fraction of this row is at this one of `size` nodes."""
+
+    rows: Ints
+    nodes: Ints
+    fractions: Floats | None  # None while every row is whole
+    size: int
+
+    @classmethod
+    def at_one_node(cls, rows: Ints, fractions: Floats | None = None) -> "Parts":
+        return cls(rows, np.zeros(len(rows), dtype=np.intp), fractions, 1)
+
+    def weights(self, data: Data) -> Floats | None:
+        if data.weights is None:
+            return self.fractions
+        weights = data.weights.take(self.rows)
+        return weights if self.fractions is None else weights * self.fractions
+
+    def take(self, positions: Ints) -> "Parts":
+        fractions = None if self.fractions is None else self.fractions.take(positions)
+        return Parts(self.rows.take(positions), self.nodes.take(positions), fractions, self.size)
+
+    def select(self, wanted: Bools) -> "Parts":
+        """The parts at the wanted nodes, which are numbered afresh."""
+        if wanted.all():
+            return self
+        rows, nodes, fractions, _ = self.take(wanted.take(self.nodes).nonzero()[0])
+        return Parts(rows, (wanted.cumsum() - 1).take(nodes), fractions, int(np.count_nonzero(wanted)))
+
+    def by_node(self) -> "Parts":
+        """The same parts with each node's together."""
+        return self.take(self.nodes.astype(np.min_scalar_type(self.size)).argsort(kind="stable"))
+
+
+class Tally(NamedTuple):
+    """What each of some nodes holds."""
+
+    samples: Floats
+    weight: Floats
+    # A row a node: the weight of each class, or for regression the target's mean and variance.
+    table: Floats
+
+    def select(self, wanted: Array | slice) -> "Tally":
+        return Tally(self.samples[wanted], self.weight[wanted], self.table[wanted])
+
+
+class Descent(NamedTuple):
+    """The branches that rows reached, in order, and the rows in them. Other branches are empty."""
+
+    parents: Ints
+    branches: Ints
+    parts: Parts
+    unknown: Parts | None  # the parts, as they were at the parents, whose tested value is missing
+
+
+def blank_tests(count: int) -> Array:
+    tests = np.zeros(count, dtype=TEST)
+    tests["column"] = LEAF
+    return tests
+
+
+def class_weights(data: Data, parts: Parts) -> Floats:
+    """A row a node, a column a class."""
+    classes = len(data.classes)
+    cells = parts.nodes * classes + data.y.take(parts.rows)
+    return totals(cells, parts.weights(data), parts.size * classes).reshape(parts.size, classes)
+
+
+def tally(data: Data, parts: Parts) -> Tally:
+    if data.classes:
+        counts = class_weights(data, parts)
+        weight = counts.sum(axis=1)
+        return Tally(
+            weight if data.weights is None else totals(parts.nodes, parts.fractions, parts.size), weight, counts
+        )
+    y, weights = data.y.take(parts.rows), parts.weights(data)
+    samples = totals(parts.nodes, parts.fractions, parts.size)
+    weight = samples if weights is None else totals(parts.nodes, weights, parts.size)
+
+    def average(values: Floats) -> Floats:
+        return totals(parts.nodes, values if weights is None else values * weights, parts.size) / weight
+
+    # Measured from one of the node's own values, equal targets have exactly that mean and no variance.
+    anchor = np.empty(parts.size)
+    anchor[parts.nodes] = y
+    y = y - anchor.take(parts.nodes)
+    shift = average(y)
+    return Tally(samples, weight, np.stack([anchor + shift, average((y - shift.take(parts.nodes)) ** 2)], axis=1))
+
+
+def tested_codes(data: Data, parts: Parts, tests: Array) -> Array:
+    """Each part's code in the column that its node tests."""
+    return data.codes.ravel().take((tests["column"] * len(data.y)).take(parts.nodes) + parts.rows)
+
+
+def descend(data: Data, parts: Parts, tests: Array, subsets: Subsets | None = None) -> Descent:
+    """Pass the parts through their nodes' tests. Without `subsets`, each category has a branch of its own."""
+    columns, nodes = tests["column"], parts.nodes
+    codes = tested_codes(data, parts, tests)
+    branch: Array = codes > tests["cut"].take(nodes)
+    fanout = np.full(parts.size, 2)
+    by_category = ~data.numeric[columns]
+    if by_category.any():
+        if subsets is None:
+            branch = np.where(by_category.take(nodes), codes, branch)
+            fanout[by_category] = data.sizes[columns[by_category]]
+        else:
+            at = by_category.take(nodes).nonzero()[0]
+            branch[at] = subsets.branches[subsets.keys.searchsorted(nodes[at] * data.stride + codes[at])]
+    unknown = shared = None
+    if data.gappy[columns].any():
+        absent = codes == data.sizes[columns].take(nodes)
+        if absent.any():
+            unknown = parts.take(absent.nonzero()[0])
+            if tests["missing"][0] == SHARED:
+                present = (~absent).nonzero()[0]
+                parts, branch, shared = parts.take(present), branch.take(present), unknown
+            else:
+                branch[absent] = tests["missing"].take(unknown.nodes)
+    first = fanout.cumsum() - fanout
+    slots, children = distinct(first.take(parts.nodes) + branch, int(first[-1] + fanout[-1]))
+    below = Parts(parts.rows, children, parts.fractions, len(slots))
+    if shared is not None:
+        slots, below = _share(data, shared, below, slots, first, fanout)
+    parents = first.searchsorted(slots, side="right") - 1
+    return Descent(parents, slots - first[parents], below, unknown)
+
+
+def _share(data: Data, unknown: Parts, known: Parts, slots: Ints, first: Ints, fanout: Ints) -> tuple[Ints, Parts]:
+    """Add to each branch its share of the unknown parts. Node `n`'s branch `b` is slot `first[n] + b`."""
+    weight = totals(known.nodes, known.weights(data), known.size)
+    parents = first.searchsorted(slots, side="right") - 1
+    # After a subtree is raised, a node may know no value at all. Its branches then share alike.
+    blind = totals(parents, weight, unknown.size) < (EPSILON if data.weights is None else np.finfo(float).tiny)
+    if blind.any():
+        more = np.union1d(slots, ranges(first[blind], fanout[blind]))
+        known = Parts(known.rows, more.searchsorted(slots).take(known.nodes), known.fractions, len(more))
+        slots, parents = more, first.searchsorted(more, side="right") - 1
+        weight = np.where(blind[parents], 1.0, totals(known.nodes, known.weights(data), known.size))
+    shares = weight / totals(parents, weight, unknown.size)[parents]
+    takers = (shares > EPSILON).nonzero()[0]
+    ways = np.bincount(parents[takers], minlength=unknown.size)
+    copies = ways.take(unknown.nodes)
+    if copies.sum() + len(known.rows) - len(data.rows) > MAX_COPIES:
+        raise TableError(
+            f"sharing missing values among branches would copy rows over {MAX_COPIES:,} times; "
+            "use algorithm cart, set max_depth, or ignore columns with many categories and missing values"
+        )
+    children = takers.take(ranges((ways.cumsum() - ways).take(unknown.nodes), copies))
+    fractions = shares.take(children)
+    if unknown.fractions is not None:
+        fractions *= unknown.fractions.repeat(copies)
+    return slots, Parts(
+        np.concatenate([known.rows, unknown.rows.repeat(copies)]),
+        np.concatenate([known.nodes, children]),
+        np.concatenate([np.ones(len(known.rows)) if known.fractions is None else known.fractions, fractions]),
+        len(slots),
+    )

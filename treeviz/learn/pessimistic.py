@@ -1,0 +1,155 @@
+"""C4.5's two ways of simplifying a grown tree: collapsing, and pessimistic pruning with subtree raising."""
+
+from collections.abc import Iterator
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.learn.data import Data
+from treeviz.learn.growth import Decision, Draft, Level, unfold
+from treeviz.learn.parts import COLLAPSED, CUT, LEAF, RAISED, Parts, blank_tests, class_weights, descend, tested_codes
+from treeviz.learn.segments import Bools, Floats, Ints, Segments, totals
+from treeviz.model.stats import EPSILON
+
+COLLAPSE_SLACK = 1e-3
+# The simpler tree is preferred unless it is estimated to make this many more errors.
+PRUNE_SLACK = 0.1 + EPSILON
+
+
+def collapse(draft: Draft) -> None:
+    """Make a leaf of each node whose subtree makes no fewer training errors than it would itself."""
+    own = draft.tally.weight - draft.tally.table.max(axis=1)
+    inner = draft.tests["column"] != LEAF
+    below = np.where(inner, 0.0, own)
+    for level in draft.levels[:0:-1]:
+        parents = draft.parents[level]
+        np.add.at(below, parents, below[level] * inner[parents])
+    useless = inner & (below >= own - COLLAPSE_SLACK)
+    draft.tests["column"][useless], draft.tests["mark"][useless] = LEAF, COLLAPSED
+
+
+def estimated_errors(counts: Floats, confidence: float) -> Floats:
+    """For leaves with these class weights, the upper confidence limit of the weight that they misclassify."""
+    weight = counts.sum(axis=1)
+    errors, n = weight - counts.max(axis=1), np.maximum(weight, EPSILON)
+    z = NormalDist().inv_cdf(1 - confidence)
+    some = np.maximum(errors, 1)
+    p = np.minimum((some + 0.5) / n, 1)
+    rate = (p + z * z / (2 * n) + z * np.sqrt(p * (1 - p) / n + z * z / (4 * n * n))) / (1 + z * z / n)
+    extra = np.where(some + 0.5 >= n, np.maximum(n - some, 0), n * rate - some)
+    # The normal approximation fails below one error, so that stretch is a line from the exact limit for none.
+    flawless = n * (1 - confidence ** (1 / n))
+    extra = np.where(errors < 1, flawless + errors * (extra - flawless), extra)
+    return np.where(weight < EPSILON, 0, errors + extra)
+
+
+def prune(data: Data, draft: Draft, confidence: float) -> Draft:
+    """The pruned tree, with the rows counted afresh where a subtree was raised."""
+    if draft.tests["column"][0] == LEAF:
+        return draft
+    pruner = _Pruner(data, draft, confidence)
+    # Raising a subtree calls for pruning it again first. Generators on a stack stand in for that recursion.
+    pending = [pruner.prune(np.zeros(1, dtype=np.intp), Parts.at_one_node(data.rows))]
+    while pending:
+        if (raised := next(pending[-1], None)) is None:
+            pending.pop()
+        else:
+            pending.append(pruner.prune(*raised))
+    return unfold(data, pruner.replay)
+
+
+class _Step(NamedTuple):
+    """The branches that some nodes' rows reach."""
+
+    parents: Ints
+    children: Ints  # nodes of the draft; -1 for a branch that had no rows when it grew
+    weight: Floats
+    as_leaves: Floats  # estimated errors
+    further: Bools  # whether the child is a subtree whose estimate is not known for these rows
+
+
+class _Pruner:
+    def __init__(self, data: Data, draft: Draft, confidence: float) -> None:
+        self.data, self.tests, self.confidence, self.stride = data, draft.tests, confidence, data.stride
+        self.keys = draft.parents * self.stride + draft.branches
+        # Each array has a spare last place, for the child -1.
+        count = len(draft.tests)
+        # The node whose test and children each node now has, or LEAF.
+        self.source = np.append(np.where(draft.tests["column"] == LEAF, LEAF, np.arange(count)), LEAF)
+        self.marks = np.append(draft.tests["mark"], 0)
+        # A pruned subtree's estimate, and the number of whole rows that it holds for.
+        self.estimate, self.pruned_for = np.zeros(count + 1), np.full(count + 1, -1)
+        self.replayed = np.zeros(1, dtype=np.intp)
+
+    def prune(self, nodes: Ints, parts: Parts) -> Iterator[tuple[Ints, Parts]]:
+        """Prune some subtrees together, deepest nodes first. Yields those that must be pruned again before going on."""
+        levels = []
+        as_leaves = estimated_errors(class_weights(self.data, parts), self.confidence)
+        while len(nodes):
+            step, below = self._step(nodes, parts)
+            levels.append((nodes, parts, as_leaves, step))
+            nodes, parts, as_leaves = step.children[step.further], below, step.as_leaves[step.further]
+        while levels:
+            nodes, parts, as_leaves, step = levels.pop()
+            raised = self._decide(nodes, parts, as_leaves, step)
+            if raised.any():
+                yield nodes[raised], parts.select(raised)
+
+    def replay(self, level: Level) -> Decision:
+        """The pruned tree's tests, for `unfold`."""
+        if level.depth:
+            self.replayed = self._children(self.replayed[level.parents], level.branches)
+        source = self.source[self.replayed]
+        inner = source != LEAF
+        tests, parts, kept = blank_tests(len(source)), level.parts.select(inner), self.tests[source[inner]]
+        codes = tested_codes(self.data, parts, kept)
+        np.maximum.at(kept["low"], parts.nodes, np.where(codes <= kept["cut"].take(parts.nodes), codes, 0))
+        tests[inner] = kept
+        tests["mark"] = self.marks[self.replayed]
+        return Decision(tests, parts)
+
+    def _decide(self, nodes: Ints, parts: Parts, as_leaves: Floats, step: _Step) -> Bools:
+        """Cut, raise or keep each node, and say which were raised."""
+        runs = Segments(np.bincount(step.parents))
+        subtree = self.source[step.children] != LEAF
+        as_trees = runs.sum(np.where(subtree, self.estimate[step.children], step.as_leaves))
+        heaviest = step.weight > runs.spread(np.maximum.reduceat(step.weight, runs.starts)) - EPSILON
+        largest = np.maximum.reduceat(np.arange(len(heaviest)) * heaviest, runs.starts)
+        heirs, raisable = step.children[largest], subtree[largest]
+        as_heirs = as_leaves.copy()
+        if raisable.any():
+            as_heirs[raisable] = self._trial(heirs[raisable], parts.select(raisable))
+        cut = (as_leaves < as_trees + PRUNE_SLACK) & (as_leaves < as_heirs + PRUNE_SLACK)
+        raised = ~cut & (as_heirs < as_trees + PRUNE_SLACK)
+        self.estimate[nodes] = as_trees
+        self.pruned_for[nodes] = np.bincount(parts.nodes) if parts.fractions is None else -1
+        self.source[nodes[cut]], self.marks[nodes[cut]] = LEAF, CUT
+        self.source[nodes[raised]], self.marks[nodes[raised]] = self.source[heirs[raised]], RAISED
+        return np.asarray(raised)
+
+    def _trial(self, nodes: Ints, parts: Parts) -> Floats:
+        """The estimated errors of these subtrees if they held these rows."""
+        errors, owners = np.zeros(len(nodes)), np.arange(len(nodes))
+        while len(nodes):
+            step, parts = self._step(nodes, parts)
+            owners = owners[step.parents]
+            settled = np.where(self.source[step.children] == LEAF, step.as_leaves, self.estimate[step.children])
+            errors += totals(owners, settled * ~step.further, len(errors))
+            nodes, owners = step.children[step.further], owners[step.further]
+        return errors
+
+    def _step(self, nodes: Ints, parts: Parts) -> tuple[_Step, Parts]:
+        parents, branches, parts, _ = descend(self.data, parts, self.tests[self.source[nodes]])
+        children, counts = self._children(nodes[parents], branches), class_weights(self.data, parts)
+        further = self.source[children] != LEAF
+        if parts.fractions is None:
+            # Raising only ever adds rows, so as many rows as before are the same rows.
+            further &= self.pruned_for[children] != np.bincount(parts.nodes)
+        step = _Step(parents, children, counts.sum(axis=1), estimated_errors(counts, self.confidence), further)
+        return step, parts.select(further)
+
+    def _children(self, nodes: Ints, branches: Ints) -> Ints:
+        keys = self.source[nodes] * self.stride + branches
+        found = self.keys.searchsorted(keys, side="right") - 1
+        return np.where(self.keys[found] == keys, found, -1)

@@ -1,0 +1,69 @@
+"""Scoring every column at every node of a depth, in tiles small enough for a processor's cache."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from treeviz.learn.batch import Batch, Scores, Sides
+from treeviz.learn.categories import best_subsets, one_branch_each
+from treeviz.learn.cuts import best_cuts
+from treeviz.learn.parts import Parts, Tally
+from treeviz.learn.rules import Rules
+from treeviz.learn.segments import Ints
+from treeviz.learn.sweeps import Sweep, sweep_for
+from treeviz.learn.workers import ALONE, Workers
+
+BATCH_ROWS = 1 << 15
+TILE_CELLS = 1 << 17
+
+
+def score(rules: Rules, parts: Parts, tally: Tally, workers: Workers = ALONE) -> tuple[Scores, list[Sides]]:
+    """Each column's best test at each node, and CART's subsets. `parts` has each node's rows together."""
+    data = rules.data
+    cells = len(parts.rows) * len(data.features)
+    sizes = np.bincount(parts.nodes)
+    edges = np.concatenate([[0], sizes.cumsum()])
+    spans = list(pairwise(_batch_edges(sizes, edges)))
+    scores = Scores.blank(len(data.features), parts.size)
+
+    def make_batch(span: tuple[int, int]) -> tuple[Batch, Sweep | None]:
+        first, end = span
+        own = slice(edges[first], edges[end])
+        fractions = None if parts.fractions is None else parts.fractions[own]
+        some = Parts(parts.rows[own], parts.nodes[own] - first, fractions, end - first)
+        batch = Batch(data, some, tally.select(slice(first, end)))
+        return batch, sweep_for(batch, rules.training.criterion) if data.numeric.any() else None
+
+    def score_tile(tile: tuple[Ints, int]) -> Sides | None:
+        columns, index = tile
+        (batch, sweep), (first, end), sides = batches[index], spans[index], None
+        if sweep and data.numeric[columns[0]]:
+            found = best_cuts(sweep, rules, columns)
+        elif rules.shares_missing:
+            found = one_branch_each(batch, rules, columns)
+        else:
+            found, sides = best_subsets(batch, rules, columns)
+        for whole, part in zip(scores, found, strict=True):
+            whole[columns, first:end] = part
+        return sides and sides._replace(nodes=sides.nodes + first)
+
+    batches = workers.map(make_batch, spans, cells)
+    tiles = [
+        (columns[start : start + width], index)
+        for columns in (data.numeric.nonzero()[0], (~data.numeric).nonzero()[0])
+        for index, (batch, _) in enumerate(batches)
+        for width in [max(1, TILE_CELLS // len(batch.rows))]
+        for start in range(0, len(columns), width)
+    ]
+    # Taking a column's tiles one after another keeps its codes in the cache.
+    tiles.sort(key=lambda tile: tile[0][0])
+    return scores, [sides for sides in workers.map(score_tile, tiles, cells) if sides]
+
+
+def _batch_edges(sizes: Ints, edges: Ints) -> list[int]:
+    """The first node of each batch, and the end. A large node stands alone, which bounds the bits of a sort key."""
+    if edges[-1] <= BATCH_ROWS:
+        return [0, len(sizes)]
+    window = edges[:-1] // BATCH_ROWS
+    opens = (window[1:] > window[:-1]) | (sizes[1:] > BATCH_ROWS)
+    return [0, *(opens.nonzero()[0] + 1).tolist(), len(sizes)]

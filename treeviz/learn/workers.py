@@ -1,0 +1,36 @@
+"""The threads of one fit. Work is cut up without regard to their number, so results never depend on it."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self, TypeVar
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# More threads than this mostly wait for the interpreter lock.
+MOST_THREADS = 8
+# With fewer table cells than this, handing work over costs more than it saves.
+WORTH_SHARING = 100_000
+
+
+class Workers:
+    def __init__(self, threads: int | None = None) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        threads = threads or min(cores, MOST_THREADS)
+        self._pool = ThreadPoolExecutor(threads, "treeviz") if threads > 1 else None
+
+    def map(self, work: Callable[[Job], Result], jobs: Sequence[Job], cells: int) -> list[Result]:
+        """The results in order. `cells` is the size of all the jobs together."""
+        shared = self._pool if len(jobs) > 1 and cells >= WORTH_SHARING else None
+        return list(shared.map(work, jobs) if shared else map(work, jobs))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+
+ALONE = Workers(1)
