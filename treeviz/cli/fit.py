@@ -11,7 +11,7 @@ from treeviz.learn.options import NAMES
 
 
 def _alpha(context: click.Context, parameter: click.Parameter, text: str | None) -> float | str | None:
-    return text if text in (None, "cv") else click.FLOAT.convert(text, parameter, context)
+    return text if text in (None, "cv") else click.FLOAT(text, parameter, context)
 
 
 def _class_weight(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> object:
@@ -20,7 +20,7 @@ def _class_weight(context: click.Context, parameter: click.Parameter, texts: tup
     if not all("=" in text for text in texts):
         raise click.BadParameter("give 'balanced', or CLASS=WEIGHT for each class")
     pairs = (text.rpartition("=") for text in texts)
-    return {name.strip(): click.FLOAT.convert(factor, parameter, context) for name, _, factor in pairs}
+    return {name.strip(): click.FLOAT(factor, parameter, context) for name, _, factor in pairs}
 
 
 @click.command("fit", short_help="Learn a tree from a table.")

@@ -1,6 +1,7 @@
 """From the learner's arrays to the model's tree."""
 
 from math import floor, log10
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -57,10 +58,10 @@ def majority(counts: Floats) -> Ints:
     return row_leaders(counts / np.clip(counts.sum(axis=1, keepdims=True), 1e-300, 1), EPSILON)
 
 
-def thresholds(data: Data, training: Training, columns: Ints, low: Array, high: Array, cut: Array) -> Floats:
-    """The number that each cut stands for: C4.5's is a value from the table, and the others' a midpoint."""
+def thresholds(data: Data, columns: Ints, low: Array, high: Array, cut: Array | None = None) -> Floats:
+    """The number that each cut stands for: a midpoint, or for C4.5 the value of the code `cut`."""
     offsets = data.offsets[columns]
-    if training.algorithm == "c45":
+    if cut is not None:
         return np.asarray(data.values[offsets + cut] + 0.0)
     lows, highs = data.values[offsets + low], data.values[offsets + high]
     middles = np.array(list(map(_midpoint, lows.tolist(), highs.tolist())))
@@ -120,7 +121,8 @@ class _Splits:
     def _thresholds(self, nodes: Ints) -> dict[int, Split]:
         data, tests = self.data, self.draft.tests[nodes]
         columns = tests["column"]
-        numbers = thresholds(data, self.training, columns, tests["low"], tests["high"], tests["cut"])
+        cut = tests["cut"] if self.training.algorithm == "c45" else None
+        numbers = thresholds(data, columns, tests["low"], tests["high"], cut)
         short = shorten(numbers, data.values[data.offsets[columns] + tests["low"]])
         shown = np.where(np.isnan(short) | _dated(data)[columns], None, short)  # type: ignore[call-overload]
         names = [data.features[column].name for column in columns.tolist()]
@@ -174,7 +176,8 @@ def _nodes(
     ids, children, empty = _preorder(draft, reached, fanout)
     kept, slots = reached.nonzero()[0], fanout.cumsum() - fanout
     held, weighted = draft.tally.select(kept), data.weights is not None
-    child_ids, nothing = children.tolist(), [None] * len(kept)
+    child_ids = children.tolist()
+    nothing: list[Any] = [None] * len(kept)
     if data.classes:
         labels, values, variances = majority(held.table).tolist(), nothing, nothing
         counts = list(map(tuple, (held.table / data.scale).tolist()))

@@ -56,9 +56,9 @@ def one_branch_each(batch: Batch, rules: Rules, columns: Ints) -> Scores:
     shares = table.sum(axis=0)
     known = runs.sum(shares)
     gain = cost(runs.sum(table), "entropy") - runs.sum(cost(table, "entropy"))
-    scores.gain.flat = np.where(gain * known * weight < (EPSILON if rules.counts_cuts else 0), 0, gain)
-    scores.split_info.flat = -runs.sum(xlogx(shares)) - xlogx(1 - known)
-    scores.ways.flat = rules.admits_branches(shares * weight[owners], runs)
+    scores.gain.flat[:] = np.where(gain * known * weight < (EPSILON if rules.counts_cuts else 0), 0, gain)
+    scores.split_info.flat[:] = -runs.sum(xlogx(shares)) - xlogx(1 - known)
+    scores.ways.flat[:] = rules.admits_branches(shares * weight[owners], runs)
     return scores
 
 
@@ -76,10 +76,10 @@ def best_subsets(batch: Batch, rules: Rules, columns: Ints) -> tuple[Scores, Sid
         _try_orders(cells, rules, ~tried, gain, second)
     second ^= runs.spread(second[runs.starts])
     scores = Scores.blank(len(columns), len(batch.runs))
-    scores.ways.flat = gain > -np.inf
-    scores.gain.flat = np.maximum(gain, 0)
+    scores.ways.flat[:] = gain > -np.inf
+    scores.gain.flat[:] = np.maximum(gain, 0)
     # Missing has the last code. Where no row has it, the branch recorded here is never used.
-    scores.missing.flat = second[runs.lasts]
+    scores.missing.flat[:] = second[runs.lasts]
     column, node = np.divmod(cells.owners, len(batch.runs))
     return scores, Sides(columns[column], node, cells.codes, second)
 
@@ -93,7 +93,7 @@ def _gains(rules: Rules, left: Floats, whole: Floats, rows_left: Floats, rows: F
 @cache
 def _memberships(size: int) -> Floats:
     """A column for each way to choose some of `size` categories, never the first."""
-    return ((2 * np.arange(1, 2 ** (size - 1)) >> np.arange(size)[:, None]) & 1).astype(np.float64)
+    return np.asarray((2 * np.arange(1, 2 ** (size - 1)) >> np.arange(size)[:, None]) & 1, dtype=np.float64)
 
 
 def _try_all(cells: Cells, rules: Rules, alike: Ints, gain: Floats, second: Bools) -> None:

@@ -38,7 +38,8 @@ class Path:
         reach, steps = alphas * (1 + SAME), len(alphas) + 1
         start, end = reach.searchsorted(self.critical), reach.searchsorted(self.until)
         values = values * (start < end)
-        return np.maximum((totals(start, values, steps) - totals(end, values, steps)).cumsum()[:-1], 0)
+        sums: Floats = (totals(start, values, steps) - totals(end, values, steps)).cumsum()[:-1]
+        return sums.clip(0)
 
     def typical_alphas(self) -> Floats:
         """For each subtree, an alpha from the middle of its range: the geometric mean, as Breiman uses."""

@@ -69,7 +69,7 @@ def _best(sweep: Sweep, rules: Rules, cuts: Cuts, missing: int) -> Scores:
     ways = runs.sizes - np.add.reduceat(barred, runs.starts, dtype=np.intp) if rules.counts_cuts else ~barred[at]
     left, known = cuts.left.take(at, mode="wrap"), cuts.left.take(runs.lasts, mode="wrap")
     return Scores(
-        ways=ways.reshape(shape),
+        ways=ways.astype(np.intp).reshape(shape),
         gain=np.maximum(gains[at], 0).reshape(shape),
         split_info=-xlogx(np.array([left, known - left, 1 - known])).sum(axis=0).reshape(shape),
         low=cuts.codes.take(at).reshape(shape),

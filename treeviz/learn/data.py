@@ -120,7 +120,7 @@ def _class_factors(training: Training, classes: tuple[Label, ...], y: Array, wei
         return None
     if training.class_weight == "balanced":
         sizes = totals(y, weights, len(classes))
-        return np.divide(sizes.sum(), np.count_nonzero(sizes) * sizes, out=np.zeros_like(sizes), where=sizes > 0)
+        return np.asarray(sizes.sum() / max(1, np.count_nonzero(sizes)) / np.where(sizes, sizes, np.inf))
     factors = np.ones(len(classes))
     for name, factor in training.class_weight:
         factors[_find_class(name, classes)] = factor

@@ -52,7 +52,9 @@ class Draft(NamedTuple):
 def unfold(data: Data, decide: Callable[[Level], Decision]) -> Draft:
     """Send the rows down from the root, asking `decide` for the tests of each depth."""
     parts, parents, branches = Parts.at_one_node(data.rows), np.full(1, -1), np.zeros(1, dtype=np.intp)
-    edges, found, unknown, subsets = [0], [], {}, []
+    edges, subsets = [0], []
+    found: list[tuple[Array, ...]] = []
+    unknown: dict[int, Floats] = {}
     while True:
         level = Level(len(found), parents, branches, parts, tally(data, parts))
         decision = decide(level)

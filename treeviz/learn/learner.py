@@ -56,9 +56,8 @@ class Learner:
             path = self.path(data, lambda done: report(done / (folds + 1)))
             alpha = self._best_alpha(data, path, folds, lambda done: report((1 + done * folds) / (folds + 1)))
             return replace(path.subtree(alpha), training=replace(training, alpha=alpha))
-        if (alpha := training.alpha) is None:
-            root = tally(data, Parts.at_one_node(data.rows))
-            alpha = DEFAULT_SHARE * float(node_impurity(root.table, training.criterion)[0])
+        root = node_impurity(tally(data, Parts.at_one_node(data.rows)).table, training.criterion)
+        alpha = DEFAULT_SHARE * float(root[0]) if training.alpha is None else training.alpha
         return Path(self._grow(data, replace(training, alpha=alpha), report)).subtree(alpha)
 
     def path(self, data: Data, report: Report = silent) -> Path:

@@ -132,7 +132,8 @@ def tally(data: Data, parts: Parts) -> Tally:
 
 def tested_codes(data: Data, parts: Parts, tests: Array) -> Array:
     """Each part's code in the column that its node tests."""
-    return data.codes.ravel().take((tests["column"] * len(data.y)).take(parts.nodes) + parts.rows)
+    cells: Ints = (tests["column"] * len(data.y)).take(parts.nodes) + parts.rows
+    return data.codes.ravel().take(cells)
 
 
 def descend(data: Data, parts: Parts, tests: Array, subsets: Subsets | None = None) -> Descent:

@@ -57,7 +57,7 @@ class Segments:
         near = scores >= self.spread(floor)
         near[self.starts[hopeless]] = True
         close = near.nonzero()[0]
-        leaders = close[close.searchsorted(self.starts)]
+        leaders: Ints = close[close.searchsorted(self.starts)]
         for run in (scores[leaders] < best - tolerance).nonzero()[0]:
             start = self.starts[run]
             leaders[run] = start + _last_leader(scores[start : self.lasts[run] + 1], tolerance)
@@ -77,7 +77,7 @@ def _last_leader(scores: Floats, tolerance: float) -> int:
 def row_leaders(scores: Floats, tolerance: float) -> Ints:
     """The column of each row's best score, by the rule of `Segments.leaders`."""
     rows = Segments(np.full(len(scores), scores.shape[1]))
-    return rows.leaders(scores.ravel(), tolerance) - rows.starts
+    return np.asarray(rows.leaders(scores.ravel(), tolerance) - rows.starts)
 
 
 def distinct(keys: Ints, span: int) -> tuple[Ints, Ints]:
@@ -96,7 +96,7 @@ def distinct(keys: Ints, span: int) -> tuple[Ints, Ints]:
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:
     """`start, start + 1, ...` for each start and size, end to end."""
-    return np.arange(sizes.sum()) + (starts - sizes.cumsum() + sizes).repeat(sizes)
+    return np.asarray(np.arange(sizes.sum()) + (starts - sizes.cumsum() + sizes).repeat(sizes))
 
 
 def totals(groups: Array, weights: Array | None, count: int) -> Floats:
