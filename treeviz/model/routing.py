@@ -1,16 +1,17 @@
 """Sending rows down a tree: the one routine behind prediction, paths and recounting.
 
-Rows come as one array for each tested feature, by name. Numbers and dates are floats with NaN for a missing
+Rows come as one array for each tested feature, by name. Numbers and dates are numbers with NaN for a missing
 value. Categories are positions in `Feature.categories`, or MISSING or UNSEEN.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from treeviz.model.splits import Categories, Presence, Threshold
+from treeviz.model.splits import Categories, Threshold
 from treeviz.model.stats import EPSILON
 from treeviz.model.tree import Tree
 
@@ -18,6 +19,15 @@ MISSING = -1
 UNSEEN = -2
 # LightGBM's kZeroThreshold, a 32-bit float: smaller magnitudes are zero.
 ZERO = float(np.float32(1e-35))
+
+# Rows go down in blocks that fit the processor's cache.
+BLOCK_ROWS, BLOCK_CELLS = 1 << 14, 1 << 22
+# Rows that have arrived are set aside after this many steps.
+STEPS = 4
+# Parts of shared rows are followed this many at a time, which bounds memory however many leaves they reach.
+BATCH = 1 << 17
+# Past this many (node, category) pairs, branches are searched for instead of listed.
+MOST_LISTED = 1 << 22
 
 Columns = Mapping[str, NDArray[Any]]
 Ints = NDArray[np.intp]
@@ -34,95 +44,244 @@ class Visits(NamedTuple):
     shared: NDArray[np.bool_]
 
 
+class Block(NamedTuple):
+    """Some rows' values, one feature after another."""
+
+    values: Floats
+    # For each slot, where its feature starts in `values`.
+    starts: Ints
+    has_gaps: bool
+
+
 class Router:
-    """A tree as flat arrays, for moving all rows down one level at a time."""
+    """A tree as flat arrays, for moving many rows down one level at a time.
+
+    The arrays are indexed by slot. Siblings have adjacent slots, so a step is an addition. A row that cannot
+    move, at a leaf or for want of a branch, steps to the slot it is in.
+    """
 
     def __init__(self, tree: Tree) -> None:
-        self.features = tree.tested_features()
+        self.tree, self.features = tree, tree.tested_features()
+        self.ids = np.array([0, *(child for node in tree.nodes for child in node.children)], dtype=np.intp)
+        count = len(self.ids)
+        slots = np.argsort(self.ids)
+        inner = [node for node in tree.nodes if node.split]
+        splits = [node.split for node in inner if node.split]
+        at = slots[[node.id for node in inner]]
+        self.fanout = np.zeros(count, dtype=np.intp)
+        self.fanout[at] = [len(node.children) for node in inner]
+        self.is_leaf = self.fanout[slots] == 0  # by node id
+        self.first = np.arange(count)
+        self.first[at] = 1 + np.cumsum(self.fanout[at]) - self.fanout[at]
         column_of = {feature.name: index for index, feature in enumerate(self.features)}
-        codes = {f.name: {name: code for code, name in enumerate(f.categories)} for f in self.features}
-        count = len(tree.nodes)
-        self.stride = max(map(len, codes.values()), default=0) - UNSEEN
-        self.fanout = np.array([len(node.children) for node in tree.nodes])
-        self.first = np.cumsum(self.fanout) - self.fanout
-        self.children = np.array([child for node in tree.nodes for child in node.children], dtype=np.intp)
-        self.shares = np.zeros(len(self.children))
         self.column = np.zeros(count, dtype=np.intp)
-        self.bound = np.full(count, np.inf)
-        self.missing = np.full(count, -1)
-        self.other = np.full(count, -1)
-        self.by_category, self.single, self.no_zero = np.zeros((3, count), dtype=bool)
-        branch_of = {-1: -1}
-        for node in tree.nodes:
-            if (split := node.split) is None:
-                continue
-            self.column[node.id] = column_of[split.feature]
-            if split.missing is not None:
-                self.missing[node.id] = split.missing
-            elif shares := tree.missing_shares(node):
-                self.shares[self.first[node.id] : self.first[node.id] + len(shares)] = shares
-            match split:
-                case Threshold():
-                    bound = split.threshold
-                    self.bound[node.id] = bound if split.op == "<=" else np.nextafter(bound, -np.inf)
-                    self.single[node.id] = split.precision == "float32"
-                    self.no_zero[node.id] = split.zero_is_missing
-                case Categories():
-                    self.by_category[node.id] = True
-                    self.other[node.id] = self.missing[node.id] if split.other is None else split.other
-                    base, code_of = node.id * self.stride - UNSEEN, codes[split.feature]
-                    for branch, group in enumerate(split.groups):
-                        branch_of.update((base + code_of[name], branch) for name in group)
-                case Presence():
-                    pass  # every present value is within the infinite bound
-        self.keys, self.branches = np.array(sorted(branch_of.items())).T
+        self.column[at] = [column_of[split.feature] for split in splits]
+        routes = np.array([-1 if split.missing is None else split.missing for split in splits], dtype=np.intp)
+        self.missing = np.arange(count)
+        self.missing[at] = np.where(routes < 0, at, self.first[at] + routes)
+        pairs = list(zip(at.tolist(), splits, strict=True))
+        self._set_bounds({slot: split for slot, split in pairs if isinstance(split, Threshold)})
+        self._set_categories({slot: split for slot, split in pairs if isinstance(split, Categories)})
+
+    def _set_bounds(self, splits: dict[int, Threshold]) -> None:
+        """Each test as `value > bound` in 64 bits. Under an infinite bound, every present value goes first."""
+        self.bound = np.full(len(self.ids), np.inf)
+        self.bound[list(splits)] = exact_bounds(splits.values())
+        self.no_zero = np.zeros(len(self.ids), dtype=bool)
+        self.no_zero[[slot for slot, split in splits.items() if split.zero_is_missing]] = True
+        self.has_no_zero = bool(self.no_zero.any())
+
+    def _set_categories(self, splits: dict[int, Categories]) -> None:
+        """Each split gets a run of keys, one for each code from UNSEEN up."""
+        codes = {f.name: {name: code for code, name in enumerate(f.categories)} for f in self.features}
+        self.key = np.zeros(len(self.ids), dtype=np.intp)  # that of code 0; zero for other splits
+        self.other = self.missing.copy()
+        targets, size = {}, 0
+        for slot, split in splits.items():
+            first, code_of = int(self.first[slot]), codes[split.feature]
+            self.key[slot] = key = size - UNSEEN
+            size = key + len(code_of)
+            if split.other is not None:
+                self.other[slot] = first + split.other
+            targets[key + MISSING] = int(self.missing[slot])
+            targets.update((key + code_of[name], first + at) for at, names in enumerate(split.groups) for name in names)
+        self.keys, self.targets = np.array(sorted(targets.items()), dtype=np.intp).reshape(-1, 2).T.copy()
+        self.listed = None
+        if splits and size <= MOST_LISTED:
+            self.listed = np.repeat(self.other[list(splits)], np.diff([*self.key[list(splits)], size - UNSEEN]))
+            self.listed[self.keys] = self.targets
+
+    @cached_property
+    def shares(self) -> Floats:
+        """The fraction of a shared row that each slot takes from its parent."""
+        by_id = np.zeros(len(self.ids))
+        for node in self.tree.nodes:
+            if node.split and node.split.missing is None and (shares := self.tree.missing_shares(node)):
+                by_id[list(node.children)] = shares
+        return np.where(by_id > EPSILON, by_id, 0.0)[self.ids]
+
+    def _block(self, columns: Columns, rows: slice | Ints, size: int) -> Block:
+        values = np.zeros((1, size)) if not self.features else np.empty((len(self.features), size))
+        for index, feature in enumerate(self.features):
+            values[index] = columns[feature.name][rows]
+        has_gaps = self.has_no_zero or bool(np.isnan(values.min(initial=0.0)))
+        return Block(values.ravel(), self.column * size, has_gaps)
+
+    def _step(self, block: Block, row: Ints, slot: Ints) -> Ints:
+        """The slot that each row moves to."""
+        # Every index is in range, and "clip" spares NumPy the check.
+        index = block.starts.take(slot, mode="clip")
+        index += row
+        value = block.values.take(index, mode="clip")
+        moved = self.first.take(slot, mode="clip")
+        moved += value > self.bound.take(slot, mode="clip")
+        if len(self.keys):
+            key = self.key.take(slot, mode="clip")
+            at = np.flatnonzero(key)
+            key = key[at] + value[at].astype(np.intp)
+            if self.listed is not None:
+                moved[at] = self.listed[key]
+            else:
+                found = np.searchsorted(self.keys, key, side="right") - 1
+                moved[at] = np.where(self.keys[found] == key, self.targets[found], self.other[slot[at]])
+        if block.has_gaps:
+            absent = np.isnan(value)
+            if self.has_no_zero:
+                absent |= self.no_zero[slot] & (np.abs(value) <= ZERO)
+            at = np.flatnonzero(absent)
+            moved[at] = self.missing[slot[at]]
+        return moved
+
+    def _descend(self, block: Block, row: Ints, slot: Ints) -> Ints:
+        """The slot where each row can go no further by itself."""
+        reached, place = slot.copy(), np.arange(len(row))
+        while len(place):
+            for _ in range(STEPS):
+                before, slot = slot, self._step(block, row, slot)
+            moving = (slot != before) & (self.fanout.take(slot, mode="clip") > 0)
+            if 4 * np.count_nonzero(moving) < 3 * len(moving):
+                reached[place] = slot
+                still = np.flatnonzero(moving)
+                place, row, slot = place.take(still), row.take(still), slot.take(still)
+        return reached
+
+    def _share(self, slot: Ints) -> tuple[Ints, Ints]:
+        """For each part that rows at these slots are split into: its row's position here, and its slot."""
+        fanout = self.fanout[slot]
+        source = np.repeat(np.arange(len(slot)), fanout)
+        child = np.arange(len(source)) + np.repeat(self.first[slot] - np.cumsum(fanout) + fanout, fanout)
+        taken = self.shares[child] > 0
+        return source[taken], child[taken]
+
+    def _block_rows(self) -> int:
+        return max(256, min(BLOCK_ROWS, BLOCK_CELLS // max(1, len(self.features))))
 
     def walk(self, columns: Columns, rows: int) -> Iterator[Visits]:
         """The visits at each depth, from the root down."""
-        values = np.empty((max(1, len(self.features)), rows))
-        for index, feature in enumerate(self.features):
-            values[index] = columns[feature.name]
-            if feature.kind == "categorical":
-                values[index, columns[feature.name] == MISSING] = np.nan
-        row, node, fraction = np.arange(rows), np.zeros(rows, dtype=np.intp), np.ones(rows)
+        block = self._block(columns, slice(None), rows)
+        row, slot, fraction = np.arange(rows), np.zeros(rows, dtype=np.intp), np.ones(rows)
         while len(row):
-            inner = self.fanout[node] > 0
-            branch = self._branch(node, values[self.column[node], row])
-            shared = inner & (branch < 0)
-            yield Visits(row, node, fraction, shared)
-            sure = inner & ~shared
-            fanout = self.fanout[node[shared]]
-            source = np.repeat(np.flatnonzero(shared), fanout)
-            slot = self.first[node[source]] + np.arange(len(source)) - np.repeat(np.cumsum(fanout) - fanout, fanout)
-            taken = self.shares[slot] > EPSILON
-            source, slot = source[taken], slot[taken]
-            row = np.concatenate([row[sure], row[source]])
-            fraction = np.concatenate([fraction[sure], fraction[source] * self.shares[slot]])
-            node = self.children[np.concatenate([self.first[node[sure]] + branch[sure], slot])]
+            moved = self._step(block, row, slot)
+            sure = moved != slot
+            shared = ~sure & (self.fanout[slot] > 0)
+            yield Visits(row, self.ids[slot], fraction, shared)
+            if shared.any():
+                source, child = self._share(slot[shared])
+                row = np.concatenate([row[sure], row[shared][source]])
+                fraction = np.concatenate([fraction[sure], fraction[shared][source] * self.shares[child]])
+                slot = np.concatenate([moved[sure], child])
+            else:
+                row, slot, fraction = row[sure], moved[sure], fraction[sure]
 
-    def _branch(self, node: Ints, value: Floats) -> Ints:
-        """The branch each value takes at its node, or -1."""
-        absent = np.isnan(value) | (self.no_zero[node] & (np.abs(value) <= ZERO))
-        with np.errstate(over="ignore"):
-            rounded = np.where(self.single[node], value.astype(np.float32), value)
-        branch = (rounded > self.bound[node]).astype(np.intp)
-        at = np.flatnonzero(self.by_category[node] & ~absent)
-        key = node[at] * self.stride - UNSEEN + value[at].astype(np.intp)
-        found = np.searchsorted(self.keys, key, side="right") - 1
-        branch[at] = np.where(self.keys[found] == key, self.branches[found], self.other[node[at]])
-        return np.where(absent, self.missing[node], branch)
+    def stops(self, columns: Columns, rows: int) -> Ints:
+        """The last node that each row reaches whole: its leaf, or the first split that gives it no single branch."""
+        nodes, size = np.empty(rows, dtype=np.intp), self._block_rows()
+        for start in range(0, rows, size):
+            count = min(size, rows - start)
+            block = self._block(columns, slice(start, start + count), count)
+            slots = self._descend(block, np.arange(count), np.zeros(count, dtype=np.intp))
+            nodes[start : start + count] = self.ids.take(slots)
+        return nodes
+
+    def leaves(self, columns: Columns, stops: Ints) -> Ints:
+        """`stops`, with -1 for a row that reaches no single leaf."""
+        whole = self.is_leaf.take(stops)
+        reached = np.where(whole, stops, -1)
+        if whole.all():
+            return reached
+        # Where all the training rows took one branch, so does all of a shared row.
+        parents = np.repeat(np.arange(len(self.ids)), self.fanout[np.argsort(self.ids)])
+        short = np.flatnonzero(np.isin(stops, parents[self.shares[1:] == 1]))
+        for ends in self.ends(columns, short):
+            single = (ends.fractions == 1) & ~ends.shared
+            reached[short[ends.rows[single]]] = ends.nodes[single]
+        return reached
+
+    def ends(self, columns: Columns, rows: Ints) -> Iterator[Visits]:
+        """Where the parts of these rows end, in batches: at leaves or, marked as shared, short of one.
+
+        `Visits.rows` holds positions in `rows`.
+        """
+        size = self._block_rows()
+        for start in range(0, len(rows), size):
+            count = min(size, len(rows) - start)
+            block = self._block(columns, rows[start : start + count], count)
+            pending = [(np.arange(count), np.zeros(count, dtype=np.intp), np.ones(count))]
+            while pending:
+                row, slot, fraction = pending.pop()
+                slot = self._descend(block, row, slot)
+                if len(row) > 1 and self.fanout[slot].sum() > BATCH:
+                    pending.extend(zip(*(np.array_split(part, 2) for part in (row, slot, fraction)), strict=True))
+                    continue
+                source, child = self._share(slot)
+                ended = np.ones(len(row), dtype=bool)
+                ended[source] = False
+                stopped = slot[ended]
+                yield Visits(start + row[ended], self.ids[stopped], fraction[ended], self.fanout[stopped] > 0)
+                if len(source):
+                    pending.append((row[source], child, fraction[source] * self.shares[child]))
+
+
+def exact_bounds(splits: Collection[Threshold]) -> Floats:
+    """For each split, the largest 64-bit float that takes its first branch."""
+    bounds = np.array([split.threshold for split in splits], dtype=float)
+    strict = np.array([split.op == "<" for split in splits], dtype=bool)
+    single = np.array([split.precision == "float32" for split in splits], dtype=bool)
+    bounds[strict] = np.nextafter(bounds[strict], -np.inf)
+    bounds[single] = _last_rounding_within(bounds[single])
+    return bounds
+
+
+def _last_rounding_within(bounds: Floats) -> Floats:
+    """For each bound, the largest 64-bit float that is still within it once rounded to 32 bits."""
+    with np.errstate(over="ignore"):
+        low = bounds.astype(np.float32)
+        low = np.where(low > bounds, np.nextafter(low, np.float32(-np.inf)), low)
+        high = np.nextafter(low, np.float32(np.inf))
+        # Rounding treats infinity as the next power of two.
+        middle = (np.maximum(low.astype(float), -(2.0**128)) + np.minimum(high.astype(float), 2.0**128)) / 2
+        last: Floats = np.where(middle.astype(np.float32) == low, middle, np.nextafter(middle, -np.inf))
+    return last
+
+
+_latest: Router | None = None
+
+
+def router(tree: Tree) -> Router:
+    """The tree's router. The latest is kept, since a tree is often asked about one row after another."""
+    global _latest
+    found = _latest
+    if found is None or found.tree is not tree:
+        found = _latest = Router(tree)
+    return found
 
 
 def walk(tree: Tree, columns: Columns, rows: int) -> Iterator[Visits]:
     """Every node that each row visits, a depth at a time."""
-    return Router(tree).walk(columns, rows)
+    return router(tree).walk(columns, rows)
 
 
 def leaves(tree: Tree, columns: Columns, rows: int) -> Ints:
     """The leaf that each row reaches; -1 for a row that is shared among branches or stops short."""
-    router = Router(tree)
-    reached = np.full(rows, -1)
-    for visits in router.walk(columns, rows):
-        whole = (router.fanout[visits.nodes] == 0) & (visits.fractions == 1)
-        reached[visits.rows[whole]] = visits.nodes[whole]
-    return reached
+    found = router(tree)
+    return found.leaves(columns, found.stops(columns, rows))

@@ -1,53 +1,89 @@
-"""A table as features and a target."""
+"""A table as typed columns, and as features with a target."""
 
-import csv
-import os
-from pathlib import Path
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from treeviz.errors import TableError
-from treeviz.notes import note
+from treeviz.errors import OptionError, TableError
+from treeviz.notes import note, warn
+from treeviz.tables.categories import as_categories
+from treeviz.tables.columns import Typing
+from treeviz.tables.frames import from_values
+from treeviz.tables.limits import MAX_CATEGORIES, MAX_LABEL
+from treeviz.tables.names import Names
 from treeviz.tables.options import Reading
-from treeviz.tables.table import Column, Examples, Table
+from treeviz.tables.raw import RawColumn, RawTable, auto_name, brief
+from treeviz.tables.sources import open_table
+from treeviz.tables.table import MISSING, Column, Examples, Table
+from treeviz.tables.targets import as_target, without_target
+from treeviz.tables.text import tidy
 
 DEFAULT = Reading()
+# In a smaller table, values may all differ by chance.
+FEWEST_ID_ROWS = 10
+
+_ID_NAME = re.compile(
+    r"(?i:id|no\.?|nr\.?|#|index|row|row ?(?:number|names?)|unnamed: 0|.*[ _.-]id)"
+    r"|.*[a-z](?:Id|ID)|.*(?:编号|序号|学号)"
+)
 
 
-def raw_columns(table: Any) -> dict[str, Any]:
-    if isinstance(table, str | os.PathLike):
-        head, *rows = csv.reader(Path(table).read_text("utf-8").splitlines())
-        return dict(zip(head, map(list, zip(*rows, strict=True)), strict=True))
-    if isinstance(table, dict):
-        return {str(name): values for name, values in table.items()}
-    if hasattr(table, "columns"):
-        return {str(name): table[name].to_numpy() for name in table.columns}
-    if isinstance(table[0], dict):
-        return {name: [row.get(name) for row in table] for name in table[0]}
-    array = table if isinstance(table, np.ndarray) else np.array(table, dtype=object)
-    return {f"x{index}": array[:, index] for index in range(array.shape[1])}
+class _Columns:
+    """A raw table with the user's options tied to its columns."""
 
+    def __init__(self, table: RawTable, reading: Reading) -> None:
+        if not table.rows:
+            raise TableError(f"{table.source} has no rows of data")
+        self.table, self.reading = table, reading
+        self.names = Names(table.names, table.source)
+        self.categorical, self.numeric, self.ignored = (
+            {self.position(name, f" (in --{option})") for name in getattr(reading, option)}
+            for option in ("categorical", "numeric", "ignore")
+        )
+        for position in self.categorical & self.numeric:
+            raise OptionError(f"{table.names[position]!r} is in both --categorical and --numeric; choose one")
+        self.kept = [position for position in range(len(table.columns)) if position not in self.ignored]
+        _check_names(table, self.kept)
 
-def typed(name: str, values: Any, categorical: bool) -> Column:
-    if not categorical and isinstance(values, np.ndarray) and values.dtype.kind in "fiu":
-        return Column(name, "numeric", values.astype(float, copy=False))
-    cells = values.tolist() if isinstance(values, np.ndarray) else values
-    cells = [None if cell != cell or cell == "" else cell for cell in cells]
-    if not categorical and not any(isinstance(cell, bool) for cell in cells):
-        try:
-            return Column(name, "numeric", np.array([np.nan if cell is None else float(cell) for cell in cells]))
-        except ValueError:
-            pass
-    labels = {cell: code for code, cell in enumerate(cell for cell in dict.fromkeys(cells) if cell is not None)}
-    codes = np.array([labels.get(cell, -1) for cell in cells], dtype=np.int32)
-    return Column(name, "categorical", codes, tuple(map(str, labels)), tuple(labels))
+    def position(self, name: str | int, purpose: str) -> int:
+        """Columns without names may be given by their position, from 0."""
+        name = str(name)
+        if not self.table.named and name.lstrip("-").isdecimal() and -len(self.names.names) <= int(name):
+            name = auto_name(int(name) % len(self.names.names) if int(name) < 0 else int(name))
+        return self.names.require(name, purpose)
+
+    def typed(self, position: int) -> Column:
+        raw, typing = self.table.columns[position], Typing(self.table, self.reading)
+        if position in self.categorical:
+            column = as_categories(raw, self.reading)
+        elif position in self.numeric:
+            column = typing.finite(raw, typing.measured(raw, "numeric", lenient=True))
+        else:
+            column = typing.infer(raw)
+        return column if column.name else replace(column, name=auto_name(position))
+
+    def features(self, positions: Sequence[int]) -> list[Column]:
+        features = []
+        for position in positions:
+            column = self.typed(position)
+            asked_for = position in self.categorical or position in self.numeric
+            if not asked_for and _identifies_rows(column):
+                keep = "--categorical" if column.kind == "categorical" else "--numeric"
+                warn(f"left out {brief(column.name)}, which has a different value in every row; {keep} keeps it")
+            else:
+                features.append(_within_limits(column))
+        return features
 
 
 def read_table(table: Any, reading: Reading = DEFAULT) -> Table:
-    """Every column of a table, typed."""
-    columns = tuple(typed(name, values, name in reading.categorical) for name, values in raw_columns(table).items())
-    return Table(columns, len(columns[0].values))
+    """Every column that is not ignored, typed."""
+    columns = _Columns(open_table(table, reading), reading)
+    return Table(tuple(columns.typed(position) for position in columns.kept), columns.table.rows)
 
 
 def read_examples(
@@ -59,22 +95,131 @@ def read_examples(
     task: str | None = None,
     reading: Reading = DEFAULT,
 ) -> Examples:
-    """The rows to learn from."""
-    raw = {name: values for name, values in raw_columns(table).items() if name not in reading.ignore}
+    """The rows to learn from. The target is `y`, which `target` may name, or else a column: by default the last.
+
+    `weights` is a column's name or a number for each row. `task` may force "classification" or "regression".
+    """
+    if task not in (None, "classification", "regression"):
+        raise OptionError(f"task is {task!r}; it must be 'classification' or 'regression'")
+    if isinstance(y, str) and target is None:
+        y, target = None, y
+    expected = [name for name in (target, weights) if isinstance(name, str)]
+    columns = _Columns(open_table(table, reading, expected), reading)
+    taken = set()
     if isinstance(weights, str):
-        weights = raw.pop(weights)
-    if y is None:
-        if target is None:
-            target = list(raw)[-1]
-            note(f"target: {target} (the last column)")
-        if target not in raw:
-            raise TableError(f"there is no column {target!r}")
-        y = raw.pop(target)
-    y = y.to_numpy() if hasattr(y, "to_numpy") else y
-    column = typed(target or "y", y, task == "classification" or target in reading.categorical)
-    if column.kind == "numeric" and task != "regression":
-        distinct = np.unique(column.values)
-        if len(distinct) <= 30 and not (distinct % 1).any():
-            column = typed(column.name, y, True)
-    features = tuple(typed(name, values, name in reading.categorical) for name, values in raw.items())
-    return Examples(features, column, None if weights is None else np.asarray(weights, dtype=float))
+        taken.add(weighing := columns.position(weights, " (the weights)"))
+    elif weights is not None:
+        weighing = _append(columns, from_values("weights", weights))
+    if y is not None:
+        goal = _append(columns, from_values(_free_name(columns, target or getattr(y, "name", None) or "y"), y))
+    else:
+        goal = _target_position(columns, target, taken)
+    positions = [position for position in columns.kept if position != goal and position not in taken]
+    outcome = _target(columns, goal, task)
+    features = columns.features(positions)
+    if not features:
+        raise TableError(
+            f"{columns.table.source} has no column to learn from besides the target {brief(outcome.name)}; "
+            "check the delimiter and the columns left out"
+        )
+    what = f"{len(outcome.categories):,} classes" if outcome.kind == "categorical" else "numbers, so regression"
+    chosen = "the last column; " if y is None and target is None else ""
+    note(f"target: {outcome.name} ({chosen}{what if len(outcome.categories) != 1 else '1 class'})")
+    return Examples(tuple(features), outcome, None if weights is None else _weights(columns, weighing))
+
+
+def _append(columns: _Columns, extra: RawColumn) -> int:
+    table = columns.table
+    if len(extra.values) != table.rows:
+        raise TableError(f"{extra.name} has {len(extra.values):,} values, and {table.source} has {table.rows:,} rows")
+    columns.table = replace(table, columns=(*table.columns, extra))
+    return len(table.columns)
+
+
+def _free_name(columns: _Columns, wanted: object) -> str:
+    """A name for a target that was given apart, which no feature has."""
+    name, taken = str(wanted), {tidy(columns.table.names[position]) for position in columns.kept}
+    while tidy(name) in taken:
+        name = "target" if name == "y" else f"{name}_"
+    return name
+
+
+def _target_position(columns: _Columns, target: str | None, taken: set[int]) -> int:
+    if target is None:
+        free = [position for position in columns.kept if position not in taken]
+        if not free:
+            raise TableError(f"{columns.table.source} has no columns left to learn from")
+        return free[-1]
+    position = columns.position(target, " (the target)")
+    if position in columns.ignored or position in taken:
+        raise OptionError(f"{target!r} is the target, so it cannot also be ignored or be the weights")
+    return position
+
+
+def _target(columns: _Columns, position: int, task: str | None) -> Column:
+    """The typed target. Rows that have none leave `columns`, before any other column is typed."""
+    raw = columns.table.columns[position]
+    if task == "regression" and position not in columns.numeric:
+        typing = Typing(columns.table, columns.reading)
+        column = typing.finite(raw, typing.measured(raw, "numeric"))
+    else:
+        column = columns.typed(position)
+    absent = column.values == MISSING if column.kind == "categorical" else np.isnan(column.values)
+    if absent.all():
+        raise TableError(f"the target {brief(column.name)} has no values; choose another column with --target")
+    if absent.any():
+        warn(without_target(absent, column.name, columns.table))
+        columns.table = columns.table.take(~absent)
+        raw, column = columns.table.columns[position], replace(column, values=column.values[~absent])
+    return _within_limits(as_target(raw, column, "regression" if not task and position in columns.numeric else task))
+
+
+def _weights(columns: _Columns, position: int) -> NDArray[np.float64]:
+    raw = columns.table.columns[position]
+    values = Typing(columns.table, columns.reading).measured(raw, "numeric").values.astype(np.float64)
+    if (bad := ~(np.isfinite(values) & (values >= 0))).any():
+        row = int(bad.argmax())
+        raise TableError(
+            f"{columns.table.where(raw, row)} is {raw.text_at(row) or 'empty'}; a weight must be a number, 0 or more"
+        )
+    if not values.any():
+        raise TableError("every weight is zero, so there is nothing to learn from")
+    return values
+
+
+def _identifies_rows(column: Column) -> bool:
+    """Text that differs in every row; or whole numbers that do, under a name such as "id"."""
+    if column.kind == "categorical":
+        if len(column.categories) < FEWEST_ID_ROWS or column.labels is not None:
+            return False
+        times = np.bincount(column.values + 1)[1:]
+        return len(times) >= FEWEST_ID_ROWS and int(times.max()) == 1 and int(times.sum()) >= FEWEST_ID_ROWS
+    values = column.values
+    if column.kind == "date" or len(values) < FEWEST_ID_ROWS or not _ID_NAME.fullmatch(column.name[:200]):
+        return False
+    return not (values % 1).any() and len(np.unique(values)) == len(values)
+
+
+def _within_limits(column: Column) -> Column:
+    name = brief(column.name)
+    if len(column.categories) > MAX_CATEGORIES:
+        raise TableError(
+            f"{name} has {len(column.categories):,} categories, and the limit is {MAX_CATEGORIES:,}; "
+            "leave it out with --ignore"
+        )
+    if (longest := max(map(len, (column.name, *column.categories)))) > MAX_LABEL:
+        raise TableError(
+            f"{name} has a text of {longest:,} characters, and the limit is {MAX_LABEL:,}; leave it out with --ignore"
+        )
+    return column
+
+
+def _check_names(table: RawTable, kept: Sequence[int]) -> None:
+    names = [tidy(table.columns[position].name) or auto_name(position) for position in kept]
+    for name, times in Counter(names).most_common(1):
+        if times > 1:
+            first, second, *_ = (position + 1 for position, own in zip(kept, names, strict=True) if own == name)
+            raise TableError(
+                f"columns {first} and {second} in the header row of {table.source} are both called {brief(name)}; "
+                "rename one, or name all the columns with --names A,B,..."
+            )

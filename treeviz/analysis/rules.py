@@ -1,0 +1,120 @@
+"""A node's path as one condition for each feature, with its support and confidence."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from treeviz.model.splits import Categories, Split, Threshold
+from treeviz.model.tree import Node, Tree
+
+
+class Condition(NamedTuple):
+    """All that the splits on a path ask of one feature."""
+
+    feature: str
+    # The tightest split that a value must fail, and the tightest that it must pass.
+    above: Threshold | None = None
+    below: Threshold | None = None
+    # The categories that pass. None lets any through but those in `excluded`.
+    among: tuple[str, ...] | None = None
+    excluded: tuple[str, ...] = ()
+    # Whether any value that is present can pass, and whether a missing one does.
+    present: bool = True
+    missing: bool = True
+    # Whether the tree learned where missing values go, so that the rule should say it.
+    learned_missing: bool = False
+    zero_is_missing: bool = False
+
+
+class Rule(NamedTuple):
+    node: Node
+    # In the order that the path first tests each feature.
+    conditions: tuple[Condition, ...]
+    # The share of all the rows, by weight, that the node holds.
+    support: float | None
+    # The weight of the node's rows that have the class it predicts.
+    correct: float | None
+
+    @property
+    def confidence(self) -> float | None:
+        return self.correct / self.node.total if self.correct is not None and self.node.total else None
+
+
+def rules(tree: Tree) -> Iterator[Rule]:
+    """The rule of each leaf, in preorder."""
+    pending: list[tuple[int, dict[str, Condition]]] = [(0, {})]
+    while pending:
+        index, conditions = pending.pop()
+        node = tree.nodes[index]
+        if node.split is None:
+            yield _rule(tree, node, conditions.values())
+            continue
+        for branch in reversed(range(len(node.children))):
+            pending.append((node.children[branch], conditions | _narrowed(conditions, node.split, branch)))
+
+
+def rule_for(tree: Tree, node: int) -> Rule:
+    """The rule of any one node."""
+    parents, line = tree.parents(), [node]
+    while line[-1]:
+        line.append(parents[line[-1]])
+    conditions: dict[str, Condition] = {}
+    for child in reversed(line[:-1]):
+        parent = tree.nodes[parents[child]]
+        assert parent.split is not None
+        conditions |= _narrowed(conditions, parent.split, parent.children.index(child))
+    return _rule(tree, tree.nodes[node], conditions.values())
+
+
+def _rule(tree: Tree, node: Node, conditions: Iterable[Condition]) -> Rule:
+    whole, correct = tree.nodes[0].total, None
+    if node.counts and node.label is not None:
+        correct = node.counts[node.label]
+    elif node.total is not None and node.errors is not None:
+        correct = node.total - node.errors
+    return Rule(node, tuple(conditions), node.total / whole if node.total is not None and whole else None, correct)
+
+
+def _narrowed(conditions: dict[str, Condition], split: Split, branch: int) -> dict[str, Condition]:
+    known = conditions.get(split.feature) or Condition(split.feature)
+    known = known._replace(missing=known.missing and split.missing == branch)
+    if isinstance(split, Threshold):
+        known = _within(known, split, branch)
+    elif isinstance(split, Categories):
+        known = _among(known, split, branch)
+    else:
+        known = known._replace(present=known.present and branch == 0, learned_missing=True)
+    return {split.feature: known}
+
+
+def _within(known: Condition, split: Threshold, branch: int) -> Condition:
+    def reach(split: Threshold) -> tuple[float, bool]:
+        return split.threshold, split.op == "<="
+
+    if branch == 0:
+        known = known._replace(below=min(known.below or split, split, key=reach))
+    else:
+        known = known._replace(above=max(known.above or split, split, key=reach))
+    return known._replace(
+        learned_missing=known.learned_missing or split.saw_missing or split.zero_is_missing,
+        zero_is_missing=known.zero_is_missing or split.zero_is_missing,
+    )
+
+
+def _among(known: Condition, split: Categories, branch: int) -> Condition:
+    own = split.groups[branch]
+    among, excluded = known.among, known.excluded
+    if split.other == branch:
+        elsewhere = [name for index, group in enumerate(split.groups) if index != branch for name in group]
+        excluded = tuple(dict.fromkeys([*excluded, *elsewhere]))
+    else:
+        earlier = set(own if among is None else among)
+        among = tuple(name for name in own if name in earlier)
+    if among is not None:
+        barred = set(excluded)
+        among, excluded = tuple(name for name in among if name not in barred), ()
+    return known._replace(
+        among=among,
+        excluded=excluded,
+        present=known.present and among != (),
+        learned_missing=known.learned_missing or split.saw_missing,
+    )

@@ -1,0 +1,96 @@
+"""How well predictions match the truth. A figure that is not defined is None, never 0."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treeviz.model.tree import Label
+
+
+class ClassScore(NamedTuple):
+    precision: float | None  # None for a class that is never predicted
+    recall: float | None  # None for a class that no row has
+    f1: float | None
+    rows: int
+
+
+@dataclass(frozen=True, repr=False)
+class Scores:
+    rows: int
+    # Rows that the tree could not route. They count as wrong in classification, and are left out in regression.
+    unanswered: int = 0
+
+    classes: tuple[Label, ...] = ()
+    # confusion[true][predicted], by position in `classes`.
+    confusion: tuple[tuple[int, ...], ...] = ()
+    by_class: dict[Label, ClassScore] | None = None
+    correct: int | None = None
+
+    rmse: float | None = None
+    mae: float | None = None
+    r2: float | None = None  # None where the true values are all alike
+
+    @property
+    def accuracy(self) -> float | None:
+        return None if self.correct is None else self.correct / self.rows
+
+    @property
+    def error_rate(self) -> float | None:
+        return None if self.correct is None else (self.rows - self.correct) / self.rows
+
+    @property
+    def precision(self) -> dict[Label, float | None]:
+        return {label: score.precision for label, score in (self.by_class or {}).items()}
+
+    @property
+    def recall(self) -> dict[Label, float | None]:
+        return {label: score.recall for label, score in (self.by_class or {}).items()}
+
+
+def class_scores(actual: NDArray[Any], predicted: NDArray[Any], classes: tuple[Label, ...]) -> Scores:
+    """From positions in `classes`. A negative prediction is no answer."""
+    size, answered = len(classes), predicted >= 0
+    pairs = actual[answered].astype(np.intp) * size + predicted[answered]
+    confusion = np.bincount(pairs, minlength=size * size).reshape(size, size)
+    counts = zip(
+        confusion.diagonal().tolist(),
+        confusion.sum(axis=0).tolist(),
+        np.bincount(actual, minlength=size).tolist(),
+        strict=True,
+    )
+    by_class = [
+        ClassScore(_ratio(right, said), _ratio(right, true), _ratio(2 * right, said + true), true)
+        for right, said, true in counts
+    ]
+    return Scores(
+        rows=len(actual),
+        unanswered=int((~answered).sum()),
+        classes=classes,
+        confusion=tuple(map(tuple, confusion.tolist())),
+        by_class=dict(zip(classes, by_class, strict=True)),
+        correct=int(confusion.trace()),
+    )
+
+
+def number_scores(actual: NDArray[Any], predicted: NDArray[Any]) -> Scores:
+    """From numbers. A prediction of NaN is no answer."""
+    answered = ~np.isnan(predicted)
+    if not answered.any():
+        return Scores(len(actual), len(actual))
+    truth = actual[answered]
+    errors = truth - predicted[answered]
+    squared = float(np.mean(errors**2))
+    return Scores(
+        rows=len(actual),
+        unanswered=len(actual) - len(truth),
+        rmse=sqrt(squared),
+        mae=float(np.mean(np.abs(errors))),
+        r2=1 - squared / float(truth.var()) if truth.min() < truth.max() else None,
+    )
+
+
+def _ratio(part: int, whole: int) -> float | None:
+    return part / whole if whole else None

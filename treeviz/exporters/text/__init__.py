@@ -1,0 +1,1 @@
+"""A tree, a route or a score as text."""

@@ -1,0 +1,43 @@
+"""The tree as a Mermaid flowchart, which GitHub and many wikis draw."""
+
+import re
+
+from treeviz.exporters.text.outline import class_counts, entries, folded, footnotes
+from treeviz.figure.wording import Wording
+from treeviz.notes import warn
+
+# Mermaid's default maxEdges and maxTextSize.
+MOST_EDGES, MOST_CHARACTERS = 500, 50_000
+
+# What Mermaid, Markdown or HTML would act on: punctuation anywhere, and the start of a list item.
+_ACTIVE = re.compile(r"""["#$%&*:;<>@\[\\\]_`{|}~]|^[-+=]|(?<=\d)[.)](?=\s|$)""")
+
+
+def mermaid(wording: Wording) -> str:
+    lines, edges = ["flowchart TD"], 0
+    for node, depth, _, hidden in entries(wording):
+        texts = [f"{fact.caption} {fact.text}" for fact in wording.facts(node)]
+        texts.insert(
+            sum(fact.key in ("samples", "weight") for fact in wording.facts(node)), class_counts(wording, node)
+        )
+        texts.append(folded(wording, hidden) if hidden else "")
+        label = "<br/>".join([f"<b>{_escaped(wording.title(node))}</b>", *map(_escaped, filter(None, texts))])
+        lines.append(f'    n{node.id}["{label}"]' if node.split else f'    n{node.id}(["{label}"])')
+        if depth:
+            edges += 1
+            lines.append(
+                f'    n{wording.parents[node.id]} -->|"{_escaped(wording.branch(node.id)) or " "}"| n{node.id}'
+            )
+    if notes := footnotes(wording):
+        lines += [f'    notes["{"<br/>".join(map(_escaped, notes))}"]', "    style notes fill:none,stroke:none"]
+    text = "\n".join(lines)
+    if edges > MOST_EDGES or len(text) > MOST_CHARACTERS:
+        warn(
+            f"Mermaid draws at most {MOST_EDGES} edges and {MOST_CHARACTERS:,} characters by default, "
+            "and this chart is larger; --max-depth or --node gives a part of it"
+        )
+    return text
+
+
+def _escaped(text: str) -> str:
+    return _ACTIVE.sub(lambda match: f"#{ord(match[0])};", text)

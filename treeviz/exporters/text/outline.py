@@ -1,0 +1,62 @@
+"""What the indented tree and the Mermaid chart share: the nodes shown, their class counts and the footnotes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from treeviz.figure.wording import Wording
+from treeviz.model.tree import Node
+
+# With more classes than this, a node names only its largest.
+MOST_CLASSES, LARGEST_CLASSES = 6, 3
+
+
+class Entry(NamedTuple):
+    node: Node
+    depth: int
+    is_last: bool  # among its siblings
+    hidden: int  # the nodes folded away beneath it
+
+
+def entries(wording: Wording) -> Iterator[Entry]:
+    """The nodes from the style's root down to its greatest depth, in preorder."""
+    tree, style = wording.tree, wording.style
+    sizes = tree.sizes() if style.max_depth is not None else []
+    pending = [(style.root, 0, True)]
+    while pending:
+        index, depth, is_last = pending.pop()
+        node = tree.nodes[index]
+        if depth == style.max_depth:
+            yield Entry(node, depth, is_last, sizes[index] - 1)
+            continue
+        yield Entry(node, depth, is_last, 0)
+        pending.extend((child, depth + 1, child == node.children[-1]) for child in reversed(node.children))
+
+
+def folded(wording: Wording, hidden: int) -> str:
+    return wording.words["nodes"].format(hidden) if hidden > 1 else wording.words["node"]
+
+
+def class_counts(wording: Wording, node: Node) -> str:
+    """ "No 5, Yes 9"; of many classes, the largest and how many others there are."""
+    if not node.counts or "counts" not in wording.shown:
+        return ""
+    shown, rest = list(range(len(node.counts))), []
+    if len(shown) > MOST_CLASSES:
+        shown = sorted(filter(node.counts.__getitem__, shown), key=node.counts.__getitem__, reverse=True)
+        if len(shown) > LARGEST_CLASSES + 1:
+            rest = [wording.words["more classes"].format(len(shown) - LARGEST_CLASSES)]
+            del shown[LARGEST_CLASSES:]
+    named = [f"{wording.classes[index]} {wording.count(node.counts[index], node.total)}" for index in shown]
+    return wording.words["comma"].join(named + rest)
+
+
+def footnotes(wording: Wording) -> list[str]:
+    """What a reader must know to take the numbers rightly."""
+    tree, words, root = wording.tree, wording.words, wording.style.root
+    notes = [
+        wording.member(),
+        root and words["subtree"].format(node=root, path=wording.path(root)),
+        tree.recounted and words["recounted"],
+        any(node.samples and node.samples % 1 for node in tree.nodes) and words["fractions"],
+    ]
+    return [note for note in notes if isinstance(note, str)]

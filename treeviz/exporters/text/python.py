@@ -1,0 +1,84 @@
+"""The tree as a Python function that needs nothing but the standard library."""
+
+from collections.abc import Sequence
+from math import isfinite
+
+from treeviz.exporters.text.branching import Language, last_moment
+from treeviz.model.tree import Tree
+
+_HELPERS = {
+    "number": '''def _number(value):
+    """NaN for a missing value."""
+    return float("nan" if str(value).strip() in ("None", "", "?", "NA", "N/A", "<NA>", "null") else value)''',
+    "text": '''def _text(value):
+    """None for a missing value. The numbers 1 and 1.0 are both the category "1"."""
+    if isinstance(value, str):
+        return value or None
+    if str(value) in ("None", "nan", "<NA>", "NaT"):
+        return None
+    return str(value).removesuffix(".0")''',
+    "truth": """def _truth(value):
+    text = _text(value)
+    return text and {"1": "true", "0": "false"}.get(text, text.lower())""",
+    "days": '''def _days(value):
+    """Days since 1970 of a date or of ISO text, in UTC if it has a zone; NaN for a missing value."""
+    from datetime import datetime, timedelta, timezone
+
+    if str(value) in ("None", "", "nan", "<NA>", "NaT"):
+        return float("nan")
+    moment = datetime.fromisoformat(str(value))
+    return (moment - datetime(1970, 1, 1, tzinfo=moment.tzinfo and timezone.utc)) / timedelta(days=1)''',
+}
+INDENT = "    "
+
+
+class Python(Language):
+    AND, OR = " and ", " or "
+
+    def compare(self, feature: str, operator: str, bound: float) -> str:
+        if self.features[feature].kind == "date":
+            return f"x[{feature!r}] {operator} _days({last_moment(bound)!r})"
+        return f"x[{feature!r}] {operator} {_literal(bound)}"
+
+    def among(self, feature: str, names: Sequence[str], negated: bool = False) -> str:
+        values: list[str | None] = [name.lower() if self.is_truth(feature) else name for name in names]
+        # The number 1.0 arrives as "1".
+        known = self.features[feature].categories
+        values += [name[:-2] for name in names if name.endswith(".0") and name[:-2] not in known]
+        if negated:
+            return f"x[{feature!r}] not in {(*values, None)!r}"
+        return f"x[{feature!r}] == {values[0]!r}" if len(values) == 1 else f"x[{feature!r}] in {tuple(values)!r}"
+
+    def missing(self, feature: str, negated: bool = False) -> str:
+        if self.features[feature].kind == "categorical":
+            return f"x[{feature!r}] is {'not ' if negated else ''}None"
+        return f"{'not ' if negated else ''}isnan(x[{feature!r}])"
+
+    def helper(self, feature: str) -> str:
+        kind = self.features[feature].kind
+        return "truth" if self.is_truth(feature) else {"numeric": "number", "categorical": "text", "date": "days"}[kind]
+
+
+def python_function(tree: Tree, root: int = 0) -> str:
+    """The source of `predict(row)`, where `row` maps column names to values."""
+    python = Python(tree, root)
+    helpers = {split.feature: python.helper(split.feature) for split in python.splits}
+    body = ['"""`row` maps column names to values, with categories spelled as they are here."""']
+    body += [f"# {remark}" for remark in python.remarks("None")]
+    if helpers:
+        body += ["x = {", *(f"{INDENT}{name!r}: _{kind}(row.get({name!r}))," for name, kind in helpers.items()), "}"]
+    needs_isnan = False
+    for step in python.steps():
+        if step.kind == "when":
+            body.append(f"{INDENT * step.level}if {step.condition}:")
+            needs_isnan = needs_isnan or "isnan(" in step.condition
+        elif step.kind == "answer":
+            body.append(f"{INDENT * step.level}return {_literal(step.answer)}")
+    used = {*helpers.values(), *(["text"] if "truth" in helpers.values() else [])}
+    parts = ["from math import isnan"] if needs_isnan else []
+    parts.append("\n".join(["def predict(row):", *(INDENT + line for line in body)]))
+    return "\n\n\n".join(parts + [source for kind, source in _HELPERS.items() if kind in used])
+
+
+def _literal(value: object) -> str:
+    return f'float("{value}")' if isinstance(value, float) and not isfinite(value) else repr(value)

@@ -1,0 +1,65 @@
+"""A row's route in words: `Outlook --(Sunny)--> Humidity --(High)--> No`."""
+
+from collections.abc import Sequence
+from itertools import islice, pairwise
+
+from treeviz.analysis.paths import Route
+from treeviz.analysis.predictions import NO_ANSWER, Predictions, has_probabilities
+from treeviz.exporters.text.outline import MOST_CLASSES
+from treeviz.exporters.text.words import WORDS
+from treeviz.figure import numbers
+from treeviz.figure.wording import Wording
+from treeviz.model.routing import MISSING, Columns
+
+MOST_ROUTES = 40
+
+
+def route_text(wording: Wording, route: Route, columns: Columns) -> str:
+    """A line for each leaf that the row reaches, then the answer. `columns` holds that one row."""
+    words, ends = WORDS[wording.lang], route.ends
+    absent = {name for name, values in columns.items() if name not in route.numbers and not values[0] > MISSING}
+    lines = [_line(wording, route, line, absent) for line in islice(route.lines(), MOST_ROUTES)]
+    if rest := ends[MOST_ROUTES:]:
+        lines.append(
+            words["more routes"].format(len(rest), numbers.percent(sum(map(route.fractions.__getitem__, rest))))
+        )
+    lines += _answer(wording, Predictions(wording.tree, columns, 1), ends)
+    return "\n".join([*lines, *filter(None, [wording.member()])])
+
+
+def _line(wording: Wording, route: Route, line: Sequence[int], absent: set[str]) -> str:
+    words, nodes = WORDS[wording.lang], wording.tree.nodes
+    parts = [wording.title(nodes[0])]
+    for parent, child in pairwise(line):
+        branch, split = wording.branch(child), nodes[parent].split
+        if parent in route.shared:
+            share = numbers.percent(route.fractions[child] / route.fractions[parent])
+            branch = words["shared"].format(share=share, branch=branch)
+        elif split and split.feature in absent and words["missing"] not in branch:
+            branch = words["missing to"].format(branch)
+        parts.append(f"--({branch})--> {wording.title(nodes[child])}")
+    if nodes[line[-1]].split:
+        parts.append(f"--({words['missing']})--> ?")
+    fraction = route.fractions[line[-1]]
+    return " ".join(parts) + (f"  [{numbers.percent(fraction)}]" if fraction < 1 else "")
+
+
+def _answer(wording: Wording, found: Predictions, ends: Sequence[int]) -> list[str]:
+    tree, words, digits = wording.tree, WORDS[wording.lang], wording.style.digits
+    for node in (tree.nodes[end] for end in ends if tree.nodes[end].split):
+        return [words["colon"].format(words["no answer"], words["stopped"].format(wording.title(node)))]
+    place = words["leaf"].format(ends[0]) if len(ends) == 1 else words["leaves"].format(len(ends))
+    if tree.task != "classification":
+        caption = wording.words["score"] if tree.task == "score" else words["prediction"]
+        value = numbers.measure(found.values()[0], digits + 1)
+        return [words["colon"].format(caption, words["aside"].format(value, place))]
+    position = int(found.positions()[0])
+    assert position != NO_ANSWER
+    lines = [words["colon"].format(words["prediction"], words["aside"].format(wording.classes[position], place))]
+    if has_probabilities(tree):
+        shares = list(zip(wording.classes, found.proba()[0].tolist(), strict=True))
+        if len(shares) > MOST_CLASSES:
+            shares = sorted((pair for pair in shares if pair[1]), key=lambda pair: -pair[1])
+        texts = (f"{name} {numbers.statistic(share, digits)}" for name, share in shares)
+        lines.append(words["colon"].format(words["probabilities"], wording.words["comma"].join(texts)))
+    return lines

@@ -1,0 +1,92 @@
+"""Columns from NumPy, pandas and polars. Each library is touched only when the caller has used it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treeviz.errors import TableError
+from treeviz.tables.raw import RawColumn, factorize, from_cells, from_codes
+from treeviz.tables.table import MISSING
+
+
+def library_of(value: object) -> str | None:
+    """ "pandas" or "polars", for their objects and those of subclasses."""
+    homes = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
+    return next((name for name in ("pandas", "polars") if name in homes), None)
+
+
+def from_values(name: str, values: Any) -> RawColumn:
+    """A column from a series, an array or any other sequence."""
+    library = library_of(values)
+    if library and len(values.shape) == 2 and values.shape[1] == 1:
+        values = values.iloc[:, 0] if library == "pandas" else values.to_series()
+    if library and len(values.shape) == 1:
+        return from_pandas(name, values) if library == "pandas" else from_polars(name, values)
+    if hasattr(values, "__array__"):
+        return from_array(name, values if isinstance(values, np.ma.MaskedArray) else np.asarray(values))
+    if isinstance(values, str | bytes | dict | set) or not hasattr(values, "__iter__"):
+        raise TableError(f"column {name!r} is a {type(values).__name__}; it must be a list with a value for each row")
+    cells = list(values)
+    if cells and set(map(type, cells)) <= {float, np.float64}:
+        return RawColumn(name, np.array(cells))
+    return from_cells(name, cells)
+
+
+def from_array(name: str, array: NDArray[Any]) -> RawColumn:
+    """Numbers stay where they are, uncopied."""
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise TableError(f"{name!r} has the shape {array.shape}; it must have one value for each row")
+    kind = array.dtype.kind
+    if kind == "c":
+        raise TableError(f"column {name!r} holds complex numbers, which have no order to split on")
+    if isinstance(array, np.ma.MaskedArray) or kind not in "fiubMm":
+        return from_cells(name, array.tolist())
+    if kind == "b":
+        distinct, codes = factorize(array, np.zeros(len(array), dtype=bool))
+        return RawColumn(name, codes, distinct.tolist())
+    if kind == "M":
+        since = array.astype("datetime64[us]") - np.datetime64(0, "us")
+        return RawColumn(name, since / np.timedelta64(1, "D"), declared="date")
+    return RawColumn(name, array / np.timedelta64(1, "D") if kind == "m" else array)
+
+
+def from_pandas(name: str, series: Any) -> RawColumn:
+    dtype = series.dtype
+    if dtype.name == "category":
+        values = getattr(series, "array", series)
+        return from_codes(name, np.asarray(values.codes), values.categories.tolist(), "categorical")
+    if isinstance(dtype, np.dtype) and dtype.kind != "O":
+        return from_array(name, np.asarray(series))
+    if dtype.kind in "fiu":
+        return RawColumn(name, series.to_numpy(dtype=float, na_value=np.nan))
+    if dtype.kind == "M":
+        return from_array(name, series.to_numpy(dtype="datetime64[us]"))
+    try:
+        codes, distinct = series.factorize()
+    except TypeError:
+        return from_cells(name, series.tolist())
+    return from_codes(name, codes, distinct.tolist())
+
+
+def from_polars(name: str, series: Any) -> RawColumn:
+    import polars as pl
+
+    dtype = series.dtype
+    if isinstance(dtype, pl.Enum):
+        codes = series.to_physical().cast(pl.Int32).fill_null(MISSING).to_numpy()
+        return RawColumn(name, codes, dtype.categories.to_list(), "categorical")
+    if dtype in (pl.String, pl.Categorical):
+        series = series.cast(pl.String)
+        distinct = series.drop_nulls().unique(maintain_order=True)
+        codes = series.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(MISSING).to_numpy()
+        return RawColumn(name, codes, distinct.to_list(), None if dtype == pl.String else "categorical")
+    if dtype.is_decimal() or dtype == pl.Int128:
+        series = series.cast(pl.Float64)
+    if dtype.is_nested():
+        raise TableError(f"column {name!r} holds a {dtype.base_type()}; each cell must be one value")
+    if dtype.is_numeric() or dtype in (pl.Date, pl.Datetime, pl.Duration) or dtype == pl.Boolean:
+        return from_array(name, series.to_numpy())
+    return from_cells(name, series.to_list())

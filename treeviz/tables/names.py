@@ -1,0 +1,38 @@
+"""Finding the column that a name means."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from treeviz.errors import TableError, listing
+from treeviz.tables.text import name_key, tidy
+
+
+class Names:
+    """Exact names match first; then those that differ in spacing; then those that differ in case too."""
+
+    def __init__(self, names: Sequence[str], source: str) -> None:
+        self.names, self.source = names, source
+        self._indexes: dict[object, dict[str, list[int]]] = {}
+
+    def find(self, name: str) -> int | None:
+        """The position of the one column of this name."""
+        for key in (str, tidy, name_key):
+            if key not in self._indexes:
+                self._indexes[key] = defaultdict(list)
+                for position, own in enumerate(self.names):
+                    self._indexes[key][key(own)].append(position)
+            found = self._indexes[key].get(key(name), [])
+            if len(found) > 1:
+                raise TableError(
+                    f"{name!r} could be column {found[0] + 1} or {found[1] + 1} of {self.source} "
+                    f"({listing(self.names[position] for position in found)}); "
+                    "type it exactly, or give the columns distinct names with --names"
+                )
+            if found:
+                return found[0]
+        return None
+
+    def require(self, name: str, purpose: str = "") -> int:
+        if (position := self.find(name)) is None:
+            raise TableError(f"{self.source} has no column {name!r}{purpose}; its columns are {listing(self.names)}")
+        return position

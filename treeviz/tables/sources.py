@@ -1,0 +1,128 @@
+"""From whatever the user gave to a raw table. A file's format is told by its content, not its name."""
+
+import codecs
+import io
+import json
+import os
+import re
+import sys
+from collections.abc import Collection
+from typing import Any
+
+from treeviz.errors import OptionError, TableError
+from treeviz.files import read_file
+from treeviz.notes import note
+from treeviz.tables.delimited import read_delimited
+from treeviz.tables.limits import MAX_FILE_BYTES, check_parsed_size, check_shape
+from treeviz.tables.memory import read_memory
+from treeviz.tables.options import Reading
+from treeviz.tables.raw import RawTable
+
+# Few enough that a file with one accent in it is not taken for some rare code page.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+_ARFF = re.compile(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
+_JSON = re.compile(rb'\s*(?:\[\s*[\[{\]]|\{\s*["}])')
+
+
+def open_table(table: Any, reading: Reading, expected: Collection[str] = ()) -> RawTable:
+    """A path, "-" for standard input, an open file, or a table in memory. `expected` are likely column names."""
+    expected = [*expected, *reading.categorical, *reading.numeric, *reading.ignore]
+    if isinstance(table, str) and table == "-":
+        return _read_stream(getattr(sys.stdin, "buffer", sys.stdin), "standard input", reading, expected)
+    if isinstance(table, str | os.PathLike):
+        if "\0" in str(table) or "\n" in str(table):
+            raise TableError("a table given as a string is a file's path; wrap CSV text in io.StringIO")
+        return _read_bytes(read_file(table, MAX_FILE_BYTES, TableError), str(table), reading, expected)
+    if isinstance(table, io.IOBase):
+        return _read_stream(table, str(getattr(table, "name", "the table")), reading, expected)
+    return read_memory(table, reading, expected)
+
+
+def _read_stream(stream: Any, source: str, reading: Reading, expected: Collection[str]) -> RawTable:
+    chunks, size = [], 0
+    while chunk := stream.read(1 << 24):
+        chunks.append(chunk.encode(errors="replace") if isinstance(chunk, str) else chunk)
+        if (size := size + len(chunks[-1])) > MAX_FILE_BYTES:
+            raise TableError(f"{source} is larger than the limit of {MAX_FILE_BYTES >> 20:,} MB")
+    return _read_bytes(b"".join(chunks), source, reading, expected)
+
+
+def _read_bytes(data: bytes, source: str, reading: Reading, expected: Collection[str]) -> RawTable:
+    if data.startswith(WORKBOOKS):
+        from treeviz.tables.workbook import read_workbook
+
+        return read_workbook(data, source, reading, expected)
+    if data.startswith(b"PAR1") and b"\0" in data:
+        return read_memory(_parquet(data, source), reading, expected, source)
+    try:
+        data = _as_utf8(data, source, reading.encoding)
+        if not data or data.isspace():
+            raise TableError(f"{source} is empty")
+        if _JSON.match(data):
+            check_parsed_size(len(data), source)
+            return read_memory(_json(data.decode(), source), reading, expected, source)
+        if _ARFF.match(data):
+            from treeviz.tables.arff import read_arff
+
+            check_parsed_size(len(data), source)
+            return read_arff(data.decode(), source)
+        return read_delimited(data, source, reading, expected)
+    except UnicodeError as cause:
+        raise TableError(
+            f"{source} is not text in {reading.encoding or 'UTF-8, UTF-16, GBK or Windows-1252'} "
+            f"({getattr(cause, 'reason', cause)}); if it is a table, name its encoding with --encoding"
+        ) from None
+
+
+def _as_utf8(data: bytes, source: str, chosen: str | None) -> bytes:
+    import chardet
+
+    encoding = chosen or chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS)["encoding"]
+    try:
+        codec = codecs.lookup(encoding or "utf-8").name
+        if codec not in ("ascii", "utf-8"):
+            data = data.decode(codec).encode()
+    except LookupError:
+        raise OptionError(f"there is no encoding {encoding!r}; try utf-8, gbk, big5, shift_jis or cp1252") from None
+    if not chosen and not codec.startswith(("ascii", "utf")):
+        note(f"read {source} as {encoding}; --encoding names another")
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def _parquet(data: bytes, source: str) -> Any:
+    import polars as pl
+
+    try:
+        frame = pl.scan_parquet(io.BytesIO(data))
+        check_shape(frame.select(pl.len()).collect().item(), len(frame.collect_schema()), source)
+        return frame.select(pl.exclude(r"^__index_level_\d+__$")).collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as cause:
+        raise TableError(f"{source} cannot be read as Parquet: {str(cause).splitlines()[0]}") from None
+
+
+def _json(text: str, source: str) -> Any:
+    """An array of records, one record a line, or columns as pandas writes them."""
+    decoder, values, position = json.JSONDecoder(), [], 0
+    start = re.compile(r"\S")
+    try:
+        while found := start.search(text, position):
+            value, position = decoder.raw_decode(text, found.start())
+            values.append(value)
+    except (ValueError, RecursionError) as cause:
+        raise TableError(f"{source} is not valid JSON: {cause}") from None
+    table = values[0] if len(values) == 1 else values
+    if not isinstance(table, dict):
+        return table
+    if table.get("format") == "treeviz":
+        raise TableError(f"{source} is a treeviz model, and a table is needed here")
+    if isinstance(table.get("columns"), list) and isinstance(rows := table.get("data"), list):
+        return [dict(zip(map(str, table["columns"]), row, strict=False)) for row in rows if isinstance(row, list)]
+    wrapped = [value for value in table.values() if isinstance(value, list) and value and isinstance(value[0], dict)]
+    if len(wrapped) == 1:
+        return wrapped[0]
+    if table and all(isinstance(cells, dict) for cells in table.values()):
+        index = dict.fromkeys(key for cells in table.values() for key in cells)
+        return {name: [cells.get(key) for key in index] for name, cells in table.items()}
+    return table

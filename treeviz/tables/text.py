@@ -1,0 +1,70 @@
+"""Which differences between two pieces of text are only a matter of typing."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
+# Spelled out, not folded: "Na" is sodium and "Nan" is a name.
+MISSING_MARKERS = frozenset(
+    {"?", "？", "NA", "na", "N/A", "n/a", "N/a", "<NA>", "NaN", "nan", "NAN", "NaT", "null", "NULL", "Null"}
+).union(SPREADSHEET_ERRORS)
+
+# Terminal colour codes, control characters, and spaces of no width. Joiners stay: some scripts need them.
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")
+_PUNCTUATION = str.maketrans("‘’“”‐–—−", "''\"\"----")
+_SHORT_WORDS = frozenset({"no", "ok", "on", "up", "hi", "ja", "si", "sí", "да"})
+_INITIALS = ({"y", "n"}, {"t", "f"}, {"m", "f"})
+# Doubled letters (genotypes), a few consonants (ratings), or letters mixed with digits (keys).
+_CODE = re.compile(r"(?:([a-z])\1+)+[+-]?|[b-df-hj-np-tv-xz]{3,4}[+-]?|(?=.*\d)(?!.*[a-z]{4})[a-z\d]+")
+
+
+def tidy(text: str) -> str:
+    """Text as it is shown: composed accents, single spaces, nothing invisible."""
+    if not text.isprintable():
+        text = _INVISIBLE.sub("", text)
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def plain(text: str) -> str:
+    """Tidy text, with full-width forms and a word processor's punctuation as a keyboard types them."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+
+
+def name_key(name: str) -> str:
+    """Equal for column names that differ only in case, spaces, underscores and hyphens."""
+    return re.sub(r"[\s_-]+", "", plain(tidy(name)).casefold()) or name.strip()
+
+
+def value_key(text: str, initials: Collection[str] = ()) -> str:
+    """Equal for tidy texts that are one value. Case counts in short codes, where AA, Aa and aa differ."""
+    text = plain(text)
+    folded = text.casefold()
+    if folded.endswith(".") and folded[-3:-1].isalpha():
+        text, folded = text[:-1], folded[:-1]
+    if folded == text or folded in _SHORT_WORDS or folded in initials:
+        return folded
+    return text if sum(map(str.isalpha, text)) <= 2 or _CODE.fullmatch(folded) else folded
+
+
+def initials_among(texts: Collection[str]) -> Collection[str]:
+    """The letters of a column that holds only Y and N, T and F, or M and F. They stand for words."""
+    letters = {text.casefold() for text in texts} if len(texts) <= 4 else set()
+    return letters if letters in _INITIALS else ()
+
+
+def missing_markers(texts: Collection[str], chosen: Collection[str] | None) -> Collection[str]:
+    """What marks a missing value in a column of these distinct texts."""
+    if chosen is not None:
+        return {tidy(marker) for marker in chosen}
+    return MISSING_MARKERS - {marker for marker in ("NA", "na") if marker in texts and _among_codes(marker, texts)}
+
+
+def _among_codes(marker: str, texts: Collection[str]) -> bool:
+    same_case = str.isupper if marker.isupper() else str.islower
+    others = [text for text in texts if text and text not in MISSING_MARKERS]
+    words = {text.casefold() for text in others}
+    codes = sum(len(text) == 2 and text.isascii() and text.isalpha() and same_case(text) for text in others)
+    if not codes or words <= _SHORT_WORDS | {"yes", "off", "down", "lo", "ng"}:
+        return False
+    return 2 * codes >= len(others) or all(text.isupper() and len(text) <= 5 for text in others)
