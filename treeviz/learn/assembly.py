@@ -1,10 +1,10 @@
 """From the learner's arrays to the model's tree."""
 
-from math import floor, log10
+from collections.abc import Iterable
+from itertools import repeat
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
 from treeviz import notes
 from treeviz.learn.data import Data
@@ -13,7 +13,7 @@ from treeviz.learn.parts import LEAF, MARKS
 from treeviz.learn.segments import Array, Bools, Floats, Ints, row_leaders
 from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.stats import EPSILON
-from treeviz.model.thresholds import shorten
+from treeviz.model.thresholds import EXACT_POWER, shorten
 from treeviz.model.training import Training
 from treeviz.model.tree import Feature, Node, Tree
 
@@ -64,17 +64,22 @@ def thresholds(data: Data, columns: Ints, low: Array, high: Array, cut: Array | 
     if cut is not None:
         return np.asarray(data.values[offsets + cut] + 0.0)
     lows, highs = data.values[offsets + low], data.values[offsets + high]
-    middles = np.array(list(map(_midpoint, lows.tolist(), highs.tolist())))
+    middles = _midpoints(lows, highs)
     # Noon between two dates would read as if the time of day mattered.
     days = np.floor(middles)
     return np.where(_dated(data)[columns] & (days >= lows), days, middles)
 
 
-def _midpoint(low: float, high: float) -> float:
+def _midpoints(lows: Floats, highs: Floats) -> Floats:
     """Halfway without the noise of the arithmetic, and always in `[low, high)`."""
-    middle = low / 2 + high / 2
-    clean = round(middle, SOUND_DIGITS - 1 - floor(log10(max(-low, high))))
-    return (clean if low < clean < high else middle if low <= middle < high else low) + 0.0
+    middles = lows / 2 + highs / 2
+    decimals = (SOUND_DIGITS - 1 - np.floor(np.log10(np.maximum(-lows, highs)))).astype(int)
+    power = 10.0 ** decimals.clip(0, EXACT_POWER)
+    clean = np.round(middles * power) / power
+    for at in ((decimals < 0) | (decimals > EXACT_POWER)).nonzero()[0]:
+        clean[at] = round(float(middles[at]), int(decimals[at]))
+    plain = np.where((lows <= middles) & (middles < highs), middles, lows)
+    return np.where((lows < clean) & (clean < highs), clean, plain) + 0.0
 
 
 def _dated(data: Data) -> Bools:
@@ -174,45 +179,49 @@ def _nodes(
     data: Data, training: Training, draft: Draft, reached: Bools, fanout: Ints, splits: dict[int, Split]
 ) -> tuple[Node, ...]:
     ids, children, empty = _preorder(draft, reached, fanout)
-    kept, slots = reached.nonzero()[0], fanout.cumsum() - fanout
-    held, weighted = draft.tally.select(kept), data.weights is not None
-    child_ids = children.tolist()
-    nothing: list[Any] = [None] * len(kept)
+    count, held = 1 + len(children), draft.tally
+
+    def in_order(values: Array) -> Array:
+        placed = np.zeros((count, *values.shape[1:]), dtype=values.dtype)
+        placed[ids[reached]] = values[reached]
+        return placed
+
+    def sparse(values: dict[int, Any], default: object = None) -> list[Any]:
+        placed = [default] * count
+        for at, value in zip(ids[list(values)].tolist(), values.values(), strict=True):
+            placed[at] = value
+        return placed
+
+    inner, all_children = fanout.nonzero()[0], tuple(children.tolist())
+    ends = fanout[inner].cumsum().tolist()
+    own_children = map(all_children.__getitem__, map(slice, [0, *ends], ends))
+    marked = (reached & (draft.tests["mark"] > 0)).nonzero()[0]
+    fields: dict[str, Iterable[Any]] = {
+        "id": range(count),
+        "split": sparse(splits),
+        "children": sparse(dict(zip(inner.tolist(), own_children, strict=True)), ()),
+        "samples": in_order(held.samples).tolist(),
+        "pruning": sparse({node: MARKS[draft.tests["mark"][node]] for node in marked}),
+    }
+    if data.weights is not None:
+        fields["weight"] = in_order(held.weight / data.scale).tolist()
     if data.classes:
-        labels, values, variances = majority(held.table).tolist(), nothing, nothing
-        counts = list(map(tuple, (held.table / data.scale).tolist()))
+        own = majority(held.table)
+        labels = in_order(own)
+        labels[children[empty]] = own.repeat(fanout)[empty]
+        fields["label"], fields["counts"] = labels.tolist(), _rows(in_order(held.table / data.scale))
     else:
-        labels, counts, (values, variances) = nothing, nothing, held.table.T.tolist()
-    shared = draft.unknown if training.algorithm != "cart" else {}
-    nodes: list[Node] = [Node(0)] * (1 + len(children))
-    for node, at, slot, ways, mark, samples, weight, label, own, value, variance in zip(
-        kept.tolist(),
-        ids[kept].tolist(),
-        slots[kept].tolist(),
-        fanout[kept].tolist(),
-        draft.tests["mark"][kept].tolist(),
-        held.samples.tolist(),
-        (held.weight / data.scale).tolist() if weighted else nothing,
-        labels,
-        counts,
-        values,
-        variances,
-        strict=True,
-    ):
-        nodes[at] = Node(
-            at,
-            splits.get(node),
-            tuple(child_ids[slot : slot + ways]),
-            label,
-            value,
-            samples=samples,
-            weight=weight,
-            counts=own,
-            unknown=tuple((shared[node] / data.scale).tolist()) if ways and node in shared else None,
-            variance=variance,
-            pruning=MARKS[mark],  # type: ignore[arg-type]
-        )
-    hollow = Node(0, samples=0.0, weight=0.0 if weighted else None, counts=(0.0,) * len(data.classes))
-    for at, parent in zip(children[empty].tolist(), ids.repeat(fanout)[empty].tolist(), strict=True):
-        nodes[at] = replace(hollow, id=at, label=nodes[parent].label)
-    return tuple(nodes)
+        fields["value"], fields["variance"] = in_order(held.table).T.tolist()
+    if training.algorithm != "cart":
+        shared = draft.unknown.items()
+        fields["unknown"] = sparse({node: tuple((part / data.scale).tolist()) for node, part in shared if fanout[node]})
+    return tuple(map(Node, *(fields.get(name, repeat(None)) for name in Node.__struct_fields__)))
+
+
+def _rows(table: Floats) -> Iterable[tuple[float, ...]]:
+    """Most counts are 0 or small, so they share one float each rather than fill memory with copies."""
+    small = np.arange(256.0).astype(object)
+    cells = small[np.minimum(table, len(small) - 1).astype(np.uint8)]
+    other = (table >= len(small)) | (table != np.floor(table))
+    cells[other] = table[other]
+    return zip(*cells.T.tolist(), strict=True)

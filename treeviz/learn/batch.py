@@ -8,6 +8,15 @@ from treeviz.learn.data import Data
 from treeviz.learn.parts import Parts, Tally
 from treeviz.learn.segments import Array, Bools, Floats, Ints, Segments
 
+# Running sums are taken in whole numbers of this unit. That is ten times as fast as in floats, and exact: no rounding
+# carries over from one node to the next, and two columns that part the rows alike get the very same gain.
+UNIT = 2.0**-58
+
+
+def fixed(values: Floats) -> Array:
+    """Numbers between -32 and 32 as whole numbers of `UNIT`."""
+    return (values * (1 / UNIT)).astype(np.int64)
+
 
 class Batch:
     """Some nodes' rows, each node's together, in units that make every node alike."""
@@ -23,12 +32,20 @@ class Batch:
         self.shares: Floats = self.runs.spread(1 / tally.weight)
         if weights is not None:
             self.shares *= weights
-        # Classes; or the target in standard deviations from its node's mean, times the row's share.
+        self.units = fixed(self.shares)
+        # Classes; or in `UNIT`, the target in standard deviations from its node's mean, times the row's share.
         self.y: Array = data.y.take(parts.rows)
         if not data.classes:
-            mean, variance = tally.table.T
-            self.y = (self.y - self.runs.spread(mean)) * self.runs.spread(1 / np.sqrt(np.where(variance, variance, 1)))
-            self.y *= self.shares
+            self.y = self._centred(self.y, *tally.table.T)
+
+    def _centred(self, y: Floats, mean: Floats, variance: Floats) -> Array:
+        runs = self.runs
+        y = (y - runs.spread(mean)) * runs.spread(1 / np.sqrt(np.where(variance, variance, 1)))
+        # Where targets differ only in their last digits, the mean is too coarse to centre them in one go.
+        y -= runs.spread(runs.sum(y * self.shares))
+        centred = fixed(y * self.shares)
+        centred[runs.starts] -= runs.sum(centred)
+        return centred
 
     def codes(self, columns: Ints) -> Array:
         """The rows' codes in some columns, a matrix row for each column."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.learn.batch import Batch, Scores, Sides
+from treeviz.learn.batch import UNIT, Batch, Scores, Sides
 from treeviz.learn.impurity import TIE, TINY, cost, xlogx
 from treeviz.learn.rules import Rules
 from treeviz.learn.segments import Bools, Floats, Ints, Segments, distinct, row_leaders, totals
@@ -42,7 +42,9 @@ def count_cells(batch: Batch, columns: Ints) -> Cells:
         slots = cell.reshape(keys.shape) + batch.y.astype(np.intp) * len(found)
         table = totals(slots.ravel(), weights, classes * len(found)).reshape(classes, -1)
     else:
-        table = np.array([totals(cell, weights, len(found)), totals(cell, np.tile(batch.y, len(columns)), len(found))])
+        table = np.array(
+            [totals(cell, weights, len(found)), totals(cell, np.tile(batch.y * UNIT, len(columns)), len(found))]
+        )
     if batch.even:
         table[: classes or 1] /= batch.weight[owners % nodes]
     return Cells(Segments(np.bincount(owners)), owners, codes, rows, table)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.learn.batch import Batch, Scores
+from treeviz.learn.batch import UNIT, Batch, Scores
 from treeviz.learn.impurity import TIE, xlogx
 from treeviz.learn.rules import Rules
 from treeviz.learn.segments import Array, Bools, Floats, Ints
@@ -33,14 +33,13 @@ def all_cuts(sweep: Sweep, rules: Rules, columns: Ints, missing_first: bool = Fa
         codes, y = _sort(batch, codes, batch.y, len(data.classes))
         y = y.astype(batch.y.dtype)
     else:
-        codes, order = _sort(batch, codes, sweep.before - 1, int(runs.sizes.max()))
-        order = order + runs.spread(runs.starts)
-        y = batch.y.take(order)
+        codes, order = _sort(batch, codes, np.arange(len(batch.rows)), len(batch.rows))
+        y = batch.y.take(order, mode="wrap")
         if leave_out or not batch.even:
-            weights = batch.shares.take(order)
+            weights = batch.units.take(order, mode="wrap")
             if leave_out:
                 weights *= codes != missing
-            left = runs.tiled(len(columns)).running(weights.ravel()).reshape(codes.shape)
+            left = runs.tiled(len(columns)).running(weights.ravel()).reshape(codes.shape) * UNIT
     barred = np.empty(codes.shape, dtype=bool)
     np.equal(codes.ravel()[1:], codes.ravel()[:-1], out=barred.ravel()[:-1])
     barred[:, runs.lasts] = True
@@ -67,15 +66,13 @@ def _best(sweep: Sweep, rules: Rules, cuts: Cuts, missing: int) -> Scores:
     np.putmask(gains, barred, -np.inf)
     at = runs.leaders(gains, rules.tolerance)
     ways = runs.sizes - np.add.reduceat(barred, runs.starts, dtype=np.intp) if rules.counts_cuts else ~barred[at]
-    left, known = cuts.left.take(at, mode="wrap"), cuts.left.take(runs.lasts, mode="wrap")
-    return Scores(
-        ways=ways.astype(np.intp).reshape(shape),
-        gain=np.maximum(gains[at], 0).reshape(shape),
-        split_info=-xlogx(np.array([left, known - left, 1 - known])).sum(axis=0).reshape(shape),
-        low=cuts.codes.take(at).reshape(shape),
-        high=cuts.codes.take(at + 1, mode="clip").reshape(shape),
-        missing=np.full(shape, missing),
-    )
+    split_info = np.zeros(len(at))
+    if rules.shares_missing:
+        left, known = (cuts.left.take(places % cuts.left.size) for places in (at, runs.lasts))
+        split_info = -xlogx(np.array([left, known - left, 1 - known])).sum(axis=0)
+    low, high = cuts.codes.take(at), cuts.codes.take(at + 1, mode="clip")
+    found = (ways, np.maximum(gains[at], 0), split_info, low, high, np.full(len(at), missing))
+    return Scores(*(values.reshape(shape) for values in found))
 
 
 def _sort(batch: Batch, codes: Array, cargo: Array, span: int) -> tuple[Array, Array]:

@@ -164,7 +164,7 @@ class CART(Rules):
 
     def bar_cuts(self, sweep: Sweep, columns: Ints, codes: Array, left: Floats, barred: Bools) -> None:
         if self.min_leaf > 1:
-            barred |= np.minimum(sweep.before, sweep.after) < self.min_leaf
+            barred |= np.minimum(sweep.before, sweep.runs.spread(sweep.runs.sizes) - sweep.before) < self.min_leaf
 
     def _pure(self, tally: Tally) -> Bools:
         return np.asarray((tally.table > 0).sum(axis=1) < 2 if self.data.classes else tally.table[:, 1] == 0)

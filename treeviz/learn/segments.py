@@ -41,7 +41,7 @@ class Segments:
         """Each run's value at every position of the run."""
         return values.repeat(self.sizes, axis=-1)
 
-    def running(self, values: Floats) -> Floats:
+    def running(self, values: Array) -> Array:
         """Cumulative sums that start again in each run."""
         # Cancelling each run before the next begins keeps the sums small, and so keeps their digits.
         sums = values.copy()

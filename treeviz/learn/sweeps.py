@@ -1,37 +1,38 @@
 """The gain of cutting after each row, for rows in a column's order, at a cost that ignores the number of classes.
 
 Moving one row across the cut changes only its own class's term of the criterion. Each row's change is found with the
-rows grouped by class, put back in the column's order, and summed up. Where all rows weigh the same, the changes of
-"the third row of this class" are the same for every column, and are worked out once.
+rows grouped by class, put back in the column's order, and summed up. Where all rows weigh the same, the change that
+"the third row of this class" makes is the same for every column, and is worked out once.
 
 Arguments and results are matrices with a row for each column. Weights are shares of the node's weight.
 """
 
-from typing import Generic, TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 
-from treeviz.learn.batch import Batch
+from treeviz.learn.batch import UNIT, Batch, fixed
 from treeviz.learn.impurity import xlogx
 from treeviz.learn.segments import Array, Floats, Segments
 from treeviz.model.training import Criterion
 
-Terms = TypeVar("Terms")
-# A side lighter than this share of its node is lost in rounding.
-LIGHTEST = 1e-15
+# Dividing by the weight of a side lighter than this would magnify the rounding to `UNIT`.
+LIGHTEST = 1e-9
+
+# Puts values that belong to the rows grouped by class into each column's order.
+Ungroup = Callable[[Array], Array]
 
 
-class Sweep:
+class Sweep(ABC):
     def __init__(self, batch: Batch) -> None:
         self.batch, self.runs = batch, batch.runs
-        # The rows up to and including each, and the rows after it.
-        self.before = np.arange(1.0, len(batch.rows) + 1) - self.runs.spread(self.runs.starts)
-        self.after = self.runs.spread(self.runs.sizes) - self.before
+        self.before = _counting(batch.runs)  # the rows up to and including each
         self.even_left = self.before * batch.shares
 
-    def gains(self, y: Array, weights: Floats | None, left: Floats) -> Floats:
-        """`y` is `Batch.y` in order, and `left` the running sum of `weights`, which are None if they are even."""
-        raise NotImplementedError
+    @abstractmethod
+    def gains(self, y: Array, weights: Array | None, left: Floats) -> Floats:
+        """`y` is `Batch.y` in order; `weights` is `Batch.units` likewise, or None if even; `left` is their sum."""
 
     def _right(self, left: Floats) -> Floats:
         return np.asarray(self.runs.spread(left[..., self.runs.lasts]) - left)
@@ -44,119 +45,132 @@ class ErrorSweep(Sweep):
         super().__init__(batch)
         self.even_factor = self._factor(self.even_left)
 
-    def gains(self, y: Array, weights: Floats | None, left: Floats) -> Floats:
-        # Each node's sum is zero, so one running sum serves them all.
-        sums = y.ravel().cumsum().reshape(y.shape)
-        sums *= sums
-        sums *= self.even_factor if weights is None else self._factor(left)
-        return sums
+    def gains(self, y: Array, weights: Array | None, left: Floats) -> Floats:
+        gains = _sum_along(y).astype(np.float64)
+        gains *= gains
+        gains *= self.even_factor if weights is None else self._factor(left)
+        return gains
 
     def _factor(self, left: Floats) -> Floats:
-        return 1 / np.maximum(left * self._right(left), LIGHTEST)
+        return UNIT**2 / np.maximum(left * self._right(left), LIGHTEST**2)
 
 
-class ClassSweep(Sweep, Generic[Terms]):
+class ClassSweep(Sweep):
     def __init__(self, batch: Batch) -> None:
         super().__init__(batch)
         sizes = np.bincount(batch.y.astype(np.intp) * len(self.runs) + batch.nodes)
         present = sizes.nonzero()[0]
-        # The rows of one class at one node, once the rows are sorted by class.
+        # The rows of one class at one node, once the rows are grouped by class.
         self.groups = Segments(sizes[present])
         self.group_nodes = present % len(self.runs)
         if batch.even:
-            so_far = np.arange(1.0, len(batch.rows) + 1) - self.groups.spread(self.groups.starts)
-            self.even_terms = self._even_terms(so_far)
+            so_far = _counting(self.groups) / self.groups.spread(self.runs.sizes[self.group_nodes])
+            self.even_terms = self._terms(so_far, self.even_left)
 
-    def gains(self, y: Array, weights: Floats | None, left: Floats) -> Floats:
+    def gains(self, y: Array, weights: Array | None, left: Floats) -> Floats:
+        if weights is None and len(self.batch.data.classes) == 2:
+            places = _places_by_class(y)
+            return self._sum_up(lambda grouped: grouped.take(places, mode="wrap"), self.even_terms)
         order = y.argsort(axis=1, kind="stable")
-        if len(y) > 1:
-            order += np.arange(0, y.size, y.shape[1])[:, None]
+        order[1:] += np.arange(y.shape[1], y.size, y.shape[1])[:, None]
+
+        def ungroup(grouped: Array) -> Array:
+            result = np.empty(y.shape, dtype=grouped.dtype)
+            result.ravel()[order] = grouped
+            return result
+
         if weights is None:
-            return self._sum_up(order, self.even_terms)
-        so_far = self.groups.tiled(len(y)).running(weights.take(order).ravel()).reshape(y.shape)
-        return self._sum_up(order, self._terms(so_far, left))
+            return self._sum_up(ungroup, self.even_terms)
+        so_far = self.groups.tiled(len(y)).running(weights.take(order, mode="wrap").ravel()).reshape(y.shape)
+        return self._sum_up(ungroup, self._terms(so_far * UNIT, left))
 
-    def _even_terms(self, so_far: Floats) -> Terms:
-        """As `_terms`, with `so_far` in rows."""
-        raise NotImplementedError
-
-    def _terms(self, so_far: Floats, left: Floats) -> Terms:
+    @abstractmethod
+    def _terms(self, so_far: Floats, left: Floats) -> tuple[Array, ...]:
         """What `_sum_up` needs, from the weight of each row's class up to and including the row."""
-        raise NotImplementedError
 
-    def _sum_up(self, order: Array, terms: Terms) -> Floats:
-        raise NotImplementedError
+    @abstractmethod
+    def _sum_up(self, ungroup: Ungroup, terms: tuple[Array, ...]) -> Floats:
+        """The gains."""
 
-    def _changes(self, levels: Floats, initial: Floats | float) -> Floats:
+    def _changes(self, levels: Floats, initial: Array | int) -> Array:
         """What each row adds to its class's term, from the term after each row and before the class's first."""
-        changes = np.empty_like(levels)
-        np.subtract(levels.ravel()[1:], levels.ravel()[:-1], out=changes.ravel()[1:])
-        changes[..., self.groups.starts] = levels[..., self.groups.starts] - initial
+        steps = fixed(levels)
+        changes = np.empty_like(steps)
+        np.subtract(steps.ravel()[1:], steps.ravel()[:-1], out=changes.ravel()[1:])
+        changes[..., self.groups.starts] = steps[..., self.groups.starts] - initial
         return changes
 
-    @staticmethod
-    def _unsort(order: Array, changes: Floats) -> Floats:
-        result = np.empty(order.shape)
-        result.ravel()[order] = changes
-        return result
 
-
-class EntropySweep(ClassSweep[tuple[Floats, Floats]]):
+class EntropySweep(ClassSweep):
     """With f(x) = x·log2(x), the gain is Σ [f(left) + f(right) − f(both)] over classes, less the same of the totals."""
 
-    def _even_terms(self, so_far: Floats) -> tuple[Floats, Floats]:
-        return self._terms(so_far / self.groups.spread(self.runs.sizes[self.group_nodes]), self.even_left)
-
-    def _terms(self, so_far: Floats, left: Floats) -> tuple[Floats, Floats]:
+    def _terms(self, so_far: Floats, left: Floats) -> tuple[Array, ...]:
         whole = so_far[..., self.groups.lasts]
         levels = xlogx(so_far)
         levels += xlogx(self.groups.spread(whole) - so_far)
         sides = xlogx(left)
         sides += xlogx(self._right(left))
         sides -= self.runs.spread(xlogx(left[..., self.runs.lasts]))
-        return self._changes(levels, xlogx(whole)), sides
+        return self._changes(levels, fixed(xlogx(whole))), sides
 
-    def _sum_up(self, order: Array, terms: tuple[Floats, Floats]) -> Floats:
+    def _sum_up(self, ungroup: Ungroup, terms: tuple[Array, ...]) -> Floats:
         changes, sides = terms
-        gains = self._unsort(order, changes)
-        # Each node's changes add up to zero, so one running sum serves them all.
-        gains.ravel().cumsum(out=gains.ravel())
+        gains = _sum_along(ungroup(changes)) * UNIT
         gains -= sides
         return gains
 
 
-class GiniSweep(ClassSweep[tuple[Floats, ...]]):
+class GiniSweep(ClassSweep):
     """The gain is Σ left² / L + Σ right² / R − Σ both², over classes."""
 
-    def _even_terms(self, so_far: Floats) -> tuple[Floats, ...]:
-        # Counted in rows, the squares are exact.
-        shares = self.batch.shares
-        return *self._squares(so_far), shares / self.before, shares / np.maximum(self.after, 1), shares**2
-
-    def _terms(self, so_far: Floats, left: Floats) -> tuple[Floats, ...]:
-        # Rounding in the squares must not be magnified by a side that weighs next to nothing.
-        least = LIGHTEST**0.5
-        return *self._squares(so_far), 1 / np.maximum(left, least), 1 / np.maximum(self._right(left), least), np.ones(1)
-
-    def _squares(self, so_far: Floats) -> tuple[Floats, Floats, Floats]:
+    def _terms(self, so_far: Floats, left: Floats) -> tuple[Array, ...]:
         whole = so_far[..., self.groups.lasts]
-        rising = self._changes(so_far**2, 0.0)
-        falling = self._changes((self.groups.spread(whole) - so_far) ** 2, whole**2)
-        return rising, falling, np.bincount(self.group_nodes, np.atleast_2d(whole)[0] ** 2).astype(np.float64)
+        initial = fixed(whole**2)
+        squares = np.zeros(len(self.runs), dtype=np.int64)
+        np.add.at(squares, self.group_nodes, np.atleast_2d(initial)[0])
+        return (
+            self._changes(so_far**2, 0),
+            self._changes((self.groups.spread(whole) - so_far) ** 2, initial),
+            squares,
+            UNIT / np.maximum(left, LIGHTEST),
+            UNIT / np.maximum(self._right(left), LIGHTEST),
+        )
 
-    def _sum_up(self, order: Array, terms: tuple[Floats, ...]) -> Floats:
-        rising, falling, squares, per_left, per_right, unit = terms
-        left, right = self._unsort(order, rising), self._unsort(order, falling)
-        starts, each = self.runs.tiled(len(order)).starts, np.tile(squares, len(order))
-        left.ravel()[starts[1:]] -= each[:-1]
-        right.ravel()[starts] += each
-        for sums, factor in ((left, per_left), (right, per_right)):
-            sums.ravel().cumsum(out=sums.ravel())
-            sums *= factor
-        left += right
-        left -= self.runs.spread(squares) * unit
-        return left
+    def _sum_up(self, ungroup: Ungroup, terms: tuple[Array, ...]) -> Floats:
+        rising, falling, squares, per_left, per_right = terms
+        left, right = ungroup(rising), ungroup(falling)
+        left[:, self.runs.starts[1:]] -= squares[:-1]
+        left[1:, 0] -= squares[-1]
+        right[:, self.runs.starts] += squares
+        gains: Floats = _sum_along(left) * per_left
+        gains += _sum_along(right) * per_right
+        gains -= self.runs.spread(squares * UNIT)
+        return gains
 
 
 def sweep_for(batch: Batch, criterion: Criterion) -> Sweep:
-    return {"squared-error": ErrorSweep, "gini": GiniSweep}.get(criterion, EntropySweep)(batch)
+    if criterion == "squared-error":
+        return ErrorSweep(batch)
+    return GiniSweep(batch) if criterion == "gini" else EntropySweep(batch)
+
+
+def _places_by_class(y: Array) -> Array:
+    """Where a stable sort would put each row of two classes. Counting finds that in half the time."""
+    rows = y.shape[1]
+    ones = y.astype(np.int32).cumsum(axis=1, dtype=np.int32)
+    places = np.arange(rows, dtype=np.int32) - ones  # right for the first class
+    ones += rows - 1 - ones[0, -1]  # right for the second
+    ones -= places
+    ones *= y
+    places += ones
+    return places
+
+
+def _counting(runs: Segments) -> Floats:
+    """1, 2, 3, ... along each run."""
+    return np.asarray(np.arange(1.0, runs.lasts[-1] + 2) - runs.spread(runs.starts))
+
+
+def _sum_along(changes: Array) -> Array:
+    """Running sums within each node. Each node's changes add up to exactly zero, so one pass serves them all."""
+    return changes.ravel().cumsum().reshape(changes.shape)

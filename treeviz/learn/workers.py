@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
+import numpy as np
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -12,6 +14,8 @@ Result = TypeVar("Result")
 MOST_THREADS = 8
 # With fewer table cells than this, handing work over costs more than it saves.
 WORTH_SHARING = 100_000
+# Just under the largest block by which glibc adjusts how much freed memory it keeps.
+SCRATCH_BYTES = 30 << 20
 
 
 class Workers:
@@ -26,6 +30,9 @@ class Workers:
         return list(shared.map(work, jobs) if shared else map(work, jobs))
 
     def __enter__(self) -> Self:
+        # Until a large block has been freed, glibc hands every tile's arrays back to the system and faults them in
+        # again, which takes a third of the time. This block is never touched, so it costs nothing.
+        np.empty(SCRATCH_BYTES, dtype=np.uint8)
         return self
 
     def __exit__(self, *_: object) -> None:
