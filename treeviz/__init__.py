@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING, Any
 from treeviz.errors import TreevizError as TreevizError
 
 if TYPE_CHECKING:
+    from treeviz.api.charting import chart as chart
+    from treeviz.api.comparing import compare as compare
+    from treeviz.api.describing import describe as describe
     from treeviz.api.drawing import plot as plot
     from treeviz.api.drawing import render as render
     from treeviz.api.drawing import to_dot as to_dot
     from treeviz.api.drawing import to_graphviz as to_graphviz
     from treeviz.api.drawing import to_pydot as to_pydot
+    from treeviz.api.explaining import explain as explain
     from treeviz.api.fitting import cross_validate as cross_validate
     from treeviz.api.fitting import fit as fit
     from treeviz.api.loading import from_model as from_model
@@ -25,7 +29,11 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that drawing a model loads neither the learner nor the table reader.
 _HOMES = {
+    "charting": ["chart"],
+    "comparing": ["compare"],
+    "describing": ["describe"],
     "drawing": ["plot", "render", "to_dot", "to_graphviz", "to_pydot"],
+    "explaining": ["explain"],
     "fitting": ["cross_validate", "fit"],
     "loading": ["from_model", "load"],
     "recounting": ["recount"],

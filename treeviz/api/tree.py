@@ -102,6 +102,11 @@ class Tree:
 
         return show(self)
 
+    def _repr_html_(self) -> str:
+        from treeviz.api.notebook import tree_html
+
+        return tree_html(self)
+
 
 class Node:
     """One node of a tree. A statistic that is not known is None, never 0."""

@@ -13,7 +13,7 @@ from treeviz import notes
 from treeviz.errors import TreevizError
 
 # Each is a module of this package with a `command`, which imports the API only when it runs.
-COMMANDS = ("data", "fit", "render", "show", "predict", "score", "explain", "compare", "gallery")
+COMMANDS = ("data", "fit", "render", "show", "predict", "score", "explain", "compare", "chart", "gallery")
 INTERRUPTED, BROKEN_PIPE = 130, 141
 
 

@@ -41,7 +41,7 @@ class Face:
         buffer.add_str(text)
         buffer.guess_segment_properties()
         hb.shape(self._font, buffer, {"liga": False})
-        return float(sum([position.x_advance for position in buffer.glyph_positions]) / self._face.upem)
+        return float(sum([position.x_advance for position in buffer.glyph_positions or ()]) / self._face.upem)
 
     def subset(self, characters: Iterable[str]) -> bytes:
         """A font file with just these characters."""

@@ -11,7 +11,8 @@ _CLOSING = "，。、；：？！）》」』"
 # A piece ends where a line may: after a space or a joining sign, or beside a Han character or kana.
 # A comparison sign stays with its number, and a bracket with what it encloses.
 PIECE = re.compile(
-    rf"[（《「『]?[{_WIDE}][{_CLOSING}]* *|(?:[≤≥<>=→] )?[-_/]*[^{_WIDE} _/-]+(?:[_/-]+(?!\d)|[_/-][\d.]+)*[{_CLOSING}]* *|.",
+    rf"[（《「『]?[{_WIDE}][{_CLOSING}]* *"
+    rf"|(?:[≤≥<>=→] )?[-_/]*[^{_WIDE} _/-]+(?:[_/-]+(?!\d)|[_/-][\d.]+)*[{_CLOSING}]* *|.",
 )
 # From the top of a line to its baseline, beyond half the line's height, in ems.
 BASELINE = 0.34
@@ -39,7 +40,7 @@ class Pen:
         return [self.text(x, top + row * self.line, line, colour, bold, anchor) for row, line in enumerate(lines)]
 
     def wrap(self, text: str, width: float, bold: bool = False, most: int = 12, stretch: float = 1.0) -> list[str]:
-        """Lines of at most `width`; a word up to `stretch` times as wide stays whole. Past `most` lines, an ellipsis."""
+        """At most `most` lines of `width`, then an ellipsis. A word up to `stretch` times as wide stays whole."""
         if self.width(text, bold) <= width:
             return [text]
         key = (text, width, bold, most, stretch)

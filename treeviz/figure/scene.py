@@ -109,3 +109,14 @@ class Figure(Struct, frozen=True):
     fonts: "Fonts"
     # One sentence for readers who cannot see it: a PDF's title, an SVG's alternative text.
     description: str
+
+
+def bind(parts: Sequence[Sequence[Scene]]) -> list[Scene]:
+    """Several runs of pages as one, with each run's links still leading to its own pages."""
+    pages: list[Scene] = []
+    for part in parts:
+        before = len(pages)
+        for page in part:
+            groups = [replace(g, link=(g.link[0] + before, g.link[1])) if g.link else g for g in page.groups]
+            pages.append(replace(page, groups=groups))
+    return pages

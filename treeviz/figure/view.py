@@ -60,6 +60,9 @@ class Folder:
             return self.sizes[item.node] - 1
         return sum(self.sizes[child] for child in item.branches)
 
+    def hidden_in(self, view: View) -> int:
+        return sum(map(self.hidden, view.folds()))
+
     def can_open(self, item: Item, scope: Scope) -> bool:
         return self.depths[item.node] < scope.floor
 
@@ -109,9 +112,7 @@ class Folder:
             if trial == good:
                 break
             good, bad = (trial, bad) if fits(self.view(scope, dict(steps[:trial]))) else (good, trial)
-        opened = dict(steps[:good])
-        if bad is not None:
-            opened = self._top_up(scope, fits, good)
+        opened = dict(steps[:good]) if bad is None else self._top_up(scope, fits, good)
         view = self.view(scope, opened)
         return view if opened or fits(view) else None
 

@@ -66,7 +66,7 @@ class Wording:
 
     def __init__(self, tree: Tree, style: Style | None = None, row: Mapping[str, float] | None = None) -> None:
         self.tree, self.style, self._row = tree, style or Style(), row or {}
-        self._features = tree.features_by_name()
+        self.features = tree.features_by_name()
         self._check_renames()
         self.script = script(map(self.name, own_names(tree)))
         self.lang = self.style.lang or ("zh" if self.script == "zh" else "en")
@@ -119,7 +119,7 @@ class Wording:
             assert split is not None
             if isinstance(split, Categories):
                 split = replace(split, groups=tuple(tuple(map(self.name, group)) for group in split.groups))
-            feature, value = self._features[split.feature], self._row.get(split.feature)
+            feature, value = self.features[split.feature], self._row.get(split.feature)
             texts = branch_texts(split, feature, self.lang, MOST_CATEGORIES, value)
             self._branches.update(zip(parent.children, texts, strict=True))
         return self._branches[child]

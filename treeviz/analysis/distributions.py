@@ -1,0 +1,143 @@
+"""How the rows at each node are distributed, binned so that the result does not grow with the rows."""
+
+from math import ceil, floor
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treeviz.model.routing import Columns, Floats, Ints, walk
+from treeviz.model.splits import Categories, Threshold
+from treeviz.model.tree import Node, Tree
+
+BINS = 22
+GRID = (36, 18)
+MOST_CATEGORIES = 6
+
+
+class Histogram(NamedTuple):
+    """Class weights in equal bins of a feature. No bin straddles the threshold, which lies before bin `cut`."""
+
+    low: float
+    high: float
+    cut: int
+    bins: list[list[float]]
+
+
+class Scatter(NamedTuple):
+    """The target against a feature. Positions run from 0 to 1 over `low..high` and over the shared target scale."""
+
+    low: float
+    high: float
+    cut: float
+    # Each occupied cell of a grid: its position, and its weight as a share of the fullest cell's.
+    cells: list[tuple[float, float, float]]
+    means: list[float | None]
+
+
+class Spread(NamedTuple):
+    """The least, the quartiles and the greatest of the target, and its mean, on the shared scale from 0 to 1."""
+
+    quantiles: list[float]
+    mean: float
+
+
+class Bars(NamedTuple):
+    """The commonest categories, each with its class weights or its spread. None names all the others."""
+
+    names: list[str | None]
+    weights: list[list[float]]
+    spreads: list[Spread]
+
+
+Distribution = Histogram | Scatter | Spread | Bars
+
+
+class Distributions:
+    """`target` holds positions in the tree's classes, or numbers if it has none."""
+
+    def __init__(self, tree: Tree, columns: Columns, target: NDArray[Any]) -> None:
+        self._tree, self._columns, self._target = tree, columns, target
+        self._features, self._depths = tree.features_by_name(), tree.depths()
+        self._walk = walk(tree, columns, len(target))
+        self._levels: list[tuple[Ints, Ints, Floats]] = []
+        self.scale = (0.0, 1.0) if tree.classes else (float(target.min()), float(target.max()))
+
+    def of(self, node: Node) -> Distribution | None:
+        """None where there is nothing to add to the class bar."""
+        rows, weights = self._rows(node.id)
+        if not node.split:
+            return self._spread(rows, weights) if len(rows) and not self._tree.classes else None
+        values = self._columns[node.split.feature][rows]
+        known = values >= 0 if self._features[node.split.feature].kind == "categorical" else np.isfinite(values)
+        rows, weights, values = rows[known], weights[known], values[known]
+        if len(rows) and isinstance(node.split, Categories):
+            return self._bars(self._features[node.split.feature].categories, rows, weights, values)
+        if len(rows) and isinstance(node.split, Threshold):
+            first = np.isin(rows, self._rows(node.children[0])[0])
+            draw = self._histogram if self._tree.classes else self._scatter
+            return draw(node.split.threshold, first, rows, weights, values)
+        return None
+
+    def _rows(self, node: int) -> tuple[Ints, Floats]:
+        """Rows go down only as deep as a figure asks."""
+        while len(self._levels) <= self._depths[node]:
+            if (visits := next(self._walk, None)) is None:
+                return np.zeros(0, dtype=np.intp), np.zeros(0)
+            order = np.argsort(visits.nodes, kind="stable")
+            self._levels.append((visits.nodes[order], visits.rows[order], visits.fractions[order]))
+        nodes, rows, fractions = self._levels[self._depths[node]]
+        start, end = np.searchsorted(nodes, [node, node + 1])
+        return rows[start:end], fractions[start:end]
+
+    def _tally(self, bins: Ints, count: int, rows: Ints, weights: Floats) -> list[list[float]]:
+        classes = len(self._tree.classes)
+        tally = np.bincount(bins * classes + self._target[rows], weights, count * classes)
+        return list(tally.astype(float).reshape(count, classes).tolist())
+
+    def _histogram(self, threshold: float, first: Any, rows: Ints, weights: Floats, values: Floats) -> Histogram:
+        low, high = float(values.min()), float(values.max())
+        edge = min(max(threshold, low), high)
+        width = (high - low) / BINS or 1.0
+        # Rounded values fill bins unevenly unless a bin is a whole number of their steps.
+        for step in (1.0, 0.1, 0.01):
+            if high - low < 1000 * step and np.allclose(values / step, np.round(values / step), rtol=0, atol=1e-4):
+                width, edge = ceil(width / step) * step, (floor(edge / step + 1e-4) + 0.5) * step
+                break
+        bins = np.floor((values - edge) / width).astype(np.intp)
+        bins = np.where(first, np.minimum(bins, -1), np.maximum(bins, 0))
+        start = min(int(bins.min()), 0)
+        return Histogram(low, high, -start, self._tally(bins - start, int(bins.max()) - start + 1, rows, weights))
+
+    def _scatter(self, threshold: float, first: Any, rows: Ints, weights: Floats, values: Floats) -> Scatter:
+        low, high = float(values.min()), float(values.max())
+        across, up = (values - low) / (high - low or 1), self._scaled(rows)
+        cell = (np.round(across * GRID[0]) * (GRID[1] + 1) + np.round(up * GRID[1])).astype(np.intp) * 2 + first
+        mass = np.bincount(cell, weights)
+        used = np.flatnonzero(mass)
+        x, y = (np.bincount(cell, weights * axis)[used] / mass[used] for axis in (across, up))
+        cells = list(zip(x.tolist(), y.tolist(), (mass[used] / mass.max()).tolist(), strict=True))
+        means = [float(np.average(up[side], weights=weights[side])) if side.any() else None for side in (first, ~first)]
+        return Scatter(low, high, min(max((threshold - low) / (high - low or 1), 0), 1), cells, means)
+
+    def _bars(self, categories: tuple[str, ...], rows: Ints, weights: Floats, codes: Ints) -> Bars:
+        mass = np.bincount(codes, weights)
+        common = np.argsort(-mass, kind="stable")[: np.count_nonzero(mass)]
+        pooled = len(common) > MOST_CATEGORIES
+        common = np.sort(common[: MOST_CATEGORIES - pooled])
+        slot = np.full(len(mass), len(common))
+        slot[common] = np.arange(len(common))
+        names: list[str | None] = [*(categories[code] for code in common), *([None] if pooled else [])]
+        if self._tree.classes:
+            return Bars(names, self._tally(slot[codes], len(names), rows, weights), [])
+        members = [slot[codes] == index for index in range(len(names))]
+        return Bars(names, [], [self._spread(rows[one], weights[one]) for one in members])
+
+    def _spread(self, rows: Ints, weights: Floats) -> Spread:
+        scaled = self._scaled(rows)
+        quantiles = np.quantile(scaled, [0, 0.25, 0.5, 0.75, 1], weights=weights, method="inverted_cdf")
+        return Spread(quantiles.tolist(), float(np.average(scaled, weights=weights)))
+
+    def _scaled(self, rows: Ints) -> Floats:
+        low, high = self.scale
+        return np.asarray((self._target[rows] - low) / (high - low or 1))

@@ -1,0 +1,128 @@
+"""A scene on matplotlib Axes, as one artist that scales with them. It reads and changes no global setting."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from matplotlib.artist import Artist, allow_rasterization
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import GraphicsContextBase, RendererBase
+from matplotlib.colors import to_rgba
+from matplotlib.font_manager import FontPath, FontProperties
+from matplotlib.patches import BoxStyle
+from matplotlib.path import Path
+from matplotlib.text import Text as TextArtist
+from matplotlib.transforms import Affine2D, Bbox
+
+from treeviz.figure.fonts import Fonts
+from treeviz.figure.scene import DASH, Box, Figure, Line, Text
+
+LANGUAGE_TAGS = {"zh": "zh-Hans"}
+
+
+class SceneArtist(Artist):
+    """Draws a figure's page as large as the Axes allow, text and shapes by the same factor.
+
+    `refit` gives a figure for a width and height in points, or None; it is asked when the Axes have shrunk.
+    """
+
+    def __init__(self, figure: Figure, refit: Callable[[float, float], Figure | None]) -> None:
+        super().__init__()
+        self.drawing, self._refit = figure, refit
+        self._fitted: tuple[tuple[float, float] | None, Figure] = (None, figure)
+        self.set_in_layout(False)
+
+    def get_window_extent(self, renderer: RendererBase | None = None) -> Bbox:
+        assert self.axes is not None
+        return self.axes.bbox
+
+    @allow_rasterization  # type: ignore[untyped-decorator]
+    def draw(self, renderer: RendererBase) -> None:
+        if not self.get_visible():
+            return
+        frame, point = self.get_window_extent(), float(renderer.points_to_pixels(1.0))  # type: ignore[arg-type]
+        figure = self._for_size(frame.width / point, frame.height / point)
+        (page,) = figure.pages
+        scale = min(frame.width / page.width, frame.height / page.height)
+        left, top = (frame.x0 + frame.x1 - scale * page.width) / 2, (frame.y0 + frame.y1 + scale * page.height) / 2
+        brush = _Brush(renderer, figure.fonts, scale, point)
+        renderer.open_group("treeviz", self.get_gid())
+        # Left unpainted, a white page takes on whatever is behind the Axes, as other plots do.
+        if page.background and (page.background != "#ffffff" or _is_dark(self.figure)):
+            brush.shape(Box(0, 0, page.width, page.height, page.background), left, top)
+        for group in page.groups:
+            x, y = left + scale * group.x, top - scale * group.y
+            for mark in group.marks:
+                brush.text(mark, x, y) if isinstance(mark, Text) else brush.shape(mark, x, y)
+        brush.finish()
+        renderer.close_group("treeviz")
+        self.stale = False
+
+    def _for_size(self, width: float, height: float) -> Figure:
+        (page,) = self.drawing.pages
+        if width > page.width - 0.01 and height > page.height - 0.01:
+            return self.drawing
+        if self._fitted[0] != (width, height):
+            self._fitted = (width, height), self._refit(width, height) or self.drawing
+        return self._fitted[1]
+
+
+class _Brush:
+    def __init__(self, renderer: RendererBase, fonts: Fonts, scale: float, point: float) -> None:
+        self._renderer, self._fonts, self._scale, self._points = renderer, fonts, scale, scale / point
+        self._context: GraphicsContextBase = renderer.new_gc()
+        self._context.set_joinstyle("round")
+        self._context.set_snap(False)
+        self._height = renderer.get_canvas_width_height()[1] if renderer.flipy() else None
+        # Renderers take the language and font features from a Text artist.
+        language = LANGUAGE_TAGS.get(fonts.script, fonts.script)
+        self._carrier = TextArtist(language=language, fontfeatures=["-liga"], usetex=False, parse_math=False)
+        # With this mode and alignment, the SVG renderer too uses the position that it is given.
+        self._carrier.set(rotation_mode="default", verticalalignment="baseline")
+
+    def shape(self, mark: Box | Line, x: float, y: float) -> None:
+        context = self._context
+        context.set_linewidth(mark.thickness * self._points if mark.stroke else 0)
+        context.set_foreground(_rgba(mark.stroke or "#000000"), isRGBA=True)
+        context.set_dashes(0, [length * self._points for length in DASH] if mark.dashed else None)
+        transform = Affine2D.from_values(self._scale, 0, 0, -self._scale, x, y)
+        fill = _rgba(mark.fill) if isinstance(mark, Box) and mark.fill else None
+        self._renderer.draw_path(context, _path(mark), transform, fill)
+
+    def text(self, mark: Text, x: float, y: float) -> None:
+        self._context.set_foreground(_rgba(mark.colour), isRGBA=True)
+        x, y = x + self._scale * mark.x, y - self._scale * mark.y
+        y = y if self._height is None else self._height - y
+        runs = self._fonts.runs(mark.text, mark.bold)
+        for face, run in runs:
+            font = _font(face.path, face.index, mark.size * self._points)
+            self._renderer.draw_text(self._context, x, y, run, font, 0, ismath=False, mtext=self._carrier)
+            x += face.width(run) * mark.size * self._scale if len(runs) > 1 else 0
+
+    def finish(self) -> None:
+        self._context.restore()
+
+
+def draw(axes: Axes, figure: Figure, refit: Callable[[float, float], Figure | None]) -> None:
+    axes.add_artist(SceneArtist(figure, refit))
+    axes.set_axis_off()
+
+
+def _path(mark: Box | Line) -> Path:
+    if isinstance(mark, Line):
+        return Path(mark.points, [Path.MOVETO] + [Path.CURVE4 if mark.curved else Path.LINETO] * (len(mark.points) - 1))
+    style = BoxStyle.Round(0, mark.radius) if mark.radius else BoxStyle.Square(0)
+    return style(mark.x, mark.y, mark.width, mark.height, 1)
+
+
+def _is_dark(figure: Any) -> bool:
+    red, green, blue, alpha = to_rgba(figure.get_facecolor())
+    return alpha > 0 and red + green + blue < 2
+
+
+@lru_cache(maxsize=256)
+def _font(path: str, index: int, size: float) -> FontProperties:
+    return FontProperties(fname=FontPath(path, index), size=size)
+
+
+_rgba = lru_cache(maxsize=256)(to_rgba)

@@ -1,0 +1,207 @@
+"""DOT whose nodes are the cards, for Graphviz to place; as text, or as `graphviz` and `pydot` objects."""
+
+from html import escape
+from typing import TYPE_CHECKING, NamedTuple
+
+from treeviz.figure.bars import named_shares, segments
+from treeviz.figure.colours import MOST_BY_COLOUR
+from treeviz.figure.content import Content, Subject
+from treeviz.figure.fitting import USUAL_SIZE
+from treeviz.figure.frame import MOST_IN_LEGEND, fold_note, standing_notes
+from treeviz.figure.pen import Pen
+from treeviz.figure.view import Item, View
+from treeviz.figure.wording import printable
+
+if TYPE_CHECKING:
+    import graphviz
+    import pydot
+
+# Graphviz takes the first of these that a machine has, character by character.
+FAMILIES = "Source Sans Pro,Source Sans 3,Helvetica,Arial,Noto Sans CJK SC,PingFang SC,Microsoft YaHei,sans-serif"
+# In ems
+WRAP, NARROWEST, NOTE_WRAP = 13.0, 7.0, 44.0
+
+Attributes = dict[str, str]
+
+
+class Markup(str):
+    """An HTML-like label, angle brackets included. Every other value is plain text, already escaped for DOT."""
+
+
+class Graph(NamedTuple):
+    defaults: dict[str, Attributes]
+    nodes: list[tuple[str, Attributes]]
+    edges: list[tuple[str, str, Attributes]]
+    # Every text in the graph.
+    texts: set[str]
+
+
+def to_graphviz(graph: Graph) -> "graphviz.Digraph":
+    import graphviz
+
+    def plain(attributes: Attributes) -> Attributes:
+        return {key: text if isinstance(text, Markup) else graphviz.nohtml(text) for key, text in attributes.items()}
+
+    digraph = graphviz.Digraph("tree", **{f"{kind}_attr": plain(own) for kind, own in graph.defaults.items()})
+    for name, attributes in graph.nodes:
+        digraph.node(name, **plain(attributes))
+    for tail, head, attributes in graph.edges:
+        digraph.edge(tail, head, **plain(attributes))
+    return digraph
+
+
+def to_pydot(graph: Graph) -> "pydot.Dot":
+    import pydot
+
+    def quoted(attributes: Attributes) -> Attributes:
+        return {key: str(text) if isinstance(text, Markup) else f'"{text}"' for key, text in attributes.items()}
+
+    dot = pydot.Dot("tree", graph_type="digraph", **quoted(graph.defaults["graph"]))
+    dot.set_node_defaults(**quoted(graph.defaults["node"]))
+    dot.set_edge_defaults(**quoted(graph.defaults["edge"]))
+    for name, attributes in graph.nodes:
+        dot.add_node(pydot.Node(name, None, **quoted(attributes)))
+    for tail, head, attributes in graph.edges:
+        dot.add_edge(pydot.Edge(tail, head, None, **quoted(attributes)))
+    return dot
+
+
+class Writer:
+    """Nodes are named n0, n1, ... after their ids, since a user's names could read as ports or keywords."""
+
+    def __init__(self, subject: Subject, families: str | None = None) -> None:
+        self.subject, self.theme = subject, subject.theme
+        self.pen = Pen(subject.fonts, round(subject.style.font_size or USUAL_SIZE + 1))
+        chosen = f"{subject.fonts.families[0][0].family}," if subject.style.font else ""
+        self._families = _plain(families or chosen + FAMILIES)
+        self._texts: set[str] = set()
+
+    def graph(self, view: View) -> Graph:
+        theme, style = self.theme, self.subject.style
+        font = {"fontname": self._families, "fontsize": f"{self.pen.em:g}", "fontcolor": theme.ink}
+        whole = {
+            **font,
+            "rankdir": "LR" if style.layout == "right" else "TB",
+            "ordering": "out",
+            "nodesep": "0.16",
+            "ranksep": "0.2",
+            "pad": "0.1",
+            "bgcolor": "transparent" if style.transparent else theme.background,
+            "labelloc": "t",
+            "labeljust": "l",
+        }
+        if heading := self._heading(view):
+            whole["label"] = heading
+        defaults = {
+            "graph": whole,
+            "node": {**font, "shape": "box", "margin": "0.06,0.04", "width": "0", "height": "0"},
+            "edge": {**font, "arrowhead": "none"},
+        }
+        names = [f"n{item.node}" + "_rest" * (item.kind == "rest") for item in view.items]
+        nodes = [(name, self._node(item)) for name, item in zip(names, view.items, strict=True)]
+        edges = [(names[view.parents[i]], names[i], self._edge(view.items[i])) for i in range(1, len(names))]
+        return Graph(defaults, nodes, edges, self._texts)
+
+    def _node(self, item: Item) -> Attributes:
+        content, pen = self.subject.content(item), self.pen
+        ink, muted = self._ink(content, self.theme.ink), self._ink(content, self.theme.muted)
+        rows = [_row(self._words(content.tag, muted))] if content.tag else []
+        rows.append(_row(f'<FONT POINT-SIZE="{pen.em + 1:g}">{self._words(content.title, ink, True)}</FONT>'))
+        if content.value:
+            rows.append(_row(self._words(content.value, self.theme.accent, True)))
+        rows += self._classes(content, item.kind == "leaf")
+        rows += [_pair(self._words(fact.caption, muted), self._words(fact.text, ink)) for fact in content.facts]
+        if content.foot:
+            rows.append(_row(self._words(content.foot, ink, True)))
+        return {
+            "label": Markup(f"<{_table(rows, lines=True)}>"),
+            "style": {"split": "filled", "leaf": "filled,rounded"}.get(item.kind, "filled,dashed"),
+            "color": self._ink(content, content.stroke),
+            "fillcolor": self._ink(content, content.fill),
+            "penwidth": "1.6" if content.bold else "0.7",
+        }
+
+    def _classes(self, content: Content, is_leaf: bool) -> list[str]:
+        """The rows of the class bar and its counts."""
+        if not (shares := content.shares):
+            return []
+        subject, pen, muted = self.subject, self.pen, self._ink(content, self.theme.muted)
+        width = max(NARROWEST * pen.em, min(pen.width(content.title, True) * 1.1, WRAP * pen.em), 2.0 * len(shares))
+        cells = [
+            _block(self._ink(content, share.colour), max(1, round(length)), 5)
+            for share, (_, length) in zip(shares, segments(shares, width), strict=True)
+        ]
+        rows = [_row(_table([f"<TR>{''.join(cells)}</TR>"]))]
+        if "counts" not in subject.wording.shown:
+            return rows
+        if len(subject.colours) > MOST_BY_COLOUR and len(shares) > is_leaf:
+            named = named_shares(subject, shares)
+            return rows + [_pair(self._words(one.name, muted), self._words(one.text, muted)) for one in named]
+        counts = "".join(f"<TD>{self._words(share.text, muted)}</TD>" for share in shares)
+        return [*rows, _row(_table([f"<TR>{counts}</TR>"], spacing=2 * (len(shares) > 2)))]
+
+    def _edge(self, item: Item) -> Attributes:
+        colour, share = self.subject.edge(item)
+        lines = self.pen.wrap(self.subject.condition(item), WRAP * self.pen.em)
+        self._texts.update(lines)
+        label = r"\n".join(f" {_plain(line)} " for line in lines)
+        ink = (
+            self.theme.accent if colour == self.theme.accent else self._ink(self.subject.content(item), self.theme.ink)
+        )
+        own = {"fontcolor": ink} if ink != self.theme.ink else {}
+        return {"label": label, "color": colour, "penwidth": f"{0.7 + 3.6 * share:.1f}", **own}
+
+    def _heading(self, view: View) -> Markup | None:
+        """The title, legend and notes."""
+        subject, theme, tree = self.subject, self.theme, self.subject.tree
+        rows = []
+        if subject.style.title:
+            title = self._words(printable(subject.style.title), theme.ink, True, NOTE_WRAP)
+            rows.append(f'<FONT POINT-SIZE="{self.pen.em + 3:g}">{title}</FONT>')
+        if subject.style.legend and 0 < len(subject.colours) <= MOST_IN_LEGEND:
+            target = subject.wording.name(tree.target) if tree.target else subject.words["class"]
+            cells = [f"<TD>{self._words(target, theme.ink, True)}</TD>"]
+            for k in subject.class_order:
+                name = self._words(subject.wording.classes[k], theme.ink)
+                cells.append(f'{_block(subject.colours[k], 7, 7)}<TD ALIGN="LEFT">{name}</TD>')
+            lines = [cells[:7], *(["<TD></TD>", *cells[start : start + 6]] for start in range(7, len(cells), 6))]
+            rows.append(_table([f"<TR>{''.join(line)}</TR>" for line in lines], spacing=3))
+        notes = [subject.wording.member(), *fold_note(subject, view), *standing_notes(subject)]
+        rows += [self._words(note, theme.muted, wrap=NOTE_WRAP) for note in notes if note]
+        cells = [f'<TR><TD ALIGN="LEFT" BALIGN="LEFT">{row}</TD></TR>' for row in rows]
+        return Markup(f"<{_table(cells, lines=True)}>") if rows else None
+
+    def _words(self, text: str, colour: str, bold: bool = False, wrap: float = WRAP) -> str:
+        lines = self.pen.wrap(text, wrap * self.pen.em, bold, most=40, stretch=1.5)
+        self._texts.update(lines)
+        # Graphviz expands \N and its kin even in HTML-like labels.
+        markup = "<BR/>".join(
+            escape(line, quote=False).replace("\\", "\\\\").replace("]", "&#93;") or " " for line in lines
+        )
+        markup = f"<B>{markup}</B>" if bold else markup
+        return markup if colour == self.theme.ink else f'<FONT COLOR="{colour}">{markup}</FONT>'
+
+    def _ink(self, content: Content, colour: str) -> str:
+        return self.subject.fade(colour) if content.faded else colour
+
+
+def _plain(text: str) -> str:
+    """Text for a quoted string, in which Graphviz reads entities and backslash escapes."""
+    return text.replace("&", "&amp;").replace("\\", "\\\\").replace('"', "&quot;")
+
+
+def _table(rows: list[str], spacing: int = 0, lines: bool = False) -> str:
+    joint = "\n\t\t" * lines
+    return f'<TABLE BORDER="0" CELLSPACING="{spacing}" CELLPADDING="{int(lines)}">{joint}{joint.join(rows)}</TABLE>'
+
+
+def _row(markup: str) -> str:
+    return f'<TR><TD COLSPAN="2">{markup}</TD></TR>'
+
+
+def _pair(caption: str, number: str) -> str:
+    return f'<TR><TD ALIGN="LEFT">{caption}</TD><TD ALIGN="RIGHT">{number}</TD></TR>'
+
+
+def _block(colour: str, width: int, height: int) -> str:
+    return f'<TD BGCOLOR="{colour}" WIDTH="{width}" HEIGHT="{height}" FIXEDSIZE="TRUE"></TD>'

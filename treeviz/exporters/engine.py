@@ -1,0 +1,72 @@
+"""PDF, PNG and SVG drawn by Graphviz's `dot`, with treeviz's fonts."""
+
+import os
+import re
+import shutil
+import subprocess
+from html import escape
+from pathlib import Path
+
+from treeviz.errors import OutputError
+from treeviz.exporters import dot
+from treeviz.exporters.fontfiles import font_folder
+from treeviz.exporters.pdf import check_pixels, with_dpi
+from treeviz.exporters.svg import font_faces
+from treeviz.figure.content import Subject
+from treeviz.figure.style import MAX_SIDE
+from treeviz.figure.view import View
+
+TIME_LIMIT = 60.0
+PANGO_LANGUAGES = {"zh": "zh-cn"}
+# Cairo stamps a PDF with the time. Spaces in its place keep the file's offsets and make the bytes repeat.
+CREATED = re.compile(rb"/CreationDate \([^)]*\)")
+
+
+def render(subject: Subject, view: View, kind: str) -> bytes:
+    """`kind` is "pdf", "png" or "svg"."""
+    program = shutil.which("dot")
+    if program is None:
+        raise OutputError(
+            "--engine graphviz needs Graphviz's dot on PATH. Install it (apt install graphviz, brew install graphviz "
+            "or winget install graphviz), or leave the option out: treeviz draws without it"
+        )
+    texts = [(text, bold) for text in dot.Writer(subject).graph(view).texts for bold in (False, True)]
+    with font_folder(subject.fonts, texts) as (folder, families):
+        settings = folder / "fonts.conf"
+        place = escape(str(folder))
+        settings.write_text(f"<fontconfig><dir>{place}</dir><cachedir>{place}/cache</cachedir></fontconfig>", "utf-8")
+        script = subject.fonts.script
+        environment = {"FONTCONFIG_FILE": str(settings), "PANGO_LANGUAGE": PANGO_LANGUAGES.get(script, script)}
+        source = dot.to_graphviz(dot.Writer(subject, ",".join(families)).graph(view)).source.encode()
+        drawn = _run([program, "-Tsvg"], source, environment, folder)
+        if kind == "svg":
+            return _with_fonts(drawn.decode(), *font_faces(subject.fonts, texts)).encode()
+        # dot shrinks a large PNG and writes a PDF that viewers refuse, both without failing.
+        found = re.search(rb'<svg width="(\d+)pt" height="(\d+)pt"', drawn)
+        width, height = map(float, found.groups()) if found else (1.0, 1.0)
+        if kind == "png":
+            dpi = subject.style.dpi
+            check_pixels(width, height, dpi)
+            return with_dpi(_run([program, "-Tpng", f"-Gdpi={dpi}"], source, environment, folder), dpi)
+        if max(width, height) > MAX_SIDE:
+            raise OutputError("Graphviz's page is too large for PDF viewers; use --max-depth or the native engine")
+        return CREATED.sub(lambda date: b" " * len(date[0]), _run([program, "-Tpdf"], source, environment, folder))
+
+
+def _run(command: list[str], source: bytes, environment: dict[str, str], folder: Path) -> bytes:
+    try:
+        done = subprocess.run(
+            command, input=source, capture_output=True, timeout=TIME_LIMIT, env=os.environ | environment, cwd=folder
+        )
+    except subprocess.TimeoutExpired:
+        raise OutputError(f"Graphviz took over {TIME_LIMIT:g} s; use --max-depth or the native engine") from None
+    except OSError as error:
+        raise OutputError(f"cannot run {command[0]}: {error.strerror}") from error
+    if done.returncode or not done.stdout:
+        raise OutputError(f"Graphviz failed: {done.stderr.decode(errors='replace').strip()[:300]}")
+    return done.stdout
+
+
+def _with_fonts(image: str, css: str, families: str) -> str:
+    image = re.sub(r'(<text [^>]*?font-family=")[^"]*', lambda found: found[1] + families, image)
+    return re.sub(r"<svg [^>]*>", lambda found: f"{found[0]}\n<style>{css}</style>", image, count=1)

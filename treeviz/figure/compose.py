@@ -1,0 +1,64 @@
+"""From a subject to its pages."""
+
+from typing import NamedTuple
+
+from treeviz.figure.content import Subject
+from treeviz.figure.fitting import Fit, choices, folded, whole
+from treeviz.figure.paging import Pager
+from treeviz.figure.scene import Scene
+from treeviz.figure.space import FOLDED, NATURAL, Space, given_space, paper
+from treeviz.figure.style import MM
+from treeviz.figure.view import View
+
+# More nodes than this are not usable as one picture, whatever their shape.
+MOST_AT_NATURAL_SIZE = 400
+
+
+class Composed(NamedTuple):
+    pages: list[Scene]
+    # One line on what was chosen.
+    summary: str
+    # Whether nodes are left out that the user did not ask to leave out.
+    folded: bool
+
+
+def compose(subject: Subject, paged: bool = False, space: Space | None = None) -> Composed:
+    """The tree in the given space or the style's. If it does not fit, it takes pages where `paged`, or folds."""
+    space = space or given_space(subject.style)
+    fit = _whole_fit(subject, space)
+    if fit:
+        return _composed(fit, [fit.sheet.scene(fit.view)], False)
+    if paged:
+        fit = folded(subject, space or paper("a4"), choices(subject), linked=True)
+        if pages := Pager(fit).scenes():
+            return _composed(fit, pages, False)
+    fit = folded(subject, space or FOLDED, choices(subject))
+    return _composed(fit, [fit.sheet.scene(fit.view)], True)
+
+
+def natural_view(subject: Subject) -> tuple[View, bool]:
+    """As much of the tree as is usable in one picture of cards, and whether that leaves nodes out."""
+    if fit := _whole_fit(subject, None):
+        return fit.view, False
+    allowed = choices(subject)
+    return folded(subject, FOLDED, [choice for choice in allowed if choice.layout == allowed[0].layout]).view, True
+
+
+def _whole_fit(subject: Subject, space: Space | None) -> Fit | None:
+    allowed = choices(subject)
+    if space:
+        return whole(subject, space, allowed)
+    diagrams = [choice for choice in allowed if choice.layout != "outline"]
+    return whole(subject, NATURAL, diagrams or allowed, MOST_AT_NATURAL_SIZE)
+
+
+def _composed(fit: Fit, pages: list[Scene], is_folded: bool) -> Composed:
+    subject = fit.sheet.subject
+    total, hidden = subject.folder.sizes[subject.scope.root], subject.folder.hidden_in(fit.view)
+    nodes = f"{total:,} nodes" if total > 1 else "1 node"
+    how = fit.sheet.choice.describe(subject)
+    if len(pages) > 1:
+        what = f"{nodes} on {len(pages):,} linked pages, the overview {how.replace('an outline', 'as an outline')}"
+    else:
+        what = f"{nodes}, {hidden:,} of them folded, {how}" if hidden else f"{nodes}, {how}"
+    return Composed(pages, f"{what}, {pages[-1].width / MM:.0f} × {pages[-1].height / MM:.0f} mm", is_folded)

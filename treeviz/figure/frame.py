@@ -1,0 +1,145 @@
+"""What surrounds a tree: the title and legend above it, and the notes below."""
+
+from collections.abc import Sequence
+
+from treeviz.figure import numbers
+from treeviz.figure.bars import swatch
+from treeviz.figure.content import Subject
+from treeviz.figure.pen import Pen
+from treeviz.figure.scene import Box, Drawing, Group, Mark
+from treeviz.figure.view import View
+from treeviz.figure.wording import printable
+
+# With more classes a legend would outgrow the tree, and cards name their classes anyway.
+MOST_IN_LEGEND = 26
+RAMP_STEPS = 12
+
+
+class Frame:
+    def __init__(self, subject: Subject, em: float, notes: Sequence[str] = ()) -> None:
+        self.subject, self.pen, self._notes = subject, Pen(subject.fonts, em), notes
+        self._heads: dict[float, Drawing] = {}
+
+    def head(self, width: float) -> Drawing:
+        """The title, the ensemble member and the legend, with the space below them."""
+        if width not in self._heads:
+            subject, pen, theme = self.subject, self.pen, self.subject.theme
+            parts = []
+            if subject.style.title:
+                parts.append(
+                    paragraph(Pen(subject.fonts, 1.3 * pen.em), printable(subject.style.title), width, theme.ink, True)
+                )
+            if member := subject.wording.member():
+                parts.append(paragraph(pen, member, width, theme.muted))
+            if subject.style.legend and (entries := self._entries(width)):
+                parts.append(legend(pen, entries, width))
+            head = stack(parts, 0.35 * pen.em)
+            self._heads[width] = Drawing(head.width, head.height + bool(parts) * 0.7 * pen.em, head.groups)
+        return self._heads[width]
+
+    def foot(self, width: float, first: Sequence[str] = ()) -> Drawing:
+        """The notes, with the space above them."""
+        texts = [*first, *self._notes]
+        foot = stack([paragraph(self.pen, text, width, self.subject.theme.muted) for text in texts], 0)
+        space = bool(texts) * 0.7 * self.pen.em
+        return Drawing(foot.width, foot.height + space, foot.at(0, space))
+
+    def _entries(self, width: float) -> list[Drawing]:
+        subject, pen, theme, tree = self.subject, self.pen, self.subject.theme, self.subject.tree
+        entries = []
+        target = subject.wording.name(tree.target) if tree.target else None
+        if subject.colours:
+            entries.append(paragraph(pen, target or subject.words["class"], width, theme.ink, True))
+            if len(subject.colours) > MOST_IN_LEGEND:
+                entries.append(
+                    paragraph(pen, subject.words["classes"].format(len(subject.colours)), width, theme.muted)
+                )
+            else:
+                names = subject.wording.classes
+                entries += [key(pen, names[k], subject.colours[k], theme.ink, width) for k in subject.class_order]
+        if subject.value_range:
+            name = subject.words["score"] if tree.task == "score" else target or subject.words["value"]
+            entries += [paragraph(pen, name, width, theme.ink, True), self._ramp(*subject.value_range)]
+        return entries
+
+    def _ramp(self, low: float, high: float) -> Drawing:
+        subject, pen, ink = self.subject, self.pen, self.subject.theme.ink
+        first = pen.text(0, 0, numbers.measure(low, subject.style.digits + 1), ink)
+        start, step = first.width + 0.4 * pen.em, 0.4 * pen.em
+        marks: list[Mark] = [first]
+        for index in range(RAMP_STEPS):
+            colour = subject.value_colour(low + (high - low) * index / (RAMP_STEPS - 1))
+            # Each step reaches under the next, so that no seam shows.
+            length = step * (1.5 if index < RAMP_STEPS - 1 else 1)
+            marks.append(Box(start + index * step, 0.2 * pen.line, length, 0.6 * pen.line, colour))
+        last = pen.text(start + (RAMP_STEPS + 1) * step, 0, numbers.measure(high, subject.style.digits + 1), ink)
+        return _drawing(last.x + last.width, pen.line, [*marks, last], "legend")
+
+
+def fold_note(subject: Subject, view: View, linked: bool = False) -> list[str]:
+    hidden, total = subject.folder.hidden_in(view), subject.folder.sizes[subject.scope.root]
+    return [subject.words["paged" if linked else "folded"].format(hidden=hidden, total=total)] if hidden else []
+
+
+def standing_notes(subject: Subject) -> list[str]:
+    """What a reader must know to read the numbers rightly."""
+    tree, words, wording, emphasis = subject.tree, subject.words, subject.wording, subject.emphasis
+    notes = []
+    if root := subject.style.root:
+        notes.append(words["subtree"].format(node=root, path=wording.path(root)))
+    if emphasis.values:
+        values = words["comma"].join(f"{wording.name(name)} = {subject.row_value(name)}" for name in emphasis.values)
+        answer = emphasis.answer
+        text = (
+            numbers.measure(answer, subject.style.digits + 1)
+            if isinstance(answer, float)
+            else wording.name(answer or "?")
+        )
+        notes.append(words["row"].format(values=values, answer=text))
+    if subject.scope.only is not None:
+        notes.append(words["path only"].format(shown=len(emphasis.path), total=len(tree.nodes)))
+    if tree.recounted:
+        notes.append(words["recounted"])
+    if tree.nodes[0].weight is not None and tree.nodes[0].counts:
+        notes.append(words["weighted"])
+    if any(node.unknown for node in tree.nodes):
+        notes.append(words["fractions"])
+    return notes
+
+
+def paragraph(pen: Pen, text: str, width: float, colour: str, bold: bool = False) -> Drawing:
+    lines = pen.lines(0, 0, pen.wrap(text, width, bold, most=40), colour, bold)
+    return _drawing(max(line.width for line in lines), len(lines) * pen.line, lines, "note")
+
+
+def key(pen: Pen, name: str, colour: str, ink: str, width: float) -> Drawing:
+    """A swatch and its name."""
+    lines = pen.lines(1.05 * pen.em, 0, pen.wrap(name, width - 1.05 * pen.em, most=3), ink)
+    right = max(line.x + line.width for line in lines)
+    return _drawing(right, len(lines) * pen.line, [swatch(pen, 0, 0, colour), *lines], "legend")
+
+
+def legend(pen: Pen, entries: Sequence[Drawing], width: float) -> Drawing:
+    """Entries side by side, in as many rows as the width needs."""
+    groups: list[Group] = []
+    x = top = right = bottom = 0.0
+    for entry in entries:
+        if x and x + entry.width > width:
+            x, top = 0.0, bottom
+        groups += entry.at(x, top)
+        right, bottom = max(right, x + entry.width), max(bottom, top + entry.height)
+        x += entry.width + 1.1 * pen.em
+    return Drawing(right, bottom, groups)
+
+
+def stack(parts: Sequence[Drawing], gap: float) -> Drawing:
+    groups: list[Group] = []
+    y = 0.0
+    for part in parts:
+        groups += part.at(0, y)
+        y += part.height + gap
+    return Drawing(max((part.width for part in parts), default=0.0), max(0.0, y - gap), groups)
+
+
+def _drawing(width: float, height: float, marks: Sequence[Mark], role: str) -> Drawing:
+    return Drawing(width, height, [Group(0, 0, width, height, marks, role)])

@@ -1,0 +1,260 @@
+"""The indented outline: a row for each node, with the statistics in columns. It suits narrow columns and long trees."""
+
+from collections.abc import Iterable, Sequence
+from math import inf
+from typing import NamedTuple
+
+from treeviz.figure.bars import MOST_UNDER_BAR, bar, gauge, swatch, under_segments
+from treeviz.figure.cards import WIDEST_PAGE, Block, faded
+from treeviz.figure.colours import MOST_BY_COLOUR, mix
+from treeviz.figure.content import Content, Subject
+from treeviz.figure.layout import Links, placed
+from treeviz.figure.pen import Pen
+from treeviz.figure.scene import Box, Drawing, Group, Line, Mark
+from treeviz.figure.style import STATISTICS
+from treeviz.figure.view import Item, View
+
+# In ems. A deep tree gets the smaller indent, and folds where the text would be narrower than NARROWEST.
+INDENT, SMALLEST_INDENT, NARROWEST = 1.25, 0.62, 7.0
+# From this width on, counts stand beside the bar and a row can be one line.
+WIDE = 48.0
+PADDING = 0.17
+
+
+class Grid(NamedTuple):
+    """The columns, as distances from the left."""
+
+    indent: float
+    text_end: float
+    bar_start: float
+    bar_width: float
+    # The room for counts beside the bar; 0 where they stand above it.
+    counts_width: float
+    # Each statistic's key and right edge.
+    columns: tuple[tuple[str, float], ...]
+
+
+class Outline:
+    name = "outline"
+
+    def __init__(self, subject: Subject, em: float, width: float, linked: bool = False) -> None:
+        self.subject, self.width, self.linked = subject, width, linked
+        self.pen = Pen(subject.fonts, em, 1.15)
+        self.head_height = self.pen.line + 0.55 * em
+        self._wide = width >= WIDE * em
+        self._rows: dict[tuple[Item, int, Grid], Block] = {}
+        self._needs: dict[Item, dict[str, float]] = {}
+
+    def size(self, view: View) -> tuple[float, float]:
+        grid = self.grid(view.items, max(view.depths))
+        if max(view.depths) > self.deepest(grid):
+            return inf, inf
+        rows = (self.row(item, depth, grid) for item, depth in zip(view.items, view.depths, strict=True))
+        return self.width, self.head_height + sum([row.height for row in rows])
+
+    def draw(self, view: View, links: Links) -> Drawing:
+        grid = self.grid(view.items, max(view.depths))
+        body = self.body(view, range(len(view.items)), grid, links)
+        return Drawing(self.width, self.head_height + body.height, [self.head(grid), *body.at(0, self.head_height)])
+
+    def grid(self, items: Iterable[Item], depth: int) -> Grid:
+        """Columns that suit these cards, down to this depth."""
+        pen, em = self.pen, self.pen.em
+        needs: dict[str, float] = {}
+        for item in items:
+            for key, width in self._need(item).items():
+                if width > needs.get(key, 0):
+                    needs[key] = width
+        counts, gap = needs.pop("counts", 0.0), (1.0 if self._wide else 0.5) * em
+        columns, right = [], self.width - PADDING * em
+        for key in reversed([key for key in STATISTICS if key in needs]):
+            columns.append((key, right))
+            right -= max(needs[key], pen.width(self._caption(key), True)) + gap
+        beside = min(counts, 9 * em) + 0.5 * em if self._wide and counts else 0.0
+        bar_width = 7 * em if self._wide else min(max(counts, 4.2 * em), 6.5 * em)
+        bar_width *= bool(self.subject.tree.nodes[0].counts or self.subject.value_range)
+        bar_start = right - beside - bar_width
+        text_end = bar_start - 0.5 * em
+        indent = min(max((text_end - 2 * NARROWEST * em) / max(depth, 1), SMALLEST_INDENT * em), INDENT * em)
+        # Rounded, so that views of about the same depth share their measured rows.
+        return Grid(indent // (em / 16) * em / 16, text_end, bar_start, bar_width, beside, tuple(reversed(columns)))
+
+    def deepest(self, grid: Grid) -> int:
+        return int((grid.text_end - NARROWEST * self.pen.em) // grid.indent)
+
+    def head(self, grid: Grid) -> Group:
+        subject, pen, ink = self.subject, self.pen, self.subject.theme.ink
+        marks: list[Mark] = []
+        if grid.bar_width:
+            root = subject.tree.nodes[0]
+            key = "value" if not root.counts else "counts" if root.weight is None else "class weights"
+            marks.append(pen.text(grid.bar_start, 0, subject.words[key], ink, True))
+        marks += [pen.text(right, 0, self._caption(key), ink, True, "end") for key, right in grid.columns]
+        rule = pen.line + 0.25 * pen.em
+        marks.append(Line([(0, rule), (self.width, rule)], ink, 0.5))
+        return Group(0, 0, self.width, self.head_height, marks, "head")
+
+    def body(self, view: View, span: Sequence[int], grid: Grid, links: Links) -> Drawing:
+        """A run of a view's rows, with the lines that join them. Lines run on past either end of the run."""
+        pen, em = self.pen, self.pen.em
+        groups, rails, y = [], [], 0.0
+        feet: dict[int, float] = {}
+        for index in span:
+            item, depth = view.items[index], view.depths[index]
+            row = self.row(item, depth, grid)
+            groups.append(placed(self.subject, pen, item, row, 0, y, links))
+            if depth:
+                x, level = self._rail(depth, grid), y + PADDING * em + pen.line / 2
+                points = [(x, feet.get(view.parents[index], 0.0)), (x, level), (depth * grid.indent - 0.05 * em, level)]
+                rails.append(self._line(item, points))
+            y += row.height
+            feet[index] = y - PADDING * em
+        for index in _next_branches(view, span[-1]):
+            x = self._rail(view.depths[index], grid)
+            rails.append(self._line(view.items[index], [(x, feet.get(view.parents[index], 0.0)), (x, y)]))
+        rails.sort(key=lambda line: line.stroke == self.subject.theme.accent)
+        return Drawing(self.width, y, [*groups, Group(0, 0, 0, 0, rails, "edge")])
+
+    def row(self, item: Item, depth: int, grid: Grid) -> Block:
+        if (row := self._rows.get((item, depth, grid))) is None:
+            row = self._rows[item, depth, grid] = self._row(item, self.subject.content(item), depth, grid)
+        return row
+
+    def _row(self, item: Item, content: Content, depth: int, grid: Grid) -> Block:
+        subject, pen, theme = self.subject, self.pen, self.subject.theme
+        pad, left = PADDING * pen.em, depth * grid.indent
+        flow = _Flow(pen, left + pad, grid.text_end, pad)
+        self._write(flow, item, content, depth)
+        counted = content.shares and "counts" in subject.wording.shown
+        lines = max(flow.lines, 2 if counted and not self._wide else 1)
+        height, top = lines * pen.line + 2 * pad, pad + (lines - 1) * pen.line
+        marks = flow.marks
+        if item.kind != "split":
+            fill = mix(theme.background, content.fill, 0.85)
+            stroke = content.stroke if content.foot else None
+            marks.insert(0, Box(left, 0.35, self.width - left, height - 0.7, fill, stroke, 0.4, 0.25 * pen.em, True))
+        place = (grid.bar_start, top + 0.24 * pen.line, grid.bar_width, 0.52 * pen.line)
+        if content.shares:
+            marks += bar(content.shares, *place)
+        elif (value := subject.tree.nodes[item.node].value) is not None and item.kind != "rest":
+            marks += gauge(subject, value, *place)
+        if counted:
+            marks += self._counts(content, grid, top)
+        texts = {fact.key: fact.text for fact in content.facts}
+        marks += [pen.text(x, top, texts[key], theme.ink, False, "end") for key, x in grid.columns if key in texts]
+        corner = (grid.text_end, pad + (flow.lines - 1) * pen.line) if content.foot else None
+        return Block(self.width, height, faded(subject, marks) if content.faded else marks, corner)
+
+    def _write(self, flow: "_Flow", item: Item, content: Content, depth: int) -> None:
+        subject, theme = self.subject, self.subject.theme
+        if content.tag:
+            flow.add(content.tag, theme.muted)
+        if depth and item.kind != "rest":
+            bold = bool(subject.emphasis.path) and not content.faded
+            flow.add(subject.condition(item), theme.accent if bold else theme.ink, bold)
+            flow.add("→", theme.muted) if self._wide else flow.new_line()
+        title = subject.words["question"].format(content.title) if item.kind in ("split", "fold") else content.title
+        title = content.title if content.title.endswith(("?", "？")) else title
+        flow.add(title, theme.accent if content.bold else theme.ink, True, content.colour)
+        for fact in content.facts:
+            if fact.key == "correct":
+                flow.add(f"({fact.text})", theme.muted)
+        if content.value:
+            flow.add(content.value, theme.accent)
+        if content.foot:
+            flow.add(content.foot, theme.muted)
+            if self.linked:
+                flow.keep(self.pen.width(subject.words["page"].format(WIDEST_PAGE // 10)))
+
+    def _counts(self, content: Content, grid: Grid, top: float) -> list[Mark]:
+        """Every count where they fit; otherwise the largest, each with its swatch, and a mark for the others."""
+        pen, shares, colour, gap = self.pen, content.shares, self.subject.theme.muted, 0.5 * self.pen.em
+        x, room = grid.bar_start, grid.bar_width
+        if self._wide:
+            x, room = x + room + gap, grid.counts_width - gap
+        else:
+            top -= pen.line * 0.92
+        if self._is_plain(content) and self._need_for_counts(content) <= room + 0.01:
+            if self._wide:
+                return [pen.text(x, top, " · ".join([share.text for share in shares]), colour)]
+            return under_segments(pen, shares, x, top, room, colour, gap)
+        marks: list[Mark] = []
+        end = x + room
+        for rank, share in enumerate(sorted(shares, key=lambda share: -share.weight), 1):
+            width = 0.9 * pen.em + pen.width(share.text)
+            if x + width + (rank < len(shares)) * pen.em > end + 0.01:
+                return [*marks, pen.text(min(x, end - pen.width("…")), top, "…", colour)]
+            marks += [swatch(pen, x, top, share.colour), pen.text(x + 0.9 * pen.em, top, share.text, colour)]
+            x += width + 0.35 * pen.em
+        return marks
+
+    def _is_plain(self, content: Content) -> bool:
+        most = MOST_UNDER_BAR + self._wide if len(self.subject.colours) <= MOST_BY_COLOUR else 1
+        return len(content.shares) <= most
+
+    def _need_for_counts(self, content: Content) -> float:
+        pen, texts = self.pen, [share.text for share in content.shares]
+        if not self._is_plain(content):
+            return sum(map(pen.width, texts)) + 1.25 * pen.em * len(texts)
+        return (
+            pen.width(" · ".join(texts)) if self._wide else sum(map(pen.width, texts)) + pen.em / 2 * (len(texts) - 1)
+        )
+
+    def _need(self, item: Item) -> dict[str, float]:
+        if (need := self._needs.get(item)) is None:
+            content = self.subject.content(item)
+            need = self._needs[item] = {f.key: self.pen.width(f.text) for f in content.facts if f.key != "correct"}
+            if content.shares and "counts" in self.subject.wording.shown:
+                need["counts"] = self._need_for_counts(content)
+        return need
+
+    def _caption(self, key: str) -> str:
+        return self.subject.wording.caption(key, short=not self._wide)
+
+    def _rail(self, depth: int, grid: Grid) -> float:
+        return (depth - 1) * grid.indent + min(0.5 * self.pen.em, 0.45 * grid.indent)
+
+    def _line(self, item: Item, points: list[tuple[float, float]]) -> Line:
+        colour, share = self.subject.edge(item)
+        return Line(points, colour, round((0.075 + 0.2 * share) * self.pen.em, 1))
+
+
+class _Flow:
+    """Runs of text in different inks, set one after another and wrapped."""
+
+    def __init__(self, pen: Pen, left: float, right: float, top: float) -> None:
+        self._pen, self._left, self._right, self._top = pen, left, right, top
+        self._x, self.lines = left, 1
+        self.marks: list[Mark] = []
+
+    def new_line(self) -> None:
+        if self._x > self._left:
+            self._x, self.lines = self._left, self.lines + 1
+
+    def keep(self, width: float) -> None:
+        """Move to a new line unless this much room is left."""
+        if self._x + width > self._right:
+            self.new_line()
+
+    def add(self, text: str, colour: str, bold: bool = False, key: str | None = None) -> None:
+        """`key` is the colour of a swatch before the text."""
+        pen, inset = self._pen, self._pen.em if key else 0.0
+        self.keep(inset + pen.width(text, bold))
+        if key:
+            self.marks.append(swatch(pen, self._x, self._top + (self.lines - 1) * pen.line, key))
+        lines = pen.wrap(text, self._right - self._left - inset, bold)
+        drawn = pen.lines(self._x + inset, self._top + (self.lines - 1) * pen.line, lines, colour, bold)
+        self.marks += drawn
+        self._x, self.lines = drawn[-1].x + drawn[-1].width + 0.35 * pen.em, self.lines + len(lines) - 1
+
+
+def _next_branches(view: View, last: int) -> list[int]:
+    """The first row after `last` of each node at or before it."""
+    found, depth = [], view.depths[last] + 2
+    for index in range(last + 1, len(view.items)):
+        if view.depths[index] < depth:
+            found.append(index)
+            depth = view.depths[index]
+            if depth <= 1:
+                break
+    return found

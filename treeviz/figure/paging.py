@@ -1,0 +1,185 @@
+"""A large tree on many pages: an overview, then the parts that it folds, linked both ways."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from treeviz.figure.cards import COMPACT
+from treeviz.figure.content import Subject
+from treeviz.figure.fitting import Fit, Sheet, background
+from treeviz.figure.frame import paragraph
+from treeviz.figure.outline import Outline
+from treeviz.figure.scene import Bookmark, Drawing, Group, Line, Mark, Scene
+from treeviz.figure.view import Item, Scope, View
+from treeviz.notes import progress
+
+# A part that must run on to the next page starts there instead, unless this many rows fit.
+FEWEST_ROWS = 3
+
+
+class Piece(NamedTuple):
+    """A part, or as much of it as is on one page."""
+
+    fold: Item
+    view: View
+    span: range
+    heading: Drawing
+    page: int
+    x: float
+    y: float
+
+
+class Pager:
+    """Parts are outlines that run on from page to page, unless the style asks for cards."""
+
+    def __init__(self, overview: Fit) -> None:
+        self.overview = overview
+        first = overview.sheet
+        self.subject, self.space = first.subject, first.space._replace(fixed_width=True, fixed_height=True)
+        style = self.subject.style
+        as_outline = style.layout == "outline" or (style.layout == "auto" and style.cards is None)
+        choice = first.choice._replace(layout="outline", cut=COMPACT) if as_outline else first.choice
+        self.layout = Sheet(self.subject, choice, self.space, (), linked=True).layout
+        self.pen = self.layout.pen
+        self.width, height = self.space.inner
+        self.bottom = height - 1.6 * self.pen.line
+        self.top = self.layout.head_height if isinstance(self.layout, Outline) else 0.0
+        self.pieces: list[Piece] = []
+        # The page that each fold is on.
+        self.sources = dict.fromkeys(overview.view.folds(), 1)
+        self.pending = deque(fold for fold in self.sources if self._continues(fold))
+        self.page, self.y = 2, self.top
+
+    def scenes(self) -> list[Scene] | None:
+        """None if the space is too small for a part to get any further than its fold did."""
+        with progress("Laying out pages", self.subject.folder.hidden_in(self.overview.view)) as report:
+            placed = self._flow(self.layout, report) if isinstance(self.layout, Outline) else self._pack(report)
+        return self._draw() if placed else None
+
+    def _flow(self, outline: Outline, report: Callable[[float], None]) -> bool:
+        folder, scope = self.subject.folder, self.subject.scope
+        everything = folder.view(scope)
+        self.grid = grid = outline.grid(everything.items, max(everything.depths))
+        deepest, done = outline.deepest(grid), 0
+        while self.pending and deepest > 0:
+            fold = self.pending.popleft()
+            floor = min(scope.floor, folder.depths[fold.node] + deepest)
+            view = folder.view(Scope(fold.node, fold.branches, floor, scope.only))
+            heights = [
+                outline.row(item, depth, grid).height for item, depth in zip(view.items, view.depths, strict=True)
+            ]
+            start = 0
+            while start < len(heights):
+                heading = self._heading(fold, view, start, self.width)
+                end, y = start, self.y + heading.height
+                while end < len(heights) and y + heights[end] <= self.bottom:
+                    end, y = end + 1, y + heights[end]
+                fresh = self.y == self.top
+                if fresh and end == start:
+                    return False
+                if fresh or end - start >= min(FEWEST_ROWS, len(heights) - start):
+                    self._add(Piece(fold, view, range(start, end), heading, self.page, 0.0, self.y))
+                    report(done := done + end - start)
+                    start, self.y = end, y + 0.6 * self.pen.line
+                if start < len(heights):
+                    self.page, self.y = self.page + 1, self.top
+        return not self.pending
+
+    def _pack(self, report: Callable[[float], None]) -> bool:
+        """Each part is as much of a subtree as fits a page. Small ones share shelves."""
+        folder, gap, done = self.subject.folder, 2 * self.pen.line, 0
+        x = shelf = 0.0
+        while self.pending:
+            fold = self.pending.popleft()
+            scope = self.subject.scope._replace(root=fold.node, branches=fold.branches)
+            alone = folder.view(scope, {})
+            room = self.bottom - self._heading(fold, alone, 0, self.width).height
+
+            def fits(view: View, room: float = room) -> bool:
+                width, height = self.layout.size(view)
+                return width <= self.width and height <= room
+
+            view = folder.fullest(scope, fits)
+            if view is None or len(view.items) == 1:
+                return False
+            width, height = self.layout.size(view)
+            heading = self._heading(fold, view, 0, min(self.width, max(width, 16 * self.pen.em)))
+            if heading.height + height > self.bottom:
+                heading = self._heading(fold, view, 0, self.width)
+            if x and x + heading.width > self.width:
+                x, self.y, shelf = 0.0, self.y + shelf + gap, 0.0
+            if self.y + heading.height + height > self.bottom + 1e-6:
+                self.page, x, self.y, shelf = self.page + 1, 0.0, 0.0, 0.0
+            self._add(Piece(fold, view, range(len(view.items)), heading, self.page, x, self.y))
+            x, shelf = x + heading.width + gap, max(shelf, heading.height + height)
+            report(done := done + len(view.items) - 1)
+        return True
+
+    def _add(self, piece: Piece) -> None:
+        self.pieces.append(piece)
+        for item in (piece.view.items[index] for index in piece.span):
+            if item.kind in ("fold", "rest") and self._continues(item):
+                self.sources[item] = piece.page
+                self.pending.append(item)
+
+    def _continues(self, fold: Item) -> bool:
+        return self.subject.folder.can_open(fold, self.subject.scope)
+
+    def _heading(self, fold: Item, view: View, start: int, width: float) -> Drawing:
+        """The part's name, the way back, and the path from the root to its first row."""
+        subject, pen, theme = self.subject, self.pen, self.subject.theme
+        top = 0.35 * pen.em
+        title = subject.words["continued" if start else "part"].format(fold.node)
+        name = pen.text(0, top, pen.clip(title, width, True), theme.ink, True)
+        marks: list[Mark] = [name]
+        if self.y != self.top or not self.top:
+            marks.append(Line([(0, 0), (width, 0)], theme.edge, 0.5))
+        groups = [Group(0, 0, width, pen.line, marks, "heading", fold.node)]
+        back = pen.text(0, 0, subject.words["from page"].format(self.sources[fold]), theme.accent)
+        if not start and name.width + pen.em + back.width <= width:
+            link = (self.sources[fold], 0.0)
+            groups.append(Group(name.width + pen.em, top, back.width, pen.line, [back], "back", link=link))
+        first = view.items[view.parents[start] if start else 0].node
+        height = top + pen.line
+        if first:
+            path = paragraph(pen, subject.wording.path(first), width, theme.muted)
+            groups, height = groups + path.at(0, height), height + path.height
+        return Drawing(width, height + 0.4 * pen.em, groups)
+
+    def _draw(self) -> list[Scene]:
+        subject, margin, layout = self.subject, self.space.margin, self.layout
+        links = {piece.fold: (piece.page, margin + piece.y) for piece in self.pieces if not piece.span.start}
+        count = self.pieces[-1].page
+        groups: list[list[Group]] = [[] for _ in range(count + 1)]
+        bookmarks: list[list[Bookmark]] = [[] for _ in range(count + 1)]
+        for piece in self.pieces:
+            x, y = margin + piece.x, margin + piece.y
+            if isinstance(layout, Outline):
+                body = layout.body(piece.view, piece.span, self.grid, links)
+            else:
+                body = layout.draw(piece.view, links)
+            groups[piece.page] += piece.heading.at(x, y)
+            groups[piece.page] += body.at(x + (piece.heading.width - body.width) / 2, y + piece.heading.height)
+            if not piece.span.start:
+                bookmarks[piece.page].append(Bookmark(_bookmark(subject, piece.fold), y))
+        first = self.overview.sheet.scene(self.overview.view, links)
+        scenes = [replace(first, bookmarks=[Bookmark(subject.words["overview"], 0)])]
+        for page in range(2, count + 1):
+            number = self.pen.text(0, 0, f"{page} / {count}", subject.theme.muted, anchor="middle")
+            top = self.space.height - margin - self.pen.line
+            groups[page].append(Group(self.space.width / 2, top, 0, self.pen.line, [number], "folio"))
+            if isinstance(layout, Outline):
+                groups[page].insert(0, layout.head(self.grid).moved(margin, margin))
+            scenes.append(
+                Scene(self.space.width, self.space.height, background(subject), groups[page], bookmarks[page])
+            )
+        return scenes
+
+
+def _bookmark(subject: Subject, fold: Item) -> str:
+    name = subject.words["part"].format(fold.node)
+    return (
+        f"{name} · {subject.content(fold).title if fold.branches or not fold.node else subject.wording.step(fold.node)}"
+    )
