@@ -65,7 +65,7 @@ class Outline:
             for key, width in self._need(item).items():
                 if width > needs.get(key, 0):
                     needs[key] = width
-        counts, gap = needs.pop("counts", 0.0), (1.0 if self._wide else 0.5) * em
+        counts, gap = needs.pop("counts", 0.0), (1.1 if self._wide else 0.6) * em
         columns, right = [], self.width - PADDING * em
         for key in reversed([key for key in STATISTICS if key in needs]):
             columns.append((key, right))
@@ -75,7 +75,7 @@ class Outline:
         bar_width *= bool(self.subject.tree.nodes[0].counts or self.subject.value_range)
         bar_start = right - beside - bar_width
         text_end = bar_start - 0.5 * em
-        indent = min(max((text_end - 2 * NARROWEST * em) / max(depth, 1), SMALLEST_INDENT * em), INDENT * em)
+        indent = min(max((text_end - 1.5 * NARROWEST * em) / max(depth, 1), SMALLEST_INDENT * em), INDENT * em)
         # Rounded, so that views of about the same depth share their measured rows.
         return Grid(indent // (em / 16) * em / 16, text_end, bar_start, bar_width, beside, tuple(reversed(columns)))
 
@@ -149,7 +149,10 @@ class Outline:
         subject, theme = self.subject, self.subject.theme
         if content.tag:
             flow.add(content.tag, theme.muted)
-        if depth and item.kind != "rest":
+        if not item.node and item.kind != "rest":
+            flow.add(subject.words["all rows"], theme.muted)
+            flow.add("→", theme.muted) if self._wide else flow.new_line()
+        elif item.kind != "rest":
             bold = bool(subject.emphasis.path) and not content.faded
             flow.add(subject.condition(item), theme.accent if bold else theme.ink, bold)
             flow.add("→", theme.muted) if self._wide else flow.new_line()
