@@ -45,5 +45,5 @@ def naming_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(*arguments, naming={k: v for k, v in given.items() if v is not None}, **options)
 
     for name, settings in reversed(OPTIONS.items()):
-        gathered = click.option(f"--{name.replace('_', '-')}", **settings)(gathered)  # type: ignore[assignment]
+        gathered = click.option(f"--{name.replace('_', '-')}", **settings)(gathered)
     return gathered

@@ -1,52 +1,178 @@
-"""scikit-learn's trees."""
+"""scikit-learn's trees and ensembles, alone or inside pipelines and searches."""
 
-from math import isinf
+from collections.abc import Sequence
 from typing import Any
 
-from treeviz.importers.source import Source, numbered, single
-from treeviz.model.origin import Origin
-from treeviz.model.splits import Presence, Threshold
-from treeviz.model.tree import Feature, Node, Tree, in_preorder
+from msgspec.structs import replace
+
+from treeviz.errors import ModelError
+from treeviz.importers import sklearn_trees as trees
+from treeviz.importers.columns import Column, restore
+from treeviz.importers.sklearn_steps import Tracer, input_names
+from treeviz.importers.source import Source, is_a, label_of, member_of, numbered, numeric
+from treeviz.model.origin import Member, Origin
+from treeviz.model.splits import Threshold
+from treeviz.model.tree import Label, Tree, in_preorder
+
+LIBRARY = "scikit-learn"
+# Their trees fit random numbers, so no node predicts anything.
+UNSUPERVISED = ("IsolationForest", "RandomTreesEmbedding")
+ENSEMBLES = ("BaseForest", "BaseBagging", "BaseWeightBoosting")
+# Where other wrappers keep the model to pass instead.
+INSIDE = {
+    "estimators_": "estimators_[0]",
+    "calibrated_classifiers_": "calibrated_classifiers_[0].estimator",
+    "regressor_": "regressor_",
+    "estimator_": "estimator_",
+}
 
 
 def read(estimator: Any) -> Source:
-    arrays = estimator.tree_
-    names = [str(name) for name in getattr(estimator, "feature_names_in_", numbered(arrays.n_features))]
-    classes = tuple(estimator.classes_.tolist()) if hasattr(estimator, "classes_") else ()
-    rows, weights = arrays.n_node_samples.tolist(), arrays.weighted_n_node_samples.tolist()
-    nodes = []
-    for index, (left, right, column, threshold, missing_left, value, impurity) in enumerate(
-        zip(
-            arrays.children_left.tolist(),
-            arrays.children_right.tolist(),
-            arrays.feature.tolist(),
-            arrays.threshold.tolist(),
-            arrays.missing_go_to_left.tolist(),
-            arrays.value[:, 0].tolist(),
-            arrays.impurity.tolist(),
-            strict=True,
-        )
-    ):
-        fields: dict[str, Any] = {"samples": float(rows[index]), "weight": weights[index] if weights != rows else None}
-        if classes:
-            counts = tuple(round(share * weights[index], 9) for share in value)
-            fields.update(counts=counts, label=value.index(max(value)))
-        else:
-            fields.update(value=value[0], variance=max(impurity, 0.0))
-        if left >= 0:
-            fields["children"] = (left, right)
-            fields["split"] = (
-                Presence(names[column])
-                if isinf(threshold)
-                else Threshold(names[column], threshold, missing=1 - missing_left, precision="float32")
-            )
-        nodes.append(Node(index, source_id=index, **fields))
-    return single(
-        Tree(
-            task="classification" if classes else "regression",
+    estimator = _unwrapped(estimator)
+    _check_fitted(estimator)
+    inputs = input_names(estimator) or []
+    columns = [Column(name) for name in inputs] or None
+    return _source(estimator, columns, inputs)
+
+
+def _unwrapped(estimator: Any) -> Any:
+    while is_a(estimator, "BaseSearchCV", "FrozenEstimator"):
+        if is_a(estimator, "BaseSearchCV") and not hasattr(estimator, "best_estimator_"):
+            raise ModelError("the search has no best model; fit it, with refit left on")
+        estimator = estimator.best_estimator_ if is_a(estimator, "BaseSearchCV") else estimator.estimator
+    return estimator
+
+
+def _check_fitted(estimator: Any) -> None:
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils.validation import check_is_fitted
+
+    try:
+        check_is_fitted(estimator)
+    except NotFittedError:
+        raise ModelError("it is not fitted yet; call its fit method first") from None
+
+
+def _source(estimator: Any, columns: Sequence[Column] | None, inputs: Sequence[str]) -> Source:
+    """The trees of an estimator whose input is `columns`; None where an earlier step does not say what they are."""
+    estimator = _unwrapped(estimator)
+    tracer = Tracer(inputs)
+    while is_a(estimator, "Pipeline"):
+        columns = tracer.through_all([step for _, step in estimator.steps[:-1]], columns)
+        estimator = _unwrapped(estimator.steps[-1][1])
+    known = tracer.settle(estimator, columns)
+    if is_a(estimator, "BaseDecisionTree"):
+        return Source(lambda _, output: restore(_tree(estimator, output), known, inputs), outputs=estimator.n_outputs_)
+    if is_a(estimator, *ENSEMBLES) and not is_a(estimator, *UNSUPERVISED):
+        return _ensemble(estimator, known, inputs)
+    if is_a(estimator, "BaseGradientBoosting", "BaseHistGradientBoosting"):
+        return _booster(estimator, tracer.inside_booster(estimator, known), inputs)
+    if is_a(estimator, "XGBModel", "LGBMModel"):
+        return _foreign_booster(estimator, known, inputs)
+    name = type(estimator).__name__
+    if is_a(estimator, *UNSUPERVISED):
+        raise ModelError(f"{name} is not supported: its trees split at random and predict nothing")
+    inside = next(
+        (f"; if it wraps a tree, pass its .{way}" for key, way in INSIDE.items() if hasattr(estimator, key)), ""
+    )
+    raise ModelError(f"{name} is not a tree or an ensemble of trees{inside}")
+
+
+def _classes(estimator: Any, output: int = 0) -> tuple[Label, ...]:
+    classes = getattr(estimator, "classes_", ())
+    return tuple(map(label_of, classes[output] if isinstance(classes, list) else classes))
+
+
+def _tree(estimator: Any, output: int) -> Tree:
+    classes = _classes(estimator, output)
+    nodes = trees.class_nodes(estimator, output, len(classes)) if classes else trees.regression_nodes(estimator, output)
+    criterion = estimator.criterion if isinstance(estimator.criterion, str) else None
+    return Tree(
+        task="classification" if classes else "regression",
+        classes=classes,
+        features=numeric(numbered(estimator.n_features_in_)),
+        origin=Origin(LIBRARY, type(estimator).__name__, criterion),
+        nodes=in_preorder(nodes),
+    )
+
+
+def _ensemble(ensemble: Any, columns: Sequence[Column], inputs: Sequence[str]) -> Source:
+    """Forests, bagging and AdaBoost, whose members are whole trees."""
+    count = len(ensemble.estimators_)
+
+    def read_member(index: int, output: int) -> Tree:
+        own = columns
+        if hasattr(ensemble, "estimators_features_"):
+            own = [columns[position] for position in ensemble.estimators_features_[index]]
+        source = _source(ensemble.estimators_[index], own, inputs)
+        tree = source.read(0, output)
+        origin = tree.origin
+        if not origin or origin.member:
+            raise ModelError("an ensemble of ensembles is not supported; pass one of its .estimators_")
+        if tree.classes and not is_a(ensemble, "BaseWeightBoosting"):
+            tree = _with_classes(tree, _classes(ensemble, output))
+        return replace(tree, origin=replace(origin, model=type(ensemble).__name__, member=Member(index, count)))
+
+    return Source(read_member, count, getattr(ensemble, "n_outputs_", 1))
+
+
+def _with_classes(tree: Tree, classes: tuple[Label, ...]) -> Tree:
+    """A member knows the ensemble's classes by position, and only those that its own sample held."""
+    if len(tree.classes) == len(classes):
+        return replace(tree, classes=classes)
+    positions = [int(label) for label in tree.classes]
+
+    def spread(values: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        known = dict(zip(positions, values or (), strict=False))
+        return values and tuple(known.get(position, 0.0) for position in range(len(classes)))
+
+    nodes = (
+        replace(n, label=positions[n.label or 0], counts=spread(n.counts), proba=spread(n.proba)) for n in tree.nodes
+    )
+    return replace(tree, classes=classes, nodes=tuple(nodes))
+
+
+def _booster(booster: Any, columns: Sequence[Column], inputs: Sequence[str]) -> Source:
+    """Both gradient boosters. Each round has a tree for every class, or just one where there are two."""
+    histogram = is_a(booster, "BaseHistGradientBoosting")
+    rounds = booster._predictors if histogram else booster.estimators_
+    width, classes = len(rounds[0]), _classes(booster)
+    count = len(rounds) * width
+
+    def read_member(index: int, output: int) -> Tree:
+        own = rounds[index // width][index % width]
+        nodes = trees.histogram_nodes(own) if histogram else trees.gradient_nodes(own, booster.learning_rate)
+        member = member_of(index, count, classes, index % width if width > 1 else None)
+        tree = Tree(
+            task="score",
             classes=classes,
-            features=tuple(Feature(name, "numeric") for name in names),
-            origin=Origin("scikit-learn", type(estimator).__name__, estimator.criterion),
+            features=numeric(numbered(len(columns))),
+            origin=Origin(LIBRARY, type(booster).__name__, member=member),
             nodes=in_preorder(nodes),
         )
-    )
+        return restore(tree, columns, inputs)
+
+    return Source(read_member, count)
+
+
+def _foreign_booster(booster: Any, columns: Sequence[Column], inputs: Sequence[str]) -> Source:
+    from treeviz.importers import lightgbm, xgboost
+
+    is_xgboost = is_a(booster, "XGBModel")
+    source = xgboost.from_object(booster) if is_xgboost else lightgbm.from_object(booster)
+
+    def read_member(index: int, output: int) -> Tree:
+        tree = source.read(index, output)
+        if is_xgboost:
+            # XGBoost takes what a sparse matrix leaves out as missing, where the others take it as zero.
+            sparse = {own.name for own, column in zip(tree.features, columns, strict=True) if column.sparse}
+            nodes = (
+                replace(node, split=replace(node.split, zero_is_missing=True))
+                if isinstance(node.split, Threshold) and node.split.feature in sparse
+                else node
+                for node in tree.nodes
+            )
+            tree = replace(tree, nodes=tuple(nodes))
+        return restore(tree, columns, inputs)
+
+    return source._replace(read=read_member)

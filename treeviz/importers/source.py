@@ -1,9 +1,18 @@
-"""What every reader hands back: a parsed model whose trees are converted only when asked for."""
+"""What every reader hands back, a parsed model whose trees are converted on demand, and what readers share."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from math import isclose
+from typing import Any, NamedTuple
 
-from treeviz.model.tree import Tree
+from treeviz.errors import ModelError, TreevizError
+from treeviz.model.origin import Member
+from treeviz.model.tree import Feature, Label, Tree
+
+# A count in a file says how much to allocate, so it is checked first.
+MAX_FEATURES = 5_000_000
+MAX_CLASSES = 100_000
+MAX_CATEGORIES = 1_000_000
 
 
 class Source(NamedTuple):
@@ -11,12 +20,91 @@ class Source(NamedTuple):
     read: Callable[[int, int], Tree]
     members: int = 1
     outputs: int = 1
+    # Features whose categories had names that the model does not keep.
+    coded: frozenset[str] = frozenset()
+    # False where the source mentions only the features that it tests.
+    all_features: bool = True
 
 
 def single(tree: Tree) -> Source:
     return Source(lambda member, output: tree)
 
 
-def numbered(count: int, prefix: str = "x") -> list[str]:
+def member_of(index: int, count: int, classes: Sequence[Label] = (), group: int | None = None) -> Member:
+    """A booster's tree adds to the score of the class at `group`. With no group, it is the second of two."""
+    if group is None and len(classes) == 2:
+        group = 1
+    return Member(index, count, str(classes[group]) if classes and group is not None else None)
+
+
+def within(count: Any, limit: int, what: str) -> int:
+    if not 0 <= int(count) <= limit:
+        raise ModelError(f"it has {int(count):,} {what}, and the limit is {limit:,}")
+    return int(count)
+
+
+def numbered(count: Any, prefix: str = "x") -> list[str]:
     """Names for columns that have none."""
-    return [f"{prefix}{index}" for index in range(count)]
+    return [f"{prefix}{index}" for index in range(within(count, MAX_FEATURES, "features"))]
+
+
+def class_numbers(count: Any) -> tuple[Label, ...]:
+    return tuple(range(within(count, MAX_CLASSES, "classes")))
+
+
+def numeric(names: Sequence[str]) -> tuple[Feature, ...]:
+    return tuple(Feature(name, "numeric") for name in names)
+
+
+def at(items: Sequence[Any], index: int) -> Any:
+    """Indexing that does not count from the end, for positions read from a file."""
+    if index < 0:
+        raise IndexError(f"position {index}")
+    return items[index]
+
+
+def set_bits(words: Sequence[int]) -> list[int]:
+    """The members of a bitset kept in 32-bit words."""
+    return [32 * index + bit for index, word in enumerate(words) if word for bit in range(32) if word >> bit & 1]
+
+
+def is_a(model: Any, *names: str) -> bool:
+    """`isinstance` by class name, which needs no import of the model's library."""
+    return any(base.__name__ in names for base in type(model).__mro__)
+
+
+def label_of(value: Any) -> Label:
+    """A class label as a plain Python value."""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if hasattr(value, "dtype") and value.dtype.kind in "biuf":
+        value = value.item()
+    return value if type(value) in (bool, int, float) else str(value)
+
+
+def text_of(value: Any) -> str:
+    """A category as a table spells it: 1.0 and 1 are the same code."""
+    label = label_of(value)
+    return str(int(label)) if isinstance(label, float) and label.is_integer() else str(label)
+
+
+def whole(amount: float) -> float:
+    """A count that arithmetic has left a hair away from a whole number, put back."""
+    nearest = round(amount)
+    return float(nearest) if isclose(amount, nearest, rel_tol=1e-12) else amount
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Names the file in a reader's refusal, and turns a missing or ill-typed field into one."""
+    try:
+        yield
+    except ModelError as cause:
+        raise ModelError(f"cannot read {name}: {cause}") from None
+    except TreevizError:
+        raise
+    except KeyError as cause:
+        raise ModelError(f"cannot read {name}: it is damaged or incomplete (no {cause}); save it again") from cause
+    except (IndexError, TypeError, ValueError, AttributeError, ArithmeticError) as cause:
+        detail = " ".join(str(cause).split())[:120]
+        raise ModelError(f"cannot read {name}: it is damaged or incomplete ({detail}); save it again") from cause

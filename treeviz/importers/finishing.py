@@ -1,0 +1,55 @@
+"""The last steps for every imported tree: drop what a reader does not need to see, and check the rest."""
+
+from math import frexp
+
+import msgspec
+from msgspec.structs import replace
+
+from treeviz.errors import ModelError
+from treeviz.model.checks import check_tree
+from treeviz.model.splits import Categories, Threshold
+from treeviz.model.tree import Node, Tree
+
+
+def finish(tree: Tree) -> Tree:
+    """The tree as model.json would give it back, checked. Untested features lose their categories."""
+    tested = {node.split.feature for node in tree.nodes if node.split}
+    features = tuple(f if f.name in tested or not f.categories else replace(f, categories=()) for f in tree.features)
+    tree = replace(tree, features=features, nodes=_mark_only_where_missing_arrives(tree.nodes))
+    try:
+        tree = msgspec.json.decode(msgspec.json.encode(tree), type=Tree)
+    except (msgspec.ValidationError, UnicodeError) as cause:
+        raise ModelError(f"it holds a value that no tree can have: {cause}") from None
+    check_tree(tree)
+    return tree
+
+
+def _mark_only_where_missing_arrives(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+    """Below the branch that missing values did not take, another test of that feature has none to mark."""
+    marked = {n.split.feature for n in nodes if isinstance(n.split, Threshold | Categories) and n.split.saw_missing}
+    if not marked:
+        return nodes
+    gone: list[frozenset[str]] = [frozenset()] * len(nodes)
+    kept = []
+    for node in nodes:
+        if split := node.split:
+            parts = split.feature in marked and split.missing is not None
+            for branch, child in enumerate(node.children):
+                gone[child] = gone[node.id] | {split.feature} if parts and branch != split.missing else gone[node.id]
+            if split.feature in gone[node.id] and isinstance(split, Threshold | Categories):
+                node = replace(node, split=replace(split, saw_missing=False))
+        kept.append(node)
+    return tuple(kept)
+
+
+def without_noise(threshold: float) -> float | None:
+    """The decimal that a midpoint of two doubles stands for: 2.65 for 2.6500000000000004. None if it has no other."""
+    short = float(f"{threshold:.15g}")
+    if float(f"{threshold:.12g}") == short:
+        return None if short == threshold else short
+    # The midpoint of two 32-bit floats has few binary digits and many decimal ones, as 5.449999809265137 has.
+    bits = frexp(threshold)[0] * 2**28
+    if abs(bits - round(bits)) > 1e-6:
+        return None
+    shorter = (float(f"{threshold:.{digits}g}") for digits in range(1, 7))
+    return next((short for short in shorter if abs(short - threshold) <= 2.0**-24 * abs(threshold)), None)

@@ -1,0 +1,99 @@
+"""Dicts and lists as Python prints them. Nothing is run, and nesting has no limit.
+
+`ast.literal_eval` stops at 200 brackets, a tree 100 deep, and does not take NumPy's `np.str_('a')`.
+"""
+
+import ast
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from treeviz.errors import ModelError
+
+MAX_CHARACTERS = 32 << 20
+
+STRING = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
+TOKEN = re.compile(
+    rf"""(?:\s++|\#.*+)*+(?:
+        (?P<mark>[][{{}}:,])
+      | (?P<call>(?:np|numpy)\.\w++\()?  (?:[ub]?(?P<string>{STRING})|(?P<word>[-+\w.]++))  (?(call)\))
+      | (?P<end>\Z)
+    )""",
+    re.VERBOSE,
+)
+WORDS = {"True": True, "False": False, "None": None, "true": True, "false": False, "null": None}
+WORDS |= {"np.True_": True, "np.False_": False}
+# A backslash that begins no escape stands for itself.
+ESCAPE = re.compile(r"""\\([\\'"abfnrtvxuUN0-7])?""")
+CLOSING: dict[type, str] = {dict: "}", list: "]"}
+
+
+class _Open:
+    """A container being read. A dict's keys and values alternate in `items`."""
+
+    def __init__(self, kind: type) -> None:
+        self.kind = kind
+        self.items: list[Any] = []
+
+    def separator(self) -> str:
+        return ":" if self.kind is dict and len(self.items) % 2 else ","
+
+    def close(self) -> Any:
+        return dict(zip(self.items[::2], self.items[1::2], strict=True)) if self.kind is dict else self.items
+
+
+def parse(text: str) -> Any:
+    if len(text) > MAX_CHARACTERS:
+        raise ModelError(f"it is not plain JSON, and is longer than the {MAX_CHARACTERS >> 20} MB read as Python")
+    stack = [_Open(list)]
+    wants_value = True
+    for token in _tokens(text):
+        mark, top = token["mark"], stack[-1]
+        if token["end"] is not None:
+            break
+        if len(stack) > 1 and mark == CLOSING[top.kind] and top.separator() == ",":
+            stack.pop()
+            stack[-1].items.append(top.close())
+            wants_value = False
+        elif not wants_value and len(stack) > 1 and mark == top.separator():
+            wants_value = True
+        elif wants_value and mark is None:
+            top.items.append(_value(token))
+            wants_value = False
+        elif wants_value and mark in "{[" and (top.kind is list or top.separator() == ":"):
+            stack.append(_Open(dict if mark == "{" else list))
+        else:
+            raise _unexpected(text, token.end() - len(token[0].lstrip()))
+    if len(stack) > 1 or wants_value:
+        raise ModelError("it ends before its brackets close, so it was cut short")
+    return stack[0].items[0]
+
+
+def _tokens(text: str) -> Iterator[re.Match[str]]:
+    position = 0
+    while token := TOKEN.match(text, position):
+        yield token
+        position = token.end()
+    raise _unexpected(text, position)
+
+
+def _value(token: re.Match[str]) -> Any:
+    string, word = token["string"], token["word"]
+    try:
+        if string is None:
+            return WORDS[word] if word in WORDS else int(word) if word.lstrip("-+").isdecimal() else float(word)
+        if "\\" not in string:
+            return string[1:-1]
+        if string.startswith('"') and re.search(r"\\/|\\u[dD]", string):
+            return json.loads(string)  # two escapes that only JSON has
+        return ast.literal_eval(ESCAPE.sub(lambda found: found[0] if found[1] else r"\\", string))
+    except (ValueError, SyntaxError):
+        raise _unexpected(token.string, token.start("word" if string is None else "string")) from None
+
+
+def _unexpected(text: str, position: int) -> ModelError:
+    line = text.count("\n", 0, position) + 1
+    return ModelError(
+        f"it is neither JSON nor a printed dict: {text[position : position + 20].strip()!r} on line {line}"
+    )
