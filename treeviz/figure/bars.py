@@ -80,7 +80,7 @@ class Counts:
         self._beside = len(widths) > MOST_UNDER_BAR or (len(widths) > 2 and self.width > widest)
         if len(subject.colours) > MOST_BY_COLOUR and len(widths) > is_leaf:
             self._named = named_shares(subject, shares)
-            self._lines = [pen.wrap(share.name, widest - pen.em, most=4) for share in self._named]
+            self._lines = [pen.wrap(share.name, widest - pen.em, most=4, stretch=1.6) for share in self._named]
             self.width = max(
                 max(map(pen.width, lines)) + pen.width(share.text) + pen.em + self._gap
                 for share, lines in zip(self._named, self._lines, strict=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
@@ -44,6 +44,15 @@ class Block(NamedTuple):
     reference: Point | None = None
 
 
+class Section(Protocol):
+    """A band of a card. `width` is the least that it needs."""
+
+    width: float
+
+    def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
+        """The marks, and the height that they take."""
+
+
 class Cards:
     """Cards of one cut and text size. `linked` keeps room on folds for the page where they continue."""
 
@@ -74,59 +83,35 @@ class Cards:
 
     def _card(self, item: Item, content: Content) -> Block:
         subject, pen, cut, theme = self.subject, self.pen, self.cut, self.subject.theme
-        em, pad, node = pen.em, cut.padding * pen.em, subject.tree.nodes[item.node]
-        titles = self._title_pen.wrap(content.title, cut.wrap * em, True, stretch=1.5)
-        values = pen.wrap(content.value, cut.wrap * em, True, most=3) if content.value else []
-        counts = Counts(subject, pen, content.shares, item.kind == "leaf", cut.wrap * em)
+        pad, node = cut.padding * pen.em, subject.tree.nodes[item.node]
         plot = Plot(subject, pen, node) if subject.distributions and item.kind != "rest" else None
-        table = _Facts(self, content, 2 if plot and plot.width > 11 * em else cut.columns)
-        reference = pen.width(subject.words["page"].format(WIDEST_PAGE)) if self.linked and content.foot else 0.0
-        inner = max(
-            cut.narrowest * em,
-            counts.width,
-            table.width,
-            reference,
-            plot.width if plot else 0.0,
-            *(self._title_pen.width(line, True) for line in titles),
-            *(pen.width(line, True) for line in (*values, content.tag or "", content.foot or "")),
-        )
-        middle, y = pad + inner / 2, pad * 0.7
-        marks: list[Mark] = []
-        if content.tag:
-            marks.append(pen.text(middle, y, content.tag, theme.muted, anchor="middle"))
-            y += pen.line
-        marks += self._title_pen.lines(middle, y, titles, theme.ink, True, "middle")
-        y += len(titles) * self._title_pen.line
-        marks += pen.lines(middle, y, values, theme.accent, True, "middle")
-        y += len(values) * pen.line + 0.35 * pad
-        if plot and plot.width:
-            drawn, height = plot.draw(pad, y, inner)
-            marks, y = marks + drawn, y + height
-        thickness = (0.3 + 0.36 * cut.padding) * em
-        if content.shares:
-            drawn, height = counts.draw(pad, y + thickness + 0.08 * em, inner)
-            marks += bar(content.shares, pad, y, inner, thickness) + drawn
-            y += thickness + (height or 0.3 * em) + 0.08 * em
-        elif node.value is not None and item.kind != "rest" and not (plot and plot.width):
-            marks += gauge(subject, node.value, pad, y + 0.1 * em, inner, thickness)
-            y += thickness + 0.45 * em
-        marks += table.draw(pad, y, inner)
-        y += table.height
-        corner = None
+        plots = [plot] if plot and plot.width else []
+        sections: list[Section] = [
+            _Lines(pen, [content.tag] if content.tag else [], theme.muted, False),
+            _Lines(
+                self._title_pen, self._title_pen.wrap(content.title, cut.wrap * pen.em, True, stretch=1.5), theme.ink
+            ),
+            _Lines(
+                pen, pen.wrap(content.value, cut.wrap * pen.em, True, most=3) if content.value else [], theme.accent
+            ),
+            _Bar(self, item, content, None if plots or item.kind == "rest" else node.value),
+            _Facts(self, content, 2 if plots and node.split else cut.columns),
+        ]
+        # A class bar under a histogram would read as part of its axis.
+        at = len(sections) if content.shares else len(sections) - 1
+        sections[at:at] = plots
         if content.foot:
-            y += 0.2 * em
-            marks.append(Line([(pad, y), (pad + inner, y)], theme.edge, 0.4))
-            y += 0.15 * em
-            beside = reference and pen.width(content.foot, True) + reference < inner
-            marks.append(
-                pen.text(
-                    pad if reference else middle, y, content.foot, theme.ink, True, "start" if reference else "middle"
-                )
-            )
-            y += pen.line * (2 if reference and not beside else 1)
-            corner = (pad + inner, y - pen.line)
-        width, height = inner + 2 * pad, y + pad * 0.7
+            sections.append(_Foot(self, content.foot))
+        inner = max(cut.narrowest * pen.em, *[section.width for section in sections])
+        marks: list[Mark] = []
+        y = 0.7 * pad
+        for section in sections:
+            drawn, height = section.draw(pad, y, inner)
+            marks += drawn
+            y += height
+        width, height = inner + 2 * pad, y + 0.7 * pad
         marks.insert(0, self._frame(item, content, width, height))
+        corner = (pad + inner, y - pen.line) if content.foot else None
         return Block(width, height, faded(subject, marks) if content.faded else marks, corner)
 
     def _frame(self, item: Item, content: Content, width: float, height: float) -> Box:
@@ -136,11 +121,63 @@ class Cards:
         return Box(0, 0, width, height, content.fill, content.stroke, thickness, radius, content.foot is not None)
 
 
+class _Lines:
+    def __init__(self, pen: Pen, lines: list[str], colour: str, bold: bool = True) -> None:
+        self._pen, self._lines, self._colour, self._bold = pen, lines, colour, bold
+        self.width = max([pen.width(line, bold) for line in lines], default=0.0)
+
+    def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
+        lines = self._pen.lines(x + width / 2, top, self._lines, self._colour, self._bold, "middle")
+        return [*lines], len(lines) * self._pen.line
+
+
+class _Bar:
+    """The class bar with its counts or, where there are no classes, the gauge of `value`."""
+
+    def __init__(self, cards: Cards, item: Item, content: Content, value: float | None) -> None:
+        self._cards, self._shares, self._value = cards, content.shares, value
+        self._counts = Counts(
+            cards.subject, cards.pen, content.shares, item.kind == "leaf", cards.cut.wrap * cards.pen.em
+        )
+        self.width = self._counts.width
+
+    def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
+        em, padding = self._cards.pen.em, self._cards.cut.padding
+        above, thickness = 0.35 * padding * em, (0.3 + 0.36 * padding) * em
+        if self._shares:
+            used = above + thickness + 0.08 * em
+            counts, height = self._counts.draw(x, top + used, width)
+            return bar(self._shares, x, top + above, width, thickness) + counts, used + (height or 0.3 * em)
+        if self._value is None:
+            return [], above
+        marks = gauge(self._cards.subject, self._value, x, top + above + 0.1 * em, width, thickness)
+        return marks, above + thickness + 0.45 * em
+
+
+class _Foot:
+    """What a fold hides, and room for the page where it continues."""
+
+    def __init__(self, cards: Cards, text: str) -> None:
+        self._pen, self._theme, self._text = cards.pen, cards.subject.theme, text
+        self._reference = cards.linked * cards.pen.width(cards.subject.words["page"].format(WIDEST_PAGE))
+        self.width = max(self._reference, cards.pen.width(text, True))
+
+    def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
+        pen, rule, y = self._pen, top + 0.2 * self._pen.em, top + 0.35 * self._pen.em
+        beside = pen.width(self._text, True) + self._reference <= width
+        if self._reference:
+            text = pen.text(x, y, self._text, self._theme.ink, True)
+        else:
+            text = pen.text(x + width / 2, y, self._text, self._theme.ink, True, "middle")
+        return [Line([(x, rule), (x + width, rule)], self._theme.edge, 0.4), text], y - top + pen.line * (2 - beside)
+
+
 class _Facts:
     """Captions and numbers, in one column or two."""
 
     def __init__(self, cards: Cards, content: Content, columns: int) -> None:
-        self._pen, self._theme = pen, _ = cards.pen, cards.subject.theme
+        pen = cards.pen
+        self._pen, self._theme = pen, cards.subject.theme
         caption, short = cards.subject.wording.caption, cards.cut.short_captions
         facts = [(caption(fact.key, short), fact.text) for fact in content.facts]
         rows = ceil(len(facts) / columns)
@@ -148,9 +185,9 @@ class _Facts:
         space, self._gap = (0.2 + 0.7 * cards.cut.padding) * pen.em, 0.8 * pen.em
         self._widths = [max([pen.width(name) + space + pen.width(text) for name, text in one]) for one in self._columns]
         self.width = sum(self._widths) + self._gap * (len(self._widths) - 1)
-        self.height = rows * pen.line
+        self._height = rows * pen.line
 
-    def draw(self, x: float, top: float, width: float) -> list[Mark]:
+    def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
         pen, theme = self._pen, self._theme
         marks: list[Mark] = []
         for facts, own in zip(self._columns, self._widths, strict=True):
@@ -159,7 +196,7 @@ class _Facts:
                 y = top + row * pen.line
                 marks += [pen.text(x, y, name, theme.muted), pen.text(right, y, text, theme.ink, anchor="end")]
             x = right + self._gap
-        return marks
+        return marks, self._height
 
 
 def faded(subject: Subject, marks: Sequence[Mark]) -> list[Mark]:

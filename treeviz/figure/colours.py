@@ -34,13 +34,13 @@ class Theme(NamedTuple):
 
 THEMES = {
     "default": Theme(
-        "#ffffff", "#ffffff", "#1c2733", "#525f6d", "#74808e", "#b3bdc9", "#b0234b", "#f0c05a", "#1f5f9e", 0.14
+        "#ffffff", "#ffffff", "#1c2733", "#525f6d", "#74808e", "#b3bdc9", "#b0234b", "#8fd19e", "#1f5f9e", 0.14
     ),
     "greyscale": Theme(
         "#ffffff", "#ffffff", "#000000", "#444444", "#555555", "#a8a8a8", "#000000", "#d0d0d0", "#303030", 0.1
     ),
     "dark": Theme(
-        "#161b22", "#202731", "#f0f3f7", "#b3bdc9", "#8592a1", "#5d6978", "#ff8fab", "#f0c05a", "#5aa7e8", 0.24
+        "#161b22", "#202731", "#f0f3f7", "#b3bdc9", "#8592a1", "#5d6978", "#ff8fab", "#8fd19e", "#5aa7e8", 0.24
     ),
 }
 

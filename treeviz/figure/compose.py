@@ -56,6 +56,8 @@ def _composed(fit: Fit, pages: list[Scene], is_folded: bool) -> Composed:
     subject = fit.sheet.subject
     total, hidden = subject.folder.sizes[subject.scope.root], subject.folder.hidden_in(fit.view)
     nodes = f"{total:,} nodes" if total > 1 else "1 node"
+    if subject.scope.only is not None:
+        nodes = f"the row's path through {nodes}"
     how = fit.sheet.choice.describe(subject)
     if len(pages) > 1:
         what = f"{nodes} on {len(pages):,} linked pages, the overview {how.replace('an outline', 'as an outline')}"

@@ -22,6 +22,7 @@ SLIDE_SIZES = (14.0, 11.0)
 MOST_GROWTH = 1.7
 # A folded layout is passed over if a less tree-like one shows this many times more cards.
 WORTH_GIVING_UP = {"down": 1.0, "right": 1.5, "outline": 2.6}
+FAIR_OVERVIEW = 12
 # In ems: the width of an outline when none is given, the least that notes wrap to, and the least area of a card.
 OUTLINE_WIDTH, NOTE_WIDTH, CARD_AREA = 56.0, 26.0, 12.0
 
@@ -108,12 +109,14 @@ def choices(subject: Subject) -> list[Choice]:
     if style.cards is None or style.layout == "outline":
         cuts["outline"] = [(COMPACT, usual), (COMPACT, small)]
     allowed = [name for name in cuts if style.layout in ("auto", name)]
+    if style.path_only:
+        allowed.sort(key=lambda name: name != "right")  # a chain reads best across the page
     return list(dict.fromkeys(Choice(name, cut, em) for name in allowed for cut, em in cuts[name]))
 
 
 def whole(subject: Subject, space: Space, allowed: Sequence[Choice], most: float = float("inf")) -> Fit | None:
     """The first choice in which all that is in scope fits, if it has at most `most` nodes."""
-    most = min(most, space.width * space.height / (CARD_AREA * allowed[-1].em ** 2))
+    most = min(most, space.width * space.height / (CARD_AREA * min(choice.em for choice in allowed) ** 2))
     if subject.folder.count(subject.scope, int(most)) > most:
         return None
     view, notes = subject.folder.view(subject.scope), standing_notes(subject)
@@ -133,6 +136,9 @@ def folded(subject: Subject, space: Space, allowed: Sequence[Choice], linked: bo
             fits.append(Fit(sheet, view))
     if not fits:
         _refuse(subject, space, allowed, linked)
+    if linked:
+        # Later pages hold the detail, so an overview of a fair size does best to look like a tree.
+        fits = [fit for fit in fits if fit.sheet.choice.layout != "outline" and fit.view.items[FAIR_OVERVIEW:]] or fits
     return max(fits, key=lambda fit: (len(fit.view.items) - 1) / WORTH_GIVING_UP[fit.sheet.choice.layout])
 
 

@@ -95,6 +95,7 @@ def standing_notes(subject: Subject) -> list[str]:
             if isinstance(answer, float)
             else wording.name(answer or "?")
         )
+        text = f"{wording.name(tree.target)} = {text}" if tree.target and tree.task != "score" else text
         notes.append(words["row"].format(values=values, answer=text))
     if subject.scope.only is not None:
         notes.append(words["path only"].format(shown=len(emphasis.path), total=len(tree.nodes)))
@@ -102,7 +103,7 @@ def standing_notes(subject: Subject) -> list[str]:
         notes.append(words["recounted"])
     if tree.nodes[0].weight is not None and tree.nodes[0].counts:
         notes.append(words["weighted"])
-    if any(node.unknown for node in tree.nodes):
+    if any(tree.nodes[node].unknown for node in subject.scope.only or range(len(tree.nodes))):
         notes.append(words["fractions"])
     return notes
 

@@ -8,6 +8,7 @@ from treeviz.figure.bars import MOST_UNDER_BAR, bar, gauge, swatch, under_segmen
 from treeviz.figure.cards import WIDEST_PAGE, Block, faded
 from treeviz.figure.colours import MOST_BY_COLOUR, mix
 from treeviz.figure.content import Content, Subject
+from treeviz.figure.flow import Flow
 from treeviz.figure.layout import Links, placed
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Group, Line, Mark
@@ -123,16 +124,15 @@ class Outline:
     def _row(self, item: Item, content: Content, depth: int, grid: Grid) -> Block:
         subject, pen, theme = self.subject, self.pen, self.subject.theme
         pad, left = PADDING * pen.em, depth * grid.indent
-        flow = _Flow(pen, left + pad, grid.text_end, pad)
+        flow = Flow(pen, left + pad, grid.text_end, pad)
         self._write(flow, item, content, depth)
         counted = content.shares and "counts" in subject.wording.shown
         lines = max(flow.lines, 2 if counted and not self._wide else 1)
         height, top = lines * pen.line + 2 * pad, pad + (lines - 1) * pen.line
         marks = flow.marks
-        if item.kind != "split":
+        if item.kind == "leaf":
             fill = mix(theme.background, content.fill, 0.85)
-            stroke = content.stroke if content.foot else None
-            marks.insert(0, Box(left, 0.35, self.width - left, height - 0.7, fill, stroke, 0.4, 0.25 * pen.em, True))
+            marks.insert(0, Box(left, 0.35, self.width - left, height - 0.7, fill, radius=0.25 * pen.em))
         place = (grid.bar_start, top + 0.24 * pen.line, grid.bar_width, 0.52 * pen.line)
         if content.shares:
             marks += bar(content.shares, *place)
@@ -145,7 +145,7 @@ class Outline:
         corner = (grid.text_end, pad + (flow.lines - 1) * pen.line) if content.foot else None
         return Block(self.width, height, faded(subject, marks) if content.faded else marks, corner)
 
-    def _write(self, flow: "_Flow", item: Item, content: Content, depth: int) -> None:
+    def _write(self, flow: Flow, item: Item, content: Content, depth: int) -> None:
         subject, theme = self.subject, self.subject.theme
         if content.tag:
             flow.add(content.tag, theme.muted)
@@ -165,7 +165,7 @@ class Outline:
         if content.value:
             flow.add(content.value, theme.accent)
         if content.foot:
-            flow.add(content.foot, theme.muted)
+            flow.boxed(content.foot, theme.ink, content.fill, content.stroke)
             if self.linked:
                 flow.keep(self.pen.width(subject.words["page"].format(WIDEST_PAGE // 10)))
 
@@ -220,35 +220,6 @@ class Outline:
     def _line(self, item: Item, points: list[tuple[float, float]]) -> Line:
         colour, share = self.subject.edge(item)
         return Line(points, colour, round((0.075 + 0.2 * share) * self.pen.em, 1))
-
-
-class _Flow:
-    """Runs of text in different inks, set one after another and wrapped."""
-
-    def __init__(self, pen: Pen, left: float, right: float, top: float) -> None:
-        self._pen, self._left, self._right, self._top = pen, left, right, top
-        self._x, self.lines = left, 1
-        self.marks: list[Mark] = []
-
-    def new_line(self) -> None:
-        if self._x > self._left:
-            self._x, self.lines = self._left, self.lines + 1
-
-    def keep(self, width: float) -> None:
-        """Move to a new line unless this much room is left."""
-        if self._x + width > self._right:
-            self.new_line()
-
-    def add(self, text: str, colour: str, bold: bool = False, key: str | None = None) -> None:
-        """`key` is the colour of a swatch before the text."""
-        pen, inset = self._pen, self._pen.em if key else 0.0
-        self.keep(inset + pen.width(text, bold))
-        if key:
-            self.marks.append(swatch(pen, self._x, self._top + (self.lines - 1) * pen.line, key))
-        lines = pen.wrap(text, self._right - self._left - inset, bold)
-        drawn = pen.lines(self._x + inset, self._top + (self.lines - 1) * pen.line, lines, colour, bold)
-        self.marks += drawn
-        self._x, self.lines = drawn[-1].x + drawn[-1].width + 0.35 * pen.em, self.lines + len(lines) - 1
 
 
 def _next_branches(view: View, last: int) -> list[int]:

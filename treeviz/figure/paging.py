@@ -17,6 +17,18 @@ from treeviz.notes import progress
 
 # A part that must run on to the next page starts there instead, unless this many rows fit.
 FEWEST_ROWS = 3
+# The legend is repeated on every page if it takes no more than this share of it.
+MOST_FOR_LEGEND = 0.06
+# How many of the latest gaps are tried for a part before it gets a new page.
+OPEN_GAPS = 24
+
+
+class Gap(NamedTuple):
+    page: int
+    x: float
+    y: float
+    width: float
+    height: float
 
 
 class Piece(NamedTuple):
@@ -45,7 +57,10 @@ class Pager:
         self.pen = self.layout.pen
         self.width, height = self.space.inner
         self.bottom = height - 1.6 * self.pen.line
-        self.top = self.layout.head_height if isinstance(self.layout, Outline) else 0.0
+        self.legend = first.frame.head(self.width)
+        if self.legend.height > MOST_FOR_LEGEND * height:
+            self.legend = Drawing(0.0, 0.0, ())
+        self.top = self.legend.height + (self.layout.head_height if isinstance(self.layout, Outline) else 0.0)
         self.pieces: list[Piece] = []
         # The page that each fold is on.
         self.sources = dict.fromkeys(overview.view.folds(), 1)
@@ -88,14 +103,15 @@ class Pager:
         return not self.pending
 
     def _pack(self, report: Callable[[float], None]) -> bool:
-        """Each part is as much of a subtree as fits a page. Small ones share shelves."""
-        folder, gap, done = self.subject.folder, 2 * self.pen.line, 0
-        x = shelf = 0.0
+        """Each part is as much of a subtree as fits a page. Small ones fill the gaps beside and below others."""
+        folder, space, done = self.subject.folder, 1.5 * self.pen.line, 0
+        gaps: list[Gap] = []
+        self.page = 1
         while self.pending:
             fold = self.pending.popleft()
             scope = self.subject.scope._replace(root=fold.node, branches=fold.branches)
             alone = folder.view(scope, {})
-            room = self.bottom - self._heading(fold, alone, 0, self.width).height
+            room = self.bottom - self.top - self._heading(fold, alone, 0, self.width).height
 
             def fits(view: View, room: float = room) -> bool:
                 width, height = self.layout.size(view)
@@ -106,14 +122,20 @@ class Pager:
                 return False
             width, height = self.layout.size(view)
             heading = self._heading(fold, view, 0, min(self.width, max(width, 16 * self.pen.em)))
-            if heading.height + height > self.bottom:
+            if heading.height + height > self.bottom - self.top:
                 heading = self._heading(fold, view, 0, self.width)
-            if x and x + heading.width > self.width:
-                x, self.y, shelf = 0.0, self.y + shelf + gap, 0.0
-            if self.y + heading.height + height > self.bottom + 1e-6:
-                self.page, x, self.y, shelf = self.page + 1, 0.0, 0.0, 0.0
-            self._add(Piece(fold, view, range(len(view.items)), heading, self.page, x, self.y))
-            x, shelf = x + heading.width + gap, max(shelf, heading.height + height)
+            width, height = heading.width, heading.height + height
+            roomy = (gap for gap in gaps if gap.width >= width and gap.height >= height)
+            if not (gap := next((gap for gap in roomy if gap.page >= self.sources[fold]), None)):
+                self.page += 1
+                gaps.append(gap := Gap(self.page, 0.0, self.top, self.width, self.bottom - self.top))
+            at = gaps.index(gap)
+            gaps[at : at + 1] = [
+                Gap(gap.page, gap.x + width + space, gap.y, gap.width - width - space, height),
+                Gap(gap.page, gap.x, gap.y + height + space, gap.width, gap.height - height - space),
+            ]
+            del gaps[:-OPEN_GAPS]
+            self._add(Piece(fold, view, range(len(view.items)), heading, gap.page, gap.x, gap.y))
             report(done := done + len(view.items) - 1)
         return True
 
@@ -134,7 +156,7 @@ class Pager:
         title = subject.words["continued" if start else "part"].format(fold.node)
         name = pen.text(0, top, pen.clip(title, width, True), theme.ink, True)
         marks: list[Mark] = [name]
-        if self.y != self.top or not self.top:
+        if self.y != self.top or not isinstance(self.layout, Outline):
             marks.append(Line([(0, 0), (width, 0)], theme.edge, 0.5))
         groups = [Group(0, 0, width, pen.line, marks, "heading", fold.node)]
         back = pen.text(0, 0, subject.words["from page"].format(self.sources[fold]), theme.accent)
@@ -151,7 +173,7 @@ class Pager:
     def _draw(self) -> list[Scene]:
         subject, margin, layout = self.subject, self.space.margin, self.layout
         links = {piece.fold: (piece.page, margin + piece.y) for piece in self.pieces if not piece.span.start}
-        count = self.pieces[-1].page
+        count = max(piece.page for piece in self.pieces)
         groups: list[list[Group]] = [[] for _ in range(count + 1)]
         bookmarks: list[list[Bookmark]] = [[] for _ in range(count + 1)]
         for piece in self.pieces:
@@ -171,7 +193,8 @@ class Pager:
             top = self.space.height - margin - self.pen.line
             groups[page].append(Group(self.space.width / 2, top, 0, self.pen.line, [number], "folio"))
             if isinstance(layout, Outline):
-                groups[page].insert(0, layout.head(self.grid).moved(margin, margin))
+                groups[page].insert(0, layout.head(self.grid).moved(margin, margin + self.legend.height))
+            groups[page][:0] = self.legend.at(margin, margin)
             scenes.append(
                 Scene(self.space.width, self.space.height, background(subject), groups[page], bookmarks[page])
             )

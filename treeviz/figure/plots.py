@@ -33,20 +33,20 @@ class Plot:
         """The marks, and the height they take."""
         from treeviz.analysis.distributions import Bars, Histogram, Scatter, Spread
 
+        above, line = 0.35 * self._pen.em * bool(self._subject.colours), self._pen.line
         match self._data:
             case Histogram():
-                return self._histogram(self._data, x, top, width)
+                marks, height = self._histogram(self._data, x, top + above, width)
             case Scatter():
-                return self._scatter(self._data, x, top, width)
+                marks, height = self._scatter(self._data, x, top + above, width)
             case Bars():
-                return self._bars(self._data, x, top, width)
+                marks, height = self._bars(self._data, x, top + above, width)
             case Spread():
-                line = self._pen.line
-                return [
-                    *self._spread(self._data, x, top, width),
-                    *self._ends(self._scale, x, top + line, width),
-                ], 2 * line
-        return [], 0.0
+                marks = self._spread(self._data, x, top, width) + self._ends(self._scale, x, top + line, width)
+                height = 2 * line
+            case None:
+                marks, height = [], 0.0
+        return marks, above + height
 
     def _histogram(self, data: "Histogram", x: float, top: float, width: float) -> tuple[list[Mark], float]:
         subject, height = self._subject, HEIGHT * self._pen.em
@@ -61,7 +61,7 @@ class Plot:
                     left = x + (index + 0.06) * step
                     marks.append(Box(left, y, 0.88 * step, weights[label] * unit, subject.colours[label]))
         marks += self._axis(data, x + data.cut * step, x, top, width)
-        return marks, height + self._pen.line + 0.3 * self._pen.em
+        return marks, height + self._pen.line
 
     def _scatter(self, data: "Scatter", x: float, top: float, width: float) -> tuple[list[Mark], float]:
         pen, theme, height = self._pen, self._theme, HEIGHT * self._pen.em
