@@ -176,10 +176,7 @@ def _places(tree: Tree, tested: Sequence[Feature], raw: RawTable, goal: int | No
 def _values(feature: Feature, raw: RawColumn, typing: Typing) -> NDArray[Any]:
     if feature.kind != "categorical":
         lenient = name_key(raw.name) in map(name_key, typing.reading.numeric)
-        column = typing.measured(raw, feature.kind, lenient=lenient)
-        if column.kind != feature.kind and not np.isnan(column.values).all():
-            raise TableError(f"column {raw.name!r} holds dates, and the tree tests it as a number")
-        return column.values
+        return typing.measured(raw, feature.kind, lenient=lenient).values
     raw = raw.as_cells()
     positions = Matcher(feature.categories).positions(raw, typing.reading, typing.table.decimal or ".")
     return recode(raw.values, [UNSEEN if position == UNKNOWN else position for position in positions])

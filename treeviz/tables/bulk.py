@@ -4,22 +4,24 @@ import csv
 import io
 from array import array
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from treeviz.errors import TableError
 from treeviz.tables.frames import from_polars
 from treeviz.tables.layout import Layout, Row
-from treeviz.tables.limits import check_shape
+from treeviz.tables.limits import MAX_CELLS, check_shape
 from treeviz.tables.numbers import PLAIN, decimal_mark
 from treeviz.tables.options import Reading
-from treeviz.tables.raw import RawColumn, RawTable
+from treeviz.tables.raw import RawColumn, RawTable, from_codes
 from treeviz.tables.text import MISSING_MARKERS, name_key
 
-# A target with no more values than this may be classes, whose names must stay as typed.
-FEW_VALUES = 20
+SCAN_BYTES = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -35,138 +37,162 @@ class Bulk:
     def read_file(self, data: bytes) -> RawTable | None:
         """The table straight from the file's bytes, or None if a row needs a closer look."""
         first, cells = self.sample[0]
-        if not self.delimiter.isascii() or len(cells) < len(self.layout.names) or not self._splits_alike(data):
+        width = len(self.layout.names)
+        if not self.delimiter.isascii() or len(cells) < width or not self._splits_alike(data):
             return None
         try:
             frame = self._frame(data, self.delimiter, len(cells), first - 1)
         except pl.exceptions.PolarsError:
             return None
-        blank = frame.select(pl.all_horizontal(pl.all().is_null())).to_series()
-        if not self._is_even(data, frame, int(blank.sum())):
+        # Polars cannot tell an empty line from a row of missing values. Only empty ones at the end are simple.
+        blank, end = _count_blank(frame), len(data)
+        for _ in range(blank):
+            end = data.rfind(b"\n", 0, end - 1) + 1
+        if data[end:].strip(f"{self.delimiter}\r\n".encode()) or not self._is_even(data, end, frame, blank):
             return None
-        lines = np.arange(first, first + frame.height)
-        if blank.any():
-            frame, lines = frame.filter(~blank), lines[~blank.to_numpy()]
-        ends_in_note = frame.width > 1 and all(cell is None for cell in frame.row(-1)[1:])
-        return None if ends_in_note else self._table(frame, lines)
+        frame = frame[: frame.height - blank, :width]
+        ends_in_note = width > 1 and all(cell in (None, "") for cell in frame.row(-1)[1:])
+        return None if ends_in_note else self._table(frame, np.arange(first, first + frame.height))
 
     def read_rows(self, rows: Iterable[Row]) -> RawTable:
         """The table from rows that have been checked one by one, and are written out again for polars to type."""
         lines, buffer = array("q"), io.BytesIO()
         text = io.TextIOWrapper(buffer, encoding="utf-8", newline="")
-        writer = csv.writer(text, lineterminator="\n")
+        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
         for line, cells in rows:
             lines.append(line)
             writer.writerow(cells)
         text.flush()
         if not lines:
-            raise TableError(f"{self.source} has no rows")
-        return self._table(self._frame(buffer.getvalue(), ",", len(self.layout.names), 0), np.array(lines))
+            raise TableError(f"{self.source} has no rows of data")
+        return self._table(self._frame(buffer.getvalue(), "\t", len(self.layout.names), 0), np.array(lines))
 
     def _splits_alike(self, data: bytes) -> bool:
         """Polars ends a line only at a line feed, and sees a quote only straight after the delimiter."""
-        if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
+        if b"\r" in data and _has_lone_return(data):
             return False
         return self.delimiter == " " or b'"' not in data or f'{self.delimiter} "'.encode() not in data
 
-    def _frame(self, data: bytes, delimiter: str, width: int, skip: int) -> pl.DataFrame:
-        check_shape(data.count(b"\n") if len(data) > 500_000_000 else 0, width, self.source)
+    @cached_property
+    def _markers(self) -> frozenset[str]:
+        return (MISSING_MARKERS if self.reading.missing is None else frozenset(self.reading.missing)) | {""}
 
-        def read(decimals: bool) -> pl.DataFrame:
+    @cached_property
+    def _numeric(self) -> dict[str, set[str]]:
+        """The sampled texts of each column that looks like plain numbers, by its name in the frame."""
+        as_text, found = set(map(name_key, self.reading.categorical)), {}
+        for position, name in enumerate(self.layout.names):
+            texts = {cells[position].strip() for _, cells in self.sample if position < len(cells)}
+            numbers = (text.replace(self.decimal or ".", ".") for text in texts - self._markers)
+            if name_key(name) not in as_text and all(map(PLAIN.fullmatch, numbers)):
+                found[str(position)] = texts
+        return found
+
+    def _frame(self, data: bytes, delimiter: str, width: int, skip: int) -> pl.DataFrame:
+        """Numbers are parsed as they are read, where that is sure to give what the text means."""
+        if len(data) * width > MAX_CELLS:  # a row may be one line end
+            check_shape(_count(data, "\n"), width, self.source)
+
+        def read(numeric: Sequence[str]) -> pl.DataFrame:
+            markers = {name: min(seen) for name in numeric if (seen := self._numeric[name] & self._markers - {""})}
             return pl.read_csv(
                 data,
                 has_header=False,
                 separator=delimiter,
                 skip_lines=skip,
-                schema={
-                    str(position): pl.Float64 if decimals and self._holds_decimals(position) else pl.String
-                    for position in range(width)
-                },
+                schema=dict.fromkeys(map(str, range(width)), pl.String) | dict.fromkeys(numeric, pl.Float64),
+                null_values=markers or None,
                 decimal_comma=self.decimal == "," != delimiter,
             )
 
-        # With a decimal comma polars still reads 1.234 as a fraction.
-        if self.decimal == "," and b"." in data:
-            return read(False)
+        numeric = self._surely_numeric(data, delimiter)
         try:
-            return read(True)
+            return read(numeric)
         except pl.exceptions.ComputeError:
-            return read(False)
+            if not numeric:
+                raise
+            return read([])
 
-    def _sampled(self, position: int) -> set[str]:
-        return {cells[position].strip() for _, cells in self.sample if position < len(cells)} - {""}
+    def _surely_numeric(self, data: bytes, delimiter: str) -> list[str]:
+        """Polars would read 007 as 7, NaN as missing, and 1.234 as a fraction whatever the decimal mark."""
+        points_doubtful = self.decimal == "," or (self.decimal is None and self.delimiter == ";")
+        if self.reading.missing is not None or (points_doubtful and b"." in data):
+            return []
+        mark = self.decimal or "."
+        proven = [name for name, texts in self._numeric.items() if any(decimal_mark([text]) == mark for text in texts)]
+        if len(proven) == len(self._numeric) or _has_leading_zero(data, delimiter):
+            return proven
+        return [name for name, texts in self._numeric.items() if texts - self._markers]
 
-    def _wants_text(self, position: int) -> bool:
-        names = self.layout.names
-        return position >= len(names) or name_key(names[position]) in map(name_key, self.reading.categorical)
-
-    def _holds_decimals(self, position: int) -> bool:
-        """Whether polars may parse the column as it reads. Whole numbers wait, since 007 would become 7."""
-        texts, mark = self._sampled(position), self.decimal or "."
-        if len(texts) <= FEW_VALUES or self._wants_text(position) or self.reading.missing is not None:
-            return False
-        plain = all(PLAIN.fullmatch(text.replace(mark, ".")) for text in texts)
-        return plain and any(decimal_mark([text]) == mark for text in texts)
-
-    def _is_even(self, data: bytes, frame: pl.DataFrame, blank: int) -> bool:
+    def _is_even(self, data: bytes, end: int, frame: pl.DataFrame, blank: int) -> bool:
         """Polars refuses a long row but pads a short one, which only a count of the delimiters reveals."""
-        extra = frame.columns[len(self.layout.names) :]
-        if any(frame[name].null_count() < frame.height for name in extra):
+        width, gaps = len(self.layout.names), frame.null_count().row(0)
+        if any(count < frame.height for count in gaps[width:]):
             return False
-        if self.delimiter != " " and frame[:, len(self.layout.names) - 1].null_count() == blank:
+        if self.delimiter == " ":
+            return all(count == blank for count in gaps[:width])
+        if gaps[width - 1] == blank:
             return True
-        if self.delimiter == " " and frame.null_count().sum_horizontal().item() > blank * frame.width:
-            return False
         start = 0
         for _ in range(self.sample[0][0] - 1):
             start = data.index(b"\n", start) + 1
-        found = data.count(self.delimiter.encode(), start)
+        found = _count(memoryview(data)[start:end], self.delimiter)
         if b'"' in data and pl.String in frame.dtypes:
             inside = frame.select(pl.col(pl.String).str.count_matches(self.delimiter, literal=True).sum())
-            found -= inside.sum_horizontal().item()
+            found -= sum(inside.row(0))
         return found == (frame.width - 1) * (frame.height - blank)
 
-    def _table(self, frame: pl.DataFrame, lines: np.typing.NDArray[np.int64]) -> RawTable:
-        frame = frame[:, : len(self.layout.names)]
-        frame = frame.with_columns(self._whole_column_numbers(frame))
-        columns: list[RawColumn] = []
-        for name, series in zip(self.layout.names, frame, strict=True):
-            columns.append(from_polars(name, series.replace("", None) if series.dtype == pl.String else series))
-        return RawTable(tuple(columns), frame.height, self.source, self.layout.named, lines)
+    def _table(self, frame: pl.DataFrame, lines: NDArray[np.int64]) -> RawTable:
+        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+            columns = tuple(pool.map(self._column, self.layout.names, frame.get_columns()))
+        return RawTable(columns, frame.height, self.source, self.layout.named, lines)
 
-    def _whole_column_numbers(self, frame: pl.DataFrame) -> list[pl.Series]:
-        """The text columns that hold nothing but plain numbers and missing values, as numbers."""
-        markers = ["", *(MISSING_MARKERS if self.reading.missing is None else self.reading.missing)]
-        numbers = {}
-        for position, (name, kind) in enumerate(frame.schema.items()):
-            texts = self._sampled(position).difference(markers)
-            if kind != pl.String or self._wants_text(position):
-                continue
-            if all(PLAIN.fullmatch(text.replace(self.decimal or ".", ".")) for text in texts):
-                padded = any(text != text.strip() for text in frame[name].head(len(self.sample)).drop_nulls())
-                numbers[name] = self._number(pl.col(name), padded)
-        if not numbers:
-            return []
-        parsed = frame.select(**numbers)
-        sound = []
-        for series in parsed:
-            text = frame[series.name]
-            if series.null_count() > text.null_count():
-                failed = text.filter(series.is_null()).drop_nulls().unique()
-                if not failed.str.strip_chars(" ").is_in(markers).all():
-                    continue
-            if not (self.reading.missing is not None and series.is_nan().any()):
-                sound.append(series)
-        return sound
+    def _column(self, name: str, series: pl.Series) -> RawColumn:
+        if series.dtype == pl.String and series.name in self._numeric:
+            series = self._as_numbers(series)
+        column = from_polars(name, series)
+        if column.cells and "" in column.cells:
+            return from_codes(name, column.values, [cell or None for cell in column.cells])
+        return column
 
-    def _number(self, text: pl.Expr, padded: bool) -> pl.Expr:
-        """Null for a cell that is no plain number, or whose reading depends on the rest of its column."""
-        if padded:
-            text = text.str.strip_chars(" ")
-        doubtful = r"^0\d+$"
+    def _as_numbers(self, text: pl.Series) -> pl.Series:
+        """Numbers if each cell is a plain one or missing, whatever the others hold. Otherwise the text."""
+        bare = text.str.strip_chars(" ")
+        doubtful = r"^0\d+$|(?i:nan)"
         if self.decimal == ",":
             doubtful += r"|\."
         elif self.decimal is None and self.delimiter == ";":
             doubtful += r"|\.\d{3}$"
-        number = text.str.replace(",", ".", literal=True) if self.decimal == "," else text
-        return pl.when(~text.str.contains(doubtful)).then(number.cast(pl.Float64, strict=False))
+        numbers = bare.str.replace(",", ".", literal=True) if self.decimal == "," else bare
+        numbers = numbers.cast(pl.Float64, strict=False)
+        odd = bare.filter(numbers.is_null() | bare.str.contains(doubtful)).drop_nulls().unique()
+        return numbers if len(odd) <= len(self._markers) and self._markers.issuperset(odd) else text
+
+
+def _count_blank(frame: pl.DataFrame) -> int:
+    if not all(frame.null_count().row(0)):
+        return 0
+    return int(frame.select(pl.all_horizontal(pl.all().is_null()).sum()).item())
+
+
+def _pieces(data: bytes | memoryview, overlap: int = 0) -> Iterable[NDArray[np.uint8]]:
+    """The bytes in pieces that fit the processor's cache."""
+    whole = np.frombuffer(data, np.uint8)
+    return (whole[start : start + SCAN_BYTES + overlap] for start in range(0, len(whole), SCAN_BYTES))
+
+
+def _count(data: bytes | memoryview, character: str) -> int:
+    return sum(int(np.count_nonzero(piece == ord(character))) for piece in _pieces(data))
+
+
+def _has_lone_return(data: bytes) -> bool:
+    return any(((piece[:-1] == ord("\r")) & (piece[1:] != ord("\n"))).any() for piece in _pieces(data, 1))
+
+
+def _has_leading_zero(data: bytes, delimiter: str) -> bool:
+    """Whether any cell starts with a zero and then a digit."""
+    for piece in _pieces(data, 2):
+        starts = (piece[:-2] == ord(delimiter)) | (piece[:-2] <= ord('"'))
+        if (starts & (piece[1:-1] == ord("0")) & (piece[2:] - np.uint8(ord("0")) < 10)).any():
+            return True
+    return data[:1] == b"0" and data[1:2].isdigit()

@@ -55,10 +55,18 @@ class Typing:
             return as_categories(raw, self.reading)
         return self.finite(raw, self._column(raw, measures))
 
+    def is_text(self, raw: RawColumn) -> bool:
+        """Whether a column is plainly neither numbers nor dates. Quick, however many cells it has."""
+        return raw.cells is not None and self._likely_kind(raw) is None
+
     def measured(self, raw: RawColumn, kind: Kind, *, lenient: bool = False) -> Column:
         """The column as numbers or dates. A word in it is an error or, if `lenient`, a missing value."""
         if raw.cells is None:
-            return Column(tidy(raw.name), raw.declared or kind, self._without_markers(raw.values))
+            if kind != (raw.declared or "numeric") and not (empty := raw.empty()).all():
+                row = int(empty.argmin())
+                what = "a number, where a date is needed" if kind == "date" else "a date, where a number is needed"
+                raise TableError(f"{self.table.where(raw, row)} is {what}")
+            return Column(tidy(raw.name), kind, self._without_markers(raw.values))
         measures = self._measures(raw, kind, truth=True)
         if measures.words.any():
             row = _first_row(raw, measures.words)
@@ -92,14 +100,14 @@ class Typing:
 
     def _likely_kind(self, raw: RawColumn) -> Kind | None:
         """Numbers or dates if any cell is one, or if there are no cells at all."""
-        step = max(1, len(raw.texts) // TRIED_CELLS)
-        markers = self._markers()
-        texts = [text for text in {*raw.texts[:TRIED_CELLS], *raw.texts[::step]} if text not in markers]
+        cells = raw.cells or []
+        tried = (*cells[:TRIED_CELLS], *cells[:: max(1, len(cells) // TRIED_CELLS)])
+        texts = sorted({tidy(text_of(cell)) for cell in tried} - self._markers())
         if all(map(numbers.PLAIN.fullmatch, texts)):
             return "numeric"
         dated = sum(map(is_date, texts))
         counted = max(numbers.parse(texts, mark).found for mark in ".,")
-        if len(raw.texts) > TRIED_CELLS and max(dated, counted) < PLANNED_SHARE * len(texts):
+        if len(cells) > TRIED_CELLS and max(dated, counted) < PLANNED_SHARE * len(texts):
             return None
         return None if not dated + counted else "date" if dated > counted else "numeric"
 

@@ -30,9 +30,9 @@ def read_delimited(data: bytes, source: str, reading: Reading, expected: Collect
     sample = sample_of(rows)
     layout = _with_row_names(find_layout(sample, source, reading, expected), sample, delimiter)
     sample = sample[layout.start :]
-    decimal = reading.decimal
+    decimal: str | None = reading.decimal
     if decimal is None and (delimiter != "," or b'"' in data):
-        decimal = decimal_mark({cell.strip() for _, cells in sample for cell in cells})  # type: ignore[assignment]
+        decimal = decimal_mark({cell.strip() for _, cells in sample for cell in cells})
     body = even_rows(chain(sample, rows), layout, source, reading)
     if len(data) < BULK_BYTES or not sample:
         table = gathered(list(body), layout, source)
@@ -41,7 +41,7 @@ def read_delimited(data: bytes, source: str, reading: Reading, expected: Collect
 
         bulk = Bulk(layout, sample, delimiter, decimal, reading, source)
         table = bulk.read_file(data) or bulk.read_rows(body)
-    return trimmed(replace(table, delimiter=delimiter, decimal=decimal))
+    return trimmed(replace(table, delimiter=delimiter, sampled_decimal=decimal))
 
 
 def _lines(data: bytes) -> io.TextIOWrapper:

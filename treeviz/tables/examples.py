@@ -70,14 +70,21 @@ class _Columns:
     def features(self, positions: Sequence[int]) -> list[Column]:
         features = []
         for position in positions:
-            column = self.typed(position)
+            raw = self.table.columns[position]
             asked_for = position in self.categorical or position in self.numeric
-            if not asked_for and _identifies_rows(column):
-                keep = "--categorical" if column.kind == "categorical" else "--numeric"
-                warn(f"left out {brief(column.name)}, which has a different value in every row; {keep} keeps it")
+            # A million keys are not worth cleaning up one by one.
+            is_key = raw.declared is None and FEWEST_ID_ROWS <= self.table.rows == len(raw.cells or ())
+            if not asked_for and is_key and Typing(self.table, self.reading).is_text(raw):
+                _leave_out(tidy(raw.name), "--categorical")
+            elif _identifies_rows(column := self.typed(position)) and not asked_for:
+                _leave_out(column.name, "--categorical" if column.kind == "categorical" else "--numeric")
             else:
                 features.append(_within_limits(column))
         return features
+
+
+def _leave_out(name: str, option: str) -> None:
+    warn(f"left out {brief(name)}, which has a different value in every row; {option} {brief(name)} keeps it")
 
 
 def read_table(table: Any, reading: Reading = DEFAULT) -> Table:
@@ -192,8 +199,10 @@ def _identifies_rows(column: Column) -> bool:
     if column.kind == "categorical":
         if len(column.categories) < FEWEST_ID_ROWS or column.labels is not None:
             return False
-        times = np.bincount(column.values + 1)[1:]
-        return len(times) >= FEWEST_ID_ROWS and int(times.max()) == 1 and int(times.sum()) >= FEWEST_ID_ROWS
+        present = int(np.count_nonzero(column.values != MISSING))
+        return (
+            FEWEST_ID_ROWS <= present <= len(column.categories) and int(np.bincount(column.values + 1)[1:].max()) == 1
+        )
     values = column.values
     if column.kind == "date" or len(values) < FEWEST_ID_ROWS or not _ID_NAME.fullmatch(column.name[:200]):
         return False

@@ -9,9 +9,11 @@ from treeviz.errors import TableError
 from treeviz.tables.raw import RawColumn, factorize, from_cells, from_codes
 from treeviz.tables.table import MISSING
 
+HEAD_ROWS, BLOCK_ROWS, HASH_SLOTS = 5_000, 1 << 15, 1 << 18
+
 
 def library_of(value: object) -> str | None:
-    """ "pandas" or "polars", for their objects and those of subclasses."""
+    """The library of a pandas or polars object, or of one of a subclass."""
     homes = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
     return next((name for name in ("pandas", "polars") if name in homes), None)
 
@@ -76,13 +78,9 @@ def from_polars(name: str, series: Any) -> RawColumn:
 
     dtype = series.dtype
     if isinstance(dtype, pl.Enum):
-        codes = series.to_physical().cast(pl.Int32).fill_null(MISSING).to_numpy()
-        return RawColumn(name, codes, dtype.categories.to_list(), "categorical")
+        return RawColumn(name, _enum_codes(series), dtype.categories.to_list(), "categorical")
     if dtype in (pl.String, pl.Categorical):
-        series = series.cast(pl.String)
-        distinct = series.drop_nulls().unique(maintain_order=True)
-        codes = series.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(MISSING).to_numpy()
-        return RawColumn(name, codes, distinct.to_list(), None if dtype == pl.String else "categorical")
+        return RawColumn(name, *_factorize_text(series.cast(pl.String)), None if dtype == pl.String else "categorical")
     if dtype.is_decimal() or dtype == pl.Int128:
         series = series.cast(pl.Float64)
     if dtype.is_nested():
@@ -90,3 +88,38 @@ def from_polars(name: str, series: Any) -> RawColumn:
     if dtype.is_numeric() or dtype in (pl.Date, pl.Datetime, pl.Duration) or dtype == pl.Boolean:
         return from_array(name, series.to_numpy())
     return from_cells(name, series.to_list())
+
+
+def _factorize_text(series: Any) -> tuple[NDArray[np.int32], list[str]]:
+    """The first rows usually hold every value, and the rest are found by their hash, which is quicker than by text."""
+    import polars as pl
+
+    distinct = series.head(HEAD_ROWS).drop_nulls().unique(maintain_order=True)
+    codes, late = _look_up(series.hash().to_numpy(), pl.concat([distinct, distinct.clear(1)]).hash().to_numpy())
+    if len(late):
+        rest, known = series.gather(late), len(distinct)
+        distinct = pl.concat([distinct, rest.drop_nulls()]).unique(maintain_order=True)
+        all_new = len(distinct) == known + len(rest)
+        codes[late] = np.arange(known, len(distinct)) if all_new else _enum_codes(rest.cast(pl.Enum(distinct)))
+    return codes, distinct.to_list()
+
+
+def _look_up(hashes: NDArray[np.uint64], known: NDArray[np.uint64]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+    """Each hash's position in `known`, whose last is that of a null; and the rows that were not found."""
+    mask = min(HASH_SLOTS, 1 << (8 * len(known) ** 2).bit_length()) - 1
+    # A slot that stays empty points at the first value, whose hash belongs in another slot and so cannot match.
+    table = np.zeros(mask + 1, dtype=np.int32)
+    table[known.view(np.int64) & mask] = [*range(len(known) - 1), MISSING]
+    codes, found = np.empty(len(hashes), dtype=np.int32), np.empty(len(hashes), dtype=bool)
+    for start in range(0, len(hashes), BLOCK_ROWS):
+        rows = slice(start, start + BLOCK_ROWS)
+        table.take(hashes[rows].view(np.int64) & mask, out=codes[rows], mode="clip")
+        np.equal(known.take(codes[rows], mode="wrap"), hashes[rows], out=found[rows])
+    return codes, np.flatnonzero(~found)
+
+
+def _enum_codes(series: Any) -> NDArray[np.int32]:
+    codes = np.array(series.to_physical().fill_null(0).to_numpy(), dtype=np.int32)
+    if series.null_count():
+        np.putmask(codes, series.is_null().to_numpy(), MISSING)
+    return codes

@@ -12,8 +12,11 @@ from numpy.typing import NDArray
 
 from treeviz.errors import TableError
 from treeviz.tables.dates import DAY, EPOCH
+from treeviz.tables.numbers import decimal_mark
 from treeviz.tables.table import MISSING, Kind
 from treeviz.tables.text import tidy
+
+PROOF_CELLS = 50
 
 Cell = str | bool | int | float | date
 
@@ -74,8 +77,16 @@ class RawTable:
     # Each row's number in its file, for messages.
     lines: NDArray[Any] | None = None
     delimiter: str | None = None
-    # The decimal mark that the table's own cells prove.
-    decimal: str | None = None
+    # The decimal mark that a text file's first rows prove.
+    sampled_decimal: str | None = None
+
+    @cached_property
+    def decimal(self) -> str | None:
+        """The decimal mark that the table's own cells prove."""
+        if self.delimiter:
+            return self.sampled_decimal
+        cells = (cell for column in self.columns for cell in (column.cells or ())[:PROOF_CELLS])
+        return decimal_mark(cell.strip() for cell in cells if isinstance(cell, str))
 
     @property
     def names(self) -> list[str]:

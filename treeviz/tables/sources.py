@@ -20,10 +20,12 @@ from treeviz.tables.raw import RawTable
 
 # Few enough that a file with one accent in it is not taken for some rare code page.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+EVIDENCE_BYTES = 1 << 17
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 _ARFF = re.compile(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
-_JSON = re.compile(rb'\s*(?:\[\s*[\[{\]]|\{\s*["}])')
+# JSON may come with a comment above it, or inside the fence of the page that it was copied from.
+_JSON = re.compile(rb'(?:\s|(?://|```)[^\r\n]*+)*+(?=\[\s*[\[{\]]|\{\s*["}])')
 
 
 def open_table(table: Any, reading: Reading, expected: Collection[str] = ()) -> RawTable:
@@ -60,9 +62,9 @@ def _read_bytes(data: bytes, source: str, reading: Reading, expected: Collection
         data = _as_utf8(data, source, reading.encoding)
         if not data or data.isspace():
             raise TableError(f"{source} is empty")
-        if _JSON.match(data):
+        if preamble := _JSON.match(data):
             check_parsed_size(len(data), source)
-            return read_memory(_json(data.decode(), source), reading, expected, source)
+            return read_memory(_json(data.decode(), len(preamble[0].decode()), source), reading, expected, source)
         if _ARFF.match(data):
             from treeviz.tables.arff import read_arff
 
@@ -79,7 +81,11 @@ def _read_bytes(data: bytes, source: str, reading: Reading, expected: Collection
 def _as_utf8(data: bytes, source: str, chosen: str | None) -> bytes:
     import chardet
 
-    encoding = chosen or chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS)["encoding"]
+    # The first accent may be on the last line, and what comes before it tells nothing.
+    pieces = range(0, 0 if data.isascii() else len(data), EVIDENCE_BYTES)
+    first = next((start for start in pieces if not data[start : start + EVIDENCE_BYTES].isascii()), None)
+    reach = 4096 if first is None else first + 2 * EVIDENCE_BYTES
+    encoding = chosen or chardet.detect(data, max_bytes=reach, include_encodings=ENCODINGS)["encoding"]
     try:
         codec = codecs.lookup(encoding or "utf-8").name
         if codec not in ("ascii", "utf-8"):
@@ -102,12 +108,12 @@ def _parquet(data: bytes, source: str) -> Any:
         raise TableError(f"{source} cannot be read as Parquet: {str(cause).splitlines()[0]}") from None
 
 
-def _json(text: str, source: str) -> Any:
+def _json(text: str, position: int, source: str) -> Any:
     """An array of records, one record a line, or columns as pandas writes them."""
-    decoder, values, position = json.JSONDecoder(), [], 0
+    decoder, values = json.JSONDecoder(), []
     start = re.compile(r"\S")
     try:
-        while found := start.search(text, position):
+        while (found := start.search(text, position)) and not text.startswith("```", found.start()):
             value, position = decoder.raw_decode(text, found.start())
             values.append(value)
     except (ValueError, RecursionError) as cause:

@@ -5,7 +5,14 @@ import zipfile
 from collections.abc import Collection
 from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from treeviz.errors import TableError, listing
 from treeviz.notes import note
@@ -22,14 +29,19 @@ def read_workbook(data: bytes, source: str, reading: Reading, expected: Collecti
     try:
         if data.startswith(ZIP):
             check_parsed_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), source)
-        book = CalamineWorkbook.from_filelike(
-            io.BytesIO(data), load_merged_cells=data.startswith(ZIP) and b"xl/" in data
-        )
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheet = _first_table(book, source) if reading.sheet is None else _chosen(book, reading.sheet, source)
         rows = _rows(sheet)
     except (CalamineError, zipfile.BadZipFile) as cause:
         raise TableError(f"{source} cannot be read as a workbook ({cause}); save it again as xlsx or CSV") from None
     return read_grid(enumerate(rows, 1 + (sheet.start or (0, 0))[0]), source, reading, expected)
+
+
+def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _chosen(book: CalamineWorkbook, wanted: str | int, source: str) -> CalamineSheet:
@@ -39,7 +51,7 @@ def _chosen(book: CalamineWorkbook, wanted: str | int, source: str) -> CalamineS
         found = [names[int(wanted) - 1]]
     if not found:
         raise TableError(f"{source} has no sheet {wanted!r}; its sheets, counted from 1, are {listing(names)}")
-    return book.get_sheet_by_name(found[0])
+    return _sheet(book, found[0])
 
 
 def _first_table(book: CalamineWorkbook, source: str) -> CalamineSheet:
@@ -53,9 +65,9 @@ def _first_table(book: CalamineWorkbook, source: str) -> CalamineSheet:
         raise TableError(
             f"{source} has no visible sheet of cells; choose one of {listing(book.sheet_names)} with --sheet"
         )
-    sheets = map(book.get_sheet_by_name, names)
+    sheets = (_sheet(book, name) for name in names)
     sheet = next((sheet for sheet in sheets if min(sheet.height, sheet.width) > 1), None)
-    sheet = sheet or book.get_sheet_by_name(names[0])
+    sheet = sheet or _sheet(book, names[0])
     if len(names) > 1:
         note(f"read the sheet {sheet.name!r} of {source}; --sheet chooses among {listing(names)}")
     return sheet
@@ -68,8 +80,15 @@ def _rows(sheet: CalamineSheet) -> list[list[Any]]:
         if bool in map(type, row):
             row[:] = [str(cell).upper() if isinstance(cell, bool) else cell for cell in row]
     top, left = sheet.start or (0, 0)
-    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+    for (first, column), (last, last_column) in _merged(sheet):
         if column == last_column and 0 <= first - top < len(rows) and 0 <= column - left < sheet.width:
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left] = rows[first - top][column - left]
     return rows
+
+
+def _merged(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    try:
+        return sheet.merged_cell_ranges or []
+    except CalamineError:  # ods does not give them
+        return []

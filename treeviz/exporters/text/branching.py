@@ -34,6 +34,7 @@ class Language(ABC):
     def __init__(self, tree: Tree, root: int = 0) -> None:
         self.tree, self.root = tree, root
         self.features = tree.features_by_name()
+        self.known = {feature.name: frozenset(feature.categories) for feature in tree.features}
         self.sizes = tree.sizes()
         self.splits = [node.split for node in tree.nodes[root : root + self.sizes[root]] if node.split]
 
@@ -45,6 +46,10 @@ class Language(ABC):
 
     @abstractmethod
     def missing(self, feature: str, negated: bool = False) -> str: ...
+
+    def none_of(self, feature: str, names: Sequence[str]) -> str:
+        """Any other category, or a missing value."""
+        return self.among(feature, names, negated=True) + self.OR + self.missing(feature)
 
     @cached_property
     def _bounds(self) -> dict[Threshold, float]:
@@ -116,6 +121,9 @@ class Language(ABC):
             conditions = [self.among(name, group) if group else "" for group in split.groups]
             if (other := split.missing if split.other is None else split.other) is None:
                 absent += self.OR + self._outside(split, None)
+            elif other == split.missing and (names := _elsewhere(split, other)):
+                conditions[other] = self.none_of(name, names)
+                return conditions, ""
             else:
                 conditions[other] = self._outside(split, other)
         else:
@@ -127,8 +135,12 @@ class Language(ABC):
 
     def _outside(self, split: Categories, branch: int | None) -> str:
         """A value that is present, and in no group but this branch's."""
-        names = [name for index, group in enumerate(split.groups) if index != branch for name in group]
+        names = _elsewhere(split, branch)
         return self.among(split.feature, names, negated=True) if names else self.missing(split.feature, negated=True)
+
+
+def _elsewhere(split: Categories, branch: int | None) -> list[str]:
+    return [name for index, group in enumerate(split.groups) if index != branch for name in group]
 
 
 def last_moment(days: float) -> str:

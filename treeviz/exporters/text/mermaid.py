@@ -10,7 +10,7 @@ from treeviz.notes import warn
 MOST_EDGES, MOST_CHARACTERS = 500, 50_000
 
 # What Mermaid, Markdown or HTML would act on: punctuation anywhere, and the start of a list item.
-_ACTIVE = re.compile(r"""["#$%&*:;<>@\[\\\]_`{|}~]|^[-+=]|(?<=\d)[.)](?=\s|$)""")
+_ACTIVE = re.compile(r"""["#$%&*;<>@\[\\\]_`{|}~]|:(?! )|^[-+=]|(?<=\d)[.)](?=\s|$)""")
 
 
 def mermaid(wording: Wording) -> str:

@@ -37,7 +37,7 @@ def folded(wording: Wording, hidden: int) -> str:
 
 
 def class_counts(wording: Wording, node: Node) -> str:
-    """ "No 5, Yes 9"; of many classes, the largest and how many others there are."""
+    """Each class with its count; of many classes, the largest and how many others there are."""
     if not node.counts or "counts" not in wording.shown:
         return ""
     shown, rest = list(range(len(node.counts))), []
@@ -46,7 +46,7 @@ def class_counts(wording: Wording, node: Node) -> str:
         if len(shown) > LARGEST_CLASSES + 1:
             rest = [wording.words["more classes"].format(len(shown) - LARGEST_CLASSES)]
             del shown[LARGEST_CLASSES:]
-    named = [f"{wording.classes[index]} {wording.count(node.counts[index], node.total)}" for index in shown]
+    named = [f"{wording.classes[index]}: {wording.count(node.counts[index], node.total)}" for index in shown]
     return wording.words["comma"].join(named + rest)
 
 

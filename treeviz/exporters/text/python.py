@@ -41,13 +41,21 @@ class Python(Language):
         return f"x[{feature!r}] {operator} {_literal(bound)}"
 
     def among(self, feature: str, names: Sequence[str], negated: bool = False) -> str:
-        values: list[str | None] = [name.lower() if self.is_truth(feature) else name for name in names]
-        # The number 1.0 arrives as "1".
-        known = self.features[feature].categories
-        values += [name[:-2] for name in names if name.endswith(".0") and name[:-2] not in known]
+        values = self._spellings(feature, names)
         if negated:
             return f"x[{feature!r}] not in {(*values, None)!r}"
-        return f"x[{feature!r}] == {values[0]!r}" if len(values) == 1 else f"x[{feature!r}] in {tuple(values)!r}"
+        return f"x[{feature!r}] == {values[0]!r}" if len(values) == 1 else f"x[{feature!r}] in {values!r}"
+
+    def none_of(self, feature: str, names: Sequence[str]) -> str:
+        values = self._spellings(feature, names)
+        return f"x[{feature!r}] != {values[0]!r}" if len(values) == 1 else f"x[{feature!r}] not in {values!r}"
+
+    def _spellings(self, feature: str, names: Sequence[str]) -> tuple[str, ...]:
+        if self.is_truth(feature):
+            return tuple(name.lower() for name in names)
+        # The number 1.0 arrives as "1".
+        known = self.known[feature]
+        return (*names, *(name[:-2] for name in names if name.endswith(".0") and name[:-2] not in known))
 
     def missing(self, feature: str, negated: bool = False) -> str:
         if self.features[feature].kind == "categorical":

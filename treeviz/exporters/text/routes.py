@@ -60,6 +60,6 @@ def _answer(wording: Wording, found: Predictions, ends: Sequence[int]) -> list[s
         shares = list(zip(wording.classes, found.proba()[0].tolist(), strict=True))
         if len(shares) > MOST_CLASSES:
             shares = sorted((pair for pair in shares if pair[1]), key=lambda pair: -pair[1])
-        texts = (f"{name} {numbers.statistic(share, digits)}" for name, share in shares)
+        texts = (f"P({name}) = {numbers.statistic(share, digits)}" for name, share in shares)
         lines.append(words["colon"].format(words["probabilities"], wording.words["comma"].join(texts)))
     return lines

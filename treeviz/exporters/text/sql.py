@@ -27,7 +27,7 @@ class Sql(Language):
             column = f"LOWER(CAST({column} AS TEXT))"
             values = [text for name in names for text in (name.lower(), TRUTHS[name.lower()])]
         elif any(map(_NUMBER.fullmatch, names)):
-            column, known = f"CAST({column} AS TEXT)", set(self.features[feature].categories)
+            column, known = f"CAST({column} AS TEXT)", self.known[feature]
             spellings = (whole[1] + end for whole in map(_WHOLE.fullmatch, names) if whole for end in ("", ".0"))
             values += [text for text in spellings if text not in known]
         if len(values) == 1:

@@ -1,0 +1,64 @@
+"""Reading tables, beside polars' own read of the same file. Run: python benchmarks/reading.py [ROWS]"""
+
+import logging
+import sys
+import tempfile
+from pathlib import Path
+from timeit import repeat
+
+import numpy as np
+import polars as pl
+
+from treeviz.tables.examples import read_examples
+
+COLUMNS = 20
+
+
+def tables(rows):
+    """Each table's name and frame, and the options with which polars writes and reads it."""
+    random = np.random.default_rng(0)
+    target = pl.Series("y", ["yes", "no"]).gather(random.integers(0, 2, rows))
+    words = pl.Series([f"kind {letter}" for letter in "abcdefghijkl"])
+    decimals = pl.DataFrame(random.normal(size=(rows, COLUMNS))).with_columns(target)
+    yield "decimals, 17 digits", decimals, {}, {}
+    short = decimals.with_columns((pl.col(pl.Float64) * 50).round(2))
+    yield "decimals, 2 places", short, {}, {}
+    yield "whole numbers", pl.DataFrame(random.integers(0, 5000, (rows, COLUMNS))).with_columns(target), {}, {}
+    text = pl.DataFrame({f"w{index}": words.gather(random.integers(0, 12, rows)) for index in range(COLUMNS)})
+    yield "categories", text.with_columns(target), {}, {}
+    mixed = text[:, : COLUMNS // 2].hstack(short[:, COLUMNS // 2 :])
+    gaps = mixed.with_columns(
+        column.scatter(np.flatnonzero(random.random(rows) < 0.1), None) for column in mixed[:, :-1]
+    )
+    yield "mixed, 10% empty", gaps, {}, {}
+    yield "mixed, 10% NA", gaps, {"null_value": "NA"}, {"null_values": "NA"}
+    chinese = text.with_columns(pl.all().str.replace("kind ", "类别"), target)
+    yield "Chinese categories", chinese, {}, {}
+    keys = short.select(pl.format("row-{}", pl.int_range(rows)).alias("id"), pl.all())
+    yield "with a text ID", keys, {"line_terminator": "\r\n"}, {}
+    european = {"separator": ";", "decimal_comma": True}
+    yield "semicolons, decimal commas", short, european, european
+
+
+def seconds(work):
+    return min(repeat(work, number=1, repeat=3))
+
+
+def main(rows):
+    logging.disable()
+    print(f"{f'{rows:,} x {COLUMNS}':28}{'MB':>6}{'treeviz s':>11}{'polars s':>10}{'ratio':>7}")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "table.csv"
+        for name, frame, writing, reading in tables(rows):
+            frame.write_csv(path, **writing)
+            ours = seconds(lambda: read_examples(path))
+            theirs = seconds(lambda reading=reading: pl.read_csv(path, **reading))
+            print(
+                f"{name:28}{path.stat().st_size / 1e6:6.0f}{ours:11.3f}{theirs:10.3f}{ours / theirs:7.1f}", flush=True
+            )
+    features = np.random.default_rng(0).normal(size=(rows, COLUMNS))
+    print(f"{'NumPy array':34}{seconds(lambda: read_examples(features, features[:, 0] > 0)):11.3f}")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
