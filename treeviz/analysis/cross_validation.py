@@ -60,11 +60,11 @@ class CrossValidation:
         return losses(self.actual, self.predicted, bool(self.classes))
 
     def __repr__(self) -> str:
-        name, score = ("accuracy", self.accuracy) if self.classes else ("RMSE", self.rmse)
-        return (
-            f"{self.folds}-fold cross-validation: {name} {score:.4g}, "
-            f"standard deviation {stdev(self.scores):.2g} among folds, {np.mean(self.leaves):.1f} leaves on average"
-        )
+        if self.classes:
+            score = f"accuracy {1 - self.error:.3f}, standard deviation {stdev(self.scores):.3f}"
+        else:
+            score = f"RMSE {self.rmse:.5g}, standard deviation {stdev(self.scores):.3g}"
+        return f"{self.folds}-fold cross-validation: {score} among folds; {np.mean(self.leaves):.1f} leaves on average"
 
 
 def cross_validate(learner: Learner, data: Data, folds: int, seed: int, report: Report = silent) -> CrossValidation:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -14,16 +16,16 @@ from treeviz.api.rows import read_rows
 from treeviz.api.tree import Tree
 from treeviz.errors import OptionError, TableError, listing
 from treeviz.learn import options as learning
+from treeviz.learn.data import Data
 from treeviz.learn.fingerprint import fingerprint
-from treeviz.learn.learner import Learner, Validation
+from treeviz.learn.learner import Learner, Report, Validation
 from treeviz.learn.segments import Array
 from treeviz.learn.workers import Workers
 from treeviz.model import tree as model
 from treeviz.model.routing import Columns
 from treeviz.tables import options as tables
 from treeviz.tables.examples import read_examples
-
-TASKS = ("classification", "regression")
+from treeviz.tables.table import Examples
 
 
 class FittedTree(Tree):
@@ -31,6 +33,15 @@ class FittedTree(Tree):
 
     # The result of the cross-validation that `cv` asked for. It is not saved with the tree.
     cv: CrossValidation | None = None
+
+    def summary(self) -> str:
+        """The algorithm and the tree's size, in a line."""
+        assert self.model.training is not None
+        leaves = sum(not node.children for node in self.model.nodes)
+        size = f"{leaves:,} leaves, depth {self.depth}" if leaves > 1 else "a single leaf"
+        if leaves == 1 and self.model.nodes[0].pruning == "cut":
+            size += ", since pruning cut every split; --no-prune keeps them"
+        return f"learned with {learning.NAMES[self.model.training.algorithm]}: {size}"
 
 
 def fit(
@@ -44,6 +55,7 @@ def fit(
     max_depth: int | None = None,
     max_leaves: int | None = None,
     min_leaf: float | None = None,
+    min_share: float | None = None,
     min_gain: float | None = None,
     prune: bool = True,
     confidence: float | None = None,
@@ -68,6 +80,7 @@ def fit(
         max_depth: The most tests on the way to a leaf.
         max_leaves: The most leaves; the best splits are kept.
         min_leaf: The fewest rows in a leaf. C4.5 asks it of two branches of each split, and defaults to 2.
+        min_share: The same limit as a share of all the weight.
         min_gain: The least gain, or fall in Gini or variance, for which a node is split.
         prune: False keeps the tree as it grew.
         confidence: Of C4.5's pruning, by default 0.25; less prunes more.
@@ -81,67 +94,82 @@ def fit(
         **reading: How to read the table, such as `categorical` and `ignore`.
     """
     keywords = {key: value for key, value in locals().items() if key != "reading"}
-    with _learner(**keywords, **reading) as (learner, asked):
-        data, tested = learner.prepare(), None
-        if asked.cv:
-            with notes.progress("Cross-validating", 1) as report:
-                tested = cross_validation.cross_validate(learner, data, asked.cv, asked.seed, report)
-        with notes.progress("Learning", 1) as report:
-            learned = learner.learn(data, report)
-    assert learned.training is not None
-    tree = FittedTree(replace(learned, training=replace(learned.training, fingerprint=fingerprint(learner.examples))))
+    job = read_job(**keywords, **reading)
+    tested = job.cross_validate() if cv else None
+    tree = job.fit()
     tree.cv = tested
     return tree
 
 
 def cross_validate(table: Any, y: Any = None, **options: Any) -> CrossValidation:
     """Stratified, seeded cross-validation of `fit` with these options. `cv` is the number of folds, by default 10."""
-    with _learner(table, y, **options) as (learner, asked), notes.progress("Cross-validating", 1) as report:
-        data = learner.prepare()
-        return cross_validation.cross_validate(learner, data, _folds(asked, len(data.rows)), asked.seed, report)
+    return read_job(table, y, **options).cross_validate()
 
 
 def pruning_curve(table: Any, y: Any = None, **options: Any) -> curves.PruningCurve:
     """Training and held-out error at each size that the tree of `fit` could be pruned to, and at the size it is."""
-    with _learner(table, y, **options) as (learner, asked), notes.progress("Cross-validating", 1) as report:
-        data = learner.prepare()
-        return curves.pruning_curve(learner, data, _folds(asked, len(data.rows)), asked.seed, report)
+    return read_job(table, y, **options).pruning_curve()
 
 
-def _folds(asked: learning.Options, rows: int) -> int:
-    return asked.cv or max(2, min(learning.FOLDS, rows))
+@dataclass(frozen=True)
+class Job:
+    """A table that has been read, and what is asked of the learner."""
+
+    examples: Examples
+    asked: learning.Options
+    weights: str | bool = False  # as `Training.weights`
+    validation: Validation | None = None
+
+    def fit(self) -> FittedTree:
+        with self._started("Learning") as (learner, data, report):
+            tree = learner.learn(data, report)
+        assert tree.training is not None
+        return FittedTree(replace(tree, training=replace(tree.training, fingerprint=fingerprint(self.examples))))
+
+    def cross_validate(self) -> CrossValidation:
+        with self._started("Cross-validating") as (learner, data, report):
+            return cross_validation.cross_validate(learner, data, self._folds(data), self.asked.seed, report)
+
+    def pruning_curve(self) -> curves.PruningCurve:
+        with self._started("Cross-validating") as (learner, data, report):
+            return curves.pruning_curve(learner, data, self._folds(data), self.asked.seed, report)
+
+    def _folds(self, data: Data) -> int:
+        return self.asked.cv or max(2, min(learning.FOLDS, len(data.rows)))
+
+    @contextmanager
+    def _started(self, doing: str) -> Iterator[tuple[Learner, Data, Report]]:
+        target = self.examples.target
+        training = learning.plan(self.asked, target.name, target.kind != "categorical", self.validation is not None)
+        with Workers(self.asked.threads) as workers, notes.progress(doing, 1) as report:
+            learner = Learner(self.examples, replace(training, weights=self.weights), workers, self.validation)
+            yield learner, learner.prepare(), report
 
 
-@contextmanager
-def _learner(
+def read_job(
     table: Any,
-    y: Any,
+    y: Any = None,
     *,
     target: str | None = None,
     task: str | None = None,
     weights: Any = None,
     validation: Any = None,
     **keywords: Any,
-) -> Iterator[tuple[Learner, learning.Options]]:
+) -> Job:
+    """Check the arguments of `fit`, and read its table."""
     asked = learning.options(**{key: keywords.pop(key) for key in keywords.keys() & learning.KEYWORDS})
     _check_known(keywords)
-    if task not in (None, *TASKS):
-        raise OptionError(f"task is {task!r}; it must be one of {listing(TASKS)}")
     if task is None and asked.criterion == "squared-error":
         task = "regression"
     examples = read_examples(table, y, target=target, weights=weights, task=task, reading=tables.reading(**keywords))
-    training = learning.plan(asked, examples.target.name, examples.target.kind != "categorical", validation is not None)
-    training = replace(training, weights=weights if isinstance(weights, str) else weights is not None)
-    with Workers(asked.threads) as workers:
-        yield Learner(examples, training, workers, _validation(validation, keywords)), asked
+    weighing = weights if isinstance(weights, str) else weights is not None
+    return Job(examples, asked, weighing, _validation(validation, keywords))
 
 
 def _check_known(keywords: Mapping[str, Any]) -> None:
     known = ("target", "task", "weights", "validation", *learning.KEYWORDS, *tables.KEYWORDS)
     for key in keywords:
         if key not in known:
-            from difflib import get_close_matches
-
             close = get_close_matches(key, known, 1)
             mend = f"did you mean {close[0]!r}?" if close else f"the options are {listing(known, len(known))}"
             raise OptionError(f"there is no option {key!r}; {mend}")

@@ -7,7 +7,6 @@ import click
 from treeviz import notes
 from treeviz.cli.drawing import check_outputs, figure_options, write_outputs
 from treeviz.cli.reading import reading_options, target_option
-from treeviz.learn.options import NAMES
 
 
 def _alpha(context: click.Context, parameter: click.Parameter, text: str | None) -> float | str | None:
@@ -32,6 +31,7 @@ def _class_weight(context: click.Context, parameter: click.Parameter, texts: tup
 @click.option("--max-depth", metavar="N", type=int, help="The most tests on the way to a leaf.")
 @click.option("--max-leaves", metavar="N", type=int, help="The most leaves; the best splits are kept.")
 @click.option("--min-leaf", metavar="N", type=float, help="The fewest rows in a leaf; 2 by default for c45.")
+@click.option("--min-share", metavar="X", type=float, help="The same limit as a share of all the weight.")
 @click.option("--min-gain", metavar="X", type=float, help="The least gain for which a node is split.")
 @click.option("--prune/--no-prune", default=True, help="Whether c45 and cart prune the tree.")
 @click.option("--confidence", metavar="X", type=float, help="Of c45's pruning, 0.25 by default; less prunes more.")
@@ -60,10 +60,7 @@ def command(
     check_outputs(outputs, figure, inputs)
     tree = fit(table, **options, **reading)
     if outputs:
-        assert tree.model.training is not None
-        leaves = sum(not node.children for node in tree.model.nodes)
-        size = f"{leaves:,} leaves, depth {tree.depth}" if leaves > 1 else "a single leaf"
-        notes.note(f"learned with {NAMES[tree.model.training.algorithm]}: {size}")
+        notes.note(tree.summary())
         write_outputs(tree, outputs, figure, inputs=inputs, data=table, reading=reading)
     else:
         click.echo(str(tree).rstrip("\n"))

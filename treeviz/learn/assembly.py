@@ -201,7 +201,7 @@ def _nodes(
         "split": sparse(splits),
         "children": sparse(dict(zip(inner.tolist(), own_children, strict=True)), ()),
         "samples": in_order(held.samples).tolist(),
-        "pruning": sparse({node: MARKS[draft.tests["mark"][node]] for node in marked}),
+        "pruning": sparse({node: MARKS[draft.tests["mark"][node]] for node in marked.tolist()}),
     }
     if data.weights is not None:
         fields["weight"] = in_order(held.weight / data.scale).tolist()

@@ -26,6 +26,7 @@ class Cells(NamedTuple):
     owners: Ints  # each cell's run
     codes: Ints
     rows: Floats
+    weights: Floats  # of the cell's node
     table: Floats  # a column a cell, as `impurity.cost` takes it, in shares of the node's weight
 
 
@@ -45,13 +46,14 @@ def count_cells(batch: Batch, columns: Ints) -> Cells:
         table = np.array(
             [totals(cell, weights, len(found)), totals(cell, np.tile(batch.y * UNIT, len(columns)), len(found))]
         )
+    node_weights = batch.weight[owners % nodes]
     if batch.even:
-        table[: classes or 1] /= batch.weight[owners % nodes]
-    return Cells(Segments(np.bincount(owners)), owners, codes, rows, table)
+        table[: classes or 1] /= node_weights
+    return Cells(Segments(np.bincount(owners)), owners, codes, rows, node_weights, table)
 
 
 def one_branch_each(batch: Batch, rules: Rules, columns: Ints) -> Scores:
-    runs, owners, codes, _, table = count_cells(batch, columns)
+    runs, owners, codes, _, node_weights, table = count_cells(batch, columns)
     scores = Scores.blank(len(columns), len(batch.runs))
     weight = np.tile(batch.weight, len(columns))
     table *= codes != batch.data.sizes[columns].repeat(len(batch.runs))[owners]
@@ -60,7 +62,7 @@ def one_branch_each(batch: Batch, rules: Rules, columns: Ints) -> Scores:
     gain = cost(runs.sum(table), "entropy") - runs.sum(cost(table, "entropy"))
     scores.gain.flat[:] = np.where(gain * known * weight < (EPSILON if rules.counts_cuts else 0), 0, gain)
     scores.split_info.flat[:] = -runs.sum(xlogx(shares)) - xlogx(1 - known)
-    scores.ways.flat[:] = rules.admits_branches(shares * weight[owners], runs)
+    scores.ways.flat[:] = rules.admits_branches(shares * node_weights, runs)
     return scores
 
 
@@ -71,7 +73,7 @@ def best_subsets(batch: Batch, rules: Rules, columns: Ints) -> tuple[Scores, Sid
     gain, second = np.full(len(runs), -np.inf), np.zeros(len(cells.codes), dtype=bool)
     # For two classes or a number, the best subset is a cut of the sorted categories, unless a minimum bars that cut.
     most = max(ALWAYS_TRIED, (SUBSET_BUDGET // len(cells.table)).bit_length())
-    tried = runs.sizes <= (most if classes > 2 or rules.min_leaf > 1 else 1)
+    tried = runs.sizes <= (most if classes > 2 or rules.min_rows > 1 or rules.min_weight else 1)
     for size in np.unique(runs.sizes[tried & (runs.sizes > 1)]):
         _try_all(cells, rules, (runs.sizes == size).nonzero()[0], gain, second)
     if not tried.all():
@@ -86,10 +88,14 @@ def best_subsets(batch: Batch, rules: Rules, columns: Ints) -> tuple[Scores, Sid
     return scores, Sides(columns[column], node, cells.codes, second)
 
 
-def _gains(rules: Rules, left: Floats, whole: Floats, rows_left: Floats, rows: Floats) -> Floats:
+def _gains(rules: Rules, left: Floats, whole: Floats, rows: tuple[Floats, Floats], weight: Floats) -> Floats:
+    """`rows` counts those on the left and all of them; `weight` is the node's."""
     criterion = rules.training.criterion
-    gains = cost(whole, criterion) - cost(left, criterion) - cost(whole - left, criterion)
-    return np.where(np.minimum(rows_left, rows - rows_left) >= rules.min_leaf, gains, -np.inf)
+    allowed = np.minimum(rows[0], rows[1] - rows[0]) >= rules.min_rows
+    if rules.min_weight:
+        share = left.sum(axis=0) if rules.data.classes else left[0]
+        allowed &= np.minimum(share, 1 - share) * weight > rules.min_weight - EPSILON
+    return np.where(allowed, cost(whole, criterion) - cost(left, criterion) - cost(whole - left, criterion), -np.inf)
 
 
 @cache
@@ -108,7 +114,9 @@ def _try_all(cells: Cells, rules: Rules, alike: Ints, gain: Floats, second: Bool
         at = cells.runs.starts[chunk, None] + np.arange(size)
         table, rows = cells.table[:, at], cells.rows[at]
         whole = table.sum(axis=2, keepdims=True)
-        gains = _gains(rules, table @ members, whole, rows @ members, rows.sum(axis=1, keepdims=True))
+        gains = _gains(
+            rules, table @ members, whole, (rows @ members, rows.sum(axis=1, keepdims=True)), cells.weights[at[:, :1]]
+        )
         best = row_leaders(gains, TIE)
         gain[chunk], second[at] = gains[np.arange(len(chunk)), best], members.T[best]
 
@@ -121,7 +129,9 @@ def _try_orders(cells: Cells, rules: Rules, wanted: Bools, gain: Floats, second:
     whole, all_rows = runs.spread(runs.sum(table)), runs.spread(runs.sum(rows))
     for key in _orderings(table, runs, rules.training.criterion == "squared-error"):
         order = np.lexsort((key, owners))
-        gains = _gains(rules, runs.running(table[:, order]), whole, runs.running(rows[order]), all_rows)
+        gains = _gains(
+            rules, runs.running(table[:, order]), whole, (runs.running(rows[order]), all_rows), cells.weights[at]
+        )
         best = runs.leaders(gains, TIE)
         better = gains[best] > gain[wanted] + TIE
         gain[wanted] = np.where(better, gains[best], gain[wanted])

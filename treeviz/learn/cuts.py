@@ -71,7 +71,7 @@ def _best(sweep: Sweep, rules: Rules, cuts: Cuts, missing: int) -> Scores:
         left, known = (cuts.left.take(places % cuts.left.size) for places in (at, runs.lasts))
         split_info = -xlogx(np.array([left, known - left, 1 - known])).sum(axis=0)
     low, high = cuts.codes.take(at), cuts.codes.take(at + 1, mode="clip")
-    found = (ways, np.maximum(gains[at], 0), split_info, low, high, np.full(len(at), missing))
+    found: tuple[Array, ...] = (ways, np.maximum(gains[at], 0), split_info, low, high, np.full(len(at), missing))
     return Scores(*(values.reshape(shape) for values in found))
 
 

@@ -17,6 +17,7 @@ CRITERIA: dict[Algorithm, dict[str, Criterion]] = {
     "cart": {"gini": "gini", "entropy": "entropy", "gain": "entropy", "squared-error": "squared-error"},
 }
 CONFIDENCE, C45_MIN_LEAF, FOLDS = 0.25, 2.0, 10
+LIMITS = ("max_depth", "max_leaves", "min_leaf", "min_share", "min_gain")
 # The least value of each whole-number option.
 WHOLE = {"max_depth": 0, "max_leaves": 1, "cv": 2, "seed": 0, "threads": 1}
 
@@ -29,6 +30,7 @@ class Options:
     criterion: Criterion | None = None
     max_depth: int | None = None
     min_leaf: float | None = None
+    min_share: float | None = None
     min_gain: float | None = None
     max_leaves: int | None = None
     prune: bool = True
@@ -42,7 +44,7 @@ class Options:
     @classmethod
     def of(cls, training: Training) -> "Options":
         """The options that learn a tree like this one; reduced-error pruning needs its table again too."""
-        alike = ("algorithm", "criterion", "max_depth", "min_leaf", "min_gain", "max_leaves", "confidence")
+        alike = ("algorithm", "criterion", "confidence", *LIMITS)
         return cls(
             **{name: getattr(training, name) for name in alike},
             prune=training.pruning != "none",
@@ -67,10 +69,14 @@ def options(**keywords: Any) -> Options:
         if _number(key, given[key], WHOLE[key]) % 1:
             raise OptionError(f"{key} is {given[key]!r}; it must be a whole number")
         given[key] = int(given[key])
-    for key in given.keys() & {"min_leaf", "min_gain", "confidence"}:
+    for key in given.keys() & {"min_leaf", "min_share", "min_gain", "confidence"}:
         given[key] = _number(key, given[key], 0)
     if not 1e-9 <= given.get("confidence", CONFIDENCE) <= 0.5:
         raise OptionError(f"confidence is {given['confidence']:g}; it must be above 0 and at most 0.5")
+    if given.get("min_share", 0) > 0.5:
+        raise OptionError(f"min_share is {given['min_share']:g}; it must be a share of the weight, from 0 to 0.5")
+    if 0 < given.get("min_leaf", 1) < 1:
+        raise OptionError(f"min_leaf is {given['min_leaf']:g}; it is a number of rows, and min_share takes a share")
     if given.get("alpha", "cv") != "cv":
         given["alpha"] = _number("alpha", given["alpha"], 0, ", or 'cv'")
     if given.get("prune", True) not in (True, False):
@@ -84,6 +90,8 @@ def plan(asked: Options, target: str, regression: bool, validated: bool = False)
     """The options with every default filled in, except an alpha that depends on the rows."""
     algorithm = asked.algorithm or _implied_algorithm(asked, regression)
     criterion = _criterion(asked.criterion, algorithm, target, regression)
+    if regression and asked.class_weight is not None:
+        raise OptionError(f"the target {target!r} is continuous, so it has no classes for class_weight; use weights")
     pruning = _pruning(asked, algorithm, validated)
     by_folds = asked.alpha == "cv"
     return Training(
@@ -91,6 +99,7 @@ def plan(asked: Options, target: str, regression: bool, validated: bool = False)
         criterion,
         max_depth=asked.max_depth,
         min_leaf=C45_MIN_LEAF if asked.min_leaf is None and algorithm == "c45" else asked.min_leaf,
+        min_share=asked.min_share,
         min_gain=asked.min_gain,
         max_leaves=asked.max_leaves,
         pruning=pruning,

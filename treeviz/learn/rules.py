@@ -40,7 +40,13 @@ class Rules:
 
     def __init__(self, data: Data, training: Training) -> None:
         self.data, self.training = data, training
-        self.min_leaf = training.min_leaf or 0.0
+        # What a leaf must hold. ID3 and C4.5 count rows by their weights; CART counts the rows themselves.
+        self.min_weight = (training.min_share or 0.0) * data.total
+        self.min_rows = 1.0
+        if self.shares_missing:
+            self.min_weight = max(self.min_weight, training.min_leaf or 0.0)
+        else:
+            self.min_rows = max(self.min_rows, training.min_leaf or 0.0)
         self.many_valued = np.zeros(len(data.features), dtype=bool)
 
     def stops(self, tally: Tally, depth: int) -> dict[Stop, Bools]:
@@ -51,11 +57,11 @@ class Rules:
 
     def least_side(self, known: Floats) -> Floats:
         """The weight that each side of a cut needs, at nodes that know this much weight."""
-        return np.full_like(known, self.min_leaf)
+        return np.full_like(known, self.min_weight)
 
     def bar_cuts(self, sweep: Sweep, columns: Ints, codes: Array, left: Floats, barred: Bools) -> None:
         """Add to `barred` the cuts that the algorithm does not allow. The arguments are those of `Cuts`."""
-        if self.min_leaf:
+        if self.min_weight:
             runs, weight = sweep.runs, sweep.batch.weight
             known = left[..., runs.lasts]
             least = (self.least_side(known * weight) - EPSILON) / weight
@@ -64,7 +70,7 @@ class Rules:
     def admits_branches(self, weights: Floats, runs: Segments) -> Bools:
         """Whether each run of branches, with these known weights, makes an admissible test."""
         filled = weights > 0
-        return np.asarray((runs.sum(filled) > 1) & (runs.sum(filled & (weights <= self.min_leaf - EPSILON)) == 0))
+        return np.asarray((runs.sum(filled) > 1) & (runs.sum(filled & (weights <= self.min_weight - EPSILON)) == 0))
 
     def judge(self, scores: Scores, weight: Floats) -> Verdict:
         valid = scores.ways > 0
@@ -89,7 +95,7 @@ class Rules:
         return np.asarray(tally.weight - tally.table.max(axis=1) < EPSILON * np.minimum(tally.weight, 1))
 
     def _small(self, tally: Tally) -> Bools:
-        return tally.weight < 2 * self.min_leaf - EPSILON
+        return tally.weight < 2 * self.min_weight - EPSILON
 
 
 class ID3(Rules):
@@ -115,7 +121,7 @@ class C45(Rules):
 
     def least_side(self, known: Floats) -> Floats:
         side = SIDE_SHARE * known / len(self.data.classes)
-        return np.where(side < self.min_leaf + EPSILON, self.min_leaf, np.minimum(side, SIDE_CAP))
+        return np.where(side < self.min_weight + EPSILON, self.min_weight, np.minimum(side, SIDE_CAP))
 
     def bar_cuts(self, sweep: Sweep, columns: Ints, codes: Array, left: Floats, barred: Bools) -> None:
         super().bar_cuts(sweep, columns, codes, left, barred)
@@ -124,7 +130,7 @@ class C45(Rules):
             barred.ravel()[:-1] |= _too_close(values[:-1], values[1:])
 
     def admits_branches(self, weights: Floats, runs: Segments) -> Bools:
-        return np.asarray(runs.sum((weights > 0) & (weights > self.min_leaf - EPSILON)) > 1)
+        return np.asarray(runs.sum((weights > 0) & (weights > self.min_weight - EPSILON)) > 1)
 
     def judge(self, scores: Scores, weight: Floats) -> Verdict:
         deduction = np.log2(np.maximum(scores.ways, 1)) / weight
@@ -158,19 +164,16 @@ class C45(Rules):
 class CART(Rules):
     shares_missing = False
 
-    def __init__(self, data: Data, training: Training) -> None:
-        super().__init__(data, training)
-        self.min_leaf = max(self.min_leaf, 1.0)
-
     def bar_cuts(self, sweep: Sweep, columns: Ints, codes: Array, left: Floats, barred: Bools) -> None:
-        if self.min_leaf > 1:
-            barred |= np.minimum(sweep.before, sweep.runs.spread(sweep.runs.sizes) - sweep.before) < self.min_leaf
+        super().bar_cuts(sweep, columns, codes, left, barred)
+        if self.min_rows > 1:
+            barred |= np.minimum(sweep.before, sweep.runs.spread(sweep.runs.sizes) - sweep.before) < self.min_rows
 
     def _pure(self, tally: Tally) -> Bools:
         return np.asarray((tally.table > 0).sum(axis=1) < 2 if self.data.classes else tally.table[:, 1] == 0)
 
     def _small(self, tally: Tally) -> Bools:
-        return tally.samples < 2 * self.min_leaf
+        return super()._small(tally) | (tally.samples < 2 * self.min_rows)
 
 
 def rules_for(data: Data, training: Training) -> Rules:

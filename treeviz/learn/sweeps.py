@@ -115,7 +115,7 @@ class EntropySweep(ClassSweep):
 
     def _sum_up(self, ungroup: Ungroup, terms: tuple[Array, ...]) -> Floats:
         changes, sides = terms
-        gains = _sum_along(ungroup(changes)) * UNIT
+        gains: Floats = _sum_along(ungroup(changes)) * UNIT
         gains -= sides
         return gains
 

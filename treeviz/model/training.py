@@ -16,6 +16,7 @@ class Training(Record, frozen=True):
     criterion: Criterion
     max_depth: int | None = None
     min_leaf: float | None = None
+    min_share: float | None = None
     min_gain: float | None = None
     max_leaves: int | None = None
 
