@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from treeviz.model.splits import Categories, Threshold
+from treeviz.model.splits import Categories, Split, Threshold
 from treeviz.model.stats import EPSILON
 from treeviz.model.tree import Tree
 
@@ -21,7 +21,7 @@ UNSEEN = -2
 ZERO = float(np.float32(1e-35))
 
 # Rows go down in blocks that fit the processor's cache.
-BLOCK_ROWS, BLOCK_CELLS = 1 << 14, 1 << 22
+FEWEST_BLOCK_ROWS, BLOCK_ROWS, BLOCK_CELLS = 256, 1 << 14, 1 << 22
 # Rows that have arrived are set aside after this many steps.
 STEPS = 4
 # Parts of shared rows are followed this many at a time, which bounds memory however many leaves they reach.
@@ -81,7 +81,8 @@ class Router:
         self.missing[at] = np.where(routes < 0, at, self.first[at] + routes)
         pairs = list(zip(at.tolist(), splits, strict=True))
         self._set_bounds({slot: split for slot, split in pairs if isinstance(split, Threshold)})
-        self._set_categories({slot: split for slot, split in pairs if isinstance(split, Categories)})
+        coded = {feature.name for feature in self.features if feature.kind == "categorical"}
+        self._set_categories({slot: _by_category(split) for slot, split in pairs if split.feature in coded})
 
     def _set_bounds(self, splits: dict[int, Threshold]) -> None:
         """Each test as `value > bound` in 64 bits. Under an infinite bound, every present value goes first."""
@@ -174,7 +175,7 @@ class Router:
         return source[taken], child[taken]
 
     def _block_rows(self) -> int:
-        return max(256, min(BLOCK_ROWS, BLOCK_CELLS // max(1, len(self.features))))
+        return max(FEWEST_BLOCK_ROWS, min(BLOCK_ROWS, BLOCK_CELLS // max(1, len(self.features))))
 
     def walk(self, columns: Columns, rows: int) -> Iterator[Visits]:
         """The visits at each depth, from the root down."""
@@ -240,6 +241,11 @@ class Router:
                 yield Visits(start + row[ended], self.ids[stopped], fraction[ended], self.fanout[stopped] > 0)
                 if len(source):
                     pending.append((row[source], child, fraction[source] * self.shares[child]))
+
+
+def _by_category(split: Split) -> Categories:
+    """A test for presence sends every category first."""
+    return split if isinstance(split, Categories) else Categories(split.feature, ((), ()), missing=1, other=0)
 
 
 def exact_bounds(splits: Collection[Threshold]) -> Floats:

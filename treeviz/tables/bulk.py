@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from treeviz.errors import TableError
 from treeviz.tables.frames import from_polars
+from treeviz.tables.grid import holds
 from treeviz.tables.layout import Layout, Row
 from treeviz.tables.limits import MAX_CELLS, check_shape
 from treeviz.tables.numbers import PLAIN, decimal_mark
@@ -42,7 +43,7 @@ class Bulk:
             return None
         try:
             frame = self._frame(data, self.delimiter, len(cells), first - 1)
-        except pl.exceptions.PolarsError:
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
             return None
         # Polars cannot tell an empty line from a row of missing values. Only empty ones at the end are simple.
         blank, end = _count_blank(frame), len(data)
@@ -51,8 +52,10 @@ class Bulk:
         if data[end:].strip(f"{self.delimiter}\r\n".encode()) or not self._is_even(data, end, frame, blank):
             return None
         frame = frame[: frame.height - blank, :width]
-        ends_in_note = width > 1 and all(cell in (None, "") for cell in frame.row(-1)[1:])
-        return None if ends_in_note else self._table(frame, np.arange(first, first + frame.height))
+        if frame.is_empty() or (width > 1 and not any(map(holds, frame.row(-1)[1:]))):
+            return None  # perhaps a note under the table
+        table = self._table(frame, np.arange(first, first + frame.height))
+        return None if _has_blank_row(table) else table
 
     def read_rows(self, rows: Iterable[Row]) -> RawTable:
         """The table from rows that have been checked one by one, and are written out again for polars to type."""
@@ -68,10 +71,12 @@ class Bulk:
         return self._table(self._frame(buffer.getvalue(), "\t", len(self.layout.names), 0), np.array(lines))
 
     def _splits_alike(self, data: bytes) -> bool:
-        """Polars ends a line only at a line feed, and sees a quote only straight after the delimiter."""
+        """Polars ends a line only at a line feed, needs quotes in pairs, and sees none that follows a space."""
         if b"\r" in data and _has_lone_return(data):
             return False
-        return self.delimiter == " " or b'"' not in data or f'{self.delimiter} "'.encode() not in data
+        if b'"' not in data:
+            return True
+        return _count(data, '"') % 2 == 0 and not _has_spaced_quote(data, self.delimiter)
 
     @cached_property
     def _markers(self) -> frozenset[str]:
@@ -175,6 +180,18 @@ def _count_blank(frame: pl.DataFrame) -> int:
     return int(frame.select(pl.all_horizontal(pl.all().is_null()).sum()).item())
 
 
+def _has_blank_row(table: RawTable) -> bool:
+    blank = np.ones(table.rows, dtype=bool)
+    for column in sorted(table.columns, key=lambda column: len(column.cells or ())):
+        if column.cells is None:
+            blank &= column.empty()
+        else:
+            blank &= np.array([*(not holds(cell) for cell in column.cells), True]).take(column.values)
+        if not blank.any():
+            return False
+    return True
+
+
 def _pieces(data: bytes | memoryview, overlap: int = 0) -> Iterable[NDArray[np.uint8]]:
     """The bytes in pieces that fit the processor's cache."""
     whole = np.frombuffer(data, np.uint8)
@@ -187,6 +204,14 @@ def _count(data: bytes | memoryview, character: str) -> int:
 
 def _has_lone_return(data: bytes) -> bool:
     return any(((piece[:-1] == ord("\r")) & (piece[1:] != ord("\n"))).any() for piece in _pieces(data, 1))
+
+
+def _has_spaced_quote(data: bytes, delimiter: str) -> bool:
+    for piece in _pieces(data, 2):
+        starts = (piece[:-2] == ord(delimiter)) | (piece[:-2] <= ord(" "))
+        if (starts & (piece[1:-1] == ord(" ")) & (piece[2:] == ord('"'))).any():
+            return True
+    return False
 
 
 def _has_leading_zero(data: bytes, delimiter: str) -> bool:

@@ -63,7 +63,7 @@ class Matcher:
 
     def positions(self, raw: RawColumn, reading: Reading, mark: str = ".") -> list[int]:
         """For each of a column's distinct cells its category, or MISSING, or UNKNOWN."""
-        cells = raw.cells or ()
+        cells = raw.cells or []
         found = [self.exact.get(cell if isinstance(cell, str) else text_of(cell), UNKNOWN) for cell in cells]
         if UNKNOWN not in found:
             return found

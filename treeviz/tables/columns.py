@@ -181,9 +181,10 @@ class Typing:
     def _is_categories(self, raw: RawColumn, measures: Measures) -> bool:
         name = brief(tidy(raw.name))
         found = ~np.isnan(measures.values)
+        whole = np.array_equal(np.rint(measures.values), measures.values, equal_nan=True)
         if not measures.words.any():
             code = next(filter(numbers.LEADING_ZERO.fullmatch, raw.texts), None)
-            if code is None or (measures.values[found] % 1).any():
+            if code is None or not whole:
                 return False
             note(f"read {name} as categories, since it has codes such as {code}; --numeric reads it as numbers")
             return True
@@ -193,7 +194,7 @@ class Typing:
         if kinds <= word_kinds and rows <= word_rows:
             return True
         # Levels such as 2, 4 and "more"; or references, some of which have no letter in them.
-        levels = kinds <= numbers.FEW_NUMBERS and word_rows >= 3 * word_kinds and not (measures.values[found] % 1).any()
+        levels = kinds <= numbers.FEW_NUMBERS and word_rows >= 3 * word_kinds and whole
         if word_rows < PLANNED_SHARE * (rows + word_rows) or not (levels or word_kinds > MANY_WORDS):
             raise self._stray(raw, measures, f", or keep it as typed with --categorical {name}")
         word = brief(raw.texts[measures.words.argmax()])

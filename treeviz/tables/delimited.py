@@ -57,7 +57,7 @@ def _sniff(data: bytes, skip: int) -> str:
     if len(common) > 1:
         from clevercsv import Detector
 
-        dialect = Detector().detect("".join(lines)[: 2 * SNIFFED_CHARACTERS], delimiters=common)
+        dialect = Detector().detect("".join(lines).replace("\0", "")[: 2 * SNIFFED_CHARACTERS], delimiters=common)
         return str(dialect.delimiter) if dialect and dialect.delimiter in common else common[0]
     if common:
         return common[0]
@@ -75,7 +75,7 @@ def _rows(data: bytes, delimiter: str, source: str) -> Iterator[Row]:
     def lines() -> Iterator[str]:
         for line in _lines(data):
             read.append(line)
-            yield line.strip() if delimiter == " " else line
+            yield line.strip() + "\n" if delimiter == " " else line
 
     number = 1
     try:

@@ -31,7 +31,7 @@ _SUMMARY = re.compile(
 def filled_rows(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
     """The rows that hold something, past those that the user asked to skip."""
     skip = reading.skip or 0
-    return (row for row in rows if row[0] > skip and any(map(_holds, row[1])))
+    return (row for row in rows if row[0] > skip and any(map(holds, row[1])))
 
 
 def sample_of(rows: Iterator[Row]) -> list[Row]:
@@ -68,7 +68,7 @@ def even_rows(rows: Iterable[Row], layout: Layout, source: str, reading: Reading
     for line, cells in _without_notes(rows, width, source):
         if len(cells) == width:
             yield line, cells
-        elif len(cells) > width and not any(map(_holds, cells[width:])):
+        elif len(cells) > width and not any(map(holds, cells[width:])):
             yield line, cells[:width]
         elif len(cells) < width and text_of(cells[0]).startswith(("# ", "//", "```")):
             continue
@@ -101,7 +101,7 @@ def _without_notes(rows: Iterable[Row], width: int, source: str) -> Iterator[Row
     last = None
     for row in rows:
         cells = row[1]
-        if width > 1 and (held or _starts_note(row, last)) and not any(map(_holds, cells[1:])):
+        if width > 1 and (held or _starts_note(row, last)) and not any(map(holds, cells[1:])):
             held.append(row)
             if len(held) <= MOST_NOTE_ROWS:
                 continue
@@ -120,7 +120,8 @@ def _starts_note(row: Row, last: int | None) -> bool:
     return bool(_NOTE.match(cells[0])) or (line > last + 1 and not is_number(cells[0].strip()))
 
 
-def _holds(cell: object) -> bool:
+def holds(cell: object) -> bool:
+    """Whether a cell has anything in it but spaces and padding."""
     return bool(cell.strip(" \t\xa0\u3000\x1a\0")) if isinstance(cell, str) else cell is not None
 
 
@@ -146,7 +147,7 @@ def trimmed(table: RawTable) -> RawTable:
 
 def _is_index(column: RawColumn) -> bool:
     if column.cells is None:
-        return bool((column.values % 1 == 0).all())
+        return bool((np.rint(column.values) == column.values).all())
     return all(text.isdecimal() for text in column.texts) or (
         len(column.texts) == len(column.values) and not any(map(is_number, column.texts))
     )
@@ -182,7 +183,7 @@ def _without_summaries(table: RawTable) -> RawTable:
 
 def _summary_label(table: RawTable, row: int) -> str:
     for column in table.columns:
-        if text := column.text_at(row):
+        if (text := column.text_at(row)) and not is_number(text):
             is_label = _SUMMARY.fullmatch(plain(text)) and np.count_nonzero(column.values == column.values[row]) == 1
             return text if is_label else ""
     return ""
@@ -197,8 +198,10 @@ def _summarises(table: RawTable, row: int) -> bool:
     if not all(is_number(text) for _, text in cells):
         return False
     sums = (_is_summary(column, text, row, table.decimal or ".", bool(label)) for column, text in cells)
-    if label:
+    if label and label == next(filter(None, (column.text_at(row) for column in table.columns))):
         return has_gap or any(sums)
+    if label:
+        return all(sums)
     return row > 2 and bool(cells) and not table.columns[0].text_at(row) and all(sums)
 
 

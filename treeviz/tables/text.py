@@ -7,7 +7,7 @@ from collections.abc import Collection
 SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 # Spelled out, not folded: "Na" is sodium and "Nan" is a name.
 MISSING_MARKERS = frozenset(
-    {"?", "？", "NA", "na", "N/A", "n/a", "N/a", "<NA>", "NaN", "nan", "NAN", "NaT", "null", "NULL", "Null"}
+    {"?", "？", "NA", "na", "N/A", "n/a", "N/a", "<NA>", "NaN", "nan", "-nan", "NAN", "NaT", "null", "NULL", "Null"}
 ).union(SPREADSHEET_ERRORS)
 
 # Terminal colour codes, control characters, and spaces of no width. Joiners stay: some scripts need them.
