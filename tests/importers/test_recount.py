@@ -144,7 +144,7 @@ def test_a_booster_gets_true_counts_and_keeps_its_scores(names):
     assert tree.classes == names
     for leaf in (node for node in tree.nodes if node.is_leaf):
         assert list(leaf.counts.values()) == np.bincount(y[leaves == leaf.source_id], minlength=2).tolist()
-    assert tree.root.entropy == 1
+    assert (tree.root.entropy, tree.model.nodes[0].hessian, tree.model.nodes[0].loss_gain) == (1, None, None)
     assert tree.predict(X).tolist() == plain.predict(X).tolist()
 
 

@@ -82,6 +82,15 @@ def test_what_is_not_a_tree_is_refused_by_name():
         treeviz.load(next((SAVED / "pipeline" / "stages").glob("*Scaler*")))
 
 
+def test_a_pipeline_that_starts_from_a_vector(tmp_path):
+    folder = shutil.copytree(SAVED / "search" / "bestModel", tmp_path / "model")
+    file = next(folder.glob("metadata/part-*"))
+    metadata = json.loads(file.read_text())
+    del metadata["paramMap"]["stageUids"][0]
+    file.write_text(json.dumps(metadata))
+    assert treeviz.load(folder, feature_names=["size", "age", "doors"]) == treeviz.load(SAVED / "search")
+
+
 def test_an_unknown_stage_leaves_features_numbered(tmp_path, caplog):
     folder = shutil.copytree(SAVED / "pipeline", tmp_path / "model")
     metadata = next(folder.glob("stages/*Scaler*/metadata/part-*"))

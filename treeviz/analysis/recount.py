@@ -93,6 +93,8 @@ def recount(tree: Tree, columns: Columns, count: int, target: NDArray[Any], clas
                 counts=tuple(counts) if classes else None,
                 unknown=tuple(unknown) if shares and any(unknown) else None,
                 errors=None,
+                loss_gain=None,
+                hessian=None,
                 mean=mean if samples and not classes else None,
                 variance=squares / samples if samples and not classes else None,
             )

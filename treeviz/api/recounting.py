@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace as changed
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,10 @@ def recount(tree: Any, table: Any, y: Any = None, *, target: str | None = None, 
     """
     names = {key: reading.pop(key) for key in NAME_KEYWORDS & reading.keys()}
     own = as_tree(tree, **names).model
-    read = partial(read_rows, table=table, y=y, target=target, labelled=True, **reading)
+
+    def read(tree: model.Tree) -> Rows:
+        return read_rows(tree, table, y, target=target, labelled=True, **reading)
+
     rows = _booster_rows(own, read) if own.task == "score" else read(own)
     assert rows.target is not None
     _check_categories(own, rows)

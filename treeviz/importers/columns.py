@@ -84,7 +84,10 @@ def restore(tree: Tree, columns: Sequence[Column], inputs: Sequence[str] = ()) -
     if len(columns) != len(tree.features):
         raise ModelError(f"its steps give {len(columns):,} columns, and its tree takes {len(tree.features):,}")
     column_of = {feature.name: column for feature, column in zip(tree.features, columns, strict=True)}
-    features, numbers = _features(tree, column_of, inputs), _numeric_splits(tree, column_of)
+    features = _features(tree, column_of, inputs)
+    if all(column.plain and not column.marked and is_missing(column.missing) for column in columns):
+        return with_features(tree, {name: column.feature for name, column in column_of.items()}, features.values())
+    numbers = _numeric_splits(tree, column_of)
     nodes: list[Node] = []
     # For each node still to come, the categories that can reach it.
     reach: dict[int, dict[str, tuple[str, ...]]] = {0: {}}
@@ -102,6 +105,17 @@ def restore(tree: Tree, columns: Sequence[Column], inputs: Sequence[str] = ()) -
             node = _with_split(node, split, features[column.feature])
         nodes.append(node)
     return replace(tree, features=tuple(features.values()), nodes=in_preorder(nodes))
+
+
+def with_features(tree: Tree, names: Mapping[str, str], features: Iterable[Feature]) -> Tree:
+    """The tree over `features`, each split testing the one that `names` gives for its own."""
+    nodes = tuple(
+        replace(node, split=replace(node.split, feature=names[node.split.feature]))
+        if node.split and names[node.split.feature] != node.split.feature
+        else node
+        for node in tree.nodes
+    )
+    return replace(tree, features=tuple(features), nodes=nodes)
 
 
 def _with_split(node: Node, split: Split, feature: Feature) -> Node:

@@ -14,7 +14,7 @@ from treeviz.notes import note
 MAX_EDGES, MAX_WORDS, MAX_CHARACTERS, MAX_BRACES = 20_000, 250_000, 16 << 20, 4
 SLOW_EDGES = 2_000
 
-QUOTED = r'"(?:[^"\\]++|\\.)*+"'
+QUOTED = r'"(?:[^"\\]++|\\.)*+"?'
 NOT_SYNTAX = re.compile(rf"{QUOTED}|=\s*+<(?:[^<>]++|<[^<>]*+>)*+>|//[^\n]*+|#[^\n]*+|/\*.*?(?:\*/|\Z)", re.DOTALL)
 NAME = re.compile(rf"{QUOTED}|<.*>|[^:]*", re.DOTALL)
 # pyparsing keeps state in its grammar.
@@ -79,7 +79,7 @@ def _contents(graph: Mapping[str, Any]) -> tuple[dict[str, str | None], dict[str
     """Each node's label, and the edges out of it in the file's order."""
     labels: dict[str, str | None] = {}
     edges: dict[str, list[tuple[str | None, str]]] = defaultdict(list)
-    pending = [graph]
+    pending, count = [graph], 0
     while pending:
         item = pending.pop()
         attributes = item["attributes"]
@@ -90,7 +90,7 @@ def _contents(graph: Mapping[str, Any]) -> tuple[dict[str, str | None], dict[str
             heads = list(_ends(item["points"][1]))
             for tail in _ends(item["points"][0]):
                 edges[tail] += [(label, head) for head in heads]
-                check_size(len(edges[tail]))
+                check_size(count := count + len(heads))
             pending += [end for end in item["points"] if not isinstance(end, str)]
         elif item["type"] != "node":
             parts = [part for kind in ("nodes", "edges", "subgraphs") for same in item[kind].values() for part in same]

@@ -76,7 +76,7 @@ def _card(place: Place) -> Card | None:
         text = text[test.end() :]
     if not (found := STATISTICS.fullmatch(text)):
         return None
-    rows = re.findall(r"[^\[\]]*\d[^\[\]]*", found["value"])
+    rows = [row for row in re.split(r"[\[\]]", found["value"]) if row.strip()]
     return Card(
         test[1].replace("\n", lines) if test else None,
         float(test[2]) if test else 0.0,

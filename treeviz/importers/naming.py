@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from treeviz.errors import OptionError, listing
-from treeviz.importers.columns import Column, restore
+from treeviz.importers.columns import Column, restore, with_features
 from treeviz.importers.source import label_of, numbered, numeric, text_of
 from treeviz.model.splits import Categories, Threshold
 from treeviz.model.tree import Feature, Label, Node, Tree
@@ -85,14 +85,7 @@ def _name_features(tree: Tree, given: list[Any] | dict[Any, Any], all_features: 
         features += numeric(numbered(len(given))[len(features) :])
     old = [feature.name for feature in features]
     new = {name: name for name in old} | {k: str(v) for k, v in _renaming(old, given, "features").items()}
-    return replace(
-        tree,
-        features=tuple(replace(feature, name=new[feature.name]) for feature in features),
-        nodes=tuple(
-            replace(node, split=replace(node.split, feature=new[node.split.feature])) if node.split else node
-            for node in tree.nodes
-        ),
-    )
+    return with_features(tree, new, (replace(feature, name=new[feature.name]) for feature in features))
 
 
 def _name_classes(tree: Tree, given: list[Any] | dict[Any, Any]) -> Tree:

@@ -12,7 +12,7 @@ from treeviz.importers.sklearn_steps import Tracer, input_names
 from treeviz.importers.source import Source, is_a, label_of, member_of, numbered, numeric
 from treeviz.model.origin import Member, Origin
 from treeviz.model.splits import Threshold
-from treeviz.model.tree import Label, Tree, in_preorder
+from treeviz.model.tree import Label, Tree
 
 LIBRARY = "scikit-learn"
 # Their trees fit random numbers, so no node predicts anything.
@@ -92,7 +92,7 @@ def _tree(estimator: Any, output: int) -> Tree:
         classes=classes,
         features=numeric(numbered(estimator.n_features_in_)),
         origin=Origin(LIBRARY, type(estimator).__name__, criterion),
-        nodes=in_preorder(nodes),
+        nodes=nodes,
     )
 
 
@@ -148,7 +148,7 @@ def _booster(booster: Any, columns: Sequence[Column], inputs: Sequence[str]) -> 
             classes=classes,
             features=numeric(numbered(len(columns))),
             origin=Origin(LIBRARY, type(booster).__name__, member=member),
-            nodes=in_preorder(nodes),
+            nodes=nodes,
         )
         return restore(tree, columns, inputs)
 

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from treeviz.importers.finishing import without_noise
 from treeviz.importers.source import set_bits
 from treeviz.model.splits import Categories, Presence, Split, Threshold
-from treeviz.model.tree import Node
+from treeviz.model.tree import Node, in_preorder
 
 SQUARED_ERROR = ("squared_error", "friedman_mse")
 
 
-def class_nodes(estimator: Any, output: int, classes: int) -> list[Node]:
+def class_nodes(estimator: Any, output: int, classes: int) -> tuple[Node, ...]:
     arrays = estimator.tree_
     # With several outputs, the rows of `value` are padded to the most classes.
     shares = arrays.value[:, output, :classes]
@@ -29,7 +29,7 @@ def class_nodes(estimator: Any, output: int, classes: int) -> list[Node]:
     return _nodes(arrays, label=labels, counts=list(map(tuple, counts.tolist())))
 
 
-def regression_nodes(estimator: Any, output: int) -> list[Node]:
+def regression_nodes(estimator: Any, output: int) -> tuple[Node, ...]:
     arrays = estimator.tree_
     values = arrays.value[:, output, 0].tolist()
     # Other criteria keep another impurity, and several outputs keep only their average.
@@ -40,7 +40,7 @@ def regression_nodes(estimator: Any, output: int) -> list[Node]:
     return _nodes(arrays, value=values, variance=np.where(arrays.impurity > noise, arrays.impurity, 0.0).tolist())
 
 
-def gradient_nodes(estimator: Any, learning_rate: float) -> list[Node]:
+def gradient_nodes(estimator: Any, learning_rate: float) -> tuple[Node, ...]:
     """A GradientBoosting member. Only its leaves are on the scale of the score, once the rate is applied."""
     arrays = estimator.tree_
     left, right = arrays.children_left, arrays.children_right
@@ -50,7 +50,7 @@ def gradient_nodes(estimator: Any, learning_rate: float) -> list[Node]:
     return _nodes(arrays, value=_where(left < 0, scores), loss_gain=_where(left >= 0, gains))
 
 
-def histogram_nodes(predictor: Any) -> list[Node]:
+def histogram_nodes(predictor: Any) -> tuple[Node, ...]:
     """A HistGradientBoosting member, whose leaves already include the learning rate. Categories are codes."""
     table = predictor.nodes
     inner = table[table["is_leaf"] == 0]
@@ -72,7 +72,7 @@ def histogram_nodes(predictor: Any) -> list[Node]:
         else:
             split = Threshold(name, own["num_threshold"], missing, marked, without_noise(own["num_threshold"]))
         nodes.append(replace(node, split=split, children=(own["left"], own["right"]), loss_gain=own["gain"]))
-    return nodes
+    return in_preorder(nodes)
 
 
 def _where(condition: Any, values: Any) -> list[float | None]:
@@ -84,7 +84,7 @@ def _saw_missing(features: Any, goes_left: Any, rows: Any, left: Any, right: Any
     return set(features[goes_left.astype(bool) != (rows[left] > rows[right])].tolist())
 
 
-def _nodes(arrays: Any, **statistics: Sequence[Any]) -> list[Node]:
+def _nodes(arrays: Any, **statistics: Sequence[Any]) -> tuple[Node, ...]:
     """Nodes that test the columns x0, x1, ..., with a list of values for each field in `statistics`."""
     left, right, rows = arrays.children_left, arrays.children_right, arrays.n_node_samples
     inner = left >= 0
@@ -110,4 +110,6 @@ def _nodes(arrays: Any, **statistics: Sequence[Any]) -> list[Node]:
     if not np.array_equal(rows, arrays.weighted_n_node_samples):
         fields["weight"] = arrays.weighted_n_node_samples.tolist()
     unset = [None] * len(rows)
-    return list(map(Node, *(fields.get(name, unset) for name in Node.__struct_fields__)))
+    nodes = tuple(map(Node, *(fields.get(name, unset) for name in Node.__struct_fields__)))
+    # Only a tree grown best first, under max_leaf_nodes, is in another order.
+    return nodes if np.array_equal(left[inner], np.flatnonzero(inner) + 1) else in_preorder(nodes)

@@ -96,6 +96,7 @@ def _one_hot(stage: Stage, index: int, given: Vector) -> Vector | None:
 
 def _vector_indexer(stage: Stage, index: int, given: Vector) -> Vector | None:
     row = stage.rows()[0]
+    given = _entries(given, row["numFeatures"])
     if row["numFeatures"] != len(given):
         return None
     columns = list(given)
@@ -110,6 +111,11 @@ def _vector_indexer(stage: Stage, index: int, given: Vector) -> Vector | None:
         else:
             return None
     return columns
+
+
+def _entries(given: Vector, size: int) -> Vector:
+    """A column of the table that a stage takes as a vector already was one, and its entries have only numbers."""
+    return [Column(name) for name in numbered(size)] if len(given) == 1 < size and given[0].plain else given
 
 
 def _lookup(codes: dict[str, int], extra: float) -> Step:
@@ -138,6 +144,7 @@ def _affine(given: Vector, shifts: Sequence[float], scales: Sequence[float], off
     def step(shift: float, scale: float) -> Step:
         return lambda values: (values - shift) * scale + offset
 
+    given = _entries(given, len(scales))
     if len(given) != len(scales):
         return None
     return [column.then(step(shift, scale)) for column, shift, scale in zip(given, shifts, scales, strict=True)]
