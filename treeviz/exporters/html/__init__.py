@@ -1,0 +1,1 @@
+"""The explorer: one offline page for panning, searching and opening a tree."""
