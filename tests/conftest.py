@@ -4,6 +4,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
+import treeviz
 from treeviz.cli.main import run
 
 settings.register_profile(
@@ -22,6 +23,11 @@ class Result(NamedTuple):
 def data():
     """The folder of the shipped tables: tennis, lenses, glasses and dating."""
     return Path(__file__).parent.parent / "gallery" / "data"
+
+
+@pytest.fixture(scope="session")
+def tennis(data):
+    return treeviz.fit(data / "tennis.csv", algorithm="id3")
 
 
 @pytest.fixture

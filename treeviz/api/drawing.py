@@ -68,6 +68,7 @@ def plot(source: Any, ax: "Axes | None" = None, **options: Any) -> "Axes":
         except OptionError:
             return None
 
+    given = ax is not None
     if ax is None:
         from matplotlib import pyplot
 
@@ -76,7 +77,7 @@ def plot(source: Any, ax: "Axes | None" = None, **options: Any) -> "Axes":
         ax = pyplot.figure(figsize=size, layout="none").add_axes((0, 0, 1, 1))
     else:
         composed = fitted(*(side * 72 / ax.figure.dpi for side in ax.bbox.size))
-    draw(ax, _figure([subject], [composed]), refit)
+    draw(ax, _figure([subject], [composed]), refit, composed.folded and given)
     report("the plot", Exported(b"", composed.summary, composed.folded))
     return ax
 

@@ -2,33 +2,39 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 from matplotlib.artist import Artist, allow_rasterization
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.font_manager import FontPath, FontProperties
 from matplotlib.patches import BoxStyle
 from matplotlib.path import Path
 from matplotlib.text import Text as TextArtist
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
-from treeviz.figure.fonts import Fonts
+from treeviz.figure.fitting import SMALLEST_SIZE
+from treeviz.figure.fonts import Face, Fonts
 from treeviz.figure.scene import DASH, Box, Figure, Line, Text
 
-LANGUAGE_TAGS = {"zh": "zh-Hans"}
+Refit = Callable[[float, float], Figure | None]
 
 
 class SceneArtist(Artist):
     """Draws a figure's page as large as the Axes allow, text and shapes by the same factor.
 
-    `refit` gives a figure for a width and height in points, or None; it is asked when the Axes have shrunk.
+    `refit` gives a figure for a width and height in points, or None. It is asked when scaling would make
+    the text too small, or when more room might show what is `folded`.
     """
 
-    def __init__(self, figure: Figure, refit: Callable[[float, float], Figure | None]) -> None:
+    def __init__(self, figure: Figure, refit: Refit, folded: bool) -> None:
         super().__init__()
-        self.drawing, self._refit = figure, refit
+        self.drawing, self._refit, self._folded = figure, refit, folded
+        self._least_scale = min(1.0, SMALLEST_SIZE / min(text.size for text in figure.pages[0].texts()))
         self._fitted: tuple[tuple[float, float] | None, Figure] = (None, figure)
         self.set_in_layout(False)
 
@@ -50,17 +56,19 @@ class SceneArtist(Artist):
         # Left unpainted, a white page takes on whatever is behind the Axes, as other plots do.
         if page.background and (page.background != "#ffffff" or _is_dark(self.figure)):
             brush.shape(Box(0, 0, page.width, page.height, page.background), left, top)
+        texts = []
         for group in page.groups:
             x, y = left + scale * group.x, top - scale * group.y
             for mark in group.marks:
-                brush.text(mark, x, y) if isinstance(mark, Text) else brush.shape(mark, x, y)
+                texts.append((mark, x, y)) if isinstance(mark, Text) else brush.shape(mark, x, y)
+        brush.texts(texts)
         brush.finish()
         renderer.close_group("treeviz")
         self.stale = False
 
     def _for_size(self, width: float, height: float) -> Figure:
         (page,) = self.drawing.pages
-        if width > page.width - 0.01 and height > page.height - 0.01:
+        if not self._folded and min(width / page.width, height / page.height) > self._least_scale - 1e-6:
             return self.drawing
         if self._fitted[0] != (width, height):
             self._fitted = (width, height), self._refit(width, height) or self.drawing
@@ -74,11 +82,8 @@ class _Brush:
         self._context.set_joinstyle("round")
         self._context.set_snap(False)
         self._height = renderer.get_canvas_width_height()[1] if renderer.flipy() else None
-        # Renderers take the language and font features from a Text artist.
-        language = LANGUAGE_TAGS.get(fonts.script, fonts.script)
-        self._carrier = TextArtist(language=language, fontfeatures=["-liga"], usetex=False, parse_math=False)
-        # With this mode and alignment, the SVG renderer too uses the position that it is given.
-        self._carrier.set(rotation_mode="default", verticalalignment="baseline")
+        # Renderers take the language, the font features and, for SVG text, the position from a Text artist.
+        self._carrier = TextArtist(language=fonts.language, fontfeatures=["-liga"], usetex=False, parse_math=False)
 
     def shape(self, mark: Box | Line, x: float, y: float) -> None:
         context = self._context
@@ -89,22 +94,36 @@ class _Brush:
         fill = _rgba(mark.fill) if isinstance(mark, Box) and mark.fill else None
         self._renderer.draw_path(context, _path(mark), transform, fill)
 
-    def text(self, mark: Text, x: float, y: float) -> None:
-        self._context.set_foreground(_rgba(mark.colour), isRGBA=True)
-        x, y = x + self._scale * mark.x, y - self._scale * mark.y
-        y = y if self._height is None else self._height - y
-        runs = self._fonts.runs(mark.text, mark.bold)
-        for face, run in runs:
-            font = _font(face.path, face.index, mark.size * self._points)
-            self._renderer.draw_text(self._context, x, y, run, font, 0, ismath=False, mtext=self._carrier)
-            x += face.width(run) * mark.size * self._scale if len(runs) > 1 else 0
+    def texts(self, placed: list[tuple[Text, float, float]]) -> None:
+        self._context.set_linewidth(0)
+        self._context.set_dashes(0, None)
+        # Each change of ink costs a vector format as much as a short word does.
+        for colour, same in groupby(sorted(placed, key=lambda one: one[0].colour), lambda one: one[0].colour):
+            self._context.set_foreground(_rgba(colour), isRGBA=True)
+            for mark, left, top in same:
+                x, y = left + self._scale * mark.x, top - self._scale * mark.y
+                runs = self._fonts.runs(mark.text, mark.bold)
+                for face, run in runs:
+                    self._run(mark, face, run, x, y)
+                    x += face.width(run) * mark.size * self._scale if len(runs) > 1 else 0
+
+    def _run(self, mark: Text, face: Face, run: str, x: float, y: float) -> None:
+        renderer, size = self._renderer, mark.size * self._scale
+        if isinstance(renderer, RendererAgg):
+            # Pixels need no real text, and an outline that recurs is shaped only once.
+            place = Affine2D.from_values(size / text_to_path.FONT_SCALE, 0, 0, size / text_to_path.FONT_SCALE, x, y)
+            renderer.draw_path(self._context, _outline(face, run, self._fonts.language), place, _rgba(mark.colour))
+            return
+        self._carrier.set_position((x, y))
+        font, y = _font(face, mark.size * self._points), y if self._height is None else self._height - y
+        renderer.draw_text(self._context, x, y, run, font, 0, ismath=False, mtext=self._carrier)
 
     def finish(self) -> None:
         self._context.restore()
 
 
-def draw(axes: Axes, figure: Figure, refit: Callable[[float, float], Figure | None]) -> None:
-    axes.add_artist(SceneArtist(figure, refit))
+def draw(axes: Axes, figure: Figure, refit: Refit, folded: bool = False) -> None:
+    axes.add_artist(SceneArtist(figure, refit, folded))
     axes.set_axis_off()
 
 
@@ -121,8 +140,14 @@ def _is_dark(figure: Any) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _font(path: str, index: int, size: float) -> FontProperties:
-    return FontProperties(fname=FontPath(path, index), size=size)
+def _font(face: Face, size: float) -> FontProperties:
+    return FontProperties(family=[face.family, "sans-serif"], fname=FontPath(face.path, face.index), size=size)
+
+
+@lru_cache(maxsize=4096)
+def _outline(face: Face, text: str, language: str) -> Path:
+    points, codes = text_to_path.get_text_path(_font(face, 10), text, features=("-liga",), language=language)
+    return Path(points, codes) if len(points) else Path([(0, 0)])
 
 
 _rgba = lru_cache(maxsize=256)(to_rgba)

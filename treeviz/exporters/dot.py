@@ -86,6 +86,7 @@ class Writer:
             "nodesep": "0.16",
             "ranksep": "0.2",
             "pad": "0.1",
+            "margin": "0",
             "bgcolor": "transparent" if style.transparent else theme.background,
             "labelloc": "t",
             "labeljust": "l",
@@ -127,11 +128,11 @@ class Writer:
             return []
         subject, pen, muted = self.subject, self.pen, self._ink(content, self.theme.muted)
         width = max(NARROWEST * pen.em, min(pen.width(content.title, True) * 1.1, WRAP * pen.em), 2.0 * len(shares))
-        cells = [
-            _block(self._ink(content, share.colour), max(1, round(length)), 5)
-            for share, (_, length) in zip(shares, segments(shares, width), strict=True)
+        lengths = [max(1, round(length)) for _, length in segments(shares, width)]
+        cells = [_block(self._ink(content, one.colour), size, 5) for one, size in zip(shares, lengths, strict=True)]
+        rows = [
+            _row(_table([f"<TR>{''.join(cells)}</TR>"], fixed=f' FIXEDSIZE="TRUE" WIDTH="{sum(lengths)}" HEIGHT="5"'))
         ]
-        rows = [_row(_table([f"<TR>{''.join(cells)}</TR>"]))]
         if "counts" not in subject.wording.shown:
             return rows
         if len(subject.colours) > MOST_BY_COLOUR and len(shares) > is_leaf:
@@ -190,9 +191,10 @@ def _plain(text: str) -> str:
     return text.replace("&", "&amp;").replace("\\", "\\\\").replace('"', "&quot;")
 
 
-def _table(rows: list[str], spacing: int = 0, lines: bool = False) -> str:
+def _table(rows: list[str], spacing: int = 0, lines: bool = False, fixed: str = "") -> str:
     joint = "\n\t\t" * lines
-    return f'<TABLE BORDER="0" CELLSPACING="{spacing}" CELLPADDING="{int(lines)}">{joint}{joint.join(rows)}</TABLE>'
+    settings = f'BORDER="0" CELLSPACING="{spacing}" CELLPADDING="{int(lines)}"{fixed}'
+    return f"<TABLE {settings}>{joint}{joint.join(rows)}</TABLE>"
 
 
 def _row(markup: str) -> str:
@@ -200,7 +202,7 @@ def _row(markup: str) -> str:
 
 
 def _pair(caption: str, number: str) -> str:
-    return f'<TR><TD ALIGN="LEFT">{caption}</TD><TD ALIGN="RIGHT">{number}</TD></TR>'
+    return f'<TR><TD ALIGN="LEFT">{caption} </TD><TD ALIGN="RIGHT">{number}</TD></TR>'
 
 
 def _block(colour: str, width: int, height: int) -> str:

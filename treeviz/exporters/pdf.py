@@ -9,8 +9,9 @@ import msgspec
 import typst
 
 from treeviz.errors import OutputError
+from treeviz.exporters import svg
 from treeviz.exporters.fontfiles import font_folder
-from treeviz.figure.scene import DASH, Box, Figure, Text
+from treeviz.figure.scene import DASH, Figure, Scene, Text
 
 TEMPLATE = Path(__file__).with_name("scene.typ")
 MAX_PIXELS = 250_000_000
@@ -18,15 +19,18 @@ MAX_PIXELS_A_SIDE = 32_767
 # The signature and the header chunk, which come first in every PNG file.
 PNG_HEAD = 33
 
+# Each distinct text, size, colour and weight, with its number. Typst builds and shapes it once.
+Words = dict[tuple[str, float, str, bool], int]
+
 
 def pdf(figure: Figure) -> bytes:
-    return _compile(figure, format="pdf", pdf_tags=False)
+    return _compile(figure, as_svg=True, format="pdf", pdf_tags=False)
 
 
 def png(figure: Figure, dpi: float) -> bytes:
     (page,) = figure.pages
     check_pixels(page.width, page.height, dpi)
-    return with_dpi(_compile(figure, format="png", ppi=dpi), dpi)
+    return with_dpi(_compile(figure, as_svg=False, format="png", ppi=dpi), dpi)
 
 
 def check_pixels(width: float, height: float, dpi: float) -> None:
@@ -44,25 +48,33 @@ def with_dpi(image: bytes, dpi: float) -> bytes:
     return image[:PNG_HEAD] + struct.pack(">I", 9) + chunk + struct.pack(">I", zlib.crc32(chunk)) + image[PNG_HEAD:]
 
 
-def _compile(figure: Figure, **options: Any) -> bytes:
-    texts: set[tuple[str, bool]] = set()
-    colours: set[str | None] = set()
-    for mark in (mark for page in figure.pages for group in page.groups for mark in group.marks):
-        if isinstance(mark, Text):
-            texts.add((mark.text, mark.bold))
-            colours.add(mark.colour)
-        else:
-            colours.update((mark.stroke, mark.fill) if isinstance(mark, Box) else (mark.stroke,))
-    with font_folder(figure.fonts, texts) as (folder, families):
-        given = {
-            "pages": figure.pages,
-            "title": figure.description,
-            "families": families,
-            "lang": figure.fonts.script,
-            "colours": sorted(filter(None, colours)),
-            "dash": DASH,
-        }
-        return typeset(TEMPLATE, given, folder, **options)
+def _compile(figure: Figure, as_svg: bool, **options: Any) -> bytes:
+    """Shapes reach a PDF twice as fast as one SVG drawing; for a PNG, Typst would keep a second bitmap of that."""
+    words: Words = {}
+    pages = [_page(page, as_svg, words) for page in figure.pages]
+    with font_folder(figure.fonts, ((text, bold) for text, _, _, bold in words)) as (folder, families):
+        given = {"pages": pages, "words": list(words), "title": figure.description, "families": families}
+        return typeset(TEMPLATE, given | {"lang": figure.fonts.script, "dash": DASH}, folder, **options)
+
+
+def _page(page: Scene, as_svg: bool, words: Words) -> dict[str, Any]:
+    texts, marks = [], []
+    for group in page.groups:
+        for mark in group.marks:
+            if isinstance(mark, Text):
+                word = words.setdefault((mark.text, mark.size, mark.colour, mark.bold), len(words))
+                texts.append((group.x + mark.x, group.y + mark.y, word))
+            elif not as_svg:
+                marks.append((group.x, group.y, mark))
+    return {
+        "size": (page.width, page.height),
+        "background": page.background,
+        "drawing": svg.shapes(page) if as_svg else None,
+        "shapes": marks,
+        "texts": texts,
+        "links": [(one.x, one.y, one.width, one.height, *one.link) for one in page.groups if one.link],
+        "bookmarks": page.bookmarks,
+    }
 
 
 def typeset(template: Path, given: object, fonts: Path, **options: Any) -> bytes:

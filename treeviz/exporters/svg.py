@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from hashlib import sha256
 from html import escape
 
-from treeviz.figure.fonts import Fonts
+from treeviz.figure.fonts import LANGUAGE_TAGS, Fonts
 from treeviz.figure.scene import ANCHOR_SHARE, DASH, Box, Figure, Group, Line, Mark, Scene, Text
 
-LANGUAGE_TAGS = {"zh": "zh-Hans"}
 TEXT_STYLE = "font-variant-ligatures:none;text-rendering:geometricPrecision;white-space:pre;text-spacing-trim:space-all"
 
 
@@ -59,24 +58,34 @@ def group(group: Group) -> str:
     return f'<g class="treeviz-{group.role}"{node}{place}>{"".join(map(_mark, group.marks))}</g>'
 
 
+def shapes(page: Scene) -> str:
+    """An SVG file of all but the text."""
+    marks = (_shape(mark, one.x, one.y) for one in page.groups for mark in one.marks if not isinstance(mark, Text))
+    return f'<svg xmlns="http://www.w3.org/2000/svg" width="{page.width}" height="{page.height}">{"".join(marks)}</svg>'
+
+
 def _mark(mark: Mark) -> str:
     if isinstance(mark, Text):
         x = mark.x + mark.width * ANCHOR_SHARE[mark.anchor]
         rest = ' font-weight="600"' * mark.bold + f' text-anchor="{mark.anchor}"' * (mark.anchor != "start")
         place = f'x="{_n(x)}" y="{_n(mark.y)}" font-size="{_n(mark.size)}"'
         return f'<text {place} fill="{mark.colour}"{rest}>{escape(mark.text, quote=False)}</text>'
+    return _shape(mark)
+
+
+def _shape(mark: Box | Line, left: float = 0.0, top: float = 0.0) -> str:
     if isinstance(mark, Box):
-        place = f'x="{_n(mark.x)}" y="{_n(mark.y)}" width="{_n(mark.width)}" height="{_n(mark.height)}"'
-        corners = f' rx="{_n(mark.radius)}"' if mark.radius else ""
-        return f'<rect {place}{corners} fill="{mark.fill or "none"}"{_stroke(mark)}/>'
-    start, *rest_points = (f"{_n(x)} {_n(y)}" for x, y in mark.points)
-    path = f"M{start}{'C' if mark.curved else 'L'}{' '.join(rest_points)}"
+        place = f'x="{left + mark.x:.2f}" y="{top + mark.y:.2f}" width="{mark.width:.2f}" height="{mark.height:.2f}"'
+        corners = f' rx="{mark.radius:.2f}"' if mark.radius else ""
+        return f'<rect {place}{corners} fill="{mark.fill or "none"}"{_stroke(mark) if mark.stroke else ""}/>'
+    start, *rest = [f"{left + x:.2f} {top + y:.2f}" for x, y in mark.points]
+    path = f"M{start}{'C' if mark.curved else 'L'}{' '.join(rest)}"
     return f'<path d="{path}" fill="none" stroke-linejoin="round"{_stroke(mark)}/>'
 
 
 def _stroke(mark: Box | Line) -> str:
     dashes = f' stroke-dasharray="{DASH[0]} {DASH[1]}"' * mark.dashed
-    return f' stroke="{mark.stroke}" stroke-width="{_n(mark.thickness)}"{dashes}' if mark.stroke else ""
+    return f' stroke="{mark.stroke}" stroke-width="{mark.thickness:.2f}"{dashes}'
 
 
 def _n(value: float) -> str:

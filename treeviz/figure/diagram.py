@@ -47,7 +47,7 @@ class Diagram:
                 depth, start = view.depths[index], plan.spots[view.parents[index]].exit
                 points = self._curve(start, plan.bands[depth - 1][1], plan.bands[depth][0], spot.entry)
                 bold = colour == subject.theme.accent
-                line = Line(points, colour, (0.08 + 0.1 * bold + 0.46 * share) * self.pen.em, True, item.kind == "rest")
+                line = Line(points, colour, (0.08 + 0.1 * bold + 0.46 * share) * self.pen.em, curved=True)
                 edges.append((bold, Group(0, 0, 0, 0, [line], "edge", item.node)))
                 groups.append(Group(*spot.label, label.width, label.height, label.marks, "label", item.node))
             groups.append(placed(subject, self.pen, item, self.cards.card(item), *spot.card, links))

@@ -127,19 +127,18 @@ def whole(subject: Subject, space: Space, allowed: Sequence[Choice], most: float
 
 
 def folded(subject: Subject, space: Space, allowed: Sequence[Choice], linked: bool = False) -> Fit:
-    """The best of the fullest views of each layout."""
-    notes, fits = standing_notes(subject), []
-    # For each layout its tightest choice; left to right, both kinds of compact card have their strengths.
-    for choice in {(choice.layout, choice.cut is FLAT): choice for choice in allowed}.values():
+    """The best of the fullest views that each layout gives with its tightest cards."""
+    notes = standing_notes(subject)
+    best, best_worth = None, -1.0
+    for choice in {choice.layout: choice for choice in allowed}.values():
+        # Later pages hold the detail, so an overview of a fair size is good enough, and best looks like a tree.
+        if linked and best and len(best.view.items) >= FAIR_OVERVIEW:
+            break
         sheet = Sheet(subject, choice, space, notes, linked)
-        if view := subject.folder.fullest(subject.scope, sheet.fits):
-            fits.append(Fit(sheet, view))
-    if not fits:
-        _refuse(subject, space, allowed, linked)
-    if linked:
-        # Later pages hold the detail, so an overview of a fair size does best to look like a tree.
-        fits = [fit for fit in fits if fit.sheet.choice.layout != "outline" and fit.view.items[FAIR_OVERVIEW:]] or fits
-    return max(fits, key=lambda fit: (len(fit.view.items) - 1) / WORTH_GIVING_UP[fit.sheet.choice.layout])
+        view = subject.folder.fullest(subject.scope, sheet.fits)
+        if view and (worth := (len(view.items) - 1) / WORTH_GIVING_UP[choice.layout]) > best_worth:
+            best, best_worth = Fit(sheet, view), worth
+    return best or _refuse(subject, space, allowed, linked)
 
 
 def _grown(fit: Fit, notes: Sequence[str]) -> Fit:

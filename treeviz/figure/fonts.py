@@ -20,6 +20,7 @@ BUNDLED = (
     ("matplotlib", "mpl-data/fonts/ttf/DejaVuSans.ttf", "mpl-data/fonts/ttf/DejaVuSans-Bold.ttf"),
 )
 REGULAR_WEIGHT, BOLD_WEIGHT = 400, 600
+LANGUAGE_TAGS = {"zh": "zh-Hans"}
 
 
 class Face:
@@ -47,6 +48,7 @@ class Face:
         """A font file with just these characters."""
         wanted = hb.SubsetInput()
         wanted.unicode_set.update(set(map(ord, characters)))
+        wanted.name_id_set.update({16, 17})  # the family and style that group a semibold with its regular
         wanted.flags = hb.SubsetFlags.NO_HINTING | hb.SubsetFlags.NOTDEF_OUTLINE
         return bytes(hb.subset(self._face, wanted).blob.data)
 
@@ -58,23 +60,32 @@ class Fonts:
     """The font families of one figure, first choice first. `script` picks among the forms of Han characters."""
 
     def __init__(self, font: str | None = None, script: str = "en") -> None:
-        self.script = script
+        self.script, self.language = script, LANGUAGE_TAGS.get(script, script)
         self.families = [*([_chosen(font)] if font else []), *_bundled()]
+        self._same_digits = {} if font else str.maketrans("123456789", "0" * 9)
         self._faces: tuple[dict[str, Face | None], ...] = ({}, {})
+        self._usual: tuple[set[str], ...] = (set(), set())  # characters known to come from the first family
         self._widths: tuple[dict[str, float], ...] = ({}, {})
 
     def width(self, text: str, bold: bool = False) -> float:
         """In ems."""
         widths = self._widths[bold]
         if (width := widths.get(text)) is None:
-            width = widths[text] = sum([face.width(run) for face, run in self.runs(text, bold)])
+            # Most texts are numbers, and numbers of one pattern are equally wide where digits are.
+            pattern = text.translate(self._same_digits)
+            if (width := widths.get(pattern)) is None:
+                width = widths[pattern] = sum([face.width(run) for face, run in self.runs(pattern, bold)])
+            widths[text] = width
         return width
 
     def runs(self, text: str, bold: bool = False) -> list[tuple[Face, str]]:
         """The text in stretches that one font draws."""
         first = self.families[0][bold]
+        if self._usual[bold].issuperset(text):
+            return [(first, text)]
         faces = {character: self._face(character, bold) or first for character in set(text)}
         if all(face is first for face in faces.values()):
+            self._usual[bold].update(text)
             return [(first, text)]
         if letter := RIGHT_TO_LEFT.search(text):
             # Cutting such a text into stretches would put them in the wrong order.

@@ -1,0 +1,123 @@
+"""Drawing, beside scikit-learn's two ways to draw the same tree. Run: python benchmarks/drawing.py [CASE...]
+
+Cases: cold, pdf, plot, huge. Every timed run draws a tree that the process has not drawn before, since Typst
+remembers what it has laid out.
+"""
+
+import io
+import logging
+import pickle
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from sklearn.tree import DecisionTreeClassifier, export_graphviz, plot_tree
+
+import treeviz
+
+PEER_SCRIPT = """
+import pickle, subprocess, sys
+from sklearn.tree import export_graphviz
+source = export_graphviz(pickle.load(open(sys.argv[1], "rb")), filled=True)
+subprocess.run(["dot", "-Tpdf", "-o", sys.argv[2]], input=source.encode(), check=True)
+"""
+
+
+def fitted(nodes, seed=0):
+    random = np.random.default_rng(seed)
+    features = random.normal(size=(max(2000, nodes * 8), 10)).round(3)
+    labels = np.digitize(features[:, :3].sum(axis=1) + random.normal(size=len(features)), [-1, 1])
+    return DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=(nodes + 1) // 2, random_state=0).fit(
+        features, labels
+    )
+
+
+def seconds(work, *arguments):
+    start = perf_counter()
+    work(*arguments)
+    return perf_counter() - start
+
+
+def with_dot(model):
+    source = export_graphviz(model, filled=True).encode()
+    subprocess.run(["dot", "-Tpdf"], input=source, stdout=subprocess.DEVNULL, check=True)
+
+
+def on_axes(draw, kind, size=(60, 24)):
+    def work(model):
+        figure = Figure(figsize=size)
+        FigureCanvasAgg(figure)
+        draw(model, ax=figure.add_axes((0, 0, 1, 1)))
+        figure.savefig(io.BytesIO(), format=kind)
+
+    return work
+
+
+def with_plot_tree(model, ax):
+    plot_tree(model, ax=ax, filled=True)
+
+
+def row(name, ours, peer, theirs):
+    print(f"{name:44}{ours:10.3f}  {peer:24}{theirs:9.3f}{theirs / ours:8.1f}", flush=True)
+
+
+def race(name, nodes, ours, peers, runs):
+    models = [fitted(nodes, seed) for seed in range(runs)]
+    own = median(seconds(ours, model) for model in models)
+    for peer, work in peers.items():
+        row(name, own, peer, median(seconds(work, model) for model in models))
+
+
+def run(*arguments):
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, stderr=subprocess.DEVNULL)
+
+
+def cold(folder):
+    model = fitted(15)
+    treeviz.from_model(model).save(folder / "model.json")
+    (folder / "model.pickle").write_bytes(pickle.dumps(model))
+    ours = median(seconds(run, "-m", "treeviz", "render", folder / "model.json") for _ in range(9))
+    theirs = median(seconds(run, "-c", PEER_SCRIPT, folder / "model.pickle", folder / "peer.pdf") for _ in range(9))
+    row("15 nodes to PDF, a whole process", ours, "export_graphviz + dot", theirs)
+
+
+def pdf(folder):
+    peers = {"export_graphviz + dot": with_dot, "plot_tree": on_axes(with_plot_tree, "pdf")}
+    for nodes, runs in ((15, 7), (127, 5), (1001, 3), (5001, 1)):
+        race(f"{nodes:,} nodes to PDF, all drawn", nodes, lambda m: treeviz.render(m, folder / "t.pdf"), peers, runs)
+
+
+def plot(folder):
+    for kind in ("png", "pdf"):
+        peers = {"plot_tree": on_axes(with_plot_tree, kind, (40, 16))}
+        race(f"127 nodes, plot + savefig {kind}, all drawn", 127, on_axes(treeviz.plot, kind, (40, 16)), peers, 5)
+
+
+def huge(folder):
+    treeviz.from_model(fitted(50_001)).save(folder / "huge.json")
+    took = seconds(run, "-m", "treeviz", "render", folder / "huge.json")
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    print(f"{'50,001 nodes to PDF, a whole process':44}{took:10.3f}  peak {peak:,.0f} MB")
+
+
+def main(cases):
+    logging.disable()
+    warm = fitted(7, seed=99)
+    for work in (lambda m: treeviz.render(m, format="pdf"), with_dot, on_axes(treeviz.plot, "pdf")):
+        work(warm)
+    print(f"{'':44}{'treeviz s':>10}  {'peer':24}{'s':>9}{'ratio':>8}")
+    with tempfile.TemporaryDirectory() as folder:
+        for case in (cold, pdf, plot, huge):
+            if case.__name__ in cases or not cases:
+                case(Path(folder))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
