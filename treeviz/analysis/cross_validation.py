@@ -7,6 +7,7 @@ from statistics import stdev
 import numpy as np
 
 from treeviz.analysis.predictions import predict, predict_proba
+from treeviz.analysis.scores import Scores, class_scores, number_scores
 from treeviz.learn.assembly import majority
 from treeviz.learn.data import Data
 from treeviz.learn.held_out import HeldOut, deal_folds
@@ -54,6 +55,13 @@ class CrossValidation:
     def scores(self) -> list[float]:
         """Each fold's accuracy, or its RMSE."""
         return [1 - error if self.classes else sqrt(error) for error in self.errors]
+
+    @property
+    def pooled(self) -> Scores:
+        """The confusion matrix and the other scores of all the predictions together, with every row counted once."""
+        if self.classes:
+            return class_scores(self.actual, self.predicted, self.classes)
+        return number_scores(self.actual, self.predicted)
 
     @property
     def _losses(self) -> Floats:

@@ -50,9 +50,10 @@ class Batch:
     def codes(self, columns: Ints) -> Array:
         """The rows' codes in some columns, a matrix row for each column."""
         first, last = columns[0], columns[-1]
+        # Every index is in range. "wrap" spares NumPy a slower check, here and in the other hot gathers.
         if last - first + 1 == len(columns):
-            return self.data.codes[first : last + 1].take(self.rows, axis=1)
-        return self.data.codes.ravel().take(columns[:, None] * len(self.data.y) + self.rows)
+            return self.data.codes[first : last + 1].take(self.rows, axis=1, mode="wrap")
+        return self.data.codes.ravel().take(columns[:, None] * len(self.data.y) + self.rows, mode="wrap")
 
 
 class Scores(NamedTuple):

@@ -96,7 +96,7 @@ def _encode(column: Column, live: Bools, codes: Array) -> Floats:
     # NumPy's fastest sort does not take NaN.
     values = np.where(live & ~np.isnan(column.values), column.values, np.inf)
     order = values.argsort()
-    values = values.take(order)
+    values = values.take(order, mode="wrap")
     fresh = np.concatenate([[True], values[1:] != values[:-1]])
     codes[order] = fresh.cumsum(dtype=np.int32) - 1
     return np.append(values[fresh & (values < np.inf)], np.inf)

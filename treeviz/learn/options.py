@@ -118,14 +118,16 @@ def _implied_algorithm(asked: Options, regression: bool) -> Algorithm:
 
 def _criterion(asked: str | None, algorithm: Algorithm, target: str, regression: bool) -> Criterion:
     if regression:
-        mend = "or name the target in categorical to make each value a class"
+        mend = "task classification to make each value a class"
         if algorithm != "cart":
             raise OptionError(
                 f"the target {target!r} is continuous, and {NAMES[algorithm]} learns only classes; "
-                f"use algorithm cart for a regression tree, {mend}"
+                f"use algorithm cart for a regression tree, or {mend}"
             )
         if asked not in (None, "squared-error"):
-            raise OptionError(f"the target {target!r} is continuous, and {asked} is for classes; leave it out, {mend}")
+            raise OptionError(
+                f"the target {target!r} is continuous, and {asked} is for classes; leave it out, or use {mend}"
+            )
         return "squared-error"
     if asked == "squared-error":
         raise OptionError(f"squared-error is for regression, and the target {target!r} holds classes")

@@ -133,7 +133,7 @@ def tally(data: Data, parts: Parts) -> Tally:
 def tested_codes(data: Data, parts: Parts, tests: Array) -> Array:
     """Each part's code in the column that its node tests."""
     cells: Ints = (tests["column"] * len(data.y)).take(parts.nodes) + parts.rows
-    return data.codes.ravel().take(cells)
+    return data.codes.ravel().take(cells, mode="wrap")
 
 
 def descend(data: Data, parts: Parts, tests: Array, subsets: Subsets | None = None) -> Descent:
