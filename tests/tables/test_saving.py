@@ -34,6 +34,10 @@ SAVED = {
     "bars": CLEAN.replace(",", "|"),
     "spaces": CLEAN.replace(",", " "),
     "aligned with spaces": "\n".join("".join(cell.rjust(9) for cell in line.split(",")) + " " for line in LINES),
+    "aligned with tabs": CLEAN.replace("Bern,", "Bern,,").replace(",", "\t"),
+    "spaces under a title": "Houses sold in the spring\n" + CLEAN.replace(",", " "),
+    "full-width commas": CLEAN.replace(",", "，"),
+    "Markdown": "\n".join(f"| {line.replace(',', ' | ')} |" for line in [LINES[0], ":--,--:,---,---", *LINES[1:]]),
     "semicolons": CLEAN.replace(",", ";"),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
@@ -73,6 +77,10 @@ def test_same_table(read, way):
 def test_gbk_gives_the_same_tree(saved, data):
     text = (data / "glasses.csv").read_text("utf-8")
     assert treeviz.fit(saved(text.encode("gbk"))) == treeviz.fit(data / "glasses.csv")
+
+
+def test_gbk_with_only_two_chinese_words(read):
+    assert read(("age,sex\n" + "22,男\n38,女\n" * 200).encode("gbk"))["sex"][:2] == ["男", "女"]
 
 
 def test_an_accent_on_the_last_line_of_a_long_file(read):

@@ -60,29 +60,42 @@ def read_rows(
     chosen = options.reading(**reading)
     if isinstance(y, str) and target is None:
         y, target = None, y
-    tested = router(tree).features
-    as_text = [feature.name for feature in tested if feature.kind == "categorical"]
-    expected = [name for name in (target, tree.target, *(feature.name for feature in tree.features)) if name]
-    raw = open_table(table, replace(chosen, categorical=(*chosen.categorical, *as_text, *keep)), expected)
+    raw = open_for([tree], table, target, replace(chosen, categorical=(*chosen.categorical, *keep)))
+    rows, raw, _ = match_rows(tree, Typing(raw, chosen), y, target=target, labelled=labelled)
+    names = Names(raw.names, raw.source)
+    return replace(rows, carried=tuple(raw.columns[names.require(name, " (in --keep)")].as_cells() for name in keep))
+
+
+def open_for(trees: Sequence[Tree], table: Any, target: str | None, reading: options.Reading) -> RawTable:
+    """A table read once, for `match_rows` to match to each of these trees."""
+    features = [feature for tree in trees for feature in tree.features]
+    as_text = [feature.name for feature in features if feature.kind == "categorical"]
+    expected = filter(None, [target, *(tree.target for tree in trees), *(feature.name for feature in features)])
+    raw = open_table(table, replace(reading, categorical=(*reading.categorical, *as_text)), list(expected))
     if not raw.columns and not raw.rows:
         raise TableError(f"{raw.source} has no rows of data")
-    if chosen.ignore:
-        ignored = {Names(raw.names, raw.source).require(name, " (in --ignore)") for name in chosen.ignore}
-        raw = replace(raw, columns=tuple(column for at, column in enumerate(raw.columns) if at not in ignored))
+    names = Names(raw.names, raw.source)
+    ignored = {names.require(name, " (in --ignore)") for name in reading.ignore}
+    return replace(raw, columns=tuple(column for at, column in enumerate(raw.columns) if at not in ignored))
+
+
+def match_rows(
+    tree: Tree, typing: Typing, y: Any = None, *, target: str | None = None, labelled: bool = False
+) -> tuple[Rows, RawTable, dict[str, int]]:
+    """The rows; the table without any that were left out; and the position of each feature that was found."""
+    raw, tested = typing.table, router(tree).features
     goal = _target_position(tree, raw, target) if labelled and y is None else None
     places = _places(tree, tested, raw, goal)
     rows = Rows({}, raw.rows)
     if labelled:
         outcome = raw.columns[goal] if goal is not None else from_values(target or tree.target or "y", y)
-        rows = _labels(tree, outcome, Typing(raw, chosen))
+        rows = _labels(tree, outcome, typing)
         if rows.kept is not None:
             raw = raw.take(np.isin(np.arange(raw.rows), rows.kept))
-    typing = Typing(raw, chosen)
+    typing = replace(typing, table=raw)
     columns = {feature.name: _values(feature, raw.columns[places[feature.name]], typing) for feature in tested}
     _count_unseen(tree, tested, columns, raw, places)
-    names = Names(raw.names, raw.source)
-    carried = tuple(raw.columns[names.require(name, " (in --keep)")].as_cells() for name in keep)
-    return replace(rows, columns=columns, carried=carried)
+    return replace(rows, columns=columns), raw, places
 
 
 def read_row(tree: Tree, row: Mapping[str, Any] | Iterable[str], **reading: Any) -> Rows:

@@ -74,6 +74,8 @@ class Bulk:
         """Polars ends a line only at a line feed, needs quotes in pairs, and sees none that follows a space."""
         if b"\r" in data and _has_lone_return(data):
             return False
+        if self.delimiter == " " and b"\t" in data:
+            return False
         if b'"' not in data:
             return True
         return _count(data, '"') % 2 == 0 and not _has_spaced_quote(data, self.delimiter)

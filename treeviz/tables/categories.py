@@ -82,7 +82,7 @@ class Matcher:
                 self._indexes[level] = defaultdict(list)
                 for position, name in enumerate(self.categories):
                     self._indexes[level][key(name)].append(position)
-            if len(fitting := self._indexes[level].get(key(text), ())) == 1:
+            if len(fitting := self._indexes[level].get(key(text), [])) == 1:
                 return fitting[0]
         return MISSING if is_marker else UNKNOWN
 

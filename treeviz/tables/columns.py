@@ -143,6 +143,8 @@ class Typing:
         points_are_plain = self.table.decimal == "." or (self.table.decimal is None and self.table.delimiter != ";")
         if (points_are_plain or "." not in joined) and all(map(numbers.PLAIN.fullmatch, texts)):
             return numbers.Parsed(list(map(float, texts)))
+        if self.table.decimal and (usual := numbers.parse(texts, self.table.decimal)).found == len(texts):
+            return usual
         point, comma = numbers.parse(texts, "."), numbers.parse(texts, ",")
         if point.found != comma.found:
             return point if point.found > comma.found else comma

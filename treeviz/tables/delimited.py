@@ -21,6 +21,9 @@ SNIFFED_LINES, SNIFFED_CHARACTERS = 60, 20_000
 # Below this, Python has read the file before polars has been imported.
 BULK_BYTES = 1 << 20
 
+# The line under the header of a Markdown table, or of a database's output.
+_RULE = re.compile(r"[ :|+]*[-=]{2}[-= :|+]*")
+
 
 def read_delimited(data: bytes, source: str, reading: Reading, expected: Collection[str]) -> RawTable:
     """The table in UTF-8 text."""
@@ -28,6 +31,7 @@ def read_delimited(data: bytes, source: str, reading: Reading, expected: Collect
     delimiter = reading.delimiter or (hint[1].decode() if hint else _sniff(data, reading.skip or 0))
     rows = filled_rows(islice(_rows(data, delimiter, source), bool(hint), None), reading)
     sample = sample_of(rows)
+    sample[1:3] = [row for row in sample[1:3] if not _RULE.fullmatch("".join(row[1]))]
     layout = _with_row_names(find_layout(sample, source, reading, expected), sample, delimiter)
     sample = sample[layout.start :]
     decimal: str | None = reading.decimal
@@ -59,8 +63,14 @@ def _sniff(data: bytes, skip: int) -> str:
 
         dialect = Detector().detect("".join(lines).replace("\0", "")[: 2 * SNIFFED_CHARACTERS], delimiters=common)
         return str(dialect.delimiter) if dialect and dialect.delimiter in common else common[0]
+    if common == ["\t"] and len({line.count("\t") for line in unquoted}) > 1 == len(
+        {len(line.split()) for line in unquoted}
+    ):
+        return " "  # as many tabs as it takes to line the columns up
     if common:
         return common[0]
+    if all("，" in line for line in unquoted):
+        return "，"
     # One column may hold phrases; columns parted by spaces have as many words in nearly every line.
     words, times = Counter(len(line.split()) for line in unquoted).most_common(1)[0]
     if words > 1 and 4 * times > 3 * len(unquoted) - 4 and any(len(line.split()) > 1 for line in unquoted[:1]):
@@ -75,7 +85,7 @@ def _rows(data: bytes, delimiter: str, source: str) -> Iterator[Row]:
     def lines() -> Iterator[str]:
         for line in _lines(data):
             read.append(line)
-            yield line.strip() + "\n" if delimiter == " " else line
+            yield line.strip().replace("\t", " ") + "\n" if delimiter == " " else line
 
     number = 1
     try:

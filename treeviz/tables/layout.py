@@ -71,6 +71,7 @@ class _Sample:
         self.expected = {name_key(name) for name in expected}
         # The lower half is past any titles.
         lower = self.rows[min(MOST_TITLE_ROWS, len(self.rows) // 2) :]
+        self.longest = max(map(len, lower))
         filled = Counter(position for row in lower for position, text in enumerate(row) if text)
         self.used = sorted(position for position, times in filled.items() if 3 * times >= len(lower))
 
@@ -101,8 +102,9 @@ class _Sample:
     def is_full(self, index: int) -> bool:
         """Whether a row could name every column. That of a data frame's index has no name."""
         row = self.rows[index]
-        needed = self.used[1:] or self.used
-        return all(position < len(row) and row[position] for position in needed) and not _is_comment(row)
+        if _is_comment(row) or _extent(row) > self.longest:
+            return False
+        return all(position < len(row) and row[position] for position in self.used[1:] or self.used)
 
     def first_row(self) -> int:
         """The first row of the table proper, past titles, comments and a row of group names."""
@@ -158,7 +160,7 @@ def _has_header(sample: _Sample, first: int, source: str, reading: Reading) -> b
             warn(f"{row} looks like a header, so --names replaces it; --no-header reads it as data")
         return is_header
     only_series = votes.series and not votes.header and not votes.data
-    if votes.strong >= votes.data and not only_series:
+    if votes.strong >= votes.data + votes.series:
         return True
     if votes.header > votes.data:
         warn(f"took {row} as the header, though some of it looks like data; --no-header reads it as data")
