@@ -91,6 +91,7 @@ def test_random_damage(kind, files, tmp_path):
         ("lightgbm text", r"leaf_count=\d+", "leaf_count=-5", "no tree can have"),
         ("lightgbm text", r"leaf_value=\S+", "leaf_value=nan", "predicts nothing"),
         ("lightgbm text", r"leaf_count=\d+", "leaf_count=9000", "its children have"),
+        pytest.param("weka dot", "N0->N1", "9" * 5000 + "->N1", r"no edge leads to '9+…', 'N0'$", id="long name"),
         ("dict", "'p'", r"'\\ud800'", "no tree can have"),
         ("scikit-learn dot", r"\d+ -> 2 ;", "", "not as export_graphviz writes"),
     ],

@@ -109,6 +109,11 @@ def test_weka_gives_counts_only_where_its_leaves_imply_them():
     assert branches(noisy)[:3] == ["the sky: sunny", 'the sky: it\'s "grey"', "the sky: a\\b 50%"]
 
 
+def test_rounded_leaves_add_up_to_whole_rows():
+    leaves = " ".join(f'N0->N{i} [label="= v{i}"] N{i} [label="c{i} (3.33/1.0)"]' for i in (1, 2, 3))
+    assert treeviz.from_model(f'digraph J48Tree {{ N0 [label="f"] {leaves} }}').root.samples == 10
+
+
 def test_weka_labels_without_single_quotes():
     quoted = (WEKA / "j48.dot").read_text()
     assert treeviz.from_model(quoted.replace("\"'", '"').replace("'\"", '"')) == treeviz.from_model(quoted)

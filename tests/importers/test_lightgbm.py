@@ -96,6 +96,15 @@ def test_names_that_could_belong_to_two_columns_are_not_guessed(caplog):
     assert "--categories c=" in caplog.text
 
 
+def test_constant_columns_do_not_hide_the_names(form):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"zero": 0.0, "c": random.choice(["f", "t"], 200), "same": pd.Categorical(["f"] * 200, ["f", "t"])}
+    )
+    model = lightgbm.LGBMRegressor(**SMALL).fit(frame.astype({"c": "category"}), frame.c == "t")
+    assert set(branches(treeviz.from_model(form(model)))) == {"c: f", "c: t"}
+
+
 def test_thresholds_lose_their_noise(form):
     X = np.repeat([[-1.0], [0], [0.1], [0.2]], 10, axis=0)
     tree = treeviz.from_model(form(lightgbm.LGBMRegressor(**SMALL).fit(X, np.repeat([0, 1, 3, 9], 10))))

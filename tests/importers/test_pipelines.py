@@ -6,7 +6,7 @@ import xgboost
 from sklearn import preprocessing as pre
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import BaggingClassifier, HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
@@ -144,6 +144,15 @@ def test_declared_ordinal_order_and_passthrough_columns():
     assert tree.model.features_by_name()["size"].categories == ("small", "medium", "large")
     assert tree.features == list(frame)
     assert source_ids(tree, frame) == best[-1].apply(best[0].transform(frame))[:, 1].tolist()
+
+
+def test_a_bagged_pipeline_whose_sample_lacked_a_class():
+    X, y = numbers(60)
+    y = y + 1
+    y[0] = 0
+    bag = BaggingClassifier(make_pipeline(pre.StandardScaler(), learner()), 1, max_samples=20, random_state=0).fit(X, y)
+    assert bag.estimators_[0].classes_.tolist() == [1, 2, 3]
+    assert treeviz.from_model(bag).predict_proba(X) == pytest.approx(bag.predict_proba(X))
 
 
 def test_numbers_encoded_as_categories():

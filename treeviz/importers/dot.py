@@ -102,11 +102,14 @@ def _weka(graph: Graph) -> Tree:
 
 def _with_sizes(tree: Tree, sizes: dict[int, list[float]]) -> tuple[Node, ...]:
     pure = tree.task == "classification" and not any(own[1] or own[3] for own in sizes.values())
-    nodes = list(tree.nodes)
+    nodes, spans = list(tree.nodes), tree.sizes()
     for node in reversed(tree.nodes):
         children = [nodes[child] for child in node.children]
         if children:
-            node = replace(node, samples=round(sum(child.samples or 0.0 for child in children), 6))
+            total = round(sum(child.samples or 0.0 for child in children), 6)
+            # Leaves are printed to two decimals, so whole rows add up to a hair more or less.
+            rounding = min(0.005 * (spans[node.id] - 1), 0.04)
+            node = replace(node, samples=round(total) if abs(total - round(total)) <= rounding else total)
             if pure:
                 counts = tuple(round(sum(own), 6) for own in zip(*(c.counts or () for c in children), strict=True))
                 node = replace(node, counts=counts, label=counts.index(max(counts)))

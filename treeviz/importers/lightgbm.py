@@ -54,7 +54,9 @@ def from_text(text: str, model: str | None = None, labels: Sequence[Label] = ())
     header["feature_names"] = header["feature_names"].split(" ")
     _, found, categories = tail.rpartition("\npandas_categorical:")
     header["pandas_categorical"] = json.loads(categories) if found else None
-    values = [_text_values(info) for info in header["feature_infos"].split(" ")]
+    # Only the parameters say that a constant column was categorical.
+    declared = set(tail.partition("[categorical_feature: ")[2].partition("]")[0].split(","))
+    values = [_text_values(info, str(i) in declared) for i, info in enumerate(header["feature_infos"].split(" "))]
     return _source(header, values, len(trees), lambda index: _text_records(_fields(trees[index])), model, labels)
 
 
@@ -70,10 +72,12 @@ def _fields(block: str) -> dict[str, str]:
     return {key: value for key, _, value in pairs}
 
 
-def _text_values(info: str) -> Values:
+def _text_values(info: str, categorical: bool) -> Values:
     if info.startswith("["):
         return Values((), *map(float, info.strip("[]").split(":")))
-    return Values() if info == "none" else Values([int(code) for code in info.split(":")])
+    if info == "none":
+        return Values([-1] if categorical else ())
+    return Values([int(code) for code in info.split(":")])
 
 
 def _text_records(fields: Mapping[str, str]) -> Records:
@@ -165,7 +169,7 @@ def _features(names: Sequence[str], nodes: Sequence[Node]) -> tuple[Feature, ...
 
 
 def _match_categories(lists: Sequence[Sequence[Any]], values: Sequence[Values]) -> dict[int, Sequence[Any]]:
-    """The feature that each list of pandas categories belongs to, where only one can be meant.
+    """The feature that each list of pandas categories belongs to, where only one set of names can be meant.
 
     The lists are in column order but do not name their columns, and an ordered or constant column has a list
     without being categorical to LightGBM.
@@ -192,7 +196,7 @@ def _match_categories(lists: Sequence[Sequence[Any]], values: Sequence[Values]) 
         can_pass = not (own.codes and every_categorical) and any(
             len(lists) - n in after[index + 1] for n in before[index]
         )
-        if len(taken) == 1 and not can_pass:
+        if taken and not can_pass and all(lists[n] == lists[taken[0]] for n in taken):
             matched[index] = lists[taken[0]]
     return matched
 

@@ -1,5 +1,6 @@
 """What every reader hands back, a parsed model whose trees are converted on demand, and what readers share."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from math import isclose
@@ -13,6 +14,8 @@ from treeviz.model.tree import Feature, Label, Tree
 MAX_FEATURES = 5_000_000
 MAX_CLASSES = 100_000
 MAX_CATEGORIES = 1_000_000
+
+LONG_WORD = r"([^\s/\\']{80})[^\s/\\']+"
 
 
 class Source(NamedTuple):
@@ -100,7 +103,9 @@ def reading(name: str) -> Iterator[None]:
     try:
         yield
     except ModelError as cause:
-        raise ModelError(f"cannot read {name}: {cause}") from None
+        # The message may quote a label of any length.
+        message = re.sub(LONG_WORD, r"\1…", str(cause))
+        raise ModelError(f"cannot read {name}: {message}") from None
     except TreevizError:
         raise
     except KeyError as cause:
