@@ -157,8 +157,8 @@ def sweep_for(batch: Batch, criterion: Criterion) -> Sweep:
 def _places_by_class(y: Array) -> Array:
     """Where a stable sort would put each row of two classes. Counting finds that in half the time."""
     rows = y.shape[1]
-    ones = y.astype(np.int32).cumsum(axis=1, dtype=np.int32)
-    places = np.arange(rows, dtype=np.int32) - ones  # right for the first class
+    ones: Array = y.astype(np.int32).cumsum(axis=1, dtype=np.int32)
+    places: Array = np.arange(rows, dtype=np.int32) - ones  # right for the first class
     ones += rows - 1 - ones[0, -1]  # right for the second
     ones -= places
     ones *= y
