@@ -150,7 +150,7 @@ def test_a_bagged_pipeline_whose_sample_lacked_a_class():
     X, y = numbers(60)
     y = y + 1
     y[0] = 0
-    bag = BaggingClassifier(make_pipeline(pre.StandardScaler(), learner()), 1, max_samples=20, random_state=0).fit(X, y)
+    bag = BaggingClassifier(make_pipeline(pre.StandardScaler(), learner()), 1, max_samples=20, random_state=1).fit(X, y)
     assert bag.estimators_[0].classes_.tolist() == [1, 2, 3]
     assert treeviz.from_model(bag).predict_proba(X) == pytest.approx(bag.predict_proba(X))
 

@@ -102,7 +102,7 @@ def restore(tree: Tree, columns: Sequence[Column], inputs: Sequence[str] = ()) -
                 groups, split = _category_split(node.split, column, left.get(column.feature, column.categories))
                 if column.categories:
                     reach.update((c, left | {column.feature: g}) for c, g in zip(node.children, groups, strict=True))
-            node = _with_split(node, split, features[column.feature])
+            node = _with_split(node, split)
         nodes.append(node)
     return replace(tree, features=tuple(features.values()), nodes=in_preorder(nodes))
 
@@ -118,15 +118,11 @@ def with_features(tree: Tree, names: Mapping[str, str], features: Iterable[Featu
     return replace(tree, features=tuple(features), nodes=nodes)
 
 
-def _with_split(node: Node, split: Split, feature: Feature) -> Node:
+def _with_split(node: Node, split: Split) -> Node:
     """A test that only missing values take one way becomes a test of presence, whose present branch is first."""
     if isinstance(split, Categories) and split.groups == ((), ()) and split.other not in (None, split.missing):
-        node, split = (
-            replace(node, children=node.children[::-1] if split.other else node.children),
-            Presence(feature.name),
-        )
-    if isinstance(split, Presence) and feature.kind == "categorical":
-        split = Categories(feature.name, ((), ()), missing=1, saw_missing=True, other=0)
+        children = node.children[::-1] if split.other else node.children
+        return replace(node, split=Presence(split.feature), children=children)
     return replace(node, split=split)
 
 
