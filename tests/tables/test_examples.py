@@ -129,6 +129,7 @@ def test_other_limits(saved):
         ({"a": [long, "b"], "y": [0, 1]}, "10,001 characters"),
         (saved("a,b\n" + long * 20 + ",1\n"), "row 2 .* limit of 10,000"),
         (saved("a," * limits.MAX_COLUMNS + "a\n", "wide.csv"), "100,001 columns"),
+        (saved("a," * (limits.MAX_LINE // 2 + 1), "line.csv"), "a line of more than"),
         (np.broadcast_to(0.0, (limits.MAX_CELLS, 2)), "1,000,000,000 cells"),
     ]:
         with pytest.raises(TableError, match=cause):

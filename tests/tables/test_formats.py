@@ -97,6 +97,12 @@ def test_a_stray_word_has_its_row_in_the_sheet(read, workbook):
         read(workbook(data=[[], [], ["a", "b"], [1.5, 1], [2.5, 2], ["oops", 3]]))
 
 
+def test_a_sheet_that_spans_too_much(read, workbook, monkeypatch):
+    monkeypatch.setattr("treeviz.tables.workbook.MAX_SHEET_CELLS", 100)
+    with pytest.raises(TableError, match="spans 3 rows and 52 columns"):
+        read(workbook(data=[["a", "b"], [1, 2], {"AZ": 1}]))
+
+
 def test_a_damaged_workbook(read, workbook):
     with pytest.raises(TableError, match="cannot be read as a workbook"):
         read(workbook(data=[["a"], [1]]).read_bytes()[:500])

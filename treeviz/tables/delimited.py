@@ -11,7 +11,7 @@ from itertools import chain, islice
 from treeviz.errors import TableError
 from treeviz.tables.grid import even_rows, filled_rows, gathered, sample_of, trimmed
 from treeviz.tables.layout import Layout, Row, find_layout
-from treeviz.tables.limits import MAX_LABEL
+from treeviz.tables.limits import MAX_LABEL, MAX_LINE
 from treeviz.tables.numbers import decimal_mark
 from treeviz.tables.options import Reading
 from treeviz.tables.raw import RawTable
@@ -84,6 +84,8 @@ def _rows(data: bytes, delimiter: str, source: str) -> Iterator[Row]:
 
     def lines() -> Iterator[str]:
         for line in _lines(data):
+            if len(line) > MAX_LINE:
+                raise TableError(f"{source} has a line of more than {MAX_LINE:,} characters, which is the limit")
             read.append(line)
             yield line.strip().replace("\t", " ") + "\n" if delimiter == " " else line
 

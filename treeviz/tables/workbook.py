@@ -17,7 +17,7 @@ from python_calamine import (
 from treeviz.errors import TableError, listing
 from treeviz.notes import note
 from treeviz.tables.grid import read_grid
-from treeviz.tables.limits import check_parsed_size
+from treeviz.tables.limits import MAX_SHEET_CELLS, check_parsed_size
 from treeviz.tables.options import Reading
 from treeviz.tables.raw import RawTable
 from treeviz.tables.text import name_key
@@ -31,6 +31,11 @@ def read_workbook(data: bytes, source: str, reading: Reading, expected: Collecti
             check_parsed_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheet = _first_table(book, source) if reading.sheet is None else _chosen(book, reading.sheet, source)
+        if sheet.height * sheet.width > MAX_SHEET_CELLS:
+            raise TableError(
+                f"the sheet {sheet.name!r} of {source} spans {sheet.height:,} rows and {sheet.width:,} columns, and "
+                f"the limit is {MAX_SHEET_CELLS:,} cells; delete any stray far-off cell, or save it as CSV"
+            )
         rows = _rows(sheet)
     except (CalamineError, zipfile.BadZipFile) as cause:
         raise TableError(f"{source} cannot be read as a workbook ({cause}); save it again as xlsx or CSV") from None
