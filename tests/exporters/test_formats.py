@@ -140,7 +140,7 @@ def test_a_range_of_members_gives_a_page_or_a_file_each(tmp_path):
     forest = RandomForestClassifier(5, max_depth=1, random_state=0).fit(np.arange(20)[:, None], np.arange(20) > 9)
     data = treeviz.render(forest, format="pdf", tree="1-3")
     assert len(list(pdf_pages(data))) == 3
-    assert "RandomForestClassifier:tree2(0–4)of5" in pdf_text(data)
+    assert "RandomForestClassifier:tree2of5" in pdf_text(data)
     assert [path.name for path in treeviz.render(forest, tmp_path / "t.svg", tree="1-2")] == ["t-1.svg", "t-2.svg"]
 
 

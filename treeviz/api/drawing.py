@@ -147,7 +147,7 @@ def export(asked: Request, kind: str) -> Exported:
 
 def report(what: str, exported: Exported) -> None:
     if exported.folded:
-        warn(f"{what}: {exported.summary}. A PDF with pages, an HTML file or a larger size shows every node.")
+        warn(f"{what}: {exported.summary}. To see more, use a larger size, --root NODE, a PDF with pages or HTML.")
     else:
         note(f"{what}: {exported.summary}" if exported.summary else what)
 

@@ -28,6 +28,11 @@ def recount(tree: Any, table: Any, y: Any = None, *, target: str | None = None, 
     def read(tree: model.Tree) -> Rows:
         return read_rows(tree, table, y, target=target, labelled=True, **reading)
 
+    return Tree(counted_with_rows(own, read, y is None)[0])
+
+
+def counted_with_rows(own: model.Tree, read: Callable[[model.Tree], Rows], named: bool) -> tuple[model.Tree, Rows]:
+    """The recounted tree and the rows that `read` gave for it. `named` says that the target is a column."""
     rows = _booster_rows(own, read) if own.task == "score" else read(own)
     assert rows.target is not None
     _check_categories(own, rows)
@@ -38,7 +43,7 @@ def recount(tree: Any, table: Any, y: Any = None, *, target: str | None = None, 
             "or pick another column with --target"
         )
     counted = analysis.recount(own, rows.columns, rows.count, rows.target, rows.classes)
-    return Tree(replace(counted, target=own.target or (rows.target_name if y is None else None)))
+    return replace(counted, target=own.target or (rows.target_name if named else None)), rows
 
 
 def _booster_rows(tree: model.Tree, read: Callable[[model.Tree], Rows]) -> Rows:

@@ -70,15 +70,16 @@ def _subject(tree: Tree, style: Style, data: Data | None, row: Any, first: Subje
     wants_plots = style.cards == "distribution"
     # A table that only supplies a row leaves the tree's own counts in place.
     only_for_row = row_number(row) is not None and own.nodes[0].samples is not None and not wants_plots
+    rows = None
     if data and not data.is_training and not only_for_row:
-        from treeviz.api.recounting import recount
+        from treeviz.api.recounting import counted_with_rows
 
-        counted = recount(tree, data.table, data.y, target=data.target, **data.reading).model
+        counted, rows = counted_with_rows(own, data.rows, data.y is None)
         own = own if _same_counts(own, counted) else counted
     if data and wants_plots:
         from treeviz.analysis.distributions import Distributions
 
-        rows = data.rows(own)
+        rows = rows or data.rows(own)
         assert rows.target is not None
         distributions = Distributions(own, rows.columns, rows.target)
     return Subject(own, style, emphasis, distributions, first.fonts if first else None)
@@ -119,7 +120,7 @@ def row_emphasis(tree: model.Tree, row: Any, data: Data | None = None) -> Emphas
 
 
 def _same_counts(one: model.Tree, other: model.Tree) -> bool:
-    """Whether counting again found just what the tree has, and no shorter thresholds."""
+    """Whether counting again found just what the tree has, having learned it from these rows."""
 
     def numbers(node: model.Node) -> tuple[float, ...]:
         return (node.samples or 0, *(node.counts or ()), node.variance or 0)

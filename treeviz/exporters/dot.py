@@ -159,7 +159,7 @@ class Writer:
         if subject.style.title:
             title = self._words(printable(subject.style.title), theme.ink, True, NOTE_WRAP)
             rows.append(f'<FONT POINT-SIZE="{self.pen.em + 3:g}">{title}</FONT>')
-        if subject.style.legend and 0 < len(subject.colours) <= MOST_IN_LEGEND:
+        if subject.style.legend and subject.shows_classes and len(subject.colours) <= MOST_IN_LEGEND:
             target = subject.wording.name(tree.target) if tree.target else subject.words["class"]
             cells = [f"<TD>{self._words(target, theme.ink, True)}</TD>"]
             for k in subject.class_order:

@@ -2,6 +2,8 @@
 
 import struct
 import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,25 +14,36 @@ from treeviz.errors import OutputError
 from treeviz.exporters import svg
 from treeviz.exporters.fontfiles import font_folder
 from treeviz.figure.scene import DASH, Figure, Scene, Text
+from treeviz.notes import progress
 
 TEMPLATE = Path(__file__).with_name("scene.typ")
 MAX_PIXELS = 250_000_000
 MAX_PIXELS_A_SIDE = 32_767
 # The signature and the header chunk, which come first in every PNG file.
 PNG_HEAD = 33
-
-# Each distinct text, size, colour and weight, with its number. Typst builds and shapes it once.
-Words = dict[tuple[str, float, str, bool], int]
+MOST_PAGES_AT_ONCE, BATCH = 120, 16
 
 
 def pdf(figure: Figure) -> bytes:
-    return _compile(figure, as_svg=True, format="pdf", pdf_tags=False)
+    with _press(figure) as (folder, press):
+        if len(figure.pages) <= MOST_PAGES_AT_ONCE:
+            return press([_ink(page, True) | _links(page) for page in figure.pages], format="pdf", pdf_tags=False)
+        # Typst holds 2 MB for each page that it lays out, and next to nothing for one that it copies from a PDF.
+        copies = []
+        with progress("Painting pages", len(figure.pages)) as report:
+            for start in range(0, len(figure.pages), BATCH):
+                pages, name = figure.pages[start : start + BATCH], f"{start}.pdf"
+                (folder / name).write_bytes(press([_ink(page, True) for page in pages], format="pdf", pdf_tags=False))
+                copies += [{"copy": (name, number)} | _links(page) for number, page in enumerate(pages, 1)]
+                report(len(copies))
+            return press(copies, format="pdf", pdf_tags=False)
 
 
 def png(figure: Figure, dpi: float) -> bytes:
     (page,) = figure.pages
     check_pixels(page.width, page.height, dpi)
-    return with_dpi(_compile(figure, as_svg=False, format="png", ppi=dpi), dpi)
+    with _press(figure) as (_, press):
+        return with_dpi(press([_ink(page, False)], format="png", ppi=dpi), dpi)
 
 
 def check_pixels(width: float, height: float, dpi: float) -> None:
@@ -48,33 +61,33 @@ def with_dpi(image: bytes, dpi: float) -> bytes:
     return image[:PNG_HEAD] + struct.pack(">I", 9) + chunk + struct.pack(">I", zlib.crc32(chunk)) + image[PNG_HEAD:]
 
 
-def _compile(figure: Figure, as_svg: bool, **options: Any) -> bytes:
+@contextmanager
+def _press(figure: Figure) -> Iterator[tuple[Path, Callable[..., bytes]]]:
+    """A folder with the figure's fonts, and a function that compiles pages there."""
+    texts = {(text.text, text.bold) for page in figure.pages for text in page.texts()}
+    with font_folder(figure.fonts, texts) as (folder, families):
+        shared = {"title": figure.description, "families": families, "lang": figure.fonts.script, "dash": DASH}
+        yield folder, lambda pages, **options: typeset(TEMPLATE, shared | {"pages": pages}, folder, **options)
+
+
+def _ink(page: Scene, as_svg: bool) -> dict[str, Any]:
     """Shapes reach a PDF twice as fast as one SVG drawing; for a PNG, Typst would keep a second bitmap of that."""
-    words: Words = {}
-    pages = [_page(page, as_svg, words) for page in figure.pages]
-    with font_folder(figure.fonts, ((text, bold) for text, _, _, bold in words)) as (folder, families):
-        given = {"pages": pages, "words": list(words), "title": figure.description, "families": families}
-        return typeset(TEMPLATE, given | {"lang": figure.fonts.script, "dash": DASH}, folder, **options)
-
-
-def _page(page: Scene, as_svg: bool, words: Words) -> dict[str, Any]:
-    texts, marks = [], []
+    words: dict[tuple[str, float, str, bool], int] = {}  # each distinct text is built once, and placed by number
+    texts, shapes = [], []
     for group in page.groups:
         for mark in group.marks:
             if isinstance(mark, Text):
                 word = words.setdefault((mark.text, mark.size, mark.colour, mark.bold), len(words))
                 texts.append((group.x + mark.x, group.y + mark.y, word))
             elif not as_svg:
-                marks.append((group.x, group.y, mark))
-    return {
-        "size": (page.width, page.height),
-        "background": page.background,
-        "drawing": svg.shapes(page) if as_svg else None,
-        "shapes": marks,
-        "texts": texts,
-        "links": [(one.x, one.y, one.width, one.height, *one.link) for one in page.groups if one.link],
-        "bookmarks": page.bookmarks,
-    }
+                shapes.append((group.x, group.y, mark))
+    ink = {"size": (page.width, page.height), "background": page.background, "words": list(words), "texts": texts}
+    return ink | ({"drawing": svg.shapes(page)} if as_svg else {"shapes": shapes})
+
+
+def _links(page: Scene) -> dict[str, Any]:
+    links = [(one.x, one.y, one.width, one.height, *one.link) for one in page.groups if one.link]
+    return {"size": (page.width, page.height), "links": links, "bookmarks": page.bookmarks}
 
 
 def typeset(template: Path, given: object, fonts: Path, **options: Any) -> bytes:

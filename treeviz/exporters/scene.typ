@@ -23,14 +23,16 @@
   let steps = if curved { rest.chunks(3).map(three => curve.cubic(..three)) } else { rest.map(curve.line) }
   curve(stroke: pen(stroke, thickness, dashed), curve.move(start), ..steps)
 }
-#let words = input.words.map(((body, size, colour, bold)) => text(
-  size: size * 1pt, fill: rgb(colour), weight: if bold { 600 } else { 400 }, body,
-))
+#let word(body, size, colour, bold) = text(size: size * 1pt, fill: rgb(colour), weight: if bold { 600 } else { 400 }, body)
+#let blank = (background: none, copy: none, drawing: none, shapes: (), words: (), texts: (), links: (), bookmarks: ())
 
-#for scene in input.pages {
+#for given in input.pages {
+  let scene = blank + given
   let (width, height) = scene.size.map(side => side * 1pt)
+  let words = scene.words.map(fields => word(..fields))
   page(width: width, height: height, margin: 0pt, fill: if scene.background != none { rgb(scene.background) }, {
     for (title, y) in scene.bookmarks { place(dy: y * 1pt, heading(title)) }
+    if scene.copy != none { place(image(scene.copy.first(), page: scene.copy.last(), width: width, height: height)) }
     if scene.drawing != none { place(image(bytes(scene.drawing), format: "svg", width: width, height: height)) }
     for (left, top, (kind, ..fields)) in scene.shapes {
       if kind == "box" {
@@ -40,7 +42,7 @@
         place(dx: left * 1pt, dy: top * 1pt, path(..fields))
       }
     }
-    for (x, y, word) in scene.texts { place(dx: x * 1pt, dy: y * 1pt, words.at(word)) }
+    for (x, y, number) in scene.texts { place(dx: x * 1pt, dy: y * 1pt, words.at(number)) }
     for (x, y, across, down, target, level) in scene.links {
       let area = box(width: across * 1pt, height: down * 1pt)
       place(dx: x * 1pt, dy: y * 1pt, link((page: target, x: 0pt, y: level * 1pt), area))

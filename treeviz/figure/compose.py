@@ -12,6 +12,8 @@ from treeviz.figure.view import View
 
 # More nodes than this are not usable as one picture, whatever their shape.
 MOST_AT_NATURAL_SIZE = 400
+# About 2,000 pages. A larger tree folds to one picture.
+MOST_ON_PAGES = 150_000
 
 
 class Composed(NamedTuple):
@@ -28,7 +30,7 @@ def compose(subject: Subject, paged: bool = False, space: Space | None = None) -
     fit = _whole_fit(subject, space)
     if fit:
         return _composed(fit, [fit.sheet.scene(fit.view)], False)
-    if paged:
+    if paged and subject.folder.count(subject.scope, MOST_ON_PAGES) <= MOST_ON_PAGES:
         fit = folded(subject, space or paper("a4"), choices(subject), linked=True)
         if pages := Pager(fit).scenes():
             return _composed(fit, pages, False)

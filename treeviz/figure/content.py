@@ -86,6 +86,11 @@ class Subject:
         self.colours = list(map(class_colours(names, style.theme, self._chosen_colours(names)).__getitem__, names))
         self._contents: dict[Item, Content] = {}
 
+    @property
+    def shows_classes(self) -> bool:
+        """A booster's tree knows its classes, but has none to colour until rows are counted."""
+        return self.tree.task == "classification" or bool(self.tree.nodes[0].counts)
+
     @cached_property
     def value_range(self) -> tuple[float, float] | None:
         """The least and greatest of the leaves' values, in a tree that predicts numbers."""
@@ -97,11 +102,11 @@ class Subject:
             content = self._contents[item] = self._content(item)
         return content
 
-    def condition(self, item: Item) -> str:
-        """The text on the edge into a card."""
+    def condition(self, item: Item, named: bool = False) -> str:
+        """The text on the edge into a card; if `named`, with its feature."""
         if item.kind == "rest":
             return "…"
-        text = self.wording.branch(item.node)
+        text = self.wording.step(item.node) if named else self.wording.branch(item.node)
         fraction = self.emphasis.path.get(item.node, 1.0)
         shared = fraction < self.emphasis.path.get(self.wording.parents[item.node], 0.0)
         return f"{text} · {numbers.percent(fraction)}" if shared else text
@@ -111,9 +116,9 @@ class Subject:
         nodes, colour = self.tree.nodes, self.theme.edge
         if self.emphasis.path:
             colour = self.theme.accent if self._on_path(item) else self.fade(colour)
-        total = nodes[self.style.root].samples
-        own = sum(nodes[node].samples or 0 for node in item.branches or (item.node,))
-        return colour, own / total if total else 0.15
+        total = nodes[self.style.root].samples or nodes[self.style.root].hessian
+        own = sum(nodes[node].samples or nodes[node].hessian or 0 for node in item.branches or (item.node,))
+        return colour, min(max(own / total, 0.0), 1.0) if total else 0.15
 
     def fade(self, colour: str) -> str:
         return mix(colour, self.theme.background, FADE)

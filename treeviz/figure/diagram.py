@@ -9,6 +9,7 @@ from treeviz.figure.tidy import tidy
 from treeviz.figure.view import View
 
 NO_LABEL = Block(0.0, 0.0, ())
+MOST_AIR = 4.5  # ems
 
 
 class Spot(NamedTuple):
@@ -29,8 +30,10 @@ class Plan(NamedTuple):
 
 
 class Diagram:
-    def __init__(self, cards: Cards, name: str) -> None:
-        self.cards, self.name, self.pen = cards, name, cards.pen
+    """`air` is extra room between bands, in points."""
+
+    def __init__(self, cards: Cards, name: str, air: float = 0.0) -> None:
+        self.cards, self.name, self.pen, self._air = cards, name, cards.pen, air
         self._down = name == "down"
         self._room = cards.cut.padding * cards.pen.em
 
@@ -53,6 +56,11 @@ class Diagram:
             groups.append(placed(subject, self.pen, item, self.cards.card(item), *spot.card, links))
         edges.sort(key=lambda edge: edge[0])
         return Drawing(plan.width, plan.height, [*(edge for _, edge in edges), *groups])
+
+    def loosened(self, view: View, spare_width: float, spare_height: float) -> "Diagram":
+        """The same diagram, with some of the spare room given to its curves."""
+        spare = (spare_height if self._down else spare_width) / max(1, *view.depths)
+        return Diagram(self.cards, self.name, min(max(spare, 0.0), MOST_AIR * self.pen.em))
 
     def _labels(self, view: View) -> list[Block]:
         return [NO_LABEL, *(self.cards.label(item, self._down) for item in view.items[1:])]
@@ -102,7 +110,7 @@ class Diagram:
         bands = [(0.0, depths[0])]
         for far, depth in zip(travel[1:], depths[1:], strict=True):
             start = bands[-1][1] + 0.6 * em + 2.2 * self._room + min(0.16 * far * self._room / em, 9 * self._room)
-            bands.append((start, start + depth))
+            bands.append((start + self._air, start + self._air + depth))
         return bands
 
     def _curve(self, start: Point, leave: float, arrive: float, end: Point) -> list[Point]:

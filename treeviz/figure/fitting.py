@@ -68,7 +68,11 @@ class Sheet:
         return width <= self.space.inner[0] + 1e-6 and height <= self.space.inner[1] + 1e-6
 
     def scene(self, view: View, links: Links | None = None) -> Scene:
-        space, margin, body = self.space, self.space.margin, self.layout.draw(view, links or {})
+        space, margin, layout = self.space, self.space.margin, self.layout
+        if isinstance(layout, Diagram) and space.fixed_width:
+            spare_height = space.inner[1] - self.needs(view)[1] if space.fixed_height else 0.0
+            layout = layout.loosened(view, space.inner[0] - layout.size(view)[0], spare_height)
+        body = layout.draw(view, links or {})
         room = self._room(body.width)
         head, foot = self.frame.head(room), self.frame.foot(room, fold_note(self.subject, view, self.linked))
         width = space.inner[0] if space.fixed_width else max(body.width, head.width, foot.width)

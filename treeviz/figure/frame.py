@@ -48,7 +48,7 @@ class Frame:
         subject, pen, theme, tree = self.subject, self.pen, self.subject.theme, self.subject.tree
         entries = []
         target = subject.wording.name(tree.target) if tree.target else None
-        if subject.colours:
+        if subject.shows_classes:
             entries.append(paragraph(pen, target or subject.words["class"], width, theme.ink, True))
             if len(subject.colours) > MOST_IN_LEGEND:
                 entries.append(

@@ -154,7 +154,7 @@ class Outline:
             flow.add("→", theme.muted) if self._wide else flow.new_line()
         elif item.kind != "rest":
             bold = bool(subject.emphasis.path) and not content.faded
-            flow.add(subject.condition(item), theme.accent if bold else theme.ink, bold)
+            flow.add(subject.condition(item, named=self._wide), theme.accent if bold else theme.ink, bold)
             flow.add("→", theme.muted) if self._wide else flow.new_line()
         title = subject.words["question"].format(content.title) if item.kind in ("split", "fold") else content.title
         title = content.title if content.title.endswith(("?", "？")) else title

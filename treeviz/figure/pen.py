@@ -14,6 +14,7 @@ PIECE = re.compile(
     rf"[（《「『]?[{_WIDE}][{_CLOSING}]* *"
     rf"|(?:[≤≥<>=→] )?[-_/]*[^{_WIDE} _/-]+(?:[_/-]+(?!\d)|[_/-][\d.]+)*[{_CLOSING}]* *|.",
 )
+ENTRY_END = re.compile(r"(?<=, )|(?<=› )|(?<=[、，])")
 # From the top of a line to its baseline, beyond half the line's height, in ems.
 BASELINE = 0.34
 
@@ -46,7 +47,7 @@ class Pen:
         key = (text, width, bold, most, stretch)
         if key not in self._wrapped:
             lines = [""]
-            for piece in self._pieces(text, width * stretch, bold):
+            for piece in self._pieces(text, width, width * stretch, bold):
                 if lines[-1] and self.width((lines[-1] + piece).rstrip(), bold) > width:
                     lines.append("")
                 lines[-1] += piece
@@ -64,9 +65,11 @@ class Pen:
             kept += 1
         return text[:kept].rstrip() + "…"
 
-    def _pieces(self, text: str, widest: float, bold: bool) -> Iterator[str]:
-        for piece in PIECE.findall(text):
-            if self.width(piece.rstrip(), bold) <= widest:
-                yield piece
-            else:
-                yield from piece
+    def _pieces(self, text: str, width: float, widest: float, bold: bool) -> Iterator[str]:
+        """The entries of a list where they fit a line, else their words, else their letters."""
+        for entry in ENTRY_END.split(text):
+            for piece in [entry] if self.width(entry.rstrip(), bold) <= width else PIECE.findall(entry):
+                if self.width(piece.rstrip(), bold) <= widest:
+                    yield piece
+                else:
+                    yield from piece

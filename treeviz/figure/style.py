@@ -18,7 +18,7 @@ MAX_STYLE_BYTES = 1 << 20
 
 Statistic = Literal[
     "samples", "weight", "counts", "correct", "entropy", "gini", "gain", "gain_ratio",
-    "mean", "sd", "error_reduction", "loss_gain", "hessian",
+    "mean", "median", "sd", "error_reduction", "loss_gain", "hessian",
 ]  # fmt: skip
 STATISTICS: tuple[str, ...] = get_args(Statistic)
 CHOICES = {

@@ -21,7 +21,7 @@ from treeviz.notes import warn
 # A longer name is cut with an ellipsis.
 MAX_NAME = 300
 MOST_CATEGORIES = 8
-MOST_STEPS = 12
+MOST_STEPS = 20
 
 HAN = re.compile("[\u3400-\u9fff\U00020000-\U0002ffff]")
 KANA = re.compile("[\u3041-\u30fa]")
@@ -149,7 +149,7 @@ class Wording:
         if not origin or not (member := origin.member):
             return None
         model = printable(origin.model or origin.library)
-        text = self.words["member"].format(model=model, index=member.index, last=member.count - 1, count=member.count)
+        text = self.words["member"].format(model=model, index=member.index, count=member.count)
         return text if member.for_class is None else self.words["for class"].format(text, self.name(member.for_class))
 
     def description(self) -> str:
@@ -177,8 +177,9 @@ class Wording:
             yield "gain_ratio", numbers.statistic(gain.ratio, digits)
         # A leaf's title is its mean already, unless the rows were counted again.
         mean = node.value if node.mean is None and node.split and self.tree.task == "regression" else node.mean
+        is_median = node.mean is None and self.tree.origin and self.tree.origin.criterion == "absolute_error"
         measures = {
-            "mean": mean if node.total != 0 else None,
+            "median" if is_median else "mean": mean if node.total != 0 else None,
             "sd": None if node.variance is None else sqrt(node.variance),
             "error_reduction": stats.error_reduction(self.tree, node),
             "loss_gain": node.loss_gain,

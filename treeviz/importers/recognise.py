@@ -70,8 +70,6 @@ def open_path(path: PathLike) -> Source | Tree:
 
 
 def _decoded(data: bytes) -> str:
-    if data.isascii() and b"\0" not in data:
-        return data.decode()  # as most model files are; loading the detector takes longer than reading one
     import chardet
 
     return data.decode(chardet.detect(data, max_bytes=len(data))["encoding"] or "utf-8", errors="replace")

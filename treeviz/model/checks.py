@@ -78,6 +78,8 @@ def _node_faults(tree: Tree, node: Node) -> Iterator[str]:
         yield "is a leaf that predicts nothing"
     if node.counts and node.total is not None and not _agree(sum(node.counts), node.total):
         yield f"has counts that add up to {sum(node.counts):g}, not {node.total:g}"
+    if node.errors and node.errors > (node.total or 0):
+        yield "has more errors than samples"
     if node.shares and not isclose(sum(node.shares), 1, abs_tol=1e-4):
         yield "has shares that do not add up to 1"
 
@@ -89,6 +91,8 @@ def _split_faults(split: Split, feature: Feature, categories: frozenset[str]) ->
             yield f"has a threshold on the categorical feature {feature.name!r}"
         if not isfinite(split.threshold):
             yield "has a threshold that is not a finite number"
+        if split.shown is not None and not isclose(split.shown, split.threshold, rel_tol=0.02, abs_tol=0.02):
+            yield f"shows its threshold {split.threshold:g} as {split.shown:g}"
     elif isinstance(split, Categories):
         routes.append(split.other)
         listed = [name for group in split.groups for name in group]

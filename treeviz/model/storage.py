@@ -55,8 +55,11 @@ def decode(data: bytes | str, name: str = "the model") -> Tree:
         raise ModelError(
             f"{name} has format version {version}, and this treeviz reads up to {VERSION}; upgrade treeviz"
         ) from None
-    except (msgspec.DecodeError, ModelError, UnicodeError, RecursionError) as cause:
-        raise ModelError(f"{name} is not a valid treeviz model: {cause}") from None
+    except (msgspec.DecodeError, ModelError, UnicodeError) as cause:
+        why = str(cause) if len(str(cause)) < 300 else f"{str(cause)[:150]}…{str(cause)[-100:]}"
+        raise ModelError(f"{name} is not a valid treeviz model: {why}") from None
+    except RecursionError:
+        raise ModelError(f"{name} is not a valid treeviz model: it is nested, where a flat list is needed") from None
     return tree
 
 

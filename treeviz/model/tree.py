@@ -102,7 +102,7 @@ class Tree(Record, frozen=True, kw_only=True):
 
     def missing_shares(self, node: Node) -> Sequence[float] | None:
         """The fraction of a shared missing value that each branch takes; None if the tree has no counts."""
-        if node.shares is not None:
+        if node.shares is not None or self.recounted:
             return node.shares
         weights = [self.nodes[child].total or 0.0 for child in node.children]
         total = sum(weights)
