@@ -63,6 +63,7 @@ def outcome(text, bulk_bytes):
 
 
 @given(files())
+@example("h0 h1\n1 a\n\xa0 b\n")
 @example("h0\n" + "1\n2.5\n" * 30 + '"')
 @example("h0\n" + "a\nb\n" * 30 + " \n")
 @example("h0,h1\n" + "1,a\n2,b\n" * 30 + '"",""\n3,a\n')

@@ -87,7 +87,7 @@ def _rows(data: bytes, delimiter: str, source: str) -> Iterator[Row]:
             if len(line) > MAX_LINE:
                 raise TableError(f"{source} has a line of more than {MAX_LINE:,} characters, which is the limit")
             read.append(line)
-            yield line.strip().replace("\t", " ") + "\n" if delimiter == " " else line
+            yield line.strip(" \t\n").replace("\t", " ") + "\n" if delimiter == " " else line
 
     number = 1
     try:
