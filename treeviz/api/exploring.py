@@ -1,17 +1,27 @@
 """The HTML explorer of a tree."""
 
+from typing import TYPE_CHECKING
+
 from treeviz.api.subjects import Data
 from treeviz.exporters.html.page import page
 from treeviz.exporters.html.parts import split_up
 from treeviz.figure.content import Subject
 from treeviz.notes import warn
 
+if TYPE_CHECKING:
+    from treeviz.analysis.rankings import Ranked
+
 
 def explorer(subject: Subject, data: Data | None = None) -> str:
-    """One offline page. With `data`, each node also lists its candidate splits."""
+    """One offline page. With `data`, each split also lists its candidates."""
     parts = split_up(subject)
     if parts.left_out:
         warn(
-            f"The explorer holds {len(parts.homes):,} nodes; {parts.left_out:,} more stay folded. --root picks a part."
+            f"The explorer holds {len(parts.homes):,} nodes and leaves {parts.left_out:,} folded; --root picks a part."
         )
-    return page(subject, parts, {})
+    ranked: dict[int, list[Ranked]] = {}
+    if data:
+        from treeviz.api.explaining import candidates
+
+        ranked = candidates(subject.tree, data, parts.homes)
+    return page(subject, parts, ranked)

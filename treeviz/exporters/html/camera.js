@@ -4,7 +4,7 @@ const MARGIN = 24;
 // A pointer that moves further than this, in pixels, is dragging and not clicking.
 const SLOP = 5;
 // Sizes of the picture's text, in pixels.
-const TEXT = { legible: 7.5, comfortable: 12, fitted: 15, largest: 60 };
+const TEXT = { overview: 5.5, legible: 7.5, comfortable: 12, fitted: 15, largest: 60 };
 
 class Camera {
   constructor(canvas, scene, em, isEmbedded) {
@@ -29,11 +29,11 @@ class Camera {
     return Math.max(Math.min(scale, TEXT.fitted / this.em), 0.001);
   }
 
-  /** Starts on a picture: all of it if its text is then legible, or else what is around the box. */
+  /** Starts on a picture: all of it if its text can then be made out, or else what is around the box. */
   frame({ width, height }, box) {
     Object.assign(this, { width, height });
     this.fit();
-    if (this.scale * this.em < TEXT.legible) this.centre(box);
+    if (this.scale * this.em < TEXT.overview) this.centre(box);
     this.moved = false;
   }
 

@@ -1,10 +1,12 @@
 """What the panel says of each node."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 
 from msgspec import Struct
 
 from treeviz.analysis.rules import Condition, _narrowed, _rule
+from treeviz.exporters.html.candidates import Table
 from treeviz.exporters.text.rules import RuleWriter
 from treeviz.figure import numbers
 from treeviz.figure.content import Subject
@@ -13,16 +15,6 @@ from treeviz.model.tree import Node
 # Stands for the conditions in a rule. No name can hold it, since names are made printable.
 GAP = "\0"
 MOST_CLASSES = 12
-
-
-class Table(Struct):
-    """A node's candidate splits, the best first."""
-
-    head: list[str]
-    rows: list[list[str]]
-    # The row of the split that the node makes; -1 if there is none.
-    chosen: int
-    note: str = ""
 
 
 class Detail(Struct, omit_defaults=True):
@@ -47,7 +39,9 @@ class Detail(Struct, omit_defaults=True):
 
 class _Rules(RuleWriter):
     def around_conditions(self, node: Node) -> list[str]:
-        return self.rule(_rule(self.wording.tree, node, [Condition(GAP)] if node.id else [])).split(GAP)
+        """The conclusion starts a line, as each condition does."""
+        pieces = self.rule(_rule(self.wording.tree, node, [Condition(GAP)] if node.id else [])).split(GAP)
+        return [pieces[0], *(re.sub(r"^(，?) ?", r"\1\n", piece) for piece in pieces[1:])]
 
     def _condition(self, condition: Condition) -> str:
         return GAP if condition.feature == GAP else super()._condition(condition)

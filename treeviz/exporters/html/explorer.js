@@ -128,8 +128,8 @@ class Explorer {
       const own = this.elements[position];
       setAttributes(own, { tabindex: position === Math.max(this.picked, 0) ? 0 : -1 });
       setAttributes(own, { "aria-selected": position === this.picked });
-      if (card.kind !== "rest" && this.search.nodes.has(card.node)) this.scene.prepend(halo(card, own, "match", 4.5));
-      else if (this.search.parts.has(card.opens)) this.scene.prepend(halo(card, own, "holds-match", 3.5));
+      if (card.kind !== "rest" && this.search.nodes.has(card.node)) this.scene.prepend(halo(card, own, "match", 3.5));
+      else if (this.search.parts.has(card.opens)) this.scene.prepend(halo(card, own, "holds-match", 2));
       if (position === this.picked) this.scene.append(halo(card, own, "picked", 0.5));
     });
   }

@@ -2,17 +2,19 @@
 
 import zlib
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from html import escape
 from pathlib import Path
 from string import Template
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
 
 from treeviz.exporters import svg
-from treeviz.exporters.html.details import Table, details
+from treeviz.exporters.html.candidates import table
+from treeviz.exporters.html.details import details
 from treeviz.exporters.html.parts import Parts
 from treeviz.exporters.html.pictures import EM, Paint, Painter
 from treeviz.exporters.html.words import WORDS
@@ -22,16 +24,20 @@ from treeviz.figure.content import Subject
 from treeviz.figure.frame import MOST_IN_LEGEND, standing_notes
 from treeviz.figure.wording import printable
 
+if TYPE_CHECKING:
+    from treeviz.analysis.rankings import Ranked
+
 SCRIPTS = ("camera.js", "panel.js", "explorer.js")
 
 
-def page(subject: Subject, parts: Parts, candidates: Mapping[int, Table], notes: Iterable[str] = ()) -> str:
+def page(subject: Subject, parts: Parts, ranked: Mapping[int, Sequence["Ranked"]]) -> str:
     wording, words, dark = subject.wording, WORDS[subject.wording.lang], _dark_twin(subject)
     painter = Painter(subject, dark)
     pictures = painter.pictures(parts.parts)
     first, markup = pictures[0], pictures[0].svg
     # The first part stands in the page itself, so that it shows without the script.
     first.svg = ""
+    candidates = {node: table(wording, subject.tree.nodes[node], own) for node, own in ranked.items() if own}
     told = {
         "nodes": details(subject, parts.homes, candidates),
         "words": words | {"and": text_words.WORDS[wording.lang]["and"]},
@@ -43,7 +49,7 @@ def page(subject: Subject, parts: Parts, candidates: Mapping[int, Table], notes:
         "title": escape(printable(title)),
         "description": escape(wording.description()),
         "legend": _legend(subject),
-        "overview": _overview(subject, parts, notes),
+        "overview": _overview(subject, parts),
     }
     characters = "".join({*msgspec.json.encode(told).decode(), *"".join(pieces.values()), *"0123456789,›"})
     faces, families = svg.font_faces(subject.fonts, [*painter.texts, (characters, False), (characters, True)])
@@ -110,7 +116,7 @@ def _legend(subject: Subject) -> str:
     return f"<b>{escape(target or words['class'])}</b>" + "".join(f"<span>{key}</span>" for key in keys)
 
 
-def _overview(subject: Subject, parts: Parts, notes: Iterable[str]) -> str:
+def _overview(subject: Subject, parts: Parts) -> str:
     """What the panel says while no node is picked."""
     words, folder, root = WORDS[subject.wording.lang], subject.folder, subject.scope.root
     span = slice(root, root + folder.sizes[root])
@@ -120,7 +126,7 @@ def _overview(subject: Subject, parts: Parts, notes: Iterable[str]) -> str:
         "depth": max(folder.depths[span]) - folder.depths[root],
     }
     lines = [words["hint"], words["hint_folds"] if parts.parts[1:] else None]
-    lines += [subject.wording.member(), *standing_notes(subject), *notes]
+    lines += [subject.wording.member(), *standing_notes(subject)]
     if hidden := folder.sizes[root] - len(parts.homes):
         lines.append(words["left_out"].format(shown=len(parts.homes), hidden=hidden))
     figures = "".join(f"<div><dt>{words[key]}</dt><dd>{count:,}</dd></div>" for key, count in sizes.items())

@@ -56,7 +56,7 @@ function fact([caption, text]) {
 /** A later condition on a feature already includes the earlier ones, and takes their place. */
 function rule(nodes, line, words) {
   const conditions = new Map(line.slice(1).map((id) => [nodes[id].feature, nodes[id].condition]));
-  return nodes[line.at(-1)].rule.join([...conditions.values()].join(words.and));
+  return nodes[line.at(-1)].rule.join([...conditions.values()].join(`\n${words.and.trimStart()}`));
 }
 
 function row(tag, cells, className = "") {
@@ -71,8 +71,8 @@ function classTable(classes) {
   return element("table", { className: "classes" }, ...rows);
 }
 
-function candidateTable({ head, rows, chosen, note }) {
+function candidateTable({ head, rows, chosen, notes }) {
   const body = rows.map((cells, index) => row("td", cells, index === chosen ? "chosen" : ""));
   const table = element("table", { className: "candidates" }, row("th", head), ...body);
-  return note ? [table, element("p", { className: "note" }, note)] : [table];
+  return [table, ...notes.map((note) => element("p", { className: "note" }, note))];
 }

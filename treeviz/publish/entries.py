@@ -1,0 +1,192 @@
+"""What a gallery holds: the entries of a gallery.toml, or one for each model in a folder."""
+
+import re
+import tomllib
+from collections import Counter
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from treeviz.errors import OptionError
+from treeviz.files import read_file
+from treeviz.publish.sources import DRAWING, LEARNING, NAMING, READING, Source
+
+CONTENTS = "gallery.toml"
+MAX_BYTES = 8 << 20
+MODEL_SUFFIXES = (".json", ".dot", ".gv")
+# A name is a folder of the site, the stem of its files, and a word in a command.
+NAME = re.compile(r"(?!(index|readme)$)\w[\w-]{0,79}", re.IGNORECASE)
+OPTIONS = LEARNING | READING | NAMING | DRAWING
+EXPLAINING, COMPARING = frozenset({"node", "max_nodes", "max_candidates"}), frozenset({"labels"})
+
+T = TypeVar("T")
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    name: str = ""
+    title: str = ""
+    caption: str = ""
+    section: str = ""
+    table: str | None = None
+    model: str | None = None
+    explain: bool = False
+    # For each of two trees, a model's file or the options that learn it from the table.
+    compare: tuple[str | dict[str, Any], str | dict[str, Any]] | None = None
+    # A program that writes the table, the model or `figure`, and the files that it reads.
+    script: str | None = None
+    inputs: tuple[str, ...] = ()
+    figure: str | None = None
+    options: dict[str, Any] = {}
+    # Why the entry cannot be built, if that showed on reading it.
+    fault: str | None = None
+
+    @property
+    def sources(self) -> list[Source]:
+        if self.compare:
+            shared = Source("", bool(self.table), self.options).fitting
+            return [
+                Source(one, False, {}) if isinstance(one, str) else Source(self.table or "", True, shared | _keyed(one))
+                for one in self.compare
+            ]
+        return [] if self.figure else [Source(self.table or self.model or "", bool(self.table), self.options)]
+
+    @property
+    def report_options(self) -> dict[str, Any]:
+        """The keywords of `explain` or `compare`."""
+        own = Source("", bool(self.table), self.options)
+        return ({"data": self.table} if self.table else {}) | own.reading | own.drawing
+
+    def files(self, folder: Path) -> list[str]:
+        """Every file that the entry reads, from the gallery's folder."""
+        sources = [*self.sources, Source(self.table or "", False, self.options)]
+        named = [self.script, *self.inputs, *(name for source in sources for name in source.files(folder))]
+        return list(dict.fromkeys(filter(None, named)))
+
+
+class Contents(Struct, frozen=True, forbid_unknown_fields=True):
+    """A gallery.toml."""
+
+    title: str = ""
+    description: str = ""
+    lang: Literal["en", "zh"] | None = None
+    defaults: dict[str, Any] = {}
+    entry: list[dict[str, Any]] = []
+
+
+def read_gallery(folder: Path) -> tuple[Contents, list[Entry]]:
+    if not folder.is_dir():
+        raise OptionError(f"{folder} is not a folder; name one that holds models or a {CONTENTS}")
+    path = folder / CONTENTS
+    contents = _contents(path) if path.exists() else Contents(entry=_models(folder))
+    if not contents.entry:
+        raise OptionError(f"{path} has no [[entry]]" if path.exists() else f"{folder} has no models and no {CONTENTS}")
+    entries = [_entry(number, _keyed(given), contents.defaults) for number, given in enumerate(contents.entry, 1)]
+    return contents, _named(entries)
+
+
+def _contents(path: Path) -> Contents:
+    try:
+        given = tomllib.loads(read_file(path, MAX_BYTES, OptionError).decode("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise OptionError(f"{path} is not a TOML file in UTF-8: {error}") from None
+    try:
+        return _converted(given, Contents)
+    except OptionError as error:
+        raise OptionError(f"in {path}: {error}; it takes title, description, lang, [defaults] and [[entry]]") from None
+
+
+def _models(folder: Path) -> list[dict[str, Any]]:
+    def is_model(path: Path) -> bool:
+        if path.is_dir():
+            return (path / "metadata").is_dir()  # saved by Spark
+        if path.suffix.lower() != ".txt" or not path.is_file():
+            return path.suffix.lower() in MODEL_SUFFIXES
+        with path.open("rb") as file:
+            return bool(re.match(rb"tree\r?\nversion=|\s*\{", file.read(64)))  # LightGBM's, or a nested dict
+
+    def by_number(path: Path) -> str:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(12), path.name)
+
+    found = (path for path in folder.iterdir() if not path.name.startswith(".") and is_model(path))
+    return [{"model": path.name} for path in sorted(found, key=by_number)]
+
+
+def _entry(number: int, given: dict[str, Any], defaults: dict[str, Any]) -> Entry:
+    fields = set(Entry.__struct_fields__) - {"options", "fault"}
+    own = {key: value for key, value in given.items() if key in fields}
+    # A default for learning does not spoil an entry that has a model already.
+    usual = {key: value for key, value in _keyed(defaults).items() if "table" in own or key not in LEARNING - NAMING}
+    options = ({} if "figure" in own else usual) | {key: value for key, value in given.items() if key not in fields}
+    if "figure_title" in options:
+        options["title"] = options.pop("figure_title")  # `title` is the entry's own
+    try:
+        entry = _converted(own | {"options": options}, Entry)
+        _check(entry, fields)
+    except OptionError as error:
+        name = given.get("name")
+        return Entry(name=name if isinstance(name, str) else f"entry-{number}", fault=str(error))
+    return entry
+
+
+def _check(entry: Entry, fields: set[str]) -> None:
+    if entry.name and not NAME.fullmatch(entry.name):
+        raise OptionError("a name is up to 80 letters, digits, - and _, and is neither index nor readme")
+    if entry.compare:
+        if entry.model or entry.figure or entry.explain:
+            raise OptionError("compare names both trees, so it goes with no model, figure or explain")
+        if not entry.table and not all(isinstance(one, str) for one in entry.compare):
+            raise OptionError("compare needs a table to learn from, or two model files")
+    elif sum(map(bool, (entry.table, entry.model, entry.figure))) != 1:
+        raise OptionError("give one of table, model and figure")
+    if entry.figure and (not entry.script or entry.options):
+        raise OptionError("a figure is drawn by a script, so it needs `script` and takes no options")
+    if entry.explain and not (entry.table or "data" in entry.options):
+        raise OptionError("explain needs the rows: add `data`")
+    if entry.table and "data" in entry.options:
+        raise OptionError("`data` goes with a model; a table is its own data")
+    known = OPTIONS | (EXPLAINING if entry.explain else COMPARING if entry.compare else frozenset())
+    for key in [*entry.options, *(key for source in entry.sources for key in source.options)]:
+        if key not in known:
+            close = get_close_matches(key, [*known, *fields], 1)
+            raise OptionError(f"there is no option {key!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
+        if not entry.table and key in LEARNING - NAMING - DRAWING and not (entry.explain and key == "weights"):
+            raise OptionError(f"{key} is for learning from a table, and this entry has a model")
+    if entry.compare and (stray := [key for source in entry.sources for key in source.drawing]):
+        raise OptionError(f"{stray[0]} is for both trees; put it beside compare, not inside it")
+
+
+def _named(entries: list[Entry]) -> list[Entry]:
+    """Entries with no name are called after their files. Names differ in more than case, as some disks need."""
+    taken = {entry.name.casefold() for entry in entries}
+    seen: Counter[str] = Counter()
+    named = []
+    for entry in entries:
+        stem = Path(entry.table or entry.model or entry.figure or "comparison").stem
+        name = entry.name
+        if not name:
+            name = base = re.sub(r"[^\w-]+", "-", stem).strip("-")[:70] or "tree"
+            number = 1
+            while name.casefold() in taken or not NAME.fullmatch(name):
+                name = f"{base}-{(number := number + 1)}"
+            taken.add(name.casefold())
+        seen[name.casefold()] += 1
+        fault = entry.fault or ("an earlier entry has this name" if seen[name.casefold()] > 1 else None)
+        named.append(replace(entry, name=name, title=entry.title or entry.name or stem, fault=fault))
+    return named
+
+
+def _keyed(options: dict[str, Any]) -> dict[str, Any]:
+    """`max-depth`, as on the command line, is `max_depth`."""
+    return {key.replace("-", "_"): value for key, value in options.items()}
+
+
+def _converted(given: dict[str, Any], kind: type[T]) -> T:
+    try:
+        return msgspec.convert(given, kind)
+    except msgspec.ValidationError as error:
+        problem, _, key = str(error).partition(" - at `$.")
+        raise OptionError(f"{f'bad value for {key}: ' if key else ''}{problem.lower()}".replace("`", "")) from None

@@ -1,0 +1,181 @@
+"""Building a gallery: making the entries that changed, then the pages around them."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from hashlib import file_digest
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+import treeviz
+from treeviz import notes
+from treeviz.errors import OptionError, TreevizError
+from treeviz.figure.wording import script
+from treeviz.files import PathLike, refuse_overwrite
+from treeviz.publish import markdown as markdown_pages
+from treeviz.publish import pages
+from treeviz.publish.entries import Contents, Entry, read_gallery
+from treeviz.publish.ledger import Ledger, digest
+from treeviz.publish.making import Made, make
+from treeviz.publish.site import Item, Site
+from treeviz.publish.sources import gathered_warnings
+
+# Typst, zlib and scripts run outside Python's lock; more threads than this only wait for it.
+MOST_THREADS = 4
+
+
+class Outcome(NamedTuple):
+    """The names of the entries, by what became of them."""
+
+    built: list[str]
+    unchanged: list[str]
+    # With the reason for each.
+    failed: dict[str, str]
+
+
+def build(
+    folder: PathLike,
+    output: PathLike,
+    *,
+    force: bool = False,
+    run_scripts: bool = False,
+    markdown: PathLike | None = None,
+) -> Outcome:
+    """Build a static site in `output` from a folder of models, or from the folder's gallery.toml.
+
+    `force` rebuilds unchanged entries too. No entry's script is run without `run_scripts`. `markdown` names a
+    folder for one more output: a single README.md with small pictures. A bad entry is logged and listed in the result.
+    """
+    contents, entries = read_gallery(Path(folder))
+    if markdown is not None and Path(markdown).resolve() == Path(output).resolve():
+        raise OptionError("the site has its own README.md; give --markdown another folder")
+    builder = Builder(Path(folder), Ledger(Path(output)), force, run_scripts)
+    try:
+        site = _site(contents, builder.update(entries))
+        builder.publish(site, entries)
+    finally:
+        builder.ledger.save()
+    if markdown is not None:
+        _write_alone(markdown_pages.single_page(site, Path(output)), Ledger(Path(markdown)), not builder.outcome.failed)
+    counts = ", ".join(f"{len(names)} {what}" for what, names in builder.outcome._asdict().items() if names)
+    notes.note(f"wrote {Path(output, 'index.html')}: {counts}")
+    return builder.outcome
+
+
+class Result(NamedTuple):
+    made: Made
+    # None for an entry that has not changed.
+    files: dict[str, bytes] | None
+    warnings: list[str]
+
+
+class Builder:
+    def __init__(self, folder: Path, ledger: Ledger, force: bool, run_scripts: bool) -> None:
+        self.folder, self.ledger, self.force, self.run_scripts = folder, ledger, force, run_scripts
+        self.outcome = Outcome([], [], {})
+        self._digests: dict[Path, str] = {}
+
+    def update(self, entries: list[Entry]) -> list[Item]:
+        """Bring every entry's own files up to date. Returns the entries that have them."""
+        items = []
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+        try:
+            with notes.progress("Building the gallery", len(entries)) as report:
+                futures = [pool.submit(self._make, entry) for entry in entries][::-1]
+                for done, entry in enumerate(entries, 1):
+                    try:
+                        items.append(self._store(entry, futures.pop().result()))
+                    except (TreevizError, OSError) as error:
+                        self._fail(entry.name, str(error))
+                    except Exception as error:  # a value of the wrong type in one entry must not stop the others
+                        self._fail(entry.name, f"{type(error).__name__}: {error}")
+                    report(done)
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return items
+
+    def publish(self, site: Site, entries: list[Entry]) -> None:
+        """Write the pages, and delete what is no longer wanted. A failed entry keeps its last good files."""
+        wanted = {f"{item.name}/{name}" for item in site.items for name in item.made.sizes}
+        for index, item in enumerate(site.items):
+            own = {
+                f"{item.name}/index.html": pages.entry_page(site, index).encode(),
+                f"{item.name}/README.md": markdown_pages.entry_page(site, item).encode(),
+            }
+            wanted |= own.keys()
+            try:
+                self.ledger.write(own)
+            except TreevizError as error:
+                self._fail(item.name, str(error))
+        shared = {"index.html": pages.index(site), "README.md": markdown_pages.index(site), "site.css": pages.css(site)}
+        self.ledger.write({name: text.encode() for name, text in shared.items()})
+        record, names = self.ledger.record, {entry.name for entry in entries}
+        wanted |= {name for name in record.files if name.partition("/")[0] in self.outcome.failed}
+        self.ledger.keep_only(wanted | shared.keys())
+        record.entries = {name: made for name, made in record.entries.items() if name in names}
+
+    def _make(self, entry: Entry) -> Result:
+        if entry.fault:
+            raise OptionError(entry.fault)
+        key = self._key(entry)
+        known = self.ledger.record.entries.get(entry.name)
+        if not self.force and known and known.get("key") == key:
+            made = msgspec.convert(known, Made)
+            if self.ledger.has([f"{entry.name}/{name}" for name in made.sizes]):
+                return Result(made, None, [])
+        if entry.script and not self.run_scripts:
+            raise OptionError(f"it needs to run {entry.script}; if you trust that script, add --run-scripts")
+        with gathered_warnings() as warnings:
+            made, files = make(entry, self.folder)
+        return Result(replace(made, key=key), files, warnings)
+
+    def _store(self, entry: Entry, result: Result) -> Item:
+        for warning in result.warnings:
+            notes.warn(f"{entry.name}: {warning}")
+        if result.files is None:
+            self.outcome.unchanged.append(entry.name)
+        else:
+            files = {f"{entry.name}/{name}": data for name, data in result.files.items()}
+            inputs = [self.folder / name for name in entry.files(self.folder)]
+            refuse_overwrite((self.ledger.folder / name for name in files), inputs)
+            self.ledger.write(files)
+            self.ledger.record.entries[entry.name] = msgspec.to_builtins(result.made)
+            self.outcome.built.append(entry.name)
+        return Item(entry, result.made)
+
+    def _fail(self, name: str, reason: str) -> None:
+        self.outcome.failed[name] = reason
+        notes.warn(f"{name} failed: {' '.join(reason.splitlines())}")
+
+    def _key(self, entry: Entry) -> str:
+        """A digest of all that the entry's files depend on. Its title, caption and section are only on pages."""
+        drawn = replace(entry, title="", caption="", section="")
+        inputs = [list(self._contents(self.folder / name)) for name in entry.files(self.folder)]
+        return digest(msgspec.json.encode([treeviz.__version__, drawn, inputs]))
+
+    def _contents(self, path: Path) -> Iterator[str]:
+        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+            if file not in self._digests and file.is_file():
+                with file.open("rb") as opened:
+                    self._digests[file] = file_digest(opened, "sha256").hexdigest()
+            yield self._digests.get(file, "")
+
+
+def _site(contents: Contents, items: list[Item]) -> Site:
+    """A site is in Chinese if its title is or, with no title, if all its trees are."""
+    all_chinese = bool(items) and all(item.made.lang == "zh" for item in items)
+    is_chinese = script([contents.title]) == "zh" if contents.title else all_chinese
+    return Site(contents.title, contents.description, contents.lang or ("zh" if is_chinese else "en"), items)
+
+
+def _write_alone(files: dict[str, bytes], ledger: Ledger, is_complete: bool) -> None:
+    try:
+        ledger.write(files)
+        if is_complete:
+            ledger.keep_only(files)
+    finally:
+        if ledger.record.files:
+            ledger.save()

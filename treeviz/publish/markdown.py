@@ -1,0 +1,108 @@
+"""A gallery as Markdown, in the part of the language that GitHub and MkDocs share."""
+
+import io
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from treeviz.publish.pages import CODE_SPAN
+from treeviz.publish.site import Item, Site
+
+COLUMNS = 3
+# A small picture's greatest width and height in pixels, and its colours.
+SMALL, COLOURS = (1200, 800), 96
+MARKUP = re.compile(r"[\\`*_\[\]<>&|#~$!{}]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+
+
+def index(site: Site) -> str:
+    """Thumbnails, each leading to its entry's page."""
+    blocks = _opening(site)
+    for name, items in site.sections.items():
+        cells = [
+            f"[![{_text(item.alt)}]({quote(item.name)}/{quote(item.made.picture)})]({quote(item.name)}/README.md)"
+            f"<br>[{_text(item.entry.title)}]({quote(item.name)}/README.md)"
+            for item in items
+        ]
+        cells += [""] * (-len(cells) % COLUMNS)
+        rows = [cells[start : start + COLUMNS] for start in range(0, len(cells), COLUMNS)]
+        blocks += [f"## {_text(name)}" if name else "", _table([[""] * COLUMNS, *rows], ":-:")]
+    return _joined(blocks)
+
+
+def entry_page(site: Site, item: Item) -> str:
+    words, summary = site.words, site.summary(item)
+    rows = [[_text(cell) for cell in row] for row in zip(*summary, strict=True)]
+    return _joined(
+        [
+            f"# {_text(item.entry.title)}",
+            _prose(item.caption),
+            f"![{_text(item.alt)}]({quote(item.made.picture)})",
+            site.sheets_note(item),
+            _table(rows, "---") if rows else "",
+            f"## {words['make']}",
+            words["where"],
+            _fenced("sh", item.made.shell),
+            _fenced("python", item.made.python),
+            f"## {words['downloads']}",
+            " · ".join(f"[{kind}]({quote(name)})" for kind, name in item.downloads().items()),
+            f"[← {_text(site.title)}](../README.md)",
+        ]
+    )
+
+
+def single_page(site: Site, built: Path) -> dict[str, bytes]:
+    """One README.md and its pictures, small enough to keep in a repository. `built` is the site's folder."""
+    blocks, files = _opening(site), {}
+    for name, items in site.sections.items():
+        blocks += [f"## {_text(name)}"] if name else []
+        for item in items:
+            picture = f"pictures/{item.name}.png"
+            files[picture] = _small(built / item.name / item.made.bitmap, item.made.size)
+            blocks += [f"{'###' if name else '##'} {_text(item.entry.title)}", _prose(item.caption)]
+            blocks += [f"![{_text(item.alt)}]({quote(picture)})", _fenced("sh", item.made.shell)]
+    return files | {"README.md": _joined(blocks).encode()}
+
+
+def _small(path: Path, size: tuple[int, int]) -> bytes:
+    from PIL import Image
+
+    # Not Image.open, which takes a large figure for a decompression bomb.
+    from PIL.PngImagePlugin import PngImageFile
+
+    with PngImageFile(path) as opened:
+        opened.thumbnail((min(size[0], SMALL[0]), min(size[1], SMALL[1])), Image.Resampling.LANCZOS)
+        flat = Image.alpha_composite(Image.new("RGBA", opened.size, "white"), opened.convert("RGBA"))
+    data = io.BytesIO()
+    flat.convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=1).save(data, "png", optimize=True)
+    return data.getvalue()
+
+
+def _opening(site: Site) -> list[str]:
+    return [f"# {_text(site.title)}", _prose(site.description)]
+
+
+def _text(text: str) -> str:
+    """Character references, since Markdown's dialects differ in what a backslash escapes."""
+    return MARKUP.sub(lambda found: f"&#{ord(found[0])};", re.sub(r"\s+", " ", text))
+
+
+def _prose(text: str) -> str:
+    """Plain text, but for `code` in backticks."""
+    pieces = CODE_SPAN.split(text)
+    if not all(pieces[2:-1:2]):
+        return _text(text)  # code spans that touch would read as another delimiter
+    return "".join(f"`{piece}`" if odd % 2 else _text(piece) for odd, piece in enumerate(pieces))
+
+
+def _fenced(language: str, code: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def _table(rows: list[list[str]], rule: str) -> str:
+    head, *body = rows
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, [rule] * len(head), *body))
+
+
+def _joined(blocks: list[str]) -> str:
+    return "\n\n".join(filter(None, blocks)) + "\n"

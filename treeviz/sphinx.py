@@ -1,0 +1,3 @@
+"""The Sphinx extension: `extensions = ["treeviz.sphinx"]`."""
+
+from treeviz.publish.sphinx import setup as setup
