@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from treeviz.api.explaining import explain as explain
     from treeviz.api.fitting import cross_validate as cross_validate
     from treeviz.api.fitting import fit as fit
+    from treeviz.api.fitting import pruning_curve as pruning_curve
     from treeviz.api.loading import from_model as from_model
     from treeviz.api.loading import load as load
     from treeviz.api.recounting import recount as recount
@@ -34,7 +35,7 @@ _HOMES = {
     "describing": ["describe"],
     "drawing": ["plot", "render", "to_dot", "to_graphviz", "to_pydot"],
     "explaining": ["explain"],
-    "fitting": ["cross_validate", "fit"],
+    "fitting": ["cross_validate", "fit", "pruning_curve"],
     "loading": ["from_model", "load"],
     "recounting": ["recount"],
     "scoring": ["score"],

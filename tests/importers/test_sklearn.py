@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTre
 import treeviz
 from tests.importers.support import branches, mixed, numbers, probes, reached, source_ids, values
 from treeviz.api.loading import as_trees
+from treeviz.sklearn import TreeClassifier
 
 
 @pytest.mark.parametrize("missing", [0, 0.15])
@@ -252,3 +253,10 @@ def test_other_estimators_are_refused_by_name(model, words):
 def test_an_unfitted_model_is_refused():
     with pytest.raises(treeviz.TreevizError, match="DecisionTreeClassifier: it is not fitted"):
         treeviz.from_model(DecisionTreeClassifier())
+
+
+def test_treeviz_s_own_estimator_gives_its_tree():
+    search = GridSearchCV(TreeClassifier(), {"algorithm": ["id3", "cart"]}, cv=2)
+    search.fit(np.arange(8.0)[:, None], list("aaaabbbb"))
+    assert treeviz.from_model(search) == search.best_estimator_.tree_
+    assert "≤ 3.5" in treeviz.to_dot(search.best_estimator_)

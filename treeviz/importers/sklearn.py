@@ -9,10 +9,11 @@ from treeviz.errors import ModelError
 from treeviz.importers import sklearn_trees as trees
 from treeviz.importers.columns import Column, restore
 from treeviz.importers.sklearn_steps import Tracer, input_names
-from treeviz.importers.source import Source, is_a, label_of, member_of, numbered, numeric
+from treeviz.importers.source import Source, is_a, label_of, member_of, numbered, numeric, single
 from treeviz.model.origin import Member, Origin
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Label, Tree
+from treeviz.notes import warn
 
 LIBRARY = "scikit-learn"
 # Their trees fit random numbers, so no node predicts anything.
@@ -56,10 +57,17 @@ def _check_fitted(estimator: Any) -> None:
 def _source(estimator: Any, columns: Sequence[Column] | None, inputs: Sequence[str]) -> Source:
     """The trees of an estimator whose input is `columns`; None where an earlier step does not say what they are."""
     estimator = _unwrapped(estimator)
-    tracer = Tracer(inputs)
+    tracer, transformed = Tracer(inputs), False
     while is_a(estimator, "Pipeline"):
+        transformed |= len(estimator.steps) > 1
         columns = tracer.through_all([step for _, step in estimator.steps[:-1]], columns)
         estimator = _unwrapped(estimator.steps[-1][1])
+    if is_a(estimator, "_TreeEstimator"):
+        if transformed:
+            warn(
+                "the tree tests the columns that the pipeline's last step gets; treeviz's own need no encoding or scaling"
+            )
+        return single(estimator.tree_.model)
     known = tracer.settle(estimator, columns)
     if is_a(estimator, "BaseDecisionTree"):
         return Source(lambda _, output: restore(_tree(estimator, output), known, inputs), outputs=estimator.n_outputs_)
