@@ -2,7 +2,7 @@ import matplotlib.pyplot as plt
 
 import treeviz
 
-figure, axes = plt.subplots(1, 3, figsize=(9, 4), width_ratios=(2, 3, 4), layout="constrained")
+figure, axes = plt.subplots(1, 3, figsize=(9, 5), width_ratios=(2, 2.6, 4), layout="constrained")
 for depth, ax in enumerate(axes, 1):
     tree = treeviz.fit("data/lenses.csv", algorithm="cart", criterion="entropy", max_depth=depth)
     ax.set_title(f"max_depth = {depth}")

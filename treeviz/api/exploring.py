@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from treeviz.api.subjects import Data
+from treeviz.errors import TableError
 from treeviz.exporters.html.page import page
 from treeviz.exporters.html.parts import split_up
 from treeviz.figure.content import Subject
@@ -23,5 +24,8 @@ def explorer(subject: Subject, data: Data | None = None) -> str:
     if data:
         from treeviz.api.explaining import candidates
 
-        ranked = candidates(subject.tree, data, parts.homes)
+        try:
+            ranked = candidates(subject.tree, data, parts.homes)
+        except TableError as error:  # a table that only supplies a row need not have the target
+            warn(f"The explorer lists no candidate splits: {error}")
     return page(subject, parts, ranked)

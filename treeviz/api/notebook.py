@@ -9,11 +9,13 @@ from treeviz.figure.space import NATURAL_MARGIN, Space
 
 # About 930 by 800 pixels: what a cell shows without scrolling.
 CELL = Space(700, 600, NATURAL_MARGIN)
+# 11 pixels. The smallest size for print is too small for a screen.
+FONT_SIZE = 8.25
 
 
 def tree_html(tree: Tree) -> str:
     """The tree as one inline picture, folded to the size of a cell. It has no script and no ids."""
-    (subject,) = request(tree).subjects
+    (subject,) = request(tree, font_size=FONT_SIZE).subjects
     figure = Figure(compose(subject, space=CELL).pages, subject.fonts, subject.wording.description())
     # The classes stop MathJax from reading a name with dollar signs as a formula.
     return f'<div class="treeviz tex2jax_ignore mathjax_ignore" style="overflow-x:auto">{svg(figure)}</div>'

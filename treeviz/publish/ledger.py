@@ -59,7 +59,7 @@ class Ledger:
                     path.parent.rmdir()  # only if it is empty
 
     def save(self) -> None:
-        data = msgspec.json.format(msgspec.json.encode(self.record, order="sorted"), indent=1) + b"\n"
+        data = msgspec.json.format(msgspec.json.encode(self.record), indent=1) + b"\n"
         if self._digest(RECORD) != digest(data):
             write_file(self.folder / RECORD, data)
 

@@ -94,11 +94,14 @@ class TreeDirective(SphinxDirective):
         try:
             with gathered_warnings() as warnings:
                 asked = self._source().request(Path(self.env.srcdir))
-                stem = self._store(_pictures(asked))
+                pictures, folding = _pictures(asked)
+                stem = self._store(pictures)
         except TreevizError as error:
             raise self.error(f"treeviz: {error}") from None
         for warning in warnings:
             LOGGER.warning("treeviz: %s", warning, location=self.get_location(), type="treeviz")
+        if folding:
+            LOGGER.info("treeviz: %s", folding, location=self.get_location())
         uri = Path(os.path.relpath(stem, self.env.doc2path(self.env.docname).parent)).as_posix()
         image = nodes.image(uri=f"{uri}.*", alt=self.options.get("alt") or asked.subjects[0].wording.description())
         figure = nodes.figure("", image, align=self.options.get("align", "center"))
@@ -141,15 +144,19 @@ class TreeDirective(SphinxDirective):
         return stem
 
 
-def _pictures(asked: Request) -> dict[str, bytes]:
+def _pictures(asked: Request) -> tuple[dict[str, bytes], str | None]:
+    """The file of each format and, if nodes had to be folded, a line on that."""
     subject, *others = asked.subjects
     if others:
         raise OptionError("a figure holds one tree; give :tree: one number")
     if asked.style.engine != "native":
-        return {kind: export(asked, kind).data for kind in FORMATS}
-    pages = compose(subject, space=given_space(asked.style) or TEXT_AREA).pages
-    figure = Figure(pages, subject.fonts, subject.wording.description())
-    return {kind: picture(figure, kind, asked.style.dpi) for kind in FORMATS}
+        made = {kind: export(asked, kind) for kind in FORMATS}
+        return {kind: own.data for kind, own in made.items()}, made["svg"].summary if made["svg"].folded else None
+    composed = compose(subject, space=given_space(asked.style) or TEXT_AREA)
+    figure = Figure(composed.pages, subject.fonts, subject.wording.description())
+    return {
+        kind: picture(figure, kind, asked.style.dpi) for kind in FORMATS
+    }, composed.summary if composed.folded else None
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:

@@ -1,10 +1,11 @@
 // Panning and zooming a picture by mouse, wheel and touch.
 
 const MARGIN = 24;
+const NARROW = 600;
 // A pointer that moves further than this, in pixels, is dragging and not clicking.
 const SLOP = 5;
 // Sizes of the picture's text, in pixels.
-const TEXT = { overview: 5.5, legible: 7.5, comfortable: 12, fitted: 15, largest: 60 };
+const TEXT = { overview: 3.5, legible: 7.5, comfortable: 12, fitted: 15, largest: 60 };
 
 class Camera {
   constructor(canvas, scene, em, isEmbedded) {
@@ -33,7 +34,8 @@ class Camera {
   frame({ width, height }, box) {
     Object.assign(this, { width, height });
     this.fit();
-    if (this.scale * this.em < TEXT.overview) this.centre(box);
+    // A phone shows too little of a tree at reading size to give its shape.
+    if (this.scale * this.em < (this.room.width < NARROW ? TEXT.overview : TEXT.legible)) this.centre(box);
     this.moved = false;
   }
 

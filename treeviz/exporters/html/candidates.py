@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from treeviz.analysis.rankings import Ranked
 
 MOST_ROWS = 8
-MARKS = {None: "", "below-average": " *", "deduction": " †"}
+# Among fewer rows, the thresholds of the columns that lost would together all but spell out one row.
+FEWEST_ROWS = 10
+NO_BREAK = "\u00a0"
+MARKS = {None: "", "below-average": f"{NO_BREAK}*", "deduction": f"{NO_BREAK}†"}
 
 
 class Table(Struct):
@@ -58,11 +61,13 @@ def _columns(wording: Wording, shown: Sequence["Ranked"]) -> dict[str, list[floa
 
 
 def _test(wording: Wording, node: Node, one: "Ranked") -> str:
-    if one.threshold is None:
+    if one.threshold is None or (not one.won and (node.samples or 0) < FEWEST_ROWS):
         return wording.name(one.feature)
     # On the rows that the tree was learned from, the winner's threshold reads as it does on the edge.
     if one.won and isinstance(node.split, Threshold) and node.split.threshold == one.threshold:
-        return wording.step(node.children[0])
-    is_date = wording.features[one.feature].kind == "date"
-    cut = numbers.date(one.threshold) if is_date else numbers.exact(float(f"{one.threshold:.12g}"))
-    return f"{wording.name(one.feature)} ≤ {cut}"
+        test = wording.branch(node.children[0])
+    elif wording.features[one.feature].kind == "date":
+        test = f"≤ {numbers.date(one.threshold)}"
+    else:
+        test = f"≤ {numbers.exact(float(f'{one.threshold:.12g}'))}"
+    return f"{wording.name(one.feature)} {test.replace(' ', NO_BREAK, 1)}"

@@ -34,6 +34,8 @@ class Detail(Struct, omit_defaults=True):
     branch: str = ""
     feature: int = -1
     condition: str = ""
+    # A leaf's class, where its title says more than that.
+    name: str = ""
     candidates: Table | None = None
 
 
@@ -65,6 +67,8 @@ def details(subject: Subject, homes: Mapping[int, int], candidates: Mapping[int,
             rules.around_conditions(node),
             candidates=candidates.get(node.id),
         )
+        if not node.split and node.label is not None and wording.classes[node.label] != detail.title:
+            detail.name = wording.classes[node.label]
         if condition:
             detail.step, detail.branch = wording.step(node.id), wording.branch(node.id)
             detail.feature, detail.condition = positions[condition.feature], rules.condition(condition)

@@ -80,7 +80,7 @@ class Explorer {
     this.mark();
     if (takeFocus) this.elements[Math.max(position, 0)].focus({ preventScroll: true });
     // A page in a frame with no address of its own may not change it.
-    if (location.protocol !== "about:") history.replaceState(null, "", card ? `#node-${card.node}` : "#");
+    if (/^(file|https?):/.test(location.protocol)) history.replaceState(null, "", card ? `#node-${card.node}` : "#");
   }
 
   /** Picks a card, or opens it if it is a fold. */
@@ -229,7 +229,7 @@ class Search {
     this.tree = tree;
     this.names = Object.entries(tree.nodes)
       .filter(([, node]) => node.home >= 0)
-      .map(([id, node]) => [Number(id), plain(node.title), plain(node.branch ?? "")]);
+      .map(([id, node]) => [Number(id), plain(node.name ?? node.title), plain(node.branch ?? "")]);
     this.run("");
   }
 

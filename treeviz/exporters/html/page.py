@@ -49,7 +49,7 @@ def page(subject: Subject, parts: Parts, ranked: Mapping[int, Sequence["Ranked"]
         "title": escape(printable(title)),
         "description": escape(wording.description()),
         "legend": _legend(subject),
-        "overview": _overview(subject, parts),
+        "overview": _overview(subject, parts, bool(candidates)),
     }
     characters = "".join({*msgspec.json.encode(told).decode(), *"".join(pieces.values()), *"0123456789,›"})
     faces, families = svg.font_faces(subject.fonts, [*painter.texts, (characters, False), (characters, True)])
@@ -116,7 +116,7 @@ def _legend(subject: Subject) -> str:
     return f"<b>{escape(target or words['class'])}</b>" + "".join(f"<span>{key}</span>" for key in keys)
 
 
-def _overview(subject: Subject, parts: Parts) -> str:
+def _overview(subject: Subject, parts: Parts, has_candidates: bool) -> str:
     """What the panel says while no node is picked."""
     words, folder, root = WORDS[subject.wording.lang], subject.folder, subject.scope.root
     span = slice(root, root + folder.sizes[root])
@@ -127,6 +127,7 @@ def _overview(subject: Subject, parts: Parts) -> str:
     }
     lines = [words["hint"], words["hint_folds"] if parts.parts[1:] else None]
     lines += [subject.wording.member(), *standing_notes(subject)]
+    lines += [words["scored"]] * has_candidates
     if hidden := folder.sizes[root] - len(parts.homes):
         lines.append(words["left_out"].format(shown=len(parts.homes), hidden=hidden))
     figures = "".join(f"<div><dt>{words[key]}</dt><dd>{count:,}</dd></div>" for key, count in sizes.items())

@@ -50,7 +50,7 @@ function describe({ nodes, words }, id, isShut, goTo) {
 }
 
 function fact([caption, text]) {
-  return element("div", { className: text.length > 7 ? "long" : "" }, element("dt", {}, caption), element("dd", {}, text));
+  return element("div", {}, element("dt", {}, caption), element("dd", {}, text));
 }
 
 /** A later condition on a feature already includes the earlier ones, and takes their place. */

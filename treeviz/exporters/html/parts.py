@@ -9,9 +9,9 @@ from treeviz.figure.view import Folder, Scope, View
 # Past this many nodes, the lightest folds do not open.
 MOST_NODES = 20_000
 # A subtree of up to WHOLE nodes is one part. A larger one shows this many cards side by side, and this many levels.
-WHOLE, ACROSS, LEVELS = 63, 12, 8
-# Of a split with more branches than fit across, a part that starts there shows this many.
-BRANCHES = 60
+WHOLE, ACROSS, LEVELS = 63, 14, 4
+# A split's further branches come this many to a part, or more if that would take over MOST_RUNS parts.
+BRANCHES, MOST_RUNS = 24, 20
 
 
 class Part(NamedTuple):
@@ -51,7 +51,8 @@ def split_up(subject: Subject) -> Parts:
 def _view(folder: Folder, scope: Scope) -> View:
     if folder.count(scope, WHOLE) <= WHOLE:
         return folder.view(scope)
-    first = folder.view(scope, {scope.root: BRANCHES})
+    ways = len(folder.tree.nodes[scope.root].children)
+    first = folder.view(scope, {scope.root: max(BRANCHES, ways // MOST_RUNS) if scope.branches else ACROSS})
     return first if len(first.items) > ACROSS else folder.fullest(scope, _suits_a_screen) or first
 
 
