@@ -1,14 +1,12 @@
 """A tree and a table, set up so that the learner can score the columns at any node again."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from math import isclose
 from typing import Literal
 
-from treeviz.analysis.recount import recount
 from treeviz.learn.fingerprint import fingerprint
 from treeviz.learn.working import Examiner, NodeRows
-from treeviz.model.routing import Columns
 from treeviz.model.training import Criterion, Training
 from treeviz.model.tree import Tree
 from treeviz.tables.table import Examples
@@ -19,10 +17,10 @@ Standing = Literal["training", "reweighted", "other", "imported", "imported-alik
 
 
 class Inquiry:
-    """`columns` holds the tested features of `examples`, as `model.routing` takes them."""
+    """`recount` gives the tree with the statistics of the examples, which the training table does not need."""
 
-    def __init__(self, tree: Tree, examples: Examples, columns: Columns) -> None:
-        self.tree, self.examples, self._columns = tree, examples, columns
+    def __init__(self, tree: Tree, examples: Examples, recount: Callable[[], Tree]) -> None:
+        self.tree, self.examples, self._recount = tree, examples, recount
         self.training = tree.training or _nearest_training(tree, examples)
         self.examiner = Examiner(examples, self.training)
         given = {column.name for column in examples.features}
@@ -58,8 +56,7 @@ class Inquiry:
 
     @cached_property
     def _recounted(self) -> Tree:
-        target = self.examples.target
-        return recount(self.tree, self._columns, len(target.values), target.values, target.labels or ())
+        return self._recount()
 
 
 def _nearest_training(tree: Tree, examples: Examples) -> Training:

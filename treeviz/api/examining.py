@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from msgspec import structs
 
 from treeviz.analysis.inquiry import Inquiry
-from treeviz.api.rows import Rows, _count_unseen, _labels, _places, _target_position, _values
+from treeviz.api.recounting import counted_with_rows
+from treeviz.api.rows import Rows, match_rows, open_for
 from treeviz.api.subjects import Data
-from treeviz.errors import TableError, listing
+from treeviz.errors import OptionError, TableError
 from treeviz.model.routing import UNSEEN
 from treeviz.model.tree import Feature, Tree
 from treeviz.tables import options
@@ -19,8 +21,8 @@ from treeviz.tables.columns import Typing
 from treeviz.tables.frames import from_values
 from treeviz.tables.names import Names
 from treeviz.tables.raw import RawColumn, RawTable
-from treeviz.tables.sources import open_table
 from treeviz.tables.table import Column, Examples
+from treeviz.tables.text import name_key
 
 
 class Source:
@@ -28,24 +30,25 @@ class Source:
 
     def __init__(self, data: Data, trees: Sequence[Tree]) -> None:
         self.y, self.target = (None, data.target or data.y) if isinstance(data.y, str) else (data.y, data.target)
-        self.reading = reading = options.reading(**data.reading)
-        features = [feature for tree in trees for feature in tree.features]
-        as_text = [feature.name for feature in features if feature.kind == "categorical"]
-        expected = [self.target, *(tree.target for tree in trees), *(feature.name for feature in features)]
-        wanted = replace(reading, categorical=(*reading.categorical, *as_text))
-        raw = open_table(data.table, wanted, list(filter(None, expected)))
-        if not raw.rows:
-            raise TableError(f"{raw.source} has no rows of data")
-        ignored = {Names(raw.names, raw.source).require(name, " (in --ignore)") for name in reading.ignore}
-        self.raw = replace(raw, columns=tuple(own for at, own in enumerate(raw.columns) if at not in ignored))
+        self.reading = options.reading(**data.reading)
+        self.raw = open_for(trees, data.table, self.target, self.reading)
+        self._matched: dict[tuple[int, bool], tuple[Rows, RawTable, dict[str, int]]] = {}
+
+    def has_target(self, tree: Tree) -> bool:
+        """Whether there are true values. A target that was named counts as there, and is an error if it is not."""
+        if self.y is not None or self.target is not None:
+            return True
+        if tree.target and Names(self.raw.names, self.raw.source).find(tree.target) is not None:
+            return True
+        return tree.target in (None, "y", "target") and len(self.raw.columns) > len(tree.features)
 
     def rows(self, tree: Tree, labelled: bool = True) -> Rows:
         """The columns that the tree tests and, if `labelled`, its target."""
-        return self._read(tree, labelled)[0]
+        return self._match(tree, labelled)[0]
 
     def inquiry(self, tree: Tree, weights: Any = None) -> Inquiry:
         """The tree with every one of its features that the table has, tested or not."""
-        rows, raw, places = self._read(tree, True)
+        rows, raw, places = self._match(tree, True)
         assert rows.target is not None
         typing, names = Typing(raw, self.reading), Names(raw.names, raw.source)
         by_name = all(names.find(name) == place for name, place in places.items())
@@ -55,26 +58,19 @@ class Source:
             if place is not None:
                 features.append(_column(feature, raw.columns[place], rows, typing))
         name = tree.target or rows.target_name or "y"
-        kind = "categorical" if rows.classes else "numeric"
-        target = Column(name, kind, rows.target, tuple(map(str, rows.classes)), rows.classes or None)  # type: ignore[arg-type]
-        return Inquiry(tree, Examples(tuple(features), target, self._weights(tree, weights, rows)), rows.columns)
+        target = Column(name, "numeric", rows.target)
+        if rows.classes:
+            target = Column(name, "categorical", rows.target, tuple(map(str, rows.classes)), rows.classes)
+        examples = Examples(tuple(features), target, self._weights(tree, weights, rows))
+        return Inquiry(tree, examples, lambda: counted_with_rows(tree, lambda _: rows, self.y is None)[0])
 
-    def _read(self, tree: Tree, labelled: bool) -> tuple[Rows, RawTable, dict[str, int]]:
-        raw, tested, rows = self.raw, tree.tested_features(), Rows({}, self.raw.rows)
-        goal = _target_position(tree, raw, self.target) if labelled and self.y is None else None
-        places = _places(tree, tested, raw, goal)
-        if labelled:
-            outcome = from_values(self.target or tree.target or "y", self.y) if goal is None else raw.columns[goal]
+    def _match(self, tree: Tree, labelled: bool) -> tuple[Rows, RawTable, dict[str, int]]:
+        if (key := (id(tree), labelled)) not in self._matched:
             # A booster's file only numbers its classes, so the table's own names stand instead.
             own = structs.replace(tree, classes=()) if tree.task == "score" else tree
-            rows = _labels(own, outcome, Typing(raw, self.reading))
-            _check_classes(own, rows)
-            if rows.kept is not None:
-                raw = raw.take(np.isin(np.arange(raw.rows), rows.kept))
-        typing = Typing(raw, self.reading)
-        columns = {feature.name: _values(feature, raw.columns[places[feature.name]], typing) for feature in tested}
-        _count_unseen(tree, tested, columns, raw, places)
-        return replace(rows, columns=columns), raw, places
+            typing = Typing(self.raw, self.reading)
+            self._matched[key] = match_rows(own, typing, self.y, target=self.target, labelled=labelled)
+        return self._matched[key]
 
     def _weights(self, tree: Tree, given: Any, rows: Rows) -> Any:
         """Those given, or else the column that the tree was learned with, if the table has it."""
@@ -94,21 +90,28 @@ class Source:
         return values
 
 
-def _check_classes(tree: Tree, rows: Rows) -> None:
-    if tree.classes and rows.target is not None and rows.target.min() >= len(tree.classes):
-        raise TableError(
-            f"the tree's classes are {listing(tree.classes, 4)}, and those of {rows.target_name!r} are "
-            f"{listing(rows.classes[len(tree.classes) :], 4)}; name the tree's in order with --class-names, "
-            "or pick another column with --target"
-        )
+def check_whole(name: str, value: object, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise OptionError(f"{name} is {value!r}; it must be a whole number, {least} or more")
+    return int(value)
+
+
+def node_id(tree: Tree, node: Any) -> int:
+    """The id of a node that is given as itself or by its id."""
+    number = check_whole("node", getattr(node, "id", node), 0)
+    if number >= len(tree.nodes):
+        raise OptionError(f"there is no node {number}; this tree's nodes are 0 to {len(tree.nodes) - 1}")
+    return number
 
 
 def _column(feature: Feature, raw: RawColumn, rows: Rows, typing: Typing) -> Column:
     """A feature under the tree's name. Categories that only the table has follow the tree's own."""
     values = rows.columns.get(feature.name)
     if feature.kind != "categorical":
-        values = _values(feature, raw, typing) if values is None else values
-        return Column(feature.name, feature.kind, np.where(np.isinf(values), np.nan, values).astype(np.float64))
+        if values is None:
+            lenient = name_key(raw.name) in map(name_key, typing.reading.numeric)
+            values = typing.measured(raw, feature.kind, lenient=lenient).values
+        return typing.finite(raw, Column(feature.name, feature.kind, values.astype(np.float64, copy=False)))
     if values is None:
         return replace(as_categories(raw, typing.reading), name=feature.name)
     if not (new := values == UNSEEN).any():

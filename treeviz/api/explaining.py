@@ -1,11 +1,76 @@
 """Why each split of a tree won."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from heapq import nsmallest
+from typing import Any
 
+from treeviz.analysis.inquiry import Inquiry, Standing
 from treeviz.analysis.rankings import Ranked, rankings
-from treeviz.api.examining import Source
+from treeviz.analysis.working import Step, Working, steps
+from treeviz.api.examining import Source, check_whole, node_id
+from treeviz.api.loading import Members, as_tree
+from treeviz.api.reports import Written, sort_options
 from treeviz.api.subjects import Data
+from treeviz.exporters.documents.explanation import Explainer, Extent
+from treeviz.exporters.documents.model import Document
 from treeviz.model import tree as model
+from treeviz.notes import note
+
+MOST_NODES, MOST_CANDIDATES = 60, 8
+# By default a wide table gets fewer nodes, so that about this many candidates are scored in all.
+MOST_SCORED = 4_000
+
+
+class Explanation(Written):
+    """Prints as text, and saves as .pdf, .md, .tex, .html or .txt."""
+
+    def __init__(self, document: Document, inputs: Sequence[object], inquiry: Inquiry, found: Sequence[Step]) -> None:
+        super().__init__(document, inputs)
+        self.standing: Standing = inquiry.standing
+        # The order of the counts in `nodes`.
+        self.classes = inquiry.examiner.classes
+        self.nodes: dict[int, Working] = {step.node: step.working for step in found}
+
+
+def explain(
+    source: Any,
+    data: Any,
+    node: Any = None,
+    *,
+    y: Any = None,
+    target: str | None = None,
+    weights: Any = None,
+    max_nodes: int | None = None,
+    max_candidates: int = MOST_CANDIDATES,
+    tree: Members = None,
+    **options: Any,
+) -> Explanation:
+    """Work out, as a textbook would, why each split won and why each leaf stopped.
+
+    Args:
+        source: A tree, a model's path or a fitted estimator.
+        data: The table that it was learned from. Any other is scored too, and said to be another.
+        node: A node, its id, or several. By default the whole tree.
+        y: The target's values, if the table does not hold them.
+        target: The column that holds them; by default the tree's own.
+        weights: A column's name or a weight for each row; by default the column that the tree was learned with.
+        max_nodes: Of the whole tree, work out only so many, nearest the root. By default 60, or fewer on a wide table.
+        max_candidates: At each node, set out the working of so many of the best columns.
+        tree: The member of an ensemble.
+        **options: `lang`, `digits`, `title`, `page` and the other style options; and how to read the table.
+    """
+    given = sort_options(options)
+    own = as_tree(source, tree, **given.names).model
+    named = [node_id(own, one) for one in (node if isinstance(node, Iterable) else [node])] if node is not None else []
+    usual = min(MOST_NODES, max(3, MOST_SCORED // max(1, len(own.features))))
+    most = usual if max_nodes is None else check_whole("max_nodes", max_nodes, 1)
+    extent = Extent(bool(named), check_whole("max_candidates", max_candidates, 0))
+    inquiry = Source(Data(data, y, target, given.reading), [own]).inquiry(own, weights)
+    if inquiry.standing in ("other", "reweighted"):
+        note("this is not the table that the tree was learned from, or it was read or weighted differently")
+    found = steps(inquiry, named or nsmallest(most, range(len(own.nodes)), key=own.depths().__getitem__))
+    document = Explainer(inquiry, given.style).document(found, extent)
+    return Explanation(document, [source, data, *given.inputs], inquiry, found)
 
 
 def candidates(tree: model.Tree, data: Data, nodes: Iterable[int] | None = None) -> dict[int, list[Ranked]]:

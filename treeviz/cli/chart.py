@@ -21,7 +21,7 @@ KINDS = ("candidates", "thresholds", "confusion", "importances", "pruning")
 @click.option("--top", metavar="N", type=click.IntRange(1), help="The most bars or classes; 20 by default.")
 @click.option("--cv", metavar="K", type=int, help="For pruning: the folds, by default 10.")
 @click.option("--seed", metavar="N", type=int, help="Of the folds.")
-@click.option("--validation", metavar="TABLE", help="For pruning: held-out rows, in place of folds.")
+@click.option("--validation", metavar="TABLE", help="For pruning: the table that the tree was pruned on.")
 @click.option("--weights", metavar="COL", help="The rows' weights; by default those that the tree was learned with.")
 @target_option
 @drawing_options(LOOK, ".pdf .png or .svg")

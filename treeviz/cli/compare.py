@@ -43,4 +43,4 @@ def command(
     from treeviz.api.comparing import Comparison, compare
 
     rest = given(options) | naming | reading
-    deliver(Comparison, outputs, figure, lambda look: compare(first, second, **look, **rest))
+    deliver(Comparison, outputs, figure, lambda look: compare(first, second, **look, **rest), also_print=True)

@@ -22,6 +22,7 @@ def deliver(
     outputs: Sequence[str],
     figure: Mapping[str, Any],
     make: Callable[[dict[str, Any]], "Report"],
+    also_print: bool = False,
 ) -> None:
     """Write the report that `make` gives for the style options to each output, or print it if there is none."""
     from treeviz.api.outputs import format_of
@@ -35,5 +36,5 @@ def deliver(
     report.save([output for output in outputs if output != "-"], format=named)
     if "-" in outputs:
         write_stdout(report.export(format_of("-", named, kind.formats)))
-    elif not outputs:
+    elif also_print or not outputs:
         click.echo(str(report))

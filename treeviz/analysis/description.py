@@ -1,0 +1,64 @@
+"""A table in figures: its columns, its target, and what each column tells of the target."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.analysis.working import Working, examine
+from treeviz.learn.working import Examiner
+from treeviz.model.training import Training
+from treeviz.model.tree import Label
+from treeviz.tables.table import MISSING, Column, Examples, Kind
+
+MOST_VALUES = 30
+
+
+class Summary(NamedTuple):
+    name: str
+    kind: Kind
+    missing: int
+    distinct: int
+    # Categories with their rows: all of a few in the table's order, or else the commonest.
+    values: tuple[tuple[str, int], ...]
+    # The least, the median and the greatest of numbers or dates.
+    spread: tuple[float, float, float] | None
+    # The first rows' cells; None where missing.
+    head: tuple[str | float | None, ...]
+
+
+class Overview(NamedTuple):
+    rows: int
+    columns: tuple[Summary, ...]
+    target: str
+    classes: tuple[Label, ...] = ()
+    # Every column's plain gain on all the rows that have a target; None if no tree can be learned for this target.
+    root: Working | None = None
+    # The columns that only name the rows, which the learner leaves out.
+    keys: tuple[str, ...] = ()
+
+
+def absent(column: Column) -> "np.typing.NDArray[np.bool_]":
+    return np.asarray(column.values == MISSING if column.kind == "categorical" else np.isnan(column.values))
+
+
+def summary(column: Column, head: int) -> Summary:
+    present, first = column.values[~absent(column)], column.values[:head].tolist()
+    missing = len(column.values) - len(present)
+    if column.kind == "categorical":
+        counts = np.bincount(present, minlength=len(column.categories))
+        order = np.arange(len(counts)) if len(counts) <= 6 else np.argsort(-counts, kind="stable")[:MOST_VALUES]
+        values = tuple((column.categories[code], int(counts[code])) for code in order)
+        cells = tuple(None if code == MISSING else column.categories[code] for code in first)
+        return Summary(column.name, column.kind, missing, len(counts), values, None, cells)
+    present.sort()
+    middle = present[(len(present) - 1) // 2 : len(present) // 2 + 1]
+    spread = (float(present[0]), float((middle / len(middle)).sum()), float(present[-1])) if len(present) else None
+    distinct = int(np.count_nonzero(present[1:] != present[:-1])) + bool(len(present))
+    return Summary(column.name, column.kind, missing, distinct, (), spread, tuple(x if x == x else None for x in first))
+
+
+def at_root(examples: Examples) -> tuple[tuple[Label, ...], Working]:
+    """The classes, and each column's best test with no minimum and no deduction."""
+    by_class = examples.target.kind == "categorical"
+    examiner = Examiner(examples, Training("id3", "gain") if by_class else Training("cart", "squared-error"))
+    return examiner.classes, examine(examiner, examiner.root)

@@ -1,0 +1,101 @@
+"""A table as treeviz understands it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from treeviz.analysis.description import Overview, absent, at_root, summary
+from treeviz.api.examining import check_whole
+from treeviz.api.reports import Written, sort_options
+from treeviz.errors import OptionError, TableError, listing
+from treeviz.exporters.documents.description import description
+from treeviz.exporters.documents.model import Document
+from treeviz.model import stats
+from treeviz.notes import note, warn
+from treeviz.tables import options as tables
+from treeviz.tables.examples import _identifies_rows, read_table
+from treeviz.tables.names import Names
+from treeviz.tables.raw import RawColumn
+from treeviz.tables.table import Column, Examples
+from treeviz.tables.targets import as_target
+from treeviz.tables.text import name_key
+
+# A table of up to SMALL rows is shown whole, and a longer one by its first HEAD.
+HEAD, SMALL, MOST_ROWS = 10, 20, 2_000
+
+
+class Description(Written):
+    """Prints as text, and saves as .pdf, .md, .tex, .html or .txt."""
+
+    def __init__(self, document: Document, inputs: Sequence[object], overview: Overview) -> None:
+        super().__init__(document, inputs)
+        root = overview.root
+        self.rows, self.target = overview.rows, overview.target
+        self.columns = {column.name: column for column in overview.columns}
+        self.counts = dict(zip(overview.classes, root.node.counts, strict=True)) if root else {}
+        self.entropy = stats.entropy(root.node.counts) if root else None
+        self.candidates = {one.feature: one for one in root.candidates} if root else {}
+
+
+def describe(
+    table: Any,
+    *,
+    target: str | None = None,
+    task: Literal["classification", "regression"] | None = None,
+    rows: int | None = None,
+    **options: Any,
+) -> Description:
+    """A table's first rows, its columns' types, values and missing cells, its classes, and each column's gain.
+
+    Args:
+        table: Any table that `fit` takes.
+        target: The column to predict; by default the last.
+        task: Overrides the guess that text or a few whole numbers are classes.
+        rows: How many rows to show; by default 10, or all of up to 20.
+        **options: `lang`, `digits`, `title` and `page`; and how to read the table.
+    """
+    given = sort_options(options)
+    if given.names:
+        raise OptionError(f"{listing(given.names)} is for a model, not a table")
+    if task not in (None, "classification", "regression"):
+        raise OptionError(f"task is {task!r}; it must be 'classification' or 'regression'")
+    if rows is not None and check_whole("rows", rows, 0) > MOST_ROWS:
+        raise OptionError(f"rows is {rows:,}; at most {MOST_ROWS:,} can be shown")
+    reading, name = tables.reading(**given.reading), Path(table).name if isinstance(table, str | os.PathLike) else None
+    read = read_table(table, reading)
+    if not read.columns:
+        raise TableError("every column is ignored, so there is nothing to describe")
+    names = Names([column.name for column in read.columns], name or "the table")
+    goal = read.columns[-1 if target is None else names.require(str(target), " (the target)")]
+    if target is None:
+        note(f"target: {goal.name} (the last column)")
+    head = rows if rows is not None else read.rows if read.rows <= SMALL else HEAD
+    asked = set(map(name_key, (*reading.categorical, *reading.numeric)))
+    others = [column for column in read.columns if column is not goal]
+    keys = tuple(own.name for own in others if name_key(own.name) not in asked and _identifies_rows(own))
+    overview = Overview(read.rows, tuple(summary(column, head) for column in read.columns), goal.name, keys=keys)
+    as_numbers = name_key(goal.name) in map(name_key, reading.numeric)
+    try:
+        features = [column for column in others if column.name not in keys]
+        classes, root = at_root(_examples(features, goal, task or ("regression" if as_numbers else None)))
+        overview = overview._replace(classes=classes, root=root)
+    except TableError as cause:
+        if target is not None or task:
+            raise
+        warn(f"no classes or gains are shown: {cause}")
+    return Description(
+        description(overview, given.style, None if name == "-" else name), [table, *given.inputs], overview
+    )
+
+
+def _examples(features: Sequence[Column], goal: Column, task: str | None) -> Examples:
+    if task == "regression" and goal.kind != "numeric":
+        raise TableError(f"the target {goal.name!r} does not hold numbers, so it is not for regression")
+    labelled = ~absent(goal)
+    if not labelled.any():
+        raise TableError(f"the target {goal.name!r} has no values; choose another column with --target")
+    if not labelled.all():
+        goal, *features = (replace(column, values=column.values[labelled]) for column in (goal, *features))
+    return Examples(tuple(features), as_target(RawColumn(goal.name, goal.values), goal, task))

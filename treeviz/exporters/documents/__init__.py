@@ -1,0 +1,1 @@
+"""Explanations, descriptions and comparisons: one document model, and a thin writer for each format."""

@@ -1,0 +1,169 @@
+"""The document that compares two trees."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from treeviz.analysis.comparison import Alignment, Outcome, Pair, size
+from treeviz.analysis.inquiry import Inquiry
+from treeviz.analysis.working import steps
+from treeviz.exporters.documents.explanation import Explainer
+from treeviz.exporters.documents.model import Block, Document, Heading, Paragraph, Picture, Strong, Table, clipped
+from treeviz.exporters.documents.voice import NOTHING, Phrases, Voice
+from treeviz.figure.charts.canvas import share
+from treeviz.figure.style import Style
+from treeviz.figure.wording import Wording, printable
+from treeviz.model.splits import Categories
+
+PHRASES: Phrases = {
+    "title": ("{first} beside {second}", "{first} 与 {second} 的比较"),
+    "nodes": ("Nodes", "节点数"),
+    "leaves": ("Leaves", "叶节点数"),
+    "depth": ("Depth", "深度"),
+    "features": ("Columns tested", "所用属性数"),
+    "accuracy": ("Accuracy", "准确率"),
+    "rmse": ("RMSE", "均方根误差"),
+    "mae": ("MAE", "平均绝对误差"),
+    "r2": ("R²", "R²"),
+    "agreement": (
+        "Agreement: the trees give the same answer for {agreed} of {total} rows ({share}).",
+        "一致率：{total} 个样本中，两棵树对 {agreed} 个的预测相同（{share}）。",
+    ),
+    "difference": ("Their answers differ by {gap} on average.", "两者的预测值平均相差 {gap}。"),
+    "no target": ("The table has no target, so there is no accuracy.", "数据中没有目标列，故无法计算准确率。"),
+    "flatters": (
+        "This is the training table, which flatters a larger tree; new rows are the fairer test.",
+        "所给数据是训练集，较大的树在其上占便宜；用新样本比较才更公平。",
+    ),
+    "Partings": ("Where they part", "分歧之处"),
+    "alike": ("They do not: both make the same tests and predictions.", "没有分歧：两棵树的划分和预测都相同。"),
+    "Path": ("Path", "路径"),
+    "root": ("the root", "根节点"),
+    "tests": ("node {node} tests {test}", "节点 {node} 按“{test}”划分"),
+    "gives": ("leaf {node} gives {name}", "叶节点 {node} 输出 {name}"),
+    "more partings": ("… and at {count} more nodes.", "……另有 {count} 处。"),
+    "shifted": (
+        "Thresholds that differ but part the training rows alike, such as {first} and {second}, are not counted; "
+        "a new value between the two goes different ways.",
+        "数值不同但对训练样本划分相同的划分点（如 {first} 与 {second}）不算分歧；介于两者之间的新取值会走向不同分支。",
+    ),
+    "why": ("{number}. Why, at {path}", "{number}. 分歧的原因：{path}"),
+    "label": (": ", "："),
+    "ask": (
+        "With the training table as --data, the reasons are given too.",
+        "用 --data 给出训练集，可看到分歧的原因。",
+    ),
+    "Row": ("The row’s path", "样本的路径"),
+}
+MOST_PARTINGS, MOST_REASONS = 20, 3
+
+
+class Side(NamedTuple):
+    label: str
+    wording: Wording
+    # Only where the table is the one that this tree was learned from.
+    inquiry: Inquiry | None = None
+    route: str | None = None
+
+
+def comparison(
+    sides: Sequence[Side], alignment: Alignment, outcome: Outcome | None, style: Style, figure: Picture
+) -> Document:
+    first, second = sides
+    voice = Voice(first.wording.lang, style, PHRASES)
+    blocks: list[Block] = [figure, _sizes(sides, outcome, voice)]
+    if outcome:
+        blocks.append(_agreement(sides, outcome, voice))
+    blocks += _partings(sides, alignment, voice)
+    if first.route:
+        blocks.append(Heading(1, voice.text("Row")))
+        for side in sides:
+            blocks += [Heading(2, side.label), *(Paragraph([line]) for line in (side.route or "").splitlines())]
+    title = printable(style.title) if style.title else voice.text("title", first=first.label, second=second.label)
+    return Document(title, blocks, voice.lang, first.wording.script, style)
+
+
+def _sizes(sides: Sequence[Side], outcome: Outcome | None, voice: Voice) -> Table:
+    sizes = [size(side.wording.tree)._asdict() for side in sides]
+    rows = [[voice.text(key), *(f"{own[key]:,}" for own in sizes)] for key in sizes[0]]
+    scores = outcome.scores if outcome else None
+    if scores and scores[0].classes:
+        rows.append(
+            [voice.text("accuracy"), *(f"{share(own.accuracy)} ({own.correct:,}/{own.rows:,})" for own in scores)]
+        )
+    elif scores:
+        for key, number in (("rmse", voice.measure), ("mae", voice.measure), ("r2", voice.statistic)):
+            rows.append([voice.text(key), *(number(getattr(own, key)) or NOTHING for own in scores)])
+    return Table(["", *(clipped(side.label, 32) for side in sides)], rows, "lrr")
+
+
+def _agreement(sides: Sequence[Side], outcome: Outcome, voice: Voice) -> Paragraph:
+    said = [
+        voice.say("agreement", agreed=outcome.agreed, total=outcome.rows, share=share(outcome.agreed / outcome.rows))
+    ]
+    if outcome.difference:
+        said.append(voice.say("difference", gap=voice.measure(outcome.difference)))
+    if not outcome.scores and sides[0].wording.tree.task != "score":
+        said.append(voice.say("no target"))
+    elif any(side.inquiry for side in sides):
+        said.append(voice.say("flatters"))
+    return Paragraph(voice.sentences(said))
+
+
+def _partings(sides: Sequence[Side], alignment: Alignment, voice: Voice) -> Iterator[Block]:
+    partings, wording = alignment.partings, sides[0].wording
+    yield Heading(1, voice.text("Partings"))
+    rows = [
+        [
+            str(number),
+            _path(wording, pair, voice),
+            *(_action(side.wording, node, voice) for side, node in zip(sides, pair, strict=True)),
+        ]
+        for number, pair in enumerate(partings[:MOST_PARTINGS], 1)
+    ]
+    head = ["#", voice.text("Path"), *(clipped(side.label, 32) for side in sides)]
+    yield Table(head, rows, "rlll") if rows else Paragraph(voice.say("alike"))
+    if rest := len(partings) - len(rows):
+        yield Paragraph(voice.say("more partings", count=rest), "note")
+    if alignment.shifted:
+        first, second = (_test(side.wording, node) for side, node in zip(sides, alignment.shifted[0], strict=True))
+        yield Paragraph(voice.say("shifted", first=first, second=second), "note")
+    if any(side.inquiry for side in sides):
+        yield from _reasons(sides, partings[:MOST_REASONS], voice)
+    elif partings and any(side.wording.tree.training for side in sides):
+        yield Paragraph(voice.say("ask"), "note")
+
+
+def _reasons(sides: Sequence[Side], partings: Sequence[Pair], voice: Voice) -> Iterator[Block]:
+    told: dict[Pair, list[Block]] = {pair: [] for pair in partings}
+    for at, side in enumerate(sides):
+        if not side.inquiry or not partings:
+            continue
+        verdicts = Explainer(side.inquiry, side.wording.style).verdicts
+        found = {step.node: step for step in steps(side.inquiry, [pair[at] for pair in partings])}
+        for pair in partings:
+            theirs = sides[1 - at].wording.tree.nodes[pair[1 - at]].split
+            verdict = verdicts.verdict(found[pair[at]], theirs.feature if theirs else None)
+            told[pair].append(Paragraph([Strong(side.label), voice.text("label"), *verdict]))
+    for number, (pair, blocks) in enumerate(told.items(), 1):
+        yield Heading(2, voice.text("why", number=number, path=_path(sides[0].wording, pair, voice, 70)))
+        yield from blocks
+
+
+def _path(wording: Wording, pair: Pair, voice: Voice, cells: int = 44) -> str:
+    """The end of a long path says most about where it leads."""
+    path = wording.path(pair[0]) or voice.text("root")
+    return path if clipped(path, cells) == path else "… › " + clipped(wording.step(pair[0]), cells - 4)
+
+
+def _action(wording: Wording, at: int, voice: Voice) -> str:
+    node = wording.tree.nodes[at]
+    if node.split:
+        return voice.text("tests", node=str(at), test=clipped(_test(wording, at), 40))
+    return voice.text("gives", node=str(at), name=clipped(wording.title(node), 30))
+
+
+def _test(wording: Wording, at: int) -> str:
+    """The column, with its first branch unless each category has its own."""
+    node = wording.tree.nodes[at]
+    each = isinstance(node.split, Categories) and all(len(group) == 1 for group in node.split.groups)
+    return wording.title(node) if each else wording.step(node.children[0])

@@ -1,0 +1,82 @@
+// Sets a document that arrives as JSON, so that no user's text is ever read as markup.
+// The arrays are the structs of model.py and formulas.py: a kind, then the fields in order.
+#let input = json(bytes(sys.inputs.document))
+#let colour(name) = rgb(input.colours.at(name))
+#let (width, height, margin) = input.page.map(length => length * 1pt)
+#let indent = 1.4em
+
+#set document(title: input.title, date: none)
+#set page(width: width, height: height, margin: margin, fill: colour("background"), numbering: "1")
+#set text(
+  font: input.families, lang: input.lang, size: 10.2pt, fill: colour("ink"), dir: ltr,
+  ligatures: false, hyphenate: false,
+)
+#set par(leading: if input.lang == "zh" { 0.8em } else { 0.62em }, spacing: 1em)
+#set strong(delta: 200)
+#show heading: set text(weight: 600)
+#show heading.where(level: 1): it => block(
+  above: 2em, below: 0.9em, sticky: true, width: 100%, inset: (bottom: 0.45em),
+  stroke: (bottom: 0.5pt + colour("border")), text(size: 13pt, it.body),
+)
+#show heading.where(level: 2): it => block(above: 1.5em, below: 0.8em, sticky: true, text(size: 11pt, it.body))
+#show math.equation.where(block: true): set align(left)
+#show math.equation.where(block: true): set block(breakable: true)
+#show math.equation.where(block: true): set par(leading: 0.75em)
+
+#let signs = (
+  "=": $=$, "+": $+$, "−": $-$, "×": $times$, "∣": $divides$, ",": $,$, "≤": $<=$, ">": $>$,
+  "∑": $sum$, "Δ": $Delta$, "…": $dots.c$, "α": $alpha$, "ȳ": $macron(y)$, "∕": $slash$,
+).pairs().map(((sign, own)) => (sign, own.body)).to-dict()
+
+#let formula(parts) = parts.map(((kind, first, ..rest)) => {
+  if kind == "number" { math.class("normal", first) }
+  else if kind == "sign" { signs.at(first) }
+  else if kind == "variable" { math.italic(symbol(first)) }
+  else if kind == "function" { if first == "log" { math.log } else { math.class("normal", first) } }
+  else if kind == "name" { box(text(font: input.families, first)) }
+  else if kind == "paren" { math.lr(sym.paren.l + formula(first) + sym.paren.r) }
+  else if kind == "frac" { math.frac(formula(first), formula(rest.first())) }
+  else if kind == "sub" { math.attach(formula(first), b: formula(rest.first())) }
+  else { math.attach(formula(first), t: formula(rest.first())) }
+}).join()
+
+// A long unbroken name may break anywhere, rather than run off the page.
+#show regex("[^\\s\\p{Han}]{28,}"): it => it.text.clusters().map(box).join()
+
+#let inline(part) = {
+  if type(part) == str { part } else if part.first() == "strong" { strong(part.last()) } else {
+    math.equation(formula(part.last()))
+  }
+}
+
+#let paragraph(parts, tone) = {
+  let body = parts.map(inline).join()
+  if tone == "verdict" {
+    block(width: 100%, inset: (x: 0.9em, y: 0.75em), fill: colour("wash"), stroke: (left: 2pt + colour("high")), body)
+  } else if tone == "note" { par(text(size: 9.2pt, fill: colour("muted"), body)) } else { par(body) }
+}
+
+#let equations(rows) = pad(left: indent, math.equation(block: true, rows.map(((start, rest)) => {
+  formula(start) + $&$.body + if rest.first() != ("sign", "=") { h(1.2em) + math.class("normal", "") } + formula(rest)
+}).join(linebreak())))
+
+#let listing(head, rows, sides) = block(inset: (left: indent), breakable: rows.len() > 16, {
+  let rule(thickness) = table.hline(stroke: thickness + colour("border"))
+  let tall = rows.any(row => row.any(cell => type(cell) == array and cell.first() == "formula"))
+  set text(number-width: "tabular")
+  table(
+    columns: head.len(), stroke: none, inset: (x: 0.55em, y: if tall { 0.52em } else { 0.4em }),
+    align: sides.clusters().map(side => horizon + if side == "l" { left } else { right }),
+    table.header(rule(0.8pt), ..head.map(cell => text(fill: colour("muted"), inline(cell))), rule(0.4pt)),
+    ..rows.sum(default: ()).map(inline), rule(0.8pt),
+  )
+})
+
+#block(below: 1.1em, text(size: 18pt, weight: 600, input.title))
+#for (kind, ..fields) in input.blocks {
+  if kind == "heading" { heading(level: fields.first(), fields.last()) }
+  else if kind == "paragraph" { paragraph(..fields) }
+  else if kind == "equations" { equations(..fields) }
+  else if kind == "table" { listing(..fields) }
+  else { block(width: 100%, above: 1.4em, below: 1.4em, align(center, image(fields.first()))) }
+}

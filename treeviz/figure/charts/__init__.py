@@ -1,0 +1,1 @@
+"""Figures about a tree, in its style: gains, thresholds, confusion, importances, pruning, and two trees together."""
