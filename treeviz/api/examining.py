@@ -29,7 +29,9 @@ class Source:
     """A table that is read once, for one tree or several."""
 
     def __init__(self, data: Data, trees: Sequence[Tree]) -> None:
-        self.y, self.target = (None, data.target or data.y) if isinstance(data.y, str) else (data.y, data.target)
+        self.y, self.target = data.y, data.target
+        if isinstance(data.y, str):
+            self.y, self.target = None, data.target or data.y
         self.reading = options.reading(**data.reading)
         self.raw = open_for(trees, data.table, self.target, self.reading)
         self._matched: dict[tuple[int, bool], tuple[Rows, RawTable, dict[str, int]]] = {}

@@ -16,16 +16,16 @@ from treeviz.exporters.documents.model import (
     Table,
     clipped,
 )
-from treeviz.exporters.documents.notation import Notation
+from treeviz.exporters.documents.notation import SYMBOLS, Notation
 from treeviz.exporters.documents.voice import NOTHING, Voice
 from treeviz.exporters.text.columns import width
 from treeviz.figure import numbers
 from treeviz.figure.charts.gains import branch_names, threshold_text
 from treeviz.figure.colours import class_order
 
-MOST_BRANCHES, MOST_CLASS_COLUMNS, MOST_RANKED, CUTS_A_ROW = 16, 6, 20, 8
+MOST_BRANCHES, MOST_CLASS_COLUMNS, MOST_RANKED, CUTS_A_ROW = 16, 8, 20, 11
 # In terminal cells: a branch's or a column's name, and all the class names of a table together.
-NAME_CELLS, CLASS_CELLS = 30, 44
+NAME_CELLS, CLASS_CELLS = 30, 48
 
 
 class Candidates:
@@ -45,6 +45,13 @@ class Candidates:
         heaviest = set(sorted(found, key=lambda at: -group.counts[at])[: most - 1])
         return [at for at in found if at in heaviest], [at for at in found if at not in heaviest]
 
+    def class_key(self, node: Group) -> Iterator[Paragraph]:
+        """What the tables of counts call the classes, where their names would not fit."""
+        shown, _ = self.present(node, MOST_CLASS_COLUMNS)
+        if short := self._short_names(shown):
+            pairs = (f"{name} = {self.classes[at]}" for name, at in zip(short, shown, strict=True))
+            yield Paragraph(self.voice.say("class key", pairs=self.voice.text("comma").join(pairs)))
+
     def working(self, step: Step, one: Candidate) -> Iterator[Block]:
         cuts = step.cuts.get(one.feature, [])
         yield Heading(2, self.voice.name(one.feature))
@@ -63,15 +70,16 @@ class Candidates:
         if any(one.threshold is not None for one in shown):
             limits = [threshold_text(self.features[one.feature], one.threshold) or NOTHING for one in shown]
             columns.append((voice.text("Threshold"), limits))
-        figures = [(notation.fall, [one.gain for one in shown])]
+        fall = self.training.criterion if self.training.criterion in SYMBOLS else "gain"
+        figures = [(f"{fall} fall", [one.gain for one in shown])]
         if any(one.cuts for one in shown):
-            figures.append((math("NetGain"), [net_gain(one) for one in shown]))
+            figures.append(("Net", [net_gain(one) for one in shown]))
         else:
-            figures.insert(0, (notation.after(), [one.remainder for one in shown]))
+            figures.insert(0, (f"{fall} after", [one.remainder for one in shown]))
         if self.training.algorithm != "cart":
-            figures.append((math("SplitInfo"), [one.split_info for one in shown]))
-            figures.append((math("GainRatio"), [None if one.fault == "deduction" else one.ratio for one in shown]))
-        columns += [(Formula(symbol), list(map(notation.number, values))) for symbol, values in figures]
+            figures.append(("Split", [one.split_info for one in shown]))
+            figures.append(("Ratio", [None if one.fault == "deduction" else one.ratio for one in shown]))
+        columns += [(voice.text(key), list(map(notation.number, values))) for key, values in figures]
         columns.append((voice.text("Remark"), [self._remark(step, one, chosen) for one in shown]))
         rows: list[Sequence[Inline]] = list(zip(*(cells for _, cells in columns), strict=True))
         if step.working.winner:
@@ -90,6 +98,10 @@ class Candidates:
             yield Equations(self.notation.average(gains, working.average_gain))
         elif left_out and self.training.algorithm == "c45":
             yield Paragraph(voice.say("no average"))
+
+    def _short_names(self, shown: Sequence[int]) -> list[str]:
+        crowded = sum(width(self.classes[at]) + 2 for at in shown) > CLASS_CELLS
+        return [f"C{number + 1}" for number in range(len(shown))] * crowded
 
     def _remark(self, step: Step, one: Candidate, chosen: bool) -> str:
         working = step.working
@@ -124,8 +136,8 @@ class Candidates:
             cells.append(
                 Strong(text) if best[0] <= cut.threshold < best[1] else text if cut.admissible else f"({text})"
             )
-        widest = max(7, *map(width, heads), *(width(self.notation.number(cut.gain)) + 2 for cut in cuts))
-        lines = -(-len(cuts) // max(2, min(CUTS_A_ROW, 76 // (widest + 2))))
+        widest = max(6, *map(width, heads), *(width(self.notation.number(cut.gain)) + 2 for cut in cuts))
+        lines = -(-len(cuts) // max(2, min(CUTS_A_ROW, 82 // (widest + 1))))
         each = -(-len(cuts) // lines)
         for start in range(0, len(cuts), each):
             head, row = heads[start : start + each], cells[start : start + each]
@@ -136,9 +148,7 @@ class Candidates:
     def _counts(self, node: Group, one: Candidate) -> Table:
         voice, notation = self.voice, self.notation
         shown, others = self.present(node, MOST_CLASS_COLUMNS)
-        names = [self.classes[at] for at in shown] + [voice.text("others")] * bool(others)
-        crowded = sum(map(width, names)) > CLASS_CELLS
-        head = [clipped(name, CLASS_CELLS // len(names)) if crowded else name for name in names]
+        head = (self._short_names(shown) or [self.classes[at] for at in shown]) + [voice.text("others")] * bool(others)
         head += [voice.text("Weight" if self.weighted else "Rows")] + [voice.text("Mean")] * (not self.classes)
         labels = [
             clipped(name, NAME_CELLS) for name in branch_names(one, self.features[one.feature], voice.style, voice.lang)

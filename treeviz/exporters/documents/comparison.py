@@ -46,7 +46,7 @@ PHRASES: Phrases = {
         "a new value between the two goes different ways.",
         "数值不同但对训练样本划分相同的划分点（如 {first} 与 {second}）不算分歧；介于两者之间的新取值会走向不同分支。",
     ),
-    "why": ("{number}. Why, at {path}", "{number}. 分歧的原因：{path}"),
+    "why": ("{number}. Why they part at {path}", "{number}. 分歧的原因：{path}"),
     "label": (": ", "："),
     "ask": (
         "With the training table as --data, the reasons are given too.",

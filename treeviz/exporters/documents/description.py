@@ -1,6 +1,7 @@
 """The document that describes a table."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from treeviz.analysis.description import Overview, Summary
 from treeviz.analysis.working import Group, ranked
@@ -29,10 +30,11 @@ PHRASES: Phrases = {
     "Values": ("Values", "取值"),
     "categorical": ("categorical", "离散"),
     "numeric": ("numeric", "连续"),
+    "class": ("classes", "类别"),
     "date": ("date", "日期"),
     "range": ("{low} to {high}, median {median}", "{low} 至 {high}，中位数 {median}"),
     "keys": (
-        "The learner leaves out {names}, where no two rows have the same value, unless named in --categorical or --numeric.",
+        "The learner leaves out {names}, where every row differs, unless named in --categorical or --numeric.",
         "{names}每行的取值都不同，学习时将略去；用 --categorical 或 --numeric 指明则可保留。",
     ),
     "Classes": ("Classes", "类别"),
@@ -46,12 +48,6 @@ PHRASES: Phrases = {
         "目标为连续值，均值为 {mean}，标准差为 {sd}。其均方误差为：",
     ),
     "Root": ("Each column at the root", "各属性在根节点的得分"),
-    "Conditional": ("Cond. entropy", "条件熵"),
-    "Gain": ("Gain", "信息增益"),
-    "Split": ("Split info", "分裂信息"),
-    "Ratio": ("Gain ratio", "增益率"),
-    "After": ("MSE after", "划分后均方误差"),
-    "Fall": ("MSE drop", "均方误差下降"),
     "plain": (
         "A numeric column is cut at its best midpoint, without C4.5’s deduction.",
         "连续属性按最佳中点切分，未作 C4.5 的扣除。",
@@ -62,9 +58,9 @@ PHRASES: Phrases = {
     ),
     "constant": ("Only one value occurs in {names}.", "{names}只有一种取值。"),
 }
-MOST_COLUMNS, MOST_CLASSES = 200, 30
+MOST_COLUMNS, MOST_CLASSES, MOST_BANDS = 200, 30, 4
 # In terminal cells.
-LINE, CELL, NAME, VALUES = 88, 22, 28, 44
+LINE, CELL, NAME, VALUES = 82, 22, 28, 44
 
 
 def description(overview: Overview, style: Style, name: str | None = None) -> Document:
@@ -81,31 +77,37 @@ def description(overview: Overview, style: Style, name: str | None = None) -> Do
 
 
 def _first_rows(overview: Overview, voice: Voice) -> Iterator[Block]:
-    """As many columns as fit across, and always the target."""
+    """A wide table continues below, a few times; past that, columns are left out, but never the target."""
     count = len(overview.columns[0].head)
     if not count:
         return
+    bands = list(islice(_bands(overview.columns, voice), MOST_BANDS))
     target = next(column for column in overview.columns if column.name == overview.target)
-    cells, room = {target.name: _cells(target, voice)}, LINE - len(str(count))
-    for column in overview.columns:
-        own = _cells(column, voice)
-        if sum(max(map(width, texts)) + 2 for texts in (cells | {column.name: own}).values()) > room:
-            break
-        cells[column.name] = own
-    shown = [column for column in overview.columns if column.name in cells]
-    columns = [["#", *map(str, range(1, count + 1))], *(cells[column.name] for column in shown)]
-    align = ["r", *("r" if column.kind == "numeric" else "l" for column in shown)]
-    if hidden := len(overview.columns) - len(shown):
-        at = len(columns) - (target is overview.columns[-1])
-        columns.insert(at, ["…"] * (count + 1))
-        align.insert(at, "l")
-    head, *rows = zip(*columns, strict=True)
+    if not any(target in band for band in bands):
+        bands[-1] = next(_bands([target, *bands[-1]], voice))
+        bands[-1].append(bands[-1].pop(0))
     yield Heading(1, voice.text("First rows" if count < overview.rows else "All rows"))
-    yield Table(head, rows, "".join(align))
+    for band in bands:
+        head, *rows = zip(["#", *map(str, range(1, count + 1))], *(_cells(one, voice) for one in band), strict=True)
+        yield Table(head, rows, "r" + "".join("r" if column.kind == "numeric" else "l" for column in band))
+    hidden = len(overview.columns) - sum(map(len, bands))
     notes = [voice.say("more rows", count=count, total=overview.rows)] * (count < overview.rows)
     notes += [voice.say("hidden columns", count=hidden)] * bool(hidden)
-    notes += [voice.say("absent")] * any(None in column.head for column in shown)
+    notes += [voice.say("absent")] * any(None in column.head for band in bands for column in band)
     yield from _notes(voice, notes)
+
+
+def _bands(columns: Sequence[Summary], voice: Voice) -> Iterator[list[Summary]]:
+    """The columns in runs that fit across a line."""
+    band, used = list[Summary](), 0
+    for column in columns:
+        needed = max(map(width, _cells(column, voice))) + 2
+        if band and used + needed > LINE:
+            yield band
+            band, used = [], 0
+        band.append(column)
+        used += needed
+    yield band
 
 
 def _cells(column: Summary, voice: Voice) -> list[str]:
@@ -124,7 +126,7 @@ def _columns(overview: Overview, voice: Voice) -> Iterator[Block]:
     rows = [
         [
             clipped(voice.name(one.name), NAME),
-            voice.text(one.kind),
+            voice.text("class" if overview.classes and one.name == overview.target and one.spread else one.kind),
             f"{one.distinct:,}",
             f"{one.missing:,}",
             _values(one, voice),
@@ -177,7 +179,11 @@ def _gains(overview: Overview, voice: Voice) -> Iterator[Block]:
     shown, number = every[:MOST_COLUMNS], voice.statistic if overview.classes else voice.measure
     numeric = any(one.threshold is not None for one in shown)
     keys = ["Column", *["Threshold"] * numeric]
-    keys += ["Conditional", "Gain", "Split", "Ratio"] if overview.classes else ["After", "Fall"]
+    keys += (
+        ["gain after", "gain fall", "Split", "Ratio"]
+        if overview.classes
+        else ["squared-error after", "squared-error fall"]
+    )
     rows = []
     for one in shown:
         cut = NOTHING if one.threshold is None else _number(columns[one.feature], one.threshold)

@@ -20,7 +20,6 @@
 )
 #show heading.where(level: 2): it => block(above: 1.5em, below: 0.8em, sticky: true, text(size: 11pt, it.body))
 #show math.equation.where(block: true): set align(left)
-#show math.equation.where(block: true): set block(breakable: true)
 #show math.equation.where(block: true): set par(leading: 0.75em)
 
 #let signs = (
@@ -32,7 +31,7 @@
   if kind == "number" { math.class("normal", first) }
   else if kind == "sign" { signs.at(first) }
   else if kind == "variable" { math.italic(symbol(first)) }
-  else if kind == "function" { if first == "log" { math.log } else { math.class("normal", first) } }
+  else if kind == "function" { math.op(first) }
   else if kind == "name" { box(text(font: input.families, first)) }
   else if kind == "paren" { math.lr(sym.paren.l + formula(first) + sym.paren.r) }
   else if kind == "frac" { math.frac(formula(first), formula(rest.first())) }
@@ -43,20 +42,23 @@
 // A long unbroken name may break anywhere, rather than run off the page.
 #show regex("[^\\s\\p{Han}]{28,}"): it => it.text.clusters().map(box).join()
 
+// Typst would overlap the boxes of two Chinese punctuation marks, which confuses programs that extract text.
+#show regex("[）》」，。、；：][（《「）》」，。、；：]+"): it => it.text.clusters().join(h(0pt))
+
 #let inline(part) = {
   if type(part) == str { part } else if part.first() == "strong" { strong(part.last()) } else {
     math.equation(formula(part.last()))
   }
 }
 
-#let paragraph(parts, tone) = {
+#let paragraph(parts, tone, leads) = {
   let body = parts.map(inline).join()
   if tone == "verdict" {
-    block(width: 100%, inset: (x: 0.9em, y: 0.75em), fill: colour("wash"), stroke: (left: 2pt + colour("high")), body)
-  } else if tone == "note" { par(text(size: 9.2pt, fill: colour("muted"), body)) } else { par(body) }
+    block(breakable: false, width: 100%, inset: (x: 0.9em, y: 0.75em), fill: colour("wash"), stroke: (left: 2pt + colour("high")), body)
+  } else if tone == "note" { par(text(size: 9.2pt, fill: colour("muted"), body)) } else { block(sticky: leads, par(body)) }
 }
 
-#let equations(rows) = pad(left: indent, math.equation(block: true, rows.map(((start, rest)) => {
+#let equations(rows) = block(inset: (left: indent), above: 1.2em, below: 1.2em, breakable: false, math.equation(block: true, rows.map(((start, rest)) => {
   formula(start) + $&$.body + if rest.first() != ("sign", "=") { h(1.2em) + math.class("normal", "") } + formula(rest)
 }).join(linebreak())))
 
@@ -73,9 +75,10 @@
 })
 
 #block(below: 1.1em, text(size: 18pt, weight: 600, input.title))
-#for (kind, ..fields) in input.blocks {
+#for (index, (kind, ..fields)) in input.blocks.enumerate() {
+  let next = input.blocks.at(index + 1, default: (none,)).first()
   if kind == "heading" { heading(level: fields.first(), fields.last()) }
-  else if kind == "paragraph" { paragraph(..fields) }
+  else if kind == "paragraph" { paragraph(..fields, next in ("equations", "table")) }
   else if kind == "equations" { equations(..fields) }
   else if kind == "table" { listing(..fields) }
   else { block(width: 100%, above: 1.4em, below: 1.4em, align(center, image(fields.first()))) }

@@ -164,14 +164,16 @@ class Explainer:
         if most:
             worked |= {max(every, key=lambda one: one.gain or 0.0).feature, split.feature if split else ""}
         shown = [one for one in working.candidates if one.feature in worked and len(one.branches) > 1]
+        if shown:
+            yield from self.candidates.class_key(working.node)
         for one in shown:
             yield from self.candidates.working(step, one)
         if shown:
             yield Heading(2, voice.text("Ranking"))
-            if len(shown) < len(every):
-                yield Paragraph(voice.say("not worked", count=len(every) - len(shown)), "note")
         yield from self.candidates.average(step)
         yield from self.candidates.ranking(step, every, self.verdicts.is_own_choice(step))
+        if 0 < len(shown) < len(every):
+            yield Paragraph(voice.say("not worked", count=len(every) - len(shown)), "note")
 
     def _charts(self, step: Step, every: Sequence[Candidate]) -> Iterator[Picture]:
         def picture(painter: Painter) -> Picture:

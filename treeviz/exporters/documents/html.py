@@ -38,7 +38,8 @@ def fragment(document: Document, most_height: str = "none") -> str:
 def page(document: Document) -> str:
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{escape(document.title)}'
     style = "font-family:system-ui,sans-serif;max-width:54em;margin:2em auto;padding:0 1em"
-    return f'<!doctype html>\n<html><head>{head}</title></head><body style="{style}">\n{fragment(document)}\n</body></html>\n'
+    body = f'<body style="{style}">\n{fragment(document)}\n</body>'
+    return f"<!doctype html>\n<html><head>{head}</title></head>{body}</html>\n"
 
 
 def figure_element(figure: Figure) -> str:
@@ -73,7 +74,8 @@ def _table(table: Table) -> str:
     )
     style = f"border-collapse:collapse;margin:.7em 0 .7em 1.5em;border-top:{RULE};border-bottom:{RULE}"
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'<table style="{style}"><thead><tr style="border-bottom:{RULE}">{head}</tr></thead><tbody>{body}</tbody></table>'
+    head = f'<thead><tr style="border-bottom:{RULE}">{head}</tr></thead>'
+    return f'<table style="{style}">{head}<tbody>{body}</tbody></table>'
 
 
 def _inline(part: Inline) -> str:
@@ -97,6 +99,8 @@ def _part(part: Atom | Built, before: Atom | Built | None) -> str:
         tag = "mi" if part.text in ("Δ", "α", "ȳ") else TAGS[part.kind]
         form = ' form="prefix"' if part.text == "−" and before == Atom("sign", "=") else ""
         return f"<{tag}{form}>{escape(part.text)}</{tag}>"
+    if part.first == (Atom("function", "log"),):
+        return f'<msub>{_row(part.first)}{_row(part.second)}</msub><mspace width=".17em"></mspace>'
     if part.kind == "paren":
         tall = str(any(one.kind == "frac" for one in part.first)).lower()
         return f'<mrow><mo stretchy="{tall}">(</mo>{_row(part.first)}<mo stretchy="{tall}">)</mo></mrow>'

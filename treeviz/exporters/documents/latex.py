@@ -22,7 +22,8 @@ CJK = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
 # What neither Latin Modern nor the fonts of ctex have.
 FOREIGN = re.compile("[^\x00-\u017f‘’“”–—…·\u2e80-\u9fff\uff00-\uffef]")
 # Terminal cells across the text, and those that the space between two columns takes.
-CELLS, GAP = 96, 2.5
+CELLS, GAP = 88, 2.5
+MOST_ON_A_PAGE = 21
 
 PREAMBLE = r"""% !TeX program = xelatex
 \documentclass[PAPER]{article}
@@ -39,8 +40,7 @@ FONTS\setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6em}
 \setlength{\mathindent}{1.5em}
 \setlength{\LTleft}{1.5em}
-\setlength{\LTpre}{0.3em}
-\setlength{\LTpost}{0pt}
+\setcounter{LTchunksize}{500}
 \setlength{\emergencystretch}{3em}
 \renewcommand{\arraystretch}{1.25}
 \allowdisplaybreaks
@@ -59,9 +59,8 @@ def latex(document: Document) -> str:
                 wrappers = {"verdict": "\\begin{quote}\n%s\n\\end{quote}", "note": r"{\small %s\par}"}
                 parts.append(wrappers.get(tone, "%s") % text)
             case Equations(rows):
-                # After a blank line, a display would start with an empty one of its own.
-                lift = "" if parts[-1][-1] in ".。:：" else "\\vspace{-\\baselineskip}"
-                parts[-1] += f"\n{lift}\\begin{{align*}}\n{aligned_rows(rows)}\n\\end{{align*}}"
+                # After a blank line a display would start with an empty one of its own.
+                parts[-1] += f"\n\\begin{{align*}}\n{aligned_rows(rows)}\n\\end{{align*}}"
             case Table():
                 parts.append(_table(block))
     body = "\n\n".join(parts)
@@ -73,16 +72,16 @@ def _fonts(body: str) -> str:
     lines = "\\usepackage[scheme=plain]{ctex}\n" if CJK.search(body) else ""
     if foreign := sorted(set(FOREIGN.findall(body))):
         warn(f"LaTeX's usual fonts lack {' '.join(foreign[:6])}; check the font that \\setmainfont names in the file")
-        lines += "\\IfFontExistsTF{DejaVu Sans}{\\setmainfont{DejaVu Sans}[Scale=0.88]}{}\n"
+        lines += "\\IfFontExistsTF{DejaVu Sans}{\\setmainfont{DejaVu Sans}[Scale=0.82]}{}\n"
     return lines
 
 
 def _table(table: Table) -> str:
+    """A repeated head would need a second run of LaTeX to line up, so a long table has its head only once."""
     head, *rows = (" & ".join(map(_inline, row)) + r" \\" for row in (table.head, *table.rows))
-    lines = [rf"\begin{{longtable}}{{@{{}}{_columns(table)}@{{}}}}", r"\toprule", head, r"\midrule\endhead"]
-    # A short table stays on one page.
-    rows = [row + "*" * (len(rows) <= 12) for row in rows]
-    return "\n".join([*lines, *rows, r"\bottomrule", r"\end{longtable}"])
+    kind, indent = ("tabular", r"\hspace*{1.5em}") if len(rows) <= MOST_ON_A_PAGE else ("longtable", "")
+    start = rf"{indent}\begin{{{kind}}}{{@{{}}{_columns(table)}@{{}}}}"
+    return "\n".join([start, r"\toprule", head, r"\midrule", *rows, r"\bottomrule", rf"\end{{{kind}}}"])
 
 
 def _columns(table: Table) -> str:

@@ -6,7 +6,7 @@ OPENING: Phrases = {
     "title": ("The decision tree, worked out", "决策树的计算过程"),
     "title for": ("The decision tree for {target}, worked out", "“{target}”决策树的计算过程"),
     "training": (
-        "The tree was learned with {algorithm} from this very table of {rows}.",
+        "The tree was learned with {algorithm} from this table of {rows}, its training data.",
         "此树由 {algorithm} 算法学得，所给数据正是它的训练集，共 {rows}。",
     ),
     "other": (
@@ -55,7 +55,8 @@ OPENING: Phrases = {
         "设第 {k} 类所占比例为 {p}，则信息熵、条件熵和信息增益（单位为比特）为：",
     ),
     "ratio symbols": (
-        "With {p} the share of class {k}, the entropy, conditional entropy, gain, split information and gain ratio are:",
+        "With {p} the share of class {k}, the entropy, conditional entropy, gain, split information and gain ratio "
+        "are:",
         "设第 {k} 类所占比例为 {p}，则信息熵、条件熵、信息增益、分裂信息和增益率为：",
     ),
     "gini symbols": (
@@ -83,10 +84,13 @@ OPENING: Phrases = {
         "连续属性以每两个相邻取值的中点为候选划分点。",
     ),
     "snapping": (
-        "A numeric column is cut where its gain is largest, and the threshold is the largest value in the table that "
-        "is not above the cut’s midpoint. It pays for having {m} cuts to choose from with a deduction of {deduction}.",
-        "连续属性在信息增益最大处切分，划分点取全表中不超过该处中点的最大取值。因有 {m} 个切分位置可选，"
-        "其信息增益须扣除 {deduction}。",
+        "A numeric column is cut where its gain is largest. Each side needs a tenth of the node’s rows divided by the "
+        "number of classes, kept between that minimum and 25. The threshold is the largest value in the table "
+        "that is not above the cut’s midpoint. The column pays for having {m} cuts to choose from with a deduction of "
+        "{deduction}, and is judged by the net gain; the tree’s cards show gain and gain ratio without it.",
+        "连续属性在信息增益最大处切分。每侧的样本数至少为节点样本数除以类别数的十分之一（限于上述下限与 25 之间），"
+        "划分点取全表中不超过该处中点的最大取值。因有 {m} 个切分位置可选，"
+        "其信息增益须扣除 {deduction}，再参加比较。树形图中的信息增益和增益率未作此扣除。",
     ),
     "leftmost": ("A tie goes to the column that comes first in the table.", "若有并列，取表中靠前的属性。"),
     "rounding": (
@@ -107,6 +111,7 @@ NODE: Phrases = {
     "count": ("{name} ({count})", "“{name}” {count} 个"),
     "weight": ("{name} ({count})", "“{name}” {count}"),
     "more classes": ("{count} more classes", "另 {count} 类"),
+    "class key": ("In the tables, {pairs}.", "以下各表中，{pairs}。"),
     "Branch": ("Branch", "分支"),
     "Weight": ("Weight", "权重"),
     "Mean": ("Mean", "均值"),
@@ -120,16 +125,16 @@ NODE: Phrases = {
         "最佳切分位置在 {low} 与 {high} 之间，划分点为 {threshold}。",
     ),
     "admissible": (
-        "Each side of a cut needs {least}, which leaves {count} to choose from.",
+        "Each side of a cut needs {least}, so the number of cuts to choose from is {count}.",
         "切分后每侧至少须有 {least}，故有 {count} 个位置可选。",
     ),
     "cuts bracketed": ("Those in brackets are not allowed.", "括号内的不可用。"),
     "Midpoint": ("Midpoint", "中点"),
-    "best subset": ("The best way to part its categories in two is:", "其取值的最佳二分方式如下："),
     "shared": (
         "Its value is missing in {rows}. The gain is that among the other rows, {K}, times their share of the node; "
         "and the split information counts the missing ones as one more branch.",
-        "有 {rows}缺失该属性。信息增益先在其余样本 {K} 上计算，再乘以它们所占的比例；分裂信息则把缺失样本算作一个分支。",
+        "有 {rows}缺失该属性。信息增益先在其余样本 {K} 上计算，再乘以它们所占的比例；"
+        "分裂信息则把缺失样本算作一个分支。",
     ),
     "one side": (
         "Its value is missing in {rows}, which go to the side where they do best.",
@@ -143,7 +148,7 @@ NODE: Phrases = {
     ),
     "average": ("The average gain of the allowed tests:", "可用划分的平均信息增益："),
     "average without": (
-        "The average gain of the allowed tests, leaving out {names} for having values for 30% of the table’s rows or more:",
+        "The average gain of the allowed tests, leaving out the many-valued {names} (values for 30% of the rows):",
         "可用划分的平均信息增益（{names}的取值数达到全表样本数的 30%，不计入平均）：",
     ),
     "no average": (
@@ -162,9 +167,9 @@ NODE: Phrases = {
 VERDICT: Phrases = {
     "wins": ("{name} wins with the largest {measure}, {score}.", "“{name}”的{measure}最大，为 {score}，故选它划分。"),
     "wins c45": (
-        "{name} wins: its gain of {gain} reaches the average of {average}, and among such tests it has the largest "
+        "{name} wins: its {which} of {gain} reaches the average of {average}, and among such tests it has the largest "
         "{measure}, {score}.",
-        "“{name}”的信息增益 {gain} 不低于平均值 {average}，且在这样的划分中{measure}最大，为 {score}，故选它划分。",
+        "“{name}”的{which} {gain} 不低于平均值 {average}，且在这样的划分中{measure}最大，为 {score}，故选它划分。",
     ),
     "wins alone": (
         "{name} wins as the only allowed test, with a {measure} of {score}.",
@@ -174,6 +179,7 @@ VERDICT: Phrases = {
         "{names} tie for the largest {measure}, {score}; {name} wins because it comes first in the table.",
         "{names}的{measure}并列最大（平局），均为 {score}；“{name}”在表中靠前，故选它划分。",
     ),
+    "net gain": ("net gain", "扣除后增益"),
     "slack": ("C4.5 allows a gain to fall short of the average by 0.001.", "（C4.5 容许比平均值低 0.001。）"),
     "zero": (
         "That gains nothing yet, but {algorithm} goes on, since later tests may.",
@@ -195,8 +201,8 @@ VERDICT: Phrases = {
         "“{name}”的信息增益为 {gain}，扣除 {deduction} 后已无剩余。",
     ),
     "loses below": (
-        "{name} has a {measure} of {score}, but its gain of {gain} is below the average.",
-        "“{name}”的{measure}为 {score}，但其信息增益 {gain} 低于平均值。",
+        "{name} has a {measure} of {score}, but its {which} of {gain} is below the average.",
+        "“{name}”的{measure}为 {score}，但其{which} {gain} 低于平均值。",
     ),
     "loses ratio": (
         "{name} has more gain, {gain}, but its split information of {split} leaves a gain ratio of only {score}.",
@@ -277,7 +283,8 @@ VERDICT: Phrases = {
     "pessimistic kept": (
         "Pruning keeps the split: at a confidence of {confidence} its {leaves} leaves are estimated to make {subtree} "
         "errors, and a single leaf {leaf}.",
-        "剪枝保留此划分：置信因子为 {confidence} 时，其 {leaves} 个叶节点的估计错误数为 {subtree}，单个叶节点则为 {leaf}。",
+        "剪枝保留此划分：置信因子为 {confidence} 时，其 {leaves} 个叶节点的估计错误数为 {subtree}，"
+        "单个叶节点则为 {leaf}。",
     ),
     "cost-complexity cut": (
         "Grown in full, it lowers the cost (impurity times share of the rows) by {saving} a leaf.",
@@ -290,11 +297,11 @@ VERDICT: Phrases = {
     ),
     "majority": ("It predicts its most common class, {name}.", "取样本最多的类别“{name}”。"),
     "tie c45": (
-        "{names} are equally common, and {name} is predicted because it comes first in the table.",
+        "{names} tie, and {name} is predicted because it comes first in the table.",
         "{names}样本数相同（平局），取表中先出现的“{name}”。",
     ),
     "tie": (
-        "{names} are equally common, and {name} is predicted because it sorts first.",
+        "{names} tie, and {name} is predicted because it sorts first.",
         "{names}样本数相同（平局），取按字符编码排序靠前的“{name}”。",
     ),
 }

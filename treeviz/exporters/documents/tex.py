@@ -9,7 +9,8 @@ SIGNS |= {"α": r"\alpha", "ȳ": r"\bar{y}", "∕": "/"}
 
 
 def tex(formula: Math) -> str:
-    return " ".join(map(_part, formula))
+    parts = (("" if part.kind == "paren" or part == Atom("sign", ",") else " ") + _part(part) for part in formula)
+    return "".join(parts).strip()
 
 
 def aligned_rows(rows: Sequence[Row]) -> str:

@@ -186,8 +186,10 @@ class Verdicts:
     def _figures(self, one: Candidate) -> dict[str, Inline]:
         figures = {"gain": one.gain, "ratio": one.ratio, "split": one.split_info, "deduction": one.deduction}
         figures["score"] = compared(one, self.by_ratio)
+        which = self.voice.text("net gain" if one.deduction else "gain")
         return {
             **self.terms,
+            "which": which,
             "name": self.voice.name(one.feature),
             **{k: self.notation.number(v) for k, v in figures.items()},
         }

@@ -1,7 +1,7 @@
 """What every chart has: its size, its title, a legend above and notes below."""
 
 from collections.abc import Sequence
-from typing import NoReturn, Protocol
+from typing import Protocol
 
 from treeviz.errors import OptionError
 from treeviz.figure.charts.captions import CAPTIONS
@@ -69,7 +69,7 @@ def chart_figure(subject: Subject, painter: Painter, space: Space | None = None,
     """The chart in the given space or the style's, at the largest usual size of text that fits."""
     style = subject.style
     fills = fills or bool(not space and (style.height or style.page == "slide"))
-    space = space or given_space(style) or Space(260 * MM, 260 * MM, NATURAL_MARGIN)
+    space = space or given_space(style) or Space(190 * MM, 260 * MM, NATURAL_MARGIN)
     sizes = SLIDE_SIZES if style.page == "slide" else (PAGE_SIZE,) * space.fixed_height + (USUAL_SIZE, SMALLEST_SIZE)
     for em in (style.font_size,) if style.font_size else sizes:
         if space.inner[0] < LEAST_WIDTH * em:
@@ -84,7 +84,7 @@ def chart_figure(subject: Subject, painter: Painter, space: Space | None = None,
         if body.height <= canvas.height + 1e-6:
             page = on_page(subject, canvas.stacked(head, body), space)
             return Figure([page], subject.fonts, painter.description(subject))
-    refuse(space)
+    raise too_small(space)
 
 
 def title(subject: Subject, em: float, width: float) -> Drawing:
@@ -103,9 +103,9 @@ def on_page(subject: Subject, whole: Drawing, space: Space) -> Scene:
     return Scene(width + 2 * space.margin, height + 2 * space.margin, background(subject), groups)
 
 
-def refuse(space: Space) -> NoReturn:
+def too_small(space: Space) -> OptionError:
     size = f"{space.width / MM:.0f} × {space.height / MM:.0f} mm"
-    raise OptionError(f"{size} cannot hold this figure with readable text; give a larger width or height")
+    return OptionError(f"{size} cannot hold this figure with readable text; give a larger width or height")
 
 
 def drawing(width: float, height: float, marks: Sequence[Mark], role: str = "chart") -> Drawing:

@@ -16,7 +16,10 @@ PAIRS = {
     "below": ("below the average gain", "增益低于平均"),
     "average": ("average gain, {}", "平均增益 {}"),
     "deducted": ("A numeric column’s figures are after C4.5’s deduction.", "连续属性的数值已作 C4.5 的扣除。"),
-    "undeducted": ("Gains are before C4.5’s deduction of {}.", "图中增益尚未作 C4.5 的扣除（{}）。"),
+    "undeducted": (
+        "Cuts are drawn at their midpoints, before C4.5’s deduction of {}.",
+        "各切分位置画在中点处，增益尚未减去 C4.5 的扣除量 {}。",
+    ),
     "not training": (
         "Scored on the given rows, not as the tree was learned.",
         "按所给数据评分，并非此树当初的生成过程。",
@@ -33,9 +36,10 @@ PAIRS = {
     "recall": ("recall", "查全率"),
     "precision": ("precision", "查准率"),
     "others": ("{} others", "其他 {} 类"),
-    "accuracy": ("Accuracy {} ({:,} of {:,} rows).", "准确率 {}（{:,}/{:,}）。"),
+    "accuracy": ("Accuracy {} ({:,} of {:,} rows).", "准确率 {0}，{2:,} 个样本中 {1:,} 个正确。"),
     "shading": ("Shading shows the share of each true class.", "底色深浅表示在该真实类别中的占比。"),
     "unanswered": ("{:,} rows got no answer, and count as wrong.", "{:,} 个样本无法预测，计为错误。"),
+    "pooled": ("The last cell also holds confusions among the others.", "最后一格含其他各类之间的误判。"),
     "space": (" ", ""),
     "importances": ("Feature importances", "属性重要性"),
     "share of entropy": ("share of the tree’s total gain", "在全树信息增益中的占比"),
@@ -55,8 +59,8 @@ PAIRS = {
     "chosen": ("this tree, {}", "此树（{}）"),
     "refitted": ("the same options, {}", "相同选项的树（{}）"),
     "subtrees": (
-        "Points are the cost-complexity subtrees of the unpruned tree.",
-        "各点为未剪枝树的代价复杂度子树序列。",
+        "The lines follow the cost-complexity subtrees.",
+        "曲线沿代价复杂度剪枝的子树序列画出。",
     ),
     "whiskers": ("Whiskers show one standard error.", "误差线为一个标准误。"),
     "1 leaf": ("1 leaf", "1 个叶节点"),
@@ -71,7 +75,7 @@ PAIRS = {
     "one parting": ("The number marks the node where the trees part.", "编号标出两棵树出现分歧的节点。"),
     "unseen partings": ("They part at {:,} nodes in all.", "分歧共 {:,} 处。"),
     "no parting": ("The trees make the same tests and predictions.", "两棵树的划分和预测都相同。"),
-    "agreement": ("They agree on {:,} of {:,} rows ({}).", "{1:,} 个样本中，两者对 {0:,} 个的预测相同（{2}）。"),
+    "agreement": ("They agree on {:,} of {:,} rows ({}).", "{1:,} 个样本中，两者对 {0:,} 个的预测相同，占 {2}。"),
     "both": ("Two decision trees: {} and {}", "两棵决策树：{} 与 {}"),
 }
 CAPTIONS = {lang: {key: pair[at] for key, pair in PAIRS.items()} for at, lang in enumerate(("en", "zh"))}

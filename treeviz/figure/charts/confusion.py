@@ -48,7 +48,8 @@ class ConfusionGrid:
             for numbered in (False, True):
                 if not (grid := _Grid(canvas, rows, numbered)).fits:
                     continue
-                foot = canvas.notes(notes, max(grid.width, min(canvas.width, 22 * canvas.pen.em)))
+                pooled = [words["pooled"]] * (len(rows) < classes)
+                foot = canvas.notes(notes + pooled, max(grid.width, min(canvas.width, 22 * canvas.pen.em)))
                 if body := grid.draw(canvas.room(foot)):
                     return canvas.stacked(body, foot)
         raise TooSmall
@@ -81,12 +82,13 @@ class _Grid:
     def __init__(self, canvas: Canvas, rows: list[Row], numbered: bool) -> None:
         pen, em, words = canvas.pen, canvas.pen.em, canvas.words
         self.canvas, self.rows = canvas, rows
-        self.rate = share if len(rows) <= 6 and not numbered else lambda own: "–" if own is None else percent(own)
+        # Among many classes, the sign moves to the caption to leave the columns narrow.
+        roomy = len(rows) <= 6 and not numbered
+        self.rate = share if roomy else lambda own: "–" if own is None else percent(own).removesuffix("%")
+        self.recall, self.precision = (words[key] + " %" * (not roomy) for key in ("recall", "precision"))
         figures = [*(str(count) for row in rows for count in row.counts), *(self.rate(row.precision) for row in rows)]
         least = max(pen.width(text, True) for text in figures) + 0.35 * em
-        self.right = (
-            max(pen.width(text) for text in (words["recall"], *(self.rate(row.recall) for row in rows))) + 0.7 * em
-        )
+        self.right = max(pen.width(text) for text in (self.recall, *(self.rate(row.recall) for row in rows))) + 0.7 * em
         self.inset = 1.15 * em + numbered * (pen.width(str(len(rows))) + 0.5 * em)
         widest = canvas.widest if len(rows) > 4 else canvas.width
         most = min(14 * em, 0.3 * widest, widest - self.right - least * len(rows) - self.inset - 0.6 * em)
@@ -94,7 +96,7 @@ class _Grid:
         if not self.fits:
             return
         self.names = [pen.wrap(row.name, max(most, pen.width(row.name) * (most < 5 * em)), most=2) for row in rows]
-        captions = max(pen.width(words["precision"]), pen.width(words["true"], True))
+        captions = max(pen.width(self.precision), pen.width(words["true"], True))
         self.left = (
             max(captions, self.inset + max(pen.width(line) for lines in self.names for line in lines)) + 0.6 * em
         )
@@ -127,8 +129,8 @@ class _Grid:
             pen.text((left + end) / 2, 0, words["predicted"], theme.ink, True, "middle"),
             Line([(left + SEAM, pen.line + 0.15 * em), (end - SEAM, pen.line + 0.15 * em)], theme.edge, 0.5),
             pen.text(0, last, words["true"], theme.ink, True),
-            pen.text(self.width, last, words["recall"], theme.muted, anchor="end"),
-            pen.text(0, top + height * len(rows) + 0.3 * em, words["precision"], theme.muted),
+            pen.text(self.width, last, self.recall, theme.muted, anchor="end"),
+            pen.text(0, top + height * len(rows) + 0.3 * em, self.precision, theme.muted),
         ]
         for at, (row, name, head) in enumerate(zip(rows, self.names, self.heads, strict=True)):
             x, y = left + (at + 0.5) * cell, top + at * height

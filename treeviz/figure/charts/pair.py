@@ -1,4 +1,4 @@
-"""Two trees in one figure, in one layout and size of text, with the nodes where they part numbered."""
+"""Two trees in one figure, in one size of text, with the nodes where they part numbered."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -8,22 +8,25 @@ from msgspec.structs import replace
 
 from treeviz.analysis.comparison import Outcome, Pair, size
 from treeviz.figure import numbers
-from treeviz.figure.charts.canvas import counted, dot, drawing, on_page, refuse, share
+from treeviz.figure.cards import COMPACT
+from treeviz.figure.charts.canvas import counted, dot, drawing, on_page, share, too_small
 from treeviz.figure.charts.captions import CAPTIONS
 from treeviz.figure.content import Subject
 from treeviz.figure.fitting import Choice, Sheet, choices
 from treeviz.figure.frame import Frame, fold_note, paragraph, stack, standing_notes
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Drawing, Figure, Group, Line
+from treeviz.figure.scene import Drawing, Figure, Group, Line, Mark
 from treeviz.figure.space import NATURAL_MARGIN, Space, given_space
 from treeviz.figure.style import MM
 from treeviz.figure.view import View
 
 NATURAL = Space(300 * MM, 260 * MM, NATURAL_MARGIN)
 # In ems: between the trees, the least width of one, the room for a number beside an outline, and an outline's width.
-GUTTER, LEAST_PANEL, BADGE, OUTLINE = 2.6, 13.0, 1.7, 44.0
+GUTTER, LEAST_PANEL, BADGE, OUTLINE = 2.6, 13.0, 1.7, 36.0
 # Narrower than this, two outlines go one above the other.
 LEAST_FOR_TWO = 130 * MM
+# One tree is far larger if it has this many times the leaves of the other.
+LOPSIDED = 2.5
 # A larger tree is not even measured whole.
 MOST_WHOLE, MOST_NUMBERED = 400, 99
 
@@ -31,6 +34,8 @@ MOST_WHOLE, MOST_NUMBERED = 400, 99
 class Plan(NamedTuple):
     choice: Choice
     beside: bool
+    # The tree that is an outline, whatever the choice.
+    listed: int | None = None
 
 
 class Panel(NamedTuple):
@@ -68,7 +73,7 @@ class TreePair:
                 if panels and (whole := self._drawn(plan, panels, space)).height <= space.inner[1] + 1e-6:
                     description = self.words["both"].format(*self.labels)
                     return Figure([on_page(first, whole, space)], first.fonts, description), folds
-        refuse(space)
+        raise too_small(space)
 
     def _plans(self, space: Space) -> list[Plan]:
         """Side by side is the point, so it goes first wherever there is a fair width for it."""
@@ -76,20 +81,27 @@ class TreePair:
         cards = [choice for choice in allowed if choice.layout != "outline"]
         outlines, wide = [choice for choice in allowed if choice not in cards], space.width >= LEAST_FOR_TWO
         order = [(cards, True), (outlines * wide, True), (cards, False), (outlines, False)]
-        return [Plan(choice, beside) for some, beside in order for choice in some]
+        plans = [Plan(choice, beside) for some, beside in order for choice in some]
+        leaves = [size(subject.tree).leaves for subject in self.subjects]
+        if outlines and wide and max(leaves) >= LOPSIDED * min(leaves):
+            # A long column of cards would leave the smaller tree beside a blank.
+            down = [plan for plan in plans if plan.beside and plan.choice.layout == "down"]
+            plans[len(down) : len(down)] = [plan._replace(listed=leaves.index(max(leaves))) for plan in down]
+        return plans
 
     def _folding(self, plans: Sequence[Plan]) -> list[Plan]:
         """An outline shows most of a large tree."""
-        tightest = {(plan.choice.layout, plan.beside): plan for plan in plans}.values()
+        tightest = {(plan.choice.layout, plan.beside): plan for plan in plans if plan.listed is None}.values()
         return sorted(tightest, key=lambda plan: (plan.choice.layout != "outline", not plan.beside))
 
     def _sheets(self, plan: Plan, space: Space) -> tuple[list[Sheet], float]:
         em = plan.choice.em
         width = (space.inner[0] - GUTTER * em) / 2 if plan.beside else space.inner[0]
-        if plan.choice.layout == "outline" and not space.fixed_width:
+        if (plan.choice.layout == "outline" or plan.listed is not None) and not space.fixed_width:
             width = min(width, OUTLINE * em)
         own = Space(width - BADGE * em, space.height, 0.0, True)
-        return [Sheet(subject, plan.choice, own, ()) for subject in self.subjects], width
+        each = [Choice("outline", COMPACT, em) if at == plan.listed else plan.choice for at in range(2)]
+        return [Sheet(subject, choice, own, ()) for subject, choice in zip(self.subjects, each, strict=True)], width
 
     def _whole(self, plan: Plan, space: Space) -> list[Panel] | None:
         if any(subject.folder.count(subject.scope, MOST_WHOLE) > MOST_WHOLE for subject in self.subjects):
@@ -135,7 +147,7 @@ class TreePair:
         parts, seen = [], set[int]()
         for at, (panel, (head, foot)) in enumerate(zip(panels, around, strict=True)):
             body = panel.sheet.layout.draw(panel.view, {})
-            is_outline = plan.choice.layout == "outline"
+            is_outline = panel.sheet.choice.layout == "outline"
             top = max(head.height, level)
             groups = body.at(BADGE * em if is_outline else (panel.width - body.width) / 2, top)
             badges = dict(self._badges(at, groups, panel.sheet.layout.pen, is_outline))
@@ -178,7 +190,7 @@ class TreePair:
                 text = pen.text(
                     radius, radius - pen.line / 2, str(numbers[card.node]), self.theme.background, True, "middle"
                 )
-                marks = [dot((radius, radius), radius, self.theme.accent), text]
+                marks: list[Mark] = [dot((radius, radius), radius, self.theme.accent), text]
                 yield numbers[card.node], Group(x, y, 2 * radius, 2 * radius, marks, "parting", card.node)
 
     def _fact_line(self, at: int) -> str:
