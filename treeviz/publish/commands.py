@@ -24,7 +24,9 @@ def shell(entry: Entry, output: str | None) -> str:
     if output and (entry.explain or entry.compare):
         models = []
         for number, source in enumerate(entry.sources, 1):
-            models.append(f"{entry.name}-{number}.json" if source.is_table else source.path)
+            models.append(
+                f"{entry.name}{f'-{number}' if entry.compare else ''}.json" if source.is_table else source.path
+            )
             lines += [_command("fit", [source.path], source.fitting, models[-1])] if source.is_table else []
         lines.append(_command("explain" if entry.explain else "compare", models, entry.report_options, output))
     elif output:

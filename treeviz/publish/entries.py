@@ -19,7 +19,7 @@ CONTENTS = "gallery.toml"
 MAX_BYTES = 8 << 20
 MODEL_SUFFIXES = (".json", ".dot", ".gv")
 # A name is a folder of the site, the stem of its files, and a word in a command.
-NAME = re.compile(r"(?!(index|readme)$)\w[\w-]{0,79}", re.IGNORECASE)
+NAME = re.compile(r"(?!(index|readme|markdown)$)\w[\w-]{0,79}", re.IGNORECASE)
 OPTIONS = LEARNING | READING | NAMING | DRAWING
 EXPLAINING, COMPARING = frozenset({"node", "max_nodes", "max_candidates"}), frozenset({"labels"})
 
@@ -134,7 +134,7 @@ def _entry(number: int, given: dict[str, Any], defaults: dict[str, Any]) -> Entr
 
 def _check(entry: Entry, fields: set[str]) -> None:
     if entry.name and not NAME.fullmatch(entry.name):
-        raise OptionError("a name is up to 80 letters, digits, - and _, and is neither index nor readme")
+        raise OptionError("a name is up to 80 letters, digits, - and _, and is not index, readme or markdown")
     if entry.compare:
         if entry.model or entry.figure or entry.explain:
             raise OptionError("compare names both trees, so it goes with no model, figure or explain")

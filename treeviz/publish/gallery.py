@@ -51,7 +51,7 @@ def build(
     """
     contents, entries = read_gallery(Path(folder))
     if markdown is not None and Path(markdown).resolve() == Path(output).resolve():
-        raise OptionError("the site has its own README.md; give --markdown another folder")
+        raise OptionError("--markdown needs a folder other than the site's, which has Markdown pages of its own")
     builder = Builder(Path(folder), Ledger(Path(output)), force, run_scripts)
     try:
         site = _site(contents, builder.update(entries))
@@ -103,17 +103,22 @@ class Builder:
         for index, item in enumerate(site.items):
             own = {
                 f"{item.name}/index.html": pages.entry_page(site, index).encode(),
-                f"{item.name}/README.md": markdown_pages.entry_page(site, item).encode(),
+                f"markdown/{item.name}.md": markdown_pages.entry_page(site, item).encode(),
             }
             wanted |= own.keys()
             try:
                 self.ledger.write(own)
             except TreevizError as error:
                 self._fail(item.name, str(error))
-        shared = {"index.html": pages.index(site), "README.md": markdown_pages.index(site), "site.css": pages.css(site)}
+        shared = {
+            "index.html": pages.index(site),
+            "markdown/README.md": markdown_pages.index(site),
+            "site.css": pages.css(site),
+        }
         self.ledger.write({name: text.encode() for name, text in shared.items()})
         record, names = self.ledger.record, {entry.name for entry in entries}
         wanted |= {name for name in record.files if name.partition("/")[0] in self.outcome.failed}
+        wanted |= {f"markdown/{name}.md" for name in self.outcome.failed}
         self.ledger.keep_only(wanted | shared.keys())
         record.entries = {name: made for name, made in record.entries.items() if name in names}
 

@@ -25,7 +25,7 @@ from treeviz.publish.entries import COMPARING, EXPLAINING, Entry
 from treeviz.publish.sources import located
 
 FORMATS = ("svg", "pdf", "png", "dot", "json", "txt", "html")
-SHEETS, MOST_SHEETS, SHEET_DPI = "first-pages.png", 3, 96
+SHEETS, MOST_SHEETS, SHEET_DPI = "first-pages.png", 2, 120
 SCRIPT_SECONDS = 600
 REPORT_ONLY = EXPLAINING | COMPARING | {"weights"}
 # Pixels to a point, at which a figure's 8 pt text reads well on a screen.
@@ -100,7 +100,8 @@ def _report(entry: Entry, base: Path, made: Made) -> dict[str, bytes]:
 def _requests(trees: Sequence[object], options: dict[str, object]) -> Iterator[Request]:
     """Each tree of a report by itself, in the report's style."""
     own = {key: value for key, value in options.items() if key not in REPORT_ONLY}
-    members = str(own.pop("tree")).split(",") if "tree" in own else [None]
+    picked = own.pop("tree", None)
+    members = picked.split(",") if isinstance(picked, str) else picked if isinstance(picked, list) else [picked]
     for index, tree in enumerate(trees):
         yield request(tree, tree=members[index % len(members)], **own)
 

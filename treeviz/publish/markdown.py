@@ -1,4 +1,7 @@
-"""A gallery as Markdown, in the part of the language that GitHub and MkDocs share."""
+"""A gallery as Markdown, in the part of the language that GitHub and MkDocs share.
+
+The pages have a folder of their own, since MkDocs drops a README.md that stands beside an index.html.
+"""
 
 import io
 import re
@@ -19,8 +22,8 @@ def index(site: Site) -> str:
     blocks = _opening(site)
     for name, items in site.sections.items():
         cells = [
-            f"[![{_text(item.alt)}]({quote(item.name)}/{quote(item.made.picture)})]({quote(item.name)}/README.md)"
-            f"<br>[{_text(item.entry.title)}]({quote(item.name)}/README.md)"
+            f"[![{_text(item.alt)}]({_file(item, item.made.picture)})]({quote(item.name)}.md)"
+            f"<br>[{_text(item.entry.title)}]({quote(item.name)}.md)"
             for item in items
         ]
         cells += [""] * (-len(cells) % COLUMNS)
@@ -36,7 +39,7 @@ def entry_page(site: Site, item: Item) -> str:
         [
             f"# {_text(item.entry.title)}",
             _prose(item.caption),
-            f"![{_text(item.alt)}]({quote(item.made.picture)})",
+            f"![{_text(item.alt)}]({_file(item, item.made.picture)})",
             site.sheets_note(item),
             _table(rows, "---") if rows else "",
             f"## {words['make']}",
@@ -44,8 +47,8 @@ def entry_page(site: Site, item: Item) -> str:
             _fenced("sh", item.made.shell),
             _fenced("python", item.made.python),
             f"## {words['downloads']}",
-            " · ".join(f"[{kind}]({quote(name)})" for kind, name in item.downloads().items()),
-            f"[← {_text(site.title)}](../README.md)",
+            " · ".join(f"[{kind}]({_file(item, name)})" for kind, name in item.downloads().items()),
+            f"[← {_text(site.title)}](README.md)",
         ]
     )
 
@@ -75,6 +78,10 @@ def _small(path: Path, size: tuple[int, int]) -> bytes:
     data = io.BytesIO()
     flat.convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=1).save(data, "png", optimize=True)
     return data.getvalue()
+
+
+def _file(item: Item, name: str) -> str:
+    return quote(f"../{item.name}/{name}")
 
 
 def _opening(site: Site) -> list[str]:

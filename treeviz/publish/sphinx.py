@@ -1,7 +1,7 @@
 """The `treeviz` directive for Sphinx: a model or a table, drawn as SVG for HTML and as PDF for LaTeX.
 
-Both files are made while a document is read, and named after their content. Sphinx's own image handling then picks
-one for each builder and copies it, so this extension keeps no state for parallel builds to share.
+Both files are made while a document is read, and named after their content. Sphinx's own image handling then copies
+the one that a builder needs, so this extension keeps no state for parallel builds to share.
 """
 
 import os
@@ -13,6 +13,7 @@ from zlib import crc32
 
 from docutils import nodes
 from docutils.parsers.rst import directives
+from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
@@ -35,7 +36,8 @@ LOGGER = logging.getLogger(__name__)
 # With no size given, a figure fits the text of an A4 or letter page, so that LaTeX has no need to shrink it.
 TEXT_AREA = Space(158 * MM, 200 * MM, COLUMN_MARGIN)
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".arff")
-FORMATS = ("svg", "pdf")
+# Each format, and the builders that get it.
+FORMATS = {"svg": "not latex", "pdf": "latex"}
 
 
 def _switch(text: str | None) -> bool:
@@ -103,13 +105,15 @@ class TreeDirective(SphinxDirective):
         if folding:
             LOGGER.info("treeviz: %s", folding, location=self.get_location())
         uri = Path(os.path.relpath(stem, self.env.doc2path(self.env.docname).parent)).as_posix()
-        image = nodes.image(uri=f"{uri}.*", alt=self.options.get("alt") or asked.subjects[0].wording.description())
-        figure = nodes.figure("", image, align=self.options.get("align", "center"))
+        alt = self.options.get("alt") or asked.subjects[0].wording.description()
+        # Not one image named "stem.*": Sphinx finds no file for that if the project's path has a bracket in it.
+        images = [addnodes.only("", nodes.image(uri=f"{uri}.{kind}", alt=alt), expr=by) for kind, by in FORMATS.items()]
+        figure = nodes.figure("", *images, align=self.options.get("align", "center"))
         figure["classes"] += ["treeviz", *self.options.get("class", ())]
         if text := self.options.get("caption") or "\n".join(self.content):
             inline, messages = self.parse_inline(text, lineno=self.lineno)
             figure += [nodes.caption(text, "", *inline), *messages]
-        for node in (figure, *figure.children):
+        for node in figure.findall(nodes.Element):
             self.set_source_info(node)
         self.add_name(figure)
         return [figure]

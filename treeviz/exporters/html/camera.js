@@ -5,7 +5,7 @@ const NARROW = 600;
 // A pointer that moves further than this, in pixels, is dragging and not clicking.
 const SLOP = 5;
 // Sizes of the picture's text, in pixels.
-const TEXT = { overview: 3.5, legible: 7.5, comfortable: 12, fitted: 15, largest: 60 };
+const TEXT = { overview: 2.4, legible: 7.5, comfortable: 12, fitted: 15, largest: 60 };
 
 class Camera {
   constructor(canvas, scene, em, isEmbedded) {

@@ -86,8 +86,11 @@ class Explorer {
   /** Picks a card, or opens it if it is a fold. */
   choose(position) {
     const { opens } = this.cards[position];
-    if (opens >= 0) this.show(opens);
-    this.pick(opens >= 0 ? 0 : position);
+    if (opens < 0) return this.pick(position);
+    this.show(opens);
+    this.pick(0);
+    // What was opened matters more than the card that held it.
+    this.camera.frame(this.part, this.cards[0].box);
   }
 
   goTo(id, takeFocus = true) {

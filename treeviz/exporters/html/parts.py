@@ -9,7 +9,7 @@ from treeviz.figure.view import Folder, Scope, View
 # Past this many nodes, the lightest folds do not open.
 MOST_NODES = 20_000
 # A subtree of up to WHOLE nodes is one part. A larger one shows this many cards side by side, and this many levels.
-WHOLE, ACROSS, LEVELS = 63, 14, 4
+WHOLE, ACROSS, LEVELS = 63, 12, 4
 # A split's further branches come this many to a part, or more if that would take over MOST_RUNS parts.
 BRANCHES, MOST_RUNS = 24, 20
 

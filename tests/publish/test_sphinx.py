@@ -1,0 +1,131 @@
+"""The directive, in real Sphinx builds."""
+
+import html
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from pdfminer.high_level import extract_pages, extract_text
+from sphinx.cmd.build import build_main
+
+import treeviz
+from tests.publish.support import FEATURE, grown, write_awkward_table
+
+
+@pytest.fixture
+def project(tmp_path, data):
+    folder = tmp_path / "my docs [v1]"
+    treeviz.fit(data / "lenses.csv").save(folder / "model.json")
+    shutil.copy(data / "tennis.csv", folder)
+    (folder / "conf.py").write_text('project = "p"\nextensions = ["treeviz.sphinx"]\n')
+    return folder
+
+
+def write(project, **pages):
+    for name, text in pages.items():
+        path = project / f"{name.replace('__', '/')}.rst"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f"{'' if name == 'index' else ':orphan:'}\n\n{name}\n{'=' * len(name)}\n\n{text}\n", "utf-8")
+
+
+def sphinx(project, builder="html"):
+    """The output folder, and the warnings."""
+    out, log = project.parent / builder, project.parent / "warnings.txt"
+    doctrees = project.parent / "doctrees"
+    assert build_main(list(map(str, ["-q", "--no-color", "-b", builder, "-d", doctrees, "-w", log, project, out]))) == 0
+    return out, log.read_text("utf-8")
+
+
+def images(page):
+    tags = re.findall(r'<img alt="([^"]*)" src="([^"]*)"', page.read_text("utf-8"))
+    return [(html.unescape(alt), (page.parent / source).read_text("utf-8")) for alt, source in tags]
+
+
+def test_html_gets_svg_and_latex_gets_pdf(project):
+    grown(301).save(project / "large.json")
+    directives = """
+.. treeviz:: tennis.csv
+   :algorithm: id3
+   :width: 85mm
+   :colors: No=red, Yes=#00ff00
+   :percentages:
+   :no-legend:
+   :name: tennis
+
+   Playing *tennis*.
+
+.. treeviz:: large.json
+   :alt: Our own words
+   :caption: A large tree.
+
+See :ref:`tennis`.
+"""
+    write(project, index=directives)
+    out, warnings = sphinx(project)
+    (alt, tennis), (own_alt, large) = images(out / "index.html")
+    tree = treeviz.fit(project / "tennis.csv", algorithm="id3")
+    options = {"width": "85mm", "colors": ["No=red", "Yes=#00ff00"], "percentages": True, "legend": False}
+    assert tennis.encode() == treeviz.render(tree, format="svg", **options)
+    assert (alt, own_alt) == (
+        "Decision tree for PlayTennis with 8 nodes; the first split is on Outlook.",
+        "Our own words",
+    )
+    assert "nodes are folded" in large
+    assert "Playing <em>tennis</em>." in (out / "index.html").read_text("utf-8")
+    out, more = sphinx(project, "latex")
+    tex = (out / "p.tex").read_text("utf-8")
+    first, second = (out / f"{stem}.pdf" for stem in re.findall(r"\\sphinxincludegraphics\{\{(.*?)\}\.pdf\}", tex))
+    assert "Outlook" in extract_text(first)
+    (page,) = extract_pages(second)
+    assert page.width <= 159 / 25.4 * 72
+    assert r"\caption{A large tree.}" in tex
+    assert warnings + more == ""
+
+
+def test_a_changed_source_rebuilds_its_page_alone(project, data):
+    write(project, index=".. treeviz:: model.json", other=".. treeviz:: tennis.csv")
+    out, _ = sphinx(project)
+    stamp = (out / "other.html").stat().st_mtime_ns
+    treeviz.fit(data / "glasses.csv", algorithm="id3").save(project / "model.json")
+    sphinx(project)
+    assert "是否戴眼镜" in images(out / "index.html")[0][1]
+    assert (out / "other.html").stat().st_mtime_ns == stamp
+
+
+def test_errors_have_the_file_and_line(project):
+    bad = [
+        ".. treeviz:: gone.json",
+        ".. treeviz:: model.json\n   :width: wide",
+        ".. treeviz:: tennis.csv\n   :digits: x",
+    ]
+    write(project, index="\n\n".join([*bad, ".. treeviz:: model.json\n   :rename: a=b"]))
+    out, warnings = sphinx(project)
+    assert re.search(r"index.rst:6: ERROR: treeviz: cannot read .*gone.json", warnings)
+    assert "index.rst:8: ERROR: treeviz: width 'wide' is not a length" in warnings
+    assert 'index.rst:11: ERROR: Error in "treeviz" directive' in warnings
+    assert "index.rst:14: WARNING: treeviz: Nothing was renamed" in warnings
+    assert len(images(out / "index.html")) == 1
+    shutil.copy(project / "model.json", project / "gone.json")
+    sphinx(project)
+    assert len(images(out / "index.html")) == 2
+
+
+def test_a_parallel_build_with_shared_options_and_awkward_names(project):
+    write_awkward_table(project / "awkward.csv")
+    with (project / "conf.py").open("a") as conf:
+        conf.write('treeviz_options = {"digits": 5, "algorithm": "id3"}\n')
+    pages = {
+        f"part__p{n}": f".. treeviz:: ../tennis.csv\n   :title: T{n}\n\n.. treeviz:: /model.json" for n in range(8)
+    }
+    write(project, index=".. treeviz:: awkward.csv", **pages)
+    out = project.parent / "html"
+    subprocess.run([sys.executable, "-m", "sphinx", "-q", "-W", "-j", "2", project, out], check=True, timeout=120)
+    for number in range(8):
+        (_, tennis), (_, lenses) = images(out / f"part/p{number}.html")
+        assert f">T{number}<" in tennis
+        assert ">0.94029<" in tennis
+        assert "astigmatism" in lenses
+    assert FEATURE in images(out / "index.html")[0][0]
+    assert FEATURE not in (out / "index.html").read_text("utf-8")
