@@ -46,10 +46,10 @@ def rules(tree: Tree) -> Iterator[Rule]:
         index, conditions = pending.pop()
         node = tree.nodes[index]
         if node.split is None:
-            yield _rule(tree, node, conditions.values())
+            yield rule_of(tree, node, conditions.values())
             continue
         for branch in reversed(range(len(node.children))):
-            pending.append((node.children[branch], conditions | _narrowed(conditions, node.split, branch)))
+            pending.append((node.children[branch], conditions | narrowed(conditions, node.split, branch)))
 
 
 def rule_for(tree: Tree, node: int) -> Rule:
@@ -61,11 +61,11 @@ def rule_for(tree: Tree, node: int) -> Rule:
     for child in reversed(line[:-1]):
         parent = tree.nodes[parents[child]]
         assert parent.split is not None
-        conditions |= _narrowed(conditions, parent.split, parent.children.index(child))
-    return _rule(tree, tree.nodes[node], conditions.values())
+        conditions |= narrowed(conditions, parent.split, parent.children.index(child))
+    return rule_of(tree, tree.nodes[node], conditions.values())
 
 
-def _rule(tree: Tree, node: Node, conditions: Iterable[Condition]) -> Rule:
+def rule_of(tree: Tree, node: Node, conditions: Iterable[Condition]) -> Rule:
     whole, correct = tree.nodes[0].total, None
     if node.counts and node.label is not None:
         correct = node.counts[node.label]
@@ -74,7 +74,7 @@ def _rule(tree: Tree, node: Node, conditions: Iterable[Condition]) -> Rule:
     return Rule(node, tuple(conditions), node.total / whole if node.total is not None and whole else None, correct)
 
 
-def _narrowed(conditions: dict[str, Condition], split: Split, branch: int) -> dict[str, Condition]:
+def narrowed(conditions: dict[str, Condition], split: Split, branch: int) -> dict[str, Condition]:
     known = conditions.get(split.feature) or Condition(split.feature)
     known = known._replace(missing=known.missing and split.missing == branch)
     if isinstance(split, Threshold):

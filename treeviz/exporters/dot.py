@@ -7,7 +7,8 @@ from treeviz.figure.bars import named_shares, segments
 from treeviz.figure.colours import MOST_BY_COLOUR
 from treeviz.figure.content import Content, Subject
 from treeviz.figure.fitting import USUAL_SIZE
-from treeviz.figure.frame import MOST_IN_LEGEND, fold_note, standing_notes
+from treeviz.figure.frame import fold_note, standing_notes
+from treeviz.figure.legend import legends
 from treeviz.figure.pen import Pen
 from treeviz.figure.view import Item, View
 from treeviz.figure.wording import printable
@@ -154,17 +155,17 @@ class Writer:
 
     def _heading(self, view: View) -> Markup | None:
         """The title, legend and notes."""
-        subject, theme, tree = self.subject, self.theme, self.subject.tree
+        subject, theme = self.subject, self.theme
         rows = []
         if subject.style.title:
             title = self._words(printable(subject.style.title), theme.ink, True, NOTE_WRAP)
             rows.append(f'<FONT POINT-SIZE="{self.pen.em + 3:g}">{title}</FONT>')
-        if subject.style.legend and subject.shows_classes and len(subject.colours) <= MOST_IN_LEGEND:
-            target = subject.wording.name(tree.target) if tree.target else subject.words["class"]
-            cells = [f"<TD>{self._words(target, theme.ink, True)}</TD>"]
-            for k in subject.class_order:
-                name = self._words(subject.wording.classes[k], theme.ink)
-                cells.append(f'{_block(subject.colours[k], 7, 7)}<TD ALIGN="LEFT">{name}</TD>')
+        for legend in legends(subject):
+            cells = [f"<TD>{self._words(legend.heading, theme.ink, True)}</TD>"]
+            keys = [(name, subject.colours[index]) for name, index in legend.keys]
+            for name, colour in keys or zip(legend.ends, (theme.low, theme.high), strict=False):
+                cells.append(f'{_block(colour, 7, 7)}<TD ALIGN="LEFT">{self._words(name, theme.ink)}</TD>')
+            cells += [f"<TD>{self._words(legend.count, theme.muted)}</TD>"] if legend.count else []
             lines = [cells[:7], *(["<TD></TD>", *cells[start : start + 6]] for start in range(7, len(cells), 6))]
             rows.append(_table([f"<TR>{''.join(line)}</TR>" for line in lines], spacing=3))
         notes = [subject.wording.member(), *fold_note(subject, view), *standing_notes(subject)]

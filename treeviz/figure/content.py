@@ -86,11 +86,6 @@ class Subject:
         self.colours = list(map(class_colours(names, style.theme, self._chosen_colours(names)).__getitem__, names))
         self._contents: dict[Item, Content] = {}
 
-    @property
-    def shows_classes(self) -> bool:
-        """A booster's tree knows its classes, but has none to colour until rows are counted."""
-        return self.tree.task == "classification" or bool(self.tree.nodes[0].counts)
-
     @cached_property
     def value_range(self) -> tuple[float, float] | None:
         """The least and greatest of the leaves' values, in a tree that predicts numbers."""

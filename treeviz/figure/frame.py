@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from treeviz.figure import numbers
 from treeviz.figure.bars import swatch
+from treeviz.figure.colours import mix
 from treeviz.figure.content import Subject
+from treeviz.figure.legend import legends
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Group, Mark
 from treeviz.figure.view import View
 from treeviz.figure.wording import printable
 
-# With more classes a legend would outgrow the tree, and cards name their classes anyway.
-MOST_IN_LEGEND = 26
 RAMP_STEPS = 12
 
 
@@ -31,7 +31,7 @@ class Frame:
                 )
             if member := subject.wording.member():
                 parts.append(paragraph(pen, member, width, theme.muted))
-            if subject.style.legend and (entries := self._entries(width)):
+            if entries := self._entries(width):
                 parts.append(legend(pen, entries, width))
             head = stack(parts, 0.35 * pen.em)
             self._heads[width] = Drawing(head.width, head.height + bool(parts) * 0.7 * pen.em, head.groups)
@@ -45,34 +45,26 @@ class Frame:
         return Drawing(foot.width, foot.height + space, foot.at(0, space))
 
     def _entries(self, width: float) -> list[Drawing]:
-        subject, pen, theme, tree = self.subject, self.pen, self.subject.theme, self.subject.tree
+        subject, pen, theme = self.subject, self.pen, self.subject.theme
         entries = []
-        target = subject.wording.name(tree.target) if tree.target else None
-        if subject.shows_classes:
-            entries.append(paragraph(pen, target or subject.words["class"], width, theme.ink, True))
-            if len(subject.colours) > MOST_IN_LEGEND:
-                entries.append(
-                    paragraph(pen, subject.words["classes"].format(len(subject.colours)), width, theme.muted)
-                )
-            else:
-                names = subject.wording.classes
-                entries += [key(pen, names[k], subject.colours[k], theme.ink, width) for k in subject.class_order]
-        if subject.value_range:
-            name = subject.words["score"] if tree.task == "score" else target or subject.words["value"]
-            entries += [paragraph(pen, name, width, theme.ink, True), self._ramp(*subject.value_range)]
+        for one in legends(subject):
+            entries.append(paragraph(pen, one.heading, width, theme.ink, True))
+            entries += [key(pen, name, subject.colours[index], theme.ink, width) for name, index in one.keys]
+            entries += [paragraph(pen, one.count, width, theme.muted)] if one.count else []
+            entries += [self._ramp(*one.ends)] if one.ends else []
         return entries
 
-    def _ramp(self, low: float, high: float) -> Drawing:
-        subject, pen, ink = self.subject, self.pen, self.subject.theme.ink
-        first = pen.text(0, 0, numbers.measure(low, subject.style.digits + 1), ink)
+    def _ramp(self, low: str, high: str) -> Drawing:
+        pen, theme = self.pen, self.subject.theme
+        first = pen.text(0, 0, low, theme.ink)
         start, step = first.width + 0.4 * pen.em, 0.4 * pen.em
         marks: list[Mark] = [first]
         for index in range(RAMP_STEPS):
-            colour = subject.value_colour(low + (high - low) * index / (RAMP_STEPS - 1))
+            colour = mix(theme.low, theme.high, index / (RAMP_STEPS - 1))
             # Each step reaches under the next, so that no seam shows.
             length = step * (1.5 if index < RAMP_STEPS - 1 else 1)
             marks.append(Box(start + index * step, 0.2 * pen.line, length, 0.6 * pen.line, colour))
-        last = pen.text(start + (RAMP_STEPS + 1) * step, 0, numbers.measure(high, subject.style.digits + 1), ink)
+        last = pen.text(start + (RAMP_STEPS + 1) * step, 0, high, theme.ink)
         return _drawing(last.x + last.width, pen.line, [*marks, last], "legend")
 
 

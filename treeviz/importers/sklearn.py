@@ -64,9 +64,7 @@ def _source(estimator: Any, columns: Sequence[Column] | None, inputs: Sequence[s
         estimator = _unwrapped(estimator.steps[-1][1])
     if is_a(estimator, "_TreeEstimator"):
         if transformed:
-            warn(
-                "the tree tests the columns that the pipeline's last step gets; treeviz's own need no encoding or scaling"
-            )
+            warn("the tree tests the columns that the last step gets; it needs no encoder or scaler before it")
         return single(estimator.tree_.model)
     known = tracer.settle(estimator, columns)
     if is_a(estimator, "BaseDecisionTree"):

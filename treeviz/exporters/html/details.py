@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from msgspec import Struct
 
-from treeviz.analysis.rules import Condition, _narrowed, _rule
+from treeviz.analysis.rules import Condition, narrowed, rule_of
 from treeviz.exporters.html.candidates import Table
 from treeviz.exporters.text.rules import RuleWriter
 from treeviz.figure import numbers
@@ -42,7 +42,7 @@ class Detail(Struct, omit_defaults=True):
 class _Rules(RuleWriter):
     def around_conditions(self, node: Node) -> list[str]:
         """The conclusion starts a line, as each condition does."""
-        pieces = self.rule(_rule(self.wording.tree, node, [Condition(GAP)] if node.id else [])).split(GAP)
+        pieces = self.rule(rule_of(self.wording.tree, node, [Condition(GAP)] if node.id else [])).split(GAP)
         return [pieces[0], *(re.sub(r"^(，?) ?", r"\1\n", piece) for piece in pieces[1:])]
 
     def _condition(self, condition: Condition) -> str:
@@ -92,7 +92,7 @@ def _conditions(subject: Subject, wanted: Collection[int]) -> Iterator[tuple[Nod
         yield nodes[index], condition
         if split := nodes[index].split:
             branches = [(branch, child) for branch, child in enumerate(nodes[index].children) if child in wanted]
-            pending += [(child, _narrowed(known, split, branch)[split.feature]) for branch, child in reversed(branches)]
+            pending += [(child, narrowed(known, split, branch)[split.feature]) for branch, child in reversed(branches)]
 
 
 def _classes(subject: Subject, node: Node) -> list[tuple[int, str, str, str, float]]:

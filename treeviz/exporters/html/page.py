@@ -19,9 +19,9 @@ from treeviz.exporters.html.parts import Parts
 from treeviz.exporters.html.pictures import EM, Paint, Painter
 from treeviz.exporters.html.words import WORDS
 from treeviz.exporters.text import words as text_words
-from treeviz.figure import numbers
 from treeviz.figure.content import Subject
-from treeviz.figure.frame import MOST_IN_LEGEND, standing_notes
+from treeviz.figure.frame import standing_notes
+from treeviz.figure.legend import legends
 from treeviz.figure.wording import printable
 
 if TYPE_CHECKING:
@@ -102,18 +102,12 @@ def _colours(subject: Subject, dark: Subject | None, paints: Mapping[Paint, str]
 
 
 def _legend(subject: Subject) -> str:
-    tree, wording, words = subject.tree, subject.wording, subject.words
-    target = wording.name(tree.target) if tree.target else None
-    if not subject.style.legend:
-        return ""
-    if subject.value_range:
-        name = words["score"] if tree.task == "score" else target or words["value"]
-        low, high = (numbers.measure(end, subject.style.digits + 1) for end in subject.value_range)
-        return f'<b>{escape(name)}</b><span>{low}<i class="ramp"></i>{high}</span>'
-    keys = [f'<i style="background:var(--class-{k})"></i>{escape(wording.classes[k])}' for k in subject.class_order]
-    if len(keys) > MOST_IN_LEGEND:
-        keys = [words["classes"].format(len(keys))]
-    return f"<b>{escape(target or words['class'])}</b>" + "".join(f"<span>{key}</span>" for key in keys)
+    markup = ""
+    for legend in legends(subject):
+        keys = [f'<i style="background:var(--class-{index})"></i>{escape(name)}' for name, index in legend.keys]
+        keys = keys or [legend.count or '<i class="ramp"></i>'.join(legend.ends)]
+        markup += f"<b>{escape(legend.heading)}</b>" + "".join(f"<span>{key}</span>" for key in keys)
+    return markup
 
 
 def _overview(subject: Subject, parts: Parts, has_candidates: bool) -> str:
