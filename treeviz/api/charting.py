@@ -72,7 +72,9 @@ class Chart(Report):
         return picture(chart_figure(self._subject, self._painter), kind, self._subject.style.dpi)
 
     def __str__(self) -> str:
-        return "\n".join([self._painter.description(self._subject), *aligned(self._painter.table(self._subject))])
+        head, *rows = self._painter.table(self._subject)
+        rest = [f"… +{len(rows) - MOST_TOP:,}"] * (len(rows) > MOST_TOP)
+        return "\n".join([self._painter.description(self._subject), *aligned([head, *rows[:MOST_TOP]]), *rest])
 
     def _repr_html_(self) -> str:
         from treeviz.exporters.documents.html import figure_element

@@ -16,7 +16,9 @@ from treeviz.exporters.documents.model import Document
 from treeviz.model import tree as model
 from treeviz.notes import note
 
-MOST_NODES, MOST_CANDIDATES = 60, 8
+MOST_NODES = 60
+# By default so many candidates are worked out at a node; and so few, where there are more than a few splits.
+MANY_CANDIDATES, FEW_CANDIDATES, FEW_SPLITS = 8, 3, 12
 # By default a wide table gets fewer nodes, so that about this many candidates are scored in all.
 MOST_SCORED = 4_000
 
@@ -41,7 +43,7 @@ def explain(
     target: str | None = None,
     weights: Any = None,
     max_nodes: int | None = None,
-    max_candidates: int = MOST_CANDIDATES,
+    max_candidates: int | None = None,
     tree: Members = None,
     **options: Any,
 ) -> Explanation:
@@ -55,7 +57,7 @@ def explain(
         target: The column that holds them; by default the tree's own.
         weights: A column's name or a weight for each row; by default the column that the tree was learned with.
         max_nodes: Of the whole tree, work out only so many, nearest the root. By default 60, or fewer on a wide table.
-        max_candidates: At each node, set out the working of so many of the best columns.
+        max_candidates: The most columns worked out at a node; by default 8, or 3 where there are over 12 splits.
         tree: The member of an ensemble.
         **options: `lang`, `digits`, `title`, `page` and the other style options; and how to read the table.
     """
@@ -64,11 +66,16 @@ def explain(
     named = [node_id(own, one) for one in (node if isinstance(node, Iterable) else [node])] if node is not None else []
     usual = min(MOST_NODES, max(3, MOST_SCORED // max(1, len(own.features))))
     most = usual if max_nodes is None else check_whole("max_nodes", max_nodes, 1)
+    nodes = named or nsmallest(most, range(len(own.nodes)), key=own.depths().__getitem__)
+    if max_candidates is None:
+        max_candidates = (
+            FEW_CANDIDATES if sum(bool(own.nodes[at].split) for at in nodes) > FEW_SPLITS else MANY_CANDIDATES
+        )
     extent = Extent(bool(named), check_whole("max_candidates", max_candidates, 0))
     inquiry = Source(Data(data, y, target, given.reading), [own]).inquiry(own, weights)
     if inquiry.standing in ("other", "reweighted"):
         note("this is not the table that the tree was learned from, or it was read or weighted differently")
-    found = steps(inquiry, named or nsmallest(most, range(len(own.nodes)), key=own.depths().__getitem__))
+    found = steps(inquiry, nodes)
     document = Explainer(inquiry, given.style).document(found, extent)
     return Explanation(document, [source, data, *given.inputs], inquiry, found)
 

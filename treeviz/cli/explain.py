@@ -17,7 +17,7 @@ UNSIZED = {flag: settings for flag, settings in LOOK.items() if flag not in ("--
 @click.option("--data", metavar="TABLE", required=True, help="The table that the tree was learned from.")
 @click.option("--node", metavar="N", type=int, multiple=True, help="Explain only this node. May be repeated.")
 @click.option("--max-nodes", metavar="N", type=click.IntRange(1), help="The most nodes to explain; 60 by default.")
-@click.option("--max-candidates", metavar="N", type=click.IntRange(0), help="The most worked out at a node; 8.")
+@click.option("--max-candidates", metavar="N", type=click.IntRange(0), help="The most columns worked out at a node.")
 @click.option("--weights", metavar="COL", help="The rows' weights; by default those that the tree was learned with.")
 @target_option
 @drawing_options(UNSIZED, DOCUMENTS)

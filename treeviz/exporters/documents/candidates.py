@@ -118,7 +118,8 @@ class Candidates:
                 yield voice.say("admissible", least=voice.rows(one.least_side), count=one.cuts)
             if len(cuts) > 1 and not all(cut.admissible for cut in cuts):
                 yield voice.say("cuts bracketed")
-            low, high, threshold = (threshold_text(feature, value) for value in (*one.between, one.threshold))
+            ends = one.between if feature.kind == "date" else _short_ends(one)
+            low, high, threshold = (threshold_text(feature, value) for value in (*ends, one.threshold))
             yield voice.say("best cut", low=low, high=high, threshold=threshold)
         if one.unknown:
             key = "one side" if one.split_info is None else "shared"
@@ -175,3 +176,13 @@ class Candidates:
         if one.unknown and one.split_info is not None:
             rows.append(row(voice.text("missing"), one.unknown, False))
         return Table([voice.text("Branch"), *head, Formula(notation.of("D_v"))], rows, "l" + "r" * (len(head) + 1))
+
+
+def _short_ends(one: Candidate) -> tuple[float, float]:
+    """The values on either side of a cut, with no more digits than keep the threshold between them."""
+    assert one.between is not None and one.threshold is not None
+    for digits in range(7, 17):
+        low, high = (float(f"{value:.{digits}g}") for value in one.between)
+        if low <= one.threshold < high:
+            return low, high
+    return one.between

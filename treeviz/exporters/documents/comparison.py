@@ -34,6 +34,10 @@ PHRASES: Phrases = {
         "This is the training table, which flatters a larger tree; new rows are the fairer test.",
         "所给数据是训练集，较大的树在其上占便宜；用新样本比较才更公平。",
     ),
+    "flatters one": (
+        "This is the training table of {label}, which flatters that tree.",
+        "所给数据是 {label} 的训练集，该树在其上占便宜。",
+    ),
     "Partings": ("Where they part", "分歧之处"),
     "alike": ("They do not: both make the same tests and predictions.", "没有分歧：两棵树的划分和预测都相同。"),
     "Path": ("Path", "路径"),
@@ -104,8 +108,8 @@ def _agreement(sides: Sequence[Side], outcome: Outcome, voice: Voice) -> Paragra
         said.append(voice.say("difference", gap=voice.measure(outcome.difference)))
     if not outcome.scores and sides[0].wording.tree.task != "score":
         said.append(voice.say("no target"))
-    elif any(side.inquiry for side in sides):
-        said.append(voice.say("flatters"))
+    elif trained := [side.label for side in sides if side.inquiry]:
+        said.append(voice.say("flatters" if trained[1:] else "flatters one", label=trained[0]))
     return Paragraph(voice.sentences(said))
 
 

@@ -56,7 +56,10 @@ PHRASES: Phrases = {
         "Where values are missing, the gain is that among the known ones times their share.",
         "有缺失值时，信息增益先在已知样本上计算，再乘以其占比。",
     ),
-    "constant": ("Only one value occurs in {names}.", "{names}只有一种取值。"),
+    "constant": (
+        "There is no test on {names}, for want of two different values.",
+        "{names}没有两种不同的取值，无法划分。",
+    ),
 }
 MOST_COLUMNS, MOST_CLASSES, MOST_BANDS = 200, 30, 4
 # In terminal cells.

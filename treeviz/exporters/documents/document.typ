@@ -47,7 +47,7 @@
 
 #let inline(part) = {
   if type(part) == str { part } else if part.first() == "strong" { strong(part.last()) } else {
-    math.equation(formula(part.last()))
+    box(math.equation(formula(part.last())))
   }
 }
 

@@ -61,7 +61,7 @@ def derivation(left: Math, *sides: Math | Sequence[Math]) -> list[Row]:
         terms = [math("= {}", first), *rest]
         whole = sum(width(plain(term)) + 2 for term in terms)
         for index, term in enumerate(terms):
-            needed = width(plain(term)) if index else whole
+            needed = width(plain(term)) + 2 if index else whole
             if rows and width(plain(rows[-1][1])) + needed <= room:
                 rows[-1] = rows[-1][0], rows[-1][1] + term
             else:

@@ -21,15 +21,15 @@ OPENING: Phrases = {
         "所给数据是训练样本，但权重与 {algorithm} 学习此树时所用的不同。以下按现有权重计算，并非此树当初的生成过程。",
     ),
     "imported": (
-        "The tree was imported from {library}, which may have used other rows and has rules of its own. What follows "
+        "The tree was imported ({library}), so it may come from other rows and other rules. What follows "
         "is how treeviz’s {algorithm} scores each column on these {rows}, not how the tree came about.",
         "此树导入自 {library}，其训练数据未必是所给数据，划分规则也可能不同。"
         "以下是 treeviz 的 {algorithm} 在这 {rows}上对各属性的评分，并非此树当初的生成过程。",
     ),
     "imported-alike": (
-        "The tree was imported from {library}. These {rows} give the very counts that it holds, so they appear to be "
-        "its training table. What follows is how treeviz’s {algorithm} scores each column; {library} has its own rules "
-        "for ties, categories and stopping.",
+        "The tree was imported ({library}). These {rows} give the very counts that it holds, so they appear to be "
+        "its training table. What follows is how treeviz’s {algorithm} scores each column; the tree’s maker has its "
+        "own rules for ties, categories and stopping.",
         "此树导入自 {library}。这 {rows}在各节点的样本数与树中所记相同，应是它的训练集。"
         "以下是 treeviz 的 {algorithm} 对各属性的评分；{library} 对平局、离散属性和停止条件另有规则。",
     ),
@@ -140,7 +140,10 @@ NODE: Phrases = {
         "Its value is missing in {rows}, which go to the side where they do best.",
         "有 {rows}缺失该属性，它们归入效果较好的一侧。",
     ),
-    "one-value": ("No test is left on {names}: only one value occurs here.", "{names}在此只有一种取值，无法划分。"),
+    "one-value": (
+        "There is no test on {names}, for want of two different values here.",
+        "{names}在此没有两种不同的取值，无法划分。",
+    ),
     "no cut": ("No test on {names} leaves enough rows in each branch.", "{names}的任何划分都会使分支样本过少。"),
     "not worked": (
         "The working of {count} weaker candidates is left out.",
@@ -180,6 +183,10 @@ VERDICT: Phrases = {
         "{names}的{measure}并列最大（平局），均为 {score}；“{name}”在表中靠前，故选它划分。",
     ),
     "net gain": ("net gain", "扣除后增益"),
+    "close": (
+        "{name} is behind only past the digits shown; --digits shows more.",
+        "“{name}”与它的差距小于所示精度，可用 --digits 显示更多位数。",
+    ),
     "slack": ("C4.5 allows a gain to fall short of the average by 0.001.", "（C4.5 容许比平均值低 0.001。）"),
     "zero": (
         "That gains nothing yet, but {algorithm} goes on, since later tests may.",

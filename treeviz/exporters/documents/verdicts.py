@@ -73,6 +73,9 @@ class Verdicts:
                 yield voice.say("slack")
         else:
             yield voice.say("wins", **said)
+        close = [one for one in others if one.merit is not None and one.feature not in working.ties][:1]
+        if close and (theirs := self._figures(close[0]))["score"] == said["score"]:
+            yield voice.say("close", **theirs)
         if not best.gain:
             yield voice.say("zero", **self.terms)
         elif len(best.branches) >= 5 and not self.by_ratio and all(one.samples <= 1 for one in best.branches):
@@ -176,12 +179,12 @@ class Verdicts:
             leaf=numbers.statistic(leaf, 2),
             subtree=numbers.statistic(subtree, 2),
             leaves=leaves,
-            saving=numbers.measure((leaf - subtree) / (leaves - 1), self.voice.style.digits),
+            saving=self.voice.measure((leaf - subtree) / (leaves - 1)),
             alpha=self._alpha(),
         )
 
     def _alpha(self) -> Formula:
-        return Formula(math("α = {}", numbers.measure(self.training.alpha or 0.0, self.voice.style.digits)))
+        return Formula(math("α = {}", self.voice.measure(self.training.alpha or 0.0)))
 
     def _figures(self, one: Candidate) -> dict[str, Inline]:
         figures = {"gain": one.gain, "ratio": one.ratio, "split": one.split_info, "deduction": one.deduction}

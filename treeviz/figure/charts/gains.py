@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import groupby
 
 from treeviz.analysis.inquiry import Inquiry
 from treeviz.analysis.working import Candidate, Cut, Working, net_gain, ranked
@@ -159,11 +158,15 @@ class ThresholdCurve(_AtNode):
         graph = Graph(canvas, across, Axis(words[self.fall], 0, max(cut.gain for cut in cuts)), canvas.room(head, foot))
         if len(cuts) > 1 and not all(cut.admissible for cut in cuts):
             graph.marks.append(Line(graph.placed([cut[:2] for cut in cuts]), theme.edge, 1.0))
-        for allowed, run in groupby(cuts, lambda cut: cut.admissible):
-            points = graph.placed([cut[:2] for cut in run])
-            graph.marks += [Line(points, theme.high, 1.1)] * (allowed and len(points) > 1)
-            look = (theme.high, None, 0.0) if allowed else (theme.background, theme.border, 0.6)
-            graph.marks += [dot(point, 0.22 * em, *look) for point in points if dotted]
+        # A cut between values too close to part is barred too, which is not worth a break in the line.
+        allowed = [at for at, cut in enumerate(cuts) if cut.admissible]
+        if len(allowed) > 1:
+            graph.marks.append(
+                Line(graph.placed([cut[:2] for cut in cuts[allowed[0] : allowed[-1] + 1]]), theme.high, 1.1)
+            )
+        for cut in cuts if dotted else ():
+            look = (theme.high, None, 0.0) if cut.admissible else (theme.background, theme.border, 0.6)
+            graph.marks.append(dot((graph.x(cut.threshold), graph.y(cut.gain)), 0.22 * em, *look))
         if best:
             at = graph.x(best.threshold), graph.y(best.gain)
             graph.marks += [
