@@ -88,7 +88,7 @@ def test_importances(data):
     chart = treeviz.chart("importances", treeviz.fit(data / "tennis.csv"), rename={"Wind": "Breeze"})
     assert prose(chart).endswith("Humidity 36.9% Breeze 36.9% Outlook 26.2% Temperature 0%")
     texts = svg_texts(treeviz.chart("importances", treeviz.fit(data / "tennis.csv"), top=2).export("svg"))
-    assert "Not shown: 1 more, with 26.2%. Never tested: 1 more." in texts
+    assert "Other tested features: 1, with 26.2% in all. Features never tested: 1." in texts
 
 
 def test_the_pruning_curve_marks_the_tree_itself():

@@ -105,6 +105,7 @@ def test_the_pdf_opens_with_the_tree(dating):
     assert all(text in first for text in ("决策树的计算过程", "#5", "偏小", "0.420"))
     assert "1.522" in text_of(pdf)
     assert pdf == dating.export("pdf")
+    assert_printable(pdf)
 
 
 def test_the_pdf_keeps_names_as_text(tricky):

@@ -22,6 +22,7 @@ from treeviz.exporters.text.columns import width
 from treeviz.figure import numbers
 from treeviz.figure.charts.gains import branch_names, threshold_text
 from treeviz.figure.colours import class_order
+from treeviz.model.stats import NOISE
 
 MOST_BRANCHES, MOST_CLASS_COLUMNS, MOST_RANKED, CUTS_A_ROW = 16, 8, 20, 11
 # In terminal cells: a branch's or a column's name, and all the class names of a table together.
@@ -158,6 +159,7 @@ class Candidates:
         # The fractions are put in where the table has room for them.
         room = 76 - max(map(width, labels)) - sum(width(name) + 2 for name in head)
         worked = bool(self.classes) and not others and 17 * len(shown) + 8 <= room
+        worked = worked and any(group.impurity > NOISE for group in one.branches)
 
         def row(label: str, group: Group, scored: bool = True) -> list[Inline]:
             counts = [group.counts[at] for at in shown] + [sum(group.counts[at] for at in others)] * bool(others)
@@ -167,7 +169,7 @@ class Candidates:
                 return [*cells, notation.number(group.impurity) if scored else NOTHING]
             terms = tuple(part for term in notation.terms(group, self.order) for part in term)
             value = math("{}", notation.number(group.impurity))
-            return [*cells, Formula(math("{} = {}", terms, value) if group.impurity > 1e-12 else value)]
+            return [*cells, Formula(math("{} = {}", terms, value) if group.impurity > NOISE else value)]
 
         kept = len(labels) if len(labels) == len(one.branches) else MOST_BRANCHES // 2
         rows = [row(label, group) for label, group in zip(labels[:kept], one.branches, strict=False)]

@@ -43,7 +43,7 @@
 #show regex("[^\\s\\p{Han}]{28,}"): it => it.text.clusters().map(box).join()
 
 // Typst would overlap the boxes of two Chinese punctuation marks, which confuses programs that extract text.
-#show regex("[）》」，。、；：][（《「）》」，。、；：]+"): it => it.text.clusters().join(h(0pt))
+#show regex("[）》」，。、；：][（《「）》」，。、；：]+"): it => it.text.clusters().join(h(0.01pt))
 
 #let inline(part) = {
   if type(part) == str { part } else if part.first() == "strong" { strong(part.last()) } else {
@@ -62,7 +62,7 @@
   formula(start) + $&$.body + if rest.first() != ("sign", "=") { h(1.2em) + math.class("normal", "") } + formula(rest)
 }).join(linebreak())))
 
-#let listing(head, rows, sides) = block(inset: (left: indent), breakable: rows.len() > 16, {
+#let listing(head, rows, sides, leads) = block(inset: (left: indent), sticky: leads, breakable: rows.len() > 16, {
   let rule(thickness) = table.hline(stroke: thickness + colour("border"))
   let tall = rows.any(row => row.any(cell => type(cell) == array and cell.first() == "formula"))
   set text(number-width: "tabular")
@@ -80,6 +80,6 @@
   if kind == "heading" { heading(level: fields.first(), fields.last()) }
   else if kind == "paragraph" { paragraph(..fields, next in ("equations", "table")) }
   else if kind == "equations" { equations(..fields) }
-  else if kind == "table" { listing(..fields) }
+  else if kind == "table" { listing(..fields, next == "equations") }
   else { block(width: 100%, above: 1.4em, below: 1.4em, align(center, image(fields.first()))) }
 }
