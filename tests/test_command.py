@@ -120,3 +120,8 @@ def test_help_and_drawing_load_no_heavy_library(model, arguments):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert "click" in loaded
     assert not loaded & {"numpy", "polars", "matplotlib", "rich", "sklearn", "graphviz", "pydot"}
+
+
+def test_score_draws_its_confusion_matrix(cli, model, data):
+    assert "accuracy" in cli("score", model, data / "tennis.csv", "-o", "confusion.svg").out
+    assert {"predicted", "5", "9"} <= set(svg_texts(Path("confusion.svg").read_bytes()))

@@ -220,7 +220,7 @@ def _importances(tree: model.Tree, asked: _Asked) -> tuple[model.Tree, Painter]:
 
 
 def _pruning(tree: model.Tree, asked: _Asked) -> tuple[model.Tree, Painter]:
-    from treeviz.api.fitting import Job, _validation
+    from treeviz.api.fitting import Job, read_validation
     from treeviz.learn.options import Options, options
 
     assert asked.data is not None
@@ -235,7 +235,7 @@ def _pruning(tree: model.Tree, asked: _Asked) -> tuple[model.Tree, Painter]:
     learned = changed(
         learned, alpha=alpha, cv=folds.cv or learned.cv, seed=learned.seed if asked.seed is None else folds.seed
     )
-    job = Job(inquiry.examples, learned, tree.training.weights, _validation(asked.validation, asked.data.reading))
+    job = Job(inquiry.examples, learned, tree.training.weights, read_validation(asked.validation, asked.data.reading))
     return inquiry.counted, PruningLines(job.pruning_curve(), inquiry.standing == "training")
 
 

@@ -15,7 +15,7 @@ from treeviz.exporters.documents.model import Document
 from treeviz.model import stats
 from treeviz.notes import note, warn
 from treeviz.tables import options as tables
-from treeviz.tables.examples import _identifies_rows, read_table
+from treeviz.tables.examples import identifies_rows, read_table
 from treeviz.tables.names import Names
 from treeviz.tables.raw import RawColumn
 from treeviz.tables.table import Column, Examples
@@ -74,7 +74,7 @@ def describe(
     head = rows if rows is not None else read.rows if read.rows <= SMALL else HEAD
     asked = set(map(name_key, (*reading.categorical, *reading.numeric)))
     others = [column for column in read.columns if column is not goal]
-    keys = tuple(own.name for own in others if name_key(own.name) not in asked and _identifies_rows(own))
+    keys = tuple(own.name for own in others if name_key(own.name) not in asked and identifies_rows(own))
     overview = Overview(read.rows, tuple(summary(column, head) for column in read.columns), goal.name, keys=keys)
     as_numbers = name_key(goal.name) in map(name_key, reading.numeric)
     try:

@@ -163,7 +163,7 @@ def read_job(
         task = "regression"
     examples = read_examples(table, y, target=target, weights=weights, task=task, reading=tables.reading(**keywords))
     weighing = weights if isinstance(weights, str) else weights is not None
-    return Job(examples, asked, weighing, _validation(validation, keywords))
+    return Job(examples, asked, weighing, read_validation(validation, keywords))
 
 
 def _check_known(keywords: Mapping[str, Any]) -> None:
@@ -175,7 +175,7 @@ def _check_known(keywords: Mapping[str, Any]) -> None:
             raise OptionError(f"there is no option {key!r}; {mend}")
 
 
-def _validation(source: Any, reading: Mapping[str, Any]) -> Validation | None:
+def read_validation(source: Any, reading: Mapping[str, Any]) -> Validation | None:
     if source is None:
         return None
     table, y = source if isinstance(source, tuple) and len(source) == 2 else (source, None)

@@ -4,22 +4,38 @@ from typing import Any
 
 import click
 
+from treeviz.cli.drawing import LOOK, drawing_options
 from treeviz.cli.naming import naming_options
 from treeviz.cli.reading import reading_options, target_option
+from treeviz.cli.reports import deliver
+from treeviz.files import refuse_overwrite
 
 
 @click.command("score", short_help="Measure how well a tree predicts a table.")
 @click.argument("model")
 @click.argument("table")
 @target_option
-@click.option("--lang", metavar="en|zh", help="The captions' language; by default that of the tree's names.")
+@drawing_options(LOOK, "the confusion matrix, as .pdf .png or .svg")
 @naming_options
 @reading_options
 def command(
-    model: str, table: str, target: str | None, lang: str | None, naming: dict[str, Any], reading: dict[str, Any]
+    model: str,
+    table: str,
+    target: str | None,
+    outputs: tuple[str, ...],
+    figure: dict[str, Any],
+    naming: dict[str, Any],
+    reading: dict[str, Any],
 ) -> None:
     """Score MODEL on TABLE: accuracy, precision, recall and the confusion matrix, or RMSE, MAE and R-squared."""
     from treeviz.api.loading import as_tree
     from treeviz.api.scoring import score
 
-    click.echo(str(score(as_tree(model, **naming), table, target=target, lang=lang, **reading)))
+    refuse_overwrite(outputs, [model, table])
+    tree = as_tree(model, **naming)
+    scores = score(tree, table, target=target, lang=figure.get("lang"), **reading)
+    click.echo(str(scores), err="-" in outputs)
+    if outputs:
+        from treeviz.api.charting import Chart, chart
+
+        deliver(Chart, outputs, figure, lambda look: chart("confusion", tree, scores, **look))

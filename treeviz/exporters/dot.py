@@ -165,7 +165,7 @@ class Writer:
             keys = [(name, subject.colours[index]) for name, index in legend.keys]
             for name, colour in keys or zip(legend.ends, (theme.low, theme.high), strict=False):
                 cells.append(f'{_block(colour, 7, 7)}<TD ALIGN="LEFT">{self._words(name, theme.ink)}</TD>')
-            cells += [f"<TD>{self._words(legend.count, theme.muted)}</TD>"] if legend.count else []
+            cells += [f"<TD>{self._words(legend.number, theme.muted)}</TD>"] if legend.number else []
             lines = [cells[:7], *(["<TD></TD>", *cells[start : start + 6]] for start in range(7, len(cells), 6))]
             rows.append(_table([f"<TR>{''.join(line)}</TR>" for line in lines], spacing=3))
         notes = [subject.wording.member(), *fold_note(subject, view), *standing_notes(subject)]

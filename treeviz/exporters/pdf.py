@@ -67,7 +67,7 @@ def _press(figure: Figure) -> Iterator[tuple[Path, Callable[..., bytes]]]:
     texts = {(text.text, text.bold) for page in figure.pages for text in page.texts()}
     with font_folder(figure.fonts, texts) as (folder, families):
         shared = {"title": figure.description, "families": families, "lang": figure.fonts.script, "dash": DASH}
-        yield folder, lambda pages, **options: typeset(TEMPLATE, shared | {"pages": pages}, folder, **options)
+        yield folder, lambda pages, **options: compiled(TEMPLATE, shared | {"pages": pages}, folder, **options)
 
 
 def _ink(page: Scene, as_svg: bool) -> dict[str, Any]:
@@ -90,13 +90,13 @@ def _links(page: Scene) -> dict[str, Any]:
     return {"size": (page.width, page.height), "links": links, "bookmarks": page.bookmarks}
 
 
-def typeset(template: Path, given: object, fonts: Path, **options: Any) -> bytes:
-    """Compile a template that finds `given` as JSON in `sys.inputs.figure`, with only the fonts in that folder."""
+def compiled(template: Path, given: object, fonts: Path, own_fonts: bool = False, **options: Any) -> bytes:
+    """Compile a template that finds `given` as JSON in `sys.inputs.given`. `own_fonts` adds Typst's to the folder's."""
     compiler = typst.Compiler(
         template.read_bytes(),
         root=fonts,
-        font_paths=typst.Fonts(False, False, [fonts]),
-        sys_inputs={"figure": msgspec.json.encode(given).decode()},
+        font_paths=typst.Fonts(False, own_fonts, [fonts]),
+        sys_inputs={"given": msgspec.json.encode(given).decode()},
     )
     made = compiler.compile(**options)
     assert isinstance(made, bytes), "a picture has one page"

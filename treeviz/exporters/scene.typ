@@ -1,6 +1,6 @@
 // Paints scenes that arrive as JSON, so that no user's text is ever read as markup.
 // A shape is an array of the fields of a Box or Line in figure/scene.py, in order.
-#let input = json(bytes(sys.inputs.figure))
+#let input = json(bytes(sys.inputs.given))
 #let dash = input.dash.map(length => length * 1pt)
 
 #set document(title: input.title, date: none)

@@ -50,7 +50,7 @@ class Frame:
         for one in legends(subject):
             entries.append(paragraph(pen, one.heading, width, theme.ink, True))
             entries += [key(pen, name, subject.colours[index], theme.ink, width) for name, index in one.keys]
-            entries += [paragraph(pen, one.count, width, theme.muted)] if one.count else []
+            entries += [paragraph(pen, one.number, width, theme.muted)] if one.number else []
             entries += [self._ramp(*one.ends)] if one.ends else []
         return entries
 

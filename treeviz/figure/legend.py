@@ -15,7 +15,7 @@ class Legend(NamedTuple):
     heading: str
     # Each class's name and its position in the tree's classes.
     keys: tuple[tuple[str, int], ...] = ()
-    count: str | None = None
+    number: str | None = None
     ends: tuple[str, ...] = ()
 
 
@@ -26,7 +26,7 @@ def legends(subject: Subject) -> list[Legend]:
     if tree.task == "classification" or tree.nodes[0].counts:
         heading = target or words["class"]
         if len(tree.classes) > MOST_CLASSES:
-            found.append(Legend(heading, count=words["classes"].format(len(tree.classes))))
+            found.append(Legend(heading, number=words["classes"].format(len(tree.classes))))
         else:
             found.append(Legend(heading, tuple((wording.classes[index], index) for index in subject.class_order)))
     if subject.value_range:

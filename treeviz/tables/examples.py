@@ -76,7 +76,7 @@ class _Columns:
             is_key = raw.declared is None and FEWEST_ID_ROWS <= self.table.rows == len(raw.cells or ())
             if not asked_for and is_key and Typing(self.table, self.reading).is_text(raw):
                 _leave_out(tidy(raw.name), "--categorical")
-            elif _identifies_rows(column := self.typed(position)) and not asked_for:
+            elif identifies_rows(column := self.typed(position)) and not asked_for:
                 _leave_out(column.name, "--categorical" if column.kind == "categorical" else "--numeric")
             else:
                 features.append(_within_limits(column))
@@ -194,7 +194,7 @@ def _weights(columns: _Columns, position: int) -> NDArray[np.float64]:
     return values
 
 
-def _identifies_rows(column: Column) -> bool:
+def identifies_rows(column: Column) -> bool:
     """Text that differs in every row; or whole numbers that do, under a name such as "id"."""
     if column.kind == "categorical":
         if len(column.categories) < FEWEST_ID_ROWS or column.labels is not None:

@@ -1,6 +1,6 @@
 // Sets a document that arrives as JSON, so that no user's text is ever read as markup.
 // The arrays are the structs of model.py and formulas.py: a kind, then the fields in order.
-#let input = json(bytes(sys.inputs.document))
+#let input = json(bytes(sys.inputs.given))
 #let colour(name) = rgb(input.colours.at(name))
 #let (width, height, margin) = input.page.map(length => length * 1pt)
 #let indent = 1.4em

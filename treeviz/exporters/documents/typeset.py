@@ -2,12 +2,9 @@
 
 from pathlib import Path
 
-import msgspec
-import typst
-
 from treeviz.exporters.documents.model import Document, Picture
 from treeviz.exporters.fontfiles import font_folder
-from treeviz.exporters.pdf import pdf
+from treeviz.exporters.pdf import compiled, pdf
 from treeviz.figure.colours import THEMES, mix
 from treeviz.figure.fonts import Fonts
 from treeviz.figure.space import paper
@@ -39,12 +36,4 @@ def typeset(document: Document) -> bytes:
             "colours": theme._asdict() | {"wash": mix(theme.background, theme.high, 0.08)},
         }
         # Unlike a figure, a document needs the mathematical font that Typst carries.
-        compiler = typst.Compiler(
-            TEMPLATE.read_bytes(),
-            root=folder,
-            font_paths=typst.Fonts(False, True, [folder]),
-            sys_inputs={"document": msgspec.json.encode(given).decode()},
-        )
-        made = compiler.compile(format="pdf", pdf_tags=False)
-    assert isinstance(made, bytes)
-    return made
+        return compiled(TEMPLATE, given, folder, own_fonts=True, format="pdf", pdf_tags=False)

@@ -105,7 +105,7 @@ def _legend(subject: Subject) -> str:
     markup = ""
     for legend in legends(subject):
         keys = [f'<i style="background:var(--class-{index})"></i>{escape(name)}' for name, index in legend.keys]
-        keys = keys or [legend.count or '<i class="ramp"></i>'.join(legend.ends)]
+        keys = keys or [legend.number or '<i class="ramp"></i>'.join(legend.ends)]
         markup += f"<b>{escape(legend.heading)}</b>" + "".join(f"<span>{key}</span>" for key in keys)
     return markup
 
