@@ -141,7 +141,7 @@ def _is_dark(figure: Any) -> bool:
 
 @lru_cache(maxsize=256)
 def _font(face: Face, size: float) -> FontProperties:
-    return FontProperties(family=[face.family, "sans-serif"], fname=FontPath(face.path, face.index), size=size)
+    return FontProperties(family=[face.family], fname=FontPath(face.path, face.index), size=size)
 
 
 @lru_cache(maxsize=4096)

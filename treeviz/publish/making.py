@@ -15,7 +15,7 @@ import treeviz
 from treeviz.api.drawing import export
 from treeviz.api.subjects import Request, request
 from treeviz.errors import OptionError, OutputError
-from treeviz.exporters.pdf import typeset
+from treeviz.exporters.pdf import compiled
 from treeviz.figure import numbers
 from treeviz.figure.content import Subject
 from treeviz.figure.wording import printable
@@ -166,7 +166,7 @@ def _run(script: str, folder: Path) -> None:
 def _sheets(pdf: bytes, count: int) -> bytes:
     with TemporaryDirectory(prefix="treeviz-") as name:
         Path(name, "document.pdf").write_bytes(pdf)
-        return typeset(Path(__file__).with_name("sheets.typ"), count, Path(name), format="png", ppi=SHEET_DPI)
+        return compiled(Path(__file__).with_name("sheets.typ"), count, Path(name), format="png", ppi=SHEET_DPI)
 
 
 def _page_count(pdf: bytes) -> int:
