@@ -1,6 +1,6 @@
 """Drawing, beside scikit-learn's two ways to draw the same tree. Run: python benchmarks/drawing.py [CASE...]
 
-Cases: cold, pdf, plot, huge. Every timed run draws a tree that the process has not drawn before, since Typst
+Cases: cold, pdf, plot, distributions, column, huge. Every timed run draws a tree that the process has not drawn before, since Typst
 remembers what it has laid out.
 """
 
@@ -11,11 +11,13 @@ import resource
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from sklearn.tree import DecisionTreeClassifier, export_graphviz, plot_tree
@@ -30,13 +32,16 @@ subprocess.run(["dot", "-Tpdf", "-o", sys.argv[2]], input=source.encode(), check
 """
 
 
-def fitted(nodes, seed=0):
+def rows(nodes, seed):
     random = np.random.default_rng(seed)
     features = random.normal(size=(max(2000, nodes * 8), 10)).round(3)
     labels = np.digitize(features[:, :3].sum(axis=1) + random.normal(size=len(features)), [-1, 1])
-    return DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=(nodes + 1) // 2, random_state=0).fit(
-        features, labels
-    )
+    return features, labels
+
+
+def fitted(nodes, seed=0):
+    model = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=(nodes + 1) // 2, random_state=0)
+    return model.fit(*rows(nodes, seed))
 
 
 def seconds(work, *arguments):
@@ -100,6 +105,46 @@ def plot(folder):
         race(f"127 nodes, plot + savefig {kind}, all drawn", 127, on_axes(treeviz.plot, kind, (40, 16)), peers, 5)
 
 
+def with_dtreeviz(model, features, labels, path):
+    import dtreeviz
+
+    names = [f"x{index}" for index in range(features.shape[1])]
+    dtreeviz.model(model, features, labels, feature_names=names, class_names=list("012")).view().save(str(path))
+
+
+def distributions(folder):
+    def ours(model, features, labels, path):
+        treeviz.render(model, path, data=features, y=labels, cards="distribution")
+
+    jobs = [(fitted(15, seed), *rows(15, seed), folder / "t.svg") for seed in range(3)]
+    own, theirs = (median(seconds(work, *job) for job in jobs) for work in (ours, with_dtreeviz))
+    row("15 nodes with histograms, to SVG", own, "dtreeviz", theirs)
+
+
+def column(folder):
+    """The smallest text once each tool's PDF of 15 nodes is 85 mm wide."""
+    from pdfminer.high_level import extract_pages
+    from pdfminer.layout import LTChar
+
+    model, width = fitted(15), 85 / 25.4
+    treeviz.render(model, folder / "treeviz.pdf", width="85mm")
+    source = export_graphviz(model, filled=True).encode()
+    subprocess.run(["dot", "-Tpdf", "-Gmargin=0", "-o", folder / "export_graphviz.pdf"], input=source, check=True)
+    figure = Figure(figsize=(width, 130 / 25.4))
+    FigureCanvasAgg(figure)
+    with_plot_tree(model, figure.add_axes((0, 0, 1, 1)))
+    with rc_context({"pdf.fonttype": 42}):
+        figure.savefig(folder / "plot_tree.pdf")
+    for name in ("treeviz", "export_graphviz", "plot_tree"):
+        (page,) = extract_pages(folder / f"{name}.pdf")
+        pending, sizes = [page], []
+        while pending:
+            part = pending.pop()
+            sizes += [part.size] if isinstance(part, LTChar) else []
+            pending += part if isinstance(part, Iterable) else []
+        print(f"smallest text at 85 mm, {name}: {min(sizes) * width * 72 / page.width:.1f} pt")
+
+
 def huge(folder):
     treeviz.from_model(fitted(50_001)).save(folder / "huge.json")
     took = seconds(run, "-m", "treeviz", "render", folder / "huge.json")
@@ -114,7 +159,7 @@ def main(cases):
         work(warm)
     print(f"{'':44}{'treeviz s':>10}  {'peer':24}{'s':>9}{'ratio':>8}")
     with tempfile.TemporaryDirectory() as folder:
-        for case in (cold, pdf, plot, huge):
+        for case in (cold, pdf, plot, distributions, column, huge):
             if case.__name__ in cases or not cases:
                 case(Path(folder))
 
