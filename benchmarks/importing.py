@@ -65,7 +65,9 @@ def beside_peers(folder):
         return process("-m", "treeviz", "render", path, "--tree", MEMBER, "-o", pdf)
 
     def in_memory(model):
-        return lambda: treeviz.render(model, pdf, tree=MEMBER)
+        # Typst remembers what it has laid out, so each run draws the next member.
+        runs = iter(range(1, 100))
+        return lambda: treeviz.render(model, pdf, tree=MEMBER + next(runs))
 
     xgboost_script = f"import xgboost as x; x.to_graphviz(x.Booster(model_file={str(json)!r}), tree_idx={MEMBER})"
     lightgbm_script = f"import lightgbm as l; l.create_tree_digraph(l.Booster(model_file={str(text)!r}), {MEMBER})"

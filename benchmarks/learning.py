@@ -1,6 +1,6 @@
 """Time the learner beside scikit-learn, YDF and Weka J48.
 
-    python benchmarks/learning.py                        every case, which takes most of half an hour
+    python benchmarks/learning.py                        every case, which takes about five minutes
     python benchmarks/learning.py entropy-2 --rows 200000
     python benchmarks/learning.py --no-peers
 

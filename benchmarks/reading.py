@@ -41,7 +41,7 @@ def tables(rows):
 
 
 def seconds(work):
-    return min(repeat(work, number=1, repeat=3))
+    return min(repeat(work, number=1, repeat=5))
 
 
 def main(rows):

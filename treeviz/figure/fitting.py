@@ -65,7 +65,8 @@ class Sheet:
 
     def fits(self, view: View) -> bool:
         width, height = self.needs(view)
-        return width <= self.space.inner[0] + 1e-6 and height <= self.space.inner[1] + 1e-6
+        across, down = self.space.inner
+        return width <= across + 1e-6 and height <= down + 1e-6 and width * height <= self.space.area
 
     def scene(self, view: View, links: Links | None = None) -> Scene:
         space, margin, layout = self.space, self.space.margin, self.layout

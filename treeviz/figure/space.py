@@ -22,6 +22,7 @@ class Space(NamedTuple):
     margin: float
     fixed_width: bool = False
     fixed_height: bool = False
+    area: float = float("inf")
 
     @property
     def inner(self) -> tuple[float, float]:
@@ -33,8 +34,9 @@ def paper(name: str, orientation: str | None = None) -> Space:
     return Space(sides[0], sides[1], PAPER_MARGIN, True, True)
 
 
-# With no size given: a tree is whole up to the long side of an A0 sheet, and past that folds to an A3 one.
-NATURAL = Space(1189 * MM, 500 * MM, NATURAL_MARGIN)
+# With no size given, a tree is whole while it would make a poster, and past that folds to an A3 sheet.
+# At 300 dpi this area stays under the 89 million pixels at which Pillow suspects a decompression bomb.
+NATURAL = Space(1500 * MM, 1500 * MM, NATURAL_MARGIN, area=600_000 * MM**2)
 FOLDED = Space(420 * MM, 297 * MM, NATURAL_MARGIN)
 
 

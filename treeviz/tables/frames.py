@@ -95,7 +95,10 @@ def _factorize_text(series: Any) -> tuple[NDArray[np.int32], list[str]]:
     import polars as pl
 
     distinct = series.head(HEAD_ROWS).drop_nulls().unique(maintain_order=True)
-    codes, late = _look_up(series.hash().to_numpy(), pl.concat([distinct, distinct.clear(1)]).hash().to_numpy())
+    hashes = series.hash().to_numpy()
+    if len(distinct) == HEAD_ROWS and not series.null_count() and np.diff(np.sort(hashes)).all():
+        return np.arange(len(series), dtype=np.int32), series.to_list()  # names or IDs, all different
+    codes, late = _look_up(hashes, pl.concat([distinct, distinct.clear(1)]).hash().to_numpy())
     if len(late):
         rest, known = series.gather(late), len(distinct)
         distinct = pl.concat([distinct, rest.drop_nulls()]).unique(maintain_order=True)
