@@ -1,7 +1,7 @@
 """Drawing, beside scikit-learn's two ways to draw the same tree. Run: python benchmarks/drawing.py [CASE...]
 
-Cases: cold, pdf, plot, distributions, column, huge. Every timed run draws a tree that the process has not drawn before, since Typst
-remembers what it has laid out.
+Cases: cold, pdf, plot, distributions, column, huge. Every timed run draws a tree that the process has not drawn
+before, since Typst remembers what it has laid out.
 """
 
 import io

@@ -125,3 +125,14 @@ def test_help_and_drawing_load_no_heavy_library(model, arguments):
 def test_score_draws_its_confusion_matrix(cli, model, data):
     assert "accuracy" in cli("score", model, data / "tennis.csv", "-o", "confusion.svg").out
     assert {"predicted", "5", "9"} <= set(svg_texts(Path("confusion.svg").read_bytes()))
+
+
+def test_standard_input_serves_learning_and_plotting(tmp_path):
+    running = process("fit", "-", "--cards", "distribution", "-o", tmp_path / "t.svg", stdin=subprocess.PIPE)
+    _, err = running.communicate(b"Marks\nscore,y\n10%,a\n20%,a\n30%,b\n40%,b\n")
+    assert {"10", "40"} <= set(svg_texts((tmp_path / "t.svg").read_bytes()))
+    assert err.count(b"as numbers, in %") == 1
+
+
+def test_a_misspelled_column_gets_a_suggestion(cli, data):
+    assert "did you mean 'PlayTennis'?" in cli("fit", data / "tennis.csv", "--target", "PlayTenis").err

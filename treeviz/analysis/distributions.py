@@ -69,7 +69,7 @@ class Distributions:
         if not node.split:
             return self._spread(rows, weights) if len(rows) and not self._tree.classes else None
         values = self._columns[node.split.feature][rows]
-        known = values >= 0 if self._features[node.split.feature].kind == "categorical" else np.isfinite(values)
+        known = self._known(node.split.feature, rows)
         rows, weights, values = rows[known], weights[known], values[known]
         if len(rows) and isinstance(node.split, Categories):
             return self._bars(self._features[node.split.feature].categories, rows, weights, values)
@@ -78,6 +78,15 @@ class Distributions:
             draw = self._histogram if self._tree.classes else self._scatter
             return draw(node.split.threshold, first, rows, weights, values)
         return None
+
+    def unplotted(self, node: Node) -> float:
+        """How many of a split's rows have no value of its feature to plot."""
+        rows, weights = self._rows(node.id)
+        return float(weights[~self._known(node.split.feature, rows)].sum()) if node.split else 0.0
+
+    def _known(self, feature: str, rows: Ints) -> NDArray[np.bool_]:
+        values = self._columns[feature][rows]
+        return np.asarray(values >= 0 if self._features[feature].kind == "categorical" else np.isfinite(values))
 
     def _rows(self, node: int) -> tuple[Ints, Floats]:
         """Rows go down only as deep as a figure asks."""

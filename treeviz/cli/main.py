@@ -25,6 +25,19 @@ class Commands(click.Group):
         return import_module(f"treeviz.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
 
+class _Once(logging.Filter):
+    """A table that is read twice has its notes printed once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        is_new = record.getMessage() not in self._said
+        self._said.add(record.getMessage())
+        return is_new
+
+
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(treeviz.__version__, prog_name="treeviz")
 def cli() -> None:
@@ -38,6 +51,7 @@ def cli() -> None:
 def run(arguments: list[str] | None = None) -> int:
     """Run one command line and return its exit code."""
     handler = logging.StreamHandler(sys.stderr)
+    handler.addFilter(_Once())
     level = notes.LOGGER.level
     notes.LOGGER.addHandler(handler)
     notes.LOGGER.setLevel(logging.INFO)

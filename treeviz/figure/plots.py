@@ -24,6 +24,7 @@ class Plot:
         assert subject.distributions is not None
         self._subject, self._pen, self._node, self._theme = subject, pen, node, subject.theme
         self._data = subject.distributions.of(node)
+        self._unplotted = subject.distributions.unplotted(node)
         self._scale = [numbers.measure(end, 3) for end in subject.distributions.scale]
         self.width = 0.0 if self._data is None else (WIDTH if node.split else LEAF_WIDTH) * pen.em
         if self._data is not None and not subject.tree.classes:
@@ -46,7 +47,10 @@ class Plot:
                 height = 2 * line
             case None:
                 marks, height = [], 0.0
-        return marks, above + height
+        if self._unplotted:
+            text = self._subject.words["unplotted"].format(numbers.amount(self._unplotted))
+            marks.append(self._pen.text(x + width / 2, top + above + height, text, self._theme.muted, anchor="middle"))
+        return marks, above + height + line * bool(self._unplotted)
 
     def _histogram(self, data: "Histogram", x: float, top: float, width: float) -> tuple[list[Mark], float]:
         subject, height = self._subject, HEIGHT * self._pen.em
@@ -107,7 +111,7 @@ class Plot:
     def _bars(self, data: "Bars", x: float, top: float, width: float) -> tuple[list[Mark], float]:
         subject, pen = self._subject, self._pen
         names = [subject.words["others"] if name is None else subject.wording.name(name) for name in data.names]
-        wrapped = [pen.wrap(name, 0.55 * width, most=2) for name in names]
+        wrapped = [pen.wrap(name, 0.62 * width, most=2) for name in names]
         left = x + max(pen.width(line) for lines in wrapped for line in lines) + 0.4 * pen.em
         room, y = x + width - left, top
         marks: list[Mark] = []

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from treeviz.errors import TableError, listing
 from treeviz.tables.text import name_key, tidy
@@ -34,5 +35,7 @@ class Names:
 
     def require(self, name: str, purpose: str = "") -> int:
         if (position := self.find(name)) is None:
-            raise TableError(f"{self.source} has no column {name!r}{purpose}; its columns are {listing(self.names)}")
+            close = get_close_matches(name, self.names, 1, 0.8)
+            hint = f"did you mean {close[0]!r}? Its" if close else "its"
+            raise TableError(f"{self.source} has no column {name!r}{purpose}; {hint} columns are {listing(self.names)}")
         return position

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 
 from treeviz.errors import OptionError, TableError
@@ -34,23 +35,33 @@ def open_table(table: Any, reading: Reading, expected: Collection[str] = ()) -> 
     """A path, "-" for standard input, an open file, or a table in memory. `expected` are likely column names."""
     expected = [*expected, *reading.categorical, *reading.numeric, *reading.ignore]
     if isinstance(table, str) and table == "-":
-        return _read_stream(getattr(sys.stdin, "buffer", sys.stdin), "standard input", reading, expected)
+        return _read_bytes(_standard_input(sys.stdin), "standard input", reading, expected)
     if isinstance(table, str | os.PathLike):
         if "\0" in str(table) or "\n" in str(table):
             raise TableError("a table given as a string is a file's path; wrap CSV text in io.StringIO")
         return _read_bytes(read_file(table, MAX_FILE_BYTES, TableError), str(table), reading, expected)
     if isinstance(table, io.IOBase):
-        return _read_stream(table, str(getattr(table, "name", "the table")), reading, expected)
+        source = str(getattr(table, "name", "the table"))
+        return _read_bytes(_drained(table, source), source, reading, expected)
     return read_memory(table, reading, expected)
 
 
-def _read_stream(stream: Any, source: str, reading: Reading, expected: Collection[str]) -> RawTable:
-    chunks, size = [], 0
+@lru_cache(maxsize=1)
+def _standard_input(stream: Any) -> bytes:
+    """Kept, since one command may need its table twice: to learn from, and then to plot."""
+    return _drained(getattr(stream, "buffer", stream), "standard input")
+
+
+def _drained(stream: Any, source: str) -> bytes:
+    """The rest of a stream, which is put back where it was if it can be."""
+    chunks, size, start = [], 0, stream.tell() if stream.seekable() else None
     while chunk := stream.read(1 << 24):
         chunks.append(chunk.encode(errors="replace") if isinstance(chunk, str) else chunk)
         if (size := size + len(chunks[-1])) > MAX_FILE_BYTES:
             raise TableError(f"{source} is larger than the limit of {MAX_FILE_BYTES >> 20:,} MB")
-    return _read_bytes(b"".join(chunks), source, reading, expected)
+    if start is not None:
+        stream.seek(start)
+    return b"".join(chunks)
 
 
 def _read_bytes(data: bytes, source: str, reading: Reading, expected: Collection[str]) -> RawTable:
