@@ -136,3 +136,9 @@ def test_standard_input_serves_learning_and_plotting(tmp_path):
 
 def test_a_misspelled_column_gets_a_suggestion(cli, data):
     assert "did you mean 'PlayTennis'?" in cli("fit", data / "tennis.csv", "--target", "PlayTenis").err
+
+
+def test_text_output_follows_the_style(cli, model):
+    text = cli("render", model, "-o", "-", "--format", "txt", "--lang", "zh", "--digits", "1").out
+    assert "信息熵" in text
+    assert "0.9 " in text

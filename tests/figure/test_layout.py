@@ -218,3 +218,29 @@ def test_distribution_cards_are_clean_and_do_not_grow_with_the_rows(target):
         return sum(len(group.marks) for group in page.groups)
 
     assert drawn(100_000) < 1.5 * drawn(10_000)
+
+
+@pytest.mark.parametrize("paged", [False, True])
+def test_an_outline_with_no_size_widens_for_wide_columns(paged):
+    tree = treeviz.fit({"x": range(8), "y": list("aabababb")}, algorithm="cart", class_weight="balanced")
+    (page,) = pages_of(tree, paged, layout="outline", percentages=True, digits=12)
+    assert_clean(page)
+    assert len(cards(page)) == len(tree.nodes)
+
+
+def test_a_folded_figure_takes_the_layout_that_shows_the_row_s_whole_path():
+    tree = grow(40, features=["a"], seed=3, deep=0.5)
+    (page,) = pages_of(tree, width="85mm", height="100mm", row={"a": 0})
+    assert tree.apply({"a": [0]})[0] in [card.node for card in cards(page)]
+
+
+def test_15_nodes_with_long_lists_of_categories_fit_a_journal_column():
+    purposes = [f"{kind} for {use}" for kind in ("loan", "hire") for use in ("cars", "schools", "repairs", "trade")]
+    random = np.random.default_rng(0)
+    rows = {name: random.choice(purposes, 2000) for name in ("purpose", "credit_history")}
+    rows["duration"] = random.integers(6, 60, 2000)
+    tree = treeviz.fit(rows, random.choice(["good", "bad"], 2000), algorithm="cart", max_depth=3, prune=False)
+    (page,) = pages_of(tree, paged=True, width="85mm", height="130mm")
+    assert_clean(page)
+    assert len(cards(page)) == 15
+    assert {"n", "entropy", "gain", "ratio"} <= {text.text for text in page.texts()}

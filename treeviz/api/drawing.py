@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from treeviz.api.outputs import PICTURES, format_of, picture
 from treeviz.api.subjects import Request, request
-from treeviz.api.tree import Tree
 from treeviz.errors import OptionError
 from treeviz.figure.compose import Composed, compose, natural_view
 from treeviz.figure.content import Subject
@@ -135,7 +134,9 @@ def export(asked: Request, kind: str) -> Exported:
     if kind == "json":
         return Exported(storage.encode(subject.tree))
     if kind == "txt":
-        return Exported((str(Tree(subject.tree)).rstrip("\n") + "\n").encode())
+        from treeviz.api.showing import written
+
+        return Exported(f"{written(subject.wording, 'tree', None, True)}\n".encode())
     if kind == "html":
         from treeviz.api.exploring import explorer
 

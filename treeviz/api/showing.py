@@ -52,10 +52,10 @@ def show(
     style = make_style(
         root=root, max_depth=max_depth, lang=lang, digits=digits, stats=stats, percentages=percentages, rename=rename
     )
-    return _written(Wording(model, style), form, node, labels)
+    return written(Wording(model, style), form, node, labels)
 
 
-def _written(wording: Wording, form: str, node: int | None, labels: bool) -> str:
+def written(wording: Wording, form: str, node: int | None, labels: bool) -> str:
     # Imported one by one, since generated code needs NumPy and `print(tree)` should not wait for it.
     if form == "tree":
         from treeviz.exporters.text.indented import indented

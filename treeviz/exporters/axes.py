@@ -25,7 +25,7 @@ Refit = Callable[[float, float], Figure | None]
 
 
 class SceneArtist(Artist):
-    """Draws a figure's page as large as the Axes allow, text and shapes by the same factor.
+    """Draws a figure's page at the top of the Axes and as large as they allow, text and shapes by the same factor.
 
     `refit` gives a figure for a width and height in points, or None. It is asked when scaling would make
     the text too small, or when more room might show what is `folded`.
@@ -50,7 +50,7 @@ class SceneArtist(Artist):
         figure = self._for_size(frame.width / point, frame.height / point)
         (page,) = figure.pages
         scale = min(frame.width / page.width, frame.height / page.height)
-        left, top = (frame.x0 + frame.x1 - scale * page.width) / 2, (frame.y0 + frame.y1 + scale * page.height) / 2
+        left, top = (frame.x0 + frame.x1 - scale * page.width) / 2, frame.y1
         brush = _Brush(renderer, figure.fonts, scale, point)
         renderer.open_group("treeviz", self.get_gid())
         # Left unpainted, a white page takes on whatever is behind the Axes, as other plots do.

@@ -35,7 +35,9 @@ def compose(subject: Subject, paged: bool = False, space: Space | None = None) -
         if pages := Pager(fit).scenes():
             return _composed(fit, pages, False)
     fit = folded(subject, space or FOLDED, choices(subject))
-    return _composed(fit, [fit.sheet.scene(fit.view)], True)
+    return _composed(
+        fit, [fit.sheet.scene(fit.view)], any(subject.folder.can_open(f, subject.scope) for f in fit.view.folds())
+    )
 
 
 def natural_view(subject: Subject) -> tuple[View, bool]:

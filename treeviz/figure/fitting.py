@@ -10,7 +10,7 @@ from treeviz.figure.content import Subject
 from treeviz.figure.diagram import Diagram
 from treeviz.figure.frame import Frame, fold_note, standing_notes
 from treeviz.figure.layout import Layout, Links
-from treeviz.figure.outline import Outline
+from treeviz.figure.outline import Outline, natural_width
 from treeviz.figure.scene import Scene
 from treeviz.figure.space import Space
 from treeviz.figure.style import MAX_SIDE, MM
@@ -23,8 +23,8 @@ MOST_GROWTH = 1.7
 # A folded layout is passed over if a less tree-like one shows this many times more cards.
 WORTH_GIVING_UP = {"down": 1.0, "right": 1.5, "outline": 2.6}
 FAIR_OVERVIEW = 12
-# In ems: the width of an outline when none is given, the least that notes wrap to, and the least area of a card.
-OUTLINE_WIDTH, NOTE_WIDTH, CARD_AREA = 56.0, 26.0, 12.0
+# In ems: the least that notes wrap to, and the least area of a card.
+NOTE_WIDTH, CARD_AREA = 26.0, 12.0
 
 
 class Choice(NamedTuple):
@@ -49,7 +49,7 @@ class Sheet:
         self.frame = Frame(subject, choice.em, notes)
         self.layout: Layout
         if choice.layout == "outline":
-            width = space.inner[0] if space.fixed_width else min(space.inner[0], OUTLINE_WIDTH * choice.em)
+            width = space.inner[0] if space.fixed_width else min(space.inner[0], natural_width(subject, choice.em))
             self.layout = Outline(subject, choice.em, width, linked)
         else:
             self.layout = Diagram(Cards(subject, choice.cut, choice.em, linked), choice.layout)
@@ -132,17 +132,19 @@ def whole(subject: Subject, space: Space, allowed: Sequence[Choice], most: float
 
 
 def folded(subject: Subject, space: Space, allowed: Sequence[Choice], linked: bool = False) -> Fit:
-    """The best of the fullest views that each layout gives with its tightest cards."""
+    """The best of the fullest views that each layout gives with its tightest cards. A row's path counts most."""
     notes = standing_notes(subject)
-    best, best_worth = None, -1.0
+    best, best_worth, path = None, (-1, 0.0), subject.emphasis.path
     for choice in {choice.layout: choice for choice in allowed}.values():
         # Later pages hold the detail, so an overview of a fair size is good enough, and best looks like a tree.
-        if linked and best and len(best.view.items) >= FAIR_OVERVIEW:
+        if linked and best and len(best.view.items) >= FAIR_OVERVIEW and best_worth[0] == len(path):
             break
         sheet = Sheet(subject, choice, space, notes, linked)
-        view = subject.folder.fullest(subject.scope, sheet.fits)
-        if view and (worth := (len(view.items) - 1) / WORTH_GIVING_UP[choice.layout]) > best_worth:
-            best, best_worth = Fit(sheet, view), worth
+        if view := subject.folder.fullest(subject.scope, sheet.fits):
+            on_path = sum(item.node in path and item.kind != "rest" for item in view.items)
+            worth = on_path, (len(view.items) - 1) / WORTH_GIVING_UP[choice.layout]
+            if worth > best_worth:
+                best, best_worth = Fit(sheet, view), worth
     return best or _refuse(subject, space, allowed, linked)
 
 

@@ -33,6 +33,19 @@ class Flow:
         self.marks += drawn
         self._x, self.lines = drawn[-1].x + drawn[-1].width + 0.35 * pen.em, self.lines + len(lines) - 1
 
+    def overhang(self, text: str, colour: str, bold: bool, right: float) -> str:
+        """Set lines out to `right` until what remains of the text fits one usual line, and return that."""
+        pen, usual = self._pen, self._right - self._left
+        if self._x > self._left or len(pen.wrap(text, usual, bold)) <= 2:
+            return text
+        *lines, last = pen.wrap(text, right - self._left, bold)
+        if pen.width(last, bold) > usual:
+            end = pen.wrap(last, usual, bold)[-1]
+            lines, last = [*lines, last.removesuffix(end).strip()], end
+        self.marks += pen.lines(self._x, self._top + (self.lines - 1) * pen.line, lines, colour, bold)
+        self.lines += len(lines)
+        return last
+
     def boxed(self, text: str, colour: str, fill: str, stroke: str) -> None:
         """A few words in a dashed box, as a fold's card has."""
         pen, pad = self._pen, 0.3 * self._pen.em

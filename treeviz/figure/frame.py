@@ -70,7 +70,8 @@ class Frame:
 
 def fold_note(subject: Subject, view: View, linked: bool = False) -> list[str]:
     hidden, total = subject.folder.hidden_in(view), subject.folder.sizes[subject.scope.root]
-    return [subject.words["paged" if linked else "folded"].format(hidden=hidden, total=total)] if hidden else []
+    all_follow = linked and subject.style.max_depth is None
+    return [subject.words["paged" if all_follow else "folded"].format(hidden=hidden, total=total)] if hidden else []
 
 
 def standing_notes(subject: Subject) -> list[str]:

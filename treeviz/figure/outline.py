@@ -20,6 +20,8 @@ INDENT, SMALLEST_INDENT, NARROWEST = 1.25, 0.62, 7.0
 # From this width on, counts stand beside the bar and a row can be one line.
 WIDE = 48.0
 PADDING = 0.17
+# With no width given: the usual one, and the least that the columns may leave for the text.
+NATURAL, NATURAL_TEXT = 56.0, 22.0
 
 
 class Grid(NamedTuple):
@@ -66,17 +68,17 @@ class Outline:
             for key, width in self._need(item).items():
                 if width > needs.get(key, 0):
                     needs[key] = width
-        counts, gap = needs.pop("counts", 0.0), (1.1 if self._wide else 0.6) * em
+        counts, gap = needs.pop("counts", 0.0), (1.1 if self._wide else 0.52) * em
         columns, right = [], self.width - PADDING * em
         for key in reversed([key for key in STATISTICS if key in needs]):
             columns.append((key, right))
             right -= max(needs[key], pen.width(self._caption(key), True)) + gap
         beside = min(counts, 9 * em) + 0.5 * em if self._wide and counts else 0.0
-        bar_width = 7 * em if self._wide else min(max(counts, 4.2 * em), 6.5 * em)
+        bar_width = 7 * em if self._wide else min(max(counts, 3.6 * em), 6.5 * em)
         bar_width *= bool(self.subject.tree.nodes[0].counts or self.subject.value_range)
         bar_start = right - beside - bar_width
         text_end = bar_start - 0.5 * em
-        indent = min(max((text_end - 1.5 * NARROWEST * em) / max(depth, 1), SMALLEST_INDENT * em), INDENT * em)
+        indent = min(max((text_end - 1.8 * NARROWEST * em) / max(depth, 1), SMALLEST_INDENT * em), INDENT * em)
         # Rounded, so that views of about the same depth share their measured rows.
         return Grid(indent // (em / 16) * em / 16, text_end, bar_start, bar_width, beside, tuple(reversed(columns)))
 
@@ -154,7 +156,10 @@ class Outline:
             flow.add("→", theme.muted) if self._wide else flow.new_line()
         elif item.kind != "rest":
             bold = bool(subject.emphasis.path) and not content.faded
-            flow.add(subject.condition(item, named=self._wide), theme.accent if bold else theme.ink, bold)
+            condition, ink = subject.condition(item, named=self._wide), theme.accent if bold else theme.ink
+            # The statistics stand beside the last two lines only, so a long condition can run on above them.
+            condition = condition if self._wide else flow.overhang(condition, ink, bold, self.width - self.pen.em / 2)
+            flow.add(condition, ink, bold)
             flow.add("→", theme.muted) if self._wide else flow.new_line()
         title = subject.words["question"].format(content.title) if item.kind in ("split", "fold") else content.title
         title = content.title if content.title.endswith(("?", "？")) else title
@@ -220,6 +225,12 @@ class Outline:
     def _line(self, item: Item, points: list[tuple[float, float]]) -> Line:
         colour, share = self.subject.edge(item)
         return Line(points, colour, round((0.075 + 0.2 * share) * self.pen.em, 1))
+
+
+def natural_width(subject: Subject, em: float) -> float:
+    root = subject.folder.view(subject.scope, {}).items
+    room = Outline(subject, em, NATURAL * em).grid(root, 0).text_end
+    return NATURAL * em + max(0.0, NATURAL_TEXT * em - room)
 
 
 def _next_branches(view: View, last: int) -> list[int]:

@@ -71,7 +71,7 @@ class Pager:
         """None if the space is too small for a part to get any further than its fold did."""
         with progress("Laying out pages", self.subject.folder.hidden_in(self.overview.view)) as report:
             placed = self._flow(self.layout, report) if isinstance(self.layout, Outline) else self._pack(report)
-        return self._draw() if placed else None
+        return self._draw() if placed and self.pieces else None
 
     def _flow(self, outline: Outline, report: Callable[[float], None]) -> bool:
         folder, scope = self.subject.folder, self.subject.scope
