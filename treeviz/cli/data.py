@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from treeviz.cli.drawing import LOOK, drawing_options
+from treeviz.cli.options import given
 from treeviz.cli.reading import reading_options
-from treeviz.cli.reports import DOCUMENTS, deliver, given
+from treeviz.cli.reports import DOCUMENTS, deliver
 
 WORDING = {flag: LOOK[flag] for flag in ("--lang", "--digits", "--title", "--page", "--font")}
 

@@ -2,15 +2,13 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
 from typing import Any
 
 import click
 
+from treeviz.cli.options import Command, option_group
 from treeviz.errors import OptionError
 from treeviz.files import refuse_overwrite
-
-Command = Callable[..., Any]
 
 # Each is a keyword of treeviz.render.
 LOOK: dict[str, dict[str, Any]] = {
@@ -49,20 +47,9 @@ def drawing_options(options: Mapping[str, Mapping[str, Any]], formats: str) -> C
     """A decorator that adds -o as the keyword `outputs`, and --format and `options` as one dict, `figure`."""
     flags = {"--format": {"metavar": "EXT", "help": "The format for -o -, which is standard output."}, **options}
 
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def gathered(*arguments: Any, **keywords: Any) -> Any:
-            names = (flag.partition("/")[0].removeprefix("--").replace("-", "_") for flag in flags)
-            given = {name: keywords.pop(name) for name in names}
-            return command(*arguments, figure={k: v for k, v in given.items() if v not in (None, ())}, **keywords)
-
-        decorated: Command = gathered
-        for flag, settings in reversed(flags.items()):
-            decorated = click.option(flag, default=None, **settings)(decorated)
-        text = f"A file to write: {formats}. May be repeated."
-        return click.option("-o", "--output", "outputs", metavar="FILE", multiple=True, help=text)(decorated)
-
-    return decorate
+    text = f"A file to write: {formats}. May be repeated."
+    output = click.option("-o", "--output", "outputs", metavar="FILE", multiple=True, help=text)
+    return lambda command: output(option_group("figure", flags)(command))
 
 
 figure_options = drawing_options(LOOK | TREE, ".pdf .png .svg .html .dot .json or .txt")

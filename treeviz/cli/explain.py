@@ -6,8 +6,9 @@ import click
 
 from treeviz.cli.drawing import LOOK, drawing_options
 from treeviz.cli.naming import naming_options
+from treeviz.cli.options import given
 from treeviz.cli.reading import reading_options, target_option
-from treeviz.cli.reports import DOCUMENTS, deliver, given
+from treeviz.cli.reports import DOCUMENTS, deliver
 
 UNSIZED = {flag: settings for flag, settings in LOOK.items() if flag not in ("--width", "--height", "--dpi")}
 

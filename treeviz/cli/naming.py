@@ -1,11 +1,11 @@
 """The options of every command that reads a model: which tree, and under what names."""
 
 import csv
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 import click
+
+from treeviz.cli.options import option_group
 
 
 def _names(context: object, option: object, text: str | None) -> list[str] | None:
@@ -23,27 +23,17 @@ def _categories(context: object, option: object, texts: tuple[str, ...]) -> dict
 
 
 OPTIONS: dict[str, dict[str, Any]] = {
-    "tree": {"metavar": "K", "help": "The member of an ensemble, from 0. Figures also take a range: 0-4."},
-    "feature_names": {"metavar": "A,B,...", "callback": _names, "help": "Names for the model's features, in order."},
-    "class_names": {"metavar": "A,B,...", "callback": _names, "help": "Names for the model's classes, in order."},
-    "categories": {
+    "--tree": {"metavar": "K", "help": "The member of an ensemble, from 0. Figures also take a range: 0-4."},
+    "--feature-names": {"metavar": "A,B,...", "callback": _names, "help": "Names for the model's features, in order."},
+    "--class-names": {"metavar": "A,B,...", "callback": _names, "help": "Names for the model's classes, in order."},
+    "--categories": {
         "metavar": "COL=A,B,...",
         "multiple": True,
         "callback": _categories,
         "help": "Names for the codes 0, 1, ... of a feature. May be repeated.",
     },
-    "output_index": {"metavar": "N", "type": int, "help": "The output of a multi-output model, from 0."},
+    "--output-index": {"metavar": "N", "type": int, "help": "The output of a multi-output model, from 0."},
 }
 
 
-def naming_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the options, and hands the command one keyword, `naming`: those given, as keywords for `as_tree`."""
-
-    @wraps(command)
-    def gathered(*arguments: Any, **options: Any) -> Any:
-        given = {name: options.pop(name) for name in OPTIONS}
-        return command(*arguments, naming={k: v for k, v in given.items() if v is not None}, **options)
-
-    for name, settings in reversed(OPTIONS.items()):
-        gathered = click.option(f"--{name.replace('_', '-')}", **settings)(gathered)
-    return gathered
+naming_options = option_group("naming", OPTIONS)

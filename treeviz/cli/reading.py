@@ -1,17 +1,28 @@
 """The options shared by every command that reads a table."""
 
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 import click
+
+from treeviz.cli.options import option_group
+
+
+def _names(context: object, option: object, texts: tuple[str, ...]) -> tuple[str, ...]:
+    """One text is a list parted by commas; several are a name each."""
+    return tuple(texts[0].replace("，", ",").split(",")) if len(texts) == 1 else texts
+
 
 # Each is a keyword of treeviz.tables.options.reading.
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--categorical": {"metavar": "COL", "multiple": True, "help": "Read this column as categories, and keep it."},
     "--numeric": {"metavar": "COL", "multiple": True, "help": "Read this column as numbers; words become missing."},
     "--ignore": {"metavar": "COL", "multiple": True, "help": "Leave this column out."},
-    "--names": {"metavar": "A,B,...", "multiple": True, "help": "Column names, for a table with no header."},
+    "--names": {
+        "metavar": "A,B,...",
+        "multiple": True,
+        "callback": _names,
+        "help": "Column names, for a table with no header.",
+    },
     "--header/--no-header": {"help": "Whether the first row holds the column names."},
     "--skip": {"metavar": "N", "type": click.IntRange(0), "help": "Pass over the first N rows of the file."},
     "--sheet": {"metavar": "NAME", "help": "The workbook's sheet, by name or by number from 1."},
@@ -26,22 +37,4 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 target_option = click.option("--target", metavar="COL", help="The column that the tree predicts.")
 
 
-def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the table options to a command, which gets those that were given as one keyword, `reading`."""
-
-    @wraps(command)
-    def gathered(*arguments: Any, **keywords: Any) -> Any:
-        given = {_keyword(flag): keywords.pop(_keyword(flag)) for flag in _OPTIONS}
-        if len(given["names"]) == 1:
-            given["names"] = tuple(given["names"][0].replace("，", ",").split(","))
-        reading = {key: value for key, value in given.items() if value is not None and value != ()}
-        return command(*arguments, reading=reading, **keywords)
-
-    decorated: Callable[..., Any] = gathered
-    for flag, settings in reversed(_OPTIONS.items()):
-        decorated = click.option(flag, default=None, **settings)(decorated)
-    return decorated
-
-
-def _keyword(flag: str) -> str:
-    return flag.partition("/")[0].removeprefix("--").replace("-", "_")
+reading_options = option_group("reading", _OPTIONS)

@@ -7,6 +7,7 @@ import click
 
 from treeviz.cli.drawing import check_outputs, figure_options, write_outputs
 from treeviz.cli.naming import naming_options
+from treeviz.cli.options import given
 from treeviz.cli.reading import reading_options, target_option
 
 
@@ -37,5 +38,4 @@ def command(
     outputs = outputs or (str(beside),)
     inputs = [model, options["data"]]
     check_outputs(outputs, figure, inputs)
-    given = {name: value for name, value in options.items() if value is not None}
-    write_outputs(model, outputs, figure | given | naming | reading, inputs)
+    write_outputs(model, outputs, figure | given(options) | naming | reading, inputs)

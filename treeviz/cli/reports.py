@@ -13,10 +13,6 @@ if TYPE_CHECKING:
 DOCUMENTS = ".pdf .md .tex .html or .txt"
 
 
-def given(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value not in (None, ())}
-
-
 def deliver(
     kind: "type[Report]",
     outputs: Sequence[str],
