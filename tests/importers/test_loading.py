@@ -62,7 +62,8 @@ def test_a_tree_passes_through_and_keeps_its_number():
 
 
 def test_options_and_keywords_agree():
-    assert NAME_KEYWORDS == set(Names.__dataclass_fields__) == OPTIONS.keys() - {"tree"} | {"target"}
+    flags = {flag.removeprefix("--").replace("-", "_") for flag in OPTIONS}
+    assert NAME_KEYWORDS == set(Names.__dataclass_fields__) == flags - {"tree"} | {"target"}
     with pytest.raises(treeviz.TreevizError, match="unknown option 'features'"):
         treeviz.from_model(FOREST, features=["a"])
 
