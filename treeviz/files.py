@@ -1,4 +1,4 @@
-"""Reading a file within a size limit, and replacing a file whole or not at all."""
+"""Reading a file within a size limit, turning its bytes into text, and replacing a file whole or not at all."""
 
 import os
 from collections.abc import Iterable

@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 
 from treeviz.api.fitting import Job
 from treeviz.api.tree import Tree
-from treeviz.learn import options as learning
+from treeviz.learn import plan as learning
 from treeviz.learn.assembly import majority
-from treeviz.tables import options as tables
+from treeviz.options import reading as tables
 from treeviz.tables.examples import read_examples
 from treeviz.tables.frames import library_of
 from treeviz.tables.names import Names

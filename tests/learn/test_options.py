@@ -5,7 +5,7 @@ import treeviz
 from tests.learn.support import mixed
 from treeviz.api.fitting import Job
 from treeviz.errors import OptionError
-from treeviz.learn.options import Options
+from treeviz.learn.plan import Options
 from treeviz.tables.examples import read_examples
 
 NUMBERS = {"x": [1, 2, 3, 4], "y": [0.5, 1.5, 2.25, 9.0]}

@@ -13,7 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import treeviz
-from tests.publish.support import CLASSES, FEATURE, write_awkward_table
+from tests.awkward import CLASSES, FEATURE, write_awkward_table
 from treeviz.publish.gallery import build
 
 FORMATS = ("svg", "pdf", "png", "dot", "json", "txt", "html")

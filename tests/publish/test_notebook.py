@@ -5,7 +5,7 @@ import nbformat
 from nbclient import NotebookClient
 
 import treeviz
-from tests.publish.support import FEATURE, chain, grown, write_awkward_table
+from tests.awkward import FEATURE, chain, grown, write_awkward_table
 
 
 def texts(html):

@@ -11,7 +11,7 @@ from pdfminer.high_level import extract_pages, extract_text
 from sphinx.cmd.build import build_main
 
 import treeviz
-from tests.publish.support import FEATURE, grown, write_awkward_table
+from tests.awkward import FEATURE, grown, write_awkward_table
 
 
 @pytest.fixture

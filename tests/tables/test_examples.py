@@ -6,9 +6,9 @@ import pytest
 
 import treeviz
 from treeviz.errors import OptionError, TableError
+from treeviz.options.reading import reading
 from treeviz.tables import limits
 from treeviz.tables.examples import read_examples
-from treeviz.tables.options import reading
 
 
 def names(examples):

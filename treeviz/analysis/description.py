@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treeviz.analysis.candidates import CandidateScorer
 from treeviz.analysis.working import Working, examine
-from treeviz.learn.working import Examiner
 from treeviz.model.training import Training
 from treeviz.model.tree import Label
 from treeviz.tables.table import MISSING, Column, Examples, Kind
@@ -60,5 +60,5 @@ def summary(column: Column, head: int) -> Summary:
 def at_root(examples: Examples) -> tuple[tuple[Label, ...], Working]:
     """The classes, and each column's best test with no minimum and no deduction."""
     by_class = examples.target.kind == "categorical"
-    examiner = Examiner(examples, Training("id3", "gain") if by_class else Training("cart", "squared-error"))
-    return examiner.classes, examine(examiner, examiner.root)
+    scorer = CandidateScorer(examples, Training("id3", "gain") if by_class else Training("cart", "squared-error"))
+    return scorer.classes, examine(scorer, scorer.root)

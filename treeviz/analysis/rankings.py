@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from treeviz.analysis.inquiry import Inquiry
+from treeviz.analysis.audit import SplitAudit
+from treeviz.analysis.candidates import NodeRows
 from treeviz.learn.assembly import thresholds
 from treeviz.learn.batch import Scores
 from treeviz.learn.impurity import TIE
@@ -14,7 +15,6 @@ from treeviz.learn.parts import Parts, tally
 from treeviz.learn.rules import Rules
 from treeviz.learn.scoring import score
 from treeviz.learn.segments import Floats
-from treeviz.learn.working import NodeRows
 from treeviz.model.training import Criterion
 
 
@@ -32,17 +32,17 @@ class Ranked(NamedTuple):
     barred: Literal["deduction", "below-average"] | None = None
 
 
-def rankings(inquiry: Inquiry, nodes: Collection[int]) -> dict[int, list[Ranked]]:
+def rankings(audit: SplitAudit, nodes: Collection[int]) -> dict[int, list[Ranked]]:
     """For each of these nodes the columns that have a test to offer. A node without rows has none."""
     found: dict[int, list[Ranked]] = {node: [] for node in sorted(nodes)}
-    if inquiry.examples.features:
-        for _, level in groupby(inquiry.rows_at(found), lambda rows: rows.depth):
-            found.update(_rank(inquiry, list(level)))
+    if audit.examples.features:
+        for _, level in groupby(audit.rows_at(found), lambda rows: rows.depth):
+            found.update(_rank(audit, list(level)))
     return found
 
 
-def _rank(inquiry: Inquiry, level: Sequence[NodeRows]) -> Iterator[tuple[int, list[Ranked]]]:
-    rules, criterion = inquiry.examiner.rules, inquiry.training.criterion
+def _rank(audit: SplitAudit, level: Sequence[NodeRows]) -> Iterator[tuple[int, list[Ranked]]]:
+    rules, criterion = audit.scorer.rules, audit.training.criterion
     data, parts = rules.data, _together(level)
     held = tally(data, parts)
     scores, _ = score(rules, parts, held)
@@ -66,7 +66,7 @@ def _rank(inquiry: Inquiry, level: Sequence[NodeRows]) -> Iterator[tuple[int, li
         barred,
     )
     for rows, *columns in zip(level, *(matrix.T.tolist() for matrix in matrices), strict=True):
-        split = inquiry.tree.nodes[rows.node].split
+        split = audit.tree.nodes[rows.node].split
         tested = split and split.feature
         ranked = [
             Ranked(own.name, cut if cut == cut else None, plain, ratio, value, criterion, own.name == tested, why)

@@ -7,16 +7,16 @@ from typing import Literal, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from treeviz.analysis.inquiry import Inquiry
+from treeviz.analysis.audit import SplitAudit
+from treeviz.analysis.candidates import Candidate as Candidate
+from treeviz.analysis.candidates import CandidateScorer, NodeRows
+from treeviz.analysis.candidates import Cut as Cut
+from treeviz.analysis.candidates import RowGroup as RowGroup
+from treeviz.analysis.candidates import Working as Working
 from treeviz.learn.complexity import Path
 from treeviz.learn.learner import Learner
 from treeviz.learn.pessimistic import estimated_errors
 from treeviz.learn.workers import ALONE
-from treeviz.learn.working import Candidate as Candidate
-from treeviz.learn.working import Cut as Cut
-from treeviz.learn.working import Examiner, NodeRows
-from treeviz.learn.working import Group as Group
-from treeviz.learn.working import Working as Working
 from treeviz.model.thresholds import shorten
 from treeviz.model.tree import Node, Tree
 
@@ -50,22 +50,22 @@ class Step(NamedTuple):
     raised: int | None = None
 
 
-def steps(inquiry: Inquiry, nodes: Collection[int]) -> list[Step]:
+def steps(audit: SplitAudit, nodes: Collection[int]) -> list[Step]:
     """The working at these nodes, in preorder."""
-    examiner, history = inquiry.examiner, _History(inquiry)
-    held, found = {rows.node: rows for rows in inquiry.rows_at(set(nodes))}, []
+    scorer, history = audit.scorer, _History(audit)
+    held, found = {rows.node: rows for rows in audit.rows_at(set(nodes))}, []
     for node in sorted(set(nodes)):
         rows = held.get(node) or NodeRows(node, 0, np.empty(0, dtype=np.intp))
-        working = examine(examiner, rows)
-        step = Step(node, working, _few_cuts(examiner, rows, working))
-        found.append(history.told(step) if inquiry.standing == "training" else step)
+        working = examine(scorer, rows)
+        step = Step(node, working, _few_cuts(scorer, rows, working))
+        found.append(history.told(step) if audit.standing == "training" else step)
     return found
 
 
-def examine(examiner: Examiner, rows: NodeRows) -> Working:
+def examine(scorer: CandidateScorer, rows: NodeRows) -> Working:
     """The learner's working, with thresholds as short as a card prints them."""
-    working = examiner.examine(rows)
-    dates = {column.name for column in examiner.data.features if column.kind == "date"}
+    working = scorer.examine(rows)
+    dates = {column.name for column in scorer.data.features if column.kind == "date"}
     numeric = {one.feature: (one.threshold, one.between[0]) for one in working.candidates if one.between}
     shorter = shorten(*np.array(list(numeric.values())).reshape(-1, 2).T).tolist()
     shown = {name: short for name, short in zip(numeric, shorter, strict=True) if short == short and name not in dates}
@@ -92,18 +92,18 @@ def ranked(working: Working, by_ratio: bool) -> list[Candidate]:
     return sorted((one for one in working.candidates if len(one.branches) > 1), key=place)
 
 
-def _few_cuts(examiner: Examiner, rows: NodeRows, working: Working) -> dict[str, list[Cut]]:
+def _few_cuts(scorer: CandidateScorer, rows: NodeRows, working: Working) -> dict[str, list[Cut]]:
     if len(rows.rows) > MOST_ROWS_FOR_CUTS or working.stop in ("pure", "small", "depth"):
         return {}
     best = [one.feature for one in ranked(working, False) if one.between][:20]
-    return {name: cuts for name in best if len(cuts := examiner.cuts(rows, name)) <= MOST_CUTS}
+    return {name: cuts for name in best if len(cuts := scorer.cuts(rows, name)) <= MOST_CUTS}
 
 
 class _History:
     """What became of each node after growth."""
 
-    def __init__(self, inquiry: Inquiry) -> None:
-        self.inquiry, self.tree, self.training = inquiry, inquiry.counted, inquiry.training
+    def __init__(self, audit: SplitAudit) -> None:
+        self.audit, self.tree, self.training = audit, audit.counted, audit.training
         self.parents = self.tree.parents()
         self._known: dict[int, tuple[list[int], list[float]]] = {}
 
@@ -147,11 +147,11 @@ class _History:
 
     @cached_property
     def _grown(self) -> Tree | None:
-        data = self.inquiry.examiner.data
+        data = self.audit.scorer.data
         if data.codes.size > MOST_CELLS_TO_REGROW:
             return None
         unpruned = replace(self.training, pruning="none", alpha=None, confidence=None, folds=None)
-        return Learner(self.inquiry.examples, unpruned, ALONE).learn(data)
+        return Learner(self.audit.examples, unpruned, ALONE).learn(data)
 
     def _trial(self, tree: Tree, node: int) -> Trial:
         sizes, costs = self._costs(tree)
@@ -161,7 +161,7 @@ class _History:
     def _costs(self, tree: Tree) -> tuple[list[int], list[float]]:
         if id(tree) not in self._known:
             if self.training.confidence:
-                counts = np.array([node.counts for node in tree.nodes]) * self.inquiry.examiner.data.scale
+                counts = np.array([node.counts for node in tree.nodes]) * self.audit.scorer.data.scale
                 costs = estimated_errors(counts, self.training.confidence)
             else:
                 costs = Path(tree).costs

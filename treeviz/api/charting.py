@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from dataclasses import replace as changed
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from treeviz.analysis.inquiry import Inquiry
+from treeviz.analysis.audit import SplitAudit
 from treeviz.analysis.scores import Scores
 from treeviz.analysis.working import Working, examine, ranked
 from treeviz.api.examining import Source, check_whole, node_id
@@ -15,14 +15,14 @@ from treeviz.api.reports import Outputs, Report, sort_options
 from treeviz.api.scoring import score
 from treeviz.api.subjects import Data
 from treeviz.api.tree import Tree
+from treeviz.charts.canvas import Painter, chart_figure
+from treeviz.charts.confusion import ConfusionGrid
+from treeviz.charts.gains import CandidateBars, ThresholdCurve
+from treeviz.charts.importances import ImportanceBars
+from treeviz.charts.pruning import PruningLines
 from treeviz.errors import ModelError, OptionError, listing
 from treeviz.exporters.text.columns import aligned
-from treeviz.figure.charts.canvas import Painter, chart_figure
-from treeviz.figure.charts.confusion import ConfusionGrid
-from treeviz.figure.charts.gains import CandidateBars, ThresholdCurve
-from treeviz.figure.charts.importances import ImportanceBars
-from treeviz.figure.charts.pruning import PruningLines
-from treeviz.figure.content import Subject
+from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Figure
 from treeviz.figure.space import COLUMN_MARGIN, Space
 from treeviz.model import tree as model
@@ -47,16 +47,16 @@ class Chart(Report):
 
     formats: ClassVar[tuple[str, ...]] = PICTURES
 
-    def __init__(self, subject: Subject, painter: Painter, inputs: Sequence[object]) -> None:
+    def __init__(self, styled: StyledTree, painter: Painter, inputs: Sequence[object]) -> None:
         super().__init__(inputs)
-        self._subject, self._painter = subject, painter
+        self._styled, self._painter = styled, painter
 
     def plot(self, ax: "Axes") -> "Axes":
         """Draw on matplotlib Axes, fitted to their size, and return them."""
         from treeviz.exporters.axes import draw
 
         def fitted(width: float, height: float) -> Figure:
-            return chart_figure(self._subject, self._painter, Space(width, height, COLUMN_MARGIN, True), fills=True)
+            return chart_figure(self._styled, self._painter, Space(width, height, COLUMN_MARGIN, True), fills=True)
 
         def refit(width: float, height: float) -> Figure | None:
             try:
@@ -69,17 +69,17 @@ class Chart(Report):
         return ax
 
     def _export(self, kind: str) -> bytes:
-        return picture(chart_figure(self._subject, self._painter), kind, self._subject.style.dpi)
+        return picture(chart_figure(self._styled, self._painter), kind, self._styled.style.dpi)
 
     def __str__(self) -> str:
-        head, *rows = self._painter.table(self._subject)
+        head, *rows = self._painter.table(self._styled)
         rest = [f"… +{len(rows) - MOST_TOP:,}"] * (len(rows) > MOST_TOP)
-        return "\n".join([self._painter.description(self._subject), *aligned([head, *rows[:MOST_TOP]]), *rest])
+        return "\n".join([self._painter.description(self._styled), *aligned([head, *rows[:MOST_TOP]]), *rest])
 
     def _repr_html_(self) -> str:
-        from treeviz.exporters.documents.html import figure_element
+        from treeviz.reports.writers.html import figure_element
 
-        return figure_element(chart_figure(self._subject, self._painter))
+        return figure_element(chart_figure(self._styled, self._painter))
 
 
 @dataclass(frozen=True)
@@ -143,7 +143,7 @@ def chart(
     _check(kind, asked)
     own = as_tree(source, tree, **given.names).model
     own, painter = _PAINTERS[kind](own, changed(asked, top=top or TOP))
-    made = Chart(Subject(own, given.style), painter, [source, data, validation, *given.inputs])
+    made = Chart(StyledTree(own, given.style), painter, [source, data, validation, *given.inputs])
     if output is not None:
         made.save(output, format)
     return made if ax is None else made.plot(ax)
@@ -160,29 +160,29 @@ def _check(kind: str, asked: _Asked) -> None:
         raise OptionError(f"top is {asked.top:,}; a chart holds at most {MOST_TOP}")
 
 
-def _inquiry(tree: model.Tree, asked: _Asked) -> Inquiry:
+def _audit(tree: model.Tree, asked: _Asked) -> SplitAudit:
     assert asked.data is not None
-    return Source(asked.data, [tree]).inquiry(tree, asked.weights)
+    return Source(asked.data, [tree]).audit(tree, asked.weights)
 
 
-def _at_node(tree: model.Tree, asked: _Asked) -> tuple[Inquiry, int, Working]:
+def _at_node(tree: model.Tree, asked: _Asked) -> tuple[SplitAudit, int, Working]:
     node = 0 if asked.node is None else node_id(tree, asked.node)
-    inquiry = _inquiry(tree, asked)
-    for rows in inquiry.rows_at({node}):
-        working = examine(inquiry.examiner, rows)
+    audit = _audit(tree, asked)
+    for rows in audit.rows_at({node}):
+        working = examine(audit.scorer, rows)
         if not ranked(working, False):
             raise OptionError(f"no column parts the rows at node {node}, so there is nothing to chart; pick another")
-        return inquiry, node, working
+        return audit, node, working
     raise OptionError(f"no row of the table reaches node {node}; pick another with --node")
 
 
 def _candidates(tree: model.Tree, asked: _Asked) -> tuple[model.Tree, Painter]:
-    inquiry, node, working = _at_node(tree, asked)
-    return inquiry.counted, CandidateBars(inquiry, node, working, asked.top or TOP)
+    audit, node, working = _at_node(tree, asked)
+    return audit.counted, CandidateBars(audit, node, working, asked.top or TOP)
 
 
 def _thresholds(tree: model.Tree, asked: _Asked) -> tuple[model.Tree, Painter]:
-    inquiry, node, working = _at_node(tree, asked)
+    audit, node, working = _at_node(tree, asked)
     kinds, split = tree.features_by_name(), tree.nodes[node].split
     numeric = {one.feature: one for one in working.candidates if kinds[one.feature].kind != "categorical"}
     if not numeric:
@@ -194,9 +194,9 @@ def _thresholds(tree: model.Tree, asked: _Asked) -> tuple[model.Tree, Painter]:
         name = split.feature if split and split.feature in numeric else best.feature
     if name not in numeric:
         raise OptionError(f"{name!r} is not a numeric column of the table; those are {listing(numeric)}")
-    if not (painter := ThresholdCurve(inquiry, node, numeric[name])).cuts:
+    if not (painter := ThresholdCurve(audit, node, numeric[name])).cuts:
         raise OptionError(f"{name!r} has only one value at node {node}; pick another with --feature")
-    return inquiry.counted, painter
+    return audit.counted, painter
 
 
 def _confusion(tree: model.Tree, asked: _Asked) -> tuple[model.Tree, Painter]:
@@ -215,13 +215,13 @@ def _confusion(tree: model.Tree, asked: _Asked) -> tuple[model.Tree, Painter]:
 def _importances(tree: model.Tree, asked: _Asked) -> tuple[model.Tree, Painter]:
     if not tree.nodes[0].split:
         raise ModelError("the tree is a single leaf, so no feature has any importance")
-    counted = _inquiry(tree, asked).counted if asked.data else tree
+    counted = _audit(tree, asked).counted if asked.data else tree
     return counted, ImportanceBars(counted, asked.top or TOP)
 
 
 def _pruning(tree: model.Tree, asked: _Asked) -> tuple[model.Tree, Painter]:
     from treeviz.api.fitting import Job, read_validation
-    from treeviz.learn.options import Options, options
+    from treeviz.learn.plan import Options, options
 
     assert asked.data is not None
     if tree.training is None:
@@ -229,14 +229,14 @@ def _pruning(tree: model.Tree, asked: _Asked) -> tuple[model.Tree, Painter]:
     if (tree.training.pruning == "reduced-error") != (asked.validation is not None):
         why = "add the table that it was pruned on" if asked.validation is None else "this one was not, so use --cv"
         raise OptionError(f"--validation is for a tree that was pruned on a validation table; {why}")
-    inquiry, learned, folds = _inquiry(tree, asked), Options.of(tree.training), options(cv=asked.cv, seed=asked.seed)
+    audit, learned, folds = _audit(tree, asked), Options.of(tree.training), options(cv=asked.cv, seed=asked.seed)
     # Other folds must not choose another alpha, or the curve would mark another tree.
-    alpha = tree.training.alpha if inquiry.standing == "training" else learned.alpha
+    alpha = tree.training.alpha if audit.standing == "training" else learned.alpha
     learned = changed(
         learned, alpha=alpha, cv=folds.cv or learned.cv, seed=learned.seed if asked.seed is None else folds.seed
     )
-    job = Job(inquiry.examples, learned, tree.training.weights, read_validation(asked.validation, asked.data.reading))
-    return inquiry.counted, PruningLines(job.pruning_curve(), inquiry.standing == "training")
+    job = Job(audit.examples, learned, tree.training.weights, read_validation(asked.validation, asked.data.reading))
+    return audit.counted, PruningLines(job.pruning_curve(), audit.standing == "training")
 
 
 _PAINTERS = {

@@ -17,22 +17,22 @@ from treeviz.api.examining import Source
 from treeviz.api.loading import Members, as_tree
 from treeviz.api.outputs import PICTURES, picture
 from treeviz.api.reports import TEXTS, Written, sort_options
-from treeviz.api.rows import Rows, read_row
 from treeviz.api.subjects import Data, row_emphasis, row_number
+from treeviz.charts.pair import MOST_NUMBERED, TreePair
+from treeviz.dataset.rows import Rows, read_row
 from treeviz.errors import ModelError, OptionError
-from treeviz.exporters.documents.comparison import Side, comparison
-from treeviz.exporters.documents.model import Document, Picture
 from treeviz.exporters.text.routes import route_text
-from treeviz.figure.charts.pair import MOST_NUMBERED, TreePair
 from treeviz.figure.colours import class_colours
-from treeviz.figure.content import Emphasis, Subject
+from treeviz.figure.content import Emphasis, StyledTree
 from treeviz.figure.space import COLUMN_MARGIN, Space
-from treeviz.figure.style import Style
-from treeviz.figure.wording import language, printable
-from treeviz.learn.options import NAMES
+from treeviz.learn.plan import NAMES
 from treeviz.model.tree import Tree
 from treeviz.notes import warn
+from treeviz.options.style import Style
+from treeviz.reports.document import Document, Picture
+from treeviz.reports.sections.comparison import Side, comparison
 from treeviz.tables.text import name_key
+from treeviz.wording.nodes import language, printable
 
 
 class Comparison(Written):
@@ -43,7 +43,7 @@ class Comparison(Written):
     def __init__(self, document: Document, inputs: Sequence[object], pair: TreePair) -> None:
         super().__init__(document, inputs)
         self._pair, outcome = pair, pair.outcome
-        self.labels, self.sizes = tuple(pair.labels), tuple(size(subject.tree) for subject in pair.subjects)
+        self.labels, self.sizes = tuple(pair.labels), tuple(size(styled.tree) for styled in pair.styled_trees)
         # The id in each tree of every node at which they part.
         self.partings = list(pair.partings)
         self.scores = outcome.scores if outcome else None
@@ -99,17 +99,17 @@ def compare(
     source = None if data is None else Source(Data(data, y, target, given.reading), trees)
     read = [source.rows(own, own.task != "score" and source.has_target(own)) for own in trees] if source else []
     outcome, alignment = _outcome(trees, read) if read else None, align(*trees)
-    subjects: list[Subject] = []
+    styled_trees: list[StyledTree] = []
     sides = []
     for at, own in enumerate(trees):
         own_row, table = _own_row(row, own, trees[1 - at]), _Opened(source) if source else None
         marked = {pair[at] for pair in alignment.partings[:MOST_NUMBERED]}
         emphasis = replace(Emphasis() if row is None else row_emphasis(own, own_row, table), marked=marked)
-        subjects.append(Subject(own, style, emphasis, fonts=subjects[0].fonts if subjects else None))
-        inquiry = source.inquiry(own) if source and own.training and read[at].target is not None else None
-        inquiry = inquiry if inquiry and inquiry.standing == "training" else None
-        sides.append(Side(names[at], subjects[at].wording, inquiry, _route(subjects[at], own_row, table)))
-    pair = TreePair(subjects, names, alignment.partings, outcome)
+        styled_trees.append(StyledTree(own, style, emphasis, fonts=styled_trees[0].fonts if styled_trees else None))
+        audit = source.audit(own) if source and own.training and read[at].target is not None else None
+        audit = audit if audit and audit.standing == "training" else None
+        sides.append(Side(names[at], styled_trees[at].wording, audit, _route(styled_trees[at], own_row, table)))
+    pair = TreePair(styled_trees, names, alignment.partings, outcome)
     figure = Picture(lambda width, height: pair.figure(Space(width, 1.5 * height, COLUMN_MARGIN))[0])
     return Comparison(comparison(sides, alignment, outcome, style, figure), [first, second, data, *given.inputs], pair)
 
@@ -167,14 +167,14 @@ def _own_row(row: Any, tree: Tree, other: Tree) -> Any:
     return [cell for cell in cells if name_key(re.split("[=＝]", str(cell))[0]) not in theirs]
 
 
-def _route(subject: Subject, row: Any, table: Data | None) -> str | None:
+def _route(styled: StyledTree, row: Any, table: Data | None) -> str | None:
     if row is None:
         return None
     if table and (number := row_number(row)):
-        columns = {name: own[number - 1 : number] for name, own in table.rows(subject.tree, False).columns.items()}
+        columns = {name: own[number - 1 : number] for name, own in table.rows(styled.tree, False).columns.items()}
     else:
-        columns = dict(read_row(subject.tree, row).columns)
-    return route_text(subject.wording, route(subject.tree, columns), columns)
+        columns = dict(read_row(styled.tree, row).columns)
+    return route_text(styled.wording, route(styled.tree, columns), columns)
 
 
 def _outcome(trees: tuple[Tree, Tree], read: Sequence[Rows]) -> Outcome:

@@ -10,11 +10,11 @@ from treeviz.analysis.description import Overview, absent, at_root, summary
 from treeviz.api.examining import check_whole
 from treeviz.api.reports import Written, sort_options
 from treeviz.errors import OptionError, TableError, listing
-from treeviz.exporters.documents.description import description
-from treeviz.exporters.documents.model import Document
 from treeviz.model import stats
 from treeviz.notes import note, warn
-from treeviz.tables import options as tables
+from treeviz.options import reading as tables
+from treeviz.reports.document import Document
+from treeviz.reports.sections.description import description
 from treeviz.tables.examples import identifies_rows, read_table
 from treeviz.tables.names import Names
 from treeviz.tables.raw import RawColumn

@@ -10,7 +10,7 @@ from treeviz.api.outputs import PICTURES, format_of, picture
 from treeviz.api.subjects import Request, request
 from treeviz.errors import OptionError
 from treeviz.figure.compose import Composed, compose, natural_view
-from treeviz.figure.content import Subject
+from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Figure, bind
 from treeviz.figure.space import COLUMN_MARGIN, Space
 from treeviz.files import PathLike, refuse_overwrite, write_file
@@ -56,14 +56,14 @@ def plot(source: Any, ax: "Axes | None" = None, **options: Any) -> "Axes":
     """Draw a tree on matplotlib Axes, fitted to their size, and return them. With no `ax`, a new figure is made."""
     from treeviz.exporters.axes import draw
 
-    subject = _only(request(source, **options))
+    styled = _only(request(source, **options))
 
     def fitted(width: float, height: float) -> Composed:
-        return compose(subject, space=Space(width, height, COLUMN_MARGIN))
+        return compose(styled, space=Space(width, height, COLUMN_MARGIN))
 
     def refit(width: float, height: float) -> Figure | None:
         try:
-            return _figure([subject], [fitted(width, height)])
+            return _figure([styled], [fitted(width, height)])
         except OptionError:
             return None
 
@@ -71,12 +71,12 @@ def plot(source: Any, ax: "Axes | None" = None, **options: Any) -> "Axes":
     if ax is None:
         from matplotlib import pyplot
 
-        composed = compose(subject)
+        composed = compose(styled)
         size = (composed.pages[0].width / 72, composed.pages[0].height / 72)
         ax = pyplot.figure(figsize=size, layout="none").add_axes((0, 0, 1, 1))
     else:
         composed = fitted(*(side * 72 / ax.figure.dpi for side in ax.bbox.size))
-    draw(ax, _figure([subject], [composed]), refit, composed.folded and given)
+    draw(ax, _figure([styled], [composed]), refit, composed.folded and given)
     report("the plot", Exported(b"", composed.summary, composed.folded))
     return ax
 
@@ -105,13 +105,13 @@ def write_all(asked: Request, outputs: Iterable[PathLike], format: str | None, i
     jobs = []
     for output in outputs:
         kind, path = format_of(output, format), Path(output)
-        if len(asked.subjects) == 1 or (kind == "pdf" and asked.style.engine == "native"):
+        if len(asked.trees) == 1 or (kind == "pdf" and asked.style.engine == "native"):
             jobs.append((path, kind, asked))
             continue
-        for subject in asked.subjects:
-            assert subject.tree.origin and subject.tree.origin.member
-            own = path.with_stem(f"{path.stem}-{subject.tree.origin.member.index}")
-            jobs.append((own, kind, replace(asked, subjects=[subject])))
+        for styled in asked.trees:
+            assert styled.tree.origin and styled.tree.origin.member
+            own = path.with_stem(f"{path.stem}-{styled.tree.origin.member.index}")
+            jobs.append((own, kind, replace(asked, trees=[styled])))
     refuse_overwrite((path for path, _, _ in jobs), inputs)
     made = [(path, export(own, kind)) for path, kind, own in jobs]
     for path, exported in made:
@@ -123,27 +123,27 @@ def write_all(asked: Request, outputs: Iterable[PathLike], format: str | None, i
 def export(asked: Request, kind: str) -> Exported:
     """The bytes of one format."""
     if kind in PICTURES and asked.style.engine == "native":
-        subjects = asked.subjects if kind == "pdf" else [_only(asked)]
-        composed = [compose(subject, paged=kind == "pdf" and asked.style.pages) for subject in subjects]
-        figure = _figure(subjects, composed)
-        summary = f"{len(subjects)} trees on {len(figure.pages)} pages" if composed[1:] else composed[0].summary
+        trees = asked.trees if kind == "pdf" else [_only(asked)]
+        composed = [compose(styled, paged=kind == "pdf" and asked.style.pages) for styled in trees]
+        figure = _figure(trees, composed)
+        summary = f"{len(trees)} trees on {len(figure.pages)} pages" if composed[1:] else composed[0].summary
         return Exported(picture(figure, kind, asked.style.dpi), summary, any(one.folded for one in composed))
-    subject = _only(asked)
+    styled = _only(asked)
     if kind in PICTURES:
-        return _through_graphviz(subject, kind)
+        return _through_graphviz(styled, kind)
     if kind == "json":
-        return Exported(storage.encode(subject.tree))
+        return Exported(storage.encode(styled.tree))
     if kind == "txt":
         from treeviz.api.showing import written
 
-        return Exported(f"{written(subject.wording, 'tree', None, True)}\n".encode())
+        return Exported(f"{written(styled.wording, 'tree', None, True)}\n".encode())
     if kind == "html":
         from treeviz.api.exploring import explorer
 
-        return Exported(explorer(subject, asked.data).encode())
+        return Exported(explorer(styled, asked.data).encode())
     from treeviz.exporters import dot
 
-    return Exported(dot.to_graphviz(_graph(subject)).source.encode())
+    return Exported(dot.to_graphviz(_graph(styled)).source.encode())
 
 
 def report(what: str, exported: Exported) -> None:
@@ -153,36 +153,36 @@ def report(what: str, exported: Exported) -> None:
         note(f"{what}: {exported.summary}" if exported.summary else what)
 
 
-def _through_graphviz(subject: Subject, kind: str) -> Exported:
+def _through_graphviz(styled: StyledTree, kind: str) -> Exported:
     from treeviz.exporters import engine
 
-    style = subject.style
+    style = styled.style
     if style.width or style.height or style.page or style.orientation:
         raise OptionError("Graphviz can only shrink a tree to a size; leave out the size, or --engine graphviz")
-    _check_for_graphviz(subject)
-    view, is_folded = natural_view(subject)
-    hidden, total = subject.folder.hidden_in(view), subject.folder.sizes[style.root]
+    _check_for_graphviz(styled)
+    view, is_folded = natural_view(styled)
+    hidden, total = styled.views.hidden_in(view), styled.views.sizes[style.root]
     summary = f"{total:,} nodes{f', {hidden:,} of them folded' if hidden else ''}, placed by Graphviz"
-    return Exported(engine.render(subject, view, kind), summary, is_folded)
+    return Exported(engine.render(styled, view, kind), summary, is_folded)
 
 
-def _graph(subject: Subject) -> "Graph":
+def _graph(styled: StyledTree) -> "Graph":
     from treeviz.exporters.dot import Writer
 
-    _check_for_graphviz(subject)
-    return Writer(subject).graph(subject.folder.view(subject.scope))
+    _check_for_graphviz(styled)
+    return Writer(styled).graph(styled.views.view(styled.scope))
 
 
-def _check_for_graphviz(subject: Subject) -> None:
-    if subject.style.engine == "graphviz" and (subject.distributions or subject.style.layout == "outline"):
+def _check_for_graphviz(styled: StyledTree) -> None:
+    if styled.style.engine == "graphviz" and (styled.distributions or styled.style.layout == "outline"):
         raise OptionError("Graphviz draws neither outlines nor distribution cards; leave out --engine graphviz")
 
 
-def _only(asked: Request) -> Subject:
-    if len(asked.subjects) > 1:
-        raise OptionError(f"this output holds one tree, and {len(asked.subjects)} were picked; give --tree one number")
-    return asked.subjects[0]
+def _only(asked: Request) -> StyledTree:
+    if len(asked.trees) > 1:
+        raise OptionError(f"this output holds one tree, and {len(asked.trees)} were picked; give --tree one number")
+    return asked.trees[0]
 
 
-def _figure(subjects: Sequence[Subject], composed: Sequence[Composed]) -> Figure:
-    return Figure(bind([one.pages for one in composed]), subjects[0].fonts, subjects[0].wording.description())
+def _figure(trees: Sequence[StyledTree], composed: Sequence[Composed]) -> Figure:
+    return Figure(bind([one.pages for one in composed]), trees[0].fonts, trees[0].wording.description())

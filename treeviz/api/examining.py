@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from treeviz.analysis.inquiry import Inquiry
+from treeviz.analysis.audit import SplitAudit
 from treeviz.api.recounting import counted_with_rows
-from treeviz.api.rows import Rows, match_rows, open_for
 from treeviz.api.subjects import Data
+from treeviz.dataset.rows import Rows, match_rows, open_for
 from treeviz.errors import OptionError, TableError
 from treeviz.model.routing import UNSEEN
 from treeviz.model.tree import Feature, Tree
-from treeviz.tables import options
+from treeviz.options import reading as options
 from treeviz.tables.categories import as_categories
-from treeviz.tables.columns import Typing
+from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.frames import from_values
 from treeviz.tables.names import Names
 from treeviz.tables.raw import RawColumn, RawTable
@@ -48,30 +48,30 @@ class Source:
         """The columns that the tree tests and, if `labelled`, its target."""
         return self._match(tree, labelled)[0]
 
-    def inquiry(self, tree: Tree, weights: Any = None) -> Inquiry:
+    def audit(self, tree: Tree, weights: Any = None) -> SplitAudit:
         """The tree with every one of its features that the table has, tested or not."""
         rows, raw, places = self._match(tree, True)
         assert rows.target is not None
-        typing, names = Typing(raw, self.reading), Names(raw.names, raw.source)
+        typer, names = ColumnTyper(raw, self.reading), Names(raw.names, raw.source)
         by_name = all(names.find(name) == place for name, place in places.items())
         features = []
         for feature in tree.features:
             place = names.find(feature.name) if by_name else places.get(feature.name)
             if place is not None:
-                features.append(_column(feature, raw.columns[place], rows, typing))
+                features.append(_column(feature, raw.columns[place], rows, typer))
         name = tree.target or rows.target_name or "y"
         target = Column(name, "numeric", rows.target)
         if rows.classes:
             target = Column(name, "categorical", rows.target, tuple(map(str, rows.classes)), rows.classes)
         examples = Examples(tuple(features), target, self._weights(tree, weights, rows))
-        return Inquiry(tree, examples, lambda: counted_with_rows(tree, lambda _: rows, self.y is None)[0])
+        return SplitAudit(tree, examples, lambda: counted_with_rows(tree, lambda _: rows, self.y is None)[0])
 
     def _match(self, tree: Tree, labelled: bool) -> tuple[Rows, RawTable, dict[str, int]]:
         if (key := (id(tree), labelled)) not in self._matched:
             # A booster's file only numbers its classes, so the table's own names stand instead.
             own = structs.replace(tree, classes=()) if tree.task == "score" else tree
-            typing = Typing(self.raw, self.reading)
-            self._matched[key] = match_rows(own, typing, self.y, target=self.target, labelled=labelled)
+            typer = ColumnTyper(self.raw, self.reading)
+            self._matched[key] = match_rows(own, typer, self.y, target=self.target, labelled=labelled)
         return self._matched[key]
 
     def _weights(self, tree: Tree, given: Any, rows: Rows) -> Any:
@@ -85,7 +85,7 @@ class Source:
         column = raw.columns[names.require(given, " (the weights)")] if named else from_values("weights", given)
         if len(column.values) != raw.rows:
             raise TableError(f"weights has {len(column.values):,} values, and {raw.source} has {raw.rows:,} rows")
-        values = Typing(raw, self.reading).measured(column, "numeric").values
+        values = ColumnTyper(raw, self.reading).measured(column, "numeric").values
         values = values if rows.kept is None else values[rows.kept]
         if not (np.isfinite(values) & (values >= 0)).all():
             raise TableError(f"{column.name!r} has an empty or negative cell; a weight must be a number, 0 or more")
@@ -106,18 +106,18 @@ def node_id(tree: Tree, node: Any) -> int:
     return number
 
 
-def _column(feature: Feature, raw: RawColumn, rows: Rows, typing: Typing) -> Column:
+def _column(feature: Feature, raw: RawColumn, rows: Rows, typer: ColumnTyper) -> Column:
     """A feature under the tree's name. Categories that only the table has follow the tree's own."""
     values = rows.columns.get(feature.name)
     if feature.kind != "categorical":
         if values is None:
-            lenient = name_key(raw.name) in map(name_key, typing.reading.numeric)
-            values = typing.measured(raw, feature.kind, lenient=lenient).values
-        return typing.finite(raw, Column(feature.name, feature.kind, values.astype(np.float64, copy=False)))
+            lenient = name_key(raw.name) in map(name_key, typer.reading.numeric)
+            values = typer.measured(raw, feature.kind, lenient=lenient).values
+        return typer.finite(raw, Column(feature.name, feature.kind, values.astype(np.float64, copy=False)))
     if values is None:
-        return replace(as_categories(raw, typing.reading), name=feature.name)
+        return replace(as_categories(raw, typer.reading), name=feature.name)
     if not (new := values == UNSEEN).any():
         return Column(feature.name, "categorical", values, feature.categories)
-    others, values = as_categories(raw.take(new), replace(typing.reading, missing=())), values.copy()
+    others, values = as_categories(raw.take(new), replace(typer.reading, missing=())), values.copy()
     values[new] = len(feature.categories) + others.values
     return Column(feature.name, "categorical", values, (*feature.categories, *others.categories))

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Sequence
 from heapq import nsmallest
 from typing import Any
 
-from treeviz.analysis.inquiry import Inquiry, Standing
+from treeviz.analysis.audit import SplitAudit, TableRelation
 from treeviz.analysis.rankings import Ranked, rankings
 from treeviz.analysis.working import Step, Working, steps
 from treeviz.api.examining import Source, check_whole, node_id
 from treeviz.api.loading import Members, as_tree
 from treeviz.api.reports import Written, sort_options
 from treeviz.api.subjects import Data
-from treeviz.exporters.documents.explanation import Explainer, Extent
-from treeviz.exporters.documents.model import Document
 from treeviz.model import tree as model
 from treeviz.notes import note
+from treeviz.reports.document import Document
+from treeviz.reports.sections.explanation import Explainer, Extent
 
 MOST_NODES = 60
 # By default so many candidates are worked out at a node; and so few, where there are more than a few splits.
@@ -26,11 +26,11 @@ MOST_SCORED = 4_000
 class Explanation(Written):
     """Prints as text, and saves as .pdf, .md, .tex, .html or .txt."""
 
-    def __init__(self, document: Document, inputs: Sequence[object], inquiry: Inquiry, found: Sequence[Step]) -> None:
+    def __init__(self, document: Document, inputs: Sequence[object], audit: SplitAudit, found: Sequence[Step]) -> None:
         super().__init__(document, inputs)
-        self.standing: Standing = inquiry.standing
+        self.standing: TableRelation = audit.standing
         # The order of the counts in `nodes`.
-        self.classes = inquiry.examiner.classes
+        self.classes = audit.scorer.classes
         self.nodes: dict[int, Working] = {step.node: step.working for step in found}
 
 
@@ -72,15 +72,15 @@ def explain(
             FEW_CANDIDATES if sum(bool(own.nodes[at].split) for at in nodes) > FEW_SPLITS else MANY_CANDIDATES
         )
     extent = Extent(bool(named), check_whole("max_candidates", max_candidates, 0))
-    inquiry = Source(Data(data, y, target, given.reading), [own]).inquiry(own, weights)
-    if inquiry.standing in ("other", "reweighted"):
+    audit = Source(Data(data, y, target, given.reading), [own]).audit(own, weights)
+    if audit.standing in ("other", "reweighted"):
         note("this is not the table that the tree was learned from, or it was read or weighted differently")
-    found = steps(inquiry, nodes)
-    document = Explainer(inquiry, given.style).document(found, extent)
-    return Explanation(document, [source, data, *given.inputs], inquiry, found)
+    found = steps(audit, nodes)
+    document = Explainer(audit, given.style).document(found, extent)
+    return Explanation(document, [source, data, *given.inputs], audit, found)
 
 
 def candidates(tree: model.Tree, data: Data, nodes: Iterable[int] | None = None) -> dict[int, list[Ranked]]:
     """For each split, or each one among `nodes`, every column's best test on the rows that reach it, best first."""
     wanted = range(len(tree.nodes)) if nodes is None else nodes
-    return rankings(Source(data, [tree]).inquiry(tree), {node for node in wanted if tree.nodes[node].split})
+    return rankings(Source(data, [tree]).audit(tree), {node for node in wanted if tree.nodes[node].split})

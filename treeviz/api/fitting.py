@@ -12,10 +12,10 @@ from treeviz import notes
 from treeviz.analysis import cross_validation
 from treeviz.analysis import pruning_curve as curves
 from treeviz.analysis.cross_validation import CrossValidation
-from treeviz.api.rows import read_rows
 from treeviz.api.tree import Tree
+from treeviz.dataset.rows import read_rows
 from treeviz.errors import OptionError, TableError, listing
-from treeviz.learn import options as learning
+from treeviz.learn import plan as learning
 from treeviz.learn.data import Data
 from treeviz.learn.fingerprint import fingerprint
 from treeviz.learn.learner import Learner, Report, Validation
@@ -23,7 +23,7 @@ from treeviz.learn.segments import Array
 from treeviz.learn.workers import Workers
 from treeviz.model import tree as model
 from treeviz.model.routing import Columns
-from treeviz.tables import options as tables
+from treeviz.options import reading as tables
 from treeviz.tables.examples import read_examples
 from treeviz.tables.table import Examples
 

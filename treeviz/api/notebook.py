@@ -15,7 +15,7 @@ FONT_SIZE = 8.25
 
 def tree_html(tree: Tree) -> str:
     """The tree as one inline picture, folded to the size of a cell. It has no script and no ids."""
-    (subject,) = request(tree, font_size=FONT_SIZE).subjects
-    figure = Figure(compose(subject, space=CELL).pages, subject.fonts, subject.wording.description())
+    (styled,) = request(tree, font_size=FONT_SIZE).trees
+    figure = Figure(compose(styled, space=CELL).pages, styled.fonts, styled.wording.description())
     # The classes stop MathJax from reading a name with dollar signs as a formula.
     return f'<div class="treeviz tex2jax_ignore mathjax_ignore" style="overflow-x:auto">{svg(figure)}</div>'

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from treeviz.analysis import predictions
 from treeviz.analysis.paths import route
-from treeviz.api.rows import Rows, read_rows
+from treeviz.dataset.rows import Rows, read_rows
 from treeviz.model import routing
 from treeviz.model.tree import Tree
 from treeviz.notes import note, warn
@@ -48,8 +48,8 @@ def as_csv(tree: Tree, rows: Rows) -> Iterator[str]:
 def as_route(tree: Tree, row: Rows, lang: str | None = None) -> str:
     """One row's way through the tree, with its answer."""
     from treeviz.exporters.text.routes import route_text
-    from treeviz.figure.style import make_style
-    from treeviz.figure.wording import Wording
+    from treeviz.options.style import make_style
+    from treeviz.wording.nodes import Wording
 
     way = route(tree, row.columns)
     return route_text(Wording(tree, make_style(lang=lang), way.numbers), way, row.columns)

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from treeviz.analysis import recount as analysis
 from treeviz.api.loading import NAME_KEYWORDS, as_tree
-from treeviz.api.rows import Rows, read_rows
 from treeviz.api.tree import Tree
+from treeviz.dataset.rows import Rows, read_rows
 from treeviz.errors import TableError, listing
 from treeviz.model import tree as model
 from treeviz.model.routing import UNSEEN

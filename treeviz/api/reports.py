@@ -7,12 +7,12 @@ from typing import Any, ClassVar, NamedTuple
 
 from treeviz.api.loading import NAME_KEYWORDS
 from treeviz.api.outputs import format_of
-from treeviz.exporters.documents.model import Document
-from treeviz.exporters.documents.terminal import terminal
-from treeviz.figure.style import Style, make_style
 from treeviz.files import PathLike, refuse_overwrite, write_file
 from treeviz.notes import note
-from treeviz.tables.options import KEYWORDS
+from treeviz.options.reading import KEYWORDS
+from treeviz.options.style import Style, make_style
+from treeviz.reports.document import Document
+from treeviz.reports.writers.terminal import terminal
 
 TEXTS = ("md", "tex", "html", "txt")
 # A longer document scrolls within its notebook cell.
@@ -81,10 +81,10 @@ class Written(Report):
 
     def _export(self, kind: str) -> bytes:
         if kind == "pdf":
-            from treeviz.exporters.documents.typeset import typeset
+            from treeviz.reports.writers.typeset import typeset
 
             return typeset(self._document)
-        from treeviz.exporters.documents import html, latex, markdown
+        from treeviz.reports.writers import html, latex, markdown
 
         writers = {"md": markdown.markdown, "tex": latex.latex, "html": html.page}
         return (writers[kind](self._document) if kind in writers else f"{self}\n").encode()
@@ -93,6 +93,6 @@ class Written(Report):
         return terminal(self._document)
 
     def _repr_html_(self) -> str:
-        from treeviz.exporters.documents.html import fragment
+        from treeviz.reports.writers.html import fragment
 
         return fragment(self._document, CELL_HEIGHT)

@@ -6,11 +6,11 @@ from typing import Any
 from treeviz.analysis.predictions import Predictions
 from treeviz.analysis.scores import Scores, class_scores, number_scores
 from treeviz.api.loading import Members, as_tree
-from treeviz.api.rows import read_rows
+from treeviz.dataset.rows import read_rows
 from treeviz.errors import ModelError
-from treeviz.exporters.text.scores import scores_text
-from treeviz.figure.style import make_style
-from treeviz.figure.wording import language
+from treeviz.options.style import make_style
+from treeviz.reports.sections.scores import scores_text
+from treeviz.wording.nodes import language
 
 
 @dataclass(frozen=True, repr=False)

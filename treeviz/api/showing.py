@@ -6,8 +6,8 @@ from typing import Any
 
 from treeviz.api.loading import Members, as_tree
 from treeviz.errors import OptionError, listing
-from treeviz.figure.style import make_style
-from treeviz.figure.wording import Wording
+from treeviz.options.style import make_style
+from treeviz.wording.nodes import Wording
 
 FORMS = ("tree", "rules", "list", "dict", "python", "sql", "mermaid")
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 from treeviz.api.loading import NAME_KEYWORDS, as_trees
 from treeviz.api.tree import Tree
 from treeviz.errors import OptionError
-from treeviz.figure.content import Emphasis, Subject
-from treeviz.figure.style import Style, make_style
+from treeviz.figure.content import Emphasis, StyledTree
 from treeviz.model import tree as model
+from treeviz.options.style import Style, make_style
 
 if TYPE_CHECKING:
-    from treeviz.api.rows import Rows
+    from treeviz.dataset.rows import Rows
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Data:
     is_training: bool = False
 
     def rows(self, tree: model.Tree, labelled: bool = True) -> "Rows":
-        from treeviz.api.rows import read_rows
+        from treeviz.dataset.rows import read_rows
 
         y, target = (self.y, self.target) if labelled else (None, None)
         return read_rows(tree, self.table, y, target=target, labelled=labelled, **self.reading)
@@ -38,7 +38,7 @@ class Data:
 @dataclass(frozen=True)
 class Request:
     # More than one only for a range of an ensemble's members. They share their fonts.
-    subjects: list[Subject]
+    trees: list[StyledTree]
     style: Style
     data: Data | None
 
@@ -47,7 +47,7 @@ def request(
     source: Any, *, data: Any = None, y: Any = None, row: Any = None, tree: Any = None, **options: Any
 ) -> Request:
     """Sorts the keywords into names for an imported model, options for reading `data`, and the style."""
-    from treeviz.tables.options import KEYWORDS
+    from treeviz.options.reading import KEYWORDS
 
     reading = {key: options.pop(key) for key in KEYWORDS if key in options}
     names = {key: options.pop(key) for key in NAME_KEYWORDS if key in options}
@@ -58,13 +58,13 @@ def request(
         raise OptionError("distribution cards show rows, so they need the table: add --data TABLE")
     if style.path_only and row is None:
         raise OptionError("--path-only needs a row: add --row COL=VALUE")
-    subjects: list[Subject] = []
+    trees: list[StyledTree] = []
     for one in as_trees(source, tree, **names):
-        subjects.append(_subject(one, style, data, row, subjects[0] if subjects else None))
-    return Request(subjects, style, data)
+        trees.append(_styled(one, style, data, row, trees[0] if trees else None))
+    return Request(trees, style, data)
 
 
-def _subject(tree: Tree, style: Style, data: Data | None, row: Any, first: Subject | None) -> Subject:
+def _styled(tree: Tree, style: Style, data: Data | None, row: Any, first: StyledTree | None) -> StyledTree:
     own, distributions = tree.model, None
     emphasis = None if row is None else row_emphasis(own, row, data)
     wants_plots = style.cards == "distribution"
@@ -82,7 +82,7 @@ def _subject(tree: Tree, style: Style, data: Data | None, row: Any, first: Subje
         rows = rows or data.rows(own)
         assert rows.target is not None
         distributions = Distributions(own, rows.columns, rows.target)
-    return Subject(own, style, emphasis, distributions, first.fonts if first else None)
+    return StyledTree(own, style, emphasis, distributions, first.fonts if first else None)
 
 
 def row_number(row: Any) -> int | None:
@@ -96,7 +96,7 @@ def row_emphasis(tree: model.Tree, row: Any, data: Data | None = None) -> Emphas
     """The path of a row that is given by its values, or by its number in `data`."""
     from treeviz.analysis.paths import route
     from treeviz.analysis.predictions import predict
-    from treeviz.api.rows import read_row
+    from treeviz.dataset.rows import read_row
 
     if (number := row_number(row)) is None:
         columns = read_row(tree, row).columns

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from treeviz.figure.conditions import branch_texts
 from treeviz.files import PathLike, write_file
 from treeviz.model import stats, storage
 from treeviz.model import tree as model
 from treeviz.model.splits import Threshold
+from treeviz.wording.conditions import branch_texts
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -58,7 +58,7 @@ figure_options = drawing_options(LOOK | TREE, ".pdf .png .svg .html .dot .json o
 def check_outputs(outputs: Sequence[str], figure: Mapping[str, Any], inputs: Sequence[object]) -> None:
     """Refuse a bad output or style before any slow work."""
     from treeviz.api.outputs import format_of
-    from treeviz.figure.style import make_style
+    from treeviz.options.style import make_style
 
     if figure and not outputs:
         raise OptionError(f"--{next(iter(figure)).replace('_', '-')} is for a figure; name one, as in -o tree.pdf")

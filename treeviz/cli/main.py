@@ -11,6 +11,7 @@ import click
 import treeviz
 from treeviz import notes
 from treeviz.errors import TreevizError
+from treeviz.options.spelling import speaking
 
 # Each is a module of this package with a `command`, which imports the API only when it runs.
 COMMANDS = ("data", "fit", "render", "show", "predict", "score", "explain", "compare", "chart", "gallery")
@@ -57,7 +58,8 @@ def run(arguments: list[str] | None = None) -> int:
     notes.LOGGER.setLevel(logging.INFO)
     notes.show_progress.set(sys.stderr.isatty())
     try:
-        code = cli.main(arguments, prog_name="treeviz", standalone_mode=False)
+        with speaking("command"):
+            code = cli.main(arguments, prog_name="treeviz", standalone_mode=False)
         sys.stdout.flush()
         return code if isinstance(code, int) else 0
     except click.exceptions.NoArgsIsHelpError as error:

@@ -29,7 +29,7 @@ def command(model: str, table: str | None, row: tuple[str, ...], output: str, **
     """
     from treeviz.api import predicting
     from treeviz.api.loading import as_tree
-    from treeviz.api.rows import read_row, read_rows
+    from treeviz.dataset.rows import read_row, read_rows
 
     is_csv = _is_csv(table, row, output, options)
     refuse_overwrite([output], [model, table])

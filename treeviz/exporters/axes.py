@@ -17,8 +17,8 @@ from matplotlib.text import Text as TextArtist
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
-from treeviz.figure.fitting import SMALLEST_SIZE
 from treeviz.figure.fonts import Face, Fonts
+from treeviz.figure.page_fit import SMALLEST_SIZE
 from treeviz.figure.scene import DASH, Box, Figure, Line, Text
 
 Refit = Callable[[float, float], Figure | None]

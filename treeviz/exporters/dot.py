@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from treeviz.figure.bars import named_shares, segments
 from treeviz.figure.colours import MOST_BY_COLOUR
-from treeviz.figure.content import Content, Subject
-from treeviz.figure.fitting import USUAL_SIZE
+from treeviz.figure.content import Content, StyledTree
 from treeviz.figure.frame import fold_note, standing_notes
 from treeviz.figure.legend import legends
+from treeviz.figure.page_fit import USUAL_SIZE
 from treeviz.figure.pen import Pen
 from treeviz.figure.view import Item, View
-from treeviz.figure.wording import printable
+from treeviz.wording.nodes import printable
 
 if TYPE_CHECKING:
     import graphviz
@@ -70,15 +70,15 @@ def to_pydot(graph: Graph) -> "pydot.Dot":
 class Writer:
     """Nodes are named n0, n1, ... after their ids, since a user's names could read as ports or keywords."""
 
-    def __init__(self, subject: Subject, families: str | None = None) -> None:
-        self.subject, self.theme = subject, subject.theme
-        self.pen = Pen(subject.fonts, round(subject.style.font_size or USUAL_SIZE + 1))
-        chosen = f"{subject.fonts.families[0][0].family}," if subject.style.font else ""
+    def __init__(self, styled: StyledTree, families: str | None = None) -> None:
+        self.styled, self.theme = styled, styled.theme
+        self.pen = Pen(styled.fonts, round(styled.style.font_size or USUAL_SIZE + 1))
+        chosen = f"{styled.fonts.families[0][0].family}," if styled.style.font else ""
         self._families = _plain(families or chosen + FAMILIES)
         self._texts: set[str] = set()
 
     def graph(self, view: View) -> Graph:
-        theme, style = self.theme, self.subject.style
+        theme, style = self.theme, self.styled.style
         font = {"fontname": self._families, "fontsize": f"{self.pen.em:g}", "fontcolor": theme.ink}
         whole = {
             **font,
@@ -105,7 +105,7 @@ class Writer:
         return Graph(defaults, nodes, edges, self._texts)
 
     def _node(self, item: Item) -> Attributes:
-        content, pen = self.subject.content(item), self.pen
+        content, pen = self.styled.content(item), self.pen
         ink, muted = self._ink(content, self.theme.ink), self._ink(content, self.theme.muted)
         rows = [_row(self._words(content.tag, muted))] if content.tag else []
         rows.append(_row(f'<FONT POINT-SIZE="{pen.em + 1:g}">{self._words(content.title, ink, True)}</FONT>'))
@@ -127,48 +127,46 @@ class Writer:
         """The rows of the class bar and its counts."""
         if not (shares := content.shares):
             return []
-        subject, pen, muted = self.subject, self.pen, self._ink(content, self.theme.muted)
+        styled, pen, muted = self.styled, self.pen, self._ink(content, self.theme.muted)
         width = max(NARROWEST * pen.em, min(pen.width(content.title, True) * 1.1, WRAP * pen.em), 2.0 * len(shares))
         lengths = [max(1, round(length)) for _, length in segments(shares, width)]
         cells = [_block(self._ink(content, one.colour), size, 5) for one, size in zip(shares, lengths, strict=True)]
         rows = [
             _row(_table([f"<TR>{''.join(cells)}</TR>"], fixed=f' FIXEDSIZE="TRUE" WIDTH="{sum(lengths)}" HEIGHT="5"'))
         ]
-        if "counts" not in subject.wording.shown:
+        if "counts" not in styled.wording.shown:
             return rows
-        if len(subject.colours) > MOST_BY_COLOUR and len(shares) > is_leaf:
-            named = named_shares(subject, shares)
+        if len(styled.colours) > MOST_BY_COLOUR and len(shares) > is_leaf:
+            named = named_shares(styled, shares)
             return rows + [_pair(self._words(one.name, muted), self._words(one.text, muted)) for one in named]
         counts = "".join(f"<TD>{self._words(share.text, muted)}</TD>" for share in shares)
         return [*rows, _row(_table([f"<TR>{counts}</TR>"], spacing=2 * (len(shares) > 2)))]
 
     def _edge(self, item: Item) -> Attributes:
-        colour, share = self.subject.edge(item)
-        lines = self.pen.wrap(self.subject.condition(item), WRAP * self.pen.em)
+        colour, share = self.styled.edge(item)
+        lines = self.pen.wrap(self.styled.condition(item), WRAP * self.pen.em)
         self._texts.update(lines)
         label = r"\n".join(f" {_plain(line)} " for line in lines)
-        ink = (
-            self.theme.accent if colour == self.theme.accent else self._ink(self.subject.content(item), self.theme.ink)
-        )
+        ink = self.theme.accent if colour == self.theme.accent else self._ink(self.styled.content(item), self.theme.ink)
         own = {"fontcolor": ink} if ink != self.theme.ink else {}
         return {"label": label, "color": colour, "penwidth": f"{0.7 + 3.6 * share:.1f}", **own}
 
     def _heading(self, view: View) -> Markup | None:
         """The title, legend and notes."""
-        subject, theme = self.subject, self.theme
+        styled, theme = self.styled, self.theme
         rows = []
-        if subject.style.title:
-            title = self._words(printable(subject.style.title), theme.ink, True, NOTE_WRAP)
+        if styled.style.title:
+            title = self._words(printable(styled.style.title), theme.ink, True, NOTE_WRAP)
             rows.append(f'<FONT POINT-SIZE="{self.pen.em + 3:g}">{title}</FONT>')
-        for legend in legends(subject):
+        for legend in legends(styled):
             cells = [f"<TD>{self._words(legend.heading, theme.ink, True)}</TD>"]
-            keys = [(name, subject.colours[index]) for name, index in legend.keys]
+            keys = [(name, styled.colours[index]) for name, index in legend.keys]
             for name, colour in keys or zip(legend.ends, (theme.low, theme.high), strict=False):
                 cells.append(f'{_block(colour, 7, 7)}<TD ALIGN="LEFT">{self._words(name, theme.ink)}</TD>')
             cells += [f"<TD>{self._words(legend.number, theme.muted)}</TD>"] if legend.number else []
             lines = [cells[:7], *(["<TD></TD>", *cells[start : start + 6]] for start in range(7, len(cells), 6))]
             rows.append(_table([f"<TR>{''.join(line)}</TR>" for line in lines], spacing=3))
-        notes = [subject.wording.member(), *fold_note(subject, view), *standing_notes(subject)]
+        notes = [styled.wording.member(), *fold_note(styled, view), *standing_notes(styled)]
         rows += [self._words(note, theme.muted, wrap=NOTE_WRAP) for note in notes if note]
         cells = [f'<TR><TD ALIGN="LEFT" BALIGN="LEFT">{row}</TD></TR>' for row in rows]
         return Markup(f"<{_table(cells, lines=True)}>") if rows else None
@@ -184,7 +182,7 @@ class Writer:
         return markup if colour == self.theme.ink else f'<FONT COLOR="{colour}">{markup}</FONT>'
 
     def _ink(self, content: Content, colour: str) -> str:
-        return self.subject.fade(colour) if content.faded else colour
+        return self.styled.fade(colour) if content.faded else colour
 
 
 def _plain(text: str) -> str:

@@ -12,9 +12,9 @@ from treeviz.exporters import dot
 from treeviz.exporters.fontfiles import font_folder
 from treeviz.exporters.pdf import check_pixels, with_dpi
 from treeviz.exporters.svg import font_faces
-from treeviz.figure.content import Subject
-from treeviz.figure.style import MAX_SIDE
+from treeviz.figure.content import StyledTree
 from treeviz.figure.view import View
+from treeviz.options.style import MAX_SIDE
 
 TIME_LIMIT = 60.0
 PANGO_LANGUAGES = {"zh": "zh-cn"}
@@ -22,7 +22,7 @@ PANGO_LANGUAGES = {"zh": "zh-cn"}
 CREATED = re.compile(rb"/CreationDate \([^)]*\)")
 
 
-def render(subject: Subject, view: View, kind: str) -> bytes:
+def render(styled: StyledTree, view: View, kind: str) -> bytes:
     """`kind` is "pdf", "png" or "svg"."""
     program = shutil.which("dot")
     if program is None:
@@ -30,22 +30,22 @@ def render(subject: Subject, view: View, kind: str) -> bytes:
             "--engine graphviz needs Graphviz's dot on PATH. Install it (apt install graphviz, brew install graphviz "
             "or winget install graphviz), or leave the option out: treeviz draws without it"
         )
-    texts = [(text, bold) for text in dot.Writer(subject).graph(view).texts for bold in (False, True)]
-    with font_folder(subject.fonts, texts) as (folder, families):
+    texts = [(text, bold) for text in dot.Writer(styled).graph(view).texts for bold in (False, True)]
+    with font_folder(styled.fonts, texts) as (folder, families):
         settings = folder / "fonts.conf"
         place = escape(str(folder))
         settings.write_text(f"<fontconfig><dir>{place}</dir><cachedir>{place}/cache</cachedir></fontconfig>", "utf-8")
-        script = subject.fonts.script
+        script = styled.fonts.script
         environment = {"FONTCONFIG_FILE": str(settings), "PANGO_LANGUAGE": PANGO_LANGUAGES.get(script, script)}
-        source = dot.to_graphviz(dot.Writer(subject, ",".join(families)).graph(view)).source.encode()
+        source = dot.to_graphviz(dot.Writer(styled, ",".join(families)).graph(view)).source.encode()
         drawn = _run([program, "-Tsvg"], source, environment, folder)
         if kind == "svg":
-            return _with_fonts(drawn.decode(), *font_faces(subject.fonts, texts)).encode()
+            return _with_fonts(drawn.decode(), *font_faces(styled.fonts, texts)).encode()
         # dot shrinks a large PNG and writes a PDF that viewers refuse, both without failing.
         found = re.search(rb'<svg width="(\d+)pt" height="(\d+)pt"', drawn)
         width, height = map(float, found.groups()) if found else (1.0, 1.0)
         if kind == "png":
-            dpi = subject.style.dpi
+            dpi = styled.style.dpi
             check_pixels(width, height, dpi)
             return with_dpi(_run([program, "-Tpng", f"-Gdpi={dpi}"], source, environment, folder), dpi)
         if max(width, height) > MAX_SIDE:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from treeviz.figure.colours import MOST_BY_COLOUR
-from treeviz.figure.content import Share, Subject
+from treeviz.figure.content import Share, StyledTree
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Mark
 
@@ -57,29 +57,29 @@ def under_segments(
     return [pen.text(x + left, top, share.text, colour) for left, share in zip(lefts, shares, strict=True)]
 
 
-def named_shares(subject: Subject, shares: Sequence[Share]) -> list[Share]:
+def named_shares(styled: StyledTree, shares: Sequence[Share]) -> list[Share]:
     """The heaviest few classes, then the others as one."""
     named = sorted(shares, key=lambda share: -share.weight)
     if len(named) > MOST_NAMED + 1:
         others = named[MOST_NAMED:]
         weight, total = (sum(share.weight for share in some) for some in (others, shares))
-        name = subject.words["more classes"].format(len(others))
-        named[MOST_NAMED:] = [Share(name, "", weight, subject.wording.count(weight, total))]
+        name = styled.words["more classes"].format(len(others))
+        named[MOST_NAMED:] = [Share(name, "", weight, styled.wording.count(weight, total))]
     return named
 
 
 class Counts:
     """A card's class counts: under their segments, beside swatches, or, among many classes, by name."""
 
-    def __init__(self, subject: Subject, pen: Pen, shares: Sequence[Share], is_leaf: bool, widest: float) -> None:
-        self._pen, self._colour, self._gap = pen, subject.theme.muted, 0.55 * pen.em
-        self._shares = shares if "counts" in subject.wording.shown else []
+    def __init__(self, styled: StyledTree, pen: Pen, shares: Sequence[Share], is_leaf: bool, widest: float) -> None:
+        self._pen, self._colour, self._gap = pen, styled.theme.muted, 0.55 * pen.em
+        self._shares = shares if "counts" in styled.wording.shown else []
         self._named: list[Share] = []
         widths = [pen.width(share.text) for share in self._shares]
         self.width = sum(widths) + self._gap * (len(widths) - 1) if widths else 0.0
         self._beside = len(widths) > MOST_UNDER_BAR or (len(widths) > 2 and self.width > widest)
-        if len(subject.colours) > MOST_BY_COLOUR and len(widths) > is_leaf:
-            self._named = named_shares(subject, shares)
+        if len(styled.colours) > MOST_BY_COLOUR and len(widths) > is_leaf:
+            self._named = named_shares(styled, shares)
             self._lines = [pen.wrap(share.name, widest - pen.em, most=4, stretch=1.6) for share in self._named]
             self.width = max(
                 max(map(pen.width, lines)) + pen.width(share.text) + pen.em + self._gap
@@ -110,11 +110,11 @@ class Counts:
         return marks, y + pen.line - top
 
 
-def gauge(subject: Subject, value: float, x: float, y: float, width: float, height: float) -> list[Mark]:
+def gauge(styled: StyledTree, value: float, x: float, y: float, width: float, height: float) -> list[Mark]:
     """In place of a class bar: where a value lies between the least and the greatest leaf."""
-    theme, knob = subject.theme, 1.25 * height
-    left = x + subject.value_position(value) * (width - knob)
+    theme, knob = styled.theme, 1.25 * height
+    left = x + styled.value_position(value) * (width - knob)
     return [
         Box(x, y + height * 0.3, width, height * 0.4, theme.edge, radius=height * 0.2),
-        Box(left, y + (height - knob) / 2, knob, knob, subject.value_colour(value), theme.card, 0.4, knob / 2),
+        Box(left, y + (height - knob) / 2, knob, knob, styled.value_colour(value), theme.card, 0.4, knob / 2),
     ]

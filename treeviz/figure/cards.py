@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from msgspec.structs import replace
 
 from treeviz.figure.bars import Counts, bar, gauge
-from treeviz.figure.content import Content, Subject
+from treeviz.figure.content import Content, StyledTree
 from treeviz.figure.pen import Pen
 from treeviz.figure.plots import Plot
 from treeviz.figure.scene import Box, Line, Mark, Point, Text
@@ -56,35 +56,35 @@ class Section(Protocol):
 class Cards:
     """Cards of one cut and text size. `linked` keeps room on folds for the page where they continue."""
 
-    def __init__(self, subject: Subject, cut: Cut, em: float, linked: bool = False) -> None:
-        self.subject, self.cut, self.linked = subject, cut, linked
-        self.pen = Pen(subject.fonts, em, cut.leading)
-        self._title_pen = Pen(subject.fonts, em * cut.title, min(cut.leading, 1.16))
+    def __init__(self, styled: StyledTree, cut: Cut, em: float, linked: bool = False) -> None:
+        self.styled, self.cut, self.linked = styled, cut, linked
+        self.pen = Pen(styled.fonts, em, cut.leading)
+        self._title_pen = Pen(styled.fonts, em * cut.title, min(cut.leading, 1.16))
         self._cards: dict[Item, Block] = {}
         self._labels: dict[tuple[Item, float], Block] = {}
 
     def card(self, item: Item) -> Block:
         if (card := self._cards.get(item)) is None:
-            card = self._cards[item] = self._card(item, self.subject.content(item))
+            card = self._cards[item] = self._card(item, self.styled.content(item))
         return card
 
     def label(self, item: Item, centred: bool) -> Block:
         """The condition on the edge into a card, wrapped to about the card's width."""
         if (label := self._labels.get((item, centred))) is None:
-            pen, content, theme = self.pen, self.subject.content(item), self.subject.theme
-            bold = bool(self.subject.emphasis.path) and not content.faded
+            pen, content, theme = self.pen, self.styled.content(item), self.styled.theme
+            bold = bool(self.styled.emphasis.path) and not content.faded
             room = max(self.card(item).width, self.cut.wrap * pen.em * 0.8)
-            lines = pen.wrap(self.subject.condition(item), room, bold, stretch=1.4)
+            lines = pen.wrap(self.styled.condition(item), room, bold, stretch=1.4)
             width = max([pen.width(line, bold) for line in lines])
-            colour = theme.accent if bold else self.subject.fade(theme.ink) if content.faded else theme.ink
+            colour = theme.accent if bold else self.styled.fade(theme.ink) if content.faded else theme.ink
             marks = pen.lines(width / 2 * centred, 0, lines, colour, bold, "middle" if centred else "start")
             label = self._labels[item, centred] = Block(width, len(lines) * pen.line + 0.1 * pen.em, marks)
         return label
 
     def _card(self, item: Item, content: Content) -> Block:
-        subject, pen, cut, theme = self.subject, self.pen, self.cut, self.subject.theme
-        pad, node = cut.padding * pen.em, subject.tree.nodes[item.node]
-        plot = Plot(subject, pen, node) if subject.distributions and item.kind != "rest" else None
+        styled, pen, cut, theme = self.styled, self.pen, self.cut, self.styled.theme
+        pad, node = cut.padding * pen.em, styled.tree.nodes[item.node]
+        plot = Plot(styled, pen, node) if styled.distributions and item.kind != "rest" else None
         plots = [plot] if plot and plot.width else []
         sections: list[Section] = [
             _Lines(pen, [content.tag] if content.tag else [], theme.muted, False),
@@ -112,7 +112,7 @@ class Cards:
         width, height = inner + 2 * pad, y + 0.7 * pad
         marks.insert(0, self._frame(item, content, width, height))
         corner = (pad + inner, y - pen.line) if content.foot else None
-        return Block(width, height, faded(subject, marks) if content.faded else marks, corner)
+        return Block(width, height, faded(styled, marks) if content.faded else marks, corner)
 
     def _frame(self, item: Item, content: Content, width: float, height: float) -> Box:
         em = self.pen.em
@@ -137,7 +137,7 @@ class _Bar:
     def __init__(self, cards: Cards, item: Item, content: Content, value: float | None) -> None:
         self._cards, self._shares, self._value = cards, content.shares, value
         self._counts = Counts(
-            cards.subject, cards.pen, content.shares, item.kind == "leaf", cards.cut.wrap * cards.pen.em
+            cards.styled, cards.pen, content.shares, item.kind == "leaf", cards.cut.wrap * cards.pen.em
         )
         self.width = self._counts.width
 
@@ -150,7 +150,7 @@ class _Bar:
             return bar(self._shares, x, top + above, width, thickness) + counts, used + (height or 0.3 * em)
         if self._value is None:
             return [], above
-        marks = gauge(self._cards.subject, self._value, x, top + above + 0.1 * em, width, thickness)
+        marks = gauge(self._cards.styled, self._value, x, top + above + 0.1 * em, width, thickness)
         return marks, above + thickness + 0.45 * em
 
 
@@ -158,8 +158,8 @@ class _Foot:
     """What a fold hides, and room for the page where it continues."""
 
     def __init__(self, cards: Cards, text: str) -> None:
-        self._pen, self._theme, self._text = cards.pen, cards.subject.theme, text
-        self._reference = cards.linked * cards.pen.width(cards.subject.words["page"].format(WIDEST_PAGE))
+        self._pen, self._theme, self._text = cards.pen, cards.styled.theme, text
+        self._reference = cards.linked * cards.pen.width(cards.styled.words["page"].format(WIDEST_PAGE))
         self.width = max(self._reference, cards.pen.width(text, True))
 
     def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
@@ -177,8 +177,8 @@ class _Facts:
 
     def __init__(self, cards: Cards, content: Content, columns: int) -> None:
         pen = cards.pen
-        self._pen, self._theme = pen, cards.subject.theme
-        caption, short = cards.subject.wording.caption, cards.cut.short_captions
+        self._pen, self._theme = pen, cards.styled.theme
+        caption, short = cards.styled.wording.caption, cards.cut.short_captions
         facts = [(caption(fact.key, short), fact.text) for fact in content.facts]
         rows = ceil(len(facts) / columns)
         self._columns = [facts[start : start + rows] for start in range(0, len(facts), rows or 1)]
@@ -199,8 +199,8 @@ class _Facts:
         return marks, self._height
 
 
-def faded(subject: Subject, marks: Sequence[Mark]) -> list[Mark]:
-    fade = subject.fade
+def faded(styled: StyledTree, marks: Sequence[Mark]) -> list[Mark]:
+    fade = styled.fade
 
     def one(mark: Mark) -> Mark:
         if isinstance(mark, Text):

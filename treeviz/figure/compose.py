@@ -1,14 +1,14 @@
-"""From a subject to its pages."""
+"""From a styled tree to its pages."""
 
 from typing import NamedTuple
 
-from treeviz.figure.content import Subject
-from treeviz.figure.fitting import Fit, choices, folded, whole
+from treeviz.figure.content import StyledTree
+from treeviz.figure.page_fit import Fit, choices, folded, whole
 from treeviz.figure.paging import Pager
 from treeviz.figure.scene import Scene
 from treeviz.figure.space import FOLDED, NATURAL, Space, given_space, paper
-from treeviz.figure.style import MM
 from treeviz.figure.view import View
+from treeviz.options.style import MM
 
 # More nodes than this are not usable as one picture, whatever their shape.
 MOST_AT_NATURAL_SIZE = 400
@@ -24,45 +24,45 @@ class Composed(NamedTuple):
     folded: bool
 
 
-def compose(subject: Subject, paged: bool = False, space: Space | None = None) -> Composed:
+def compose(styled: StyledTree, paged: bool = False, space: Space | None = None) -> Composed:
     """The tree in the given space or the style's. If it does not fit, it takes pages where `paged`, or folds."""
-    space = space or given_space(subject.style)
-    fit = _whole_fit(subject, space)
+    space = space or given_space(styled.style)
+    fit = _whole_fit(styled, space)
     if fit:
         return _composed(fit, [fit.sheet.scene(fit.view)], False)
-    if paged and subject.folder.count(subject.scope, MOST_ON_PAGES) <= MOST_ON_PAGES:
-        fit = folded(subject, space or paper("a4"), choices(subject), linked=True)
+    if paged and styled.views.count(styled.scope, MOST_ON_PAGES) <= MOST_ON_PAGES:
+        fit = folded(styled, space or paper("a4"), choices(styled), linked=True)
         if pages := Pager(fit).scenes():
             return _composed(fit, pages, False)
-    fit = folded(subject, space or FOLDED, choices(subject))
+    fit = folded(styled, space or FOLDED, choices(styled))
     return _composed(
-        fit, [fit.sheet.scene(fit.view)], any(subject.folder.can_open(f, subject.scope) for f in fit.view.folds())
+        fit, [fit.sheet.scene(fit.view)], any(styled.views.can_open(f, styled.scope) for f in fit.view.folds())
     )
 
 
-def natural_view(subject: Subject) -> tuple[View, bool]:
+def natural_view(styled: StyledTree) -> tuple[View, bool]:
     """As much of the tree as is usable in one picture of cards, and whether that leaves nodes out."""
-    if fit := _whole_fit(subject, None):
+    if fit := _whole_fit(styled, None):
         return fit.view, False
-    allowed = choices(subject)
-    return folded(subject, FOLDED, [choice for choice in allowed if choice.layout == allowed[0].layout]).view, True
+    allowed = choices(styled)
+    return folded(styled, FOLDED, [choice for choice in allowed if choice.layout == allowed[0].layout]).view, True
 
 
-def _whole_fit(subject: Subject, space: Space | None) -> Fit | None:
-    allowed = choices(subject)
+def _whole_fit(styled: StyledTree, space: Space | None) -> Fit | None:
+    allowed = choices(styled)
     if space:
-        return whole(subject, space, allowed)
+        return whole(styled, space, allowed)
     diagrams = [choice for choice in allowed if choice.layout != "outline"]
-    return whole(subject, NATURAL, diagrams or allowed, MOST_AT_NATURAL_SIZE)
+    return whole(styled, NATURAL, diagrams or allowed, MOST_AT_NATURAL_SIZE)
 
 
 def _composed(fit: Fit, pages: list[Scene], is_folded: bool) -> Composed:
-    subject = fit.sheet.subject
-    total, hidden = subject.folder.sizes[subject.scope.root], subject.folder.hidden_in(fit.view)
+    styled = fit.sheet.styled
+    total, hidden = styled.views.sizes[styled.scope.root], styled.views.hidden_in(fit.view)
     nodes = f"{total:,} nodes" if total > 1 else "1 node"
-    if subject.scope.only is not None:
+    if styled.scope.only is not None:
         nodes = f"the row's path through {nodes}"
-    how = fit.sheet.choice.describe(subject)
+    how = fit.sheet.choice.describe(styled)
     if len(pages) > 1:
         what = f"{nodes} on {len(pages):,} linked pages, the overview {how.replace('an outline', 'as an outline')}"
     else:

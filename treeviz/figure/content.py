@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 
 from treeviz.errors import OptionError, listing
-from treeviz.figure import numbers
 from treeviz.figure.colours import THEMES, class_colours, class_order, lightness, mix
 from treeviz.figure.fonts import Fonts
-from treeviz.figure.style import Style
-from treeviz.figure.view import Folder, Item, Scope
-from treeviz.figure.wording import Fact, Wording, printable
+from treeviz.figure.view import Item, Scope, TreeViews
 from treeviz.model.tree import Node, Tree
 from treeviz.notes import warn
+from treeviz.options.style import Style
+from treeviz.wording import numbers
+from treeviz.wording.nodes import Fact, Wording, printable
 
 if TYPE_CHECKING:
     from treeviz.analysis.distributions import Distributions
@@ -60,7 +60,7 @@ class Content(NamedTuple):
     faded: bool
 
 
-class Subject:
+class StyledTree:
     """One tree as it is to be drawn."""
 
     def __init__(
@@ -78,8 +78,8 @@ class Subject:
         self.wording = Wording(tree, style, {k: v for k, v in emphasis.values.items() if isinstance(v, float)})
         self.words, self.theme = self.wording.words, THEMES[style.theme]
         self.fonts = fonts or Fonts(style.font, self.wording.script)
-        self.folder = Folder(tree, {*emphasis.path, *self._lineage(emphasis.marked)})
-        floor = float("inf") if style.max_depth is None else self.folder.depths[style.root] + style.max_depth
+        self.views = TreeViews(tree, {*emphasis.path, *self._lineage(emphasis.marked)})
+        floor = float("inf") if style.max_depth is None else self.views.depths[style.root] + style.max_depth
         self.scope = Scope(style.root, floor=floor, only=emphasis.path if style.path_only else None)
         names = [str(label) for label in tree.classes]
         self.class_order = sorted(range(len(names)), key=lambda index: class_order(names[index]))
@@ -147,7 +147,7 @@ class Subject:
             # A pale class colour makes too faint an outline.
             stroke = mix(colour, theme.ink, max(0.0, lightness(colour) - 0.6)) if theme.tint < 0.2 else colour
         elif item.kind != "split":
-            hidden = self.folder.hidden(item)
+            hidden = self.views.hidden(item)
             fill, foot = mix(theme.card, theme.border, 0.09), self.words["node" if hidden == 1 else "nodes"]
             foot = foot.format(hidden)
         on_path = self._on_path(item)

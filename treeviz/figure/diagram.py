@@ -42,18 +42,18 @@ class Diagram:
         return plan.width, plan.height
 
     def draw(self, view: View, links: Links) -> Drawing:
-        subject, plan = self.cards.subject, self._plan(view)
+        styled, plan = self.cards.styled, self._plan(view)
         edges, groups = [], []
         for index, (item, label, spot) in enumerate(zip(view.items, self._labels(view), plan.spots, strict=True)):
             if index:
-                colour, share = subject.edge(item)
+                colour, share = styled.edge(item)
                 depth, start = view.depths[index], plan.spots[view.parents[index]].exit
                 points = self._curve(start, plan.bands[depth - 1][1], plan.bands[depth][0], spot.entry)
-                bold = colour == subject.theme.accent
+                bold = colour == styled.theme.accent
                 line = Line(points, colour, (0.08 + 0.1 * bold + 0.46 * share) * self.pen.em, curved=True)
                 edges.append((bold, Group(0, 0, 0, 0, [line], "edge", item.node)))
                 groups.append(Group(*spot.label, label.width, label.height, label.marks, "label", item.node))
-            groups.append(placed(subject, self.pen, item, self.cards.card(item), *spot.card, links))
+            groups.append(placed(styled, self.pen, item, self.cards.card(item), *spot.card, links))
         edges.sort(key=lambda edge: edge[0])
         return Drawing(plan.width, plan.height, [*(edge for _, edge in edges), *groups])
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import uharfbuzz as hb
 
 from treeviz.errors import OptionError, listing
-from treeviz.figure.wording import RIGHT_TO_LEFT
 from treeviz.notes import warn
+from treeviz.wording.nodes import RIGHT_TO_LEFT
 
 # A package, then its regular and bold files. They are found without importing the packages.
 BUNDLED = (

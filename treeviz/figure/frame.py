@@ -2,34 +2,34 @@
 
 from collections.abc import Sequence
 
-from treeviz.figure import numbers
 from treeviz.figure.bars import swatch
 from treeviz.figure.colours import mix
-from treeviz.figure.content import Subject
+from treeviz.figure.content import StyledTree
 from treeviz.figure.legend import legends
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Group, Mark
 from treeviz.figure.view import View
-from treeviz.figure.wording import printable
+from treeviz.wording import numbers
+from treeviz.wording.nodes import printable
 
 RAMP_STEPS = 12
 
 
 class Frame:
-    def __init__(self, subject: Subject, em: float, notes: Sequence[str] = ()) -> None:
-        self.subject, self.pen, self._notes = subject, Pen(subject.fonts, em), notes
+    def __init__(self, styled: StyledTree, em: float, notes: Sequence[str] = ()) -> None:
+        self.styled, self.pen, self._notes = styled, Pen(styled.fonts, em), notes
         self._heads: dict[float, Drawing] = {}
 
     def head(self, width: float) -> Drawing:
         """The title, the ensemble member and the legend, with the space below them."""
         if width not in self._heads:
-            subject, pen, theme = self.subject, self.pen, self.subject.theme
+            styled, pen, theme = self.styled, self.pen, self.styled.theme
             parts = []
-            if subject.style.title:
+            if styled.style.title:
                 parts.append(
-                    paragraph(Pen(subject.fonts, 1.3 * pen.em), printable(subject.style.title), width, theme.ink, True)
+                    paragraph(Pen(styled.fonts, 1.3 * pen.em), printable(styled.style.title), width, theme.ink, True)
                 )
-            if member := subject.wording.member():
+            if member := styled.wording.member():
                 parts.append(paragraph(pen, member, width, theme.muted))
             if entries := self._entries(width):
                 parts.append(legend(pen, entries, width))
@@ -40,22 +40,22 @@ class Frame:
     def foot(self, width: float, first: Sequence[str] = ()) -> Drawing:
         """The notes, with the space above them."""
         texts = [*first, *self._notes]
-        foot = stack([paragraph(self.pen, text, width, self.subject.theme.muted) for text in texts], 0)
+        foot = stack([paragraph(self.pen, text, width, self.styled.theme.muted) for text in texts], 0)
         space = bool(texts) * 0.7 * self.pen.em
         return Drawing(foot.width, foot.height + space, foot.at(0, space))
 
     def _entries(self, width: float) -> list[Drawing]:
-        subject, pen, theme = self.subject, self.pen, self.subject.theme
+        styled, pen, theme = self.styled, self.pen, self.styled.theme
         entries = []
-        for one in legends(subject):
+        for one in legends(styled):
             entries.append(paragraph(pen, one.heading, width, theme.ink, True))
-            entries += [key(pen, name, subject.colours[index], theme.ink, width) for name, index in one.keys]
+            entries += [key(pen, name, styled.colours[index], theme.ink, width) for name, index in one.keys]
             entries += [paragraph(pen, one.number, width, theme.muted)] if one.number else []
             entries += [self._ramp(*one.ends)] if one.ends else []
         return entries
 
     def _ramp(self, low: str, high: str) -> Drawing:
-        pen, theme = self.pen, self.subject.theme
+        pen, theme = self.pen, self.styled.theme
         first = pen.text(0, 0, low, theme.ink)
         start, step = first.width + 0.4 * pen.em, 0.4 * pen.em
         marks: list[Mark] = [first]
@@ -68,35 +68,35 @@ class Frame:
         return _drawing(last.x + last.width, pen.line, [*marks, last], "legend")
 
 
-def fold_note(subject: Subject, view: View, linked: bool = False) -> list[str]:
-    hidden, total = subject.folder.hidden_in(view), subject.folder.sizes[subject.scope.root]
-    all_follow = linked and subject.style.max_depth is None
-    return [subject.words["paged" if all_follow else "folded"].format(hidden=hidden, total=total)] if hidden else []
+def fold_note(styled: StyledTree, view: View, linked: bool = False) -> list[str]:
+    hidden, total = styled.views.hidden_in(view), styled.views.sizes[styled.scope.root]
+    all_follow = linked and styled.style.max_depth is None
+    return [styled.words["paged" if all_follow else "folded"].format(hidden=hidden, total=total)] if hidden else []
 
 
-def standing_notes(subject: Subject) -> list[str]:
+def standing_notes(styled: StyledTree) -> list[str]:
     """What a reader must know to read the numbers rightly."""
-    tree, words, wording, emphasis = subject.tree, subject.words, subject.wording, subject.emphasis
+    tree, words, wording, emphasis = styled.tree, styled.words, styled.wording, styled.emphasis
     notes = []
-    if root := subject.style.root:
+    if root := styled.style.root:
         notes.append(words["subtree"].format(node=root, path=wording.path(root)))
     if emphasis.values:
-        values = words["comma"].join(f"{wording.name(name)} = {subject.row_value(name)}" for name in emphasis.values)
+        values = words["comma"].join(f"{wording.name(name)} = {styled.row_value(name)}" for name in emphasis.values)
         answer = emphasis.answer
         text = (
-            numbers.measure(answer, subject.style.digits + 1)
+            numbers.measure(answer, styled.style.digits + 1)
             if isinstance(answer, float)
             else wording.name(answer or "?")
         )
         text = f"{wording.name(tree.target)} = {text}" if tree.target and tree.task != "score" else text
         notes.append(words["row"].format(values=values, answer=text))
-    if subject.scope.only is not None:
+    if styled.scope.only is not None:
         notes.append(words["path only"].format(shown=len(emphasis.path), total=len(tree.nodes)))
     if tree.recounted:
         notes.append(words["recounted"])
     if tree.nodes[0].weight is not None and tree.nodes[0].counts:
         notes.append(words["weighted"])
-    if any(tree.nodes[node].unknown for node in subject.scope.only or range(len(tree.nodes))):
+    if any(tree.nodes[node].unknown for node in styled.scope.only or range(len(tree.nodes))):
         notes.append(words["fractions"])
     return notes
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from treeviz.figure.cards import Block
-from treeviz.figure.content import Subject
+from treeviz.figure.content import StyledTree
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Drawing, Group
 from treeviz.figure.view import Item, View
@@ -23,10 +23,10 @@ class Layout(Protocol):
     def draw(self, view: View, links: Links) -> Drawing: ...
 
 
-def placed(subject: Subject, pen: Pen, item: Item, block: Block, x: float, y: float, links: Links) -> Group:
+def placed(styled: StyledTree, pen: Pen, item: Item, block: Block, x: float, y: float, links: Links) -> Group:
     """A card or row on the page, with the reference to the page where it continues."""
     marks, link = block.marks, links.get(item)
     if link and block.reference:
-        text = subject.words["page"].format(link[0])
-        marks = [*marks, pen.text(*block.reference, text, subject.theme.accent, anchor="end")]
+        text = styled.words["page"].format(link[0])
+        marks = [*marks, pen.text(*block.reference, text, styled.theme.accent, anchor="end")]
     return Group(x, y, block.width, block.height, marks, item.kind, item.node, link)

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from treeviz.figure import numbers
-from treeviz.figure.content import Subject
+from treeviz.figure.content import StyledTree
+from treeviz.wording import numbers
 
 # With more classes a legend would outgrow the tree, and cards name their classes anyway.
 MOST_CLASSES = 26
@@ -19,17 +19,17 @@ class Legend(NamedTuple):
     ends: tuple[str, ...] = ()
 
 
-def legends(subject: Subject) -> list[Legend]:
+def legends(styled: StyledTree) -> list[Legend]:
     """A booster's tree has a scale of scores, and classes too once rows have been counted through it."""
-    tree, wording, words = subject.tree, subject.wording, subject.words
+    tree, wording, words = styled.tree, styled.wording, styled.words
     target, found = wording.name(tree.target) if tree.target else None, []
     if tree.task == "classification" or tree.nodes[0].counts:
         heading = target or words["class"]
         if len(tree.classes) > MOST_CLASSES:
             found.append(Legend(heading, number=words["classes"].format(len(tree.classes))))
         else:
-            found.append(Legend(heading, tuple((wording.classes[index], index) for index in subject.class_order)))
-    if subject.value_range:
-        ends = tuple(numbers.measure(end, subject.style.digits + 1) for end in subject.value_range)
+            found.append(Legend(heading, tuple((wording.classes[index], index) for index in styled.class_order)))
+    if styled.value_range:
+        ends = tuple(numbers.measure(end, styled.style.digits + 1) for end in styled.value_range)
         found.append(Legend(words["score"] if tree.task == "score" else target or words["value"], ends=ends))
-    return found if subject.style.legend else []
+    return found if styled.style.legend else []

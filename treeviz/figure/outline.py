@@ -7,13 +7,13 @@ from typing import NamedTuple
 from treeviz.figure.bars import MOST_UNDER_BAR, bar, gauge, swatch, under_segments
 from treeviz.figure.cards import WIDEST_PAGE, Block, faded
 from treeviz.figure.colours import MOST_BY_COLOUR, mix
-from treeviz.figure.content import Content, Subject
+from treeviz.figure.content import Content, StyledTree
 from treeviz.figure.flow import Flow
 from treeviz.figure.layout import Links, placed
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Group, Line, Mark
-from treeviz.figure.style import STATISTICS
 from treeviz.figure.view import Item, View
+from treeviz.options.style import STATISTICS
 
 # In ems. A deep tree gets the smaller indent, and folds where the text would be narrower than NARROWEST.
 INDENT, SMALLEST_INDENT, NARROWEST = 1.25, 0.62, 7.0
@@ -40,9 +40,9 @@ class Grid(NamedTuple):
 class Outline:
     name = "outline"
 
-    def __init__(self, subject: Subject, em: float, width: float, linked: bool = False) -> None:
-        self.subject, self.width, self.linked = subject, width, linked
-        self.pen = Pen(subject.fonts, em, 1.15)
+    def __init__(self, styled: StyledTree, em: float, width: float, linked: bool = False) -> None:
+        self.styled, self.width, self.linked = styled, width, linked
+        self.pen = Pen(styled.fonts, em, 1.15)
         self.head_height = self.pen.line + 0.55 * em
         self._wide = width >= WIDE * em
         self._rows: dict[tuple[Item, int, Grid], Block] = {}
@@ -75,7 +75,7 @@ class Outline:
             right -= max(needs[key], pen.width(self._caption(key), True)) + gap
         beside = min(counts, 9 * em) + 0.5 * em if self._wide and counts else 0.0
         bar_width = 7 * em if self._wide else min(max(counts, 3.6 * em), 6.5 * em)
-        bar_width *= bool(self.subject.tree.nodes[0].counts or self.subject.value_range)
+        bar_width *= bool(self.styled.tree.nodes[0].counts or self.styled.value_range)
         bar_start = right - beside - bar_width
         text_end = bar_start - 0.5 * em
         indent = min(max((text_end - 1.8 * NARROWEST * em) / max(depth, 1), SMALLEST_INDENT * em), INDENT * em)
@@ -86,12 +86,12 @@ class Outline:
         return int((grid.text_end - NARROWEST * self.pen.em) // grid.indent)
 
     def head(self, grid: Grid) -> Group:
-        subject, pen, ink = self.subject, self.pen, self.subject.theme.ink
+        styled, pen, ink = self.styled, self.pen, self.styled.theme.ink
         marks: list[Mark] = []
         if grid.bar_width:
-            root = subject.tree.nodes[0]
+            root = styled.tree.nodes[0]
             key = "value" if not root.counts else "counts" if root.weight is None else "class weights"
-            marks.append(pen.text(grid.bar_start, 0, subject.words[key], ink, True))
+            marks.append(pen.text(grid.bar_start, 0, styled.words[key], ink, True))
         marks += [pen.text(right, 0, self._caption(key), ink, True, "end") for key, right in grid.columns]
         rule = pen.line + 0.25 * pen.em
         marks.append(Line([(0, rule), (self.width, rule)], ink, 0.5))
@@ -105,7 +105,7 @@ class Outline:
         for index in span:
             item, depth = view.items[index], view.depths[index]
             row = self.row(item, depth, grid)
-            groups.append(placed(self.subject, pen, item, row, 0, y, links))
+            groups.append(placed(self.styled, pen, item, row, 0, y, links))
             if depth:
                 x, level = self._rail(depth, grid), y + PADDING * em + pen.line / 2
                 points = [(x, feet.get(view.parents[index], 0.0)), (x, level), (depth * grid.indent - 0.05 * em, level)]
@@ -115,20 +115,20 @@ class Outline:
         for index in _next_branches(view, span[-1]):
             x = self._rail(view.depths[index], grid)
             rails.append(self._line(view.items[index], [(x, feet.get(view.parents[index], 0.0)), (x, y)]))
-        rails.sort(key=lambda line: line.stroke == self.subject.theme.accent)
+        rails.sort(key=lambda line: line.stroke == self.styled.theme.accent)
         return Drawing(self.width, y, [*groups, Group(0, 0, 0, 0, rails, "edge")])
 
     def row(self, item: Item, depth: int, grid: Grid) -> Block:
         if (row := self._rows.get((item, depth, grid))) is None:
-            row = self._rows[item, depth, grid] = self._row(item, self.subject.content(item), depth, grid)
+            row = self._rows[item, depth, grid] = self._row(item, self.styled.content(item), depth, grid)
         return row
 
     def _row(self, item: Item, content: Content, depth: int, grid: Grid) -> Block:
-        subject, pen, theme = self.subject, self.pen, self.subject.theme
+        styled, pen, theme = self.styled, self.pen, self.styled.theme
         pad, left = PADDING * pen.em, depth * grid.indent
         flow = Flow(pen, left + pad, grid.text_end, pad)
         self._write(flow, item, content, depth)
-        counted = content.shares and "counts" in subject.wording.shown
+        counted = content.shares and "counts" in styled.wording.shown
         lines = max(flow.lines, 2 if counted and not self._wide else 1)
         height, top = lines * pen.line + 2 * pad, pad + (lines - 1) * pen.line
         marks = flow.marks
@@ -138,30 +138,30 @@ class Outline:
         place = (grid.bar_start, top + 0.24 * pen.line, grid.bar_width, 0.52 * pen.line)
         if content.shares:
             marks += bar(content.shares, *place)
-        elif (value := subject.tree.nodes[item.node].value) is not None and item.kind != "rest":
-            marks += gauge(subject, value, *place)
+        elif (value := styled.tree.nodes[item.node].value) is not None and item.kind != "rest":
+            marks += gauge(styled, value, *place)
         if counted:
             marks += self._counts(content, grid, top)
         texts = {fact.key: fact.text for fact in content.facts}
         marks += [pen.text(x, top, texts[key], theme.ink, False, "end") for key, x in grid.columns if key in texts]
         corner = (grid.text_end, pad + (flow.lines - 1) * pen.line) if content.foot else None
-        return Block(self.width, height, faded(subject, marks) if content.faded else marks, corner)
+        return Block(self.width, height, faded(styled, marks) if content.faded else marks, corner)
 
     def _write(self, flow: Flow, item: Item, content: Content, depth: int) -> None:
-        subject, theme = self.subject, self.subject.theme
+        styled, theme = self.styled, self.styled.theme
         if content.tag:
             flow.add(content.tag, theme.muted)
         if not item.node and item.kind != "rest":
-            flow.add(subject.words["all rows"], theme.muted)
+            flow.add(styled.words["all rows"], theme.muted)
             flow.add("→", theme.muted) if self._wide else flow.new_line()
         elif item.kind != "rest":
-            bold = bool(subject.emphasis.path) and not content.faded
-            condition, ink = subject.condition(item, named=self._wide), theme.accent if bold else theme.ink
+            bold = bool(styled.emphasis.path) and not content.faded
+            condition, ink = styled.condition(item, named=self._wide), theme.accent if bold else theme.ink
             # The statistics stand beside the last two lines only, so a long condition can run on above them.
             condition = condition if self._wide else flow.overhang(condition, ink, bold, self.width - self.pen.em / 2)
             flow.add(condition, ink, bold)
             flow.add("→", theme.muted) if self._wide else flow.new_line()
-        title = subject.words["question"].format(content.title) if item.kind in ("split", "fold") else content.title
+        title = styled.words["question"].format(content.title) if item.kind in ("split", "fold") else content.title
         title = content.title if content.title.endswith(("?", "？")) else title
         flow.add(title, theme.accent if content.bold else theme.ink, True, content.colour)
         for fact in content.facts:
@@ -172,11 +172,11 @@ class Outline:
         if content.foot:
             flow.boxed(content.foot, theme.ink, content.fill, content.stroke)
             if self.linked:
-                flow.keep(self.pen.width(subject.words["page"].format(WIDEST_PAGE // 10)))
+                flow.keep(self.pen.width(styled.words["page"].format(WIDEST_PAGE // 10)))
 
     def _counts(self, content: Content, grid: Grid, top: float) -> list[Mark]:
         """Every count where they fit; otherwise the largest, each with its swatch, and a mark for the others."""
-        pen, shares, colour, gap = self.pen, content.shares, self.subject.theme.muted, 0.5 * self.pen.em
+        pen, shares, colour, gap = self.pen, content.shares, self.styled.theme.muted, 0.5 * self.pen.em
         x, room = grid.bar_start, grid.bar_width
         if self._wide:
             x, room = x + room + gap, grid.counts_width - gap
@@ -197,7 +197,7 @@ class Outline:
         return marks
 
     def _is_plain(self, content: Content) -> bool:
-        most = MOST_UNDER_BAR + self._wide if len(self.subject.colours) <= MOST_BY_COLOUR else 1
+        most = MOST_UNDER_BAR + self._wide if len(self.styled.colours) <= MOST_BY_COLOUR else 1
         return len(content.shares) <= most
 
     def _need_for_counts(self, content: Content) -> float:
@@ -210,26 +210,26 @@ class Outline:
 
     def _need(self, item: Item) -> dict[str, float]:
         if (need := self._needs.get(item)) is None:
-            content = self.subject.content(item)
+            content = self.styled.content(item)
             need = self._needs[item] = {f.key: self.pen.width(f.text) for f in content.facts if f.key != "correct"}
-            if content.shares and "counts" in self.subject.wording.shown:
+            if content.shares and "counts" in self.styled.wording.shown:
                 need["counts"] = self._need_for_counts(content)
         return need
 
     def _caption(self, key: str) -> str:
-        return self.subject.wording.caption(key, short=not self._wide)
+        return self.styled.wording.caption(key, short=not self._wide)
 
     def _rail(self, depth: int, grid: Grid) -> float:
         return (depth - 1) * grid.indent + min(0.5 * self.pen.em, 0.45 * grid.indent)
 
     def _line(self, item: Item, points: list[tuple[float, float]]) -> Line:
-        colour, share = self.subject.edge(item)
+        colour, share = self.styled.edge(item)
         return Line(points, colour, round((0.075 + 0.2 * share) * self.pen.em, 1))
 
 
-def natural_width(subject: Subject, em: float) -> float:
-    root = subject.folder.view(subject.scope, {}).items
-    room = Outline(subject, em, NATURAL * em).grid(root, 0).text_end
+def natural_width(styled: StyledTree, em: float) -> float:
+    root = styled.views.view(styled.scope, {}).items
+    room = Outline(styled, em, NATURAL * em).grid(root, 0).text_end
     return NATURAL * em + max(0.0, NATURAL_TEXT * em - room)
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from treeviz.figure.cards import COMPACT
-from treeviz.figure.content import Subject
-from treeviz.figure.fitting import Fit, Sheet, background
+from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import paragraph
 from treeviz.figure.outline import Outline
+from treeviz.figure.page_fit import Fit, Sheet, background
 from treeviz.figure.scene import Bookmark, Drawing, Group, Line, Mark, Scene
 from treeviz.figure.view import Item, Scope, View
 from treeviz.notes import progress
@@ -49,11 +49,11 @@ class Pager:
     def __init__(self, overview: Fit) -> None:
         self.overview = overview
         first = overview.sheet
-        self.subject, self.space = first.subject, first.space._replace(fixed_width=True, fixed_height=True)
-        style = self.subject.style
+        self.styled, self.space = first.styled, first.space._replace(fixed_width=True, fixed_height=True)
+        style = self.styled.style
         as_outline = style.layout == "outline" or (style.layout == "auto" and style.cards is None)
         choice = first.choice._replace(layout="outline", cut=COMPACT) if as_outline else first.choice
-        self.layout = Sheet(self.subject, choice, self.space, (), linked=True).layout
+        self.layout = Sheet(self.styled, choice, self.space, (), linked=True).layout
         self.pen = self.layout.pen
         self.width, height = self.space.inner
         self.bottom = height - 1.6 * self.pen.line
@@ -69,19 +69,19 @@ class Pager:
 
     def scenes(self) -> list[Scene] | None:
         """None if the space is too small for a part to get any further than its fold did."""
-        with progress("Laying out pages", self.subject.folder.hidden_in(self.overview.view)) as report:
+        with progress("Laying out pages", self.styled.views.hidden_in(self.overview.view)) as report:
             placed = self._flow(self.layout, report) if isinstance(self.layout, Outline) else self._pack(report)
         return self._draw() if placed and self.pieces else None
 
     def _flow(self, outline: Outline, report: Callable[[float], None]) -> bool:
-        folder, scope = self.subject.folder, self.subject.scope
-        everything = folder.view(scope)
+        views, scope = self.styled.views, self.styled.scope
+        everything = views.view(scope)
         self.grid = grid = outline.grid(everything.items, max(everything.depths))
         deepest, done = outline.deepest(grid), 0
         while self.pending and deepest > 0:
             fold = self.pending.popleft()
-            floor = min(scope.floor, folder.depths[fold.node] + deepest)
-            view = folder.view(Scope(fold.node, fold.branches, floor, scope.only))
+            floor = min(scope.floor, views.depths[fold.node] + deepest)
+            view = views.view(Scope(fold.node, fold.branches, floor, scope.only))
             heights = [
                 outline.row(item, depth, grid).height for item, depth in zip(view.items, view.depths, strict=True)
             ]
@@ -104,20 +104,20 @@ class Pager:
 
     def _pack(self, report: Callable[[float], None]) -> bool:
         """Each part is as much of a subtree as fits a page. Small ones fill the gaps beside and below others."""
-        folder, space, done = self.subject.folder, 1.5 * self.pen.line, 0
+        views, space, done = self.styled.views, 1.5 * self.pen.line, 0
         gaps: list[Gap] = []
         self.page = 1
         while self.pending:
             fold = self.pending.popleft()
-            scope = self.subject.scope._replace(root=fold.node, branches=fold.branches)
-            alone = folder.view(scope, {})
+            scope = self.styled.scope._replace(root=fold.node, branches=fold.branches)
+            alone = views.view(scope, {})
             room = self.bottom - self.top - self._heading(fold, alone, 0, self.width).height
 
             def fits(view: View, room: float = room) -> bool:
                 width, height = self.layout.size(view)
                 return width <= self.width and height <= room
 
-            view = folder.fullest(scope, fits)
+            view = views.fullest(scope, fits)
             if view is None or len(view.items) == 1:
                 return False
             width, height = self.layout.size(view)
@@ -147,31 +147,31 @@ class Pager:
                 self.pending.append(item)
 
     def _continues(self, fold: Item) -> bool:
-        return self.subject.folder.can_open(fold, self.subject.scope)
+        return self.styled.views.can_open(fold, self.styled.scope)
 
     def _heading(self, fold: Item, view: View, start: int, width: float) -> Drawing:
         """The part's name, the way back, and the path from the root to its first row."""
-        subject, pen, theme = self.subject, self.pen, self.subject.theme
+        styled, pen, theme = self.styled, self.pen, self.styled.theme
         top = 0.35 * pen.em
-        title = subject.words["continued" if start else "part"].format(fold.node)
+        title = styled.words["continued" if start else "part"].format(fold.node)
         name = pen.text(0, top, pen.clip(title, width, True), theme.ink, True)
         marks: list[Mark] = [name]
         if self.y != self.top or not isinstance(self.layout, Outline):
             marks.append(Line([(0, 0), (width, 0)], theme.edge, 0.5))
         groups = [Group(0, 0, width, pen.line, marks, "heading", fold.node)]
-        back = pen.text(0, 0, subject.words["from page"].format(self.sources[fold]), theme.accent)
+        back = pen.text(0, 0, styled.words["from page"].format(self.sources[fold]), theme.accent)
         if not start and name.width + pen.em + back.width <= width:
             link = (self.sources[fold], 0.0)
             groups.append(Group(name.width + pen.em, top, back.width, pen.line, [back], "back", link=link))
         first = view.items[view.parents[start] if start else 0].node
         height = top + pen.line
         if first:
-            path = paragraph(pen, subject.wording.path(first), width, theme.muted)
+            path = paragraph(pen, styled.wording.path(first), width, theme.muted)
             groups, height = groups + path.at(0, height), height + path.height
         return Drawing(width, height + 0.4 * pen.em, groups)
 
     def _draw(self) -> list[Scene]:
-        subject, margin, layout = self.subject, self.space.margin, self.layout
+        styled, margin, layout = self.styled, self.space.margin, self.layout
         links = {piece.fold: (piece.page, margin + piece.y) for piece in self.pieces if not piece.span.start}
         count = max(piece.page for piece in self.pieces)
         groups: list[list[Group]] = [[] for _ in range(count + 1)]
@@ -185,24 +185,22 @@ class Pager:
             groups[piece.page] += piece.heading.at(x, y)
             groups[piece.page] += body.at(x + (piece.heading.width - body.width) / 2, y + piece.heading.height)
             if not piece.span.start:
-                bookmarks[piece.page].append(Bookmark(_bookmark(subject, piece.fold), y))
+                bookmarks[piece.page].append(Bookmark(_bookmark(styled, piece.fold), y))
         first = self.overview.sheet.scene(self.overview.view, links)
-        scenes = [replace(first, bookmarks=[Bookmark(subject.words["overview"], 0)])]
+        scenes = [replace(first, bookmarks=[Bookmark(styled.words["overview"], 0)])]
         for page in range(2, count + 1):
-            number = self.pen.text(0, 0, f"{page} / {count}", subject.theme.muted, anchor="middle")
+            number = self.pen.text(0, 0, f"{page} / {count}", styled.theme.muted, anchor="middle")
             top = self.space.height - margin - self.pen.line
             groups[page].append(Group(self.space.width / 2, top, 0, self.pen.line, [number], "folio"))
             if isinstance(layout, Outline):
                 groups[page].insert(0, layout.head(self.grid).moved(margin, margin + self.legend.height))
             groups[page][:0] = self.legend.at(margin, margin)
-            scenes.append(
-                Scene(self.space.width, self.space.height, background(subject), groups[page], bookmarks[page])
-            )
+            scenes.append(Scene(self.space.width, self.space.height, background(styled), groups[page], bookmarks[page]))
         return scenes
 
 
-def _bookmark(subject: Subject, fold: Item) -> str:
-    name = subject.words["part"].format(fold.node)
+def _bookmark(styled: StyledTree, fold: Item) -> str:
+    name = styled.words["part"].format(fold.node)
     return (
-        f"{name} · {subject.content(fold).title if fold.branches or not fold.node else subject.wording.step(fold.node)}"
+        f"{name} · {styled.content(fold).title if fold.branches or not fold.node else styled.wording.step(fold.node)}"
     )

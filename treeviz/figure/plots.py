@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from treeviz.figure import numbers
 from treeviz.figure.bars import bar
 from treeviz.figure.colours import mix
-from treeviz.figure.content import Share, Subject
+from treeviz.figure.content import Share, StyledTree
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Line, Mark
 from treeviz.model.tree import Node
+from treeviz.wording import numbers
 
 if TYPE_CHECKING:
     from treeviz.analysis.distributions import Bars, Histogram, Scatter, Spread
@@ -20,21 +20,21 @@ WIDTH, LEAF_WIDTH, HEIGHT = 12.0, 8.0, 4.6
 class Plot:
     """One node's plot. `width` is the least it needs, and is 0 if there is nothing to plot."""
 
-    def __init__(self, subject: Subject, pen: Pen, node: Node) -> None:
-        assert subject.distributions is not None
-        self._subject, self._pen, self._node, self._theme = subject, pen, node, subject.theme
-        self._data = subject.distributions.of(node)
-        self._unplotted = subject.distributions.unplotted(node)
-        self._scale = [numbers.measure(end, 3) for end in subject.distributions.scale]
+    def __init__(self, styled: StyledTree, pen: Pen, node: Node) -> None:
+        assert styled.distributions is not None
+        self._styled, self._pen, self._node, self._theme = styled, pen, node, styled.theme
+        self._data = styled.distributions.of(node)
+        self._unplotted = styled.distributions.unplotted(node)
+        self._scale = [numbers.measure(end, 3) for end in styled.distributions.scale]
         self.width = 0.0 if self._data is None else (WIDTH if node.split else LEAF_WIDTH) * pen.em
-        if self._data is not None and not subject.tree.classes:
+        if self._data is not None and not styled.tree.classes:
             self.width = max(self.width, (1 + bool(node.split)) * (sum(map(pen.width, self._scale)) + pen.em))
 
     def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
         """The marks, and the height they take."""
         from treeviz.analysis.distributions import Bars, Histogram, Scatter, Spread
 
-        above, line = 0.35 * self._pen.em * bool(self._subject.colours), self._pen.line
+        above, line = 0.35 * self._pen.em * bool(self._styled.colours), self._pen.line
         match self._data:
             case Histogram():
                 marks, height = self._histogram(self._data, x, top + above, width)
@@ -48,22 +48,22 @@ class Plot:
             case None:
                 marks, height = [], 0.0
         if self._unplotted:
-            text = self._subject.words["unplotted"].format(numbers.amount(self._unplotted))
+            text = self._styled.words["unplotted"].format(numbers.amount(self._unplotted))
             marks.append(self._pen.text(x + width / 2, top + above + height, text, self._theme.muted, anchor="middle"))
         return marks, above + height + line * bool(self._unplotted)
 
     def _histogram(self, data: "Histogram", x: float, top: float, width: float) -> tuple[list[Mark], float]:
-        subject, height = self._subject, HEIGHT * self._pen.em
+        styled, height = self._styled, HEIGHT * self._pen.em
         step = width / max(len(data.bins), data.cut)
         unit = (height - 0.3 * self._pen.em) / max(map(sum, data.bins))
         marks: list[Mark] = []
         for index, weights in enumerate(data.bins):
             y = top + height
-            for label in subject.class_order:
+            for label in styled.class_order:
                 if weights[label]:
                     y -= weights[label] * unit
                     left = x + (index + 0.06) * step
-                    marks.append(Box(left, y, 0.88 * step, weights[label] * unit, subject.colours[label]))
+                    marks.append(Box(left, y, 0.88 * step, weights[label] * unit, styled.colours[label]))
         marks += self._axis(data, x + data.cut * step, x, top, width)
         return marks, height + self._pen.line
 
@@ -93,7 +93,7 @@ class Plot:
         """The feature's axis with its ends, and the threshold."""
         pen, theme, bottom = self._pen, self._theme, top + HEIGHT * self._pen.em
         assert self._node.split is not None
-        dated = self._subject.wording.features[self._node.split.feature].kind == "date"
+        dated = self._styled.wording.features[self._node.split.feature].kind == "date"
         digits = next((n for n in range(3, 16) if numbers.measure(data.low, n) != numbers.measure(data.high, n)), 3)
         ends = [numbers.date(end // 1) if dated else numbers.measure(end, digits) for end in (data.low, data.high)]
         return [
@@ -109,8 +109,8 @@ class Plot:
         return [pen.text(x, top, low, colour), pen.text(x + width, top, high, colour, anchor="end")]
 
     def _bars(self, data: "Bars", x: float, top: float, width: float) -> tuple[list[Mark], float]:
-        subject, pen = self._subject, self._pen
-        names = [subject.words["others"] if name is None else subject.wording.name(name) for name in data.names]
+        styled, pen = self._styled, self._pen
+        names = [styled.words["others"] if name is None else styled.wording.name(name) for name in data.names]
         wrapped = [pen.wrap(name, 0.62 * width, most=2) for name in names]
         left = x + max(pen.width(line) for lines in wrapped for line in lines) + 0.4 * pen.em
         room, y = x + width - left, top
@@ -119,7 +119,7 @@ class Plot:
             marks += pen.lines(left - 0.4 * pen.em, y, lines, self._theme.muted, anchor="end")
             if data.weights:
                 weights = data.weights[index]
-                shares = [Share("", subject.colours[k], weights[k], "") for k in subject.class_order if weights[k]]
+                shares = [Share("", styled.colours[k], weights[k], "") for k in styled.class_order if weights[k]]
                 length = max(1.0, room * sum(weights) / max(map(sum, data.weights)))
                 marks += bar(shares, left, y + 0.18 * pen.line, length, 0.64 * pen.line)
             else:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from treeviz.errors import OptionError
-from treeviz.figure.style import MM, Style
+from treeviz.options.style import MM, Style
 
 PAPERS = {"a4": (210 * MM, 297 * MM), "letter": (612.0, 792.0), "slide": (960.0, 540.0)}
 PAPER_MARGIN = 14 * MM

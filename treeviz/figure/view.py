@@ -47,7 +47,7 @@ class Scope(NamedTuple):
 Opened = Mapping[int, int]
 
 
-class Folder:
+class TreeViews:
     """Makes views of one tree. The `favoured` nodes open before all others."""
 
     def __init__(self, tree: Tree, favoured: Collection[int] = ()) -> None:

@@ -13,15 +13,15 @@ from msgspec.structs import replace
 import treeviz
 from treeviz import notes
 from treeviz.errors import OptionError, TreevizError
-from treeviz.figure.wording import script
 from treeviz.files import PathLike, refuse_overwrite
 from treeviz.publish import markdown as markdown_pages
 from treeviz.publish import pages
 from treeviz.publish.entries import Contents, Entry, read_gallery
 from treeviz.publish.ledger import Ledger, digest
-from treeviz.publish.making import Made, make
+from treeviz.publish.making import BuiltEntry, make
 from treeviz.publish.site import Item, Site
 from treeviz.publish.sources import gathered_warnings
+from treeviz.wording.nodes import script
 
 # Typst, zlib and scripts run outside Python's lock; more threads than this only wait for it.
 MOST_THREADS = 4
@@ -66,7 +66,7 @@ def build(
 
 
 class Result(NamedTuple):
-    made: Made
+    made: BuiltEntry
     # None for an entry that has not changed.
     files: dict[str, bytes] | None
     warnings: list[str]
@@ -128,7 +128,7 @@ class Builder:
         key = self._key(entry)
         known = self.ledger.record.entries.get(entry.name)
         if not self.force and known and known.get("key") == key:
-            made = msgspec.convert(known, Made)
+            made = msgspec.convert(known, BuiltEntry)
             if self.ledger.has([f"{entry.name}/{name}" for name in made.sizes]):
                 return Result(made, None, [])
         if entry.script and not self.run_scripts:

@@ -16,13 +16,13 @@ from treeviz.api.drawing import export
 from treeviz.api.subjects import Request, request
 from treeviz.errors import OptionError, OutputError
 from treeviz.exporters.pdf import compiled
-from treeviz.figure import numbers
-from treeviz.figure.content import Subject
-from treeviz.figure.wording import printable
-from treeviz.learn.options import NAMES
+from treeviz.figure.content import StyledTree
+from treeviz.learn.plan import NAMES
 from treeviz.publish import commands
 from treeviz.publish.entries import COMPARING, EXPLAINING, Entry
 from treeviz.publish.sources import located
+from treeviz.wording import numbers
+from treeviz.wording.nodes import printable
 
 FORMATS = ("svg", "pdf", "png", "dot", "json", "txt", "html")
 SHEETS, MOST_SHEETS, SHEET_DPI = "first-pages.png", 2, 120
@@ -32,7 +32,7 @@ REPORT_ONLY = EXPLAINING | COMPARING | {"weights"}
 SCREEN_SCALE = 1.6
 
 
-class Made(Struct, kw_only=True):
+class BuiltEntry(Struct, kw_only=True):
     """What the pages say of an entry. The ledger keeps it, so that an unchanged entry need not be read."""
 
     key: str = ""
@@ -54,8 +54,8 @@ class Made(Struct, kw_only=True):
     python: str = ""
 
 
-def make(entry: Entry, folder: Path) -> tuple[Made, dict[str, bytes]]:
-    made = Made()
+def make(entry: Entry, folder: Path) -> tuple[BuiltEntry, dict[str, bytes]]:
+    made = BuiltEntry()
     with _prepared(entry, folder) as base:
         files = (_drawn if entry.figure else _report if entry.explain or entry.compare else _tree)(entry, base, made)
     made.downloads = [name for name in files if Path(name).stem == entry.name]
@@ -73,17 +73,17 @@ def make(entry: Entry, folder: Path) -> tuple[Made, dict[str, bytes]]:
     return made, files
 
 
-def _tree(entry: Entry, base: Path, made: Made) -> dict[str, bytes]:
+def _tree(entry: Entry, base: Path, made: BuiltEntry) -> dict[str, bytes]:
     asked = entry.sources[0].request(base)
     exported = {kind: export(asked, kind) for kind in FORMATS}
     if exported["svg"].folded and not exported["pdf"].folded:
         made.pages = _page_count(exported["pdf"].data)
     made.explorers = [f"{entry.name}.html"]
-    _describe(asked.subjects[0], made)
+    _describe(asked.trees[0], made)
     return {f"{entry.name}.{kind}": own.data for kind, own in exported.items()}
 
 
-def _report(entry: Entry, base: Path, made: Made) -> dict[str, bytes]:
+def _report(entry: Entry, base: Path, made: BuiltEntry) -> dict[str, bytes]:
     trees = [source.fit(base) if source.is_table else base / source.path for source in entry.sources]
     options = located(entry.report_options, base)
     report = treeviz.explain(trees[0], **options) if entry.explain else treeviz.compare(trees[0], trees[1], **options)
@@ -93,7 +93,7 @@ def _report(entry: Entry, base: Path, made: Made) -> dict[str, bytes]:
     for number, asked in enumerate(_requests(trees, options), 1):
         made.explorers.append(f"tree.{number}.html")
         files[made.explorers[-1]] = export(asked, "html").data
-        _describe(asked.subjects[0], made)
+        _describe(asked.trees[0], made)
     return files
 
 
@@ -106,7 +106,7 @@ def _requests(trees: Sequence[object], options: dict[str, object]) -> Iterator[R
         yield request(tree, tree=members[index % len(members)], **own)
 
 
-def _drawn(entry: Entry, base: Path, made: Made) -> dict[str, bytes]:
+def _drawn(entry: Entry, base: Path, made: BuiltEntry) -> dict[str, bytes]:
     paths = {kind: base / f"{entry.figure}.{kind}" for kind in FORMATS}
     if not (paths["svg"].is_file() and paths["png"].is_file()):
         raise OutputError(f"{entry.script} did not write both {entry.figure}.svg and {entry.figure}.png")
@@ -114,8 +114,8 @@ def _drawn(entry: Entry, base: Path, made: Made) -> dict[str, bytes]:
     return {f"{entry.name}.{kind}": path.read_bytes() for kind, path in paths.items() if path.is_file()}
 
 
-def _describe(subject: Subject, made: Made) -> None:
-    tree, wording = subject.tree, subject.wording
+def _describe(styled: StyledTree, made: BuiltEntry) -> None:
+    tree, wording = styled.tree, styled.wording
     facts = {}
     if tree.training:
         facts["algorithm"] = NAMES[tree.training.algorithm]
@@ -127,7 +127,7 @@ def _describe(subject: Subject, made: Made) -> None:
         facts["samples"] = numbers.amount(tree.nodes[0].samples)
     facts["nodes"] = f"{len(tree.nodes):,}"
     facts["leaves"] = f"{sum(not node.split for node in tree.nodes):,}"
-    facts["depth"] = f"{max(subject.folder.depths):,}"
+    facts["depth"] = f"{max(styled.views.depths):,}"
     made.trees.append(facts)
     made.description, made.lang = f"{made.description} {wording.description()}".strip(), wording.lang
 

@@ -14,9 +14,9 @@ from pygments.lexers import get_lexer_by_name
 import treeviz
 from treeviz.exporters.svg import font_faces
 from treeviz.figure.fonts import LANGUAGE_TAGS, Fonts
-from treeviz.figure.wording import script
 from treeviz.publish.site import Item, Site
 from treeviz.publish.sources import gathered_warnings
+from treeviz.wording.nodes import script
 
 CODE_SPAN = re.compile(r"`([^`]+)`")
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from treeviz.exporters.html import words as explorer_words
+from treeviz.explorer import words as explorer_words
 from treeviz.figure.captions import CAPTIONS
 from treeviz.publish.entries import Entry
-from treeviz.publish.making import MOST_SHEETS, Made
+from treeviz.publish.making import MOST_SHEETS, BuiltEntry
 
 ENGLISH = {
     "gallery": "Decision trees",
@@ -59,7 +59,7 @@ FORMAT_NAMES = {"md": "Markdown", "tex": "LaTeX"}
 
 class Item(NamedTuple):
     entry: Entry
-    made: Made
+    made: BuiltEntry
 
     @property
     def name(self) -> str:

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from treeviz.api.loading import NAME_KEYWORDS
 from treeviz.api.subjects import Data, Request, request
 from treeviz.api.tree import Tree
-from treeviz.figure.style import Style
-from treeviz.learn import options as learning
+from treeviz.learn import plan as learning
 from treeviz.notes import LOGGER
-from treeviz.tables import options as tables
+from treeviz.options import reading as tables
+from treeviz.options.style import Style
 
 READING = frozenset(tables.KEYWORDS)
 LEARNING = frozenset({*learning.KEYWORDS, "target", "task", "weights", "validation"})

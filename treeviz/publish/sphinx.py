@@ -27,8 +27,8 @@ from treeviz.errors import OptionError, TreevizError
 from treeviz.figure.compose import compose
 from treeviz.figure.scene import Figure
 from treeviz.figure.space import COLUMN_MARGIN, Space, given_space
-from treeviz.figure.style import MM
 from treeviz.files import write_file
+from treeviz.options.style import MM
 from treeviz.publish.sources import DRAWING, LEARNING, NAMING, READING, Source, gathered_warnings, named_files
 
 LOGGER = logging.getLogger(__name__)
@@ -105,7 +105,7 @@ class TreeDirective(SphinxDirective):
         if folding:
             LOGGER.info("treeviz: %s", folding, location=self.get_location())
         uri = Path(os.path.relpath(stem, self.env.doc2path(self.env.docname).parent)).as_posix()
-        alt = self.options.get("alt") or asked.subjects[0].wording.description()
+        alt = self.options.get("alt") or asked.trees[0].wording.description()
         # Not one image named "stem.*": Sphinx finds no file for that if the project's path has a bracket in it.
         images = [addnodes.only("", nodes.image(uri=f"{uri}.{kind}", alt=alt), expr=by) for kind, by in FORMATS.items()]
         figure = nodes.figure("", *images, align=self.options.get("align", "center"))
@@ -150,14 +150,14 @@ class TreeDirective(SphinxDirective):
 
 def _pictures(asked: Request) -> tuple[dict[str, bytes], str | None]:
     """The file of each format and, if nodes had to be folded, a line on that."""
-    subject, *others = asked.subjects
+    styled, *others = asked.trees
     if others:
         raise OptionError("a figure holds one tree; give :tree: one number")
     if asked.style.engine != "native":
         made = {kind: export(asked, kind) for kind in FORMATS}
         return {kind: own.data for kind, own in made.items()}, made["svg"].summary if made["svg"].folded else None
-    composed = compose(subject, space=given_space(asked.style) or TEXT_AREA)
-    figure = Figure(composed.pages, subject.fonts, subject.wording.description())
+    composed = compose(styled, space=given_space(asked.style) or TEXT_AREA)
+    figure = Figure(composed.pages, styled.fonts, styled.wording.description())
     return {
         kind: picture(figure, kind, asked.style.dpi) for kind in FORMATS
     }, composed.summary if composed.folded else None

@@ -13,12 +13,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from treeviz.errors import TableError
+from treeviz.options.reading import Reading
 from treeviz.tables.frames import from_polars
 from treeviz.tables.grid import holds
 from treeviz.tables.layout import Layout, Row
 from treeviz.tables.limits import MAX_CELLS, check_shape
 from treeviz.tables.numbers import PLAIN, decimal_mark
-from treeviz.tables.options import Reading
 from treeviz.tables.raw import RawColumn, RawTable, from_codes
 from treeviz.tables.text import MISSING_MARKERS, name_key
 

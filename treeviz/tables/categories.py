@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
+from treeviz.options.reading import Reading
 from treeviz.tables.dates import date_in
 from treeviz.tables.numbers import PLAIN, number_in
-from treeviz.tables.options import Reading
 from treeviz.tables.raw import Cell, RawColumn, recode, text_of
 from treeviz.tables.table import MISSING, Column
 from treeviz.tables.text import initials_among, missing_markers, plain, tidy, value_key

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from treeviz.errors import TableError
 from treeviz.notes import note, warn
+from treeviz.options.reading import Reading
 from treeviz.tables import numbers
 from treeviz.tables.categories import as_categories
 from treeviz.tables.dates import date_in, days, is_date
-from treeviz.tables.options import Reading
 from treeviz.tables.raw import RawColumn, RawTable, brief, text_of
 from treeviz.tables.table import MISSING, Column, Kind
 from treeviz.tables.text import MISSING_MARKERS, tidy
@@ -38,7 +38,7 @@ class Measures:
 
 
 @dataclass(frozen=True)
-class Typing:
+class ColumnTyper:
     """Types the columns of one table."""
 
     table: RawTable

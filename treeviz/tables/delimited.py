@@ -9,11 +9,11 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from treeviz.errors import TableError
+from treeviz.options.reading import Reading
 from treeviz.tables.grid import even_rows, filled_rows, gathered, sample_of, trimmed
 from treeviz.tables.layout import Layout, Row, find_layout
 from treeviz.tables.limits import MAX_LABEL, MAX_LINE
 from treeviz.tables.numbers import decimal_mark
-from treeviz.tables.options import Reading
 from treeviz.tables.raw import RawTable
 
 DELIMITERS = "\t;,|"

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from treeviz.errors import OptionError, TableError
 from treeviz.notes import note, warn
+from treeviz.options.reading import Reading
 from treeviz.tables.categories import as_categories
-from treeviz.tables.columns import Typing
+from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.frames import from_values
 from treeviz.tables.limits import MAX_CATEGORIES, MAX_LABEL
 from treeviz.tables.names import Names
-from treeviz.tables.options import Reading
 from treeviz.tables.raw import RawColumn, RawTable, auto_name, brief
 from treeviz.tables.sources import open_table
 from treeviz.tables.table import MISSING, Column, Examples, Table
@@ -58,13 +58,13 @@ class _Columns:
         return self.names.require(name, purpose)
 
     def typed(self, position: int) -> Column:
-        raw, typing = self.table.columns[position], Typing(self.table, self.reading)
+        raw, typer = self.table.columns[position], ColumnTyper(self.table, self.reading)
         if position in self.categorical:
             column = as_categories(raw, self.reading)
         elif position in self.numeric:
-            column = typing.finite(raw, typing.measured(raw, "numeric", lenient=True))
+            column = typer.finite(raw, typer.measured(raw, "numeric", lenient=True))
         else:
-            column = typing.infer(raw)
+            column = typer.infer(raw)
         return column if column.name else replace(column, name=auto_name(position))
 
     def features(self, positions: Sequence[int]) -> list[Column]:
@@ -74,7 +74,7 @@ class _Columns:
             asked_for = position in self.categorical or position in self.numeric
             # A million keys are not worth cleaning up one by one.
             is_key = raw.declared is None and FEWEST_ID_ROWS <= self.table.rows == len(raw.cells or ())
-            if not asked_for and is_key and Typing(self.table, self.reading).is_text(raw):
+            if not asked_for and is_key and ColumnTyper(self.table, self.reading).is_text(raw):
                 _leave_out(tidy(raw.name), "--categorical")
             elif identifies_rows(column := self.typed(position)) and not asked_for:
                 _leave_out(column.name, "--categorical" if column.kind == "categorical" else "--numeric")
@@ -167,8 +167,8 @@ def _target(columns: _Columns, position: int, task: str | None) -> Column:
     """The typed target. Rows that have none leave `columns`, before any other column is typed."""
     raw = columns.table.columns[position]
     if task == "regression" and position not in columns.numeric:
-        typing = Typing(columns.table, columns.reading)
-        column = typing.finite(raw, typing.measured(raw, "numeric"))
+        typer = ColumnTyper(columns.table, columns.reading)
+        column = typer.finite(raw, typer.measured(raw, "numeric"))
     else:
         column = columns.typed(position)
     absent = column.values == MISSING if column.kind == "categorical" else np.isnan(column.values)
@@ -183,7 +183,7 @@ def _target(columns: _Columns, position: int, task: str | None) -> Column:
 
 def _weights(columns: _Columns, position: int) -> NDArray[np.float64]:
     raw = columns.table.columns[position]
-    values = Typing(columns.table, columns.reading).measured(raw, "numeric").values.astype(np.float64)
+    values = ColumnTyper(columns.table, columns.reading).measured(raw, "numeric").values.astype(np.float64)
     if (bad := ~(np.isfinite(values) & (values >= 0))).any():
         row = int(bad.argmax())
         raise TableError(

@@ -11,9 +11,9 @@ import numpy as np
 
 from treeviz.errors import TableError
 from treeviz.notes import note, warn
+from treeviz.options.reading import Reading
 from treeviz.tables.layout import Layout, Row, find_layout
 from treeviz.tables.numbers import is_number, number_in
-from treeviz.tables.options import Reading
 from treeviz.tables.raw import RawColumn, RawTable, auto_name, brief, from_cells, text_of
 from treeviz.tables.text import MISSING_MARKERS, plain
 

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from treeviz.errors import TableError
 from treeviz.notes import note, warn
+from treeviz.options.reading import Reading
 from treeviz.tables.dates import is_date
 from treeviz.tables.limits import check_shape
 from treeviz.tables.numbers import is_number, number_in
-from treeviz.tables.options import Reading
 from treeviz.tables.raw import auto_name, text_of
 from treeviz.tables.text import MISSING_MARKERS, name_key, tidy, value_key
 

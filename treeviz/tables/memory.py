@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from treeviz.errors import TableError
+from treeviz.options.reading import Reading
 from treeviz.tables.frames import from_array, from_values, library_of
 from treeviz.tables.grid import read_grid
 from treeviz.tables.limits import check_shape
-from treeviz.tables.options import Reading
 from treeviz.tables.raw import RawColumn, RawTable, auto_name
 from treeviz.tables.text import name_key
 

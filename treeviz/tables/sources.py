@@ -13,10 +13,10 @@ from typing import Any
 from treeviz.errors import OptionError, TableError
 from treeviz.files import read_file
 from treeviz.notes import warn
+from treeviz.options.reading import Reading
 from treeviz.tables.delimited import read_delimited
 from treeviz.tables.limits import MAX_FILE_BYTES, check_parsed_size, check_shape
 from treeviz.tables.memory import read_memory
-from treeviz.tables.options import Reading
 from treeviz.tables.raw import RawTable
 
 # Few enough that a file with one accent in it is not taken for some rare code page.

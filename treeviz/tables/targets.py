@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.errors import TableError
+from treeviz.options.reading import Reading
 from treeviz.tables.categories import as_categories
 from treeviz.tables.limits import MAX_CLASSES
-from treeviz.tables.options import Reading
 from treeviz.tables.raw import RawColumn, RawTable, brief
 from treeviz.tables.table import Column
 

@@ -16,9 +16,9 @@ from python_calamine import (
 
 from treeviz.errors import TableError, listing
 from treeviz.notes import note
+from treeviz.options.reading import Reading
 from treeviz.tables.grid import read_grid
 from treeviz.tables.limits import MAX_SHEET_CELLS, check_parsed_size
-from treeviz.tables.options import Reading
 from treeviz.tables.raw import RawTable
 from treeviz.tables.text import name_key
 

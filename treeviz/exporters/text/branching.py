@@ -6,10 +6,10 @@ from datetime import timedelta
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from treeviz.figure.numbers import EPOCH
 from treeviz.model.routing import ZERO, exact_bounds
 from treeviz.model.splits import Categories, Split, Threshold
 from treeviz.model.tree import Label, Node, Tree
+from treeviz.wording.numbers import EPOCH
 
 # Parsers limit nesting. In a deeper tree each split's largest branch carries on at the same level, after the
 # others have answered, so that nesting grows with the logarithm of the size and not with the depth.

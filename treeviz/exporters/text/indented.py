@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from treeviz.exporters.text.columns import aligned
 from treeviz.exporters.text.outline import MOST_CLASSES, Entry, class_counts, entries, folded, footnotes
 from treeviz.exporters.text.words import WORDS
-from treeviz.figure.style import STATISTICS
-from treeviz.figure.wording import Wording
+from treeviz.options.style import STATISTICS
+from treeviz.wording.nodes import Wording
 
 # Deeper lines start again from the margin, under their depth, so that a long chain stays readable and small.
 MOST_LEVELS = 30

@@ -3,8 +3,8 @@
 import re
 
 from treeviz.exporters.text.outline import class_counts, entries, folded, footnotes
-from treeviz.figure.wording import Wording
 from treeviz.notes import warn
+from treeviz.wording.nodes import Wording
 
 # Mermaid's default maxEdges and maxTextSize.
 MOST_EDGES, MOST_CHARACTERS = 500, 50_000

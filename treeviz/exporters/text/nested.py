@@ -3,10 +3,10 @@
 import json
 from collections.abc import Callable
 
-from treeviz.figure.conditions import branch_texts
-from treeviz.figure.wording import Wording
 from treeviz.model.splits import Categories, Threshold
 from treeviz.model.tree import Node, Tree
+from treeviz.wording.conditions import branch_texts
+from treeviz.wording.nodes import Wording
 
 _ASCII = str.maketrans({"≤": "<=", "≥": ">="})
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from treeviz.figure.wording import Wording
 from treeviz.model.tree import Node
+from treeviz.wording.nodes import Wording
 
 # With more classes than this, a node names only its largest.
 MOST_CLASSES, LARGEST_CLASSES = 6, 3

@@ -7,9 +7,9 @@ from treeviz.analysis.paths import Route
 from treeviz.analysis.predictions import NO_ANSWER, Predictions, has_probabilities
 from treeviz.exporters.text.outline import MOST_CLASSES
 from treeviz.exporters.text.words import WORDS
-from treeviz.figure import numbers
-from treeviz.figure.wording import Wording
 from treeviz.model.routing import MISSING, Columns
+from treeviz.wording import numbers
+from treeviz.wording.nodes import Wording
 
 MOST_ROUTES = 40
 

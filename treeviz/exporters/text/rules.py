@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from treeviz.analysis.rules import Condition, Rule, rule_for, rules
 from treeviz.exporters.text.outline import footnotes
 from treeviz.exporters.text.words import WORDS
-from treeviz.figure import numbers
-from treeviz.figure.conditions import printed_bound
-from treeviz.figure.wording import Wording
+from treeviz.wording import numbers
+from treeviz.wording.conditions import printed_bound
+from treeviz.wording.nodes import Wording
 
 
 class RuleWriter:

@@ -1,0 +1,260 @@
+"""The learner's working at a node, as plain data. Every score comes from the code that grows trees.
+
+scorer = CandidateScorer(examples, tree.training)
+for node in scorer.rows_at_nodes(tree):
+    working = scorer.examine(node)
+"""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from treeviz.errors import OptionError, listing
+from treeviz.learn.assembly import thresholds
+from treeviz.learn.batch import Batch, Scores, Sides
+from treeviz.learn.cuts import all_cuts
+from treeviz.learn.data import prepare
+from treeviz.learn.impurity import TIE, node_impurity
+from treeviz.learn.parts import Parts, tally
+from treeviz.learn.rules import C45, Stop, Verdict, rules_for
+from treeviz.learn.scoring import score
+from treeviz.learn.segments import Array, Bools, Floats, Ints, distinct
+from treeviz.learn.sweeps import sweep_for
+from treeviz.model.routing import MISSING, UNSEEN, walk
+from treeviz.model.training import Training
+from treeviz.model.tree import Label, Tree
+from treeviz.tables.table import Examples
+
+# Why a column has no valid test: its rows have fewer than two values; every test leaves too few rows on a side;
+# or C4.5's deduction leaves no gain.
+Fault = Literal["one-value", "too-few", "deduction"]
+
+
+class NodeRows(NamedTuple):
+    """The rows of the examples at a node. `fractions` is None if all are whole."""
+
+    node: int
+    depth: int
+    rows: Ints
+    fractions: Floats | None = None
+
+
+class RowGroup(NamedTuple):
+    """Some rows: a node's, a branch's, or those that lack a value."""
+
+    samples: float
+    weight: float
+    impurity: float  # entropy, Gini or variance, as the criterion has it
+    counts: tuple[float, ...] = ()  # in the order of `CandidateScorer.classes`
+    mean: float | None = None
+    categories: tuple[str, ...] = ()  # that lead to this branch
+
+
+class Candidate(NamedTuple):
+    """A column's best test. Without one, `branches` is empty and the figures are None."""
+
+    feature: str
+    fault: Fault | None  # None for a valid test
+    # Branches without rows are left out. ID3 and C4.5 count known values only; CART includes the missing ones.
+    branches: tuple[RowGroup, ...] = ()
+    unknown: RowGroup | None = None  # the rows that lack the value
+    known_share: float = 1.0
+    missing: int | None = None  # the branch that CART gives those rows
+    threshold: float | None = None  # None on a numeric column means present against missing
+    between: tuple[float, float] | None = None  # the node's values on either side of the threshold
+
+    remainder: float | None = None  # the branches' mean impurity: the conditional entropy
+    gain: float | None = None  # the fall in impurity, times the known share for ID3 and C4.5, before any deduction
+    split_info: float | None = None  # not for CART
+    ratio: float | None = None  # (gain − deduction) / split_info
+    merit: float | None = None  # what the algorithm compares; None if the test is out of the running
+
+    # C4.5 only.
+    cuts: int | None = None  # admissible ones
+    least_side: float | None = None  # the weight that each side of a cut needs
+    deduction: float = 0.0  # log2(cuts) / weight
+    many_valued: bool = False
+    averaged: bool = False  # whether its gain went into the average
+    eligible: bool = True  # whether its gain reaches the average
+
+
+class Working(NamedTuple):
+    """What growth decides for these rows. Pruning and the leaf budget come later; see `Node.pruning`."""
+
+    node: RowGroup
+    candidates: tuple[Candidate, ...]  # in column order; scored even where the node stops
+    average_gain: float | None  # C4.5 only
+    winner: str | None
+    ties: tuple[str, ...]  # columns as good as the winner, which is the leftmost of them
+    stop: Stop | None  # None exactly when there is a winner
+
+
+class Cut(NamedTuple):
+    threshold: float  # the midpoint
+    gain: float  # as `Candidate.gain`
+    admissible: bool
+
+
+class CandidateScorer:
+    """Scores the columns of `examples` for any of its rows, under the options that a tree was learned with."""
+
+    def __init__(self, examples: Examples, training: Training) -> None:
+        self.data, self.training = prepare(examples, training), training
+        self.rules = rules_for(self.data, training)
+        self.classes: tuple[Label, ...] = self.data.classes
+
+    @property
+    def root(self) -> NodeRows:
+        return NodeRows(0, 0, self.data.rows)
+
+    def rows_at_nodes(self, tree: Tree) -> Iterator[NodeRows]:
+        """The rows at each node that has any, a depth at a time. The examples must have every tested column."""
+        columns, own = {}, {column.name: column for column in self.data.features}
+        for feature in tree.tested_features():
+            values = own[feature.name].values[self.data.rows]
+            if feature.kind == "categorical":
+                codes = {name: code for code, name in enumerate(feature.categories)}
+                values = np.array([*(codes.get(name, UNSEEN) for name in own[feature.name].categories), MISSING])[
+                    values
+                ]
+            columns[feature.name] = values
+        for depth, visits in enumerate(walk(tree, columns, len(self.data.rows))):
+            order = visits.nodes.argsort(kind="stable")
+            for at in np.split(order, np.diff(visits.nodes[order]).nonzero()[0] + 1):
+                fractions = None if (visits.fractions[at] == 1).all() else visits.fractions[at]
+                yield NodeRows(int(visits.nodes[at[0]]), depth, self.data.rows[visits.rows[at]], fractions)
+
+    def examine(self, node: NodeRows) -> Working:
+        data, rules = self.data, self.rules
+        if not len(node.rows):
+            return Working(RowGroup(0.0, 0.0, 0.0, (0.0,) * len(self.classes)), (), None, None, (), "empty")
+        parts = Parts.at_one_node(node.rows, node.fractions)
+        held, (whole,) = tally(data, parts), self._groups(parts)
+        stop = next((reason for reason, stops in rules.stops(held, node.depth).items() if stops[0]), None)
+        if not data.features:
+            return Working(whole, (), None, None, (), stop or "no-test")
+        scores, sides = score(rules, parts, held)
+        verdict = rules.judge(scores, held.weight)
+        unit = 1.0 if self.classes else whole.impurity
+        candidates = tuple(self._candidate(parts, at, scores, sides, verdict, unit) for at in range(len(data.features)))
+        (best,), (usable,) = rules.winners(verdict)
+        if not stop and not usable:
+            stop = "no-gain" if verdict.valid.any() else "no-test"
+        if not stop and not rules.gains_enough(scores.gain[best] * unit)[0]:
+            stop = "min-gain"
+        average = None if verdict.average is None or np.isnan(verdict.average[0]) else float(verdict.average[0])
+        if stop:
+            return Working(whole, candidates, average, None, (), stop)
+        level = verdict.merit[:, 0] >= verdict.merit[best, 0] - rules.tolerance
+        ties = tuple(data.features[at].name for at in level.nonzero()[0] if at != best)
+        return Working(whole, candidates, average, data.features[best].name, ties, None)
+
+    def cuts(self, node: NodeRows, feature: str) -> list[Cut]:
+        """Every cut between two of the node's values of a numeric column; CART's missing values on the better side."""
+        data = self.data
+        numeric = {data.features[at].name: at for at in data.numeric.nonzero()[0]}
+        if feature not in numeric:
+            raise OptionError(f"{feature!r} is not a numeric column; those are {listing(numeric) or 'none'}")
+        if not len(node.rows):
+            return []
+        parts, column = Parts.at_one_node(node.rows, node.fractions), np.array([numeric[feature]])
+        held = tally(data, parts)
+        sweep, gains, allowed = sweep_for(Batch(data, parts, held), self.training.criterion), [], []
+        for missing_first in (False,) if self.rules.shares_missing else (False, True):
+            found = all_cuts(sweep, self.rules, column, missing_first)
+            low, high = found.codes[0, :-1], found.codes[0, 1:]
+            real = (low >= 0) & (low < high) & (high < data.sizes[column])
+            gains.append(found.gains[0, :-1][real])
+            allowed.append(~found.barred[0, :-1][real])
+        ok = np.any(allowed, axis=0)
+        best = np.max(np.where(np.array(allowed) | ~ok, gains, 0), axis=0)
+        best = np.where(best > TIE, best, 0) * (1 if self.classes else held.table[0, 1])
+        middles = thresholds(data, column.repeat(len(ok)), low[real], high[real])
+        return list(map(Cut, middles.tolist(), best.tolist(), ok.tolist()))
+
+    def _candidate(
+        self, parts: Parts, column: int, scores: Scores, sides: list[Sides], verdict: Verdict, unit: float
+    ) -> Candidate:
+        data, rules = self.data, self.rules
+        own = Scores(*(matrix[column, 0] for matrix in scores))
+        codes = data.codes[column].take(parts.rows)
+        absent = codes == data.sizes[column]
+        found = Candidate(data.features[column].name, None, many_valued=bool(rules.many_valued[column]))
+        known = self._weight(parts, ~absent)
+        if absent.any():
+            (unknown,) = self._groups(parts.take(absent.nonzero()[0]))
+            found = found._replace(unknown=unknown, known_share=known / (known + unknown.weight))
+        if isinstance(rules, C45) and data.numeric[column]:
+            side = rules.least_side(np.array([known * data.scale]))[0] / data.scale
+            found = found._replace(cuts=int(own.ways), least_side=float(side))
+        if not own.ways:
+            varied = len(np.unique(codes[~absent] if rules.shares_missing else codes)) > 1
+            found = found._replace(fault="too-few" if varied else "one-value", eligible=False)
+            if data.numeric[column] or not rules.shares_missing or absent.all():
+                return found
+        found = self._with_branches(found, parts, column, codes, own, sides)
+        gain = float(own.gain) if own.gain > TIE else 0.0
+        merit = float(verdict.merit[column, 0])
+        found = found._replace(
+            gain=gain * unit, merit=(merit * unit if merit > TIE else 0.0) if merit > -np.inf else None
+        )
+        if isinstance(rules, C45):
+            assert verdict.deduction is not None and verdict.average is not None
+            deduction, valid = float(verdict.deduction[column, 0]), bool(verdict.valid[column, 0])
+            found = found._replace(
+                fault=found.fault or (None if valid else "deduction"),
+                deduction=deduction,
+                averaged=valid and bool(rules.averaged[column]),
+                eligible=valid and bool(rules.eligible(own.gain - deduction, verdict.average)[0]),
+            )
+        if not rules.shares_missing:
+            return found
+        split_info = float(own.split_info) if own.split_info > TIE else 0.0
+        return found._replace(split_info=split_info, ratio=(gain - found.deduction) / split_info if split_info else 0.0)
+
+    def _with_branches(
+        self, found: Candidate, parts: Parts, column: int, codes: Array, own: Scores, sides: list[Sides]
+    ) -> Candidate:
+        data, feature = self.data, self.data.features[column]
+        absent, shared = codes == data.sizes[column], self.rules.shares_missing
+        names: list[tuple[str, ...]] = [(), ()]
+        if data.numeric[column] and (own.low < 0 or own.high == data.sizes[column]):
+            branch: Array = absent
+        elif data.numeric[column]:
+            branch = np.where(absent, own.missing, codes > own.low)
+            columns, low, high = np.array([[column], [own.low], [own.high]])
+            cut = self.rules.cut_codes(columns, low, high) if self.training.algorithm == "c45" else None
+            lower, upper = data.values[data.offsets[column] + np.append(low, high)].tolist()
+            found = found._replace(threshold=thresholds(data, columns, low, high, cut).item(), between=(lower, upper))
+        elif shared:
+            branch, names = codes, [(name,) for name in feature.categories]
+        else:
+            second = np.zeros(data.sizes[column] + 1, dtype=bool)
+            for some in sides:
+                second[some.codes[some.second & (some.columns == column)]] = True
+            branch, seen = second[codes], np.unique(codes[~absent])
+            names = [tuple(feature.categories[code] for code in seen[second[seen] == side]) for side in (False, True)]
+        counted = (~absent if shared else np.ones_like(absent)).nonzero()[0]
+        taken, position = distinct(branch[counted].astype(np.intp), len(names))
+        groups = self._groups(parts.take(counted)._replace(nodes=position, size=len(taken)))
+        return found._replace(
+            branches=tuple(group._replace(categories=names[at]) for group, at in zip(groups, taken, strict=True)),
+            missing=int(branch[absent][0]) if absent.any() and not shared else None,
+            remainder=sum(group.weight * group.impurity for group in groups) / sum(group.weight for group in groups),
+        )
+
+    def _weight(self, parts: Parts, wanted: Bools) -> float:
+        weights = parts.weights(self.data)
+        return float((wanted if weights is None else weights * wanted).sum()) / self.data.scale
+
+    def _groups(self, parts: Parts) -> list[RowGroup]:
+        held, scale = tally(self.data, parts), self.data.scale
+        impurities = node_impurity(held.table, self.training.criterion).tolist()
+        groups = map(RowGroup, held.samples.tolist(), (held.weight / scale).tolist(), impurities)
+        if self.classes:
+            return [
+                group._replace(counts=tuple(row))
+                for group, row in zip(groups, (held.table / scale).tolist(), strict=True)
+            ]
+        return [group._replace(mean=mean) for group, mean in zip(groups, held.table[:, 0].tolist(), strict=True)]

@@ -1,0 +1,129 @@
+"""What every chart has: its size, its title, a legend above and notes below."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from treeviz.charts.captions import CAPTIONS
+from treeviz.errors import OptionError
+from treeviz.figure.content import StyledTree
+from treeviz.figure.frame import legend, paragraph, stack
+from treeviz.figure.page_fit import SLIDE_SIZES, SMALLEST_SIZE, USUAL_SIZE, background
+from treeviz.figure.pen import Pen
+from treeviz.figure.scene import Box, Drawing, Figure, Group, Mark, Point, Scene
+from treeviz.figure.space import NATURAL_MARGIN, Space, given_space
+from treeviz.options.style import MM
+from treeviz.wording.nodes import printable
+
+# In ems: a chart's width when none is given, and the least that any can take.
+NATURAL_WIDTH, LEAST_WIDTH = 40.0, 17.0
+PAGE_SIZE = 11.0
+
+
+class TooSmall(Exception):
+    """The chart cannot be drawn readably in the room that it was given."""
+
+
+class Canvas:
+    """The room for a chart. `fills` says to use all the height, as on matplotlib Axes, and not just what is needed."""
+
+    def __init__(self, styled: StyledTree, em: float, width: float, height: float, fills: bool, loose: bool) -> None:
+        self.styled, self.theme, self.name = styled, styled.theme, styled.wording.name
+        self.words, self.pen = CAPTIONS[styled.wording.lang], Pen(styled.fonts, em)
+        self.height, self.fills = height, fills
+        # Where no width was asked for, a chart that needs more may take up to `widest`.
+        self.width, self.widest = min(width, NATURAL_WIDTH * em) if loose else width, width
+
+    def keys(self, entries: Sequence[tuple[Sequence[Mark], str]]) -> Drawing:
+        """A legend. Each entry has marks within 1.5 ems, and its words."""
+        pen, drawn = self.pen, []
+        for marks, text in entries if self.styled.style.legend else ():
+            lines = pen.lines(1.85 * pen.em, 0, pen.wrap(text, self.width - 1.85 * pen.em), self.theme.ink)
+            width = max(line.x + line.width for line in lines)
+            drawn.append(drawing(width, len(lines) * pen.line, [*marks, *lines], "legend"))
+        return legend(pen, drawn, self.width)
+
+    def notes(self, sentences: Sequence[str], width: float | None = None) -> Drawing:
+        text = self.words["space"].join(sentences)
+        return paragraph(self.pen, text, width or self.width, self.theme.muted) if text else Drawing(0, 0, [])
+
+    def room(self, *parts: Drawing) -> float:
+        """The height that is left beside these parts."""
+        return self.height - sum(part.height + 0.6 * self.pen.em for part in parts if part.height)
+
+    def stacked(self, *parts: Drawing) -> Drawing:
+        return stack([part for part in parts if part.height], 0.6 * self.pen.em)
+
+
+class Painter(Protocol):
+    def description(self, styled: StyledTree) -> str:
+        """What the chart shows, in a few words."""
+
+    def table(self, styled: StyledTree) -> list[list[str]]:
+        """Its numbers, under a row of headings."""
+
+    def draw(self, canvas: Canvas) -> Drawing:
+        """Raises TooSmall if the canvas cannot hold it."""
+
+
+def chart_figure(styled: StyledTree, painter: Painter, space: Space | None = None, fills: bool = False) -> Figure:
+    """The chart in the given space or the style's, at the largest usual size of text that fits."""
+    style = styled.style
+    fills = fills or bool(not space and (style.height or style.page == "slide"))
+    space = space or given_space(style) or Space(190 * MM, 260 * MM, NATURAL_MARGIN)
+    sizes = SLIDE_SIZES if style.page == "slide" else (PAGE_SIZE,) * space.fixed_height + (USUAL_SIZE, SMALLEST_SIZE)
+    for em in (style.font_size,) if style.font_size else sizes:
+        if space.inner[0] < LEAST_WIDTH * em:
+            continue
+        canvas = Canvas(styled, em, *space.inner, fills, not space.fixed_width)
+        head = title(styled, em, canvas.width)
+        canvas.height = canvas.room(head)
+        try:
+            body = painter.draw(canvas)
+        except TooSmall:
+            continue
+        if body.height <= canvas.height + 1e-6:
+            page = on_page(styled, canvas.stacked(head, body), space)
+            return Figure([page], styled.fonts, painter.description(styled))
+    raise too_small(space)
+
+
+def title(styled: StyledTree, em: float, width: float) -> Drawing:
+    text = styled.style.title
+    return (
+        paragraph(Pen(styled.fonts, 1.3 * em), printable(text), width, styled.theme.ink, True)
+        if text
+        else Drawing(0, 0, [])
+    )
+
+
+def on_page(styled: StyledTree, whole: Drawing, space: Space) -> Scene:
+    width = space.inner[0] if space.fixed_width else whole.width
+    height = space.inner[1] if space.fixed_height else whole.height
+    groups = whole.at(space.margin + (width - whole.width) / 2, space.margin)
+    return Scene(width + 2 * space.margin, height + 2 * space.margin, background(styled), groups)
+
+
+def too_small(space: Space) -> OptionError:
+    size = f"{space.width / MM:.0f} × {space.height / MM:.0f} mm"
+    return OptionError(f"{size} cannot hold this figure with readable text; give a larger width or height")
+
+
+def drawing(width: float, height: float, marks: Sequence[Mark], role: str = "chart") -> Drawing:
+    return Drawing(width, height, [Group(0, 0, width, height, marks, role)])
+
+
+def dot(at: Point, radius: float, fill: str | None, stroke: str | None = None, thickness: float = 0.0) -> Box:
+    return Box(at[0] - radius, at[1] - radius, 2 * radius, 2 * radius, fill, stroke, thickness, radius)
+
+
+def share(value: float | None) -> str:
+    """A percentage to one decimal. Only none is 0%, and only all is 100%."""
+    if value is None:
+        return "–"
+    if value in (0, 1):
+        return f"{value:.0%}"
+    return "<0.1%" if value < 0.0005 else ">99.9%" if value >= 0.9995 else f"{value:.1%}"
+
+
+def counted(words: dict[str, str], count: int, one: str, many: str) -> str:
+    return words[f"1 {one}"] if count == 1 else words[f"n {many}"].format(count)

@@ -1,0 +1,176 @@
+"""The two charts of a node: each candidate's score, and gain against threshold."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from treeviz.analysis.audit import SplitAudit
+from treeviz.analysis.working import Candidate, Cut, Working, net_gain, ranked
+from treeviz.charts import bars
+from treeviz.charts.bars import Bar, Look, Panel
+from treeviz.charts.canvas import Canvas, dot
+from treeviz.charts.captions import CAPTIONS
+from treeviz.charts.graph import Axis, Graph
+from treeviz.figure.content import StyledTree
+from treeviz.figure.scene import Drawing, Line, Mark
+from treeviz.model.splits import Categories, Presence, Split, Threshold
+from treeviz.model.tree import Feature
+from treeviz.options.style import Style
+from treeviz.wording import numbers
+from treeviz.wording.conditions import branch_texts
+from treeviz.wording.nodes import MOST_CATEGORIES, printable
+
+# With more cuts than this, the line is drawn without dots.
+MOST_DOTS = 60
+LEGEND: dict[Look, str] = {"strong": "winner", "plain": "contender", "faint": "below", "hollow": "barred"}
+
+
+def threshold_text(feature: Feature, value: float | None) -> str:
+    return "" if value is None else numbers.date(value) if feature.kind == "date" else numbers.exact(value)
+
+
+def branch_names(one: Candidate, feature: Feature, style: Style, lang: str) -> list[str]:
+    """The condition on each of a candidate's branches, as an edge would have it."""
+    split: Split = Presence(one.feature)
+    if one.threshold is not None:
+        split = Threshold(one.feature, one.threshold, one.missing, one.missing is not None)
+    elif feature.kind == "categorical":
+        groups = (tuple(printable(style.rename.get(name, name)) for name in own.categories) for own in one.branches)
+        split = Categories(one.feature, tuple(groups), one.missing, one.missing is not None)
+    return branch_texts(split, feature, lang, MOST_CATEGORIES // 2)
+
+
+class _AtNode:
+    def __init__(self, audit: SplitAudit, node: int) -> None:
+        self.audit, self.node, self.criterion = audit, node, audit.training.criterion
+        self.fall = "gain" if self.criterion == "gain-ratio" else self.criterion
+
+    def _place(self, styled: StyledTree) -> str:
+        words = CAPTIONS[styled.wording.lang]
+        return words["node"].format(self.node) if self.node else words["root"]
+
+    def _number(self, styled: StyledTree, value: float) -> str:
+        digits = styled.style.digits
+        text = (
+            numbers.measure(value, digits + 1)
+            if self.criterion == "squared-error"
+            else numbers.statistic(value, digits)
+        )
+        return text.replace("-", "−")
+
+    def _notes(self, canvas: Canvas) -> list[str]:
+        words, notes = canvas.words, []
+        if self.node:
+            place = words["at"].format(self._place(canvas.styled).capitalize(), canvas.styled.wording.path(self.node))
+            notes.append(place + ("。" if canvas.styled.wording.lang == "zh" else "."))
+        return notes + [words["not training"]] * (self.audit.standing != "training")
+
+
+class CandidateBars(_AtNode):
+    def __init__(self, audit: SplitAudit, node: int, working: Working, top: int) -> None:
+        super().__init__(audit, node)
+        self.working, self.top = working, top
+        self.every = ranked(working, self.criterion == "gain-ratio")
+        self.panels = [self.fall] + ["gain-ratio"] * (audit.training.algorithm != "cart")
+
+    def description(self, styled: StyledTree) -> str:
+        return CAPTIONS[styled.wording.lang]["candidates"].format(self._place(styled))
+
+    def table(self, styled: StyledTree) -> list[list[str]]:
+        words, drawn = CAPTIONS[styled.wording.lang], (self._bar(styled, one) for one in self.every)
+        return [
+            [words[key] for key in ("column", *self.panels)],
+            *([bar.name, *(text for _, text in bar.values)] for bar in drawn),
+        ]
+
+    def draw(self, canvas: Canvas) -> Drawing:
+        words, pen, average = canvas.words, canvas.pen, self.working.average_gain
+        drawn = [self._bar(canvas.styled, one) for one in self.every[: self.top]]
+        looks = [look for look in LEGEND if any(bar.look == look for bar in drawn)]
+        keys: list[tuple[Sequence[Mark], str]] = [(bars.key(canvas, look), words[LEGEND[look]]) for look in looks]
+        if average is not None:
+            line = Line([(0.3, pen.line / 2), (1.5 * pen.em, pen.line / 2)], canvas.theme.accent, 0.9, dashed=True)
+            keys.append(([line], words["average"].format(self._number(canvas.styled, average))))
+
+        def notes(count: int) -> list[str]:
+            hidden = len(self.every) - count
+            deducted = [words["deducted"]] * any(one.deduction for one in self.every[:count])
+            return self._notes(canvas) + deducted + [words["more columns"].format(hidden)] * bool(hidden)
+
+        panels = [Panel(words[key], None if at else average) for at, key in enumerate(self.panels)]
+        return bars.fitted(canvas, drawn, panels, canvas.keys(keys), notes)
+
+    def _bar(self, styled: StyledTree, one: Candidate) -> Bar:
+        name, won = styled.wording.name(one.feature), one.feature in (self.working.winner, *self.working.ties)
+        if one.threshold is not None:
+            name += f" ≤ {threshold_text(styled.wording.features[one.feature], one.threshold)}"
+        below = not one.eligible and self.working.average_gain is not None
+        look: Look = "strong" if won else "hollow" if one.fault else "faint" if below else "plain"
+        values = [(value, self._number(styled, value)) for value in (net_gain(one), one.ratio or 0.0)]
+        if one.fault == "deduction":
+            values[1] = (0.0, "–")
+        return Bar(name, values[: len(self.panels)], look, one.feature == self.working.winner)
+
+
+class ThresholdCurve(_AtNode):
+    def __init__(self, audit: SplitAudit, node: int, candidate: Candidate) -> None:
+        super().__init__(audit, node)
+        self.candidate = candidate
+
+    @cached_property
+    def cuts(self) -> list[Cut]:
+        rows = self.audit.rows_at({self.node})
+        return [cut for own in rows for cut in self.audit.scorer.cuts(own, self.candidate.feature)]
+
+    def description(self, styled: StyledTree) -> str:
+        name = styled.wording.name(self.candidate.feature)
+        return CAPTIONS[styled.wording.lang]["thresholds"].format(name, self._place(styled))
+
+    def table(self, styled: StyledTree) -> list[list[str]]:
+        words, feature = CAPTIONS[styled.wording.lang], styled.wording.features[self.candidate.feature]
+        rows = [
+            [
+                threshold_text(feature, cut.threshold),
+                self._number(styled, cut.gain),
+                words["barred"] * (not cut.admissible),
+            ]
+            for cut in self.cuts
+        ]
+        return [[words["Threshold"], words[self.fall], ""], *rows]
+
+    def draw(self, canvas: Canvas) -> Drawing:
+        words, theme, em, one, cuts = canvas.words, canvas.theme, canvas.pen.em, self.candidate, self.cuts
+        feature = canvas.styled.wording.features[one.feature]
+        best = next((cut for cut in cuts if one.between and one.between[0] <= cut.threshold < one.between[1]), None)
+        middle, keys = (0.75 * em, canvas.pen.line / 2), list[tuple[Sequence[Mark], str]]()
+        if best:
+            said = threshold_text(feature, one.threshold), words[self.fall], self._number(canvas.styled, best.gain)
+            keys.append(([dot(middle, 0.36 * em, theme.accent)], words["best cut"].format(*said)))
+        dotted = len(cuts) <= MOST_DOTS
+        if not all(cut.admissible for cut in cuts):
+            line = Line([(0.3, middle[1]), (1.5 * em, middle[1])], theme.edge, 1.0)
+            keys.append(
+                ([line] + [dot(middle, 0.22 * em, theme.background, theme.border, 0.6)] * dotted, words["barred"])
+            )
+        deducted = [words["undeducted"].format(self._number(canvas.styled, one.deduction))] * bool(one.deduction)
+        head, foot = canvas.keys(keys), canvas.notes(self._notes(canvas) + deducted)
+        caption, kind = words["threshold"].format(canvas.name(one.feature)), feature.kind == "date"
+        across = Axis(caption, cuts[0].threshold, cuts[-1].threshold, "date" if kind else "number")
+        graph = Graph(canvas, across, Axis(words[self.fall], 0, max(cut.gain for cut in cuts)), canvas.room(head, foot))
+        if len(cuts) > 1 and not all(cut.admissible for cut in cuts):
+            graph.marks.append(Line(graph.placed([cut[:2] for cut in cuts]), theme.edge, 1.0))
+        # A cut between values too close to part is barred too, which is not worth a break in the line.
+        allowed = [at for at, cut in enumerate(cuts) if cut.admissible]
+        if len(allowed) > 1:
+            graph.marks.append(
+                Line(graph.placed([cut[:2] for cut in cuts[allowed[0] : allowed[-1] + 1]]), theme.high, 1.1)
+            )
+        for cut in cuts if dotted else ():
+            look = (theme.high, None, 0.0) if cut.admissible else (theme.background, theme.border, 0.6)
+            graph.marks.append(dot((graph.x(cut.threshold), graph.y(cut.gain)), 0.22 * em, *look))
+        if best:
+            at = graph.x(best.threshold), graph.y(best.gain)
+            graph.marks += [
+                Line([at, (at[0], graph.bottom)], theme.accent, 0.7, dashed=True),
+                dot(at, 0.36 * em, theme.accent),
+            ]
+        return canvas.stacked(head, graph.drawing(), foot)

@@ -1,0 +1,122 @@
+"""A pair of axes with round ticks, and lines within them."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby, pairwise
+from math import ceil, floor, log10
+from typing import Literal, NamedTuple
+
+from treeviz.charts.canvas import Canvas, TooSmall, drawing
+from treeviz.figure.colours import mix
+from treeviz.figure.scene import Drawing, Line, Mark, Point
+from treeviz.wording import numbers
+
+# The plot's height as a share of its width; and in ems, the least that is readable.
+SHAPE, LEAST_HEIGHT = 0.52, 4.0
+# Points that are nearer than this across the page are drawn as their highest and lowest.
+GRAIN = 0.5
+
+
+class Axis(NamedTuple):
+    caption: str
+    low: float
+    high: float
+    kind: Literal["number", "whole", "percent", "date", "log"] = "number"
+
+
+class Graph:
+    """The y axis starts at 0. Its caption stands above it, since a scene has no turned text."""
+
+    def __init__(self, canvas: Canvas, across: Axis, up: Axis, room: float) -> None:
+        pen, theme, em = canvas.pen, canvas.theme, canvas.pen.em
+        self.canvas, self._across = canvas, across
+        caption = pen.wrap(across.caption, 0.8 * canvas.width, most=2)
+        self.top, below = pen.line + 0.8 * em, (1 + len(caption)) * pen.line + 0.5 * em
+        height = room - self.top - below
+        height = height if canvas.fills else min(height, SHAPE * canvas.width)
+        if height < LEAST_HEIGHT * em:
+            raise TooSmall
+        self.bottom, self.height = self.top + height, self.top + height + below
+        high = up.high or 1.0
+        step = _step(high / max(2, min(6, height // (2.4 * em))))
+        levels = [index * step for index in range(ceil(high / step - 1e-9) + 1)]
+        self._highest, texts = levels[-1], _texts(up, levels, step)
+        self.left, self.right = max(map(pen.width, texts)) + 0.45 * em, canvas.width - 0.5
+        self.marks: list[Mark] = [pen.text(0, 0, pen.clip(up.caption, canvas.width), theme.ink)]
+        for level, text in zip(levels, texts, strict=True):
+            y, colour = self.y(level), mix(theme.background, theme.edge, 0.5) if level else theme.border
+            self.marks.append(Line([(self.left, y), (self.right, y)], colour, 0.4 if level else 0.6))
+            self.marks.append(pen.text(self.left - 0.45 * em, y - pen.line / 2, text, theme.muted, anchor="end"))
+        for value, left, text in self._ticks():
+            self.marks.append(
+                Line([(self.x(value), self.bottom), (self.x(value), self.bottom + 0.3 * em)], theme.border, 0.6)
+            )
+            self.marks.append(pen.text(left, self.bottom + 0.35 * em, text, theme.muted))
+        middle = min((self.left + self.right) / 2, 0.6 * canvas.width)
+        self.marks += pen.lines(middle, self.bottom + pen.line + 0.5 * em, caption, theme.ink, anchor="middle")
+
+    def x(self, value: float) -> float:
+        scale: Callable[[float], float] = log10 if self._across.kind == "log" else lambda own: own / 2
+        low, high, inset = scale(self._across.low), scale(self._across.high), 0.9 * self.canvas.pen.em
+        along = (scale(value) - low) / (high - low) if high > low else 0.5
+        return self.left + inset + along * (self.right - self.left - 2 * inset)
+
+    def y(self, value: float) -> float:
+        return self.bottom - value / self._highest * (self.bottom - self.top)
+
+    def placed(self, points: Sequence[Point]) -> list[Point]:
+        """Points from left to right, on the page, and no more of them than the eye can tell apart."""
+        kept: list[Point] = []
+        for _, near in groupby(((self.x(x), self.y(y)) for x, y in points), lambda point: point[0] // GRAIN):
+            some = list(near)
+            kept += sorted({min(some, key=lambda point: point[1]), max(some, key=lambda point: point[1])})
+        return kept
+
+    def drawing(self) -> Drawing:
+        return drawing(self.canvas.width, self.height, self.marks)
+
+    def _ticks(self) -> list[tuple[float, float, str]]:
+        """The most ticks whose labels stay apart: each one's value, and its label's left end and text."""
+        pen, axis, ticks = self.canvas.pen, self._across, []
+        for count in range(9, 0, -1):
+            values, step = _tick_values(axis, count)
+            texts = _texts(axis, values, step)
+            lefts = [
+                max(0.0, min(self.x(value) - pen.width(text) / 2, self.canvas.width - pen.width(text)))
+                for value, text in zip(values, texts, strict=True)
+            ]
+            ticks = list(zip(values, lefts, texts, strict=True))
+            if all(
+                left + pen.width(text) + 1.2 * pen.em <= after for (_, left, text), (_, after, _) in pairwise(ticks)
+            ):
+                return ticks
+        return ticks[:1]
+
+
+def _tick_values(axis: Axis, count: int) -> tuple[list[float], float]:
+    if axis.kind == "log":
+        factors = (1, 2, 5) if count > 6 else (1, 3) if count > 4 else (1,)
+        powers = range(0, ceil(log10(axis.high)) + 1, 1 if count > 1 else 2)
+        return [value for power in powers for factor in factors if (value := factor * 10.0**power) <= axis.high], 1
+    rough = axis.high / count - axis.low / count
+    if rough <= 1e-13 * abs(axis.high):
+        return [axis.low], 0
+    whole = axis.kind == "whole" or (axis.kind == "date" and rough * count > 2)
+    step = _step(max(rough, 1) if whole else rough)
+    values = [index * step for index in range(ceil(axis.low / step - 1e-9), floor(axis.high / step + 1e-9) + 1)]
+    return (values, step) if values else ([axis.low], 0)
+
+
+def _step(rough: float) -> float:
+    power = 10.0 ** floor(log10(rough))
+    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough * (1 - 1e-9))
+
+
+def _texts(axis: Axis, values: Sequence[float], step: float) -> list[str]:
+    """Every label has as many decimals as the step."""
+    if axis.kind == "date":
+        return [numbers.date(value if step >= 1 else round(value * 86_400) / 86_400) for value in values]
+    factor, sign = (100, "%") if axis.kind == "percent" else (1, "")
+    decimals = max(0, -floor(log10(step * factor) + 1e-9)) if step else 99
+    if decimals > 6 or max(map(abs, values)) >= 1e12:
+        return [numbers.exact(float(f"{value * factor:.14g}")).replace("-", "−", 1) + sign for value in values]
+    return [f"{value * factor:,.{decimals}f}{sign}".replace("-", "−") for value in values]

@@ -1,0 +1,209 @@
+"""Two trees in one figure, in one size of text, with the nodes where they part numbered."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from treeviz.analysis.comparison import Outcome, Pair, size
+from treeviz.charts.canvas import counted, dot, drawing, on_page, share, too_small
+from treeviz.charts.captions import CAPTIONS
+from treeviz.figure.cards import COMPACT
+from treeviz.figure.content import StyledTree
+from treeviz.figure.frame import Frame, fold_note, paragraph, stack, standing_notes
+from treeviz.figure.page_fit import Choice, Sheet, choices
+from treeviz.figure.pen import Pen
+from treeviz.figure.scene import Drawing, Figure, Group, Line, Mark
+from treeviz.figure.space import NATURAL_MARGIN, Space, given_space
+from treeviz.figure.view import View
+from treeviz.options.style import MM
+from treeviz.wording import numbers
+
+NATURAL = Space(300 * MM, 260 * MM, NATURAL_MARGIN)
+# In ems: between the trees, the least width of one, the room for a number beside an outline, and an outline's width.
+GUTTER, LEAST_PANEL, BADGE, OUTLINE = 2.6, 13.0, 1.7, 36.0
+# Narrower than this, two outlines go one above the other.
+LEAST_FOR_TWO = 130 * MM
+# One tree is far larger if it has this many times the leaves of the other.
+LOPSIDED = 2.5
+# A larger tree is not even measured whole.
+MOST_WHOLE, MOST_NUMBERED = 400, 99
+
+
+class Plan(NamedTuple):
+    choice: Choice
+    beside: bool
+    # The tree that is an outline, whatever the choice.
+    listed: int | None = None
+
+
+class Panel(NamedTuple):
+    sheet: Sheet
+    view: View
+    width: float
+
+
+class TreePair:
+    def __init__(
+        self,
+        styled_trees: Sequence[StyledTree],
+        labels: Sequence[str],
+        partings: Sequence[Pair],
+        outcome: Outcome | None,
+    ) -> None:
+        self.styled_trees, self.labels, self.partings, self.outcome = styled_trees, labels, partings, outcome
+        first = styled_trees[0]
+        self.words, self.theme = CAPTIONS[first.wording.lang], first.theme
+        if ranges := [styled.value_range for styled in styled_trees if styled.value_range]:
+            for styled in styled_trees:
+                styled.value_range = min(low for low, _ in ranges), max(high for _, high in ranges)
+        # One legend serves both, so it has the classes of both.
+        own = set(map(str, first.tree.classes))
+        classes = (*first.tree.classes, *(label for label in styled_trees[1].tree.classes if str(label) not in own))
+        self._legend = StyledTree(replace(first.tree, classes=classes, origin=None), first.style, fonts=first.fonts)
+        self._legend.value_range = first.value_range
+        self._facts = [self._fact_line(at) for at in range(2)]
+        self._notes = [standing_notes(styled) for styled in styled_trees]
+
+    def figure(self, space: Space | None = None) -> tuple[Figure, bool]:
+        """The figure, and whether it had to fold nodes."""
+        first = self.styled_trees[0]
+        space = space or given_space(first.style) or NATURAL
+        plans = self._plans(space)
+        for folds, tried in ((False, plans), (True, self._folding(plans))):
+            for plan in tried:
+                panels = self._folded(plan, space) if folds else self._whole(plan, space)
+                if panels and (whole := self._drawn(plan, panels, space)).height <= space.inner[1] + 1e-6:
+                    description = self.words["both"].format(*self.labels)
+                    return Figure([on_page(first, whole, space)], first.fonts, description), folds
+        raise too_small(space)
+
+    def _plans(self, space: Space) -> list[Plan]:
+        """Side by side is the point, so it goes first wherever there is a fair width for it."""
+        allowed = choices(self.styled_trees[0])
+        cards = [choice for choice in allowed if choice.layout != "outline"]
+        outlines, wide = [choice for choice in allowed if choice not in cards], space.width >= LEAST_FOR_TWO
+        order = [(cards, True), (outlines * wide, True), (cards, False), (outlines, False)]
+        plans = [Plan(choice, beside) for some, beside in order for choice in some]
+        leaves = [size(styled.tree).leaves for styled in self.styled_trees]
+        if outlines and wide and max(leaves) >= LOPSIDED * min(leaves):
+            # A long column of cards would leave the smaller tree beside a blank.
+            down = [plan for plan in plans if plan.beside and plan.choice.layout == "down"]
+            plans[len(down) : len(down)] = [plan._replace(listed=leaves.index(max(leaves))) for plan in down]
+        return plans
+
+    def _folding(self, plans: Sequence[Plan]) -> list[Plan]:
+        """An outline shows most of a large tree."""
+        tightest = {(plan.choice.layout, plan.beside): plan for plan in plans if plan.listed is None}.values()
+        return sorted(tightest, key=lambda plan: (plan.choice.layout != "outline", not plan.beside))
+
+    def _sheets(self, plan: Plan, space: Space) -> tuple[list[Sheet], float]:
+        em = plan.choice.em
+        width = (space.inner[0] - GUTTER * em) / 2 if plan.beside else space.inner[0]
+        if (plan.choice.layout == "outline" or plan.listed is not None) and not space.fixed_width:
+            width = min(width, OUTLINE * em)
+        own = Space(width - BADGE * em, space.height, 0.0, True)
+        each = [Choice("outline", COMPACT, em) if at == plan.listed else plan.choice for at in range(2)]
+        return [Sheet(styled, choice, own, ()) for styled, choice in zip(self.styled_trees, each, strict=True)], width
+
+    def _whole(self, plan: Plan, space: Space) -> list[Panel] | None:
+        if any(styled.views.count(styled.scope, MOST_WHOLE) > MOST_WHOLE for styled in self.styled_trees):
+            return None
+        panels = [
+            self._panel(sheet, sheet.styled.views.view(sheet.styled.scope)) for sheet in self._sheets(plan, space)[0]
+        ]
+        widths = [panel.width for panel in panels]
+        needed = sum(widths) + GUTTER * plan.choice.em if plan.beside else max(widths)
+        tall = max(panel.sheet.layout.size(panel.view)[1] for panel in panels) > space.inner[1]
+        return panels if needed <= space.inner[0] + 1e-6 and not tall else None
+
+    def _folded(self, plan: Plan, space: Space) -> list[Panel] | None:
+        (sheets, width), em, panels = self._sheets(plan, space), plan.choice.em, []
+        total = 2 * width + GUTTER * em if plan.beside else width
+        room = space.inner[1] - sum(part.height for part in self._frame(em, total, 0))
+        room = room if plan.beside else (room - GUTTER * em / 2) / 2
+
+        def fits(at: int, view: View) -> bool:
+            panel = self._panel(sheets[at], view)
+            head, foot = self._around(at, panel._replace(width=width))
+            return panel.width <= width + 1e-6 and head.height + panel.sheet.layout.size(view)[1] + foot.height <= room
+
+        for at, styled in enumerate(self.styled_trees):
+            if not (view := styled.views.fullest(styled.scope, partial(fits, at))):
+                return None
+            panels.append(self._panel(sheets[at], view)._replace(width=width))
+        return panels
+
+    def _panel(self, sheet: Sheet, view: View) -> Panel:
+        em = sheet.choice.em
+        return Panel(sheet, view, max(sheet.layout.size(view)[0] + BADGE * em, LEAST_PANEL * em))
+
+    def _drawn(self, plan: Plan, panels: Sequence[Panel], space: Space) -> Drawing:
+        em = plan.choice.em
+        width = (
+            sum(panel.width for panel in panels) + GUTTER * em if plan.beside else max(panel.width for panel in panels)
+        )
+        total = space.inner[0] if space.fixed_width else width
+        panels = [one._replace(width=one.width + (total - width) / 2 if plan.beside else total) for one in panels]
+        around = [self._around(at, panel) for at, panel in enumerate(panels)]
+        level = max(head.height for head, _ in around) * plan.beside
+        parts, seen = [], set[int]()
+        for at, (panel, (head, foot)) in enumerate(zip(panels, around, strict=True)):
+            body = panel.sheet.layout.draw(panel.view, {})
+            is_outline = panel.sheet.choice.layout == "outline"
+            top = max(head.height, level)
+            groups = body.at(BADGE * em if is_outline else (panel.width - body.width) / 2, top)
+            badges = dict(self._badges(at, groups, panel.sheet.layout.pen, is_outline))
+            seen.update(badges)
+            groups = [*head.groups, *groups, *badges.values(), *foot.at(0, top + body.height)]
+            parts.append(Drawing(panel.width, top + body.height + foot.height, groups))
+        one, other = parts
+        both = stack(parts, GUTTER * em / 2)
+        if plan.beside:
+            both = Drawing(total, max(one.height, other.height), [*one.groups, *other.at(one.width + GUTTER * em, 0)])
+        head, foot = self._frame(em, total, len(seen))
+        return stack([head, both, foot], 0)
+
+    def _around(self, at: int, panel: Panel) -> tuple[Drawing, Drawing]:
+        """One tree's name, figures and rule above it, and its own notes below."""
+        styled, em, width, theme = self.styled_trees[at], panel.sheet.choice.em, panel.width, self.theme
+        pen = Pen(styled.fonts, em)
+        rule = drawing(width, 1.1 * em, [Line([(0, 0.25 * em), (width, 0.25 * em)], theme.edge, 0.6)], "note")
+        name = paragraph(Pen(styled.fonts, 1.2 * em), self.labels[at], width, theme.ink, True)
+        notes = [note for note in self._notes[at] if note not in self._notes[1 - at]]
+        foot = Frame(styled, em, notes).foot(width, fold_note(styled, panel.view))
+        return stack([name, paragraph(pen, self._facts[at], width, theme.muted), rule], 0), foot
+
+    def _frame(self, em: float, width: float, numbered: int) -> tuple[Drawing, Drawing]:
+        words, outcome, count = self.words, self.outcome, len(self.partings)
+        said = [words["no parting" if not count else "parting" if count > 1 else "one parting"]]
+        said += [words["unseen partings"].format(count)] * (numbered < count)
+        if outcome:
+            said.append(words["agreement"].format(outcome.agreed, outcome.rows, share(outcome.agreed / outcome.rows)))
+        shared = [note for note in self._notes[0] if note in self._notes[1]]
+        frame = Frame(self._legend, em, [words["space"].join(said), *shared])
+        return frame.head(width), frame.foot(width)
+
+    def _badges(self, at: int, groups: Sequence[Group], pen: Pen, is_outline: bool) -> Iterator[tuple[int, Group]]:
+        numbers = {pair[at]: number for number, pair in enumerate(self.partings[:MOST_NUMBERED], 1)}
+        radius = 0.68 * pen.em
+        for card in groups:
+            if card.role in ("split", "leaf", "fold") and card.node in numbers:
+                x, y = (0.0, card.y) if is_outline else (card.x + card.width - 1.1 * radius, card.y - 0.55 * radius)
+                text = pen.text(
+                    radius, radius - pen.line / 2, str(numbers[card.node]), self.theme.background, True, "middle"
+                )
+                marks: list[Mark] = [dot((radius, radius), radius, self.theme.accent), text]
+                yield numbers[card.node], Group(x, y, 2 * radius, 2 * radius, marks, "parting", card.node)
+
+    def _fact_line(self, at: int) -> str:
+        words, own = self.words, size(self.styled_trees[at].tree)
+        facts = [counted(words, own.nodes, "node", "nodes"), counted(words, own.leaves, "leaf", "leaves")]
+        facts.append(words["depth"].format(own.depth))
+        scores = self.outcome.scores[at] if self.outcome and self.outcome.scores else None
+        if scores and scores.classes:
+            facts.append(words["tree accuracy"].format(share(scores.accuracy)))
+        elif scores and scores.rmse is not None:
+            facts.append(words["rmse"].format(numbers.measure(scores.rmse)))
+        return words["comma"].join(facts)

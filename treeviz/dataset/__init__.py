@@ -1,0 +1,1 @@
+"""A table as a given tree understands it."""

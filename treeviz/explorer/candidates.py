@@ -1,0 +1,73 @@
+"""A node's candidate splits, as the table that the panel shows."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from treeviz.explorer.words import WORDS
+from treeviz.model.splits import Threshold
+from treeviz.model.tree import Node
+from treeviz.wording import numbers
+from treeviz.wording.nodes import Wording
+
+if TYPE_CHECKING:
+    from treeviz.analysis.rankings import Ranked
+
+MOST_ROWS = 8
+# Among fewer rows, the thresholds of the columns that lost would together all but spell out one row.
+FEWEST_ROWS = 10
+NO_BREAK = "\u00a0"
+MARKS = {None: "", "below-average": f"{NO_BREAK}*", "deduction": f"{NO_BREAK}†"}
+
+
+class Table(Struct):
+    head: list[str]
+    rows: list[list[str]]
+    # The row of the feature that the node tests; -1 if there is none.
+    chosen: int
+    notes: list[str]
+
+
+def table(wording: Wording, node: Node, ranked: Sequence["Ranked"]) -> Table:
+    """The best few, and the node's own feature wherever it ranks."""
+    words, digits = WORDS[wording.lang], wording.style.digits
+    shown = [one for rank, one in enumerate(ranked) if rank < MOST_ROWS or one.won]
+    columns = _columns(wording, shown)
+    write, digits = (
+        (numbers.measure, digits + 1) if shown[0].measure == "squared-error" else (numbers.statistic, digits)
+    )
+    rows = [
+        [_test(wording, node, one) + MARKS[one.barred], *(write(value, digits) for value in values)]
+        for one, *values in zip(shown, *columns.values(), strict=True)
+    ]
+    notes = [words["score_note"]] if words["score"] in columns else []
+    notes += [words[why] for why in MARKS if why and any(one.barred == why for one in shown)]
+    if more := len(ranked) - len(shown):
+        notes.append(words["more_candidates"].format(more))
+    chosen = next((row for row, one in enumerate(shown) if one.won), -1)
+    return Table([words["feature"], *columns], rows, chosen, notes)
+
+
+def _columns(wording: Wording, shown: Sequence["Ranked"]) -> dict[str, list[float]]:
+    """The figures under each caption. The score has a column of its own only where no other holds it."""
+    words, first, scores = WORDS[wording.lang], shown[0], [one.score for one in shown]
+    if first.gain is None:
+        return {words["gini_drop"] if first.measure == "gini" else wording.caption("error_reduction"): scores}
+    columns = {wording.caption("gain"): [one.gain or 0.0 for one in shown]}
+    if first.gain_ratio is not None:
+        columns[wording.caption("gain_ratio")] = [one.gain_ratio or 0.0 for one in shown]
+    return columns if scores in columns.values() else columns | {words["score"]: scores}
+
+
+def _test(wording: Wording, node: Node, one: "Ranked") -> str:
+    if one.threshold is None or (not one.won and (node.samples or 0) < FEWEST_ROWS):
+        return wording.name(one.feature)
+    # On the rows that the tree was learned from, the winner's threshold reads as it does on the edge.
+    if one.won and isinstance(node.split, Threshold) and node.split.threshold == one.threshold:
+        test = wording.branch(node.children[0])
+    elif wording.features[one.feature].kind == "date":
+        test = f"≤ {numbers.date(one.threshold)}"
+    else:
+        test = f"≤ {numbers.exact(float(f'{one.threshold:.12g}'))}"
+    return f"{wording.name(one.feature)} {test.replace(' ', NO_BREAK, 1)}"

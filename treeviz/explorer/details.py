@@ -1,0 +1,106 @@
+"""What the panel says of each node."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+from msgspec import Struct
+
+from treeviz.analysis.rules import Condition, narrowed, rule_of
+from treeviz.explorer.candidates import Table
+from treeviz.exporters.text.rules import RuleWriter
+from treeviz.figure.content import StyledTree
+from treeviz.model.tree import Node
+from treeviz.wording import numbers
+
+# Stands for the conditions in a rule. No name can hold it, since names are made printable.
+GAP = "\0"
+MOST_CLASSES = 12
+
+
+class Detail(Struct, omit_defaults=True):
+    title: str
+    is_leaf: bool
+    parent: int
+    # The part that shows the node; -1 for one above the drawn root.
+    home: int
+    facts: list[tuple[str, str]]
+    # A class's position (-1 for all the others), its name, its count and percentage as text, and its share.
+    classes: list[tuple[int, str, str, str, float]]
+    # The rule, in two pieces that its conditions go between.
+    rule: list[str]
+    # The test that leads here, and all that the path so far asks of that feature. A whole rule at each node
+    # would make the file grow with the square of the depth.
+    step: str = ""
+    branch: str = ""
+    feature: int = -1
+    condition: str = ""
+    # A leaf's class, where its title says more than that.
+    name: str = ""
+    candidates: Table | None = None
+
+
+class _Rules(RuleWriter):
+    def around_conditions(self, node: Node) -> list[str]:
+        """The conclusion starts a line, as each condition does."""
+        pieces = self.rule(rule_of(self.wording.tree, node, [Condition(GAP)] if node.id else [])).split(GAP)
+        return [pieces[0], *(re.sub(r"^(，?) ?", r"\1\n", piece) for piece in pieces[1:])]
+
+    def _condition(self, condition: Condition) -> str:
+        return GAP if condition.feature == GAP else super()._condition(condition)
+
+
+def details(styled: StyledTree, homes: Mapping[int, int], candidates: Mapping[int, Table]) -> dict[int, Detail]:
+    """Of every node that is drawn, and of those between the root of the tree and the drawn root."""
+    wording, wanted, node_id = styled.wording, set(homes), styled.scope.root
+    while (node_id := wording.parents[node_id]) >= 0:
+        wanted.add(node_id)
+    rules, found = _Rules(wording), {}
+    positions = {feature.name: index for index, feature in enumerate(styled.tree.features)}
+    for node, condition in _conditions(styled, wanted):
+        detail = found[node.id] = Detail(
+            wording.title(node),
+            not node.split,
+            wording.parents[node.id],
+            homes.get(node.id, -1),
+            [(fact.caption, fact.text) for fact in wording.facts(node)],
+            _classes(styled, node),
+            rules.around_conditions(node),
+            candidates=candidates.get(node.id),
+        )
+        if not node.split and node.label is not None and wording.classes[node.label] != detail.title:
+            detail.name = wording.classes[node.label]
+        if condition:
+            detail.step, detail.branch = wording.step(node.id), wording.branch(node.id)
+            detail.feature, detail.condition = positions[condition.feature], rules.condition(condition)
+    return found
+
+
+def _conditions(styled: StyledTree, wanted: Collection[int]) -> Iterator[tuple[Node, Condition | None]]:
+    """Each node, with the condition on its parent's feature once the branch to it is taken."""
+    nodes = styled.tree.nodes
+    known: dict[str, Condition] = {}
+    # A node to enter with its condition, or None with the condition to put back on leaving.
+    pending: list[tuple[int | None, Condition | None]] = [(0, None)]
+    while pending:
+        index, condition = pending.pop()
+        if condition:
+            if index is not None:
+                pending.append((None, known.get(condition.feature) or Condition(condition.feature)))
+            known[condition.feature] = condition
+        if index is None:
+            continue
+        yield nodes[index], condition
+        if split := nodes[index].split:
+            branches = [(branch, child) for branch, child in enumerate(nodes[index].children) if child in wanted]
+            pending += [(child, narrowed(known, split, branch)[split.feature]) for branch, child in reversed(branches)]
+
+
+def _classes(styled: StyledTree, node: Node) -> list[tuple[int, str, str, str, float]]:
+    counts, total = node.counts, sum(node.counts or ())
+    if not counts or not total or "counts" not in styled.wording.shown:
+        return []
+    rows = [(k, styled.wording.classes[k], counts[k]) for k in styled.class_order if counts[k] > 1e-9 * total]
+    rows.sort(key=lambda row: -row[2])
+    if others := rows[MOST_CLASSES:]:
+        rows[MOST_CLASSES:] = [(-1, styled.words["more classes"].format(len(others)), sum(row[2] for row in others))]
+    return [(k, name, numbers.amount(n), numbers.percent(n / total), round(n / total, 3)) for k, name, n in rows]

@@ -1,1 +1,0 @@
-"""Explanations, descriptions and comparisons: one document model, and a thin writer for each format."""

@@ -1,0 +1,1 @@
+"""Explanations, descriptions, comparisons, scores and charts, to print or save."""

@@ -1,0 +1,94 @@
+"""A document, apart from any format. Every string in it is text, never markup."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from treeviz.exporters.text.columns import width
+from treeviz.figure.scene import Figure
+from treeviz.options.style import Style
+from treeviz.reports.formulas import Math, Row
+
+
+class Part(Struct, frozen=True, array_like=True, tag=str.lower):
+    """Encodes as a JSON array of its name and fields, which is how the Typst template reads it."""
+
+
+class Strong(Part, frozen=True):
+    text: str
+
+
+class Formula(Part, frozen=True):
+    math: Math
+
+
+Inline = str | Strong | Formula
+
+
+class Heading(Part, frozen=True):
+    level: Literal[1, 2]
+    text: str
+
+
+class Paragraph(Part, frozen=True):
+    parts: Sequence[Inline]
+    # A note is an aside; a verdict is what the section comes to.
+    tone: Literal["plain", "note", "verdict"] = "plain"
+
+
+class Equations(Part, frozen=True):
+    rows: Sequence[Row]
+
+
+class Table(Part, frozen=True):
+    head: Sequence[Inline]
+    rows: Sequence[Sequence[Inline]]
+    # For each column "l" or "r".
+    align: str
+
+
+class Picture(NamedTuple):
+    """Only formats that can show a figure ask for it, giving the width and the most height in points."""
+
+    draw: Callable[[float, float], Figure]
+
+
+Block = Heading | Paragraph | Equations | Table | Picture
+
+
+class Document(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+    lang: str
+    # Whose forms of Han characters to use, as `Wording.script`.
+    script: str
+    style: Style
+
+    def texts(self) -> Iterator[str]:
+        """All that is set in the text's font."""
+        yield self.title
+        for block in self.blocks:
+            match block:
+                case Heading():
+                    yield block.text
+                case Paragraph():
+                    yield from _texts(block.parts)
+                case Table():
+                    yield from _texts([cell for row in (block.head, *block.rows) for cell in row])
+
+
+def _texts(parts: Sequence[Inline]) -> Iterator[str]:
+    return (part if isinstance(part, str) else part.text for part in parts if not isinstance(part, Formula))
+
+
+def clipped(text: str, cells: int) -> str:
+    """The text within so many terminal cells. Its middle goes first, since names often differ only at the end."""
+    if width(text) <= cells:
+        return text
+    head, tail = text[:cells], text[-(cells // 3) :]
+    while width(tail) > cells // 3:
+        tail = tail[1:]
+    while width(head) + width(tail) >= cells:
+        head = head[:-1]
+    return f"{head.rstrip()}…{tail.lstrip()}"

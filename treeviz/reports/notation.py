@@ -1,0 +1,112 @@
+"""The formulas of each criterion, in general and with a node's numbers put in."""
+
+from collections.abc import Iterable, Sequence
+
+from treeviz.analysis.working import Candidate, RowGroup, net_gain
+from treeviz.exporters.text.columns import width
+from treeviz.model import stats
+from treeviz.reports.formulas import Atom, Math, Row, derivation, math
+from treeviz.reports.prose import Prose
+from treeviz.wording.numbers import amount
+
+# A longer sum shows its first terms, an ellipsis and its last.
+MOST_TERMS = 8
+LONGEST_NAME = 18
+# For each kind of impurity, its symbol and that of its fall.
+SYMBOLS = {"gini": ("Gini", "Δ Gini"), "squared-error": ("MSE", "Δ MSE")}
+
+
+class Notation:
+    """Columns go by their names if all of `features` are short and plain, and otherwise by the letter A."""
+
+    def __init__(self, prose: Prose, criterion: str, features: Iterable[str] = ()) -> None:
+        self.prose, self.criterion = prose, criterion
+        self.impurity, self.fall = map(math, SYMBOLS.get(criterion, ("H", "Gain")))
+        self.number = prose.measure if criterion == "squared-error" else prose.statistic
+        shown = {name: prose.name(name) for name in features}
+        plain = all(name.replace(" ", "").isalnum() and width(name) <= LONGEST_NAME for name in shown.values())
+        self._names = shown if plain else {}
+
+    def of(self, rows: str = "D") -> Math:
+        return math(f"{{}}({rows})", self.impurity)
+
+    def after(self, feature: str = "", rows: str = "D") -> Math:
+        return math(f"{{}}({rows} ∣ {{}})", self.impurity, self._column(feature))
+
+    def score(self, symbol: Math | str, feature: str = "") -> Math:
+        return math("{}(D, {})", math(symbol) if isinstance(symbol, str) else symbol, self._column(feature))
+
+    def definitions(self, with_ratio: bool) -> list[Row]:
+        general = {"gini": "1 − ∑_k {}", "squared-error": "1/n ∑_i (y_i − ȳ)^2"}.get(self.criterion)
+        rows = derivation(self.of(), math(general or "−∑_k p_k log_2 p_k", math("(p_k)^2")))
+        rows += derivation(self.after(), math("∑_v n_v/n {}", self.of("D_v")))
+        rows += derivation(self.score(self.fall), math("{} − {}", self.of(), self.after()))
+        if with_ratio:
+            rows += derivation(self.score("SplitInfo"), math("−∑_v n_v/n log_2 n_v/n"))
+            rows += derivation(self.score("GainRatio"), math("{}/{}", self.score("Gain"), self.score("SplitInfo")))
+        return rows
+
+    def terms(self, group: RowGroup, order: Sequence[int]) -> list[Math]:
+        """A group's impurity with its numbers put in. `order` is that of the classes."""
+        if self.criterion == "squared-error":
+            return [math("{}/{}", self.number(group.impurity * group.weight), amount(group.weight))]
+        counts = [group.counts[at] for at in order if group.counts[at] > 0]
+        if self.criterion != "gini":
+            return _entropy_terms(counts)
+        return [math("1"), *_cut((math("− ({}/{})^2", amount(own), amount(group.weight)) for own in counts), "−")]
+
+    def node(self, group: RowGroup, order: Sequence[int], rows: str = "D") -> list[Row]:
+        return derivation(self.of(rows), self.terms(group, order), self._value(group.impurity))
+
+    def candidate(self, node: RowGroup, one: Candidate, order: Sequence[int]) -> list[Row]:
+        """From the branches' impurities to the score."""
+        name, rows = one.feature, []
+        known = sum(branch.weight for branch in one.branches)
+        shared = one.unknown is not None and one.split_info is not None
+        mix = (math("+ {}/{} × {}", amount(b.weight), amount(known), self.number(b.impurity)) for b in one.branches)
+        before = node.impurity
+        if shared:
+            counts = tuple(map(sum, zip(*(branch.counts for branch in one.branches), strict=True)))
+            before = stats.entropy(counts) or 0.0
+            rows += self.node(RowGroup(known, known, before, counts), order, "K")
+        rows += derivation(self.after(name, "K" if shared else "D"), _sum(mix), self._value(one.remainder))
+        fall = math("{} − {}", self.number(before), self.number(one.remainder))
+        fall = math("{}/{} × ({})", amount(known), amount(node.weight), fall) if shared else fall
+        rows += derivation(self.score(self.fall, name), fall, self._value(one.gain))
+        if one.cuts:
+            cost = math("{} − {}/{}", self.number(one.gain), math("log_2 {}", str(one.cuts)), amount(node.weight))
+            rows += derivation(self.score("NetGain", name), cost, self._value(net_gain(one)))
+        if one.split_info is not None:
+            sizes = [group.weight for group in (*one.branches, one.unknown) if group]
+            rows += derivation(self.score("SplitInfo", name), _entropy_terms(sizes), self._value(one.split_info))
+        if one.split_info and one.fault != "deduction":
+            ratio = math("{}/{}", self.number(net_gain(one)), self.number(one.split_info))
+            rows += derivation(self.score("GainRatio", name), ratio, self._value(one.ratio))
+        return rows
+
+    def average(self, gains: Sequence[float], average: float) -> list[Row]:
+        terms = _sum((math("+ {}", self.number(gain)) for gain in gains), 7)
+        mean = math("{}/{}", tuple(part for term in terms for part in term), str(len(gains)))
+        return derivation(math("AverageGain"), *([mean] if gains[1:] else []), self._value(average))
+
+    def _value(self, value: float | None) -> Math:
+        return math("{}", self.number(value))
+
+    def _column(self, feature: str) -> Math:
+        return (Atom("name", self._names[feature]),) if feature in self._names else math("A")
+
+
+def _entropy_terms(counts: Sequence[float]) -> list[Math]:
+    total = amount(sum(counts))
+    return _cut((math("− {}/{} log_2 {}/{}", *(amount(count), total) * 2) for count in counts), "−")
+
+
+def _sum(terms: Iterable[Math], most: int = MOST_TERMS) -> list[Math]:
+    """Terms that each start with a plus sign, without the first sign."""
+    first, *rest = _cut(terms, "+", most)
+    return [first[1:], *rest]
+
+
+def _cut(terms: Iterable[Math], sign: str, most: int = MOST_TERMS) -> list[Math]:
+    every = list(terms)
+    return every if len(every) <= most else [*every[:3], math(f"{sign} …"), every[-1]]

@@ -1,0 +1,190 @@
+"""The working of each candidate at a node, and their ranking."""
+
+from collections.abc import Iterator, Sequence
+
+from treeviz.analysis.audit import SplitAudit
+from treeviz.analysis.working import Candidate, Cut, RowGroup, Step, net_gain
+from treeviz.charts.gains import branch_names, threshold_text
+from treeviz.exporters.text.columns import width
+from treeviz.figure.colours import class_order
+from treeviz.model.stats import NOISE
+from treeviz.reports.document import (
+    Block,
+    Equations,
+    Formula,
+    Heading,
+    Inline,
+    Paragraph,
+    Strong,
+    Table,
+    clipped,
+)
+from treeviz.reports.formulas import math
+from treeviz.reports.notation import SYMBOLS, Notation
+from treeviz.reports.prose import NOTHING, Prose
+from treeviz.wording import numbers
+
+MOST_BRANCHES, MOST_CLASS_COLUMNS, MOST_RANKED, CUTS_A_ROW = 16, 8, 20, 11
+# In terminal cells: a branch's or a column's name, and all the class names of a table together.
+NAME_CELLS, CLASS_CELLS = 30, 48
+
+
+class Candidates:
+    def __init__(self, audit: SplitAudit, prose: Prose, notation: Notation) -> None:
+        self.prose, self.notation, self.training = prose, notation, audit.training
+        self.features = audit.tree.features_by_name()
+        self.weighted = audit.scorer.data.weights is not None
+        names = [str(label) for label in audit.scorer.classes]
+        self.classes = [prose.name(name) for name in names]
+        self.order = sorted(range(len(names)), key=lambda at: class_order(names[at]))
+
+    def present(self, group: RowGroup, most: int) -> tuple[list[int], list[int]]:
+        """The classes that a group has: all of them or the heaviest few, in the usual order; and the others."""
+        found = [at for at in self.order if group.counts[at] > 0]
+        if len(found) <= most:
+            return found, []
+        heaviest = set(sorted(found, key=lambda at: -group.counts[at])[: most - 1])
+        return [at for at in found if at in heaviest], [at for at in found if at not in heaviest]
+
+    def class_key(self, node: RowGroup) -> Iterator[Paragraph]:
+        """What the tables of counts call the classes, where their names would not fit."""
+        shown, _ = self.present(node, MOST_CLASS_COLUMNS)
+        if short := self._short_names(shown):
+            pairs = (f"{name} = {self.classes[at]}" for name, at in zip(short, shown, strict=True))
+            yield Paragraph(self.prose.say("class key", pairs=self.prose.text("comma").join(pairs)))
+
+    def working(self, step: Step, one: Candidate) -> Iterator[Block]:
+        cuts = step.cuts.get(one.feature, [])
+        yield Heading(2, self.prose.name(one.feature))
+        if remarks := self.prose.sentences(self._remarks(one, cuts)):
+            yield Paragraph(remarks)
+        if len(cuts) > 1:
+            yield from self._cuts(one, cuts)
+        yield self._counts(step.working.node, one)
+        yield Equations(self.notation.candidate(step.working.node, one, self.order))
+
+    def ranking(self, step: Step, ranked: Sequence[Candidate], chosen: bool) -> Iterator[Block]:
+        """`chosen` says whether the winner is the tree's test."""
+        prose, notation, shown = self.prose, self.notation, ranked[:MOST_RANKED]
+        names = [clipped(prose.name(one.feature), NAME_CELLS) for one in shown]
+        columns: list[tuple[Inline, list[str]]] = [(prose.text("Column"), names)]
+        if any(one.threshold is not None for one in shown):
+            limits = [threshold_text(self.features[one.feature], one.threshold) or NOTHING for one in shown]
+            columns.append((prose.text("Threshold"), limits))
+        fall = self.training.criterion if self.training.criterion in SYMBOLS else "gain"
+        figures = [(f"{fall} fall", [one.gain for one in shown])]
+        if any(one.cuts for one in shown):
+            figures.append(("Net", [net_gain(one) for one in shown]))
+        else:
+            figures.insert(0, (f"{fall} after", [one.remainder for one in shown]))
+        if self.training.algorithm != "cart":
+            figures.append(("Split", [one.split_info for one in shown]))
+            figures.append(("Ratio", [None if one.fault == "deduction" else one.ratio for one in shown]))
+        columns += [(prose.text(key), list(map(notation.number, values))) for key, values in figures]
+        columns.append((prose.text("Remark"), [self._remark(step, one, chosen) for one in shown]))
+        rows: list[Sequence[Inline]] = list(zip(*(cells for _, cells in columns), strict=True))
+        if step.working.winner:
+            rows[0] = [Strong(str(cell)) for cell in rows[0]]
+        yield Table([head for head, _ in columns], rows, f"l{'r' * (len(columns) - 2)}l")
+        if rest := len(ranked) - len(shown):
+            yield Paragraph(prose.say("more columns", count=rest), "note")
+
+    def average(self, step: Step) -> Iterator[Block]:
+        """C4.5's average gain."""
+        prose, working = self.prose, step.working
+        left_out = [one.feature for one in working.candidates if not one.fault and not one.averaged]
+        if working.average_gain is not None:
+            yield Paragraph(prose.say("average without" if left_out else "average", names=prose.names(left_out)))
+            gains = [net_gain(one) for one in working.candidates if one.averaged]
+            yield Equations(self.notation.average(gains, working.average_gain))
+        elif left_out and self.training.algorithm == "c45":
+            yield Paragraph(prose.say("no average"))
+
+    def _short_names(self, shown: Sequence[int]) -> list[str]:
+        crowded = sum(width(self.classes[at]) + 2 for at in shown) > CLASS_CELLS
+        return [f"C{number + 1}" for number in range(len(shown))] * crowded
+
+    def _remark(self, step: Step, one: Candidate, chosen: bool) -> str:
+        working = step.working
+        if one.feature == working.winner:
+            return self.prose.text("is chosen" if chosen else "is best")
+        below = not one.eligible and working.average_gain is not None
+        key = "tie" if one.feature in working.ties else one.fault or ("below" if below else None)
+        return self.prose.text(f"is {key}") if key else ""
+
+    def _remarks(self, one: Candidate, cuts: Sequence[Cut]) -> Iterator[list[Inline]]:
+        prose, feature = self.prose, self.features[one.feature]
+        if one.between:
+            if one.cuts and one.least_side:
+                yield prose.say("admissible", least=prose.rows(one.least_side), count=one.cuts)
+            if len(cuts) > 1 and not all(cut.admissible for cut in cuts):
+                yield prose.say("cuts bracketed")
+            ends = one.between if feature.kind == "date" else _short_ends(one)
+            low, high, threshold = (threshold_text(feature, value) for value in (*ends, one.threshold))
+            yield prose.say("best cut", low=low, high=high, threshold=threshold)
+        if one.unknown:
+            key = "one side" if one.split_info is None else "shared"
+            yield prose.say(key, rows=prose.rows(one.unknown.samples), K=Formula(math("K")))
+
+    def _cuts(self, one: Candidate, cuts: Sequence[Cut]) -> Iterator[Table]:
+        feature, best = self.features[one.feature], one.between or (0.0, 0.0)
+        heads = [
+            threshold_text(feature, float(f"{cut.threshold:.7g}") if feature.kind != "date" else cut.threshold)
+            for cut in cuts
+        ]
+        cells: list[Inline] = []
+        for cut in cuts:
+            text = self.notation.number(cut.gain)
+            cells.append(
+                Strong(text) if best[0] <= cut.threshold < best[1] else text if cut.admissible else f"({text})"
+            )
+        widest = max(6, *map(width, heads), *(width(self.notation.number(cut.gain)) + 2 for cut in cuts))
+        lines = -(-len(cuts) // max(2, min(CUTS_A_ROW, 82 // (widest + 1))))
+        each = -(-len(cuts) // lines)
+        for start in range(0, len(cuts), each):
+            head, row = heads[start : start + each], cells[start : start + each]
+            yield Table(
+                [self.prose.text("Midpoint"), *head], [[Formula(self.notation.fall), *row]], "l" + "r" * len(row)
+            )
+
+    def _counts(self, node: RowGroup, one: Candidate) -> Table:
+        prose, notation = self.prose, self.notation
+        shown, others = self.present(node, MOST_CLASS_COLUMNS)
+        head = (self._short_names(shown) or [self.classes[at] for at in shown]) + [prose.text("others")] * bool(others)
+        head += [prose.text("Weight" if self.weighted else "Rows")] + [prose.text("Mean")] * (not self.classes)
+        labels = [
+            clipped(name, NAME_CELLS) for name in branch_names(one, self.features[one.feature], prose.style, prose.lang)
+        ]
+        labels = labels[:MOST_BRANCHES]
+        # The fractions are put in where the table has room for them.
+        room = 76 - max(map(width, labels)) - sum(width(name) + 2 for name in head)
+        worked = bool(self.classes) and not others and 17 * len(shown) + 8 <= room
+        worked = worked and any(group.impurity > NOISE for group in one.branches)
+
+        def row(label: str, group: RowGroup, scored: bool = True) -> list[Inline]:
+            counts = [group.counts[at] for at in shown] + [sum(group.counts[at] for at in others)] * bool(others)
+            cells: list[Inline] = [label, *map(numbers.amount, (*counts, group.weight))]
+            cells += [] if self.classes else [prose.measure(group.mean)]
+            if not worked or not scored:
+                return [*cells, notation.number(group.impurity) if scored else NOTHING]
+            terms = tuple(part for term in notation.terms(group, self.order) for part in term)
+            value = math("{}", notation.number(group.impurity))
+            return [*cells, Formula(math("{} = {}", terms, value) if group.impurity > NOISE else value)]
+
+        kept = len(labels) if len(labels) == len(one.branches) else MOST_BRANCHES // 2
+        rows = [row(label, group) for label, group in zip(labels[:kept], one.branches, strict=False)]
+        if rest := len(one.branches) - kept:
+            rows.append([prose.text("more branches", count=rest), *[""] * (len(head) + 1)])
+        if one.unknown and one.split_info is not None:
+            rows.append(row(prose.text("missing"), one.unknown, False))
+        return Table([prose.text("Branch"), *head, Formula(notation.of("D_v"))], rows, "l" + "r" * (len(head) + 1))
+
+
+def _short_ends(one: Candidate) -> tuple[float, float]:
+    """The values on either side of a cut, with no more digits than keep the threshold between them."""
+    assert one.between is not None and one.threshold is not None
+    for digits in range(7, 17):
+        low, high = (float(f"{value:.{digits}g}") for value in one.between)
+        if low <= one.threshold < high:
+            return low, high
+    return one.between

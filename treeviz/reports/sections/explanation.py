@@ -1,0 +1,190 @@
+"""The document that works a tree out, node by node."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from treeviz.analysis.audit import SplitAudit
+from treeviz.analysis.working import Candidate, Step, ranked
+from treeviz.charts import gains
+from treeviz.charts.canvas import Painter, chart_figure
+from treeviz.figure.compose import compose
+from treeviz.figure.content import Emphasis, StyledTree
+from treeviz.figure.scene import Figure
+from treeviz.figure.space import COLUMN_MARGIN, Space
+from treeviz.options.style import Style
+from treeviz.reports import phrases
+from treeviz.reports.document import (
+    Block,
+    Document,
+    Equations,
+    Formula,
+    Heading,
+    Inline,
+    Paragraph,
+    Picture,
+    Strong,
+)
+from treeviz.reports.formulas import math
+from treeviz.reports.notation import Notation
+from treeviz.reports.prose import Prose
+from treeviz.reports.sections.candidates import Candidates
+from treeviz.reports.sections.verdicts import Verdicts
+from treeviz.wording import numbers
+from treeviz.wording.nodes import printable
+
+MOST_CLASSES_NAMED = 8
+# With more nodes asked for, only the first has its charts.
+MOST_CHARTED = 4
+CHART_WIDTH, CHART_SIZE = 400.0, 9.0
+SYMBOLS = {
+    "D": "D",
+    "n": "n",
+    "A": "A",
+    "nv": "n_v",
+    "Dv": "D_v",
+    "v": "v",
+    "p": "p_k",
+    "k": "k",
+    "mean": "ȳ",
+    "y": "y_i",
+}
+
+
+class Extent(NamedTuple):
+    # Whether the user named the nodes. A leaf then gets its full working too.
+    named: bool
+    most_candidates: int
+
+
+class Explainer:
+    def __init__(self, audit: SplitAudit, style: Style) -> None:
+        self.audit, self.tree, self.training, self.style = audit, audit.counted, audit.training, style
+        self.styled = StyledTree(self.tree, replace(style, title=None, font_size=style.font_size or CHART_SIZE))
+        self.wording = self.styled.wording
+        self.prose = prose = Prose(self.wording.lang, style, phrases.OPENING, phrases.NODE, phrases.VERDICT)
+        self.notation = Notation(prose, self.training.criterion, (one.name for one in audit.examples.features))
+        self.candidates = Candidates(audit, prose, self.notation)
+        self.verdicts = Verdicts(audit, self.wording, prose, self.notation)
+
+    def document(self, steps: Sequence[Step], extent: Extent) -> Document:
+        prose, target, total = self.prose, self.tree.target, len(self.tree.nodes)
+        blocks: list[Block] = [Paragraph(prose.sentences(self._standing()))]
+        if not extent.named and len(steps) < total:
+            blocks.append(Paragraph(prose.say("some nodes", total=total, count=len(steps))))
+        blocks.append(Picture(partial(self._tree_figure, [step.node for step in steps] if extent.named else [])))
+        blocks += self._method()
+        for index, step in enumerate(steps):
+            blocks += self._node(step, extent, charted=not index or (extent.named and len(steps) <= MOST_CHARTED))
+        title = prose.text("title for" if target else "title", target=prose.name(target))
+        title = printable(self.style.title) if self.style.title else title
+        return Document(title, blocks, prose.lang, self.wording.script, self.style)
+
+    def _standing(self) -> Iterator[list[Inline]]:
+        prose, audit, origin = self.prose, self.audit, self.tree.origin
+        library = printable(origin.library) if origin else prose.text("elsewhere")
+        rows = prose.rows(len(audit.scorer.data.rows))
+        yield prose.say(audit.standing, algorithm=prose.text(self.training.algorithm), rows=rows, library=library)
+        if self.tree.task == "score":
+            yield prose.say("booster")
+        if audit.lacking:
+            yield prose.say("lacking", names=prose.names(audit.lacking))
+        if self.candidates.weighted:
+            yield prose.say("weighted")
+
+    def _method(self) -> Iterator[Block]:
+        prose, training = self.prose, self.training
+        symbols = {key: Formula(math(pattern)) for key, pattern in SYMBOLS.items()}
+        with_ratio = training.algorithm != "cart"
+        kind = "ratio" if with_ratio else training.criterion
+        yield Heading(1, prose.text("Method"))
+        yield Paragraph(prose.sentences([prose.say("symbols", **symbols), prose.say(f"{kind} symbols", **symbols)]))
+        yield Equations(self.notation.definitions(with_ratio))
+        rule = [
+            prose.say(f"{training.algorithm} rule", measure=prose.text(training.criterion), least=self.verdicts.least)
+        ]
+        if any(column.kind != "categorical" for column in self.audit.examples.features):
+            deduction = Formula(math("(log_2 m) ∕ n"))
+            key = "snapping" if training.algorithm == "c45" else "midpoints"
+            rule.append(prose.say(key, m=Formula(math("m")), deduction=deduction))
+        yield Paragraph(prose.sentences([*rule, prose.say("leftmost")]))
+        yield Paragraph(prose.say("rounding"), "note")
+
+    def _node(self, step: Step, extent: Extent, charted: bool) -> Iterator[Block]:
+        prose, node, working = self.prose, self.tree.nodes[step.node], step.working
+        key = "split heading" if node.split else "leaf heading"
+        yield Heading(1, prose.text(key, node=str(node.id), name=self.wording.title(node)))
+        verdict = self.verdicts.verdict(step)
+        if not node.split and working.stop in ("pure", "empty"):
+            yield Paragraph(prose.sentences([self._held(step), verdict]))
+            return
+        yield Paragraph(self._held(step))
+        if working.node.weight:
+            yield Equations(self.notation.node(working.node, self.candidates.order))
+        every = ranked(working, self.verdicts.by_ratio)
+        # Where a limit stops growth before any column is scored, the candidates are not part of the story.
+        if node.split or extent.named or (working.stop not in ("small", "depth") and self.audit.standing == "training"):
+            most = extent.most_candidates if node.split or extent.named else 0
+            yield from self._candidates(step, every, most)
+        yield Paragraph(verdict, "verdict")
+        if kept := self.verdicts.kept(step):
+            yield Paragraph(kept)
+        if charted and every:
+            yield from self._charts(step, every)
+
+    def _held(self, step: Step) -> list[Inline]:
+        prose, group, candidates = self.prose, step.working.node, self.candidates
+        held = prose.text("mean", mean=prose.measure(group.mean))
+        if group.counts:
+            shown, others = candidates.present(group, MOST_CLASSES_NAMED)
+            key = "weight" if candidates.weighted else "count"
+            parts = [
+                prose.text(key, name=candidates.classes[at], count=numbers.amount(group.counts[at])) for at in shown
+            ]
+            parts += [prose.text("more classes", count=len(others))] * bool(others)
+            held = prose.text(f"{key}s", counts=prose.text("comma").join(parts))
+        key = "unreached" if not group.weight else "reached" if step.node else "root"
+        return prose.say(key, path=Strong(self.wording.path(step.node)), rows=prose.rows(group.samples), held=held)
+
+    def _candidates(self, step: Step, every: Sequence[Candidate], most: int) -> Iterator[Block]:
+        prose, working, split = self.prose, step.working, self.tree.nodes[step.node].split
+        unparted = [one for one in working.candidates if len(one.branches) < 2]
+        for key, fault in (("one-value", "one-value"), ("no cut", "too-few")):
+            if names := [one.feature for one in unparted if one.fault == fault]:
+                yield Paragraph(prose.say(key, names=prose.names(names)))
+        if not every:
+            return
+        worked = {one.feature for one in every[:most]}
+        if most:
+            worked |= {max(every, key=lambda one: one.gain or 0.0).feature, split.feature if split else ""}
+        shown = [one for one in working.candidates if one.feature in worked and len(one.branches) > 1]
+        if shown:
+            yield from self.candidates.class_key(working.node)
+        for one in shown:
+            yield from self.candidates.working(step, one)
+        if shown:
+            yield Heading(2, prose.text("Ranking"))
+        yield from self.candidates.average(step)
+        yield from self.candidates.ranking(step, every, self.verdicts.is_own_choice(step))
+        if 0 < len(shown) < len(every):
+            yield Paragraph(prose.say("not worked", count=len(every) - len(shown)), "note")
+
+    def _charts(self, step: Step, every: Sequence[Candidate]) -> Iterator[Picture]:
+        def picture(painter: Painter) -> Picture:
+            def draw(width: float, height: float) -> Figure:
+                return chart_figure(self.styled, painter, Space(min(width, CHART_WIDTH), height, COLUMN_MARGIN, True))
+
+            return Picture(draw)
+
+        if every[1:]:
+            yield picture(gains.CandidateBars(self.audit, step.node, step.working, 12))
+        if every[0].between and every[0].feature not in step.cuts:
+            yield picture(gains.ThresholdCurve(self.audit, step.node, every[0]))
+
+    def _tree_figure(self, marked: Sequence[int], width: float, height: float) -> Figure:
+        style = replace(self.style, title=None, node_ids=True, page=None, orientation=None)
+        styled = StyledTree(self.tree, style, Emphasis(marked=marked), fonts=self.styled.fonts)
+        pages = compose(styled, space=Space(width, height, COLUMN_MARGIN)).pages
+        return Figure(pages, styled.fonts, styled.wording.description())

@@ -1,0 +1,56 @@
+"""Scores as a short report."""
+
+from treeviz.analysis.scores import Scores
+from treeviz.exporters.text.columns import aligned
+from treeviz.exporters.text.words import WORDS
+from treeviz.figure.captions import CAPTIONS
+from treeviz.wording import numbers
+from treeviz.wording.nodes import printable
+
+# A wider matrix is listed as the pairs of classes that were confused.
+MOST_COLUMNS = 30
+UNDEFINED = "-"
+
+
+def scores_text(scores: Scores, lang: str = "en") -> str:
+    words = WORDS[lang]
+    summary = [[words["rows"], str(scores.rows), ""]]
+    if scores.unanswered:
+        summary.append([words["no answer"], str(scores.unanswered), ""])
+    if scores.by_class is None or scores.correct is None:
+        errors = {"RMSE": scores.rmse, "MAE": scores.mae}
+        summary += [
+            [name, UNDEFINED if value is None else numbers.measure(value), ""] for name, value in errors.items()
+        ]
+        return "\n".join(aligned([*summary, ["R²", _share(scores.r2), ""]]))
+    summary.append([words["accuracy"], _share(scores.accuracy), f"{scores.correct}/{scores.rows}"])
+    summary.append([words["error rate"], _share(scores.error_rate), f"{scores.rows - scores.correct}/{scores.rows}"])
+    names = [printable(str(label)) for label in scores.classes]
+    classes = [[CAPTIONS[lang]["class"], words["precision"], words["recall"], "F1", words["rows"]]]
+    for name, own in zip(names, scores.by_class.values(), strict=True):
+        classes.append([name, _share(own.precision), _share(own.recall), _share(own.f1), str(own.rows)])
+    return "\n\n".join(
+        "\n".join(lines) for lines in (aligned(summary), aligned(classes), _matrix(scores, names, words))
+    )
+
+
+def _matrix(scores: Scores, names: list[str], words: dict[str, str]) -> list[str]:
+    rows = list(zip(names, scores.confusion, strict=True))
+    if len(names) > MOST_COLUMNS:
+        pairs = [(true, names[at], count) for true, row in rows for at, count in enumerate(row) if count]
+        wrong = sorted((pair for pair in pairs if pair[0] != pair[1]), key=lambda pair: -pair[2])
+        heading = [words["true"], words["predicted"], words["rows"]]
+        return aligned([heading, *([true, said, str(count)] for true, said, count in wrong)], left=(0, 1))
+    if sum(map(len, names)) > 80:
+        # Long names head the columns by number.
+        rows = [(f"{number} {name}", row) for number, (name, row) in enumerate(rows, 1)]
+        names = [str(number) for number in range(1, len(names) + 1)]
+    return aligned([[words["true by predicted"], *names], *([name, *map(str, row)] for name, row in rows)])
+
+
+def _share(value: float | None) -> str:
+    """Only a perfect score prints as 1.000."""
+    if value is None:
+        return UNDEFINED
+    text = numbers.statistic(value)
+    return "0.999" if text == "1.000" and value < 1 else text

@@ -1,0 +1,198 @@
+"""In a few sentences: why a test won, why another lost, why a leaf stopped, and what pruning did."""
+
+from collections.abc import Iterator
+
+from treeviz.analysis.audit import SplitAudit
+from treeviz.analysis.working import Candidate, Step, compared, net_gain, ranked
+from treeviz.model import stats
+from treeviz.model.splits import Threshold
+from treeviz.model.tree import Node
+from treeviz.reports.document import Formula, Inline, Strong
+from treeviz.reports.formulas import math
+from treeviz.reports.notation import Notation
+from treeviz.reports.prose import Prose
+from treeviz.wording import numbers
+from treeviz.wording.nodes import Wording
+
+Sentences = Iterator[list[Inline]]
+# Scores closer than this are not worth remarking on.
+SAME = 1e-6
+
+
+class Verdicts:
+    def __init__(self, audit: SplitAudit, wording: Wording, prose: Prose, notation: Notation) -> None:
+        self.audit, self.wording, self.prose, self.notation = audit, wording, prose, notation
+        self.tree, self.training = audit.counted, audit.training
+        self.by_ratio = self.training.criterion == "gain-ratio"
+        self.terms = {"measure": prose.text(self.training.criterion), "algorithm": prose.text(self.training.algorithm)}
+        rules = audit.scorer.rules
+        self.least = prose.rows(max(rules.min_weight / rules.data.scale, rules.min_rows))
+
+    def is_own_choice(self, step: Step) -> bool:
+        """Whether the working shown is just what gave the tree its test."""
+        split = self.tree.nodes[step.node].split
+        same = split is not None and split.feature == step.working.winner
+        return same and self.audit.standing == "training" and step.raised is None
+
+    def verdict(self, step: Step, rival: str | None = None) -> list[Inline]:
+        """`rival` is a column to account for, whatever its score."""
+        node = self.tree.nodes[step.node]
+        if self.is_own_choice(step):
+            return self.prose.sentences([*self._winner(step), *self._losers(step, rival)])
+        if node.split or self.audit.standing != "training":
+            return self.prose.sentences(self._afresh(step, node))
+        return self.prose.sentences(
+            [
+                *self._leaf(step, node),
+                *(self._losers(step, rival) if rival and step.working.stop in ("no-test", "no-gain") else ()),
+            ]
+        )
+
+    def kept(self, step: Step) -> list[Inline]:
+        """Why pruning left a split standing; nothing if there was no pruning."""
+        if not step.trial or step.fate or (self.training.pruning == "cost-complexity" and not self.training.alpha):
+            return []
+        return self._trial(step, "kept")
+
+    def _winner(self, step: Step) -> Sentences:
+        prose, working = self.prose, step.working
+        best, *others = ranked(working, self.by_ratio)
+        said = self._figures(best) | {"name": Strong(prose.name(best.feature))}
+        if working.ties:
+            tied = [one.feature for one in working.candidates if one.feature in (best.feature, *working.ties)]
+            yield prose.say("wins tie", names=prose.names(tied), **said)
+        elif all(one.fault for one in others):
+            yield prose.say("wins alone", **said)
+        elif working.average_gain is not None:
+            yield prose.say(
+                "wins c45",
+                average=prose.statistic(working.average_gain),
+                **said | {"gain": prose.statistic(net_gain(best))},
+            )
+            if net_gain(best) < working.average_gain - SAME:
+                yield prose.say("slack")
+        else:
+            yield prose.say("wins", **said)
+        close = [one for one in others if one.merit is not None and one.feature not in working.ties][:1]
+        if close and (theirs := self._figures(close[0]))["score"] == said["score"]:
+            yield prose.say("close", **theirs)
+        if not best.gain:
+            yield prose.say("zero", **self.terms)
+        elif len(best.branches) >= 5 and not self.by_ratio and all(one.samples <= 1 for one in best.branches):
+            yield prose.say("key")
+
+    def _losers(self, step: Step, rival: str | None) -> Sentences:
+        """The columns that a reader might have expected to win: those of the most gain and the best score."""
+        every = {one.feature: one for one in ranked(step.working, self.by_ratio)}
+        best = every.get(step.working.winner or "")
+        named = [rival] if rival else []
+        if best:
+            for measure in (lambda one: one.gain or 0.0, lambda one: compared(one, self.by_ratio)):
+                leader = max(every.values(), key=measure)
+                named += [leader.feature] if measure(leader) > measure(best) + SAME else []
+        for name in dict.fromkeys(named):
+            if name not in every:
+                yield self.prose.say("loses absent", name=self.prose.name(name))
+            elif every[name] is not best and name not in step.working.ties:
+                yield self._loser(every[name], best, step)
+
+    def _loser(self, one: Candidate, best: Candidate | None, step: Step) -> list[Inline]:
+        prose, said = self.prose, self._figures(one)
+        if one.fault == "too-few":
+            rule = prose.text("two branches" if self.training.algorithm == "c45" else "every branch", least=self.least)
+            return prose.say("loses too-few", rule=rule, **said)
+        if one.fault:
+            return prose.say("loses deduction", **said)
+        if not one.eligible and step.working.average_gain is not None:
+            return prose.say("loses below", **said | {"gain": prose.statistic(net_gain(one))})
+        if best and (one.gain or 0.0) > (best.gain or 0.0) + SAME:
+            return prose.say("loses net" if one.deduction else "loses ratio", **said)
+        return prose.say("loses", **said)
+
+    def _afresh(self, step: Step, node: Node) -> Sentences:
+        """For rows that the test was not chosen on: what would win now, and what the tree has."""
+        prose, working = self.prose, step.working
+        if step.raised is not None:
+            yield prose.say("raised" if step.raised == node.id else "under raised", node=str(step.raised))
+        if working.winner:
+            best = ranked(working, self.by_ratio)[0]
+            yield prose.say("would win", **self._figures(best) | {"name": Strong(prose.name(best.feature))})
+            if working.ties:
+                yield prose.say("would tie", names=prose.names(working.ties))
+        elif working.stop != "empty" and node.split:
+            yield prose.say("would stop", **self.terms)
+        if not node.split:
+            yield prose.say("own leaf", name=self.wording.title(node))
+            return
+        is_cut = isinstance(node.split, Threshold)
+        test = prose.text("quoted", name=self.wording.step(node.children[0]) if is_cut else self.wording.title(node))
+        fall = self._own_fall(node)
+        measure = prose.text("gain") if self.by_ratio else self.terms["measure"]
+        yield prose.say(
+            "own test" if fall is None else "own score", test=test, measure=measure, score=self.notation.number(fall)
+        )
+
+    def _own_fall(self, node: Node) -> float | None:
+        if self.audit.scorer.data.weights is not None and node.weight is None:
+            return None
+        if self.training.criterion == "squared-error":
+            return stats.error_reduction(self.tree, node)
+        if self.training.criterion != "gini":
+            gain = stats.split_gain(self.tree, node)
+            return gain.gain if gain else None
+        children = [self.tree.nodes[child] for child in node.children]
+        left = sum((stats.gini(child.counts) or 0.0) * (child.total or 0.0) for child in children)
+        fall = (stats.gini(node.counts) or 0.0) - left / node.total if node.total else None
+        return fall and (fall if fall > stats.NOISE else 0.0)
+
+    def _leaf(self, step: Step, node: Node) -> Sentences:
+        prose, training, stop = self.prose, self.training, step.working.stop
+        if step.fate == "moved":
+            yield prose.say("under raised", node=str(step.raised))
+        elif step.fate and step.raised is None and step.working.winner:
+            yield prose.say("grew", name=prose.name(step.working.winner))
+        if step.fate:
+            yield prose.say(step.fate, alpha=self._alpha(), leaves=training.max_leaves or 0)
+            yield self._trial(step, "cut") if step.trial else []
+        elif stop == "pure" and not self.tree.classes:
+            yield prose.say("constant")
+        elif stop:
+            least = numbers.exact(training.min_gain or 0) if stop == "min-gain" else self.least
+            zero = Formula(math("{} = 0", self.notation.of()))
+            yield prose.say(stop, least=least, depth=training.max_depth or 0, zero=zero)
+        if node.counts and node.label is not None and stop not in ("pure", "empty"):
+            most = max(node.counts)
+            tied = [
+                str(label)
+                for label, own in zip(self.tree.classes, node.counts, strict=True)
+                if most - own < stats.EPSILON
+            ]
+            key = "majority" if not stats.is_tie(node) else "tie c45" if training.algorithm == "c45" else "tie"
+            yield prose.say(key, names=prose.names(tied), name=self.wording.classes[node.label])
+
+    def _trial(self, step: Step, outcome: str) -> list[Inline]:
+        assert step.trial is not None
+        leaf, subtree, leaves = step.trial
+        return self.prose.say(
+            f"{self.training.pruning} {outcome}",
+            confidence=numbers.exact(self.training.confidence or 0),
+            leaf=numbers.statistic(leaf, 2),
+            subtree=numbers.statistic(subtree, 2),
+            leaves=leaves,
+            saving=self.prose.measure((leaf - subtree) / (leaves - 1)),
+            alpha=self._alpha(),
+        )
+
+    def _alpha(self) -> Formula:
+        return Formula(math("α = {}", self.prose.measure(self.training.alpha or 0.0)))
+
+    def _figures(self, one: Candidate) -> dict[str, Inline]:
+        figures = {"gain": one.gain, "ratio": one.ratio, "split": one.split_info, "deduction": one.deduction}
+        figures["score"] = compared(one, self.by_ratio)
+        which = self.prose.text("net gain" if one.deduction else "gain")
+        return {
+            **self.terms,
+            "which": which,
+            "name": self.prose.name(one.feature),
+            **{k: self.notation.number(v) for k, v in figures.items()},
+        }

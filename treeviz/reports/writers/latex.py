@@ -1,0 +1,108 @@
+"""A document as a LaTeX file. XeLaTeX compiles any; pdfLaTeX too, if the names are in Western European letters."""
+
+import re
+
+from treeviz.exporters.text.columns import width
+from treeviz.notes import warn
+from treeviz.reports.document import Document, Equations, Formula, Heading, Inline, Paragraph, Strong, Table
+from treeviz.reports.writers.terminal import text_of
+from treeviz.reports.writers.tex import aligned_rows, tex
+
+ESCAPES = str.maketrans(
+    {sign: f"\\{sign}" for sign in "#$%&{}"}
+    | {sign: f"{{{sign}}}" for sign in "[]*"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "_": r"\_\allowbreak{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}"}
+    | {"`": r"\textasciigrave{}", "'": r"\textquotesingle{}", "\u200e": ""}
+    | {"≤": r"\(\le\)", "≥": r"\(\ge\)", "−": r"\(-\)", "×": r"\(\times\)", "→": r"\(\to\)", "›": r"\guilsinglright{}"}
+)
+# Pairs that TeX's fonts would join into a dash or a low quotation mark.
+LIGATURE = re.compile(r"([-,])(?=\1)")
+CJK = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
+# What neither Latin Modern nor the fonts of ctex have.
+FOREIGN = re.compile("[^\x00-\u017f‘’“”–—…·\u2e80-\u9fff\uff00-\uffef]")
+# Terminal cells across the text, and those that the space between two columns takes.
+CELLS, GAP = 88, 2.5
+MOST_ON_A_PAGE = 21
+
+PREAMBLE = r"""% !TeX program = xelatex
+\documentclass[PAPER]{article}
+\usepackage[margin=22mm]{geometry}
+\usepackage{iftex,array,booktabs,longtable}
+\usepackage[fleqn]{amsmath}
+\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\else
+  \usepackage{fontspec}
+\fi
+FONTS\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.6em}
+\setlength{\mathindent}{1.5em}
+\setlength{\LTleft}{1.5em}
+\setcounter{LTchunksize}{500}
+\setlength{\emergencystretch}{3em}
+\renewcommand{\arraystretch}{1.25}
+\allowdisplaybreaks
+\raggedbottom
+\begin{document}"""
+
+
+def latex(document: Document) -> str:
+    parts = [rf"{{\LARGE\bfseries\raggedright {_escaped(document.title)}\par}}"]
+    for block in document.blocks:
+        match block:
+            case Heading(level, text):
+                parts.append(rf"\{'sub' * (level - 1)}section*{{{_escaped(text)}}}")
+            case Paragraph(inlines, tone):
+                text = "".join(map(_inline, inlines))
+                wrappers = {"verdict": "\\begin{quote}\n%s\n\\end{quote}", "note": r"{\small %s\par}"}
+                parts.append(wrappers.get(tone, "%s") % text)
+            case Equations(rows):
+                # After a blank line a display would start with an empty one of its own.
+                parts[-1] += f"\n\\begin{{align*}}\n{aligned_rows(rows)}\n\\end{{align*}}"
+            case Table():
+                parts.append(_table(block))
+    body = "\n\n".join(parts)
+    paper = "letterpaper" if document.style.page == "letter" else "a4paper"
+    return f"{PREAMBLE.replace('PAPER', paper).replace('FONTS', _fonts(body))}\n\n{body}\n\n\\end{{document}}\n"
+
+
+def _fonts(body: str) -> str:
+    lines = "\\usepackage[scheme=plain]{ctex}\n" if CJK.search(body) else ""
+    if foreign := sorted(set(FOREIGN.findall(body))):
+        warn(f"LaTeX's usual fonts lack {' '.join(foreign[:6])}; check the font that \\setmainfont names in the file")
+        lines += "\\IfFontExistsTF{DejaVu Sans}{\\setmainfont{DejaVu Sans}[Scale=0.82]}{}\n"
+    return lines
+
+
+def _table(table: Table) -> str:
+    """A repeated head would need a second run of LaTeX to line up, so a long table has its head only once."""
+    head, *rows = (" & ".join(map(_inline, row)) + r" \\" for row in (table.head, *table.rows))
+    kind, indent = ("tabular", r"\hspace*{1.5em}") if len(rows) <= MOST_ON_A_PAGE else ("longtable", "")
+    start = rf"{indent}\begin{{{kind}}}{{@{{}}{_columns(table)}@{{}}}}"
+    return "\n".join([start, r"\toprule", head, r"\midrule", *rows, r"\bottomrule", rf"\end{{{kind}}}"])
+
+
+def _columns(table: Table) -> str:
+    """Where the table is too wide, its widest columns wrap."""
+    columns = zip(table.head, *table.rows, strict=True)
+    widths = [max(width(text_of(cell)) * (0.7 if isinstance(cell, Formula) else 1) for cell in own) for own in columns]
+    limit = max(widths)
+    while limit > 8 and sum(min(own, limit) + GAP for own in widths) > CELLS:
+        limit -= 1
+    ragged = {"l": r">{\raggedright\arraybackslash}", "r": r">{\raggedleft\arraybackslash}"}
+    return "".join(
+        side if own <= limit else rf"{ragged[side]}p{{{0.96 * limit / CELLS:.2f}\linewidth}}"
+        for side, own in zip(table.align, widths, strict=True)
+    )
+
+
+def _inline(part: Inline) -> str:
+    if isinstance(part, Formula):
+        return f"${tex(part.math)}$"
+    return rf"\textbf{{{_escaped(part.text)}}}" if isinstance(part, Strong) else _escaped(part)
+
+
+def _escaped(text: str) -> str:
+    return LIGATURE.sub(r"\1{}", text.translate(ESCAPES))
