@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from treeviz.explorer.words import WORDS
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Node
-from treeviz.wording import numbers
+from treeviz.wording import catalogue, numbers
 from treeviz.wording.nodes import Wording
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ class Table(Struct):
 
 def table(wording: Wording, node: Node, ranked: Sequence["Ranked"]) -> Table:
     """The best few, and the node's own feature wherever it ranks."""
-    words, digits = WORDS[wording.lang], wording.style.digits
+    words, digits = catalogue.words(wording.lang, "explorer"), wording.style.digits
     shown = [one for rank, one in enumerate(ranked) if rank < MOST_ROWS or one.won]
     columns = _columns(wording, shown)
     write, digits = (
@@ -51,7 +50,7 @@ def table(wording: Wording, node: Node, ranked: Sequence["Ranked"]) -> Table:
 
 def _columns(wording: Wording, shown: Sequence["Ranked"]) -> dict[str, list[float]]:
     """The figures under each caption. The score has a column of its own only where no other holds it."""
-    words, first, scores = WORDS[wording.lang], shown[0], [one.score for one in shown]
+    words, first, scores = catalogue.words(wording.lang, "explorer"), shown[0], [one.score for one in shown]
     if first.gain is None:
         return {words["gini_drop"] if first.measure == "gini" else wording.caption("error_reduction"): scores}
     columns = {wording.caption("gain"): [one.gain or 0.0 for one in shown]}

@@ -16,12 +16,11 @@ from treeviz.explorer.candidates import table
 from treeviz.explorer.details import details
 from treeviz.explorer.parts import Parts
 from treeviz.explorer.pictures import EM, Paint, Painter
-from treeviz.explorer.words import WORDS
 from treeviz.exporters import svg
-from treeviz.exporters.text import words as text_words
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import standing_notes
 from treeviz.figure.legend import legends
+from treeviz.wording import catalogue
 from treeviz.wording.nodes import printable
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ SCRIPTS = ("camera.js", "panel.js", "explorer.js")
 
 
 def page(styled: StyledTree, parts: Parts, ranked: Mapping[int, Sequence["Ranked"]]) -> str:
-    wording, words, dark = styled.wording, WORDS[styled.wording.lang], _dark_twin(styled)
+    wording, words, dark = styled.wording, catalogue.words(styled.wording.lang, "explorer"), _dark_twin(styled)
     painter = Painter(styled, dark)
     pictures = painter.pictures(parts.parts)
     first, markup = pictures[0], pictures[0].svg
@@ -40,7 +39,7 @@ def page(styled: StyledTree, parts: Parts, ranked: Mapping[int, Sequence["Ranked
     candidates = {node: table(wording, styled.tree.nodes[node], own) for node, own in ranked.items() if own}
     told = {
         "nodes": details(styled, parts.homes, candidates),
-        "words": words | {"and": text_words.WORDS[wording.lang]["and"]},
+        "words": {**words, "and": catalogue.words(wording.lang, "text")["and"]},
     }
     data = msgspec.json.encode({"parts": pictures, "em": EM, "direction": painter.direction, **told})
     target = styled.tree.target
@@ -112,7 +111,7 @@ def _legend(styled: StyledTree) -> str:
 
 def _overview(styled: StyledTree, parts: Parts, has_candidates: bool) -> str:
     """What the panel says while no node is picked."""
-    words, views, root = WORDS[styled.wording.lang], styled.views, styled.scope.root
+    words, views, root = catalogue.words(styled.wording.lang, "explorer"), styled.views, styled.scope.root
     span = slice(root, root + views.sizes[root])
     sizes = {
         "nodes": views.sizes[root],

@@ -3,57 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from treeviz.explorer import words as explorer_words
-from treeviz.figure.captions import CAPTIONS
+from treeviz.api.site_text import site_words
 from treeviz.publish.entries import Entry
 from treeviz.publish.making import MOST_SHEETS, BuiltEntry
 
-ENGLISH = {
-    "gallery": "Decision trees",
-    "summary": "Summary",
-    "algorithm": "algorithm",
-    "source": "source",
-    "target": "target",
-    "downloads": "Downloads",
-    "make": "Make this figure",
-    "where": "Run either one in the gallery’s folder.",
-    "shell": "Command line",
-    "python": "Python",
-    "copy": "Copy",
-    "copied": "Copied",
-    "explore": "Explore",
-    "full": "Open in a full window",
-    "before": "Previous",
-    "after": "Next",
-    "sheets": "The first {shown} of the PDF’s {pages:,} pages.",
-    "built": "Built with treeviz {}",
-}
-CHINESE = {
-    "gallery": "决策树图集",
-    "summary": "概要",
-    "algorithm": "算法",
-    "source": "来源",
-    "target": "目标",
-    "downloads": "下载",
-    "make": "生成此图",
-    "where": "在图集所在的文件夹中运行其一即可。",
-    "shell": "命令行",
-    "python": "Python",
-    "copy": "复制",
-    "copied": "已复制",
-    "explore": "交互浏览",
-    "full": "在完整窗口中打开",
-    "before": "上一个",
-    "after": "下一个",
-    "sheets": "PDF 共 {pages:,} 页，此处为前 {shown} 页。",
-    "built": "由 treeviz {} 生成",
-}
-WORDS = {
-    lang: own
-    | {"samples": CAPTIONS[lang]["samples"]}
-    | {key: explorer_words.WORDS[lang][key] for key in ("nodes", "leaves", "depth")}
-    for lang, own in {"en": ENGLISH, "zh": CHINESE}.items()
-}
 FORMAT_NAMES = {"md": "Markdown", "tex": "LaTeX"}
 
 
@@ -81,7 +34,7 @@ class Item(NamedTuple):
 
 class Site:
     def __init__(self, title: str, description: str, lang: str, items: list[Item]) -> None:
-        self.lang, self.words = lang, WORDS[lang]
+        self.lang, self.words = lang, site_words(lang)
         self.title, self.description = title or self.words["gallery"], " ".join(description.split())
         # The entries with no section come first, under no heading.
         sections: dict[str, list[Item]] = {"": []}
