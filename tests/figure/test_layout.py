@@ -35,7 +35,7 @@ styles = st.fixed_dictionaries(
 
 
 def pages_of(tree, paged=False, **style):
-    return compose(request(tree, **style).styled_trees[0], paged).pages
+    return compose(request(tree, **style).trees[0], paged).pages
 
 
 def ink(group, text):
@@ -115,7 +115,7 @@ def test_one_picture(tree, style):
 @settings(max_examples=25)
 @given(trees(60), st.sampled_from(["auto", "down", "right"]), st.sampled_from([{"page": "a4"}, {"width": "130mm"}]))
 def test_pages_hold_every_node_and_links_lead_to_them(tree, layout, size):
-    composed = compose(request(tree, layout=layout, **size).styled_trees[0], paged=True)
+    composed = compose(request(tree, layout=layout, **size).trees[0], paged=True)
     for page in composed.pages:
         assert_clean(page)
     if layout != "auto" and composed.folded:
@@ -150,11 +150,11 @@ def test_tidy_tucks_a_leaf_over_its_neighbour_s_children():
 
 def test_layouts_give_way_in_order_as_room_shrinks(tennis):
     def chosen(**size):
-        return compose(request(tennis, **size).styled_trees[0]).summary
+        return compose(request(tennis, **size).trees[0]).summary
 
     assert "top-down with full cards at 8 pt" in chosen(width="170mm")
     assert "top-down with compact cards" in chosen(width="72mm")
-    assert "left to right" in compose(request(chain(4), width="170mm", height="80mm").styled_trees[0]).summary
+    assert "left to right" in compose(request(chain(4), width="170mm", height="80mm").trees[0]).summary
     assert "8 nodes, an outline" in chosen(width="85mm", height="65mm")
     assert "folded" in chosen(width="85mm", height="40mm")
 
