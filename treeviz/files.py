@@ -1,10 +1,14 @@
 """Reading a file within a size limit, turning its bytes into text, and replacing a file whole or not at all."""
 
 import os
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from stat import S_ISDIR, S_ISREG
+from typing import Any
 
-from treeviz.errors import OutputError, TreevizError
+from treeviz.errors import OptionError, OutputError, TreevizError
 
 PathLike = str | os.PathLike[str]
 
@@ -21,6 +25,16 @@ def read_file(path: PathLike, limit: int, error: type[TreevizError]) -> bytes:
     if max(size, len(data)) > limit:
         raise error(f"{path} is larger than the limit of {limit / 2**20:,.0f} MB")
     return data
+
+
+def read_toml(path: PathLike, limit: int) -> dict[str, Any]:
+    """The keys of a TOML file of at most `limit` bytes. Raises OptionError for any other file."""
+    import tomllib
+
+    try:
+        return tomllib.loads(read_file(path, limit, OptionError).decode("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise OptionError(f"{path} is not a TOML file in UTF-8: {error}") from None
 
 
 def write_file(path: PathLike, data: bytes) -> None:
@@ -44,8 +58,24 @@ def write_file(path: PathLike, data: bytes) -> None:
 
 
 def refuse_overwrite(outputs: Iterable[PathLike], inputs: Iterable[object]) -> None:
-    """Raise if an output is one of the inputs, under any name. Inputs that are not paths are passed over."""
-    sources = [Path(source) for source in inputs if isinstance(source, str | os.PathLike) and Path(source).exists()]
-    for output in map(Path, outputs):
-        if output.exists() and any(output.samefile(source) for source in sources):
+    """Raise if an output is one of the inputs, under any name. Inputs that name no file are passed over.
+
+    The input "-" is also the file that standard input is redirected from.
+    """
+    sources = [source for source in inputs if isinstance(source, str | os.PathLike)]
+    files = {_identity(source) for source in sources}
+    if "-" in sources:
+        with suppress(AttributeError, OSError, ValueError):  # standard input may be absent, closed or in memory
+            files.add(_identity(sys.stdin.fileno()))
+    for output in outputs:
+        if _identity(output) in files - {None}:
             raise OutputError(f"{output} is an input and would be overwritten; choose another output name")
+
+
+def _identity(file: PathLike | int) -> tuple[int, int] | None:
+    """What all the names of a file share. None for a terminal or a pipe, where writing loses nothing."""
+    try:
+        status = os.fstat(file) if isinstance(file, int) else Path(file).stat()
+    except (OSError, ValueError):  # it does not exist, or is text that could be no path
+        return None
+    return (status.st_dev, status.st_ino) if S_ISREG(status.st_mode) or S_ISDIR(status.st_mode) else None

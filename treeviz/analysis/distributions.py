@@ -63,6 +63,10 @@ class Distributions:
         self._levels: list[tuple[Ints, Ints, Floats]] = []
         self.scale = (0.0, 1.0) if tree.classes else (float(target.min()), float(target.max()))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A walk that is under way cannot be copied, so a copy starts its own."""
+        return Distributions, (self._tree, self._columns, self._target)
+
     def of(self, node: Node) -> Distribution | None:
         """None where there is nothing to add to the class bar."""
         rows, weights = self._rows(node.id)

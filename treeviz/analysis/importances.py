@@ -31,16 +31,16 @@ def measure(tree: Tree) -> str:
 
 def _entropy(tree: Tree, node: Node) -> float | None:
     gain = stats.split_gain(tree, node)
-    return gain and gain.gain * sum(sum(tree.nodes[child].counts or ()) for child in node.children)
+    return gain and gain.gain * _branch_weight(tree, node)
 
 
 def _gini(tree: Tree, node: Node) -> float | None:
-    branches = [counts for child in node.children if (counts := tree.nodes[child].counts)]
-    if len(branches) < len(node.children):
-        return None
-    whole = [sum(column) for column in zip(*branches, strict=True)]
-    before, *after = ((stats.gini(counts) or 0.0) * sum(counts) for counts in (whole, *branches))
-    return before - sum(after) if before - sum(after) > stats.NOISE * before else 0.0
+    gain = stats.gini_gain(tree, node)
+    return gain and gain * _branch_weight(tree, node)
+
+
+def _branch_weight(tree: Tree, node: Node) -> float:
+    return sum(sum(tree.nodes[child].counts or ()) for child in node.children)
 
 
 def _variance(tree: Tree, node: Node) -> float | None:

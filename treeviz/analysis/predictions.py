@@ -5,13 +5,12 @@ A row that is shared among branches gets the average of its leaves, weighted by 
 
 from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.errors import ModelError
-from treeviz.model.routing import Columns, Floats, Ints, Router, router
+from treeviz.model.routing import Columns, Floats, Ints, router
 from treeviz.model.stats import EPSILON
 from treeviz.model.tree import Label, Tree
 
@@ -49,15 +48,12 @@ class Answers:
         return table
 
 
-_answers: WeakKeyDictionary[Router, Answers] = WeakKeyDictionary()
-
-
 class Predictions:
     """Rows sent down a tree once, to be asked about in any way."""
 
     def __init__(self, tree: Tree, columns: Columns, rows: int) -> None:
         self.tree, self._columns, self._router = tree, columns, router(tree)
-        self.answers = _answers.setdefault(self._router, Answers(tree))
+        self.answers = tree.cached(Answers)
         # Each row's leaf, or the split that gave it no single branch.
         self.stops = self._router.stops(columns, rows)
         self.shared = np.flatnonzero(~self._router.is_leaf.take(self.stops))

@@ -44,7 +44,7 @@ class Visits(NamedTuple):
     shared: NDArray[np.bool_]
 
 
-class Block(NamedTuple):
+class RowBlock(NamedTuple):
     """Some rows' values, one feature after another."""
 
     values: Floats
@@ -121,14 +121,14 @@ class Router:
                 by_id[list(node.children)] = shares
         return np.where(by_id > EPSILON, by_id, 0.0)[self.ids]
 
-    def _block(self, columns: Columns, rows: slice | Ints, size: int) -> Block:
+    def _block(self, columns: Columns, rows: slice | Ints, size: int) -> RowBlock:
         values = np.zeros((1, size)) if not self.features else np.empty((len(self.features), size))
         for index, feature in enumerate(self.features):
             values[index] = columns[feature.name][rows]
         has_gaps = self.has_no_zero or bool(np.isnan(values.min(initial=0.0)))
-        return Block(values.ravel(), self.column * size, has_gaps)
+        return RowBlock(values.ravel(), self.column * size, has_gaps)
 
-    def _step(self, block: Block, row: Ints, slot: Ints) -> Ints:
+    def _step(self, block: RowBlock, row: Ints, slot: Ints) -> Ints:
         """The slot that each row moves to."""
         # Every index is in range, and "clip" spares NumPy the check.
         index = block.starts.take(slot, mode="clip")
@@ -153,7 +153,7 @@ class Router:
             moved[at] = self.missing[slot[at]]
         return moved
 
-    def _descend(self, block: Block, row: Ints, slot: Ints) -> Ints:
+    def _descend(self, block: RowBlock, row: Ints, slot: Ints) -> Ints:
         """The slot where each row can go no further by itself."""
         reached, place = slot.copy(), np.arange(len(row))
         while len(place):
@@ -270,16 +270,9 @@ def _last_rounding_within(bounds: Floats) -> Floats:
     return last
 
 
-_latest: Router | None = None
-
-
 def router(tree: Tree) -> Router:
-    """The tree's router. The latest is kept, since a tree is often asked about one row after another."""
-    global _latest
-    found = _latest
-    if found is None or found.tree is not tree:
-        found = _latest = Router(tree)
-    return found
+    """The tree's router. It is kept, since a tree is often asked about one row after another."""
+    return tree.cached(Router)
 
 
 def walk(tree: Tree, columns: Columns, rows: int) -> Iterator[Visits]:

@@ -66,6 +66,17 @@ def split_gain(tree: Tree, node: Node) -> Gain | None:
     return gain_of(known, sum(node.unknown))
 
 
+def gini_gain(tree: Tree, node: Node) -> float | None:
+    """How much a split lowers the Gini impurity of the rows in its branches. None for a leaf, or without counts."""
+    branches = [counts for child in node.children if (counts := tree.nodes[child].counts)]
+    if not branches or len(branches) < len(node.children):
+        return None
+    whole = [sum(column) for column in zip(*branches, strict=True)]
+    before, *after = ((gini(counts) or 0.0) * sum(counts) for counts in (whole, *branches))
+    removed = before - sum(after)
+    return removed / sum(whole) if removed > NOISE * before else 0.0
+
+
 def error_reduction(tree: Tree, node: Node) -> float | None:
     """How much a regression split lowers the node's mean squared error."""
     if not node.children or node.variance is None or not node.total:

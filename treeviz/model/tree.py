@@ -1,7 +1,7 @@
 """The tree: a flat, immutable list of nodes in preorder. A field that is not known is None, never 0."""
 
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from treeviz.model.training import Training
 
 Label = str | bool | int | float
 Amount = Annotated[float, Meta(ge=0)]
+Built = TypeVar("Built")
 
 
 class Feature(Record, frozen=True):
@@ -55,7 +56,7 @@ class Node(Record, frozen=True):
         return self.samples if self.weight is None else self.weight
 
 
-class Tree(Record, frozen=True, kw_only=True):
+class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
     # A "score" tree is a member of a booster: its leaves add to a sum and are not predictions of the target.
     task: Literal["classification", "regression", "score"]
     target: str | None = None
@@ -67,6 +68,15 @@ class Tree(Record, frozen=True, kw_only=True):
     # Whether the statistics are those of other rows than the ones the tree was learned from.
     recounted: bool = False
     nodes: tuple[Node, ...]
+
+    def cached(self, build: Callable[["Tree"], Built]) -> Built:
+        """`build(tree)`, made once and kept while this tree lives. It reaches no copy, pickle or file."""
+        if build not in (kept := vars(self).setdefault("_cache", {})):
+            # Built on a copy, since a reference back to this tree would keep it alive.
+            # Threads that race all get the first result.
+            kept.setdefault(build, build(replace(self)))
+        found: Built = kept[build]
+        return found
 
     def features_by_name(self) -> dict[str, Feature]:
         return {feature.name: feature for feature in self.features}
@@ -83,6 +93,17 @@ class Tree(Record, frozen=True, kw_only=True):
             for child in node.children:
                 parents[child] = node.id
         return parents
+
+    def line_to(self, node: int) -> list[int]:
+        """The nodes from the root down to this one."""
+        line = [0]
+        while line[-1] != node:
+            # In preorder, a node lies under the last child that does not come after it.
+            line.append(max(child for child in self.nodes[line[-1]].children if child <= node))
+        return line
+
+    def leaf_count(self) -> int:
+        return sum(not node.children for node in self.nodes)
 
     def depths(self) -> list[int]:
         depths = [0] * len(self.nodes)
