@@ -11,7 +11,7 @@ PACKAGE = Path(__file__).parent
 
 
 def fill(template: str, /, **values: object) -> str:
-    """The template at this path within the package, filled in. It is compiled once."""
+    """The template at this path within the package, filled in, without its last line break. It is compiled once."""
     return _environment().get_template(template).render(values)
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Node
 from treeviz.wording import catalogue, numbers
+from treeviz.wording.conditions import branch_texts
 from treeviz.wording.nodes import Wording
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ NO_BREAK = "\u00a0"
 MARKS = {None: "", "below-average": f"{NO_BREAK}*", "deduction": f"{NO_BREAK}†"}
 
 
-class Table(Struct):
+class CandidateTable(Struct):
     head: list[str]
     rows: list[list[str]]
     # The row of the feature that the node tests; -1 if there is none.
@@ -28,7 +29,7 @@ class Table(Struct):
     notes: list[str]
 
 
-def table(wording: Wording, node: Node, ranked: Sequence["Ranked"]) -> Table:
+def candidate_table(wording: Wording, node: Node, ranked: Sequence["Ranked"]) -> CandidateTable:
     """The best few, and the node's own feature wherever it ranks."""
     words, digits = catalogue.words(wording.lang, "explorer"), wording.style.digits
     shown = [one for rank, one in enumerate(ranked) if rank < MOST_ROWS or one.won]
@@ -45,7 +46,7 @@ def table(wording: Wording, node: Node, ranked: Sequence["Ranked"]) -> Table:
     if more := len(ranked) - len(shown):
         notes.append(words["more_candidates"].format(more))
     chosen = next((row for row, one in enumerate(shown) if one.won), -1)
-    return Table([words["feature"], *columns], rows, chosen, notes)
+    return CandidateTable([words["feature"], *columns], rows, chosen, notes)
 
 
 def _columns(wording: Wording, shown: Sequence["Ranked"]) -> dict[str, list[float]]:
@@ -65,8 +66,6 @@ def _test(wording: Wording, node: Node, one: "Ranked") -> str:
     # On the rows that the tree was learned from, the winner's threshold reads as it does on the edge.
     if one.won and isinstance(node.split, Threshold) and node.split.threshold == one.threshold:
         test = wording.branch(node.children[0])
-    elif wording.features[one.feature].kind == "date":
-        test = f"≤ {numbers.date(one.threshold)}"
     else:
-        test = f"≤ {numbers.exact(float(f'{one.threshold:.12g}'))}"
+        test = branch_texts(Threshold(one.feature, one.threshold), wording.features[one.feature], wording.lang)[0]
     return f"{wording.name(one.feature)} {test.replace(' ', NO_BREAK, 1)}"

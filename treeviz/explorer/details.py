@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from msgspec import Struct
 
 from treeviz.analysis.rules import Condition, narrowed, rule_of
-from treeviz.explorer.candidates import Table
+from treeviz.explorer.candidates import CandidateTable
 from treeviz.exporters.text.rules import RuleWriter
 from treeviz.figure.content import StyledTree
 from treeviz.model.tree import Node
@@ -17,7 +17,7 @@ GAP = "\0"
 MOST_CLASSES = 12
 
 
-class Detail(Struct, omit_defaults=True):
+class NodeDetail(Struct, omit_defaults=True):
     title: str
     is_leaf: bool
     parent: int
@@ -36,10 +36,10 @@ class Detail(Struct, omit_defaults=True):
     condition: str = ""
     # A leaf's class, where its title says more than that.
     name: str = ""
-    candidates: Table | None = None
+    candidates: CandidateTable | None = None
 
 
-class _Rules(RuleWriter):
+class _RulePieces(RuleWriter):
     def around_conditions(self, node: Node) -> list[str]:
         """The conclusion starts a line, as each condition does."""
         pieces = self.rule(rule_of(self.wording.tree, node, [Condition(GAP)] if node.id else [])).split(GAP)
@@ -49,15 +49,17 @@ class _Rules(RuleWriter):
         return GAP if condition.feature == GAP else super()._condition(condition)
 
 
-def details(styled: StyledTree, homes: Mapping[int, int], candidates: Mapping[int, Table]) -> dict[int, Detail]:
+def details(
+    styled: StyledTree, homes: Mapping[int, int], candidates: Mapping[int, CandidateTable]
+) -> dict[int, NodeDetail]:
     """Of every node that is drawn, and of those between the root of the tree and the drawn root."""
     wording, wanted, node_id = styled.wording, set(homes), styled.scope.root
     while (node_id := wording.parents[node_id]) >= 0:
         wanted.add(node_id)
-    rules, found = _Rules(wording), {}
+    rules, found = _RulePieces(wording), {}
     positions = {feature.name: index for index, feature in enumerate(styled.tree.features)}
     for node, condition in _conditions(styled, wanted):
-        detail = found[node.id] = Detail(
+        detail = found[node.id] = NodeDetail(
             wording.title(node),
             not node.split,
             wording.parents[node.id],

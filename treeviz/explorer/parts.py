@@ -14,24 +14,24 @@ WHOLE, ACROSS, LEVELS = 63, 12, 4
 BRANCHES, MOST_RUNS = 24, 20
 
 
-class Part(NamedTuple):
+class TreePart(NamedTuple):
     view: View
     # The part with the fold that opens this one, and that fold's position among its cards; -1 for the first part.
     above: int
     fold: int
 
 
-class Parts(NamedTuple):
-    parts: list[Part]
+class TreeParts(NamedTuple):
+    parts: list[TreePart]
     # The part to show for each node: the one where its subtree is open, if any.
     homes: dict[int, int]
     # The nodes that MOST_NODES keeps out.
     left_out: int
 
 
-def split_up(styled: StyledTree) -> Parts:
+def split_up(styled: StyledTree) -> TreeParts:
     views, nodes = styled.views, styled.tree.nodes
-    parts: list[Part] = []
+    parts: list[TreePart] = []
     homes: dict[int, int] = {}
     pending = [((False, 0.0), -1, -1, styled.scope)]
     while pending and len(homes) < MOST_NODES:
@@ -44,8 +44,8 @@ def split_up(styled: StyledTree) -> Parts:
             if item.kind in ("fold", "rest") and views.count(inner, 1) > 1:
                 weight = sum(nodes[node].samples or views.sizes[node] for node in item.branches or (item.node,))
                 heapq.heappush(pending, ((item.node not in views.favoured, -weight), len(parts), position, inner))
-        parts.append(Part(view, above, fold))
-    return Parts(parts, homes, views.count(styled.scope, len(nodes)) - len(homes) if pending else 0)
+        parts.append(TreePart(view, above, fold))
+    return TreeParts(parts, homes, views.count(styled.scope, len(nodes)) - len(homes) if pending else 0)
 
 
 def _view(views: TreeViews, scope: Scope) -> View:

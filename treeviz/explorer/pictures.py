@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from treeviz.explorer.parts import Part
+from treeviz.explorer.parts import TreePart
 from treeviz.exporters import svg
 from treeviz.figure.cards import COMPACT, FULL, Cards
 from treeviz.figure.content import StyledTree
@@ -18,7 +18,7 @@ EM = 10.0
 CARDS = ("split", "leaf", "fold", "rest")
 
 
-class Card(Struct):
+class PlacedCard(Struct):
     node: int
     kind: str
     # The position of the card above it; -1 for the first.
@@ -28,16 +28,16 @@ class Card(Struct):
     opens: int = -1
 
 
-class Picture(Struct):
+class PartPicture(Struct):
     width: float
     height: float
     svg: str
-    cards: list[Card]
+    cards: list[PlacedCard]
     above: int
     fold: int
 
 
-class Paint(NamedTuple):
+class SvgColour(NamedTuple):
     """A colour as one attribute of one kind of SVG element."""
 
     element: str
@@ -45,42 +45,42 @@ class Paint(NamedTuple):
     colour: str
 
 
-class Painter:
+class PartPainter:
     """Draws parts, and gathers their texts and colours. `dark` is the same tree in the dark theme, if wanted."""
 
     def __init__(self, styled: StyledTree, dark: StyledTree | None) -> None:
         self._styled, self._dark = styled, dark
         self.direction = "right" if styled.style.layout == "right" else "down"
         self.texts: set[tuple[str, bool]] = set()
-        self.dark_colours: dict[Paint, str] = {}
+        self.dark_colours: dict[SvgColour, str] = {}
 
-    def pictures(self, parts: Iterable[Part]) -> list[Picture]:
-        pictures: list[Picture] = []
+    def pictures(self, parts: Iterable[TreePart]) -> list[PartPicture]:
+        pictures: list[PartPicture] = []
         for part in parts:
             if pictures:
                 pictures[part.above].cards[part.fold].opens = len(pictures)
             pictures.append(self._picture(part))
         return pictures
 
-    def _picture(self, part: Part) -> Picture:
+    def _picture(self, part: TreePart) -> PartPicture:
         drawing = self._draw(self._styled, part)
         self.texts.update((m.text, m.bold) for group in drawing.groups for m in group.marks if isinstance(m, Text))
         # Both themes give the same shapes, so a part is drawn again only to learn a new colour.
         if self._dark and not self.dark_colours.keys() >= set(_paints(drawing)):
             for light, dark in zip(_paints(drawing), _paints(self._draw(self._dark, part)), strict=True):
-                self.dark_colours.setdefault(Paint(*light), dark[2])
+                self.dark_colours.setdefault(SvgColour(*light), dark[2])
         groups = [group for group in drawing.groups if group.role in CARDS]
         cards = [
-            Card(
+            PlacedCard(
                 item.node, item.kind, parent, tuple(round(v, 1) for v in (group.x, group.y, group.width, group.height))
             )
             for item, parent, group in zip(part.view.items, part.view.parents, groups, strict=True)
         ]
         splits = {group.node: group for group in groups if group.role == "split"}
         markup = "".join(svg.group(_owned(group, splits.get(group.node))) for group in drawing.groups)
-        return Picture(round(drawing.width, 1), round(drawing.height, 1), markup, cards, part.above, part.fold)
+        return PartPicture(round(drawing.width, 1), round(drawing.height, 1), markup, cards, part.above, part.fold)
 
-    def _draw(self, styled: StyledTree, part: Part) -> Drawing:
+    def _draw(self, styled: StyledTree, part: TreePart) -> Drawing:
         cut = COMPACT if styled.style.cards == "compact" else FULL
         return Diagram(Cards(styled, cut, EM), self.direction).draw(part.view, {})
 

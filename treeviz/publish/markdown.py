@@ -8,8 +8,7 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from treeviz.publish.pages import CODE_SPAN
-from treeviz.publish.site import Item, Site
+from treeviz.publish.site import CODE_SPAN, Item, Site
 
 COLUMNS = 3
 # A small picture's greatest width and height in pixels, and its colours.

@@ -1,5 +1,6 @@
 """What a gallery's web pages and its Markdown both say."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ from treeviz.api.site_text import site_words
 from treeviz.publish.entries import Entry
 from treeviz.publish.making import MOST_SHEETS, BuiltEntry
 
+# Captions are plain text, but for `code` in backticks.
+CODE_SPAN = re.compile(r"`([^`]+)`")
 FORMAT_NAMES = {"md": "Markdown", "tex": "LaTeX"}
 
 
