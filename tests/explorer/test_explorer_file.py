@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 import zlib
 from base64 import b64decode
 
@@ -100,3 +102,21 @@ def test_a_losing_threshold_keeps_the_digits_that_part_the_rows():
     table = {"x": list(range(12)), "stamp": [10**13 + 2 * (row > 4) for row in range(12)], "y": ["a"] * 6 + ["b"] * 6}
     rows = unpacked(treeviz.fit(table, algorithm="cart"), data=table)["nodes"]["0"]["candidates"]["rows"]
     assert [row[0].split() for row in rows] == [["x", "≤", "5.5"], ["stamp", "≤", "10000000000001"]]
+
+
+def test_names_in_the_title_and_the_legend_stay_text():
+    tree = treeviz.fit({"x": [1, 2, 3, 4], "<u>y": ["<u>a", "<u>a", "b", "b"]}, algorithm="cart")
+    page = treeviz.render(tree, format="html").decode()
+    assert "<u>" not in page
+    assert "<h1>Decision tree for &lt;u&gt;y</h1>" in page
+    assert "</i>&lt;u&gt;a</span>" in page
+
+
+def test_only_html_loads_the_template_engine():
+    code = """
+import sys, treeviz
+for kind in ("pdf", "html"):
+    treeviz.render({"x": {"p": "a", "q": "b"}}, format=kind)
+    print("jinja2" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["False", "True"]

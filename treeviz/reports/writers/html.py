@@ -1,5 +1,7 @@
 """A document as HTML with MathML. It has no ids, scripts or style sheet, so any number can share a page."""
 
+from functools import cache
+
 from treeviz.exporters.svg import svg
 from treeviz.figure.fonts import LANGUAGE_TAGS
 from treeviz.figure.scene import Figure
@@ -18,6 +20,7 @@ def fragment(document: Document, most_height: str = "none") -> str:
         document=document,
         lang=LANGUAGE_TAGS.get(document.lang, document.lang),
         most_height=most_height,
+        cache=cache,
         continues_sum=continues_sum,
         figure=lambda block: figure_element(block.draw(WIDTH, HEIGHT)),
     )
