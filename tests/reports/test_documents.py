@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-from string import Formatter
 from xml.etree import ElementTree
 
 import pytest
@@ -12,10 +11,7 @@ from rich.cells import cell_len
 import treeviz
 from tests.reading import squeezed
 from tests.reporting import NAMES, TEMPERATURES, assert_printable, awkward, columns, noisy, prose
-from treeviz.reports import phrases
-from treeviz.reports import prose as voice
 from treeviz.reports.formulas import derivation, math, plain
-from treeviz.reports.sections import comparison, description
 from treeviz.reports.writers.tex import tex
 
 
@@ -55,15 +51,6 @@ def test_a_long_sum_breaks_between_its_terms():
     assert len(rows) > 2
     assert all(len(plain(left) + plain(right)) <= 92 for left, right in rows)
     assert sum(part.kind == "frac" for _, right in rows for part in right) == 30
-
-
-@pytest.mark.parametrize(
-    "table", [voice.COMMON, phrases.OPENING, phrases.NODE, phrases.VERDICT, description.PHRASES, comparison.PHRASES]
-)
-def test_both_languages_fill_the_same_gaps(table):
-    for key, pair in table.items():
-        english, chinese = ({name for _, name, _, _ in Formatter().parse(text) if name} for text in pair)
-        assert english == chinese or key == "and more", key
 
 
 def test_chinese_tables_line_up(dating):

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from treeviz.charts.canvas import Canvas, TooSmall, drawing
+from treeviz.charts.canvas import Canvas, TooSmall
 from treeviz.figure.colours import mix
+from treeviz.figure.frame import drawing
 from treeviz.figure.scene import Box, Drawing, Line, Mark
 
 Look = Literal["strong", "plain", "faint", "hollow"]

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from treeviz.charts.captions import CAPTIONS
 from treeviz.errors import OptionError
 from treeviz.figure.content import StyledTree
-from treeviz.figure.frame import legend, paragraph, stack
+from treeviz.figure.frame import drawing, legend, paragraph, stack, title
 from treeviz.figure.page_fit import SLIDE_SIZES, SMALLEST_SIZE, USUAL_SIZE, background
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Box, Drawing, Figure, Group, Mark, Point, Scene
+from treeviz.figure.scene import Box, Drawing, Figure, Mark, Point, Scene
 from treeviz.figure.space import NATURAL_MARGIN, Space, given_space
 from treeviz.options.style import MM
-from treeviz.wording.nodes import printable
+from treeviz.wording import catalogue
 
 # In ems: a chart's width when none is given, and the least that any can take.
 NATURAL_WIDTH, LEAST_WIDTH = 40.0, 17.0
@@ -28,7 +27,7 @@ class Canvas:
 
     def __init__(self, styled: StyledTree, em: float, width: float, height: float, fills: bool, loose: bool) -> None:
         self.styled, self.theme, self.name = styled, styled.theme, styled.wording.name
-        self.words, self.pen = CAPTIONS[styled.wording.lang], Pen(styled.fonts, em)
+        self.words, self.pen = chart_words(styled), Pen(styled.fonts, em)
         self.height, self.fills = height, fills
         # Where no width was asked for, a chart that needs more may take up to `widest`.
         self.width, self.widest = min(width, NATURAL_WIDTH * em) if loose else width, width
@@ -70,7 +69,8 @@ def chart_figure(styled: StyledTree, painter: Painter, space: Space | None = Non
     style = styled.style
     fills = fills or bool(not space and (style.height or style.page == "slide"))
     space = space or given_space(style) or Space(190 * MM, 260 * MM, NATURAL_MARGIN)
-    sizes = SLIDE_SIZES if style.page == "slide" else (PAGE_SIZE,) * space.fixed_height + (USUAL_SIZE, SMALLEST_SIZE)
+    usual = (PAGE_SIZE, USUAL_SIZE, SMALLEST_SIZE) if space.fixed_height else (USUAL_SIZE, SMALLEST_SIZE)
+    sizes = SLIDE_SIZES if style.page == "slide" else usual
     for em in (style.font_size,) if style.font_size else sizes:
         if space.inner[0] < LEAST_WIDTH * em:
             continue
@@ -87,15 +87,6 @@ def chart_figure(styled: StyledTree, painter: Painter, space: Space | None = Non
     raise too_small(space)
 
 
-def title(styled: StyledTree, em: float, width: float) -> Drawing:
-    text = styled.style.title
-    return (
-        paragraph(Pen(styled.fonts, 1.3 * em), printable(text), width, styled.theme.ink, True)
-        if text
-        else Drawing(0, 0, [])
-    )
-
-
 def on_page(styled: StyledTree, whole: Drawing, space: Space) -> Scene:
     width = space.inner[0] if space.fixed_width else whole.width
     height = space.inner[1] if space.fixed_height else whole.height
@@ -108,22 +99,13 @@ def too_small(space: Space) -> OptionError:
     return OptionError(f"{size} cannot hold this figure with readable text; give a larger width or height")
 
 
-def drawing(width: float, height: float, marks: Sequence[Mark], role: str = "chart") -> Drawing:
-    return Drawing(width, height, [Group(0, 0, width, height, marks, role)])
-
-
 def dot(at: Point, radius: float, fill: str | None, stroke: str | None = None, thickness: float = 0.0) -> Box:
     return Box(at[0] - radius, at[1] - radius, 2 * radius, 2 * radius, fill, stroke, thickness, radius)
 
 
-def share(value: float | None) -> str:
-    """A percentage to one decimal. Only none is 0%, and only all is 100%."""
-    if value is None:
-        return "–"
-    if value in (0, 1):
-        return f"{value:.0%}"
-    return "<0.1%" if value < 0.0005 else ">99.9%" if value >= 0.9995 else f"{value:.1%}"
+def chart_words(styled: StyledTree) -> catalogue.Words:
+    return catalogue.words(styled.wording.lang, "terms", "charts")
 
 
-def counted(words: dict[str, str], count: int, one: str, many: str) -> str:
-    return words[f"1 {one}"] if count == 1 else words[f"n {many}"].format(count)
+def counted(words: catalogue.Words, count: int, thing: str) -> str:
+    return words[f"one {thing}" if count == 1 else f"{thing} count"].format(count)

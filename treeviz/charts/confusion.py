@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from treeviz.analysis.scores import Scores
-from treeviz.charts.canvas import Canvas, TooSmall, drawing, share
-from treeviz.charts.captions import CAPTIONS
+from treeviz.charts.canvas import Canvas, TooSmall, chart_words
 from treeviz.figure.bars import swatch
 from treeviz.figure.colours import class_order, lightness, mix
 from treeviz.figure.content import StyledTree
+from treeviz.figure.frame import drawing
 from treeviz.figure.scene import Box, Drawing, Line, Mark
-from treeviz.wording.numbers import percent
+from treeviz.wording.numbers import fine_percent, percent
 
 # In ems: the width that a cell likes, its most, and its most height.
 USUAL_CELL, WIDEST_CELL, TALLEST_CELL = 5.2, 9.0, 3.4
@@ -32,23 +32,25 @@ class ConfusionGrid:
         self.rates = list((scores.by_class or {}).values())
 
     def description(self, styled: StyledTree) -> str:
-        return CAPTIONS[styled.wording.lang]["confusion"]
+        return chart_words(styled)["confusion"]
 
     def table(self, styled: StyledTree) -> list[list[str]]:
-        words, rows = CAPTIONS[styled.wording.lang], self._rows(styled, self.top)
+        words, rows = chart_words(styled), self._rows(styled, self.top)
         head = [f"{words['true']} \\ {words['predicted']}", *(row.name for row in rows)]
         return [head, *([row.name, *map(str, row.counts)] for row in rows)]
 
     def draw(self, canvas: Canvas) -> Drawing:
         words, scores, classes = canvas.words, self.scores, len(self.scores.classes)
-        notes = [words["accuracy"].format(share(scores.accuracy), scores.correct, scores.rows), words["shading"]]
-        notes += [words["unanswered"].format(scores.unanswered)] * bool(scores.unanswered)
+        accuracy = words["accuracy note"].format(fine_percent(scores.accuracy), scores.correct, scores.rows)
+        notes = [accuracy, words["shading"]]
+        if scores.unanswered:
+            notes.append(words["unanswered"].format(scores.unanswered))
         for count in range(min(classes, self.top), min(classes, 2, self.top) - 1, -1):
             rows = self._rows(canvas.styled, count)
             for numbered in (False, True):
                 if not (grid := _Grid(canvas, rows, numbered)).fits:
                     continue
-                pooled = [words["pooled"]] * (len(rows) < classes)
+                pooled = [words["pooled"]] if len(rows) < classes else []
                 foot = canvas.notes(notes + pooled, max(grid.width, min(canvas.width, 22 * canvas.pen.em)))
                 if body := grid.draw(canvas.room(foot)):
                     return canvas.stacked(body, foot)
@@ -59,13 +61,14 @@ class ConfusionGrid:
         common = sorted(range(len(names)), key=lambda at: -self.rates[at].rows)
         count = count if count + 1 < len(names) else len(names) if count >= len(names) else count - 1
         groups = [[at] for at in sorted(common[:count], key=lambda at: class_order(names[at]))]
-        groups += [common[count:]] * (count < len(names))
+        if count < len(names):
+            groups.append(common[count:])
         rows = []
         for group in groups:
             sums = [sum(column) for column in zip(*(matrix[at] for at in group), strict=True)]
             counts, at = [sum(sums[at] for at in other) for other in groups], group[0]
             if group[1:]:
-                rows.append(Row(CAPTIONS[styled.wording.lang]["others"].format(len(group)), None, counts, None, None))
+                rows.append(Row(chart_words(styled)["more classes"].format(len(group)), None, counts, None, None))
             else:
                 colour = styled.colours[at] if at < len(styled.colours) else None
                 rows.append(
@@ -82,18 +85,19 @@ class _Grid:
         self.canvas, self.rows = canvas, rows
         # Among many classes, the sign moves to the caption to leave the columns narrow.
         roomy = len(rows) <= 6 and not numbered
-        self.rate = share if roomy else lambda own: "–" if own is None else percent(own).removesuffix("%")
-        self.recall, self.precision = (words[key] + " %" * (not roomy) for key in ("recall", "precision"))
+        self.rate = fine_percent if roomy else lambda own: "–" if own is None else percent(own).removesuffix("%")
+        self.recall, self.precision = (words[key] if roomy else f"{words[key]} %" for key in ("recall", "precision"))
         figures = [*(str(count) for row in rows for count in row.counts), *(self.rate(row.precision) for row in rows)]
         least = max(pen.width(text, True) for text in figures) + 0.35 * em
         self.right = max(pen.width(text) for text in (self.recall, *(self.rate(row.recall) for row in rows))) + 0.7 * em
-        self.inset = 1.15 * em + numbered * (pen.width(str(len(rows))) + 0.5 * em)
+        self.inset = 1.15 * em + (pen.width(str(len(rows))) + 0.5 * em if numbered else 0.0)
         widest = canvas.widest if len(rows) > 4 else canvas.width
         most = min(14 * em, 0.3 * widest, widest - self.right - least * len(rows) - self.inset - 0.6 * em)
         self.fits = most >= min(5 * em, max(pen.width(row.name) for row in rows))
         if not self.fits:
             return
-        self.names = [pen.wrap(row.name, max(most, pen.width(row.name) * (most < 5 * em)), most=2) for row in rows]
+        # In so little room every name fits on one line, or the grid would not fit at all.
+        self.names = [[row.name] if most < 5 * em else pen.wrap(row.name, most, most=2) for row in rows]
         captions = max(pen.width(self.precision), pen.width(words["true"], True))
         self.left = (
             max(captions, self.inset + max(pen.width(line) for lines in self.names for line in lines)) + 0.6 * em
@@ -117,31 +121,30 @@ class _Grid:
         pen, theme, words, em = canvas.pen, canvas.theme, canvas.words, canvas.pen.em
         top, below = (1 + max(map(len, self.heads))) * pen.line + 0.65 * em, pen.line + 0.3 * em
         least = max(map(len, self.names)) * pen.line + 0.25 * em
-        height = min(
-            (room - top - below) / len(rows), max(least, min(0.72 * cell, TALLEST_CELL * em * (1 + canvas.fills)))
-        )
+        tallest = TALLEST_CELL * em * (2 if canvas.fills else 1)
+        height = min((room - top - below) / len(rows), max(least, min(0.72 * cell, tallest)))
         if height < least:
             return None
         end, last = left + cell * len(rows), top - pen.line - 0.25 * em
+        foot = top + height * len(rows) + 0.3 * em
         marks: list[Mark] = [
             pen.text((left + end) / 2, 0, words["predicted"], theme.ink, True, "middle"),
             Line([(left + SEAM, pen.line + 0.15 * em), (end - SEAM, pen.line + 0.15 * em)], theme.edge, 0.5),
             pen.text(0, last, words["true"], theme.ink, True),
             pen.text(self.width, last, self.recall, theme.muted, anchor="end"),
-            pen.text(0, top + height * len(rows) + 0.3 * em, self.precision, theme.muted),
+            pen.text(0, foot, self.precision, theme.muted),
         ]
         for at, (row, name, head) in enumerate(zip(rows, self.names, self.heads, strict=True)):
             x, y = left + (at + 0.5) * cell, top + at * height
             level = y + (height - pen.line) / 2
             marks += pen.lines(x, last - (len(head) - 1) * pen.line, head, theme.ink, anchor="middle")
             marks += [swatch(pen, 0, level, row.colour)] if row.colour else []
-            marks += [pen.text(self.inset - 0.5 * em, level, str(at + 1), theme.muted, anchor="end")] * self.numbered
+            if self.numbered:
+                marks.append(pen.text(self.inset - 0.5 * em, level, str(at + 1), theme.muted, anchor="end"))
             marks += pen.lines(self.inset, y + (height - len(name) * pen.line) / 2, name, theme.ink)
             marks += self._cells(row, at, y, height)
             marks.append(pen.text(self.width, level, self.rate(row.recall), theme.muted, anchor="end"))
-            marks.append(
-                pen.text(x, top + height * len(rows) + 0.3 * em, self.rate(row.precision), theme.muted, anchor="middle")
-            )
+            marks.append(pen.text(x, foot, self.rate(row.precision), theme.muted, anchor="middle"))
         return drawing(self.width, top + height * len(rows) + below, marks)
 
     def _cells(self, row: Row, own: int, y: float, height: float) -> list[Mark]:
@@ -152,14 +155,6 @@ class _Grid:
             ink = max(theme.ink, theme.background, key=lambda one: abs(lightness(one) - lightness(fill) - 0.04))
             marks.append(Box(x + SEAM / 2, y + SEAM / 2, self.cell - SEAM, height - SEAM, fill))
             bold = at == own and row.recall is not None
-            marks.append(
-                pen.text(
-                    x + self.cell / 2,
-                    y + (height - pen.line) / 2,
-                    str(count),
-                    ink if count else theme.border,
-                    bold,
-                    "middle",
-                )
-            )
+            centre = x + self.cell / 2, y + (height - pen.line) / 2
+            marks.append(pen.text(*centre, str(count), ink if count else theme.border, bold, "middle"))
         return marks

@@ -7,62 +7,38 @@ from treeviz.analysis.audit import SplitAudit
 from treeviz.analysis.working import Candidate, Cut, Working, net_gain, ranked
 from treeviz.charts import bars
 from treeviz.charts.bars import Bar, Look, Panel
-from treeviz.charts.canvas import Canvas, dot
-from treeviz.charts.captions import CAPTIONS
+from treeviz.charts.canvas import Canvas, chart_words, dot
 from treeviz.charts.graph import Axis, Graph
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Drawing, Line, Mark
-from treeviz.model.splits import Categories, Presence, Split, Threshold
-from treeviz.model.tree import Feature
-from treeviz.options.style import Style
 from treeviz.wording import numbers
-from treeviz.wording.conditions import branch_texts
-from treeviz.wording.nodes import MOST_CATEGORIES, printable
+from treeviz.wording.catalogue import SCORE_TERMS, capitalised
 
 # With more cuts than this, the line is drawn without dots.
 MOST_DOTS = 60
-LEGEND: dict[Look, str] = {"strong": "winner", "plain": "contender", "faint": "below", "hollow": "barred"}
-
-
-def threshold_text(feature: Feature, value: float | None) -> str:
-    return "" if value is None else numbers.date(value) if feature.kind == "date" else numbers.exact(value)
-
-
-def branch_names(one: Candidate, feature: Feature, style: Style, lang: str) -> list[str]:
-    """The condition on each of a candidate's branches, as an edge would have it."""
-    split: Split = Presence(one.feature)
-    if one.threshold is not None:
-        split = Threshold(one.feature, one.threshold, one.missing, one.missing is not None)
-    elif feature.kind == "categorical":
-        groups = (tuple(printable(style.rename.get(name, name)) for name in own.categories) for own in one.branches)
-        split = Categories(one.feature, tuple(groups), one.missing, one.missing is not None)
-    return branch_texts(split, feature, lang, MOST_CATEGORIES // 2)
+LEGEND: dict[Look, str] = {"strong": "best", "plain": "others", "faint": "below", "hollow": "barred"}
 
 
 class _AtNode:
     def __init__(self, audit: SplitAudit, node: int) -> None:
         self.audit, self.node, self.criterion = audit, node, audit.training.criterion
-        self.fall = "gain" if self.criterion == "gain-ratio" else self.criterion
+        self.fall = "gain" if self.criterion == "gain-ratio" else SCORE_TERMS[self.criterion]
 
     def _place(self, styled: StyledTree) -> str:
-        words = CAPTIONS[styled.wording.lang]
+        words = chart_words(styled)
         return words["node"].format(self.node) if self.node else words["root"]
 
     def _number(self, styled: StyledTree, value: float) -> str:
-        digits = styled.style.digits
-        text = (
-            numbers.measure(value, digits + 1)
-            if self.criterion == "squared-error"
-            else numbers.statistic(value, digits)
-        )
-        return text.replace("-", "−")
+        return numbers.score(value, styled.style.digits, self.criterion == "squared-error")
 
     def _notes(self, canvas: Canvas) -> list[str]:
         words, notes = canvas.words, []
         if self.node:
-            place = words["at"].format(self._place(canvas.styled).capitalize(), canvas.styled.wording.path(self.node))
-            notes.append(place + ("。" if canvas.styled.wording.lang == "zh" else "."))
-        return notes + [words["not training"]] * (self.audit.standing != "training")
+            place, path = capitalised(self._place(canvas.styled)), canvas.styled.wording.path(self.node)
+            notes.append(words["sentence"].format(words["colon"].format(place, path)))
+        if self.audit.standing != "training":
+            notes.append(words["not training"])
+        return notes
 
 
 class CandidateBars(_AtNode):
@@ -70,13 +46,13 @@ class CandidateBars(_AtNode):
         super().__init__(audit, node)
         self.working, self.top = working, top
         self.every = ranked(working, self.criterion == "gain-ratio")
-        self.panels = [self.fall] + ["gain-ratio"] * (audit.training.algorithm != "cart")
+        self.panels = [self.fall] if audit.training.algorithm == "cart" else [self.fall, "gain_ratio"]
 
     def description(self, styled: StyledTree) -> str:
-        return CAPTIONS[styled.wording.lang]["candidates"].format(self._place(styled))
+        return chart_words(styled)["candidates"].format(self._place(styled))
 
     def table(self, styled: StyledTree) -> list[list[str]]:
-        words, drawn = CAPTIONS[styled.wording.lang], (self._bar(styled, one) for one in self.every)
+        words, drawn = chart_words(styled), (self._bar(styled, one) for one in self.every)
         return [
             [words[key] for key in ("column", *self.panels)],
             *([bar.name, *(text for _, text in bar.values)] for bar in drawn),
@@ -92,9 +68,12 @@ class CandidateBars(_AtNode):
             keys.append(([line], words["average"].format(self._number(canvas.styled, average))))
 
         def notes(count: int) -> list[str]:
-            hidden = len(self.every) - count
-            deducted = [words["deducted"]] * any(one.deduction for one in self.every[:count])
-            return self._notes(canvas) + deducted + [words["more columns"].format(hidden)] * bool(hidden)
+            said = self._notes(canvas)
+            if any(one.deduction for one in self.every[:count]):
+                said.append(words["deducted"])
+            if hidden := len(self.every) - count:
+                said.append(words["more columns"].format(hidden))
+            return said
 
         panels = [Panel(words[key], None if at else average) for at, key in enumerate(self.panels)]
         return bars.fitted(canvas, drawn, panels, canvas.keys(keys), notes)
@@ -102,7 +81,7 @@ class CandidateBars(_AtNode):
     def _bar(self, styled: StyledTree, one: Candidate) -> Bar:
         name, won = styled.wording.name(one.feature), one.feature in (self.working.winner, *self.working.ties)
         if one.threshold is not None:
-            name += f" ≤ {threshold_text(styled.wording.features[one.feature], one.threshold)}"
+            name += f" ≤ {numbers.feature_value(one.threshold, styled.wording.features[one.feature].kind)}"
         below = not one.eligible and self.working.average_gain is not None
         look: Look = "strong" if won else "hollow" if one.fault else "faint" if below else "plain"
         values = [(value, self._number(styled, value)) for value in (net_gain(one), one.ratio or 0.0)]
@@ -123,37 +102,35 @@ class ThresholdCurve(_AtNode):
 
     def description(self, styled: StyledTree) -> str:
         name = styled.wording.name(self.candidate.feature)
-        return CAPTIONS[styled.wording.lang]["thresholds"].format(name, self._place(styled))
+        return chart_words(styled)["thresholds"].format(name, self._place(styled))
 
     def table(self, styled: StyledTree) -> list[list[str]]:
-        words, feature = CAPTIONS[styled.wording.lang], styled.wording.features[self.candidate.feature]
-        rows = [
-            [
-                threshold_text(feature, cut.threshold),
-                self._number(styled, cut.gain),
-                words["barred"] * (not cut.admissible),
-            ]
-            for cut in self.cuts
-        ]
-        return [[words["Threshold"], words[self.fall], ""], *rows]
+        words, feature = chart_words(styled), styled.wording.features[self.candidate.feature]
+        rows = [[words["threshold"], words[self.fall], ""]]
+        for cut in self.cuts:
+            threshold, gain = numbers.feature_value(cut.threshold, feature.kind), self._number(styled, cut.gain)
+            rows.append([threshold, gain, "" if cut.admissible else words["barred"]])
+        return rows
 
     def draw(self, canvas: Canvas) -> Drawing:
         words, theme, em, one, cuts = canvas.words, canvas.theme, canvas.pen.em, self.candidate, self.cuts
         feature = canvas.styled.wording.features[one.feature]
         best = next((cut for cut in cuts if one.between and one.between[0] <= cut.threshold < one.between[1]), None)
         middle, keys = (0.75 * em, canvas.pen.line / 2), list[tuple[Sequence[Mark], str]]()
-        if best:
-            said = threshold_text(feature, one.threshold), words[self.fall], self._number(canvas.styled, best.gain)
+        if best and one.threshold is not None:
+            threshold = numbers.feature_value(one.threshold, feature.kind)
+            said = threshold, words[self.fall], self._number(canvas.styled, best.gain)
             keys.append(([dot(middle, 0.36 * em, theme.accent)], words["best cut"].format(*said)))
         dotted = len(cuts) <= MOST_DOTS
         if not all(cut.admissible for cut in cuts):
             line = Line([(0.3, middle[1]), (1.5 * em, middle[1])], theme.edge, 1.0)
-            keys.append(
-                ([line] + [dot(middle, 0.22 * em, theme.background, theme.border, 0.6)] * dotted, words["barred"])
-            )
-        deducted = [words["undeducted"].format(self._number(canvas.styled, one.deduction))] * bool(one.deduction)
-        head, foot = canvas.keys(keys), canvas.notes(self._notes(canvas) + deducted)
-        caption, kind = words["threshold"].format(canvas.name(one.feature)), feature.kind == "date"
+            hollow = dot(middle, 0.22 * em, theme.background, theme.border, 0.6)
+            keys.append(([line, hollow] if dotted else [line], words["barred"]))
+        notes = self._notes(canvas)
+        if one.deduction:
+            notes.append(words["undeducted"].format(self._number(canvas.styled, one.deduction)))
+        head, foot = canvas.keys(keys), canvas.notes(notes)
+        caption, kind = words["threshold on"].format(canvas.name(one.feature)), feature.kind == "date"
         across = Axis(caption, cuts[0].threshold, cuts[-1].threshold, "date" if kind else "number")
         graph = Graph(canvas, across, Axis(words[self.fall], 0, max(cut.gain for cut in cuts)), canvas.room(head, foot))
         if len(cuts) > 1 and not all(cut.admissible for cut in cuts):

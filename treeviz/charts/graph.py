@@ -5,8 +5,9 @@ from itertools import groupby, pairwise
 from math import ceil, floor, log10
 from typing import Literal, NamedTuple
 
-from treeviz.charts.canvas import Canvas, TooSmall, drawing
+from treeviz.charts.canvas import Canvas, TooSmall
 from treeviz.figure.colours import mix
+from treeviz.figure.frame import drawing
 from treeviz.figure.scene import Drawing, Line, Mark, Point
 from treeviz.wording import numbers
 

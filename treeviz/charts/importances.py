@@ -2,11 +2,11 @@
 
 from treeviz.analysis.importances import importances, measure
 from treeviz.charts import bars
-from treeviz.charts.canvas import Canvas, share
-from treeviz.charts.captions import CAPTIONS
+from treeviz.charts.canvas import Canvas, chart_words
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Drawing
 from treeviz.model.tree import Tree
+from treeviz.wording.numbers import fine_percent
 
 # So few features that are not tested get a row each; more get a note.
 MOST_UNUSED = 4
@@ -21,23 +21,25 @@ class ImportanceBars:
         self.top = top if few else min(top, len(self.tested))
 
     def description(self, styled: StyledTree) -> str:
-        return CAPTIONS[styled.wording.lang]["importances"]
+        return chart_words(styled)["importances"]
 
     def table(self, styled: StyledTree) -> list[list[str]]:
-        words = CAPTIONS[styled.wording.lang]
+        words = chart_words(styled)
         return [
             [words["column"], words[self.heading]],
-            *([styled.wording.name(name), share(own)] for name, own in self.shares),
+            *([styled.wording.name(name), fine_percent(own)] for name, own in self.shares),
         ]
 
     def draw(self, canvas: Canvas) -> Drawing:
-        words = canvas.words
-        drawn = [bars.Bar(canvas.name(name), [(own, share(own))], "strong") for name, own in self.shares[: self.top]]
+        words, shown = canvas.words, self.shares[: self.top]
+        drawn = [bars.Bar(canvas.name(name), [(own, fine_percent(own))], "strong") for name, own in shown]
 
         def notes(count: int) -> list[str]:
             rest = [own for name, own in self.shares[count:] if name in self.tested]
             unused = len(self.shares) - count - len(rest)
-            more = [words["more features"].format(len(rest), share(sum(rest)))] * bool(rest)
-            return more + [words["unused"].format(unused)] * bool(unused)
+            said = [words["more features"].format(len(rest), fine_percent(sum(rest)))] if rest else []
+            if unused:
+                said.append(words["unused"].format(unused))
+            return said
 
         return bars.fitted(canvas, drawn, [bars.Panel(words[self.heading])], Drawing(0, 0, []), notes)

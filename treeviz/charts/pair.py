@@ -7,18 +7,18 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from treeviz.analysis.comparison import Outcome, Pair, size
-from treeviz.charts.canvas import counted, dot, drawing, on_page, share, too_small
-from treeviz.charts.captions import CAPTIONS
+from treeviz.charts.canvas import chart_words, counted, dot, on_page, too_small
 from treeviz.figure.cards import COMPACT
 from treeviz.figure.content import StyledTree
-from treeviz.figure.frame import Frame, fold_note, paragraph, stack, standing_notes
+from treeviz.figure.frame import Frame, drawing, fold_note, paragraph, stack, standing_notes
 from treeviz.figure.page_fit import Choice, Sheet, choices
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Drawing, Figure, Group, Line, Mark
-from treeviz.figure.space import NATURAL_MARGIN, Space, given_space
+from treeviz.figure.space import COLUMN_MARGIN, NATURAL_MARGIN, Space, given_space
 from treeviz.figure.view import View
 from treeviz.options.style import MM
 from treeviz.wording import numbers
+from treeviz.wording.numbers import fine_percent
 
 NATURAL = Space(300 * MM, 260 * MM, NATURAL_MARGIN)
 # In ems: between the trees, the least width of one, the room for a number beside an outline, and an outline's width.
@@ -54,7 +54,7 @@ class TreePair:
     ) -> None:
         self.styled_trees, self.labels, self.partings, self.outcome = styled_trees, labels, partings, outcome
         first = styled_trees[0]
-        self.words, self.theme = CAPTIONS[first.wording.lang], first.theme
+        self.words, self.theme = chart_words(first), first.theme
         if ranges := [styled.value_range for styled in styled_trees if styled.value_range]:
             for styled in styled_trees:
                 styled.value_range = min(low for low, _ in ranges), max(high for _, high in ranges)
@@ -79,12 +79,16 @@ class TreePair:
                     return Figure([on_page(first, whole, space)], first.fonts, description), folds
         raise too_small(space)
 
+    def in_report(self, width: float, height: float) -> Figure:
+        """What a report's `Picture` draws. Two trees may take half as much height again as one."""
+        return self.figure(Space(width, 1.5 * height, COLUMN_MARGIN))[0]
+
     def _plans(self, space: Space) -> list[Plan]:
         """Side by side is the point, so it goes first wherever there is a fair width for it."""
         allowed = choices(self.styled_trees[0])
         cards = [choice for choice in allowed if choice.layout != "outline"]
         outlines, wide = [choice for choice in allowed if choice not in cards], space.width >= LEAST_FOR_TWO
-        order = [(cards, True), (outlines * wide, True), (cards, False), (outlines, False)]
+        order = [(cards, True), (outlines if wide else [], True), (cards, False), (outlines, False)]
         plans = [Plan(choice, beside) for some, beside in order for choice in some]
         leaves = [size(styled.tree).leaves for styled in self.styled_trees]
         if outlines and wide and max(leaves) >= LOPSIDED * min(leaves):
@@ -147,7 +151,7 @@ class TreePair:
         total = space.inner[0] if space.fixed_width else width
         panels = [one._replace(width=one.width + (total - width) / 2 if plan.beside else total) for one in panels]
         around = [self._around(at, panel) for at, panel in enumerate(panels)]
-        level = max(head.height for head, _ in around) * plan.beside
+        level = max(head.height for head, _ in around) if plan.beside else 0.0
         parts, seen = [], set[int]()
         for at, (panel, (head, foot)) in enumerate(zip(panels, around, strict=True)):
             body = panel.sheet.layout.draw(panel.view, {})
@@ -178,9 +182,11 @@ class TreePair:
     def _frame(self, em: float, width: float, numbered: int) -> tuple[Drawing, Drawing]:
         words, outcome, count = self.words, self.outcome, len(self.partings)
         said = [words["no parting" if not count else "parting" if count > 1 else "one parting"]]
-        said += [words["unseen partings"].format(count)] * (numbered < count)
+        if numbered < count:
+            said.append(words["unseen partings"].format(count))
         if outcome:
-            said.append(words["agreement"].format(outcome.agreed, outcome.rows, share(outcome.agreed / outcome.rows)))
+            share = fine_percent(outcome.agreed / outcome.rows)
+            said.append(words["agreement"].format(outcome.agreed, outcome.rows, share))
         shared = [note for note in self._notes[0] if note in self._notes[1]]
         frame = Frame(self._legend, em, [words["space"].join(said), *shared])
         return frame.head(width), frame.foot(width)
@@ -199,11 +205,11 @@ class TreePair:
 
     def _fact_line(self, at: int) -> str:
         words, own = self.words, size(self.styled_trees[at].tree)
-        facts = [counted(words, own.nodes, "node", "nodes"), counted(words, own.leaves, "leaf", "leaves")]
-        facts.append(words["depth"].format(own.depth))
+        facts = [counted(words, own.nodes, "node"), counted(words, own.leaves, "leaf")]
+        facts.append(words["tree depth"].format(own.depth))
         scores = self.outcome.scores[at] if self.outcome and self.outcome.scores else None
         if scores and scores.classes:
-            facts.append(words["tree accuracy"].format(share(scores.accuracy)))
+            facts.append(words["tree accuracy"].format(fine_percent(scores.accuracy)))
         elif scores and scores.rmse is not None:
-            facts.append(words["rmse"].format(numbers.measure(scores.rmse)))
+            facts.append(words["tree rmse"].format(numbers.measure(scores.rmse)))
         return words["comma"].join(facts)

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from treeviz.analysis.pruning_curve import PruningCurve
-from treeviz.charts.canvas import Canvas, counted, dot, share
-from treeviz.charts.captions import CAPTIONS
+from treeviz.charts.canvas import Canvas, chart_words, counted, dot
 from treeviz.charts.graph import Axis, Graph
 from treeviz.figure.colours import mix
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Box, Drawing, Line, Mark, Point
 from treeviz.wording import numbers
+from treeviz.wording.catalogue import Words
+from treeviz.wording.numbers import fine_percent
 
 # Past this many leaves the axis is logarithmic; and past this many subtrees, they have no dots or whiskers.
 MOST_LINEAR, MOST_DOTS = 40, 45
@@ -22,11 +23,11 @@ class PruningLines:
         self.curve, self.is_own = curve, is_own
 
     def description(self, styled: StyledTree) -> str:
-        return CAPTIONS[styled.wording.lang]["pruning"]
+        return chart_words(styled)["pruning"]
 
     def table(self, styled: StyledTree) -> list[list[str]]:
-        words, curve = CAPTIONS[styled.wording.lang], self.curve
-        text = share if curve.measure == "error rate" else numbers.measure
+        words, curve = chart_words(styled), self.curve
+        text = fine_percent if curve.measure == "error rate" else numbers.measure
         rows = [[f"{one.leaves:,}", text(one.training_error), text(one.held_out_error)] for one in curve.points]
         return [[words["leaves"], words["training"], self._held_out(words)], *rows]
 
@@ -34,16 +35,16 @@ class PruningLines:
         words, theme, em, (points, chosen, measure, _) = canvas.words, canvas.theme, canvas.pen.em, self.curve
         dotted, middle = len(points) <= MOST_DOTS, (0.75 * em, canvas.pen.line / 2)
         ends = [(0.0, middle[1]), (1.5 * em, middle[1])]
-        size = words["chosen" if self.is_own else "refitted"].format(counted(words, chosen.leaves, "leaf", "leaves"))
+        size = words["chosen" if self.is_own else "refitted"].format(counted(words, chosen.leaves, "leaf"))
         head = canvas.keys(
             [
-                (self._line(canvas, ends, [middle] * dotted, False), words["training"]),
-                (self._line(canvas, ends, [middle] * dotted, True), self._held_out(words)),
+                (self._line(canvas, ends, [middle] if dotted else [], False), words["training"]),
+                (self._line(canvas, ends, [middle] if dotted else [], True), self._held_out(words)),
                 ([self._ring(canvas, middle)], size),
             ]
         )
         spread = [(one, one.standard_error) for one in points if one.standard_error and dotted]
-        foot = canvas.notes([words["subtrees"]] + [words["whiskers"]] * bool(spread))
+        foot = canvas.notes([words["subtrees"], words["whiskers"]] if spread else [words["subtrees"]])
         most = max(one.leaves for one in (*points, chosen))
         across = (
             Axis(words["leaves"], 1, most, "whole")
@@ -61,7 +62,7 @@ class PruningLines:
             placed = graph.placed(
                 [(one.leaves, one.held_out_error if held_out else one.training_error) for one in points]
             )
-            graph.marks += self._line(canvas, placed, placed * dotted, held_out)
+            graph.marks += self._line(canvas, placed, placed if dotted else [], held_out)
         at = graph.x(chosen.leaves), graph.y(chosen.held_out_error)
         foot_of_ring = at[0], min(at[1] + 0.45 * em, graph.bottom)
         graph.marks += [
@@ -70,7 +71,7 @@ class PruningLines:
         ]
         return canvas.stacked(head, graph.drawing(), foot)
 
-    def _held_out(self, words: dict[str, str]) -> str:
+    def _held_out(self, words: Words) -> str:
         return words["folds"].format(self.curve.folds) if self.curve.folds else words["validation"]
 
     def _line(self, canvas: Canvas, points: Sequence[Point], dots: Sequence[Point], held_out: bool) -> list[Mark]:
@@ -78,7 +79,8 @@ class PruningLines:
         theme, radius = canvas.theme, 0.22 * canvas.pen.em
         line = Line(points, theme.high, 1.3) if held_out else Line(points, theme.border, 0.7)
         look = (theme.high, None, 0.0) if held_out else (theme.background, theme.border, 0.7)
-        return [*[line] * (len(points) > 1), *(dot(point, radius, *look) for point in dots)]
+        marks: list[Mark] = [dot(point, radius, *look) for point in dots]
+        return [line, *marks] if len(points) > 1 else marks
 
     def _ring(self, canvas: Canvas, at: Point) -> Box:
         return dot(at, 0.45 * canvas.pen.em, None, canvas.theme.accent, 1.1)

@@ -99,7 +99,7 @@ class Writer:
             "node": {**font, "shape": "box", "margin": "0.06,0.04", "width": "0", "height": "0"},
             "edge": {**font, "arrowhead": "none"},
         }
-        names = [f"n{item.node}" + "_rest" * (item.kind == "rest") for item in view.items]
+        names = [f"n{item.node}_rest" if item.kind == "rest" else f"n{item.node}" for item in view.items]
         nodes = [(name, self._node(item)) for name, item in zip(names, view.items, strict=True)]
         edges = [(names[view.parents[i]], names[i], self._edge(view.items[i])) for i in range(1, len(names))]
         return Graph(defaults, nodes, edges, self._texts)
@@ -140,7 +140,7 @@ class Writer:
             named = named_shares(styled, shares)
             return rows + [_pair(self._words(one.name, muted), self._words(one.text, muted)) for one in named]
         counts = "".join(f"<TD>{self._words(share.text, muted)}</TD>" for share in shares)
-        return [*rows, _row(_table([f"<TR>{counts}</TR>"], spacing=2 * (len(shares) > 2)))]
+        return [*rows, _row(_table([f"<TR>{counts}</TR>"], spacing=2 if len(shares) > 2 else 0))]
 
     def _edge(self, item: Item) -> Attributes:
         colour, share = self.styled.edge(item)
@@ -191,7 +191,7 @@ def _plain(text: str) -> str:
 
 
 def _table(rows: list[str], spacing: int = 0, lines: bool = False, fixed: str = "") -> str:
-    joint = "\n\t\t" * lines
+    joint = "\n\t\t" if lines else ""
     settings = f'BORDER="0" CELLSPACING="{spacing}" CELLPADDING="{int(lines)}"{fixed}'
     return f"<TABLE {settings}>{joint}{joint.join(rows)}</TABLE>"
 

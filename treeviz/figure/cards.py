@@ -77,7 +77,7 @@ class Cards:
             lines = pen.wrap(self.styled.condition(item), room, bold, stretch=1.4)
             width = max([pen.width(line, bold) for line in lines])
             colour = theme.accent if bold else self.styled.fade(theme.ink) if content.faded else theme.ink
-            marks = pen.lines(width / 2 * centred, 0, lines, colour, bold, "middle" if centred else "start")
+            marks = pen.lines(width / 2 if centred else 0.0, 0, lines, colour, bold, "middle" if centred else "start")
             label = self._labels[item, centred] = Block(width, len(lines) * pen.line + 0.1 * pen.em, marks)
         return label
 
@@ -159,7 +159,7 @@ class _Foot:
 
     def __init__(self, cards: Cards, text: str) -> None:
         self._pen, self._theme, self._text = cards.pen, cards.styled.theme, text
-        self._reference = cards.linked * cards.pen.width(cards.styled.words["page"].format(WIDEST_PAGE))
+        self._reference = cards.pen.width(cards.styled.words["page"].format(WIDEST_PAGE)) if cards.linked else 0.0
         self.width = max(self._reference, cards.pen.width(text, True))
 
     def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
@@ -169,7 +169,8 @@ class _Foot:
             text = pen.text(x, y, self._text, self._theme.ink, True)
         else:
             text = pen.text(x + width / 2, y, self._text, self._theme.ink, True, "middle")
-        return [Line([(x, rule), (x + width, rule)], self._theme.edge, 0.4), text], y - top + pen.line * (2 - beside)
+        height = y - top + pen.line * (1 if beside else 2)
+        return [Line([(x, rule), (x + width, rule)], self._theme.edge, 0.4), text], height
 
 
 class _Facts:

@@ -129,7 +129,7 @@ class StyledTree:
         value = self.emphasis.values.get(feature)
         if not isinstance(value, float):
             return self.words["missing"] if value is None else self.wording.name(value)
-        return numbers.date(value) if self.wording.features[feature].kind == "date" else numbers.exact(value)
+        return numbers.feature_value(value, self.wording.features[feature].kind)
 
     def _content(self, item: Item) -> Content:
         theme, wording, node = self.theme, self.wording, self.tree.nodes[item.node]
@@ -147,9 +147,7 @@ class StyledTree:
             # A pale class colour makes too faint an outline.
             stroke = mix(colour, theme.ink, max(0.0, lightness(colour) - 0.6)) if theme.tint < 0.2 else colour
         elif item.kind != "split":
-            hidden = self.views.hidden(item)
-            fill, foot = mix(theme.card, theme.border, 0.09), self.words["node" if hidden == 1 else "nodes"]
-            foot = foot.format(hidden)
+            fill, foot = mix(theme.card, theme.border, 0.09), wording.folded(self.views.hidden(item))
         on_path = self._on_path(item)
         if on_path and node.split:
             value = f"= {self.row_value(node.split.feature)}"

@@ -33,6 +33,10 @@ class Face:
         names = hb.OTNameIdPredefined
         self.family = self._face.get_name(names.TYPOGRAPHIC_FAMILY) or self._face.get_name(names.FONT_FAMILY) or ""
 
+    def __reduce__(self) -> tuple[type["Face"], tuple[str, int]]:
+        """HarfBuzz's objects cannot be pickled, so a copy opens the file again."""
+        return Face, (self.path, self.index)
+
     def has(self, character: str) -> bool:
         return bool(self._font.get_nominal_glyph(ord(character)))
 

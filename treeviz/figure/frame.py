@@ -10,6 +10,7 @@ from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Group, Mark
 from treeviz.figure.view import View
 from treeviz.wording import numbers
+from treeviz.wording.footnotes import footnotes
 from treeviz.wording.nodes import printable
 
 RAMP_STEPS = 12
@@ -24,24 +25,20 @@ class Frame:
         """The title, the ensemble member and the legend, with the space below them."""
         if width not in self._heads:
             styled, pen, theme = self.styled, self.pen, self.styled.theme
-            parts = []
-            if styled.style.title:
-                parts.append(
-                    paragraph(Pen(styled.fonts, 1.3 * pen.em), printable(styled.style.title), width, theme.ink, True)
-                )
+            parts = [title(styled, pen.em, width)] if styled.style.title else []
             if member := styled.wording.member():
                 parts.append(paragraph(pen, member, width, theme.muted))
             if entries := self._entries(width):
                 parts.append(legend(pen, entries, width))
             head = stack(parts, 0.35 * pen.em)
-            self._heads[width] = Drawing(head.width, head.height + bool(parts) * 0.7 * pen.em, head.groups)
+            self._heads[width] = Drawing(head.width, head.height + (0.7 * pen.em if parts else 0.0), head.groups)
         return self._heads[width]
 
     def foot(self, width: float, first: Sequence[str] = ()) -> Drawing:
         """The notes, with the space above them."""
         texts = [*first, *self._notes]
         foot = stack([paragraph(self.pen, text, width, self.styled.theme.muted) for text in texts], 0)
-        space = bool(texts) * 0.7 * self.pen.em
+        space = 0.7 * self.pen.em if texts else 0.0
         return Drawing(foot.width, foot.height + space, foot.at(0, space))
 
     def _entries(self, width: float) -> list[Drawing]:
@@ -65,7 +62,7 @@ class Frame:
             length = step * (1.5 if index < RAMP_STEPS - 1 else 1)
             marks.append(Box(start + index * step, 0.2 * pen.line, length, 0.6 * pen.line, colour))
         last = pen.text(start + (RAMP_STEPS + 1) * step, 0, high, theme.ink)
-        return _drawing(last.x + last.width, pen.line, [*marks, last], "legend")
+        return drawing(last.x + last.width, pen.line, [*marks, last], "legend")
 
 
 def fold_note(styled: StyledTree, view: View, linked: bool = False) -> list[str]:
@@ -75,42 +72,35 @@ def fold_note(styled: StyledTree, view: View, linked: bool = False) -> list[str]
 
 
 def standing_notes(styled: StyledTree) -> list[str]:
-    """What a reader must know to read the numbers rightly."""
-    tree, words, wording, emphasis = styled.tree, styled.words, styled.wording, styled.emphasis
-    notes = []
-    if root := styled.style.root:
-        notes.append(words["subtree"].format(node=root, path=wording.path(root)))
-    if emphasis.values:
-        values = words["comma"].join(f"{wording.name(name)} = {styled.row_value(name)}" for name in emphasis.values)
-        answer = emphasis.answer
-        text = (
-            numbers.measure(answer, styled.style.digits + 1)
-            if isinstance(answer, float)
-            else wording.name(answer or "?")
-        )
-        text = f"{wording.name(tree.target)} = {text}" if tree.target and tree.task != "score" else text
-        notes.append(words["row"].format(values=values, answer=text))
-    if styled.scope.only is not None:
-        notes.append(words["path only"].format(shown=len(emphasis.path), total=len(tree.nodes)))
-    if tree.recounted:
-        notes.append(words["recounted"])
-    if tree.nodes[0].weight is not None and tree.nodes[0].counts:
-        notes.append(words["weighted"])
-    if any(tree.nodes[node].unknown for node in styled.scope.only or range(len(tree.nodes))):
-        notes.append(words["fractions"])
-    return notes
+    """The footnotes that hold however the tree is folded."""
+    return footnotes(styled.wording, [_row_note(styled)] if styled.emphasis.values else [], styled.scope.only)
+
+
+def _row_note(styled: StyledTree) -> str:
+    tree, words, name, answer = styled.tree, styled.words, styled.wording.name, styled.emphasis.answer
+    values = words["comma"].join(f"{name(feature)} = {styled.row_value(feature)}" for feature in styled.emphasis.values)
+    text = numbers.measure(answer, styled.style.digits + 1) if isinstance(answer, float) else name(answer or "?")
+    if tree.target and tree.task != "score":
+        text = f"{name(tree.target)} = {text}"
+    return words["row"].format(values=values, answer=text)
+
+
+def title(styled: StyledTree, em: float, width: float) -> Drawing:
+    if not styled.style.title:
+        return Drawing(0, 0, [])
+    return paragraph(Pen(styled.fonts, 1.3 * em), printable(styled.style.title), width, styled.theme.ink, True)
 
 
 def paragraph(pen: Pen, text: str, width: float, colour: str, bold: bool = False) -> Drawing:
     lines = pen.lines(0, 0, pen.wrap(text, width, bold, most=40), colour, bold)
-    return _drawing(max(line.width for line in lines), len(lines) * pen.line, lines, "note")
+    return drawing(max(line.width for line in lines), len(lines) * pen.line, lines, "note")
 
 
 def key(pen: Pen, name: str, colour: str, ink: str, width: float) -> Drawing:
     """A swatch and its name."""
     lines = pen.lines(1.05 * pen.em, 0, pen.wrap(name, width - 1.05 * pen.em, most=3), ink)
     right = max(line.x + line.width for line in lines)
-    return _drawing(right, len(lines) * pen.line, [swatch(pen, 0, 0, colour), *lines], "legend")
+    return drawing(right, len(lines) * pen.line, [swatch(pen, 0, 0, colour), *lines], "legend")
 
 
 def legend(pen: Pen, entries: Sequence[Drawing], width: float) -> Drawing:
@@ -135,5 +125,5 @@ def stack(parts: Sequence[Drawing], gap: float) -> Drawing:
     return Drawing(max((part.width for part in parts), default=0.0), max(0.0, y - gap), groups)
 
 
-def _drawing(width: float, height: float, marks: Sequence[Mark], role: str) -> Drawing:
+def drawing(width: float, height: float, marks: Sequence[Mark], role: str = "chart") -> Drawing:
     return Drawing(width, height, [Group(0, 0, width, height, marks, role)])

@@ -28,13 +28,13 @@ class Plot:
         self._scale = [numbers.measure(end, 3) for end in styled.distributions.scale]
         self.width = 0.0 if self._data is None else (WIDTH if node.split else LEAF_WIDTH) * pen.em
         if self._data is not None and not styled.tree.classes:
-            self.width = max(self.width, (1 + bool(node.split)) * (sum(map(pen.width, self._scale)) + pen.em))
+            self.width = max(self.width, (2 if node.split else 1) * (sum(map(pen.width, self._scale)) + pen.em))
 
     def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
         """The marks, and the height they take."""
         from treeviz.analysis.distributions import Bars, Histogram, Scatter, Spread
 
-        above, line = 0.35 * self._pen.em * bool(self._styled.colours), self._pen.line
+        above, line = 0.35 * self._pen.em if self._styled.colours else 0.0, self._pen.line
         match self._data:
             case Histogram():
                 marks, height = self._histogram(self._data, x, top + above, width)
@@ -50,7 +50,7 @@ class Plot:
         if self._unplotted:
             text = self._styled.words["unplotted"].format(numbers.amount(self._unplotted))
             marks.append(self._pen.text(x + width / 2, top + above + height, text, self._theme.muted, anchor="middle"))
-        return marks, above + height + line * bool(self._unplotted)
+        return marks, above + height + (line if self._unplotted else 0.0)
 
     def _histogram(self, data: "Histogram", x: float, top: float, width: float) -> tuple[list[Mark], float]:
         styled, height = self._styled, HEIGHT * self._pen.em

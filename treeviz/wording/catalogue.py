@@ -8,10 +8,34 @@ from pathlib import Path
 
 Words = Mapping[str, str]
 
+FOLDER = Path(__file__).parent
+# The term for the score that each criterion goes by.
+SCORE_TERMS = {
+    "gain": "gain",
+    "entropy": "gain",
+    "gain-ratio": "gain_ratio",
+    "gini": "gini_gain",
+    "squared-error": "error_reduction",
+}
+
+
+def languages() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.toml"))
+
+
+def language_for(script: str) -> str:
+    """The language that goes with names in this script, or English if there are no words in it."""
+    return script if (FOLDER / f"{script}.toml").exists() else "en"
+
 
 @cache
 def words(lang: str, *sections: str) -> Words:
     """The words of these sections by key. Only they are parsed, since a whole file would slow every start."""
-    parts = re.split(r"(?m)^\[(\w+)\]$", Path(__file__).with_name(f"{lang}.toml").read_text("utf-8"))
+    parts = re.split(r"(?m)^\[(\w+)\]$", (FOLDER / f"{lang}.toml").read_text("utf-8"))
     texts = dict(zip(parts[1::2], parts[2::2], strict=True))
     return {key: text for section in sections for key, text in tomllib.loads(texts[section]).items()}
+
+
+def capitalised(term: str) -> str:
+    """Unlike `str.capitalize`, this keeps the capitals of "fall in MSE"."""
+    return term[:1].upper() + term[1:]

@@ -9,13 +9,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from treeviz.errors import listing
-from treeviz.figure.captions import CAPTIONS
 from treeviz.model import stats
 from treeviz.model.splits import Categories, Threshold
 from treeviz.model.tree import Node, Tree
 from treeviz.notes import warn
 from treeviz.options.style import STATISTICS, Style
-from treeviz.wording import numbers
+from treeviz.wording import catalogue, numbers
 from treeviz.wording.conditions import branch_texts
 
 # A longer name is cut with an ellipsis.
@@ -57,8 +56,8 @@ def own_names(tree: Tree) -> list[str]:
 
 
 def language(tree: Tree) -> str:
-    """Captions are Chinese when the tree's own names are."""
-    return "zh" if script(own_names(tree)) == "zh" else "en"
+    """Captions are in the language of the tree's own names."""
+    return catalogue.language_for(script(own_names(tree)))
 
 
 class Wording:
@@ -69,8 +68,8 @@ class Wording:
         self.features = tree.features_by_name()
         self._check_renames()
         self.script = script(map(self.name, own_names(tree)))
-        self.lang = self.style.lang or ("zh" if self.script == "zh" else "en")
-        self.words = CAPTIONS[self.lang]
+        self.lang = self.style.lang or catalogue.language_for(self.script)
+        self.words = catalogue.words(self.lang, "terms", "figure")
         self.classes = [self.name(str(label)) for label in tree.classes]
         source = tree.training or tree.origin
         usual = [key for key in STATISTICS if key != "gini" or (source and source.criterion == "gini")]
@@ -99,8 +98,7 @@ class Wording:
     def facts(self, node: Node) -> list[Fact]:
         """The statistics that the node has and the style shows, in the order that cards list them."""
         if (facts := self._facts.get(node.id)) is None:
-            found = ((key, text) for key, text in self._statistics(node) if key in self.shown)
-            facts = self._facts[node.id] = [Fact(key, self.words[key], text) for key, text in found]
+            facts = self._facts[node.id] = self.pooled_facts(node)
         return facts
 
     def pooled_facts(self, node: Node) -> list[Fact]:
@@ -110,6 +108,10 @@ class Wording:
     def count(self, amount: float, total: float | None) -> str:
         text = numbers.amount(amount)
         return f"{text} ({numbers.percent(amount / total)})" if self.style.percentages and total else text
+
+    def folded(self, hidden: int) -> str:
+        """What a fold says of the nodes beneath it."""
+        return self.words["one hidden" if hidden == 1 else "hidden"].format(hidden)
 
     def branch(self, child: int) -> str:
         """The condition on the edge into a node."""
@@ -167,7 +169,7 @@ class Wording:
         if not node.split and node.label is not None and node.total:
             right = node.counts[node.label] if node.counts else node.total - (node.errors or 0)
             if node.total - right > stats.EPSILON * node.total:
-                yield "correct", f"{numbers.amount(right)}/{numbers.amount(node.total)}"
+                yield "correct", numbers.fraction(right, node.total)
         if (entropy := stats.entropy(node.counts)) is not None:
             yield "entropy", numbers.statistic(entropy, digits)
         if "gini" in self.shown and (gini := stats.gini(node.counts)) is not None:

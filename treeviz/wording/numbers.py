@@ -7,6 +7,7 @@ from math import floor, log10
 EPOCH = datetime(1970, 1, 1)
 # Outside this range, plain digits are harder to read than an exponent.
 SMALLEST_PLAIN, LARGEST_PLAIN = 1e-6, 1e15
+NOTHING = "–"
 
 
 def statistic(value: float, digits: int = 3) -> str:
@@ -38,6 +39,37 @@ def percent(share: float) -> str:
     if whole == 0 and share > 0:
         return "<1%"
     return ">99%" if whole == 100 and share < 1 - 1e-9 else f"{whole}%"
+
+
+def fine_percent(share: float | None) -> str:
+    """As `percent`, to one decimal."""
+    if share is None:
+        return NOTHING
+    if share in (0, 1):
+        return f"{share:.0%}"
+    return "<0.1%" if share < 0.0005 else ">99.9%" if share >= 0.9995 else f"{share:.1%}"
+
+
+def rate(share: float) -> str:
+    """A share as a decimal. Only all of it is 1.000."""
+    text = statistic(share)
+    return "0.999" if text == "1.000" and share < 1 else text
+
+
+def fraction(part: float, whole: float) -> str:
+    return f"{amount(part)}/{amount(whole)}"
+
+
+def score(value: float | None, digits: int, in_units: bool = False) -> str:
+    """An impurity or its fall in a report or chart. One `in_units` of the target has significant digits."""
+    if value is None:
+        return NOTHING
+    return (measure(value, digits + 1) if in_units else statistic(value, digits)).replace("-", "−")
+
+
+def feature_value(value: float, kind: str) -> str:
+    """A value or threshold of a feature of this kind, with all its digits."""
+    return date(value) if kind == "date" else exact(value)
 
 
 def exact(value: float) -> str:

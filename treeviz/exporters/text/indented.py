@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from treeviz.exporters.text.columns import aligned
-from treeviz.exporters.text.outline import MOST_CLASSES, Entry, class_counts, entries, folded, footnotes
-from treeviz.exporters.text.words import WORDS
+from treeviz.exporters.text.outline import MOST_CLASSES, Entry, class_counts, entries, footnotes
 from treeviz.options.style import STATISTICS
+from treeviz.wording import catalogue
 from treeviz.wording.nodes import Wording
 
 # Deeper lines start again from the margin, under their depth, so that a long chain stays readable and small.
@@ -20,7 +20,7 @@ def indented(wording: Wording) -> str:
     has_counts = "counts" in wording.shown and any(node.counts for node in nodes)
     few = len(wording.classes) <= MOST_CLASSES
     columns = [
-        [WORDS[wording.lang]["node"], *(str(node.id) for node in nodes)],
+        [catalogue.words(wording.lang, "text")["node"], *(str(node.id) for node in nodes)],
         [_heading(wording), *_lines(wording, shown)],
     ]
     for key in STATISTICS:
@@ -54,7 +54,7 @@ def _lines(wording: Wording, shown: Sequence[Entry]) -> list[str]:
     for node, depth, is_last, hidden in shown:
         title = wording.words["question"].format(wording.title(node)) if node.split else "→ " + wording.title(node)
         if hidden:
-            title += f" [{folded(wording, hidden)}]"
+            title += f" [{wording.folded(hidden)}]"
         if not depth:
             lines.append(title)
             continue

@@ -2,7 +2,7 @@
 
 import re
 
-from treeviz.exporters.text.outline import class_counts, entries, folded, footnotes
+from treeviz.exporters.text.outline import class_counts, entries, footnotes
 from treeviz.notes import warn
 from treeviz.wording.nodes import Wording
 
@@ -20,7 +20,7 @@ def mermaid(wording: Wording) -> str:
         texts.insert(
             sum(fact.key in ("samples", "weight") for fact in wording.facts(node)), class_counts(wording, node)
         )
-        texts.append(folded(wording, hidden) if hidden else "")
+        texts.append(wording.folded(hidden) if hidden else "")
         label = "<br/>".join([f"<b>{_escaped(wording.title(node))}</b>", *map(_escaped, filter(None, texts))])
         lines.append(f'    n{node.id}["{label}"]' if node.split else f'    n{node.id}(["{label}"])')
         if depth:

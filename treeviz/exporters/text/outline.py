@@ -32,10 +32,6 @@ def entries(wording: Wording) -> Iterator[Entry]:
         pending.extend((child, depth + 1, child == node.children[-1]) for child in reversed(node.children))
 
 
-def folded(wording: Wording, hidden: int) -> str:
-    return wording.words["nodes"].format(hidden) if hidden > 1 else wording.words["node"]
-
-
 def class_counts(wording: Wording, node: Node) -> str:
     """Each class with its count; of many classes, the largest and how many others there are."""
     if not node.counts or "counts" not in wording.shown:

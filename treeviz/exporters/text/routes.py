@@ -6,9 +6,8 @@ from itertools import islice, pairwise
 from treeviz.analysis.paths import Route
 from treeviz.analysis.predictions import NO_ANSWER, Predictions, has_probabilities
 from treeviz.exporters.text.outline import MOST_CLASSES
-from treeviz.exporters.text.words import WORDS
 from treeviz.model.routing import MISSING, Columns
-from treeviz.wording import numbers
+from treeviz.wording import catalogue, numbers
 from treeviz.wording.nodes import Wording
 
 MOST_ROUTES = 40
@@ -16,7 +15,7 @@ MOST_ROUTES = 40
 
 def route_text(wording: Wording, route: Route, columns: Columns) -> str:
     """A line for each leaf that the row reaches, then the answer. `columns` holds that one row."""
-    words, ends = WORDS[wording.lang], route.ends
+    words, ends = _words(wording), route.ends
     absent = {name for name, values in columns.items() if name not in route.numbers and not values[0] > MISSING}
     lines = [_line(wording, route, line, absent) for line in islice(route.lines(), MOST_ROUTES)]
     if rest := ends[MOST_ROUTES:]:
@@ -28,13 +27,13 @@ def route_text(wording: Wording, route: Route, columns: Columns) -> str:
 
 
 def _line(wording: Wording, route: Route, line: Sequence[int], absent: set[str]) -> str:
-    words, nodes = WORDS[wording.lang], wording.tree.nodes
+    words, nodes = _words(wording), wording.tree.nodes
     parts = [wording.title(nodes[0])]
     for parent, child in pairwise(line):
         branch, split = wording.branch(child), nodes[parent].split
         if parent in route.shared:
             share = numbers.percent(route.fractions[child] / route.fractions[parent])
-            branch = words["shared"].format(share=share, branch=branch)
+            branch = words["shared out"].format(share=share, branch=branch)
         elif split and split.feature in absent and words["missing"] not in branch:
             branch = words["missing to"].format(branch)
         parts.append(f"--({branch})--> {wording.title(nodes[child])}")
@@ -45,10 +44,10 @@ def _line(wording: Wording, route: Route, line: Sequence[int], absent: set[str])
 
 
 def _answer(wording: Wording, found: Predictions, ends: Sequence[int]) -> list[str]:
-    tree, words, digits = wording.tree, WORDS[wording.lang], wording.style.digits
+    tree, words, digits = wording.tree, _words(wording), wording.style.digits
     for node in (tree.nodes[end] for end in ends if tree.nodes[end].split):
         return [words["colon"].format(words["no answer"], words["stopped"].format(wording.title(node)))]
-    place = words["leaf"].format(ends[0]) if len(ends) == 1 else words["leaves"].format(len(ends))
+    place = words["leaf"].format(ends[0]) if len(ends) == 1 else words["leaf count"].format(len(ends))
     if tree.task != "classification":
         caption = wording.words["score"] if tree.task == "score" else words["prediction"]
         value = numbers.measure(found.values()[0], digits + 1)
@@ -63,3 +62,7 @@ def _answer(wording: Wording, found: Predictions, ends: Sequence[int]) -> list[s
         texts = (f"P({name}) = {numbers.statistic(share, digits)}" for name, share in shares)
         lines.append(words["colon"].format(words["probabilities"], wording.words["comma"].join(texts)))
     return lines
+
+
+def _words(wording: Wording) -> catalogue.Words:
+    return catalogue.words(wording.lang, "terms", "text")

@@ -4,25 +4,19 @@ from collections.abc import Iterator, Sequence
 
 from treeviz.analysis.audit import SplitAudit
 from treeviz.analysis.working import Candidate, Cut, RowGroup, Step, net_gain
-from treeviz.charts.gains import branch_names, threshold_text
 from treeviz.exporters.text.columns import width
 from treeviz.figure.colours import class_order
+from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.stats import NOISE
-from treeviz.reports.document import (
-    Block,
-    Equations,
-    Formula,
-    Heading,
-    Inline,
-    Paragraph,
-    Strong,
-    Table,
-    clipped,
-)
+from treeviz.reports.document import Block, Equations, Formula, Heading, Inline, Paragraph, Strong, Table, clipped
 from treeviz.reports.formulas import math
 from treeviz.reports.notation import SYMBOLS, Notation
-from treeviz.reports.prose import NOTHING, Prose
+from treeviz.reports.prose import Prose
 from treeviz.wording import numbers
+from treeviz.wording.catalogue import SCORE_TERMS
+from treeviz.wording.conditions import branch_texts
+from treeviz.wording.nodes import MOST_CATEGORIES
+from treeviz.wording.numbers import NOTHING
 
 MOST_BRANCHES, MOST_CLASS_COLUMNS, MOST_RANKED, CUTS_A_ROW = 16, 8, 20, 11
 # In terminal cells: a branch's or a column's name, and all the class names of a table together.
@@ -51,7 +45,7 @@ class Candidates:
         shown, _ = self.present(node, MOST_CLASS_COLUMNS)
         if short := self._short_names(shown):
             pairs = (f"{name} = {self.classes[at]}" for name, at in zip(short, shown, strict=True))
-            yield Paragraph(self.prose.say("class key", pairs=self.prose.text("comma").join(pairs)))
+            yield Paragraph(self.prose.say("class key", pairs=self.prose.text("list comma").join(pairs)))
 
     def working(self, step: Step, one: Candidate) -> Iterator[Block]:
         cuts = step.cuts.get(one.feature, [])
@@ -67,21 +61,21 @@ class Candidates:
         """`chosen` says whether the winner is the tree's test."""
         prose, notation, shown = self.prose, self.notation, ranked[:MOST_RANKED]
         names = [clipped(prose.name(one.feature), NAME_CELLS) for one in shown]
-        columns: list[tuple[Inline, list[str]]] = [(prose.text("Column"), names)]
+        columns: list[tuple[Inline, list[str]]] = [(prose.heading("column"), names)]
         if any(one.threshold is not None for one in shown):
-            limits = [threshold_text(self.features[one.feature], one.threshold) or NOTHING for one in shown]
-            columns.append((prose.text("Threshold"), limits))
+            limits = [self._threshold(one, one.threshold) for one in shown]
+            columns.append((prose.heading("threshold"), limits))
         fall = self.training.criterion if self.training.criterion in SYMBOLS else "gain"
-        figures = [(f"{fall} fall", [one.gain for one in shown])]
+        figures = [(SCORE_TERMS[fall], [one.gain for one in shown])]
         if any(one.cuts for one in shown):
-            figures.append(("Net", [net_gain(one) for one in shown]))
+            figures.append(("net gain", [net_gain(one) for one in shown]))
         else:
             figures.insert(0, (f"{fall} after", [one.remainder for one in shown]))
         if self.training.algorithm != "cart":
-            figures.append(("Split", [one.split_info for one in shown]))
-            figures.append(("Ratio", [None if one.fault == "deduction" else one.ratio for one in shown]))
-        columns += [(prose.text(key), list(map(notation.number, values))) for key, values in figures]
-        columns.append((prose.text("Remark"), [self._remark(step, one, chosen) for one in shown]))
+            figures.append(("split info", [one.split_info for one in shown]))
+            figures.append(("gain_ratio", [None if one.fault == "deduction" else one.ratio for one in shown]))
+        columns += [(prose.heading(key), list(map(notation.number, values))) for key, values in figures]
+        columns.append((prose.heading("remark"), [self._remark(step, one, chosen) for one in shown]))
         rows: list[Sequence[Inline]] = list(zip(*(cells for _, cells in columns), strict=True))
         if step.working.winner:
             rows[0] = [Strong(str(cell)) for cell in rows[0]]
@@ -100,14 +94,28 @@ class Candidates:
         elif left_out and self.training.algorithm == "c45":
             yield Paragraph(prose.say("no average"))
 
+    def _threshold(self, one: Candidate, value: float | None) -> str:
+        return NOTHING if value is None else numbers.feature_value(value, self.features[one.feature].kind)
+
+    def _branch_names(self, one: Candidate) -> list[str]:
+        """The condition on each of a candidate's branches, as an edge would have it."""
+        feature = self.features[one.feature]
+        split: Split = Presence(one.feature)
+        if one.threshold is not None:
+            split = Threshold(one.feature, one.threshold, one.missing, one.missing is not None)
+        elif feature.kind == "categorical":
+            groups = tuple(tuple(map(self.prose.name, branch.categories)) for branch in one.branches)
+            split = Categories(one.feature, groups, one.missing, one.missing is not None)
+        return branch_texts(split, feature, self.prose.lang, MOST_CATEGORIES // 2)
+
     def _short_names(self, shown: Sequence[int]) -> list[str]:
         crowded = sum(width(self.classes[at]) + 2 for at in shown) > CLASS_CELLS
-        return [f"C{number + 1}" for number in range(len(shown))] * crowded
+        return [f"C{number + 1}" for number in range(len(shown))] if crowded else []
 
     def _remark(self, step: Step, one: Candidate, chosen: bool) -> str:
         working = step.working
         if one.feature == working.winner:
-            return self.prose.text("is chosen" if chosen else "is best")
+            return self.prose.text("is chosen" if chosen else "best")
         below = not one.eligible and working.average_gain is not None
         key = "tie" if one.feature in working.ties else one.fault or ("below" if below else None)
         return self.prose.text(f"is {key}") if key else ""
@@ -120,7 +128,7 @@ class Candidates:
             if len(cuts) > 1 and not all(cut.admissible for cut in cuts):
                 yield prose.say("cuts bracketed")
             ends = one.between if feature.kind == "date" else _short_ends(one)
-            low, high, threshold = (threshold_text(feature, value) for value in (*ends, one.threshold))
+            low, high, threshold = (self._threshold(one, value) for value in (*ends, one.threshold))
             yield prose.say("best cut", low=low, high=high, threshold=threshold)
         if one.unknown:
             key = "one side" if one.split_info is None else "shared"
@@ -129,7 +137,7 @@ class Candidates:
     def _cuts(self, one: Candidate, cuts: Sequence[Cut]) -> Iterator[Table]:
         feature, best = self.features[one.feature], one.between or (0.0, 0.0)
         heads = [
-            threshold_text(feature, float(f"{cut.threshold:.7g}") if feature.kind != "date" else cut.threshold)
+            self._threshold(one, float(f"{cut.threshold:.7g}") if feature.kind != "date" else cut.threshold)
             for cut in cuts
         ]
         cells: list[Inline] = []
@@ -150,19 +158,22 @@ class Candidates:
     def _counts(self, node: RowGroup, one: Candidate) -> Table:
         prose, notation = self.prose, self.notation
         shown, others = self.present(node, MOST_CLASS_COLUMNS)
-        head = (self._short_names(shown) or [self.classes[at] for at in shown]) + [prose.text("others")] * bool(others)
-        head += [prose.text("Weight" if self.weighted else "Rows")] + [prose.text("Mean")] * (not self.classes)
-        labels = [
-            clipped(name, NAME_CELLS) for name in branch_names(one, self.features[one.feature], prose.style, prose.lang)
-        ]
-        labels = labels[:MOST_BRANCHES]
+        head = self._short_names(shown) or [self.classes[at] for at in shown]
+        if others:
+            head.append(prose.text("others"))
+        head.append(prose.heading("weight" if self.weighted else "rows"))
+        if not self.classes:
+            head.append(prose.heading("mean"))
+        labels = [clipped(name, NAME_CELLS) for name in self._branch_names(one)[:MOST_BRANCHES]]
         # The fractions are put in where the table has room for them.
         room = 76 - max(map(width, labels)) - sum(width(name) + 2 for name in head)
         worked = bool(self.classes) and not others and 17 * len(shown) + 8 <= room
         worked = worked and any(group.impurity > NOISE for group in one.branches)
 
         def row(label: str, group: RowGroup, scored: bool = True) -> list[Inline]:
-            counts = [group.counts[at] for at in shown] + [sum(group.counts[at] for at in others)] * bool(others)
+            counts = [group.counts[at] for at in shown]
+            if others:
+                counts.append(sum(group.counts[at] for at in others))
             cells: list[Inline] = [label, *map(numbers.amount, (*counts, group.weight))]
             cells += [] if self.classes else [prose.measure(group.mean)]
             if not worked or not scored:
@@ -176,7 +187,7 @@ class Candidates:
         if rest := len(one.branches) - kept:
             rows.append([prose.text("more branches", count=rest), *[""] * (len(head) + 1)])
         if one.unknown and one.split_info is not None:
-            rows.append(row(prose.text("missing"), one.unknown, False))
+            rows.append(row(prose.text("missing branch"), one.unknown, False))
         return Table([prose.text("Branch"), *head, Formula(notation.of("D_v"))], rows, "l" + "r" * (len(head) + 1))
 
 

@@ -6,58 +6,14 @@ from typing import NamedTuple
 from treeviz.analysis.audit import SplitAudit
 from treeviz.analysis.comparison import Alignment, Outcome, Pair, size
 from treeviz.analysis.working import steps
-from treeviz.charts.canvas import share
 from treeviz.model.splits import Categories
 from treeviz.options.style import Style
 from treeviz.reports.document import Block, Document, Heading, Paragraph, Picture, Strong, Table, clipped
-from treeviz.reports.prose import NOTHING, Phrases, Prose
+from treeviz.reports.prose import Prose
 from treeviz.reports.sections.explanation import Explainer
 from treeviz.wording.nodes import Wording, printable
+from treeviz.wording.numbers import fine_percent
 
-PHRASES: Phrases = {
-    "title": ("{first} beside {second}", "{first} 与 {second} 的比较"),
-    "nodes": ("Nodes", "节点数"),
-    "leaves": ("Leaves", "叶节点数"),
-    "depth": ("Depth", "深度"),
-    "features": ("Columns tested", "所用属性数"),
-    "accuracy": ("Accuracy", "准确率"),
-    "rmse": ("RMSE", "均方根误差"),
-    "mae": ("MAE", "平均绝对误差"),
-    "r2": ("R²", "R²"),
-    "agreement": (
-        "Agreement: the trees give the same answer for {agreed} of {total} rows ({share}).",
-        "一致率：{total} 个样本中，两棵树对 {agreed} 个的预测相同（{share}）。",
-    ),
-    "difference": ("Their answers differ by {gap} on average.", "两者的预测值平均相差 {gap}。"),
-    "no target": ("The table has no target, so there is no accuracy.", "数据中没有目标列，故无法计算准确率。"),
-    "flatters": (
-        "This is the training table, which flatters a larger tree; new rows are the fairer test.",
-        "所给数据是训练集，较大的树在其上占便宜；用新样本比较才更公平。",
-    ),
-    "flatters one": (
-        "This is the training table of {label}, which flatters that tree.",
-        "所给数据是 {label} 的训练集，该树在其上占便宜。",
-    ),
-    "Partings": ("Where they part", "分歧之处"),
-    "alike": ("They do not: both make the same tests and predictions.", "没有分歧：两棵树的划分和预测都相同。"),
-    "Path": ("Path", "路径"),
-    "root": ("the root", "根节点"),
-    "tests": ("node {node} tests {test}", "节点 {node} 按“{test}”划分"),
-    "gives": ("leaf {node} gives {name}", "叶节点 {node} 输出 {name}"),
-    "more partings": ("… and at {count} more nodes.", "……另有 {count} 处。"),
-    "shifted": (
-        "Thresholds that differ but part the training rows alike, such as {first} and {second}, are not counted; "
-        "a new value between the two goes different ways.",
-        "数值不同但对训练样本划分相同的划分点（如 {first} 与 {second}）不算分歧；介于两者之间的新取值会走向不同分支。",
-    ),
-    "why": ("{number}. Why they part at {path}", "{number}. 分歧的原因：{path}"),
-    "label": (": ", "："),
-    "ask": (
-        "With the training table as --data, the reasons are given too.",
-        "用 --data 给出训练集，可看到分歧的原因。",
-    ),
-    "Row": ("The row’s path", "样本的路径"),
-}
 MOST_PARTINGS, MOST_REASONS = 20, 3
 
 
@@ -73,7 +29,7 @@ def comparison(
     sides: Sequence[Side], alignment: Alignment, outcome: Outcome | None, style: Style, figure: Picture
 ) -> Document:
     first, second = sides
-    prose = Prose(first.wording.lang, style, PHRASES)
+    prose = Prose(first.wording.lang, style, "comparison")
     blocks: list[Block] = [figure, _sizes(sides, outcome, prose)]
     if outcome:
         blocks.append(_agreement(sides, outcome, prose))
@@ -88,22 +44,20 @@ def comparison(
 
 def _sizes(sides: Sequence[Side], outcome: Outcome | None, prose: Prose) -> Table:
     sizes = [size(side.wording.tree)._asdict() for side in sides]
-    rows = [[prose.text(key), *(f"{own[key]:,}" for own in sizes)] for key in sizes[0]]
+    rows = [[prose.heading(key), *(f"{own[key]:,}" for own in sizes)] for key in sizes[0]]
     scores = outcome.scores if outcome else None
     if scores and scores[0].classes:
-        rows.append(
-            [prose.text("accuracy"), *(f"{share(own.accuracy)} ({own.correct:,}/{own.rows:,})" for own in scores)]
-        )
+        cells = (f"{fine_percent(own.accuracy)} ({own.correct:,}/{own.rows:,})" for own in scores)
+        rows.append([prose.heading("accuracy"), *cells])
     elif scores:
         for key, number in (("rmse", prose.measure), ("mae", prose.measure), ("r2", prose.statistic)):
-            rows.append([prose.text(key), *(number(getattr(own, key)) or NOTHING for own in scores)])
+            rows.append([prose.heading(key), *(number(getattr(own, key)) for own in scores)])
     return Table(["", *(clipped(side.label, 32) for side in sides)], rows, "lrr")
 
 
 def _agreement(sides: Sequence[Side], outcome: Outcome, prose: Prose) -> Paragraph:
-    said = [
-        prose.say("agreement", agreed=outcome.agreed, total=outcome.rows, share=share(outcome.agreed / outcome.rows))
-    ]
+    share = fine_percent(outcome.agreed / outcome.rows)
+    said = [prose.say("agreement", agreed=outcome.agreed, total=outcome.rows, share=share)]
     if outcome.difference:
         said.append(prose.say("difference", gap=prose.measure(outcome.difference)))
     if not outcome.scores and sides[0].wording.tree.task != "score":

@@ -15,18 +15,7 @@ from treeviz.figure.content import Emphasis, StyledTree
 from treeviz.figure.scene import Figure
 from treeviz.figure.space import COLUMN_MARGIN, Space
 from treeviz.options.style import Style
-from treeviz.reports import phrases
-from treeviz.reports.document import (
-    Block,
-    Document,
-    Equations,
-    Formula,
-    Heading,
-    Inline,
-    Paragraph,
-    Picture,
-    Strong,
-)
+from treeviz.reports.document import Block, Document, Equations, Formula, Heading, Inline, Paragraph, Picture, Strong
 from treeviz.reports.formulas import math
 from treeviz.reports.notation import Notation
 from treeviz.reports.prose import Prose
@@ -39,18 +28,8 @@ MOST_CLASSES_NAMED = 8
 # With more nodes asked for, only the first has its charts.
 MOST_CHARTED = 4
 CHART_WIDTH, CHART_SIZE = 400.0, 9.0
-SYMBOLS = {
-    "D": "D",
-    "n": "n",
-    "A": "A",
-    "nv": "n_v",
-    "Dv": "D_v",
-    "v": "v",
-    "p": "p_k",
-    "k": "k",
-    "mean": "ȳ",
-    "y": "y_i",
-}
+# The method's symbols that have a subscript or a sign. The others are the letters that name them.
+SYMBOLS = {"nv": "n_v", "Dv": "D_v", "p": "p_k", "mean": "ȳ", "y": "y_i"} | {letter: letter for letter in "DnAvk"}
 
 
 class Extent(NamedTuple):
@@ -64,7 +43,7 @@ class Explainer:
         self.audit, self.tree, self.training, self.style = audit, audit.counted, audit.training, style
         self.styled = StyledTree(self.tree, replace(style, title=None, font_size=style.font_size or CHART_SIZE))
         self.wording = self.styled.wording
-        self.prose = prose = Prose(self.wording.lang, style, phrases.OPENING, phrases.NODE, phrases.VERDICT)
+        self.prose = prose = Prose(self.wording.lang, style, "opening", "working", "verdicts")
         self.notation = Notation(prose, self.training.criterion, (one.name for one in audit.examples.features))
         self.candidates = Candidates(audit, prose, self.notation)
         self.verdicts = Verdicts(audit, self.wording, prose, self.notation)
@@ -102,9 +81,7 @@ class Explainer:
         yield Heading(1, prose.text("Method"))
         yield Paragraph(prose.sentences([prose.say("symbols", **symbols), prose.say(f"{kind} symbols", **symbols)]))
         yield Equations(self.notation.definitions(with_ratio))
-        rule = [
-            prose.say(f"{training.algorithm} rule", measure=prose.text(training.criterion), least=self.verdicts.least)
-        ]
+        rule = [prose.say(f"{training.algorithm} rule", least=self.verdicts.least, **self.verdicts.terms)]
         if any(column.kind != "categorical" for column in self.audit.examples.features):
             deduction = Formula(math("(log_2 m) ∕ n"))
             key = "snapping" if training.algorithm == "c45" else "midpoints"
@@ -136,16 +113,17 @@ class Explainer:
 
     def _held(self, step: Step) -> list[Inline]:
         prose, group, candidates = self.prose, step.working.node, self.candidates
-        held = prose.text("mean", mean=prose.measure(group.mean))
+        held = prose.text("with mean", mean=prose.measure(group.mean))
         if group.counts:
             shown, others = candidates.present(group, MOST_CLASSES_NAMED)
-            key = "weight" if candidates.weighted else "count"
+            key = "class weight" if candidates.weighted else "class count"
             parts = [
                 prose.text(key, name=candidates.classes[at], count=numbers.amount(group.counts[at])) for at in shown
             ]
-            parts += [prose.text("more classes", count=len(others))] * bool(others)
-            held = prose.text(f"{key}s", counts=prose.text("comma").join(parts))
-        key = "unreached" if not group.weight else "reached" if step.node else "root"
+            if others:
+                parts.append(prose.text("unnamed classes", count=len(others)))
+            held = prose.text(f"{key}s", counts=prose.text("list comma").join(parts))
+        key = "unreached" if not group.weight else "reached" if step.node else "at root"
         return prose.say(key, path=Strong(self.wording.path(step.node)), rows=prose.rows(group.samples), held=held)
 
     def _candidates(self, step: Step, every: Sequence[Candidate], most: int) -> Iterator[Block]:
@@ -172,16 +150,13 @@ class Explainer:
             yield Paragraph(prose.say("not worked", count=len(every) - len(shown)), "note")
 
     def _charts(self, step: Step, every: Sequence[Candidate]) -> Iterator[Picture]:
-        def picture(painter: Painter) -> Picture:
-            def draw(width: float, height: float) -> Figure:
-                return chart_figure(self.styled, painter, Space(min(width, CHART_WIDTH), height, COLUMN_MARGIN, True))
-
-            return Picture(draw)
-
         if every[1:]:
-            yield picture(gains.CandidateBars(self.audit, step.node, step.working, 12))
+            yield Picture(partial(self._chart, gains.CandidateBars(self.audit, step.node, step.working, 12)))
         if every[0].between and every[0].feature not in step.cuts:
-            yield picture(gains.ThresholdCurve(self.audit, step.node, every[0]))
+            yield Picture(partial(self._chart, gains.ThresholdCurve(self.audit, step.node, every[0])))
+
+    def _chart(self, painter: Painter, width: float, height: float) -> Figure:
+        return chart_figure(self.styled, painter, Space(min(width, CHART_WIDTH), height, COLUMN_MARGIN, True))
 
     def _tree_figure(self, marked: Sequence[int], width: float, height: float) -> Figure:
         style = replace(self.style, title=None, node_ids=True, page=None, orientation=None)

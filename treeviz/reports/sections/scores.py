@@ -2,9 +2,7 @@
 
 from treeviz.analysis.scores import Scores
 from treeviz.exporters.text.columns import aligned
-from treeviz.exporters.text.words import WORDS
-from treeviz.figure.captions import CAPTIONS
-from treeviz.wording import numbers
+from treeviz.wording import catalogue, numbers
 from treeviz.wording.nodes import printable
 
 # A wider matrix is listed as the pairs of classes that were confused.
@@ -13,7 +11,7 @@ UNDEFINED = "-"
 
 
 def scores_text(scores: Scores, lang: str = "en") -> str:
-    words = WORDS[lang]
+    words = catalogue.words(lang, "terms", "figure", "text")
     summary = [[words["rows"], str(scores.rows), ""]]
     if scores.unanswered:
         summary.append([words["no answer"], str(scores.unanswered), ""])
@@ -26,7 +24,7 @@ def scores_text(scores: Scores, lang: str = "en") -> str:
     summary.append([words["accuracy"], _share(scores.accuracy), f"{scores.correct}/{scores.rows}"])
     summary.append([words["error rate"], _share(scores.error_rate), f"{scores.rows - scores.correct}/{scores.rows}"])
     names = [printable(str(label)) for label in scores.classes]
-    classes = [[CAPTIONS[lang]["class"], words["precision"], words["recall"], "F1", words["rows"]]]
+    classes = [[words["class"], words["precision"], words["recall"], "F1", words["rows"]]]
     for name, own in zip(names, scores.by_class.values(), strict=True):
         classes.append([name, _share(own.precision), _share(own.recall), _share(own.f1), str(own.rows)])
     return "\n\n".join(
@@ -34,7 +32,7 @@ def scores_text(scores: Scores, lang: str = "en") -> str:
     )
 
 
-def _matrix(scores: Scores, names: list[str], words: dict[str, str]) -> list[str]:
+def _matrix(scores: Scores, names: list[str], words: catalogue.Words) -> list[str]:
     rows = list(zip(names, scores.confusion, strict=True))
     if len(names) > MOST_COLUMNS:
         pairs = [(true, names[at], count) for true, row in rows for at, count in enumerate(row) if count]
@@ -49,8 +47,4 @@ def _matrix(scores: Scores, names: list[str], words: dict[str, str]) -> list[str
 
 
 def _share(value: float | None) -> str:
-    """Only a perfect score prints as 1.000."""
-    if value is None:
-        return UNDEFINED
-    text = numbers.statistic(value)
-    return "0.999" if text == "1.000" and value < 1 else text
+    return UNDEFINED if value is None else numbers.rate(value)

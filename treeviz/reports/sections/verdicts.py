@@ -12,6 +12,7 @@ from treeviz.reports.formulas import math
 from treeviz.reports.notation import Notation
 from treeviz.reports.prose import Prose
 from treeviz.wording import numbers
+from treeviz.wording.catalogue import SCORE_TERMS
 from treeviz.wording.nodes import Wording
 
 Sentences = Iterator[list[Inline]]
@@ -24,7 +25,8 @@ class Verdicts:
         self.audit, self.wording, self.prose, self.notation = audit, wording, prose, notation
         self.tree, self.training = audit.counted, audit.training
         self.by_ratio = self.training.criterion == "gain-ratio"
-        self.terms = {"measure": prose.text(self.training.criterion), "algorithm": prose.text(self.training.algorithm)}
+        measure = prose.text(SCORE_TERMS[self.training.criterion])
+        self.terms = {"measure": measure, "algorithm": prose.text(self.training.algorithm)}
         rules = audit.scorer.rules
         self.least = prose.rows(max(rules.min_weight / rules.data.scale, rules.min_rows))
 
@@ -41,12 +43,8 @@ class Verdicts:
             return self.prose.sentences([*self._winner(step), *self._losers(step, rival)])
         if node.split or self.audit.standing != "training":
             return self.prose.sentences(self._afresh(step, node))
-        return self.prose.sentences(
-            [
-                *self._leaf(step, node),
-                *(self._losers(step, rival) if rival and step.working.stop in ("no-test", "no-gain") else ()),
-            ]
-        )
+        losers = self._losers(step, rival) if rival and step.working.stop in ("no-test", "no-gain") else ()
+        return self.prose.sentences([*self._leaf(step, node), *losers])
 
     def kept(self, step: Step) -> list[Inline]:
         """Why pruning left a split standing; nothing if there was no pruning."""

@@ -48,7 +48,7 @@ def _equations(block: Equations) -> Iterator[str]:
     lefts = [plain(left) for left, _ in block.rows]
     widest = max(map(width, lefts))
     for left, row in zip(lefts, block.rows, strict=True):
-        gap = " " * (widest - width(left) + 1 + 2 * continues_sum(row))
+        gap = " " * (widest - width(left) + (3 if continues_sum(row) else 1))
         yield INDENT + left + gap + plain(row[1], continued=True)
 
 

@@ -15,7 +15,7 @@ def tex(formula: Math) -> str:
 
 def aligned_rows(rows: Sequence[Row]) -> str:
     """The body of an `aligned` or `align*` environment."""
-    indents = (r"\quad {} " * continues_sum(row) for row in rows)
+    indents = (r"\quad {} " if continues_sum(row) else "" for row in rows)
     lines = (f"{tex(left)} &{indent}{tex(right)}".lstrip() for (left, right), indent in zip(rows, indents, strict=True))
     return " \\\\\n".join(lines)
 
