@@ -6,7 +6,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treeviz
 from tests.learn.support import leaves, mixed, numbers, outline, sound
-from treeviz.learn.complexity import Path
+from treeviz.learn.complexity import PruningPath
 from treeviz.model.splits import Presence
 
 CRITERIA = [("gini", 2), ("gini", 4), ("entropy", 2), ("entropy", 4), ("squared_error", 0)]
@@ -82,7 +82,7 @@ def test_missing_numbers_take_scikit_learns_side(criterion, classes):
 def test_the_pruning_path_is_scikit_learns(criterion, classes):
     x, y = numbers(3, rows=400, classes=classes)
     weights = np.random.default_rng(1).uniform(0.5, 2, len(y))
-    path = Path(cart(x, y, criterion=criterion, weights=weights, min_leaf=12).model)
+    path = PruningPath(cart(x, y, criterion=criterion, weights=weights, min_leaf=12).model)
     theirs = peer(criterion, min_samples_leaf=12).cost_complexity_pruning_path(x, y, weights)
     real = (theirs.ccp_alphas == 0) | (theirs.ccp_alphas > 1e-12)
     assert path.alphas == pytest.approx(theirs.ccp_alphas[real])
@@ -92,7 +92,7 @@ def test_the_pruning_path_is_scikit_learns(criterion, classes):
 def test_a_full_regression_tree_prunes_as_scikit_learns_does():
     x, y = numbers(4, classes=0)
     theirs = peer("squared_error").cost_complexity_pruning_path(x, y)
-    assert Path(cart(x, y).model).alphas == pytest.approx(theirs.ccp_alphas)
+    assert PruningPath(cart(x, y).model).alphas == pytest.approx(theirs.ccp_alphas)
 
 
 def test_the_default_alpha_is_a_hundredth_of_the_roots_cost():
@@ -100,7 +100,7 @@ def test_the_default_alpha_is_a_hundredth_of_the_roots_cost():
     tree = sound(treeviz.fit(x, y))
     assert tree.model.training.alpha == pytest.approx(y.var() / 100)
     assert_same(tree, peer("squared_error", ccp_alpha=y.var() / 100).fit(x, y))
-    assert tree.model.nodes == Path(cart(x, y).model).subtree(tree.model.training.alpha).nodes
+    assert tree.model.nodes == PruningPath(cart(x, y).model).subtree(tree.model.training.alpha).nodes
 
 
 def cost(y, weights, criterion):

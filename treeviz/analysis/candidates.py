@@ -5,20 +5,20 @@ for node in scorer.rows_at_nodes(tree):
     working = scorer.examine(node)
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from treeviz.analysis.split_scores import SplitScores, without_noise
 from treeviz.errors import OptionError, listing
 from treeviz.learn.assembly import thresholds
-from treeviz.learn.batch import Batch, Scores, Sides
+from treeviz.learn.batch import Batch
 from treeviz.learn.cuts import all_cuts
 from treeviz.learn.data import prepare
-from treeviz.learn.impurity import TIE, node_impurity
-from treeviz.learn.parts import Parts, tally
-from treeviz.learn.rules import C45, Stop, Verdict, rules_for
-from treeviz.learn.scoring import score
+from treeviz.learn.impurity import node_impurity
+from treeviz.learn.parts import RowParts, tally
+from treeviz.learn.rules import C45, Stop, rules_for
 from treeviz.learn.segments import Array, Bools, Floats, Ints, distinct
 from treeviz.learn.sweeps import sweep_for
 from treeviz.model.routing import MISSING, UNSEEN, walk
@@ -96,6 +96,16 @@ class Cut(NamedTuple):
     admissible: bool
 
 
+def together(level: Sequence[NodeRows]) -> RowParts:
+    """The rows of several nodes, for scoring in one batch."""
+    sizes, fractions = [len(own.rows) for own in level], None
+    if any(own.fractions is not None for own in level):
+        each = [np.ones(len(own.rows)) if own.fractions is None else own.fractions for own in level]
+        fractions = np.concatenate(each)
+    rows = np.concatenate([own.rows for own in level])
+    return RowParts(rows, np.arange(len(level)).repeat(sizes), fractions, len(level))
+
+
 class CandidateScorer:
     """Scores the columns of `examples` for any of its rows, under the options that a tree was learned with."""
 
@@ -115,9 +125,8 @@ class CandidateScorer:
             values = own[feature.name].values[self.data.rows]
             if feature.kind == "categorical":
                 codes = {name: code for code, name in enumerate(feature.categories)}
-                values = np.array([*(codes.get(name, UNSEEN) for name in own[feature.name].categories), MISSING])[
-                    values
-                ]
+                recoded = [codes.get(name, UNSEEN) for name in own[feature.name].categories]
+                values = np.array([*recoded, MISSING])[values]
             columns[feature.name] = values
         for depth, visits in enumerate(walk(tree, columns, len(self.data.rows))):
             order = visits.nodes.argsort(kind="stable")
@@ -129,19 +138,18 @@ class CandidateScorer:
         data, rules = self.data, self.rules
         if not len(node.rows):
             return Working(RowGroup(0.0, 0.0, 0.0, (0.0,) * len(self.classes)), (), None, None, (), "empty")
-        parts = Parts.at_one_node(node.rows, node.fractions)
+        parts = RowParts.at_one_node(node.rows, node.fractions)
         held, (whole,) = tally(data, parts), self._groups(parts)
         stop = next((reason for reason, stops in rules.stops(held, node.depth).items() if stops[0]), None)
         if not data.features:
             return Working(whole, (), None, None, (), stop or "no-test")
-        scores, sides = score(rules, parts, held)
-        verdict = rules.judge(scores, held.weight)
-        unit = 1.0 if self.classes else whole.impurity
-        candidates = tuple(self._candidate(parts, at, scores, sides, verdict, unit) for at in range(len(data.features)))
+        scores = SplitScores(rules, parts)
+        verdict, ratios = scores.verdict, scores.ratio(scores.net_gain)[:, 0].tolist()
+        candidates = tuple(self._candidate(parts, at, scores, ratio) for at, ratio in enumerate(ratios))
         (best,), (usable,) = rules.winners(verdict)
         if not stop and not usable:
             stop = "no-gain" if verdict.valid.any() else "no-test"
-        if not stop and not rules.gains_enough(scores.gain[best] * unit)[0]:
+        if not stop and not rules.gains_enough(scores.tests.gain[best] * scores.unit)[0]:
             stop = "min-gain"
         average = None if verdict.average is None or np.isnan(verdict.average[0]) else float(verdict.average[0])
         if stop:
@@ -158,7 +166,7 @@ class CandidateScorer:
             raise OptionError(f"{feature!r} is not a numeric column; those are {listing(numeric) or 'none'}")
         if not len(node.rows):
             return []
-        parts, column = Parts.at_one_node(node.rows, node.fractions), np.array([numeric[feature]])
+        parts, column = RowParts.at_one_node(node.rows, node.fractions), np.array([numeric[feature]])
         held = tally(data, parts)
         sweep, gains, allowed = sweep_for(Batch(data, parts, held), self.training.criterion), [], []
         for missing_first in (False,) if self.rules.shares_missing else (False, True):
@@ -169,15 +177,12 @@ class CandidateScorer:
             allowed.append(~found.barred[0, :-1][real])
         ok = np.any(allowed, axis=0)
         best = np.max(np.where(np.array(allowed) | ~ok, gains, 0), axis=0)
-        best = np.where(best > TIE, best, 0) * (1 if self.classes else held.table[0, 1])
+        best = without_noise(best) * (1 if self.classes else held.table[0, 1])
         middles = thresholds(data, column.repeat(len(ok)), low[real], high[real])
         return list(map(Cut, middles.tolist(), best.tolist(), ok.tolist()))
 
-    def _candidate(
-        self, parts: Parts, column: int, scores: Scores, sides: list[Sides], verdict: Verdict, unit: float
-    ) -> Candidate:
-        data, rules = self.data, self.rules
-        own = Scores(*(matrix[column, 0] for matrix in scores))
+    def _candidate(self, parts: RowParts, column: int, scores: SplitScores, ratio: float) -> Candidate:
+        data, rules, at = self.data, self.rules, (column, 0)
         codes = data.codes[column].take(parts.rows)
         absent = codes == data.sizes[column]
         found = Candidate(data.features[column].name, None, many_valued=bool(rules.many_valued[column]))
@@ -187,51 +192,42 @@ class CandidateScorer:
             found = found._replace(unknown=unknown, known_share=known / (known + unknown.weight))
         if isinstance(rules, C45) and data.numeric[column]:
             side = rules.least_side(np.array([known * data.scale]))[0] / data.scale
-            found = found._replace(cuts=int(own.ways), least_side=float(side))
-        if not own.ways:
+            found = found._replace(cuts=int(scores.tests.ways[at]), least_side=float(side))
+        if not scores.tests.ways[at]:
             varied = len(np.unique(codes[~absent] if rules.shares_missing else codes)) > 1
             found = found._replace(fault="too-few" if varied else "one-value", eligible=False)
             if data.numeric[column] or not rules.shares_missing or absent.all():
                 return found
-        found = self._with_branches(found, parts, column, codes, own, sides)
-        gain = float(own.gain) if own.gain > TIE else 0.0
-        merit = float(verdict.merit[column, 0])
-        found = found._replace(
-            gain=gain * unit, merit=(merit * unit if merit > TIE else 0.0) if merit > -np.inf else None
-        )
+        merit = float(scores.merit[at])
+        found = self._with_branches(found, parts, column, codes, scores)
+        found = found._replace(gain=float(scores.gain[at]), merit=None if np.isnan(merit) else merit)
         if isinstance(rules, C45):
-            assert verdict.deduction is not None and verdict.average is not None
-            deduction, valid = float(verdict.deduction[column, 0]), bool(verdict.valid[column, 0])
+            valid = bool(scores.verdict.valid[at])
             found = found._replace(
                 fault=found.fault or (None if valid else "deduction"),
-                deduction=deduction,
+                deduction=float(scores.deduction[at]),
                 averaged=valid and bool(rules.averaged[column]),
-                eligible=valid and bool(rules.eligible(own.gain - deduction, verdict.average)[0]),
+                eligible=bool(scores.eligible[at]),
             )
-        if not rules.shares_missing:
-            return found
-        split_info = float(own.split_info) if own.split_info > TIE else 0.0
-        return found._replace(split_info=split_info, ratio=(gain - found.deduction) / split_info if split_info else 0.0)
+        return found._replace(split_info=float(scores.split_info[at]), ratio=ratio) if rules.shares_missing else found
 
     def _with_branches(
-        self, found: Candidate, parts: Parts, column: int, codes: Array, own: Scores, sides: list[Sides]
+        self, found: Candidate, parts: RowParts, column: int, codes: Array, scores: SplitScores
     ) -> Candidate:
-        data, feature = self.data, self.data.features[column]
+        data, feature, tests, at = self.data, self.data.features[column], scores.tests, (column, 0)
         absent, shared = codes == data.sizes[column], self.rules.shares_missing
         names: list[tuple[str, ...]] = [(), ()]
-        if data.numeric[column] and (own.low < 0 or own.high == data.sizes[column]):
-            branch: Array = absent
+        if not np.isnan(threshold := float(scores.threshold[at])):
+            branch: Array = np.where(absent, tests.missing[at], codes > tests.low[at])
+            lower, upper = data.values[data.offsets[column] + np.append(tests.low[at], tests.high[at])].tolist()
+            found = found._replace(threshold=threshold, between=(lower, upper))
         elif data.numeric[column]:
-            branch = np.where(absent, own.missing, codes > own.low)
-            columns, low, high = np.array([[column], [own.low], [own.high]])
-            cut = self.rules.cut_codes(columns, low, high) if self.training.algorithm == "c45" else None
-            lower, upper = data.values[data.offsets[column] + np.append(low, high)].tolist()
-            found = found._replace(threshold=thresholds(data, columns, low, high, cut).item(), between=(lower, upper))
+            branch = absent
         elif shared:
             branch, names = codes, [(name,) for name in feature.categories]
         else:
             second = np.zeros(data.sizes[column] + 1, dtype=bool)
-            for some in sides:
+            for some in scores.sides:
                 second[some.codes[some.second & (some.columns == column)]] = True
             branch, seen = second[codes], np.unique(codes[~absent])
             names = [tuple(feature.categories[code] for code in seen[second[seen] == side]) for side in (False, True)]
@@ -239,16 +235,16 @@ class CandidateScorer:
         taken, position = distinct(branch[counted].astype(np.intp), len(names))
         groups = self._groups(parts.take(counted)._replace(nodes=position, size=len(taken)))
         return found._replace(
-            branches=tuple(group._replace(categories=names[at]) for group, at in zip(groups, taken, strict=True)),
+            branches=tuple(group._replace(categories=names[to]) for group, to in zip(groups, taken, strict=True)),
             missing=int(branch[absent][0]) if absent.any() and not shared else None,
             remainder=sum(group.weight * group.impurity for group in groups) / sum(group.weight for group in groups),
         )
 
-    def _weight(self, parts: Parts, wanted: Bools) -> float:
+    def _weight(self, parts: RowParts, wanted: Bools) -> float:
         weights = parts.weights(self.data)
         return float((wanted if weights is None else weights * wanted).sum()) / self.data.scale
 
-    def _groups(self, parts: Parts) -> list[RowGroup]:
+    def _groups(self, parts: RowParts) -> list[RowGroup]:
         held, scale = tally(self.data, parts), self.data.scale
         impurities = node_impurity(held.table, self.training.criterion).tolist()
         groups = map(RowGroup, held.samples.tolist(), (held.weight / scale).tolist(), impurities)

@@ -43,8 +43,7 @@ class Outcome(NamedTuple):
 
 
 def size(tree: Tree) -> Size:
-    leaves = sum(not node.children for node in tree.nodes)
-    return Size(len(tree.nodes), leaves, max(tree.depths()), len(tree.tested_features()))
+    return Size(len(tree.nodes), tree.leaf_count(), max(tree.depths()), len(tree.tested_features()))
 
 
 def align(first: Tree, second: Tree) -> Alignment:

@@ -10,7 +10,7 @@ from treeviz.analysis.predictions import predict, predict_proba
 from treeviz.analysis.scores import Scores, class_scores, number_scores
 from treeviz.learn.assembly import majority
 from treeviz.learn.data import Data
-from treeviz.learn.held_out import HeldOut, deal_folds
+from treeviz.learn.held_out import HeldOut, deal_folds, losses
 from treeviz.learn.learner import Learner, Report, silent
 from treeviz.learn.segments import Array, Floats, Ints
 from treeviz.model.tree import Label, Tree
@@ -83,7 +83,7 @@ def cross_validate(learner: Learner, data: Data, folds: int, seed: int, report: 
         own = learner.prepare((dealt >= 0) & (dealt != fold))
         tree = learner.learn(own, lambda done, fold=fold: report((fold + done) / folds))  # type: ignore[misc]
         predicted[dealt == fold] = predictions(tree, HeldOut.of(data, dealt == fold))
-        leaves.append(sum(not node.children for node in tree.nodes))
+        leaves.append(tree.leaf_count())
     given, rows = learner.examples.weights, data.rows
     weights = np.ones(len(rows)) if given is None else given[rows]
     actual = data.y[rows].astype(predicted.dtype)
@@ -95,7 +95,3 @@ def predictions(tree: Tree, rows: HeldOut) -> Array:
     if tree.classes:
         return majority(predict_proba(tree, rows.columns, len(rows.y)))
     return predict(tree, rows.columns, len(rows.y))
-
-
-def losses(actual: Array, predicted: Array, classes: bool) -> Floats:
-    return np.asarray(actual != predicted if classes else (actual - predicted) ** 2, dtype=np.float64)

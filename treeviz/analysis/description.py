@@ -11,6 +11,7 @@ from treeviz.model.tree import Label
 from treeviz.tables.table import MISSING, Column, Examples, Kind
 
 MOST_VALUES = 30
+absent = Column.absent
 
 
 class Summary(NamedTuple):
@@ -37,12 +38,8 @@ class Overview(NamedTuple):
     keys: tuple[str, ...] = ()
 
 
-def absent(column: Column) -> "np.typing.NDArray[np.bool_]":
-    return np.asarray(column.values == MISSING if column.kind == "categorical" else np.isnan(column.values))
-
-
 def summary(column: Column, head: int) -> Summary:
-    present, first = column.values[~absent(column)], column.values[:head].tolist()
+    present, first = column.values[~column.absent()], column.values[:head].tolist()
     missing = len(column.values) - len(present)
     if column.kind == "categorical":
         counts = np.bincount(present, minlength=len(column.categories))
@@ -53,7 +50,7 @@ def summary(column: Column, head: int) -> Summary:
     present.sort()
     middle = present[(len(present) - 1) // 2 : len(present) // 2 + 1]
     spread = (float(present[0]), float((middle / len(middle)).sum()), float(present[-1])) if len(present) else None
-    distinct = int(np.count_nonzero(present[1:] != present[:-1])) + bool(len(present))
+    distinct = int(np.count_nonzero(present[1:] != present[:-1])) + 1 if len(present) else 0
     return Summary(column.name, column.kind, missing, distinct, (), spread, tuple(x if x == x else None for x in first))
 
 

@@ -31,16 +31,12 @@ def measure(tree: Tree) -> str:
 
 def _entropy(tree: Tree, node: Node) -> float | None:
     gain = stats.split_gain(tree, node)
-    return gain and gain.gain * _branch_weight(tree, node)
+    return gain and gain.gain * sum(map(sum, stats.branch_counts(tree, node)))
 
 
 def _gini(tree: Tree, node: Node) -> float | None:
     gain = stats.gini_gain(tree, node)
-    return gain and gain * _branch_weight(tree, node)
-
-
-def _branch_weight(tree: Tree, node: Node) -> float:
-    return sum(sum(tree.nodes[child].counts or ()) for child in node.children)
+    return gain and gain * sum(map(sum, stats.branch_counts(tree, node)))
 
 
 def _variance(tree: Tree, node: Node) -> float | None:

@@ -4,9 +4,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from treeviz.analysis.cross_validation import cross_validate, losses, predictions
+from treeviz.analysis.cross_validation import cross_validate, predictions
 from treeviz.learn.data import Data
-from treeviz.learn.held_out import HeldOut, node_errors
+from treeviz.learn.held_out import HeldOut, losses, node_errors
 from treeviz.learn.learner import Learner, Report, silent
 from treeviz.learn.segments import Floats, totals
 from treeviz.model.tree import Tree
@@ -49,7 +49,7 @@ def pruning_curve(learner: Learner, data: Data, folds: int, seed: int, report: R
     points = tuple(
         map(Point, leaves, along_path(everything).tolist(), held_out, spread, path.alphas.tolist(), impurities)
     )
-    chosen = Point(sum(not node.children for node in tree.nodes), _error(tree, everything), 0.0)
+    chosen = Point(tree.leaf_count(), _error(tree, everything), 0.0)
     if learner.validation:
         chosen = chosen._replace(held_out_error=_error(tree, learner.validation_rows(data, tree)))
     elif learner.training.algorithm == "cart" or learner.training.pruning == "none":

@@ -7,14 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from treeviz.analysis.audit import SplitAudit
-from treeviz.analysis.candidates import NodeRows
-from treeviz.learn.assembly import thresholds
-from treeviz.learn.batch import Scores
-from treeviz.learn.impurity import TIE
-from treeviz.learn.parts import Parts, tally
-from treeviz.learn.rules import Rules
-from treeviz.learn.scoring import score
-from treeviz.learn.segments import Floats
+from treeviz.analysis.candidates import NodeRows, together
+from treeviz.analysis.split_scores import SplitScores, best_first
 from treeviz.model.training import Criterion
 
 
@@ -43,26 +37,18 @@ def rankings(audit: SplitAudit, nodes: Collection[int]) -> dict[int, list[Ranked
 
 def _rank(audit: SplitAudit, level: Sequence[NodeRows]) -> Iterator[tuple[int, list[Ranked]]]:
     rules, criterion = audit.scorer.rules, audit.training.criterion
-    data, parts = rules.data, _together(level)
-    held = tally(data, parts)
-    scores, _ = score(rules, parts, held)
-    verdict = rules.judge(scores, held.weight)
-    gain = np.where(scores.gain > TIE, scores.gain, 0) * (1 if data.classes else held.table[:, 1])
-    per_bit = np.divide(1, scores.split_info, out=np.zeros_like(gain), where=scores.split_info > TIE)
-    net = gain if verdict.deduction is None else gain - verdict.deduction
-    merit = net * per_bit if criterion == "gain-ratio" else net
-    barred = np.full(gain.shape, None)
-    if verdict.average is not None:
-        barred[(verdict.merit == -np.inf) & (net < verdict.average)] = "below-average"
-        barred[~verdict.valid] = "deduction"
-    nothing = np.full(gain.shape, None)
-    bits = nothing if criterion in ("gini", "squared-error") else gain
+    found = SplitScores(rules, together(level))
+    nothing = np.full(found.gain.shape, None)
+    barred = nothing.copy()
+    if found.verdict.average is not None:
+        barred[np.isnan(found.merit) & (found.net_gain < found.verdict.average)] = "below-average"
+        barred[~found.verdict.valid] = "deduction"
     matrices = (
-        scores.ways,
-        _cuts(rules, scores),
-        bits,
-        gain * per_bit if rules.shares_missing else nothing,
-        merit,
+        found.tests.ways,
+        found.threshold,
+        nothing if criterion in ("gini", "squared-error") else found.gain,
+        found.ratio(found.gain) if rules.shares_missing else nothing,
+        found.ratio(found.net_gain) if criterion == "gain-ratio" else found.net_gain,
         barred,
     )
     for rows, *columns in zip(level, *(matrix.T.tolist() for matrix in matrices), strict=True):
@@ -70,30 +56,7 @@ def _rank(audit: SplitAudit, level: Sequence[NodeRows]) -> Iterator[tuple[int, l
         tested = split and split.feature
         ranked = [
             Ranked(own.name, cut if cut == cut else None, plain, ratio, value, criterion, own.name == tested, why)
-            for own, ways, cut, plain, ratio, value, why in zip(data.features, *columns, strict=True)
+            for own, ways, cut, plain, ratio, value, why in zip(rules.data.features, *columns, strict=True)
             if ways
         ]
-        # Rounding keeps a tie in column order.
-        yield rows.node, sorted(ranked, key=lambda one: (bool(one.barred), -float(f"{one.score:.9g}")))
-
-
-def _together(level: Sequence[NodeRows]) -> Parts:
-    sizes, fractions = [len(own.rows) for own in level], None
-    if any(own.fractions is not None for own in level):
-        fractions = np.concatenate(
-            [np.ones(len(own.rows)) if own.fractions is None else own.fractions for own in level]
-        )
-    return Parts(
-        np.concatenate([own.rows for own in level]), np.arange(len(level)).repeat(sizes), fractions, len(level)
-    )
-
-
-def _cuts(rules: Rules, scores: Scores) -> Floats:
-    """Each test's threshold; NaN where it has none."""
-    data = rules.data
-    real = data.numeric[:, None] & (scores.ways > 0) & (scores.low >= 0) & (scores.high < data.sizes[:, None])
-    columns, low, high = real.nonzero()[0], scores.low[real], scores.high[real]
-    cuts = np.full(real.shape, np.nan)
-    snapped = rules.cut_codes(columns, low, high) if rules.training.algorithm == "c45" else None
-    cuts[real] = thresholds(data, columns, low, high, snapped)
-    return cuts
+        yield rows.node, sorted(ranked, key=lambda one: (bool(one.barred), best_first(one.score)))

@@ -1,6 +1,7 @@
 """A node's path as one condition for each feature, with its support and confidence."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from treeviz.model.splits import Categories, Split, Threshold
@@ -54,12 +55,9 @@ def rules(tree: Tree) -> Iterator[Rule]:
 
 def rule_for(tree: Tree, node: int) -> Rule:
     """The rule of any one node."""
-    parents, line = tree.parents(), [node]
-    while line[-1]:
-        line.append(parents[line[-1]])
     conditions: dict[str, Condition] = {}
-    for child in reversed(line[:-1]):
-        parent = tree.nodes[parents[child]]
+    for above, child in pairwise(tree.line_to(node)):
+        parent = tree.nodes[above]
         assert parent.split is not None
         conditions |= narrowed(conditions, parent.split, parent.children.index(child))
     return rule_of(tree, tree.nodes[node], conditions.values())

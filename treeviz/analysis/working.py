@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +14,8 @@ from treeviz.analysis.candidates import CandidateScorer, NodeRows
 from treeviz.analysis.candidates import Cut as Cut
 from treeviz.analysis.candidates import RowGroup as RowGroup
 from treeviz.analysis.candidates import Working as Working
-from treeviz.learn.complexity import Path
+from treeviz.analysis.split_scores import best_first
+from treeviz.learn.complexity import PruningPath
 from treeviz.learn.learner import Learner
 from treeviz.learn.pessimistic import estimated_errors
 from treeviz.learn.workers import ALONE
@@ -87,7 +89,7 @@ def ranked(working: Working, by_ratio: bool) -> list[Candidate]:
     leaders = {working.winner: 0} | dict.fromkeys(working.ties, 1)
 
     def place(one: Candidate) -> tuple[int, bool, bool, float]:
-        return leaders.get(one.feature, 2), bool(one.fault), not one.eligible, -float(f"{compared(one, by_ratio):.9g}")
+        return leaders.get(one.feature, 2), bool(one.fault), not one.eligible, best_first(compared(one, by_ratio))
 
     return sorted((one for one in working.candidates if len(one.branches) > 1), key=place)
 
@@ -104,20 +106,17 @@ class _History:
 
     def __init__(self, audit: SplitAudit) -> None:
         self.audit, self.tree, self.training = audit, audit.counted, audit.training
-        self.parents = self.tree.parents()
-        self._known: dict[int, tuple[list[int], list[float]]] = {}
+        self._known: dict[int, list[float]] = {}
 
     def told(self, step: Step) -> Step:
         node, pruning = self.tree.nodes[step.node], self.training.pruning
-        line = [step.node]
-        while line[-1]:
-            line.append(self.parents[line[-1]])
-        raised = next((at for at in line if self.tree.nodes[at].pruning == "raised"), None)
+        line = self.tree.line_to(step.node)
+        raised = next((at for at in reversed(line) if self.tree.nodes[at].pruning == "raised"), None)
         fate, trial = None if node.split else self._fate(node, step.working, raised is not None), None
         if node.split and pruning in ("pessimistic", "cost-complexity"):
             trial = self._trial(self.tree, step.node)
         elif fate in ("pessimistic", "cost-complexity") and raised is None:
-            trial = self._as_grown(line[::-1])
+            trial = self._as_grown(line)
         return step._replace(fate=fate, trial=trial, raised=raised)
 
     def _fate(self, node: Node, working: Working, moved: bool) -> Fate | None:
@@ -138,8 +137,8 @@ class _History:
         if (grown := self._grown) is None:
             return None
         at = 0
-        for child in line[1:]:
-            parent, twin = self.tree.nodes[self.parents[child]], grown.nodes[at]
+        for above, child in pairwise(line):
+            parent, twin = self.tree.nodes[above], grown.nodes[at]
             if len(parent.children) != len(twin.children):
                 return None
             at = twin.children[parent.children.index(child)]
@@ -154,16 +153,16 @@ class _History:
         return Learner(self.audit.examples, unpruned, ALONE).learn(data)
 
     def _trial(self, tree: Tree, node: int) -> Trial:
-        sizes, costs = self._costs(tree)
+        sizes, costs = tree.cached(Tree.sizes), self._costs(tree)
         leaves = [own.id for own in tree.nodes[node : node + sizes[node]] if not own.children]
         return Trial(costs[node], sum(costs[leaf] for leaf in leaves), len(leaves))
 
-    def _costs(self, tree: Tree) -> tuple[list[int], list[float]]:
+    def _costs(self, tree: Tree) -> list[float]:
         if id(tree) not in self._known:
             if self.training.confidence:
                 counts = np.array([node.counts for node in tree.nodes]) * self.audit.scorer.data.scale
                 costs = estimated_errors(counts, self.training.confidence)
             else:
-                costs = Path(tree).costs
-            self._known[id(tree)] = tree.sizes(), costs.tolist()
+                costs = PruningPath(tree).costs
+            self._known[id(tree)] = costs.tolist()
         return self._known[id(tree)]

@@ -1,7 +1,6 @@
 """From the learner's arrays to the model's tree."""
 
 from collections.abc import Iterable
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.stats import EPSILON
 from treeviz.model.thresholds import EXACT_POWER, shorten
 from treeviz.model.training import Training
-from treeviz.model.tree import Feature, Node, Tree
+from treeviz.model.tree import Feature, Node, Tree, nodes_from
 
 # Columns of thousands of categories leave millions of empty branches. Past this many, each split keeps one.
 MAX_EMPTY = 200_000
@@ -215,7 +214,7 @@ def _nodes(
     if training.algorithm != "cart":
         shared = draft.unknown.items()
         fields["unknown"] = sparse({node: tuple((part / data.scale).tolist()) for node, part in shared if fanout[node]})
-    return tuple(map(Node, *(fields.get(name, repeat(None)) for name in Node.__struct_fields__)))
+    return nodes_from(fields)
 
 
 def _rows(table: Floats) -> Iterable[tuple[float, ...]]:

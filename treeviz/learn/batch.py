@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviz.learn.data import Data
-from treeviz.learn.parts import Parts, Tally
+from treeviz.learn.parts import RowParts, Tally
 from treeviz.learn.segments import Array, Bools, Floats, Ints, Segments
 
 # Running sums are taken in whole numbers of this unit. That is ten times as fast as in floats, and exact: no rounding
@@ -21,7 +21,7 @@ def fixed(values: Floats) -> Array:
 class Batch:
     """Some nodes' rows, each node's together, in units that make every node alike."""
 
-    def __init__(self, data: Data, parts: Parts, tally: Tally) -> None:
+    def __init__(self, data: Data, parts: RowParts, tally: Tally) -> None:
         self.data, self.rows, self.nodes = data, parts.rows, parts.nodes
         self.runs = Segments(np.bincount(parts.nodes))
         self.weight = tally.weight
@@ -56,7 +56,7 @@ class Batch:
         return self.data.codes.ravel().take(columns[:, None] * len(self.data.y) + self.rows, mode="wrap")
 
 
-class Scores(NamedTuple):
+class BestTests(NamedTuple):
     """The best test on each column at each node: matrices with a row for each column."""
 
     ways: Ints  # admissible cuts, or 1 for admissible categories; 0 where the column has no test to offer
@@ -67,7 +67,7 @@ class Scores(NamedTuple):
     missing: Ints  # the branch that CART gives a missing value
 
     @classmethod
-    def blank(cls, columns: int, nodes: int) -> "Scores":
+    def blank(cls, columns: int, nodes: int) -> "BestTests":
         ways, low, high, missing = np.zeros((4, columns, nodes), dtype=np.intp)
         gain, split_info = np.zeros((2, columns, nodes))
         return cls(ways, gain, split_info, low, high, missing)

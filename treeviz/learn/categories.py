@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.learn.batch import UNIT, Batch, Scores, Sides
+from treeviz.learn.batch import UNIT, Batch, BestTests, Sides
 from treeviz.learn.impurity import TIE, TINY, cost, xlogx
 from treeviz.learn.rules import Rules
 from treeviz.learn.segments import Bools, Floats, Ints, Segments, distinct, row_leaders, totals
@@ -52,9 +52,9 @@ def count_cells(batch: Batch, columns: Ints) -> Cells:
     return Cells(Segments(np.bincount(owners)), owners, codes, rows, node_weights, table)
 
 
-def one_branch_each(batch: Batch, rules: Rules, columns: Ints) -> Scores:
+def one_branch_each(batch: Batch, rules: Rules, columns: Ints) -> BestTests:
     runs, owners, codes, _, node_weights, table = count_cells(batch, columns)
-    scores = Scores.blank(len(columns), len(batch.runs))
+    scores = BestTests.blank(len(columns), len(batch.runs))
     weight = np.tile(batch.weight, len(columns))
     table *= codes != batch.data.sizes[columns].repeat(len(batch.runs))[owners]
     shares = table.sum(axis=0)
@@ -66,7 +66,7 @@ def one_branch_each(batch: Batch, rules: Rules, columns: Ints) -> Scores:
     return scores
 
 
-def best_subsets(batch: Batch, rules: Rules, columns: Ints) -> tuple[Scores, Sides]:
+def best_subsets(batch: Batch, rules: Rules, columns: Ints) -> tuple[BestTests, Sides]:
     """A missing value counts as one more category. The first branch is the one with the earliest category."""
     cells = count_cells(batch, columns)
     runs, classes = cells.runs, len(batch.data.classes)
@@ -79,7 +79,7 @@ def best_subsets(batch: Batch, rules: Rules, columns: Ints) -> tuple[Scores, Sid
     if not tried.all():
         _try_orders(cells, rules, ~tried, gain, second)
     second ^= runs.spread(second[runs.starts])
-    scores = Scores.blank(len(columns), len(batch.runs))
+    scores = BestTests.blank(len(columns), len(batch.runs))
     scores.ways.flat[:] = gain > -np.inf
     scores.gain.flat[:] = np.maximum(gain, 0)
     # Missing has the last code. Where no row has it, the branch recorded here is never used.

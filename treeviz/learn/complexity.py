@@ -18,7 +18,7 @@ DEFAULT_SHARE = 0.01
 SAME = 1e-9
 
 
-class Path:
+class PruningPath:
     """The nested subtrees that pruning gives as alpha rises, from the whole tree to its root."""
 
     def __init__(self, tree: Tree) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.learn.batch import UNIT, Batch, Scores
+from treeviz.learn.batch import UNIT, Batch, BestTests
 from treeviz.learn.impurity import TIE, xlogx
 from treeviz.learn.rules import Rules
 from treeviz.learn.segments import Array, Bools, Floats, Ints
@@ -49,7 +49,7 @@ def all_cuts(sweep: Sweep, rules: Rules, columns: Ints, missing_first: bool = Fa
     return Cuts(codes - 1 if missing_first else codes, sweep.gains(y, weights, left), left, barred)
 
 
-def best_cuts(sweep: Sweep, rules: Rules, columns: Ints) -> Scores:
+def best_cuts(sweep: Sweep, rules: Rules, columns: Ints) -> BestTests:
     scores = _best(sweep, rules, all_cuts(sweep, rules, columns), missing=1)
     gappy = sweep.batch.data.gappy[columns]
     if not rules.shares_missing and gappy.any():
@@ -60,7 +60,7 @@ def best_cuts(sweep: Sweep, rules: Rules, columns: Ints) -> Scores:
     return scores
 
 
-def _best(sweep: Sweep, rules: Rules, cuts: Cuts, missing: int) -> Scores:
+def _best(sweep: Sweep, rules: Rules, cuts: Cuts, missing: int) -> BestTests:
     shape = (len(cuts.codes), len(sweep.runs))
     runs, gains, barred = sweep.runs.tiled(shape[0]), cuts.gains.ravel(), cuts.barred.ravel()
     np.putmask(gains, barred, -np.inf)
@@ -72,7 +72,7 @@ def _best(sweep: Sweep, rules: Rules, cuts: Cuts, missing: int) -> Scores:
         split_info = -xlogx(np.array([left, known - left, 1 - known])).sum(axis=0)
     low, high = cuts.codes.take(at), cuts.codes.take(at + 1, mode="clip")
     found: tuple[Array, ...] = (ways, np.maximum(gains[at], 0), split_info, low, high, np.full(len(at), missing))
-    return Scores(*(values.reshape(shape) for values in found))
+    return BestTests(*(values.reshape(shape) for values in found))
 
 
 def _sort(batch: Batch, codes: Array, cargo: Array, span: int) -> tuple[Array, Array]:

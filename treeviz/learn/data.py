@@ -10,7 +10,7 @@ from treeviz.learn.workers import ALONE, Workers
 from treeviz.model.checks import MAX_WEIGHT
 from treeviz.model.training import Training
 from treeviz.model.tree import Label
-from treeviz.tables.table import MISSING, Column, Examples
+from treeviz.tables.table import Column, Examples
 
 # Squares of larger targets overflow.
 MAX_TARGET = 1e100
@@ -91,7 +91,7 @@ def prepare(examples: Examples, training: Training, keep: Bools | None = None, w
 def _encode(column: Column, live: Bools, codes: Array) -> Floats:
     """Fill `codes`, and return the numbers behind them."""
     if column.kind == "categorical":
-        codes[:] = np.where(column.values == MISSING, len(column.categories), column.values)
+        codes[:] = np.where(column.absent(), len(column.categories), column.values)
         return np.empty(0)
     # NumPy's fastest sort does not take NaN.
     values = np.where(live & ~np.isnan(column.values), column.values, np.inf)

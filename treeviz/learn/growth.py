@@ -10,7 +10,7 @@ from treeviz.errors import TableError
 from treeviz.learn.batch import Sides
 from treeviz.learn.data import Data
 from treeviz.learn.impurity import node_impurity, xlogx
-from treeviz.learn.parts import CUT, LEAF, SHARED, Parts, Subsets, Tally, blank_tests, descend, tally
+from treeviz.learn.parts import CUT, LEAF, SHARED, RowParts, Subsets, Tally, blank_tests, descend, tally
 from treeviz.learn.rules import Rules
 from treeviz.learn.scoring import score
 from treeviz.learn.segments import Array, Bools, Floats, Ints, totals
@@ -24,13 +24,13 @@ class Level(NamedTuple):
     depth: int
     parents: Ints  # positions in the level above
     branches: Ints
-    parts: Parts
+    parts: RowParts
     tally: Tally
 
 
 class Decision(NamedTuple):
     tests: Array  # one for each node of the level
-    parts: Parts  # of the nodes that are split, numbered among themselves, as in `subsets`
+    parts: RowParts  # of the nodes that are split, numbered among themselves, as in `subsets`
     subsets: Subsets | None = None
 
 
@@ -51,7 +51,7 @@ class Draft(NamedTuple):
 
 def unfold(data: Data, decide: Callable[[Level], Decision]) -> Draft:
     """Send the rows down from the root, asking `decide` for the tests of each depth."""
-    parts, parents, branches = Parts.at_one_node(data.rows), np.full(1, -1), np.zeros(1, dtype=np.intp)
+    parts, parents, branches = RowParts.at_one_node(data.rows), np.full(1, -1), np.zeros(1, dtype=np.intp)
     edges, subsets = [0], []
     found: list[tuple[Array, ...]] = []
     unknown: dict[int, Floats] = {}
@@ -114,7 +114,7 @@ class Grower:
         columns = tests["column"][live]
         return Decision(tests, parts.select(columns != LEAF), _winning_subsets(self.data, sides, columns))
 
-    def _best_tests(self, parts: Parts, held: Tally) -> tuple[Array, list[Sides]]:
+    def _best_tests(self, parts: RowParts, held: Tally) -> tuple[Array, list[Sides]]:
         rules, tests = self.rules, blank_tests(parts.size)
         scores, sides = score(rules, parts, held, self.workers)
         columns, usable = rules.winners(rules.judge(scores, held.weight))

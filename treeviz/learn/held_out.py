@@ -38,13 +38,16 @@ def deal_folds(examples: Examples, rows: Ints, folds: int, seed: int) -> Ints:
     return dealt
 
 
+def losses(actual: Array, predicted: Array, classes: bool) -> Floats:
+    return np.asarray(actual != predicted if classes else (actual - predicted) ** 2, dtype=np.float64)
+
+
 def node_errors(tree: Tree, rows: HeldOut) -> Floats:
     """The error that each node would make as a leaf: misclassified weight, or weighted squared error."""
     says = np.array([node.label if tree.classes else node.value for node in tree.nodes])
     errors = np.zeros(len(tree.nodes))
     for visits in walk(tree, rows.columns, len(rows.y)):
-        truth, said = rows.y[visits.rows], says[visits.nodes]
-        loss = truth != said if tree.classes else (truth - said) ** 2
+        loss = losses(rows.y[visits.rows], says[visits.nodes], bool(tree.classes))
         errors += totals(visits.nodes, loss * visits.fractions * rows.weights[visits.rows], len(errors))
     return errors
 

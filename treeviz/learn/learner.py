@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from treeviz.learn import pessimistic
 from treeviz.learn.assembly import assemble
 from treeviz.learn.budget import spend_leaves
-from treeviz.learn.complexity import DEFAULT_SHARE, Path
+from treeviz.learn.complexity import DEFAULT_SHARE, PruningPath
 from treeviz.learn.data import Data, prepare
 from treeviz.learn.growth import Grower, unfold
 from treeviz.learn.held_out import HeldOut, deal_folds, node_errors, prune_on
 from treeviz.learn.impurity import TIE, node_impurity
-from treeviz.learn.parts import Parts, tally
+from treeviz.learn.parts import RowParts, tally
 from treeviz.learn.rules import rules_for
 from treeviz.learn.segments import Array, Bools, Floats
 from treeviz.learn.workers import Workers
@@ -56,15 +56,19 @@ class Learner:
             path = self.path(data, lambda done: report(done / (folds + 1)))
             alpha = self._best_alpha(data, path, folds, lambda done: report((1 + done * folds) / (folds + 1)))
             return replace(path.subtree(alpha), training=replace(training, alpha=alpha))
-        root = node_impurity(tally(data, Parts.at_one_node(data.rows)).table, training.criterion)
+        root = node_impurity(tally(data, RowParts.at_one_node(data.rows)).table, training.criterion)
         alpha = DEFAULT_SHARE * float(root[0]) if training.alpha is None else training.alpha
-        return Path(self._grow(data, replace(training, alpha=alpha), report)).subtree(alpha)
+        return PruningPath(self._grow(data, replace(training, alpha=alpha), report)).subtree(alpha)
 
-    def path(self, data: Data, report: Report = silent) -> Path:
+    def path(self, data: Data, report: Report = silent) -> PruningPath:
         """The cost-complexity subtrees of the unpruned tree."""
-        return Path(self._grow(data, replace(self.training, pruning="none", alpha=None, confidence=None), report))
+        return PruningPath(
+            self._grow(data, replace(self.training, pruning="none", alpha=None, confidence=None), report)
+        )
 
-    def fold_errors(self, data: Data, path: Path, folds: int, seed: int, report: Report) -> tuple[Floats, Floats]:
+    def fold_errors(
+        self, data: Data, path: PruningPath, folds: int, seed: int, report: Report
+    ) -> tuple[Floats, Floats]:
         """The held-out error of each subtree on the path, a matrix row for each fold; and each fold's weight."""
         dealt = deal_folds(self.examples, data.rows, folds, seed)
         errors, weights = np.empty((folds, len(path.alphas))), np.empty(folds)
@@ -82,7 +86,7 @@ class Learner:
             return HeldOut(columns, y, np.ones(len(y)))
         return HeldOut(columns, y, np.append(data.class_factors, 1).take(y, mode="clip"))
 
-    def _best_alpha(self, data: Data, path: Path, folds: int, report: Report) -> float:
+    def _best_alpha(self, data: Data, path: PruningPath, folds: int, report: Report) -> float:
         """That of the smallest subtree with the least cross-validated error."""
         if len(path.alphas) == 1:
             return 0.0

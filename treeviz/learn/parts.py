@@ -40,7 +40,7 @@ class Subsets(NamedTuple):
     branches: Bools
 
 
-class Parts(NamedTuple):
+class RowParts(NamedTuple):
     """Parallel arrays: this fraction of this row is at this one of `size` nodes."""
 
     rows: Ints
@@ -49,7 +49,7 @@ class Parts(NamedTuple):
     size: int
 
     @classmethod
-    def at_one_node(cls, rows: Ints, fractions: Floats | None = None) -> "Parts":
+    def at_one_node(cls, rows: Ints, fractions: Floats | None = None) -> "RowParts":
         return cls(rows, np.zeros(len(rows), dtype=np.intp), fractions, 1)
 
     def weights(self, data: Data) -> Floats | None:
@@ -58,18 +58,18 @@ class Parts(NamedTuple):
         weights = data.weights.take(self.rows)
         return weights if self.fractions is None else weights * self.fractions
 
-    def take(self, positions: Ints) -> "Parts":
+    def take(self, positions: Ints) -> "RowParts":
         fractions = None if self.fractions is None else self.fractions.take(positions)
-        return Parts(self.rows.take(positions), self.nodes.take(positions), fractions, self.size)
+        return RowParts(self.rows.take(positions), self.nodes.take(positions), fractions, self.size)
 
-    def select(self, wanted: Bools) -> "Parts":
+    def select(self, wanted: Bools) -> "RowParts":
         """The parts at the wanted nodes, which are numbered afresh."""
         if wanted.all():
             return self
         rows, nodes, fractions, _ = self.take(wanted.take(self.nodes).nonzero()[0])
-        return Parts(rows, (wanted.cumsum() - 1).take(nodes), fractions, int(np.count_nonzero(wanted)))
+        return RowParts(rows, (wanted.cumsum() - 1).take(nodes), fractions, int(np.count_nonzero(wanted)))
 
-    def by_node(self) -> "Parts":
+    def by_node(self) -> "RowParts":
         """The same parts with each node's together."""
         return self.take(self.nodes.astype(np.min_scalar_type(self.size)).argsort(kind="stable"))
 
@@ -91,8 +91,8 @@ class Descent(NamedTuple):
 
     parents: Ints
     branches: Ints
-    parts: Parts
-    unknown: Parts | None  # the parts, as they were at the parents, whose tested value is missing
+    parts: RowParts
+    unknown: RowParts | None  # the parts, as they were at the parents, whose tested value is missing
 
 
 def blank_tests(count: int) -> Array:
@@ -101,14 +101,14 @@ def blank_tests(count: int) -> Array:
     return tests
 
 
-def class_weights(data: Data, parts: Parts) -> Floats:
+def class_weights(data: Data, parts: RowParts) -> Floats:
     """A row a node, a column a class."""
     classes = len(data.classes)
     cells = parts.nodes * classes + data.y.take(parts.rows)
     return totals(cells, parts.weights(data), parts.size * classes).reshape(parts.size, classes)
 
 
-def tally(data: Data, parts: Parts) -> Tally:
+def tally(data: Data, parts: RowParts) -> Tally:
     if data.classes:
         counts = class_weights(data, parts)
         weight = counts.sum(axis=1)
@@ -130,13 +130,13 @@ def tally(data: Data, parts: Parts) -> Tally:
     return Tally(samples, weight, np.stack([anchor + shift, average((y - shift.take(parts.nodes)) ** 2)], axis=1))
 
 
-def tested_codes(data: Data, parts: Parts, tests: Array) -> Array:
+def tested_codes(data: Data, parts: RowParts, tests: Array) -> Array:
     """Each part's code in the column that its node tests."""
     cells: Ints = (tests["column"] * len(data.y)).take(parts.nodes) + parts.rows
     return data.codes.ravel().take(cells, mode="wrap")
 
 
-def descend(data: Data, parts: Parts, tests: Array, subsets: Subsets | None = None) -> Descent:
+def descend(data: Data, parts: RowParts, tests: Array, subsets: Subsets | None = None) -> Descent:
     """Pass the parts through their nodes' tests. Without `subsets`, each category has a branch of its own."""
     columns, nodes = tests["column"], parts.nodes
     codes = tested_codes(data, parts, tests)
@@ -162,14 +162,16 @@ def descend(data: Data, parts: Parts, tests: Array, subsets: Subsets | None = No
                 branch[absent] = tests["missing"].take(unknown.nodes)
     first = fanout.cumsum() - fanout
     slots, children = distinct(first.take(parts.nodes) + branch, int(first[-1] + fanout[-1]))
-    below = Parts(parts.rows, children, parts.fractions, len(slots))
+    below = RowParts(parts.rows, children, parts.fractions, len(slots))
     if shared is not None:
         slots, below = _share(data, shared, below, slots, first, fanout)
     parents = first.searchsorted(slots, side="right") - 1
     return Descent(parents, slots - first[parents], below, unknown)
 
 
-def _share(data: Data, unknown: Parts, known: Parts, slots: Ints, first: Ints, fanout: Ints) -> tuple[Ints, Parts]:
+def _share(
+    data: Data, unknown: RowParts, known: RowParts, slots: Ints, first: Ints, fanout: Ints
+) -> tuple[Ints, RowParts]:
     """Add to each branch its share of the unknown parts. Node `n`'s branch `b` is slot `first[n] + b`."""
     weight = totals(known.nodes, known.weights(data), known.size)
     parents = first.searchsorted(slots, side="right") - 1
@@ -177,7 +179,7 @@ def _share(data: Data, unknown: Parts, known: Parts, slots: Ints, first: Ints, f
     blind = totals(parents, weight, unknown.size) < (EPSILON if data.weights is None else np.finfo(float).tiny)
     if blind.any():
         more = np.union1d(slots, ranges(first[blind], fanout[blind]))
-        known = Parts(known.rows, more.searchsorted(slots).take(known.nodes), known.fractions, len(more))
+        known = RowParts(known.rows, more.searchsorted(slots).take(known.nodes), known.fractions, len(more))
         slots, parents = more, first.searchsorted(more, side="right") - 1
         weight = np.where(blind[parents], 1.0, totals(known.nodes, known.weights(data), known.size))
     shares = weight / totals(parents, weight, unknown.size)[parents]
@@ -193,7 +195,7 @@ def _share(data: Data, unknown: Parts, known: Parts, slots: Ints, first: Ints, f
     fractions = shares.take(children)
     if unknown.fractions is not None:
         fractions *= unknown.fractions.repeat(copies)
-    return slots, Parts(
+    return slots, RowParts(
         np.concatenate([known.rows, unknown.rows.repeat(copies)]),
         np.concatenate([known.nodes, children]),
         np.concatenate([np.ones(len(known.rows)) if known.fractions is None else known.fractions, fractions]),

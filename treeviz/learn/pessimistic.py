@@ -8,7 +8,17 @@ import numpy as np
 
 from treeviz.learn.data import Data
 from treeviz.learn.growth import Decision, Draft, Level, unfold
-from treeviz.learn.parts import COLLAPSED, CUT, LEAF, RAISED, Parts, blank_tests, class_weights, descend, tested_codes
+from treeviz.learn.parts import (
+    COLLAPSED,
+    CUT,
+    LEAF,
+    RAISED,
+    RowParts,
+    blank_tests,
+    class_weights,
+    descend,
+    tested_codes,
+)
 from treeviz.learn.segments import Bools, Floats, Ints, Segments, totals
 from treeviz.model.stats import EPSILON
 
@@ -50,7 +60,7 @@ def prune(data: Data, draft: Draft, confidence: float) -> Draft:
         return draft
     pruner = _Pruner(data, draft, confidence)
     # Raising a subtree calls for pruning it again first. Generators on a stack stand in for that recursion.
-    pending = [pruner.prune(np.zeros(1, dtype=np.intp), Parts.at_one_node(data.rows))]
+    pending = [pruner.prune(np.zeros(1, dtype=np.intp), RowParts.at_one_node(data.rows))]
     while pending:
         if (raised := next(pending[-1], None)) is None:
             pending.pop()
@@ -82,7 +92,7 @@ class _Pruner:
         self.estimate, self.pruned_for = np.zeros(count + 1), np.full(count + 1, -1)
         self.replayed = np.zeros(1, dtype=np.intp)
 
-    def prune(self, nodes: Ints, parts: Parts) -> Iterator[tuple[Ints, Parts]]:
+    def prune(self, nodes: Ints, parts: RowParts) -> Iterator[tuple[Ints, RowParts]]:
         """Prune some subtrees together, deepest nodes first. Yields those that must be pruned again before going on."""
         levels = []
         as_leaves = estimated_errors(class_weights(self.data, parts), self.confidence)
@@ -109,7 +119,7 @@ class _Pruner:
         tests["mark"] = self.marks[self.replayed]
         return Decision(tests, parts)
 
-    def _decide(self, nodes: Ints, parts: Parts, as_leaves: Floats, step: _Step) -> Bools:
+    def _decide(self, nodes: Ints, parts: RowParts, as_leaves: Floats, step: _Step) -> Bools:
         """Cut, raise or keep each node, and say which were raised."""
         runs = Segments(np.bincount(step.parents))
         subtree = self.source[step.children] != LEAF
@@ -128,7 +138,7 @@ class _Pruner:
         self.source[nodes[raised]], self.marks[nodes[raised]] = self.source[heirs[raised]], RAISED
         return np.asarray(raised)
 
-    def _trial(self, nodes: Ints, parts: Parts) -> Floats:
+    def _trial(self, nodes: Ints, parts: RowParts) -> Floats:
         """The estimated errors of these subtrees if they held these rows."""
         errors, owners = np.zeros(len(nodes)), np.arange(len(nodes))
         while len(nodes):
@@ -139,7 +149,7 @@ class _Pruner:
             nodes, owners = step.children[step.further], owners[step.further]
         return errors
 
-    def _step(self, nodes: Ints, parts: Parts) -> tuple[_Step, Parts]:
+    def _step(self, nodes: Ints, parts: RowParts) -> tuple[_Step, RowParts]:
         parents, branches, parts, _ = descend(self.data, parts, self.tests[self.source[nodes]])
         children, counts = self._children(nodes[parents], branches), class_weights(self.data, parts)
         further = self.source[children] != LEAF

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from treeviz.learn.batch import Scores
+from treeviz.learn.batch import BestTests
 from treeviz.learn.data import Data
 from treeviz.learn.impurity import TIE
 from treeviz.learn.parts import Tally
@@ -72,7 +72,7 @@ class Rules:
         filled = weights > 0
         return np.asarray((runs.sum(filled) > 1) & (runs.sum(filled & (weights <= self.min_weight - EPSILON)) == 0))
 
-    def judge(self, scores: Scores, weight: Floats) -> Verdict:
+    def judge(self, scores: BestTests, weight: Floats) -> Verdict:
         valid = scores.ways > 0
         merit = scores.gain
         if self.training.criterion == "gain-ratio":
@@ -132,7 +132,7 @@ class C45(Rules):
     def admits_branches(self, weights: Floats, runs: Segments) -> Bools:
         return np.asarray(runs.sum((weights > 0) & (weights > self.min_weight - EPSILON)) > 1)
 
-    def judge(self, scores: Scores, weight: Floats) -> Verdict:
+    def judge(self, scores: BestTests, weight: Floats) -> Verdict:
         deduction = np.log2(np.maximum(scores.ways, 1)) / weight
         gain = scores.gain - deduction
         valid = (scores.ways > 0) & ((gain >= EPSILON) | ~self.data.numeric[:, None])

@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from treeviz.learn.batch import Batch, Scores, Sides
+from treeviz.learn.batch import Batch, BestTests, Sides
 from treeviz.learn.categories import best_subsets, one_branch_each
 from treeviz.learn.cuts import best_cuts
-from treeviz.learn.parts import Parts, Tally
+from treeviz.learn.parts import RowParts, Tally
 from treeviz.learn.rules import Rules
 from treeviz.learn.segments import Ints
 from treeviz.learn.sweeps import Sweep, sweep_for
@@ -17,20 +17,20 @@ BATCH_ROWS = 1 << 15
 TILE_CELLS = 1 << 17
 
 
-def score(rules: Rules, parts: Parts, tally: Tally, workers: Workers = ALONE) -> tuple[Scores, list[Sides]]:
+def score(rules: Rules, parts: RowParts, tally: Tally, workers: Workers = ALONE) -> tuple[BestTests, list[Sides]]:
     """Each column's best test at each node, and CART's subsets. `parts` has each node's rows together."""
     data = rules.data
     cells = len(parts.rows) * len(data.features)
     sizes = np.bincount(parts.nodes)
     edges = np.concatenate([[0], sizes.cumsum()])
     spans = list(pairwise(_batch_edges(sizes, edges)))
-    scores = Scores.blank(len(data.features), parts.size)
+    scores = BestTests.blank(len(data.features), parts.size)
 
     def make_batch(span: tuple[int, int]) -> tuple[Batch, Sweep | None]:
         first, end = span
         own = slice(edges[first], edges[end])
         fractions = None if parts.fractions is None else parts.fractions[own]
-        some = Parts(parts.rows[own], parts.nodes[own] - first, fractions, end - first)
+        some = RowParts(parts.rows[own], parts.nodes[own] - first, fractions, end - first)
         batch = Batch(data, some, tally.select(slice(first, end)))
         return batch, sweep_for(batch, rules.training.criterion) if data.numeric.any() else None
 

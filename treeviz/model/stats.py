@@ -51,10 +51,15 @@ def gain_of(branches: Sequence[Sequence[float]], unknown: float = 0.0) -> Gain:
     return Gain(gain, split_info, gain / split_info if split_info > NOISE else 0.0)
 
 
+def branch_counts(tree: Tree, node: Node) -> list[tuple[float, ...]]:
+    """The class weights of each child; none unless every child has them."""
+    branches = [counts for child in node.children if (counts := tree.nodes[child].counts)]
+    return branches if len(branches) == len(node.children) else []
+
+
 def split_gain(tree: Tree, node: Node) -> Gain | None:
     """The gain of a node's split on the rows that it holds. None for a leaf, or without counts or rows."""
-    branches = [counts for child in node.children if (counts := tree.nodes[child].counts)]
-    if not branches or len(branches) < len(node.children) or not any(map(any, branches)):
+    if not any(map(any, branches := branch_counts(tree, node))):
         return None
     shares = tree.missing_shares(node) if node.unknown else None
     if not node.unknown or not shares:
@@ -68,8 +73,7 @@ def split_gain(tree: Tree, node: Node) -> Gain | None:
 
 def gini_gain(tree: Tree, node: Node) -> float | None:
     """How much a split lowers the Gini impurity of the rows in its branches. None for a leaf, or without counts."""
-    branches = [counts for child in node.children if (counts := tree.nodes[child].counts)]
-    if not branches or len(branches) < len(node.children):
+    if not (branches := branch_counts(tree, node)):
         return None
     whole = [sum(column) for column in zip(*branches, strict=True)]
     before, *after = ((gini(counts) or 0.0) * sum(counts) for counts in (whole, *branches))

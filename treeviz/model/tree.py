@@ -1,7 +1,8 @@
 """The tree: a flat, immutable list of nodes in preorder. A field that is not known is None, never 0."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Literal, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import repeat
+from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -96,11 +97,10 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
 
     def line_to(self, node: int) -> list[int]:
         """The nodes from the root down to this one."""
-        line = [0]
-        while line[-1] != node:
-            # In preorder, a node lies under the last child that does not come after it.
-            line.append(max(child for child in self.nodes[line[-1]].children if child <= node))
-        return line
+        parents, line = self.cached(Tree.parents), [node]
+        while line[-1]:
+            line.append(parents[line[-1]])
+        return line[::-1]
 
     def leaf_count(self) -> int:
         return sum(not node.children for node in self.nodes)
@@ -128,6 +128,11 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
         weights = [self.nodes[child].total or 0.0 for child in node.children]
         total = sum(weights)
         return [weight / total for weight in weights] if total else None
+
+
+def nodes_from(fields: Mapping[str, Iterable[Any]]) -> tuple[Node, ...]:
+    """Nodes from the values of each field in turn, which is far quicker than by keyword. Other fields are None."""
+    return tuple(map(Node, *(fields.get(name, repeat(None)) for name in Node.__struct_fields__)))
 
 
 def in_preorder(nodes: Mapping[int, Node] | Sequence[Node], root: int = 0) -> tuple[Node, ...]:

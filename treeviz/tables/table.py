@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
 Kind = Literal["numeric", "categorical", "date"]
@@ -21,6 +22,10 @@ class Column:
     categories: tuple[str, ...] = ()
     # The Python values behind `categories` where the source had types, so that the class 1 comes back as 1.
     labels: tuple[str | bool | int | float, ...] | None = None
+
+    def absent(self) -> NDArray[np.bool_]:
+        """Which rows have no value."""
+        return np.asarray(self.values == MISSING if self.kind == "categorical" else np.isnan(self.values))
 
 
 @dataclass(frozen=True)
