@@ -1,8 +1,10 @@
 """Reading a file within a size limit, turning its bytes into text, and replacing a file whole or not at all."""
 
+import codecs
 import os
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from stat import S_ISDIR, S_ISREG
@@ -11,6 +13,10 @@ from typing import Any
 from treeviz.errors import OptionError, OutputError, TreevizError
 
 PathLike = str | os.PathLike[str]
+
+HEAD_BYTES, EVIDENCE_BYTES = 4096, 1 << 17
+# No byte of these is part of a longer character, in any encoding that a table is tried in.
+_GAP = re.compile(rb"[\0-/;]+")
 
 
 def read_file(path: PathLike, limit: int, error: type[TreevizError]) -> bytes:
@@ -25,6 +31,43 @@ def read_file(path: PathLike, limit: int, error: type[TreevizError]) -> bytes:
     if max(size, len(data)) > limit:
         raise error(f"{path} is larger than the limit of {limit / 2**20:,.0f} MB")
     return data
+
+
+def decode_text(
+    data: bytes, encoding: str | None = None, among: Sequence[str] | None = None, errors: str = "strict"
+) -> tuple[bytes, str]:
+    """The text in `data`, and the encoding that it was in: the one named, or else the likeliest `among` some or all.
+
+    The text comes in UTF-8 without a byte order mark. Data that is already so is neither copied nor checked.
+    """
+    if not encoding:
+        import chardet
+
+        if among:
+            found = chardet.detect(_evidence(data), include_encodings=among)
+        else:
+            found = chardet.detect(data, max_bytes=len(data))
+        encoding = found["encoding"] or "utf-8"
+    try:
+        if codecs.lookup(encoding).name not in ("ascii", "utf-8"):
+            data = data.decode(encoding, errors).encode(errors=errors)
+    except LookupError:
+        raise OptionError(f"there is no encoding {encoding!r}; try utf-8, gbk, big5, shift_jis or cp1252") from None
+    return data.removeprefix(codecs.BOM_UTF8), encoding
+
+
+def _evidence(data: bytes) -> bytes:
+    """The part of a file that tells its encoding: each word that is not ASCII, once.
+
+    The first such word may be on the last line, and chardet takes a column of 是 and 否 for Western text.
+    """
+    if data.isascii() or b"\0" in data[:HEAD_BYTES]:  # the zeros of UTF-16 say enough
+        return data[:HEAD_BYTES]
+    pieces = range(0, len(data), EVIDENCE_BYTES)
+    start = next(start for start in pieces if not data[start : start + EVIDENCE_BYTES].isascii())
+    end = _GAP.search(data, start + 2 * EVIDENCE_BYTES)
+    words = _GAP.split(data[start : end.start() if end else None])
+    return b" ".join(word for word in dict.fromkeys(words) if not word.isascii())
 
 
 def read_toml(path: PathLike, limit: int) -> dict[str, Any]:

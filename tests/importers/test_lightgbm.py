@@ -93,7 +93,7 @@ def test_names_that_could_belong_to_two_columns_are_not_guessed(caplog):
     frame["rank"] = pd.Categorical(random.choice(["x", "y"], 200), ordered=True)
     tree = treeviz.from_model(lightgbm.LGBMRegressor(**SMALL).fit(frame, frame.c == "a"))
     assert set(branches(tree)[:2]) == {"c: 0", "c: 1"}
-    assert "--categories c=" in caplog.text
+    assert "categories={'c': [...]}" in caplog.text
 
 
 def test_constant_columns_do_not_hide_the_names(form):

@@ -21,7 +21,7 @@ import treeviz
 from tests.importers.support import branches, mixed, numbers, source_ids
 from treeviz.api.loading import NAME_KEYWORDS, as_tree, as_trees
 from treeviz.cli.naming import OPTIONS
-from treeviz.importers.naming import Names
+from treeviz.importers.naming import GivenNames
 
 X, Y = numbers(100)
 FOREST = RandomForestClassifier(6, max_depth=2, random_state=0).fit(X, Y)
@@ -46,7 +46,7 @@ def test_no_pick_gives_the_first_with_a_note(caplog):
 
 @pytest.mark.parametrize("wanted", [6, -1, "0-6", "0-999999999", "4-2", "first", "", 1.5, range(0), []])
 def test_a_bad_pick_is_refused(wanted):
-    with pytest.raises(treeviz.TreevizError, match=r"numbered from 0 to 5|--tree takes"):
+    with pytest.raises(treeviz.TreevizError, match=r"numbered from 0 to 5|^tree=\.\.\. takes"):
         members(wanted)
 
 
@@ -63,7 +63,7 @@ def test_a_tree_passes_through_and_keeps_its_number():
 
 def test_options_and_keywords_agree():
     flags = {flag.removeprefix("--").replace("-", "_") for flag in OPTIONS}
-    assert NAME_KEYWORDS == set(Names.__dataclass_fields__) == flags - {"tree"} | {"target"}
+    assert NAME_KEYWORDS == set(GivenNames.__dataclass_fields__) == flags - {"tree"} | {"target"}
     with pytest.raises(treeviz.TreevizError, match="unknown option 'features'"):
         treeviz.from_model(FOREST, features=["a"])
 

@@ -91,7 +91,7 @@ def test_a_chain_5000_deep():
 
 
 def test_a_dict_that_holds_itself_or_doubles_endlessly_is_refused(monkeypatch):
-    monkeypatch.setattr("treeviz.importers.written.MAX_NODES", 1000)
+    monkeypatch.setattr("treeviz.importers.text_nodes.MAX_NODES", 1000)
     loop = {"f": {}}
     loop["f"]["a"] = loop
     doubling = "leaf"

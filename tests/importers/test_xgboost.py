@@ -115,7 +115,7 @@ def test_names_that_xgboost_cuts_short_are_asked_for(names, caplog):
     frame, y = categorical(names)
     model = xgboost.XGBClassifier(**SMALL, enable_categorical=True).fit(frame, y)
     assert all(name.isdecimal() for name in treeviz.from_model(model).model.features[1].categories)
-    assert "--categories colour=" in caplog.text
+    assert "categories={'colour': [...]}" in caplog.text
     caplog.clear()
     tree = treeviz.from_model(model, categories={"colour": frame.colour.cat.categories})
     # XGBoost itself mistakes these names when it predicts, so its answer comes from the same rows in English.

@@ -124,7 +124,7 @@ def test_other_limits(saved):
     many = [f"c{index}" for index in range(limits.MAX_CATEGORIES + 1)] + ["c0"]
     long = "x" * (limits.MAX_LABEL + 1)
     for table, cause in [
-        ({"a": many, "y": [0] * len(many)}, "100,001 categories.*--ignore"),
+        ({"a": many, "y": [0] * len(many)}, "100,001 categories.*ignore="),
         ({"a": [0] * 1001, "y": many[:1001]}, "1,001 classes"),
         ({"a": [long, "b"], "y": [0, 1]}, "10,001 characters"),
         (saved("a,b\n" + long * 20 + ",1\n"), "row 2 .* limit of 10,000"),

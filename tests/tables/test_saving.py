@@ -90,7 +90,7 @@ def test_an_accent_on_the_last_line_of_a_long_file(read):
 def test_encoding_can_be_named(read):
     text = "город,n\nМосква,1\n".encode("cp1251")
     assert read(text, encoding="cp1251") == {"город": ["Москва"], "n": [1]}
-    with pytest.raises(TableError, match="--encoding"):
+    with pytest.raises(TableError, match="encoding="):
         read(text, encoding="utf-8")
     with pytest.raises(OptionError, match="no encoding 'klingon'"):
         read(text, encoding="klingon")
@@ -107,7 +107,7 @@ def test_the_classic_lenses_file_has_no_header(saved, data, notes):
     path = saved(rows, "lenses.txt")
     tree = treeviz.fit(path, algorithm="id3")
     assert (tree.root.samples, tree.root.feature, tree.root.counts["no lenses"]) == (24, "x3", 15)
-    assert "looks like data" in notes.text and "--names" in notes.text
+    assert "looks like data" in notes.text and "names=" in notes.text
     named = treeviz.fit(path, algorithm="id3", names=["age", "prescript", "astigmatic", "tearRate", "lenses"])
     assert (named.root.samples, named.root.feature, named.target) == (24, "tearRate", "lenses")
     assert list(named.predict(path)) == [line.split("\t")[-1] for line in rows.splitlines()]
@@ -126,7 +126,7 @@ def test_years_can_head_columns(read):
 
 def test_a_doubtful_first_row_is_asked_about(read):
     text = "0,1,2\n5,3,8\n4,4,9\n"
-    with pytest.raises(TableError, match=r"row 1 .* header or data.*--header"):
+    with pytest.raises(TableError, match=r"row 1 .* header or data.*header=True"):
         read(text)
     assert read(text, header=True)["2"] == [8, 9]
     assert read(text, header=False)["x2"] == [2, 8, 9]
@@ -138,9 +138,9 @@ def test_skip_counts_rows_of_the_file(read):
 
 def test_ragged_rows_are_named(read):
     short, long = CLEAN.replace("80,2.25,no", "80"), CLEAN.replace("2.25", "2,25")
-    with pytest.raises(TableError, match=r"row 3 .* 2 cells for 4 .*'price'.*--ragged pad"):
+    with pytest.raises(TableError, match=r"row 3 .* 2 cells for 4 .*'price'.*ragged='pad'"):
         read(short)
-    with pytest.raises(TableError, match=r"row 3 .* 5 cells for 4 .*'sold'.*--ragged skip"):
+    with pytest.raises(TableError, match=r"row 3 .* 5 cells for 4 .*'sold'.*ragged='skip'"):
         read(long, ragged="pad")
     assert read(short, ragged="pad")["price"] == [1.5, None, 3, 4.5]
     assert read(long, ragged="skip")["size"] == [120, 95, 60]
@@ -158,7 +158,7 @@ def test_an_open_quote_loses_no_rows(read):
 
 
 def test_duplicate_names(read):
-    with pytest.raises(TableError, match=r"columns 1 and 2 .* 'town'.*--names"):
+    with pytest.raises(TableError, match=r"columns 1 and 2 .* 'town'.*names="):
         read(CLEAN.replace("size", "town "))
 
 

@@ -81,7 +81,7 @@ def test_numbers(column, typed, delimiter, meant):
 
 
 def test_a_mark_that_could_be_either(column, read):
-    with pytest.raises(TableError, match=r"'1.234' in row 2, column 'v'.* 1.234 or 1234.*--decimal"):
+    with pytest.raises(TableError, match=r"'1.234' in row 2, column 'v'.* 1.234 or 1234.*decimal='\.' or decimal=','"):
         column(["1.234", "950"], ";")
     assert column(["1.234", "950"], ";", decimal=",") == [1234, 950]
     assert column(["1.234", "950"], ";", decimal=".") == [1.234, 950]
@@ -90,7 +90,9 @@ def test_a_mark_that_could_be_either(column, read):
 
 def test_a_stray_word_is_named_with_what_settles_it(column):
     typed = ["1.5", "2", "about 3", "4"]
-    with pytest.raises(TableError, match=r"'about 3' in row 4, column 'v'.*--missing.*--numeric.*--categorical"):
+    with pytest.raises(
+        TableError, match=r"'about 3' in row 4, column 'v'.*missing='about 3'.*numeric='v'.*categorical='v'"
+    ):
         column(typed)
     assert column(typed, missing=["about 3"]) == column(typed, numeric="v") == [1.5, 2, None, 4]
     assert column(typed, categorical="V") == typed
@@ -121,7 +123,7 @@ def test_missing_replaces_the_usual_markers(column):
 
 
 def test_infinity_is_refused(column):
-    with pytest.raises(TableError, match=r"row 3, column 'v' .* infinite.*--missing=-inf"):
+    with pytest.raises(TableError, match=r"row 3, column 'v' .* infinite.*missing='-inf'"):
         column(["1", "-inf", "2"])
     assert column(["1", "-inf", "2"], missing="-inf") == [1, None, 2]
 
@@ -146,7 +148,7 @@ def test_dates(column, typed):
 
 def test_day_or_month_first(column):
     typed = ["01/01/2024", "01/02/2024"]
-    with pytest.raises(TableError, match=r"'01/02/2024' in row 3, column 'v'.*--date-order"):
+    with pytest.raises(TableError, match=r"'01/02/2024' in row 3, column 'v'.*date_order='dmy'"):
         column(typed)
     assert column(typed, date_order="dmy")[1] == "2024-02-01"
     assert column(typed, date_order="mdy")[1] == "2024-01-02"

@@ -23,7 +23,7 @@ FEW_AGAINST_ONE, FEW = 3, 6
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class ModelColumn:
     """A column that a model tests, as a function of one feature: a code for each category, then `steps`."""
 
     feature: str
@@ -66,17 +66,17 @@ class Column:
         return list(map(float, transform(self.steps, values)))
 
 
-def coded(feature: str, categories: Iterable[Any], unseen: float = nan) -> Column:
+def coded(feature: str, categories: Iterable[Any], unseen: float = nan) -> ModelColumn:
     """A column that holds each category's position."""
     names = tuple(map(text_of, categories))
-    return Column(feature, names, {name: code for code, name in enumerate(names)}, unseen=unseen)
+    return ModelColumn(feature, names, {name: code for code, name in enumerate(names)}, unseen=unseen)
 
 
 def is_missing(value: Any) -> bool:
     return value is None or str(value) == "<NA>" or bool(value != value)
 
 
-def restore(tree: Tree, columns: Sequence[Column], inputs: Sequence[str] = ()) -> Tree:
+def restore(tree: Tree, columns: Sequence[ModelColumn], inputs: Sequence[str] = ()) -> Tree:
     """The same tree over the features behind `columns`, one for each of its own. Every row takes the same path.
 
     `inputs` orders the features, and names those that no column uses.
@@ -145,7 +145,9 @@ def _saw_missing(split: Split) -> bool:
     return isinstance(split, Presence) or split.saw_missing
 
 
-def _category_split(split: Split, column: Column, reach: tuple[str, ...]) -> tuple[list[tuple[str, ...]], Categories]:
+def _category_split(
+    split: Split, column: ModelColumn, reach: tuple[str, ...]
+) -> tuple[list[tuple[str, ...]], Categories]:
     """The categories that take each branch, and the split that says so in the fewest words."""
     codes = [column.codes.get(name, column.rest) for name in reach]
     distinct = list(dict.fromkeys(codes))
@@ -167,8 +169,8 @@ def _category_split(split: Split, column: Column, reach: tuple[str, ...]) -> tup
     return groups, Categories(column.feature, tuple(listed), missing, marked, other)
 
 
-def _numeric_splits(tree: Tree, column_of: Mapping[str, Column]) -> dict[int, Split]:
-    by_column: dict[Column, dict[int, Split]] = defaultdict(dict)
+def _numeric_splits(tree: Tree, column_of: Mapping[str, ModelColumn]) -> dict[int, Split]:
+    by_column: dict[ModelColumn, dict[int, Split]] = defaultdict(dict)
     for node in tree.nodes:
         if node.split and column_of[node.split.feature].categories is None:
             by_column[column_of[node.split.feature]][node.id] = node.split
@@ -179,7 +181,7 @@ def _numeric_splits(tree: Tree, column_of: Mapping[str, Column]) -> dict[int, Sp
     return restored
 
 
-def _moved(column: Column, splits: dict[int, Split]) -> dict[int, Split]:
+def _moved(column: ModelColumn, splits: dict[int, Split]) -> dict[int, Split]:
     from treeviz.importers.boundaries import in_original_units
 
     if any(isinstance(split, Categories) for split in splits.values()):
@@ -191,7 +193,7 @@ def _moved(column: Column, splits: dict[int, Split]) -> dict[int, Split]:
     return splits | dict(zip(thresholds, moved, strict=True))
 
 
-def _renamed(split: Split, before: Split, column: Column) -> Split:
+def _renamed(split: Split, before: Split, column: ModelColumn) -> Split:
     """`split` on the column's feature, with missing values going where `before` sends what stands in for them."""
     if isinstance(split, Presence):
         return Presence(column.feature)
@@ -203,7 +205,7 @@ def _renamed(split: Split, before: Split, column: Column) -> Split:
     return replace(split, zero_is_missing=True) if column.zero_is_missing and isinstance(split, Threshold) else split
 
 
-def _features(tree: Tree, column_of: Mapping[str, Column], inputs: Sequence[str]) -> dict[str, Feature]:
+def _features(tree: Tree, column_of: Mapping[str, ModelColumn], inputs: Sequence[str]) -> dict[str, Feature]:
     tested = {node.split.feature for node in tree.nodes if node.split}
     features = {name: Feature(name, "numeric") for name in inputs}
     settled: dict[str, Feature] = {}

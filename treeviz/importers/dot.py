@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError
 from treeviz.importers import dot_sklearn
-from treeviz.importers.dot_graph import Graph, Place, parse, unquoted
-from treeviz.importers.source import Source, single
-from treeviz.importers.written import NUMBER, Written, build
+from treeviz.importers.dot_graph import DotGraph, DotNode, parse, unquoted
+from treeviz.importers.source import OpenedModel, single
+from treeviz.importers.text_nodes import NUMBER, TextNode, build
 from treeviz.model.origin import Origin
 from treeviz.model.tree import Node, Tree
 
@@ -22,7 +22,7 @@ WEKA_LEAF = re.compile(rf"(.*) \(({NUMBER})(?:/({NUMBER}|NaN))?\)(?: \[({NUMBER}
 WEKA_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
-def read(text: str) -> Source:
+def read(text: str) -> OpenedModel:
     graph = parse(text)
     root = graph.places[0]
     if WEKA_NODE.fullmatch(root.name) and graph.name in WEKA_MODEL_TREES:
@@ -49,11 +49,11 @@ def _shown(label: str) -> str:
     return " ".join(re.sub(r"&#?\w+;", lambda found: html.unescape(found[0]), text).split())
 
 
-def _text(place: Place) -> str:
+def _text(place: DotNode) -> str:
     return place.name if place.label in (None, '"\\N"') else _shown(place.label or "")
 
 
-def _by_hand(graph: Graph) -> Tree:
+def _by_hand(graph: DotGraph) -> Tree:
     written = []
     for place in graph.places:
         branches = [(_shown(label or ""), child) for label, child in place.edges]
@@ -61,7 +61,7 @@ def _by_hand(graph: Graph) -> Tree:
             if not text:
                 head = graph.places[child].name
                 raise ModelError(f'an edge has no label; give each its value: {place.name} -> {head} [label="x"]')
-        written.append(Written(_text(place), branches))
+        written.append(TextNode(_text(place), branches))
     tree = build(
         written, Origin("DOT"), equals=all(t.startswith(("= ", "!= ")) for w in written for t, _ in w.branches)
     )
@@ -76,7 +76,7 @@ def _weka_text(label: str | None) -> str:
     return re.sub(r"""\\([\\'"%nrt])""", lambda found: WEKA_ESCAPES.get(found[1], found[1]), text)
 
 
-def _weka(graph: Graph) -> Tree:
+def _weka(graph: DotGraph) -> Tree:
     """Leaves give their weight and errors. Class counts follow only if no leaf has errors."""
     learner = WEKA[graph.name]
     written, sizes = [], {}
@@ -89,13 +89,13 @@ def _weka(graph: Graph) -> Tree:
                 raise ModelError(f"the leaf {text[:60]!r} is not as Weka writes one")
             text, *numbers = leaf.groups("0")
             sizes[index] = [0.0 if number == "NaN" else float(number) for number in numbers]
-        written.append(Written(text, [(_weka_text(label).lstrip(), child) for label, child in place.edges]))
+        written.append(TextNode(text, [(_weka_text(label).lstrip(), child) for label, child in place.edges]))
     means = learner != "J48" and all(re.fullmatch(NUMBER, str(written[index].text)) for index in sizes)
     if means:
-        written = [own if own.branches else Written(float(own.text)) for own in written]
+        written = [own if own.branches else TextNode(float(own.text)) for own in written]
         # Whole numbers are classes.
         if not any(float(written[index].text) % 1 for index in sizes):
-            written = [own if own.branches else Written(str(int(own.text))) for own in written]
+            written = [own if own.branches else TextNode(str(int(own.text))) for own in written]
     tree = build(written, Origin("Weka", learner), equals=True)
     return replace(tree, nodes=_with_sizes(tree, sizes))
 
@@ -117,7 +117,9 @@ def _with_sizes(tree: Tree, sizes: dict[int, list[float]]) -> tuple[Node, ...]:
             grown, wrong, held, held_wrong = sizes[node.source_id or 0]
             node = replace(node, samples=round(grown + held, 6))
             if pure:
-                counts = tuple((node.samples or 0.0) * (label == node.label) for label in range(len(tree.classes)))
+                counts = tuple(
+                    (node.samples or 0.0) if label == node.label else 0.0 for label in range(len(tree.classes))
+                )
                 # An empty leaf still names a class.
                 node = replace(node, counts=counts, proba=None if any(counts) else _only(node.label, len(counts)))
             elif tree.task == "classification":

@@ -7,7 +7,7 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from treeviz.errors import ModelError, listing
-from treeviz.importers.written import check_size
+from treeviz.importers.text_nodes import check_size
 from treeviz.notes import note
 
 # pydot reads about 700 nodes a second, and twice as slowly with each level of braces.
@@ -21,7 +21,7 @@ NAME = re.compile(rf"{QUOTED}|<.*>|[^:]*", re.DOTALL)
 PARSING = Lock()
 
 
-class Place(NamedTuple):
+class DotNode(NamedTuple):
     """A node at one place in the tree. Labels are as the file has them, quotes and all."""
 
     name: str
@@ -30,13 +30,13 @@ class Place(NamedTuple):
     edges: list[tuple[str | None, int]]
 
 
-class Graph(NamedTuple):
+class DotGraph(NamedTuple):
     name: str
     # The root is first. A node with two edges into it has two places.
-    places: list[Place]
+    places: list[DotNode]
 
 
-def parse(text: str) -> Graph:
+def parse(text: str) -> DotGraph:
     _check_limits(text)
     from pydot.dot_parser import graphparser
     from pyparsing import ParseBaseException
@@ -51,7 +51,7 @@ def parse(text: str) -> Graph:
         raise ModelError("its braces nest too deeply") from None
     if len(graphs) > 1:
         raise ModelError(f"it holds {len(graphs)} graphs; give each tree a file of its own")
-    return Graph(unquoted(graphs[0].get_name()), _places(*_contents(graphs[0].obj_dict)))
+    return DotGraph(unquoted(graphs[0].get_name()), _places(*_contents(graphs[0].obj_dict)))
 
 
 def unquoted(text: str) -> str:
@@ -111,7 +111,7 @@ def _name(text: str) -> str:
     return unquoted(found[0] if found else text)
 
 
-def _places(labels: Mapping[str, str | None], edges: Mapping[str, list[tuple[str | None, str]]]) -> list[Place]:
+def _places(labels: Mapping[str, str | None], edges: Mapping[str, list[tuple[str | None, str]]]) -> list[DotNode]:
     heads = {head for own in edges.values() for _, head in own}
     # A node without edges is a title or a legend, unless it is all there is.
     roots = [name for name in edges or labels if name not in heads]
@@ -119,7 +119,7 @@ def _places(labels: Mapping[str, str | None], edges: Mapping[str, list[tuple[str
         raise ModelError(f"it is not one tree: no edge leads to {listing(roots, 4)}")
     if not roots:
         raise ModelError("it is not a tree: its edges form a cycle" if edges else "it has no nodes")
-    places = [Place(roots[0], labels.get(roots[0]), [])]
+    places = [DotNode(roots[0], labels.get(roots[0]), [])]
     pending: list[int | str] = [0]
     above: set[str] = set()
     while pending:
@@ -132,7 +132,7 @@ def _places(labels: Mapping[str, str | None], edges: Mapping[str, list[tuple[str
         above.add(place.name)
         for label, head in edges.get(place.name, ()):
             place.edges.append((label, len(places)))
-            places.append(Place(head, labels.get(head), []))
+            places.append(DotNode(head, labels.get(head), []))
         check_size(len(places))
         pending += [place.name, *(child for _, child in place.edges)]
     if apart := sorted(edges.keys() - {place.name for place in places}):

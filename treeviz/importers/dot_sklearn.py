@@ -7,13 +7,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
-from treeviz.importers.dot_graph import Graph, Place, unquoted
-from treeviz.importers.source import Source, class_numbers, numbered, numeric
-from treeviz.importers.written import NUMBER
+from treeviz.importers.dot_graph import DotGraph, DotNode, unquoted
+from treeviz.importers.source import OpenedModel, class_numbers, numbered, numeric
+from treeviz.importers.text_nodes import NUMBER
 from treeviz.model.origin import Origin
 from treeviz.model.splits import Presence, Threshold
 from treeviz.model.tree import Label, Node, Tree, in_preorder
 from treeviz.notes import note
+from treeviz.options.spelling import option
 
 # The lines of a label. With label="root" or "none" they have no names.
 ID = re.compile(r"(?:node )?#\d+\n")
@@ -26,7 +27,7 @@ STATISTICS = re.compile(
 SQUARED_ERROR = ("squared_error", "mse")
 
 
-class Card(NamedTuple):
+class NodeLabel(NamedTuple):
     feature: str | None
     threshold: float
     criterion: str | None
@@ -38,11 +39,11 @@ class Card(NamedTuple):
     label: str | None
 
 
-def wrote(graph: Graph) -> bool:
+def wrote(graph: DotGraph) -> bool:
     return graph.places[0].name == "0" and _card(graph.places[0]) is not None
 
 
-def read(graph: Graph) -> Source:
+def read(graph: DotGraph) -> OpenedModel:
     cards = []
     for place in graph.places:
         if place.label == '"(...)"':
@@ -54,11 +55,11 @@ def read(graph: Graph) -> Source:
     if len(cards) > 1:
         note("export_graphviz rounds thresholds, so a row close to one may go the other way in the model itself")
     if cards[0].samples is None:
-        note("the file has percentages, not counts; --data counts your rows")
-    return Source(lambda _, output: _tree(graph, cards, output), outputs=len(cards[0].values), all_features=False)
+        note(f"the file has percentages, not counts; {option('data', ...)} counts your rows")
+    return OpenedModel(lambda _, output: _tree(graph, cards, output), outputs=len(cards[0].values), all_features=False)
 
 
-def _card(place: Place) -> Card | None:
+def _card(place: DotNode) -> NodeLabel | None:
     label = place.label or ""
     if label.startswith("<"):
         text = re.sub(r"<SUB>(\d+)</SUB>", r"[\1]", label[1:-1]).replace("&le;", "<=").replace("&#35;", "#")
@@ -77,7 +78,7 @@ def _card(place: Place) -> Card | None:
     if not (found := STATISTICS.fullmatch(text)):
         return None
     rows = [row for row in re.split(r"[\[\]]", found["value"]) if row.strip()]
-    return Card(
+    return NodeLabel(
         test[1].replace("\n", lines) if test else None,
         float(test[2]) if test else 0.0,
         found["criterion"],
@@ -88,7 +89,7 @@ def _card(place: Place) -> Card | None:
     )
 
 
-def _tree(graph: Graph, cards: list[Card], output: int) -> Tree:
+def _tree(graph: DotGraph, cards: list[NodeLabel], output: int) -> Tree:
     root = cards[0]
     size = len(root.values[output])
     # A tree of one class prints one number, as a regression tree does.
@@ -143,7 +144,7 @@ def _feature_names(tested: list[str]) -> tuple[dict[str, str], list[str]]:
     return {name: features[position] for name, position in positions.items()}, features
 
 
-def _classes(cards: list[Card], nodes: list[Node], size: int) -> tuple[Label, ...]:
+def _classes(cards: list[NodeLabel], nodes: list[Node], size: int) -> tuple[Label, ...]:
     """The file names a class only where it is some node's majority."""
     names: dict[int | None, str] = {}
     for card, node in zip(cards, nodes, strict=True):

@@ -8,9 +8,10 @@ from typing import Any
 
 from treeviz.errors import OptionError, listing
 from treeviz.importers.recognise import describe, open_object, open_path, open_string
-from treeviz.importers.source import Source, reading, single
+from treeviz.importers.source import OpenedModel, reading, single
 from treeviz.model.tree import Tree
 from treeviz.notes import note, warn
+from treeviz.options.spelling import option
 
 SPAN = re.compile(r"\s*(\d{1,9})\s*(?:(?:-|–|\.\.)\s*(\d{1,9})\s*)?")
 
@@ -27,11 +28,13 @@ def import_trees(model: Any, wanted: Any, keywords: dict[str, Any], only_one: bo
         opened = single(opened)
     members = _members(wanted, opened.members)
     if only_one and len(members) > 1:
-        raise OptionError(f"one tree is needed here, and {len(members):,} were picked; try --tree {members[0]}")
+        raise OptionError(
+            f"one tree is needed here, and {len(members):,} were picked; try {option('tree', members[0])}"
+        )
     return list(_converted(opened, members, keywords, name))
 
 
-def _open(model: Any) -> tuple[Source | Tree, str]:
+def _open(model: Any) -> tuple[OpenedModel | Tree, str]:
     if isinstance(model, Tree):
         return model, describe(model)
     if isinstance(model, str) and (opened := open_string(model)):
@@ -41,11 +44,11 @@ def _open(model: Any) -> tuple[Source | Tree, str]:
     return open_object(model), describe(model)
 
 
-def _converted(source: Source, members: list[int], keywords: dict[str, Any], name: str) -> Iterator[Tree]:
+def _converted(source: OpenedModel, members: list[int], keywords: dict[str, Any], name: str) -> Iterator[Tree]:
     from treeviz.importers.finishing import finish
-    from treeviz.importers.naming import Names, named
+    from treeviz.importers.naming import GivenNames, named
 
-    names = Names(**keywords)
+    names = GivenNames(**keywords)
     output = _output(names.output_index, source)
     unnamed: dict[str, None] = {}
     for member in members:
@@ -60,18 +63,23 @@ def _converted(source: Source, members: list[int], keywords: dict[str, Any], nam
                 unnamed[feature.name] = None
         yield tree
     if unnamed:
-        option = f"--categories {next(iter(unnamed))}=A,B,..."
-        warn(f"the model lost the category names of {listing(unnamed)}, so codes are shown; give them with {option}")
+        first, spelled = next(iter(unnamed)), option("categories", ...)
+        is_keyword = spelled.endswith("...")
+        mend = spelled.replace("...", f"{{{first!r}: [...]}}") if is_keyword else f"{spelled} {first}=A,B,..."
+        warn(f"the model lost the category names of {listing(unnamed)}, so codes are shown; give them with {mend}")
 
 
 def _members(wanted: Any, count: int) -> list[int]:
     if wanted is None:
         if count > 1:
-            note(f"the model has {count:,} trees; this is tree 0 alone (--tree picks from 0 to {count - 1})")
+            others = f"{option('tree', ...)} picks from 0 to {count - 1}"
+            note(f"the model has {count:,} trees; this is tree 0 alone ({others})")
         return [0]
     spans = _spans(wanted, count)
     if not spans or not all(spans):
-        raise OptionError(f"--tree takes a number such as 3, a range such as 0-4, or all; not {wanted!r}")
+        raise OptionError(
+            f"{option('tree', ...)} takes a number such as 3, a range such as 0-4, or all; not {wanted!r}"
+        )
     for end in (end for span in spans for end in (span[0], span[-1])):
         if not 0 <= end < count:
             has = f"{count:,} trees, numbered from 0 to {count - 1}" if count > 1 else "one tree, numbered 0"
@@ -95,11 +103,12 @@ def _spans(wanted: Any, count: int) -> list[range]:
         return []
 
 
-def _output(wanted: Any, source: Source) -> int:
+def _output(wanted: Any, source: OpenedModel) -> int:
     last = source.outputs - 1
     if wanted is None:
         if last:
-            note(f"the model has {source.outputs} outputs; this is output 0 (--output-index picks from 0 to {last})")
+            others = f"{option('output_index', ...)} picks from 0 to {last}"
+            note(f"the model has {source.outputs} outputs; this is output 0 ({others})")
         return 0
     if wanted not in range(source.outputs):
         raise OptionError(f"there is no output {wanted!r}: the model's outputs are numbered from 0 to {last}")

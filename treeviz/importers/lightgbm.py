@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
-from treeviz.importers.columns import Column, coded, restore
+from treeviz.importers.columns import ModelColumn, coded, restore
 from treeviz.importers.finishing import without_noise
-from treeviz.importers.source import Source, at, class_numbers, is_a, label_of, member_of, set_bits
+from treeviz.importers.source import OpenedModel, at, class_numbers, is_a, label_of, member_of, set_bits
 from treeviz.model.origin import Origin
 from treeviz.model.splits import Categories, Presence, Split, Threshold, to_float32
 from treeviz.model.tree import Feature, Label, Node, Tree, in_preorder
@@ -27,7 +27,7 @@ CATEGORICAL, DEFAULT_LEFT = 1, 2
 LINEAR = "LightGBM's linear trees (linear_tree=True) are not supported: their leaves hold formulas"
 
 
-class Values(NamedTuple):
+class SeenValues(NamedTuple):
     """What the model saw of one feature: the codes of a categorical one, or the range of a numeric one."""
 
     codes: Sequence[int] = ()
@@ -35,7 +35,7 @@ class Values(NamedTuple):
     high: float = 0
 
 
-def from_object(model: Any) -> Source:
+def from_object(model: Any) -> OpenedModel:
     """A Booster, or one of the scikit-learn wrappers, which also know the class labels."""
     if not is_a(model, "LGBMModel"):
         return from_text(model.model_to_string())
@@ -45,7 +45,7 @@ def from_object(model: Any) -> Source:
     return from_text(model.booster_.model_to_string(), type(model).__name__, labels)
 
 
-def from_text(text: str, model: str | None = None, labels: Sequence[Label] = ()) -> Source:
+def from_text(text: str, model: str | None = None, labels: Sequence[Label] = ()) -> OpenedModel:
     body, end, tail = text.partition("\nend of trees")
     if not end:
         raise ModelError("this LightGBM model stops before its last tree; save it again")
@@ -60,9 +60,9 @@ def from_text(text: str, model: str | None = None, labels: Sequence[Label] = ())
     return _source(header, values, len(trees), lambda index: _text_records(_fields(trees[index])), model, labels)
 
 
-def from_dump(dump: Json) -> Source:
+def from_dump(dump: Json) -> OpenedModel:
     infos = [dump.get("feature_infos", {}).get(name, {}) for name in dump["feature_names"]]
-    values = [Values(i.get("values", ()), i.get("min_value", 0), i.get("max_value", 0)) for i in infos]
+    values = [SeenValues(i.get("values", ()), i.get("min_value", 0), i.get("max_value", 0)) for i in infos]
     trees = dump["tree_info"]
     return _source(dump, values, len(trees), lambda index: _dump_records(trees[index]["tree_structure"]), None, ())
 
@@ -72,12 +72,12 @@ def _fields(block: str) -> dict[str, str]:
     return {key: value for key, _, value in pairs}
 
 
-def _text_values(info: str, categorical: bool) -> Values:
+def _text_values(info: str, categorical: bool) -> SeenValues:
     if info.startswith("["):
-        return Values((), *map(float, info.strip("[]").split(":")))
+        return SeenValues((), *map(float, info.strip("[]").split(":")))
     if info == "none":
-        return Values([-1] if categorical else ())
-    return Values([int(code) for code in info.split(":")])
+        return SeenValues([-1] if categorical else ())
+    return SeenValues([int(code) for code in info.split(":")])
 
 
 def _text_records(fields: Mapping[str, str]) -> Records:
@@ -125,12 +125,12 @@ def _dump_records(root: Json) -> Records:
 
 def _source(
     header: Json,
-    values: Sequence[Values],
+    values: Sequence[SeenValues],
     count: int,
     records: Callable[[int], Records],
     model: str | None,
     labels: Sequence[Label],
-) -> Source:
+) -> OpenedModel:
     if not count:
         raise ModelError("it has no trees")
     names, width = header["feature_names"], int(header["num_tree_per_iteration"])
@@ -150,14 +150,16 @@ def _source(
         )
 
     lost = (name for i, name in enumerate(names) if values[i].codes and i not in known and len(known) < len(lists))
-    return Source(read_member, count, coded=frozenset(lost))
+    return OpenedModel(read_member, count, coded=frozenset(lost))
 
 
-def _column(name: str, categories: Sequence[Any] | None, values: Values) -> Column:
+def _column(name: str, categories: Sequence[Any] | None, values: SeenValues) -> ModelColumn:
     if categories:
         return coded(name, categories)
     codes = sorted(code for code in values.codes if code >= 0)
-    return Column(name, tuple(map(str, codes)), {str(code): code for code in codes}) if codes else Column(name)
+    return (
+        ModelColumn(name, tuple(map(str, codes)), {str(code): code for code in codes}) if codes else ModelColumn(name)
+    )
 
 
 def _features(names: Sequence[str], nodes: Sequence[Node]) -> tuple[Feature, ...]:
@@ -168,7 +170,7 @@ def _features(names: Sequence[str], nodes: Sequence[Node]) -> tuple[Feature, ...
     return tuple(Feature(n, "categorical", tuple(codes[n])) if n in codes else Feature(n, "numeric") for n in names)
 
 
-def _match_categories(lists: Sequence[Sequence[Any]], values: Sequence[Values]) -> dict[int, Sequence[Any]]:
+def _match_categories(lists: Sequence[Sequence[Any]], values: Sequence[SeenValues]) -> dict[int, Sequence[Any]]:
     """The feature that each list of pandas categories belongs to, where only one set of names can be meant.
 
     The lists are in column order but do not name their columns, and an ordered or constant column has a list
@@ -176,12 +178,12 @@ def _match_categories(lists: Sequence[Sequence[Any]], values: Sequence[Values]) 
     """
     every_categorical = sum(bool(own.codes) for own in values) <= len(lists)
 
-    def fits(own: Values, names: Sequence[Any]) -> bool:
+    def fits(own: SeenValues, names: Sequence[Any]) -> bool:
         if own.codes:
             return max(own.codes) < len(names)
         return 0 <= own.low <= own.high < len(names) and own.low % 1 == own.high % 1 == 0
 
-    def placed(values: Sequence[Values], lists: Sequence[Sequence[Any]]) -> list[set[int]]:
+    def placed(values: Sequence[SeenValues], lists: Sequence[Sequence[Any]]) -> list[set[int]]:
         """How many lists can have been given out before each feature."""
         counts = [{0}]
         for own in values:

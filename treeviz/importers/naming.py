@@ -8,14 +8,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from treeviz.errors import OptionError, listing
-from treeviz.importers.columns import Column, restore, with_features
+from treeviz.importers.columns import ModelColumn, restore, with_features
 from treeviz.importers.source import label_of, numbered, numeric, text_of
 from treeviz.model.splits import Categories, Threshold
 from treeviz.model.tree import Feature, Label, Node, Tree
 
 
 @dataclass(frozen=True)
-class Names:
+class GivenNames:
     """Names come as a list in the model's order, a dict from old to new, or a fitted `LabelEncoder`."""
 
     feature_names: Any = None
@@ -26,7 +26,7 @@ class Names:
     output_index: int | None = None
 
 
-def named(tree: Tree, names: Names, all_features: bool = True) -> Tree:
+def named(tree: Tree, names: GivenNames, all_features: bool = True) -> Tree:
     """The tree under the user's names. `categories` goes by the new feature names."""
     if names.feature_names is not None:
         tree = _name_features(tree, _given(names.feature_names, "feature names"), all_features)
@@ -109,15 +109,15 @@ def _name_categories(tree: Tree, name: str, given: list[Any] | dict[Any, Any]) -
     _check_distinct(by_code.values(), f"categories of {name!r}")
     categories = tuple(map(text_of, by_code.values()))
     if feature:
-        columns = {name: Column(name, categories, dict(zip(categories, _numbers(by_code, name), strict=True)))}
+        columns = {name: ModelColumn(name, categories, dict(zip(categories, _numbers(by_code, name), strict=True)))}
         _check_codes_span(tree, columns[name])
     else:
         # pandas.get_dummies names its columns so.
         dummies = {f"{name}_{category}": category for category in categories}
-        columns = {k: Column(name, categories, {v: 1}, 0, 0, 0) for k, v in dummies.items() if k in features}
+        columns = {k: ModelColumn(name, categories, {v: 1}, 0, 0, 0) for k, v in dummies.items() if k in features}
     if not columns:
         raise OptionError(f"categories were given for {name!r}, which is not among the features: {listing(features)}")
-    return restore(tree, [columns.get(own) or Column(own) for own in features])
+    return restore(tree, [columns.get(own) or ModelColumn(own) for own in features])
 
 
 def _numbers(codes: Iterable[str], feature: str) -> list[float]:
@@ -127,7 +127,7 @@ def _numbers(codes: Iterable[str], feature: str) -> list[float]:
         raise OptionError(f"{feature!r} is numeric, so its codes must be numbers, not {listing(codes)}") from None
 
 
-def _check_codes_span(tree: Tree, column: Column) -> None:
+def _check_codes_span(tree: Tree, column: ModelColumn) -> None:
     for node in tree.nodes:
         split = node.split
         if isinstance(split, Threshold) and split.feature == column.feature:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError, listing
 from treeviz.importers.source import label_of, text_of
-from treeviz.importers.written import Written, build, check_size
+from treeviz.importers.text_nodes import TextNode, build, check_size
 from treeviz.model.origin import Origin
 from treeviz.model.tree import Tree
 
@@ -15,7 +15,7 @@ SHAPE = "a nested tree is {feature: {value: subtree or label}}"
 
 
 def read(root: Mapping[Any, Any]) -> Tree:
-    written = [Written("")]
+    written = [TextNode("")]
     # Subtrees still to read, each with its place in `written`. A bare id marks the end of that dict's subtree.
     pending: list[tuple[Any, int] | int] = [(root, 0)]
     above: set[int] = set()
@@ -25,7 +25,7 @@ def read(root: Mapping[Any, Any]) -> Tree:
             continue
         subtree, place = entry
         if not isinstance(subtree, Mapping):
-            written[place] = Written(_leaf(subtree))
+            written[place] = TextNode(_leaf(subtree))
             continue
         if id(subtree) in above:
             raise ModelError("it contains itself, so it is not a tree")
@@ -33,8 +33,8 @@ def read(root: Mapping[Any, Any]) -> Tree:
         feature, branches = _test(subtree)
         places = range(len(written), len(written) + len(branches))
         check_size(places.stop)
-        written[place] = Written(text_of(feature), list(zip(map(text_of, branches), places, strict=True)))
-        written += [Written("")] * len(branches)
+        written[place] = TextNode(text_of(feature), list(zip(map(text_of, branches), places, strict=True)))
+        written += [TextNode("")] * len(branches)
         pending += [id(subtree), *reversed(list(zip(branches.values(), places, strict=True)))]
     tree = build(written, Origin("nested dict"))
     return replace(tree, nodes=tuple(replace(node, source_id=None) for node in tree.nodes))

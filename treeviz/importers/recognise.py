@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from treeviz.errors import ModelError
-from treeviz.files import PathLike, read_file
-from treeviz.importers.source import Source, is_a, reading, single
+from treeviz.files import PathLike, decode_text, read_file
+from treeviz.importers.source import OpenedModel, is_a, reading, single
 from treeviz.model import storage
 from treeviz.model.tree import Tree
 
@@ -48,7 +48,7 @@ REFUSED = {
 }
 
 
-def open_path(path: PathLike) -> Source | Tree:
+def open_path(path: PathLike) -> OpenedModel | Tree:
     """A Tree for treeviz's own model.json, which needs no converting."""
     name = str(path)
     if Path(path).is_dir():
@@ -66,16 +66,11 @@ def open_path(path: PathLike) -> Source | Tree:
     for signature, message in REFUSED.items():
         if re.match(signature, data[:HEAD]):
             raise ModelError(f"{name} {message.format(path=name)}")
-    return _open_text(_decoded(data), name)
+    text, _ = decode_text(data, errors="replace")
+    return _open_text(text.decode(errors="replace"), name)
 
 
-def _decoded(data: bytes) -> str:
-    import chardet
-
-    return data.decode(chardet.detect(data, max_bytes=len(data))["encoding"] or "utf-8", errors="replace")
-
-
-def _open_text(text: str, name: str) -> Source | Tree:
+def _open_text(text: str, name: str) -> OpenedModel | Tree:
     if (start := DICT.match(text)) and not JSON_LINES.match(text[:HEAD]):
         text = text[start.end() :]
         # Ours, with its keys in another order; storage also words the message if it is damaged.
@@ -93,7 +88,7 @@ def _open_text(text: str, name: str) -> Source | Tree:
     raise ModelError(f"{name} {TABLE.format(path=name)}")
 
 
-def _open_dot_or_lightgbm(text: str) -> Source | None:
+def _open_dot_or_lightgbm(text: str) -> OpenedModel | None:
     if LIGHTGBM.match(text):
         from treeviz.importers import lightgbm
 
@@ -116,7 +111,7 @@ def _parse(text: str) -> Any:
         return literals.parse(text)
 
 
-def _open_document(document: Mapping[Any, Any]) -> Source:
+def _open_document(document: Mapping[Any, Any]) -> OpenedModel:
     learner = document.get("learner")
     if isinstance(learner, Mapping) and "gradient_booster" in learner:
         from treeviz.importers import xgboost
@@ -133,7 +128,7 @@ def _open_document(document: Mapping[Any, Any]) -> Source:
     return single(nested.read(document))
 
 
-def open_object(model: Any) -> Source:
+def open_object(model: Any) -> OpenedModel:
     libraries = {base.__module__.partition(".")[0] for base in type(model).__mro__}
     with reading(describe(model)):
         if isinstance(model, Mapping):
@@ -161,7 +156,7 @@ def open_object(model: Any) -> Source:
         raise ModelError("it is not a scikit-learn, XGBoost or LightGBM tree model, a nested dict or a DOT graph")
 
 
-def open_string(text: str) -> Source | Tree | None:
+def open_string(text: str) -> OpenedModel | Tree | None:
     """The model in a string that is one, such as `export_graphviz` returns; None for what may be a path."""
     is_model = DOT.match(text[:HEAD]) or LIGHTGBM.match(text) or re.match(r"\s*\{[^:]*:", text)
     return _open_text(text, describe(text)) if is_model and not os.path.lexists(text) else None

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError
 from treeviz.importers import sklearn_trees as trees
-from treeviz.importers.columns import Column, restore
+from treeviz.importers.columns import ModelColumn, restore
 from treeviz.importers.sklearn_steps import Tracer, input_names
-from treeviz.importers.source import Source, is_a, label_of, member_of, numbered, numeric, single
+from treeviz.importers.source import OpenedModel, is_a, label_of, member_of, numbered, numeric, single
 from treeviz.model.origin import Member, Origin
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Label, Tree
@@ -28,11 +28,11 @@ INSIDE = {
 }
 
 
-def read(estimator: Any) -> Source:
+def read(estimator: Any) -> OpenedModel:
     estimator = _unwrapped(estimator)
     _check_fitted(estimator)
     inputs = input_names(estimator) or []
-    columns = [Column(name) for name in inputs] or None
+    columns = [ModelColumn(name) for name in inputs] or None
     return _source(estimator, columns, inputs)
 
 
@@ -54,7 +54,7 @@ def _check_fitted(estimator: Any) -> None:
         raise ModelError("it is not fitted yet; call its fit method first") from None
 
 
-def _source(estimator: Any, columns: Sequence[Column] | None, inputs: Sequence[str]) -> Source:
+def _source(estimator: Any, columns: Sequence[ModelColumn] | None, inputs: Sequence[str]) -> OpenedModel:
     """The trees of an estimator whose input is `columns`; None where an earlier step does not say what they are."""
     estimator = _unwrapped(estimator)
     tracer, transformed = Tracer(inputs), False
@@ -68,7 +68,9 @@ def _source(estimator: Any, columns: Sequence[Column] | None, inputs: Sequence[s
         return single(estimator.tree_.model)
     known = tracer.settle(estimator, columns)
     if is_a(estimator, "BaseDecisionTree"):
-        return Source(lambda _, output: restore(_tree(estimator, output), known, inputs), outputs=estimator.n_outputs_)
+        return OpenedModel(
+            lambda _, output: restore(_tree(estimator, output), known, inputs), outputs=estimator.n_outputs_
+        )
     if is_a(estimator, *ENSEMBLES) and not is_a(estimator, *UNSUPERVISED):
         return _ensemble(estimator, known, inputs)
     if is_a(estimator, "BaseGradientBoosting", "BaseHistGradientBoosting"):
@@ -102,7 +104,7 @@ def _tree(estimator: Any, output: int) -> Tree:
     )
 
 
-def _ensemble(ensemble: Any, columns: Sequence[Column], inputs: Sequence[str]) -> Source:
+def _ensemble(ensemble: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]) -> OpenedModel:
     """Forests, bagging and AdaBoost, whose members are whole trees."""
     count = len(ensemble.estimators_)
 
@@ -119,7 +121,7 @@ def _ensemble(ensemble: Any, columns: Sequence[Column], inputs: Sequence[str]) -
             tree = _with_classes(tree, _classes(ensemble, output))
         return replace(tree, origin=replace(origin, model=type(ensemble).__name__, member=Member(index, count)))
 
-    return Source(read_member, count, getattr(ensemble, "n_outputs_", 1))
+    return OpenedModel(read_member, count, getattr(ensemble, "n_outputs_", 1))
 
 
 def _with_classes(tree: Tree, classes: tuple[Label, ...]) -> Tree:
@@ -138,7 +140,7 @@ def _with_classes(tree: Tree, classes: tuple[Label, ...]) -> Tree:
     return replace(tree, classes=classes, nodes=tuple(nodes))
 
 
-def _booster(booster: Any, columns: Sequence[Column], inputs: Sequence[str]) -> Source:
+def _booster(booster: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]) -> OpenedModel:
     """Both gradient boosters. Each round has a tree for every class, or just one where there are two."""
     histogram = is_a(booster, "BaseHistGradientBoosting")
     rounds = booster._predictors if histogram else booster.estimators_
@@ -158,10 +160,10 @@ def _booster(booster: Any, columns: Sequence[Column], inputs: Sequence[str]) -> 
         )
         return restore(tree, columns, inputs)
 
-    return Source(read_member, count)
+    return OpenedModel(read_member, count)
 
 
-def _foreign_booster(booster: Any, columns: Sequence[Column], inputs: Sequence[str]) -> Source:
+def _foreign_booster(booster: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]) -> OpenedModel:
     from treeviz.importers import lightgbm, xgboost
 
     is_xgboost = is_a(booster, "XGBModel")

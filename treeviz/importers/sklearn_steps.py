@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.importers.columns import Column, Step, is_missing
+from treeviz.importers.columns import ModelColumn, Step, is_missing
 from treeviz.importers.source import is_a, numbered, text_of
 
-Columns = Sequence[Column]
+Columns = Sequence[ModelColumn]
 RISING = (np.log, np.log1p, np.log2, np.log10, np.sqrt, np.cbrt, np.exp, np.expm1, np.arcsinh, np.tanh)
 
 
@@ -74,7 +74,7 @@ class Tracer:
         return [*encoded, *(column for column, categorical in kinds if not categorical)]
 
     def _side_by_side(self, step: Any, columns: Columns) -> Columns:
-        output: list[Column] = []
+        output: list[ModelColumn] = []
         for name, inner, _ in step.transformers_:
             place = step.output_indices_[name]
             if width := place.stop - place.start:
@@ -86,7 +86,7 @@ class Tracer:
         return [replace(column, sparse=step.sparse_output_) for column in output]
 
     def _union(self, step: Any, columns: Columns) -> Columns | None:
-        output: list[Column] = []
+        output: list[ModelColumn] = []
         for name, inner in step.transformer_list:
             made = [] if inner == "drop" else self.through_all([inner], columns)
             if made is None:
@@ -112,7 +112,7 @@ class Tracer:
             while name in self.taken:
                 name += " (transformed)"
             self.taken.add(name)
-            columns.append(Column(name, made_by=maker))
+            columns.append(ModelColumn(name, made_by=maker))
         return columns
 
 
@@ -121,7 +121,7 @@ def _weighted(columns: Columns, step: Any, name: str) -> Columns:
     if weight is None:
         return columns
     if weight <= 0:
-        return [Column(f"{name} {index}", made_by="a weight below zero") for index in range(len(columns))]
+        return [ModelColumn(f"{name} {index}", made_by="a weight below zero") for index in range(len(columns))]
     return [column.then(lambda values: values * weight) for column in columns]
 
 
@@ -202,7 +202,7 @@ def _indicator(step: Any, columns: Columns) -> Columns | None:
         return None
     flagged = [columns[index] for index in step.features_]
     return [
-        Column(column.feature, (), unseen=0, missing=1, made_by=column.made_by)
+        ModelColumn(column.feature, (), unseen=0, missing=1, made_by=column.made_by)
         if column.categories is None
         else column.then(np.isnan)
         for column in flagged
@@ -219,8 +219,8 @@ def _groups(step: Any, index: int) -> tuple[list[list[Any]], bool]:
 
 
 def _encoder(
-    column: Column, categories: Sequence[Any]
-) -> Callable[[Sequence[tuple[Any, float]], float, float], Column]:
+    column: ModelColumn, categories: Sequence[Any]
+) -> Callable[[Sequence[tuple[Any, float]], float, float], ModelColumn]:
     """Makes the columns of one encoded feature, from `(category, code)` pairs and the codes of the rest and unseen."""
     names = tuple(text_of(category) for category in categories if not is_missing(category))
     known = set(map(text_of, categories))
@@ -230,7 +230,7 @@ def _encoder(
     # A placeholder such as "missing_value" already says what it is.
     marked = stands_in in known and "missing" not in str(stands_in).lower()
 
-    def make(pairs: Sequence[tuple[Any, float]], rest: float, unseen: float) -> Column:
+    def make(pairs: Sequence[tuple[Any, float]], rest: float, unseen: float) -> ModelColumn:
         codes = {text_of(category): code for category, code in pairs}
 
         def code_of(name: str | None) -> float:
@@ -240,7 +240,7 @@ def _encoder(
             # What an earlier encoder or indicator gave is a number here, whatever type this encoder met it as.
             by_number = {text_of(float(category)): code_of(text_of(category)) for category in categories}
             return column.then(lambda values: [by_number.get(text_of(value), unseen) for value in values])
-        return Column(
+        return ModelColumn(
             column.feature, names, codes, rest, unseen, code_of(stands_in), (), marked, made_by=column.made_by
         )
 
@@ -252,7 +252,7 @@ def _encodable(columns: Columns) -> bool:
 
 
 def _one_hot(step: Any, columns: Columns) -> Columns | None:
-    def outputs() -> Iterator[Column]:
+    def outputs() -> Iterator[ModelColumn]:
         for index, column in enumerate(columns):
             make = _encoder(column, step.categories_[index])
             groups, pooled = _groups(step, index)
@@ -268,7 +268,7 @@ def _one_hot(step: Any, columns: Columns) -> Columns | None:
 
 
 def _ordinal(step: Any, columns: Columns) -> Columns | None:
-    def output(index: int, column: Column) -> Column:
+    def output(index: int, column: ModelColumn) -> ModelColumn:
         # NaN has its own code; None is a category like any other.
         groups = [group for group in _groups(step, index)[0] if group[0] == group[0]]
         pairs = [(category, code) for code, group in enumerate(groups) for category in group]

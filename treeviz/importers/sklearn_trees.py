@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from treeviz.importers.finishing import without_noise
 from treeviz.importers.source import set_bits
 from treeviz.model.splits import Categories, Presence, Split, Threshold
-from treeviz.model.tree import Node, in_preorder
+from treeviz.model.tree import Node, in_preorder, nodes_from
 
 SQUARED_ERROR = ("squared_error", "friedman_mse")
 
@@ -109,7 +109,6 @@ def _nodes(arrays: Any, **statistics: Sequence[Any]) -> tuple[Node, ...]:
     }
     if not np.array_equal(rows, arrays.weighted_n_node_samples):
         fields["weight"] = arrays.weighted_n_node_samples.tolist()
-    unset = [None] * len(rows)
-    nodes = tuple(map(Node, *(fields.get(name, unset) for name in Node.__struct_fields__)))
+    nodes = nodes_from(fields)
     # Only a tree grown best first, under max_leaf_nodes, is in another order.
     return nodes if np.array_equal(left[inner], np.flatnonzero(inner) + 1) else in_preorder(nodes)

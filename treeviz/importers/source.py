@@ -18,7 +18,7 @@ MAX_CATEGORIES = 1_000_000
 LONG_WORD = r"([^\s/\\']{80})[^\s/\\']+"
 
 
-class Source(NamedTuple):
+class OpenedModel(NamedTuple):
     # Takes the positions of a member and of an output.
     read: Callable[[int, int], Tree]
     members: int = 1
@@ -29,8 +29,8 @@ class Source(NamedTuple):
     all_features: bool = True
 
 
-def single(tree: Tree) -> Source:
-    return Source(lambda member, output: tree)
+def single(tree: Tree) -> OpenedModel:
+    return OpenedModel(lambda member, output: tree)
 
 
 def member_of(index: int, count: int, classes: Sequence[Label] = (), group: int | None = None) -> Member:

@@ -7,11 +7,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
-from treeviz.importers.columns import Column, restore
+from treeviz.importers.columns import ModelColumn, restore
 from treeviz.importers.finishing import without_noise
 from treeviz.importers.source import (
     MAX_CATEGORIES,
-    Source,
+    OpenedModel,
     at,
     class_numbers,
     member_of,
@@ -22,7 +22,7 @@ from treeviz.importers.source import (
     within,
 )
 from treeviz.importers.spark_folders import Stage, stages_in
-from treeviz.importers.spark_stages import Flow
+from treeviz.importers.spark_stages import PipelineColumns
 from treeviz.model.origin import Member, Origin
 from treeviz.model.splits import Categories, Split, Threshold
 from treeviz.model.tree import Node, Tree, in_preorder
@@ -32,7 +32,7 @@ LIBRARY = "Spark MLlib"
 TREES = ("DecisionTree", "RandomForest", "GBT", "GradientBoostedTrees")
 
 
-def read(folder: Path) -> Source:
+def read(folder: Path) -> OpenedModel:
     stages = stages_in(folder)
     found = [index for index, stage in enumerate(stages) if stage.kind.startswith(TREES)]
     if not found:
@@ -40,10 +40,14 @@ def read(folder: Path) -> Source:
     model = stages[found[-1]]
     if not model.kind.endswith("Model"):
         raise ModelError(f"this {model.kind} is not fitted yet; save the model that its fit method returns")
-    return _rdd_source(model) if ".mllib." in model.metadata["class"] else _source(model, Flow(stages[: found[-1]]))
+    return (
+        _rdd_source(model)
+        if ".mllib." in model.metadata["class"]
+        else _source(model, PipelineColumns(stages[: found[-1]]))
+    )
 
 
-def _source(model: Stage, flow: Flow) -> Source:
+def _source(model: Stage, flow: PipelineColumns) -> OpenedModel:
     boosted, classifies = model.kind.startswith("GBT"), "Classification" in model.kind
     weights = None if model.kind.startswith("DecisionTree") else _tree_weights(model)
     names = numbered(model.metadata["numFeatures"])
@@ -72,7 +76,7 @@ def _source(model: Stage, flow: Flow) -> Source:
         own = [_with_codes(column, sizes.get(position, -1)) for position, column in enumerate(columns)]
         return restore(tree, own, flow.inputs)
 
-    return Source(read_member, 1 if weights is None else len(weights))
+    return OpenedModel(read_member, 1 if weights is None else len(weights))
 
 
 def _tree_weights(model: Stage) -> list[float]:
@@ -80,12 +84,14 @@ def _tree_weights(model: Stage) -> list[float]:
     return [weight for _, _, weight in sorted(tuple(row.values()) for row in model.rows("treesMetadata"))]
 
 
-def _with_codes(column: Column, size: int) -> Column:
+def _with_codes(column: ModelColumn, size: int) -> ModelColumn:
     """A categorical column that no saved stage explains keeps its codes as names."""
     if size < 0 or not column.plain:
         return column
     codes = numbered(within(size, MAX_CATEGORIES, "categories"), "")
-    return Column(column.feature, tuple(codes), {code: int(code) for code in codes}, unseen=-1, missing=column.missing)
+    return ModelColumn(
+        column.feature, tuple(codes), {code: int(code) for code in codes}, unseen=-1, missing=column.missing
+    )
 
 
 def _total(row: Json, model: Stage) -> float:
@@ -129,7 +135,7 @@ def _as_score(node: Node, weight: float) -> Node:
     return replace(node, value=None if node.children or node.value is None else node.value * weight, variance=None)
 
 
-def _rdd_source(model: Stage) -> Source:
+def _rdd_source(model: Stage) -> OpenedModel:
     """The older `pyspark.mllib` models, which keep no counts and do not say how many features or classes they had."""
     settings = model.metadata.get("metadata", model.metadata)
     weights, boosted = settings.get("treeWeights"), model.kind.startswith("GradientBoosted")
@@ -161,7 +167,7 @@ def _rdd_source(model: Stage) -> Source:
             nodes=in_preorder(nodes, 1),
         )
 
-    return Source(read_member, len(weights) if weights else 1, all_features=False)
+    return OpenedModel(read_member, len(weights) if weights else 1, all_features=False)
 
 
 def _rdd_node(row: Json, names: Sequence[str], classifies: bool) -> Node:

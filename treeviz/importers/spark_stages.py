@@ -5,17 +5,18 @@ from dataclasses import replace
 from math import nan
 from typing import Any
 
-from treeviz.importers.columns import Column, Step, coded
+from treeviz.importers.columns import ModelColumn, Step, coded
 from treeviz.importers.source import MAX_CATEGORIES, numbered, text_of, within
 from treeviz.importers.spark_folders import Stage
 from treeviz.notes import warn
+from treeviz.options.spelling import option
 
-Vector = list[Column]
+Vector = list[ModelColumn]
 # Given the stage, the position of one of its input columns and that column's entries.
 Rule = Callable[[Stage, int, Vector], Vector | None]
 
 
-class Flow:
+class PipelineColumns:
     """The columns that a pipeline's stages make. None stands for one that cannot be followed."""
 
     def __init__(self, stages: Sequence[Stage]) -> None:
@@ -33,8 +34,11 @@ class Flow:
             return columns
         if name in self.made or self.lost_in:
             cause = " and ".join(dict.fromkeys(self.lost_in)) or "a column that was already a vector"
-            warn(f"features are numbered, since names cannot be followed through {cause}; --feature-names gives them")
-        return [Column(name) for name in numbered(size)]
+            warn(
+                f"features are numbered, since names cannot be followed through {cause}; "
+                f"{option('feature_names', ...)} gives them"
+            )
+        return [ModelColumn(name) for name in numbered(size)]
 
     def target(self, name: str) -> tuple[str | None, tuple[str, ...]]:
         """The label's own column, and its class names if a StringIndexer coded them."""
@@ -48,7 +52,7 @@ class Flow:
         params = stage.params
         inputs = params.get("inputCols") or [params.get("inputCol")]
         outputs = params.get("outputCols") or [params.get("outputCol") or params.get("featuresCol")]
-        given = [self.made.get(name, [Column(name)]) for name in inputs]
+        given = [self.made.get(name, [ModelColumn(name)]) for name in inputs]
         if stage.kind == "VectorAssembler":
             self.made[outputs[0]] = None if None in given else [column for part in given for column in part or ()]
             return
@@ -57,7 +61,7 @@ class Flow:
             part = given[index] if rule else None
             self.made[name] = rule(stage, index, part) if rule and part else None
             if self.made[name] is None and stage.kind in SCALAR:
-                self.made[name] = [Column(name, made_by=stage.kind)]
+                self.made[name] = [ModelColumn(name, made_by=stage.kind)]
             elif self.made[name] is None and (part or not rule):
                 self.lost_in.append(stage.kind)
 
@@ -115,7 +119,7 @@ def _vector_indexer(stage: Stage, index: int, given: Vector) -> Vector | None:
 
 def _entries(given: Vector, size: int) -> Vector:
     """A column of the table that a stage takes as a vector already was one, and its entries have only numbers."""
-    return [Column(name) for name in numbered(size)] if len(given) == 1 < size and given[0].plain else given
+    return [ModelColumn(name) for name in numbered(size)] if len(given) == 1 < size and given[0].plain else given
 
 
 def _lookup(codes: dict[str, int], extra: float) -> Step:

@@ -8,8 +8,8 @@ from math import inf
 from typing import Any
 
 from treeviz.errors import ModelError
-from treeviz.importers.columns import Column, coded, is_missing, restore
-from treeviz.importers.source import Source, at, class_numbers, is_a, label_of, member_of, numbered
+from treeviz.importers.columns import ModelColumn, coded, is_missing, restore
+from treeviz.importers.source import OpenedModel, at, class_numbers, is_a, label_of, member_of, numbered
 from treeviz.model.origin import Origin
 from treeviz.model.splits import Categories, Presence, Split, Threshold, to_float32
 from treeviz.model.tree import Feature, Label, Node, Tree, in_preorder
@@ -17,7 +17,7 @@ from treeviz.model.tree import Feature, Label, Node, Tree, in_preorder
 Json = Mapping[str, Any]
 
 
-def from_object(model: Any) -> Source:
+def from_object(model: Any) -> OpenedModel:
     """A Booster, or one of the scikit-learn wrappers, which also know the class labels."""
     if not is_a(model, "XGBModel"):
         return read(json.loads(model.save_raw("json")))
@@ -34,7 +34,7 @@ def from_object(model: Any) -> Source:
 
 def read(
     document: Json, model: str | None = None, labels: Sequence[Label] = (), zero_is_missing: bool = False
-) -> Source:
+) -> OpenedModel:
     learner = document["learner"]
     booster, sizes = learner["gradient_booster"], learner["learner_model_param"]
     if booster["name"] == "gblinear":
@@ -63,9 +63,11 @@ def read(
             nodes=nodes,
         )
         # A code that no split lists goes left, as -1 does.
-        return restore(tree, [coded(n, known, -1) if (known := categories.get(n)) else Column(n) for n in names])
+        return restore(tree, [coded(n, known, -1) if (known := categories.get(n)) else ModelColumn(n) for n in names])
 
-    return Source(read_member, count, width, frozenset(name for name, known in categories.items() if known is None))
+    return OpenedModel(
+        read_member, count, width, frozenset(name for name, known in categories.items() if known is None)
+    )
 
 
 def _classes(learner: Json, labels: Sequence[Label]) -> tuple[Label, ...]:

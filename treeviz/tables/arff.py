@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviz.errors import TableError, listing
+from treeviz.options.spelling import option
 from treeviz.tables.limits import check_shape
 from treeviz.tables.raw import RawColumn, RawTable, brief, from_cells, recode
 
@@ -103,7 +104,9 @@ def _zero(attribute: Attribute) -> str:
 def _row(tokens: list[str], blank: list[str], where: str) -> list[str]:
     if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
         if tokens[-2] not in ("1", "1.0"):
-            raise TableError(f"{where} has a row weight in braces; make the weights an attribute, and use --weights")
+            raise TableError(
+                f"{where} has a row weight in braces; make the weights an attribute, and use {option('weights', ...)}"
+            )
         tokens = tokens[:-3]
     if tokens[0] != "{":
         if len(tokens) != len(blank):

@@ -16,7 +16,7 @@ from treeviz.errors import TableError
 from treeviz.options.reading import Reading
 from treeviz.tables.frames import from_polars
 from treeviz.tables.grid import holds
-from treeviz.tables.layout import Layout, Row
+from treeviz.tables.layout import Row, TableLayout
 from treeviz.tables.limits import MAX_CELLS, check_shape
 from treeviz.tables.numbers import PLAIN, decimal_mark
 from treeviz.tables.raw import RawColumn, RawTable, from_codes
@@ -27,7 +27,7 @@ SCAN_BYTES = 1 << 18
 
 @dataclass(frozen=True)
 class Bulk:
-    layout: Layout
+    layout: TableLayout
     # The first rows of data.
     sample: Sequence[Row]
     delimiter: str

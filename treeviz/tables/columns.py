@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from treeviz.errors import TableError
 from treeviz.notes import note, warn
 from treeviz.options.reading import Reading
+from treeviz.options.spelling import option
 from treeviz.tables import numbers
 from treeviz.tables.categories import as_categories
 from treeviz.tables.dates import date_in, days, is_date
-from treeviz.tables.raw import RawColumn, RawTable, brief, text_of
+from treeviz.tables.raw import RawColumn, RawTable, brief, option_with, text_of
 from treeviz.tables.table import MISSING, Column, Kind
 from treeviz.tables.text import MISSING_MARKERS, tidy
 
@@ -83,7 +84,7 @@ class ColumnTyper:
             row = int(infinite.argmax())
             raise TableError(
                 f"{self.table.where(raw, row)} is infinite; mend it, or read it as missing with "
-                f"--missing={raw.text_at(row)}"
+                f"{option_with('missing', raw.text_at(row))}"
             )
         return Column(column.name, column.kind, values)
 
@@ -155,7 +156,8 @@ class ColumnTyper:
         if mark is None:
             raise TableError(
                 f"{self._cell(raw, _row_of(raw, codes[index]))} could be {text_of(point.numbers[index])} or "
-                f"{text_of(comma.numbers[index])}; name the decimal mark with --decimal . or --decimal ,"
+                f"{text_of(comma.numbers[index])}; "
+                f"name the decimal mark with {option('decimal', '.')} or {option('decimal', ',')}"
             )
         return point if mark == "." else comma
 
@@ -177,7 +179,7 @@ class ColumnTyper:
         problem = "has the month first, and others the day" if only_month.any() else "could have the day or month first"
         raise TableError(
             f"{self._cell(raw, _row_of(raw, codes[doubtful.argmax()]))} {problem}; "
-            "use --date-order dmy or --date-order mdy, or write dates as 2024-12-31"
+            f"use {option('date_order', 'dmy')} or {option('date_order', 'mdy')}, or write dates as 2024-12-31"
         )
 
     def _is_categories(self, raw: RawColumn, measures: Measures) -> bool:
@@ -188,7 +190,10 @@ class ColumnTyper:
             code = next(filter(numbers.LEADING_ZERO.fullmatch, raw.texts), None)
             if code is None or not whole:
                 return False
-            note(f"read {name} as categories, since it has codes such as {code}; --numeric reads it as numbers")
+            note(
+                f"read {name} as categories, since it has codes such as {code}; "
+                f"{option('numeric', ...)} reads it as numbers"
+            )
             return True
         times = np.bincount(raw.values[raw.values != MISSING], minlength=len(found))
         kinds, word_kinds = int(found.sum()), int(measures.words.sum())
@@ -198,18 +203,23 @@ class ColumnTyper:
         # Levels such as 2, 4 and "more"; or references, some of which have no letter in them.
         levels = kinds <= numbers.FEW_NUMBERS and word_rows >= 3 * word_kinds and whole
         if word_rows < PLANNED_SHARE * (rows + word_rows) or not (levels or word_kinds > MANY_WORDS):
-            raise self._stray(raw, measures, f", or keep it as typed with --categorical {name}")
+            raise self._stray(raw, measures, f", or keep it as typed with {option_with('categorical', tidy(raw.name))}")
         word = brief(raw.texts[measures.words.argmax()])
-        warn(f"read {name} as categories, since it mixes numbers with words such as {word}; --numeric reads numbers")
+        warn(
+            f"read {name} as categories, since it mixes numbers with words such as {word}; "
+            f"{option('numeric', ...)} reads numbers"
+        )
         return True
 
     def _stray(self, raw: RawColumn, measures: Measures, other_mend: str) -> TableError:
         row = _first_row(raw, measures.words)
         what = "a date" if measures.kind == "date" else "a number"
-        lenient = f" (--numeric {brief(tidy(raw.name))} does so for every word)" if measures.kind != "date" else ""
+        lenient = (
+            f" ({option_with('numeric', tidy(raw.name))} does so for every word)" if measures.kind != "date" else ""
+        )
         return TableError(
             f"{self._cell(raw, row)} is not {what}; mend it, read it as missing with "
-            f"--missing {brief(raw.text_at(row))}{lenient}{other_mend}"
+            f"{option_with('missing', raw.text_at(row))}{lenient}{other_mend}"
         )
 
     def _column(self, raw: RawColumn, measures: Measures) -> Column:

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from treeviz.errors import TableError
 from treeviz.options.reading import Reading
 from treeviz.tables.grid import even_rows, filled_rows, gathered, sample_of, trimmed
-from treeviz.tables.layout import Layout, Row, find_layout
+from treeviz.tables.layout import Row, TableLayout, find_layout
 from treeviz.tables.limits import MAX_LABEL, MAX_LINE
 from treeviz.tables.numbers import decimal_mark
 from treeviz.tables.raw import RawTable
@@ -106,7 +106,7 @@ def _rows(data: bytes, delimiter: str, source: str) -> Iterator[Row]:
         raise TableError(f'row {number} of {source} opens a quote (") that is not closed; mend that row') from None
 
 
-def _with_row_names(layout: Layout, sample: Sequence[Row], delimiter: str) -> Layout:
+def _with_row_names(layout: TableLayout, sample: Sequence[Row], delimiter: str) -> TableLayout:
     """R's write.table gives every row a name, and the header no cell for it."""
     body = [cells for _, cells in sample[layout.start :]]
     width = len(layout.names)

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from treeviz.errors import OptionError, TableError
 from treeviz.notes import note, warn
 from treeviz.options.reading import Reading
+from treeviz.options.spelling import option
 from treeviz.tables.categories import as_categories
 from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.frames import from_values
 from treeviz.tables.limits import MAX_CATEGORIES, MAX_LABEL
 from treeviz.tables.names import Names
-from treeviz.tables.raw import RawColumn, RawTable, auto_name, brief
+from treeviz.tables.raw import RawColumn, RawTable, auto_name, brief, option_with
 from treeviz.tables.sources import open_table
 from treeviz.tables.table import MISSING, Column, Examples, Table
 from treeviz.tables.targets import as_target, without_target
@@ -42,11 +43,13 @@ class _Columns:
         self.table, self.reading = table, reading
         self.names = Names(table.names, table.source)
         self.categorical, self.numeric, self.ignored = (
-            {self.position(name, f" (in --{option})") for name in getattr(reading, option)}
-            for option in ("categorical", "numeric", "ignore")
+            {self.position(name, f" (in {option(keyword)})") for name in getattr(reading, keyword)}
+            for keyword in ("categorical", "numeric", "ignore")
         )
         for position in self.categorical & self.numeric:
-            raise OptionError(f"{table.names[position]!r} is in both --categorical and --numeric; choose one")
+            raise OptionError(
+                f"{table.names[position]!r} is in both {option('categorical')} and {option('numeric')}; choose one"
+            )
         self.kept = [position for position in range(len(table.columns)) if position not in self.ignored]
         _check_names(table, self.kept)
 
@@ -75,16 +78,16 @@ class _Columns:
             # A million keys are not worth cleaning up one by one.
             is_key = raw.declared is None and FEWEST_ID_ROWS <= self.table.rows == len(raw.cells or ())
             if not asked_for and is_key and ColumnTyper(self.table, self.reading).is_text(raw):
-                _leave_out(tidy(raw.name), "--categorical")
+                _leave_out(tidy(raw.name), "categorical")
             elif identifies_rows(column := self.typed(position)) and not asked_for:
-                _leave_out(column.name, "--categorical" if column.kind == "categorical" else "--numeric")
+                _leave_out(column.name, "categorical" if column.kind == "categorical" else "numeric")
             else:
                 features.append(_within_limits(column))
         return features
 
 
-def _leave_out(name: str, option: str) -> None:
-    warn(f"left out {brief(name)}, which has a different value in every row; {option} {brief(name)} keeps it")
+def _leave_out(name: str, keyword: str) -> None:
+    warn(f"left out {brief(name)}, which has a different value in every row; {option_with(keyword, name)} keeps it")
 
 
 def read_table(table: Any, reading: Reading = DEFAULT) -> Table:
@@ -171,9 +174,11 @@ def _target(columns: _Columns, position: int, task: str | None) -> Column:
         column = typer.finite(raw, typer.measured(raw, "numeric"))
     else:
         column = columns.typed(position)
-    absent = column.values == MISSING if column.kind == "categorical" else np.isnan(column.values)
+    absent = column.absent()
     if absent.all():
-        raise TableError(f"the target {brief(column.name)} has no values; choose another column with --target")
+        raise TableError(
+            f"the target {brief(column.name)} has no values; choose another column with {option('target', ...)}"
+        )
     if absent.any():
         warn(without_target(absent, column.name, columns.table))
         columns.table = columns.table.take(~absent)
@@ -214,11 +219,12 @@ def _within_limits(column: Column) -> Column:
     if len(column.categories) > MAX_CATEGORIES:
         raise TableError(
             f"{name} has {len(column.categories):,} categories, and the limit is {MAX_CATEGORIES:,}; "
-            "leave it out with --ignore"
+            f"leave it out with {option('ignore', ...)}"
         )
     if (longest := max(map(len, (column.name, *column.categories)))) > MAX_LABEL:
         raise TableError(
-            f"{name} has a text of {longest:,} characters, and the limit is {MAX_LABEL:,}; leave it out with --ignore"
+            f"{name} has a text of {longest:,} characters, and the limit is {MAX_LABEL:,}; "
+            f"leave it out with {option('ignore', ...)}"
         )
     return column
 
@@ -230,5 +236,5 @@ def _check_names(table: RawTable, kept: Sequence[int]) -> None:
             first, second, *_ = (position + 1 for position, own in zip(kept, names, strict=True) if own == name)
             raise TableError(
                 f"columns {first} and {second} in the header row of {table.source} are both called {brief(name)}; "
-                "rename one, or name all the columns with --names A,B,..."
+                f"rename one, or name all the columns with {option('names', ...)}"
             )

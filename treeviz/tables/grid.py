@@ -12,7 +12,8 @@ import numpy as np
 from treeviz.errors import TableError
 from treeviz.notes import note, warn
 from treeviz.options.reading import Reading
-from treeviz.tables.layout import Layout, Row, find_layout
+from treeviz.options.spelling import option
+from treeviz.tables.layout import Row, TableLayout, find_layout
 from treeviz.tables.numbers import is_number, number_in
 from treeviz.tables.raw import RawColumn, RawTable, auto_name, brief, from_cells, text_of
 from treeviz.tables.text import MISSING_MARKERS, plain
@@ -50,7 +51,7 @@ def read_grid(rows: Iterable[Row], source: str, reading: Reading, expected: Coll
     return trimmed(gathered(list(body), layout, source))
 
 
-def gathered(body: Sequence[Row], layout: Layout, source: str) -> RawTable:
+def gathered(body: Sequence[Row], layout: TableLayout, source: str) -> RawTable:
     """Rows of one length as columns."""
     columns = zip(*(cells for _, cells in body), strict=True) if body else [()] * len(layout.names)
     return RawTable(
@@ -62,7 +63,7 @@ def gathered(body: Sequence[Row], layout: Layout, source: str) -> RawTable:
     )
 
 
-def even_rows(rows: Iterable[Row], layout: Layout, source: str, reading: Reading) -> Iterator[Row]:
+def even_rows(rows: Iterable[Row], layout: TableLayout, source: str, reading: Reading) -> Iterator[Row]:
     """Each row with exactly one cell a column. Raises for a ragged one, unless the user has said what to do."""
     width, skipped = len(layout.names), []
     for line, cells in _without_notes(rows, width, source):
@@ -82,16 +83,18 @@ def even_rows(rows: Iterable[Row], layout: Layout, source: str, reading: Reading
         warn(f"left out {len(skipped):,} of the rows of {source} for their length, starting with row {skipped[0]}")
 
 
-def _ragged(line: int, cells: Sequence[Any], layout: Layout, source: str) -> TableError:
+def _ragged(line: int, cells: Sequence[Any], layout: TableLayout, source: str) -> TableError:
     start = f"row {line} of {source} has {len(cells)} cells for {len(layout.names)} columns"
     if len(cells) < len(layout.names):
         return TableError(
             f"{start}, and stops before column {brief(layout.names[len(cells)])}; mend the row, or use "
-            "--ragged pad to read the rest as missing or --ragged skip to leave such rows out"
+            f"{option('ragged', 'pad')} to read the rest as missing "
+            f"or {option('ragged', 'skip')} to leave such rows out"
         )
     return TableError(
         f"{start}, and runs past column {brief(layout.names[-1])}; put quotes round a cell that holds the "
-        "delimiter, name the right one with --delimiter, or use --ragged skip to leave such rows out"
+        f"delimiter, name the right one with {option('delimiter', ...)}, "
+        f"or use {option('ragged', 'skip')} to leave such rows out"
     )
 
 

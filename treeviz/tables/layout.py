@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from treeviz.errors import TableError
 from treeviz.notes import note, warn
 from treeviz.options.reading import Reading
+from treeviz.options.spelling import option
 from treeviz.tables.dates import is_date
 from treeviz.tables.limits import check_shape
 from treeviz.tables.numbers import is_number, number_in
@@ -26,7 +27,7 @@ TRIED_CELLS = 12
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     # How many of the sampled rows come before the first row of data.
     start: int
     # One for each column up to the last that is used; "" where the header has none.
@@ -127,7 +128,7 @@ class _Sample:
         return sum(map(bool, row)) == 1 < len(self.used) and not self.is_full(index) and not self.votes(index).data
 
 
-def find_layout(rows: Sequence[Row], source: str, reading: Reading, expected: Collection[str] = ()) -> Layout:
+def find_layout(rows: Sequence[Row], source: str, reading: Reading, expected: Collection[str] = ()) -> TableLayout:
     """The layout that a table's first rows show, none of them empty. `expected` are likely column names."""
     if not rows:
         raise TableError(f"{source} is empty")
@@ -143,12 +144,12 @@ def find_layout(rows: Sequence[Row], source: str, reading: Reading, expected: Co
     width = max((_extent(row[:length]) for row in body), default=0)
     if reading.names:
         width = max(width, min(length, len(reading.names)))
-        return Layout(first + has_header, _given_names(body, width, source, reading.names), named=True)
+        return TableLayout(first + has_header, _given_names(body, width, source, reading.names), named=True)
     if not has_header:
-        return Layout(first, [auto_name(position) for position in range(width)], named=False)
+        return TableLayout(first, [auto_name(position) for position in range(width)], named=False)
     names = [text_of(cell) if text else "" for cell, text in zip(rows[first][1][:width], body[0], strict=False)]
     names[0] = re.sub(r"^# (?=[^\W\d])(?!of )", "", names[0])  # as numpy.savetxt writes a header
-    return Layout(first + 1, names, named=True)
+    return TableLayout(first + 1, names, named=True)
 
 
 def _has_header(sample: _Sample, first: int, source: str, reading: Reading) -> bool:
@@ -157,21 +158,25 @@ def _has_header(sample: _Sample, first: int, source: str, reading: Reading) -> b
     if reading.names:
         is_header = votes.strong > votes.data or (votes.weak > 0 and not votes.data)
         if is_header:
-            warn(f"{row} looks like a header, so --names replaces it; --no-header reads it as data")
+            warn(
+                f"{row} looks like a header, so {option('names', ...)} replaces it; "
+                f"{option('header', False)} reads it as data"
+            )
         return is_header
     only_series = votes.series and not votes.header and not votes.data
     if votes.strong >= votes.data + votes.series:
         return True
     if votes.header > votes.data:
-        warn(f"took {row} as the header, though some of it looks like data; --no-header reads it as data")
+        warn(f"took {row} as the header, though some of it looks like data; {option('header', False)} reads it as data")
         return True
     if only_series or 3 * votes.header > votes.data:
         raise TableError(
-            f"{row} could be a header or data; say which with --header, or with --no-header or --names A,B,..."
+            f"{row} could be a header or data; say which with {option('header', True)}, "
+            f"or with {option('header', False)} or {option('names', ...)}"
         )
     warn(
         f"{row} looks like data, so the columns are called x0, x1, ...; "
-        "name them with --names A,B,..., or use --header if it is a header"
+        f"name them with {option('names', ...)}, or use {option('header', True)} if it is a header"
     )
     return False
 
@@ -181,7 +186,7 @@ def _given_names(body: list[list[str]], width: int, source: str, given: Sequence
     if len(given) == width:
         return list(given)
     if len(given) != len(used):
-        raise TableError(f"--names gives {len(given)} names, and {source} has {len(used)} columns")
+        raise TableError(f"{option('names', ...)} gives {len(given)} names, and {source} has {len(used)} columns")
     placed = dict(zip(used, given, strict=True))
     return [placed.get(position, "") for position in range(width)]
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from treeviz.errors import TableError
 from treeviz.options.reading import Reading
+from treeviz.options.spelling import option
 from treeviz.tables.frames import from_array, from_values, library_of
 from treeviz.tables.grid import read_grid
 from treeviz.tables.limits import check_shape
@@ -24,7 +25,9 @@ def read_memory(table: Any, reading: Reading, expected: Collection[str], source:
     if not reading.names:
         return raw
     if len(reading.names) != len(raw.columns):
-        raise TableError(f"--names gives {len(reading.names)} names, and {source} has {len(raw.columns)} columns")
+        raise TableError(
+            f"{option('names', ...)} gives {len(reading.names)} names, and {source} has {len(raw.columns)} columns"
+        )
     columns = (replace(column, name=name) for column, name in zip(raw.columns, reading.names, strict=True))
     return replace(raw, columns=tuple(columns), named=True)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from treeviz.errors import TableError, listing
+from treeviz.options.spelling import option
 from treeviz.tables.text import name_key, tidy
 
 
@@ -27,7 +28,7 @@ class Names:
                 raise TableError(
                     f"{name!r} could be column {found[0] + 1} or {found[1] + 1} of {self.source} "
                     f"({listing(self.names[position] for position in found)}); "
-                    "type it exactly, or give the columns distinct names with --names"
+                    f"type it exactly, or give the columns distinct names with {option('names', ...)}"
                 )
             if found:
                 return found[0]

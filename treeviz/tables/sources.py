@@ -1,6 +1,5 @@
 """From whatever the user gave to a raw table. A file's format is told by its content, not its name."""
 
-import codecs
 import io
 import json
 import os
@@ -10,10 +9,11 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Any
 
-from treeviz.errors import OptionError, TableError
-from treeviz.files import read_file
+from treeviz.errors import TableError
+from treeviz.files import decode_text, read_file
 from treeviz.notes import warn
 from treeviz.options.reading import Reading
+from treeviz.options.spelling import option
 from treeviz.tables.delimited import read_delimited
 from treeviz.tables.limits import MAX_FILE_BYTES, check_parsed_size, check_shape
 from treeviz.tables.memory import read_memory
@@ -21,11 +21,8 @@ from treeviz.tables.raw import RawTable
 
 # Few enough that a file with one accent in it is not taken for some rare code page.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
-HEAD_BYTES, EVIDENCE_BYTES = 4096, 1 << 17
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
-# No byte of these is part of a longer character, in any of the encodings.
-_GAP = re.compile(rb"[\0-/;]+")
 _ARFF = re.compile(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
 # JSON may come with a comment above it, or inside the fence of the page that it was copied from.
 _JSON = re.compile(rb'(?:\s|(?://|```)[^\r\n]*+)*+(?=\[\s*[\[{\]]|\{\s*["}])')
@@ -87,37 +84,16 @@ def _read_bytes(data: bytes, source: str, reading: Reading, expected: Collection
     except UnicodeError as cause:
         raise TableError(
             f"{source} is not text in {reading.encoding or 'UTF-8, UTF-16, GBK or Windows-1252'} "
-            f"({getattr(cause, 'reason', cause)}); if it is a table, name its encoding with --encoding"
+            f"({getattr(cause, 'reason', cause)}); if it is a table, "
+            f"name its encoding with {option('encoding', ...)}"
         ) from None
 
 
 def _as_utf8(data: bytes, source: str, chosen: str | None) -> bytes:
-    import chardet
-
-    encoding = chosen or chardet.detect(_evidence(data), include_encodings=ENCODINGS)["encoding"]
-    try:
-        codec = codecs.lookup(encoding or "utf-8").name
-        if codec not in ("ascii", "utf-8"):
-            data = data.decode(codec).encode()
-    except LookupError:
-        raise OptionError(f"there is no encoding {encoding!r}; try utf-8, gbk, big5, shift_jis or cp1252") from None
-    if not chosen and not codec.startswith(("ascii", "utf")):
-        warn(f"read {source} as {encoding}; --encoding names another")
-    return data.removeprefix(codecs.BOM_UTF8)
-
-
-def _evidence(data: bytes) -> bytes:
-    """The part of a file that tells its encoding: each word that is not ASCII, once.
-
-    The first such word may be on the last line, and chardet takes a column of 是 and 否 for Western text.
-    """
-    if data.isascii() or b"\0" in data[:HEAD_BYTES]:  # the zeros of UTF-16 say enough
-        return data[:HEAD_BYTES]
-    pieces = range(0, len(data), EVIDENCE_BYTES)
-    start = next(start for start in pieces if not data[start : start + EVIDENCE_BYTES].isascii())
-    end = _GAP.search(data, start + 2 * EVIDENCE_BYTES)
-    words = _GAP.split(data[start : end.start() if end else None])
-    return b" ".join(word for word in dict.fromkeys(words) if not word.isascii())
+    data, encoding = decode_text(data, chosen, among=ENCODINGS)
+    if not chosen and not encoding.lower().startswith(("ascii", "utf")):
+        warn(f"read {source} as {encoding}; {option('encoding', ...)} names another")
+    return data
 
 
 def _parquet(data: bytes, source: str) -> Any:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from treeviz.errors import TableError
 from treeviz.options.reading import Reading
+from treeviz.options.spelling import option
 from treeviz.tables.categories import as_categories
 from treeviz.tables.limits import MAX_CLASSES
 from treeviz.tables.raw import RawColumn, RawTable, brief
@@ -26,7 +27,7 @@ def as_target(raw: RawColumn, column: Column, task: str | None = None) -> Column
     if len(column.categories) > MAX_CLASSES:
         raise TableError(
             f"the target {brief(column.name)} has {len(column.categories):,} classes, and the limit is "
-            f"{MAX_CLASSES:,}; choose another column with --target"
+            f"{MAX_CLASSES:,}; choose another column with {option('target', ...)}"
         )
     return column
 

@@ -17,6 +17,7 @@ from python_calamine import (
 from treeviz.errors import TableError, listing
 from treeviz.notes import note
 from treeviz.options.reading import Reading
+from treeviz.options.spelling import option
 from treeviz.tables.grid import read_grid
 from treeviz.tables.limits import MAX_SHEET_CELLS, check_parsed_size
 from treeviz.tables.raw import RawTable
@@ -68,13 +69,14 @@ def _first_table(book: CalamineWorkbook, source: str) -> CalamineSheet:
     ]
     if not names:
         raise TableError(
-            f"{source} has no visible sheet of cells; choose one of {listing(book.sheet_names)} with --sheet"
+            f"{source} has no visible sheet of cells; "
+            f"choose one of {listing(book.sheet_names)} with {option('sheet', ...)}"
         )
     sheets = (_sheet(book, name) for name in names)
     sheet = next((sheet for sheet in sheets if min(sheet.height, sheet.width) > 1), None)
     sheet = sheet or _sheet(book, names[0])
     if len(names) > 1:
-        note(f"read the sheet {sheet.name!r} of {source}; --sheet chooses among {listing(names)}")
+        note(f"read the sheet {sheet.name!r} of {source}; {option('sheet', ...)} chooses among {listing(names)}")
     return sheet
 
 

@@ -23,7 +23,7 @@ OPPOSITE = {"<=": ">", "<": ">=", ">": "<=", ">=": "<"}
 ANSWERS = dict.fromkeys(("yes", "y", "true", "是"), True) | dict.fromkeys(("no", "n", "false", "否"), False)
 
 
-class Written(NamedTuple):
+class TextNode(NamedTuple):
     """A node: a feature with the text and position of each branch, or a leaf's label."""
 
     text: Label
@@ -35,7 +35,7 @@ def check_size(nodes: int) -> None:
         raise ModelError(f"it has more nodes than the limit of {MAX_NODES:,}")
 
 
-def build(written: Sequence[Written], origin: Origin, equals: bool = False) -> Tree:
+def build(written: Sequence[TextNode], origin: Origin, equals: bool = False) -> Tree:
     """The tree whose root is first. `source_id` is each node's position. With `equals`, edges read `= x`, `!= x`."""
     thresholds = {index: found for index, node in enumerate(written) if node.branches and (found := _threshold(node))}
     # Bands such as "<=30", "31-40" and ">40" are categories, even at a node that has only two of them.
@@ -75,7 +75,7 @@ def _comparison(text: str) -> tuple[str, str, float] | None:
     return text.strip().removesuffix(found[0]).strip(), SIGNS.get(found[1], found[1]), float(found[2])
 
 
-def _threshold(node: Written) -> tuple[Threshold, tuple[int, ...]] | None:
+def _threshold(node: TextNode) -> tuple[Threshold, tuple[int, ...]] | None:
     """A numeric test, written on the two edges or else in the node with yes and no on the edges."""
     if len(node.branches) != 2:
         return None
@@ -92,7 +92,7 @@ def _threshold(node: Written) -> tuple[Threshold, tuple[int, ...]] | None:
     return split, (first, second) if sign.startswith("<") else (second, first)
 
 
-def _categories(node: Written, equals: bool) -> Categories:
+def _categories(node: TextNode, equals: bool) -> Categories:
     texts = [text for text, _ in node.branches]
     if equals and len(texts) == 2 and texts[1] == f"!{texts[0]}":
         return Categories(str(node.text), ((texts[0].removeprefix("= "),), ()), other=1)
