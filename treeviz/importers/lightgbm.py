@@ -135,7 +135,7 @@ def _source(
         raise ModelError("it has no trees")
     names, width = header["feature_names"], int(header["num_tree_per_iteration"])
     binary = str(header.get("objective")).startswith("binary")
-    classes = tuple(labels) or class_numbers(width if width > 1 else 2 * binary)
+    classes = tuple(labels) or class_numbers(width if width > 1 else 2 if binary else 0)
     lists = header.get("pandas_categorical") or []
     known = _match_categories(lists, values)
     columns = [_column(name, known.get(i), own) for i, (name, own) in enumerate(zip(names, values, strict=True))]

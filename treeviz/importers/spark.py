@@ -40,11 +40,9 @@ def read(folder: Path) -> OpenedModel:
     model = stages[found[-1]]
     if not model.kind.endswith("Model"):
         raise ModelError(f"this {model.kind} is not fitted yet; save the model that its fit method returns")
-    return (
-        _rdd_source(model)
-        if ".mllib." in model.metadata["class"]
-        else _source(model, PipelineColumns(stages[: found[-1]]))
-    )
+    if ".mllib." in model.metadata["class"]:
+        return _rdd_source(model)
+    return _source(model, PipelineColumns(stages[: found[-1]]))
 
 
 def _source(model: Stage, flow: PipelineColumns) -> OpenedModel:

@@ -65,9 +65,8 @@ def read(
         # A code that no split lists goes left, as -1 does.
         return restore(tree, [coded(n, known, -1) if (known := categories.get(n)) else ModelColumn(n) for n in names])
 
-    return OpenedModel(
-        read_member, count, width, frozenset(name for name, known in categories.items() if known is None)
-    )
+    lost = frozenset(name for name, known in categories.items() if known is None)
+    return OpenedModel(read_member, count, width, lost)
 
 
 def _classes(learner: Json, labels: Sequence[Label]) -> tuple[Label, ...]:
