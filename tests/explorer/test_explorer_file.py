@@ -74,16 +74,16 @@ def test_a_few_rows_do_not_give_their_values_away():
     ("options", "head"),
     [
         ({"algorithm": "c45"}, ["gain", "gain ratio", "score"]),
-        ({"algorithm": "cart"}, ["Gini drop"]),
+        ({"algorithm": "cart"}, ["fall in Gini"]),
         ({"algorithm": "cart", "criterion": "entropy"}, ["gain"]),
-        ({"task": "regression"}, ["MSE drop"]),
+        ({"task": "regression"}, ["fall in MSE"]),
     ],
 )
 def test_candidates_are_headed_by_what_the_algorithm_compares(options, head):
     table = {"x": list(range(20)), "y": [0] * 10 + [1] * 10}
     found = unpacked(treeviz.fit(table, **options), data=table)["nodes"]["0"]["candidates"]
     assert found["head"] == ["feature", *head]
-    assert float(found["rows"][0][1]) == {"gain": 1, "Gini drop": 0.5, "MSE drop": 0.25}[head[0]]
+    assert float(found["rows"][0][1]) == {"gain": 1, "fall in Gini": 0.5, "fall in MSE": 0.25}[head[0]]
 
 
 def test_a_table_without_the_target_can_still_supply_a_row(data, caplog):

@@ -98,7 +98,7 @@ def test_a_transparent_background(tennis):
 
 
 def test_a_png_too_large_to_open_is_refused(tennis):
-    with pytest.raises(OutputError, match=r"--dpi \d+ or less"):
+    with pytest.raises(OutputError, match=r"dpi=\d+ or less"):
         treeviz.render(tennis, format="png", dpi=4800)
 
 

@@ -37,7 +37,7 @@ def test_the_indented_tree(tennis, cli, model):
 def test_wide_characters_line_up(glasses):
     lines = [re.sub("[\u4e00-\u9fff（）？]", "##", line) for line in str(glasses).splitlines()]
     assert len(lines[0]) == len(lines[1]) == len(lines[2]) == len(lines[3])
-    assert "信息增益" in str(glasses) and "女（平局）" in str(glasses)
+    assert "信息增益" in str(glasses) and "女（票数相同）" in str(glasses)
     assert "gain ratio" in treeviz.show(glasses, lang="en")
 
 
@@ -56,7 +56,7 @@ def test_rows_and_weights_each_have_their_name():
     heading, *_, leaf = (line.split() for line in str(tree).splitlines()[:4])
     assert (heading[3:5], leaf[-6:-4]) == (["samples", "weight"], ["1", "2"])
     assert treeviz.show(tree, "rules", node=2).endswith(
-        "support 2/4 = 50%, confidence 2/2 = 100%, samples 1, weight 2)"
+        "support 2/4 = 50%, confidence 2/2 = 100%, samples 1, weight 2)\n\nClass counts and impurities use weights."
     )
 
 

@@ -86,7 +86,7 @@ def test_a_character_without_a_font_is_named(caplog):
     with caplog.at_level(logging.WARNING):
         treeviz.render({"x\U0010fff0": {"a": "p", "b": "q"}}, format="pdf")
     assert "U+10FFF0" in caplog.text
-    assert "--font" in caplog.text
+    assert "font=..." in caplog.text
 
 
 def bold_edges(tree, **options):

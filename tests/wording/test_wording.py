@@ -62,7 +62,7 @@ def test_a_tied_leaf_is_marked_in_chinese(data):
     tree = treeviz.fit(data / "glasses.csv", algorithm="id3")
     leaf = next(tree.model.nodes[node.id] for node in tree.nodes if node.branch == "短发")
     wording = Wording(tree.model)
-    assert wording.title(leaf) == "女（平局）"
+    assert wording.title(leaf) == "女（票数相同）"
     assert [fact[1:] for fact in wording.facts(leaf)] == [("样本数", "2"), ("正确", "1/2"), ("信息熵", "1.000")]
 
 

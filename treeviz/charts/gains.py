@@ -12,7 +12,7 @@ from treeviz.charts.graph import Axis, Graph
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Drawing, Line, Mark
 from treeviz.wording import numbers
-from treeviz.wording.catalogue import SCORE_TERMS, capitalised
+from treeviz.wording.catalogue import capitalised, score_term
 
 # With more cuts than this, the line is drawn without dots.
 MOST_DOTS = 60
@@ -22,7 +22,7 @@ LEGEND: dict[Look, str] = {"strong": "best", "plain": "others", "faint": "below"
 class _AtNode:
     def __init__(self, audit: SplitAudit, node: int) -> None:
         self.audit, self.node, self.criterion = audit, node, audit.training.criterion
-        self.fall = "gain" if self.criterion == "gain-ratio" else SCORE_TERMS[self.criterion]
+        self.fall = "gain" if self.criterion == "gain-ratio" else score_term(self.criterion)
 
     def _place(self, styled: StyledTree) -> str:
         words = chart_words(styled)
@@ -46,7 +46,9 @@ class CandidateBars(_AtNode):
         super().__init__(audit, node)
         self.working, self.top = working, top
         self.every = ranked(working, self.criterion == "gain-ratio")
-        self.panels = [self.fall] if audit.training.algorithm == "cart" else [self.fall, "gain_ratio"]
+        self.deducted = any(one.deduction for one in self.every)
+        criteria = [self.criterion] if audit.training.algorithm == "cart" else ["gain", "gain-ratio"]
+        self.panels = [score_term(criterion, self.deducted) for criterion in criteria]
 
     def description(self, styled: StyledTree) -> str:
         return chart_words(styled)["candidates"].format(self._place(styled))
@@ -69,7 +71,7 @@ class CandidateBars(_AtNode):
 
         def notes(count: int) -> list[str]:
             said = self._notes(canvas)
-            if any(one.deduction for one in self.every[:count]):
+            if self.deducted:
                 said.append(words["deducted"])
             if hidden := len(self.every) - count:
                 said.append(words["more columns"].format(hidden))

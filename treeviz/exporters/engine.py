@@ -14,6 +14,7 @@ from treeviz.exporters.pdf import check_pixels, with_dpi
 from treeviz.exporters.svg import font_faces
 from treeviz.figure.content import StyledTree
 from treeviz.figure.view import View
+from treeviz.options.spelling import option
 from treeviz.options.style import MAX_SIDE
 
 TIME_LIMIT = 60.0
@@ -27,8 +28,8 @@ def render(styled: StyledTree, view: View, kind: str) -> bytes:
     program = shutil.which("dot")
     if program is None:
         raise OutputError(
-            "--engine graphviz needs Graphviz's dot on PATH. Install it (apt install graphviz, brew install graphviz "
-            "or winget install graphviz), or leave the option out: treeviz draws without it"
+            f"{option('engine', 'graphviz')} needs Graphviz's dot on PATH. Install it (apt install graphviz, "
+            "brew install graphviz or winget install graphviz), or leave the option out: treeviz draws without it"
         )
     texts = [(text, bold) for text in dot.Writer(styled).graph(view).texts for bold in (False, True)]
     with font_folder(styled.fonts, texts) as (folder, families):
@@ -49,7 +50,7 @@ def render(styled: StyledTree, view: View, kind: str) -> bytes:
             check_pixels(width, height, dpi)
             return with_dpi(_run([program, "-Tpng", f"-Gdpi={dpi}"], source, environment, folder), dpi)
         if max(width, height) > MAX_SIDE:
-            raise OutputError("Graphviz's page is too large for PDF viewers; use --max-depth or the native engine")
+            raise _too_much("Graphviz's page is too large for PDF viewers")
         return CREATED.sub(lambda date: b" " * len(date[0]), _run([program, "-Tpdf"], source, environment, folder))
 
 
@@ -59,12 +60,16 @@ def _run(command: list[str], source: bytes, environment: dict[str, str], folder:
             command, input=source, capture_output=True, timeout=TIME_LIMIT, env=os.environ | environment, cwd=folder
         )
     except subprocess.TimeoutExpired:
-        raise OutputError(f"Graphviz took over {TIME_LIMIT:g} s; use --max-depth or the native engine") from None
+        raise _too_much(f"Graphviz took over {TIME_LIMIT:g} s") from None
     except OSError as error:
         raise OutputError(f"cannot run {command[0]}: {error.strerror}") from error
     if done.returncode or not done.stdout:
         raise OutputError(f"Graphviz failed: {done.stderr.decode(errors='replace').strip()[:300]}")
     return done.stdout
+
+
+def _too_much(problem: str) -> OutputError:
+    return OutputError(f"{problem}; use {option('max_depth', ...)} or the native engine")
 
 
 def _with_fonts(image: str, css: str, families: str) -> str:

@@ -15,6 +15,7 @@ from treeviz.exporters import svg
 from treeviz.exporters.fontfiles import font_folder
 from treeviz.figure.scene import DASH, Figure, Scene, Text
 from treeviz.notes import progress
+from treeviz.options.spelling import option
 
 TEMPLATE = Path(__file__).with_name("scene.typ")
 MAX_PIXELS = 250_000_000
@@ -51,7 +52,8 @@ def check_pixels(width: float, height: float, dpi: float) -> None:
     most = int(72 * min(MAX_PIXELS_A_SIDE / max(width, height), (MAX_PIXELS / (width * height)) ** 0.5))
     if dpi > most:
         size = f"{width * dpi / 72:,.0f} × {height * dpi / 72:,.0f} pixels"
-        raise OutputError(f"a PNG of {size} is too large to open; use --dpi {most} or less, a smaller size, or a PDF")
+        remedy = f"use {option('dpi', most)} or less, a smaller size, or a PDF"
+        raise OutputError(f"a PNG of {size} is too large to open; {remedy}")
 
 
 def with_dpi(image: bytes, dpi: float) -> bytes:

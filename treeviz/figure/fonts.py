@@ -11,6 +11,7 @@ import uharfbuzz as hb
 
 from treeviz.errors import OptionError, listing
 from treeviz.notes import warn
+from treeviz.options.spelling import option
 from treeviz.wording.nodes import RIGHT_TO_LEFT
 
 # A package, then its regular and bold files. They are found without importing the packages.
@@ -114,7 +115,7 @@ class Fonts:
         missing = sorted(one for one in characters if not _is_invisible(one) and not self._face(one, False))
         if missing:
             names = ", ".join(f"{one} (U+{ord(one):04X})" for one in missing[:8]) + (" …" if missing[8:] else "")
-            warn(f"No font here has {names}; name a font that does with --font.")
+            warn(f"No font here has {names}; name a font that does with {option('font', ...)}.")
 
     def _face(self, character: str, bold: bool) -> Face | None:
         faces = self._faces[bold]

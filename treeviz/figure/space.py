@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from treeviz.errors import OptionError
+from treeviz.options.spelling import option
 from treeviz.options.style import MM, Style
 
 PAPERS = {"a4": (210 * MM, 297 * MM), "letter": (612.0, 792.0), "slide": (960.0, 540.0)}
@@ -43,7 +44,7 @@ FOLDED = Space(420 * MM, 297 * MM, NATURAL_MARGIN)
 def given_space(style: Style) -> Space | None:
     """The space that the style asks for, if it names a size."""
     if style.page and (style.width or style.height):
-        raise OptionError("give either --page, or --width and --height")
+        raise OptionError(f"give either {option('page')}, or {option('width')} and {option('height')}")
     if style.width:
         return Space(style.width, style.height or max(COLUMN_HEIGHT, style.width), COLUMN_MARGIN, fixed_width=True)
     if style.height:

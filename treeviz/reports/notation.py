@@ -81,7 +81,8 @@ class Notation:
             rows += derivation(self.score("SplitInfo", name), _entropy_terms(sizes), self._value(one.split_info))
         if one.split_info and one.fault != "deduction":
             ratio = math("{}/{}", self.number(net_gain(one)), self.number(one.split_info))
-            rows += derivation(self.score("GainRatio", name), ratio, self._value(one.ratio))
+            symbol = "NetGainRatio" if one.cuts else "GainRatio"
+            rows += derivation(self.score(symbol, name), ratio, self._value(one.ratio))
         return rows
 
     def average(self, gains: Sequence[float], average: float) -> list[Row]:

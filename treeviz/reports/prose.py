@@ -28,7 +28,7 @@ class Prose:
         return "".join(map(str, self.say(key, **values)))
 
     def heading(self, key: str) -> str:
-        return self._phrases.get(key.capitalize() if "_" in key else "") or catalogue.capitalised(self.text(key))
+        return catalogue.capitalised(self.text(key))
 
     def sentences(self, sentences: Iterable[Sequence[Inline]]) -> list[Inline]:
         return [part for sentence in sentences if sentence for part in (self.text("space"), *sentence)][1:]
@@ -41,7 +41,7 @@ class Prose:
         shown = [self.text("quoted", name=self.name(name)) for name in names[:MOST_LISTED]]
         comma = self.text("list comma")
         if len(names) > MOST_LISTED:
-            return self.text("and more", first=comma.join(shown), count=len(names) - MOST_LISTED, total=len(names))
+            return self.text("and more", first=comma.join(shown), count=len(names) - MOST_LISTED)
         return self.text("and", first=comma.join(shown[:-1]), last=shown[-1]) if shown[1:] else "".join(shown)
 
     def rows(self, amount: float) -> str:

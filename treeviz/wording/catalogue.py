@@ -9,7 +9,6 @@ from pathlib import Path
 Words = Mapping[str, str]
 
 FOLDER = Path(__file__).parent
-# The term for the score that each criterion goes by.
 SCORE_TERMS = {
     "gain": "gain",
     "entropy": "gain",
@@ -34,6 +33,11 @@ def words(lang: str, *sections: str) -> Words:
     parts = re.split(r"(?m)^\[(\w+)\]$", (FOLDER / f"{lang}.toml").read_text("utf-8"))
     texts = dict(zip(parts[1::2], parts[2::2], strict=True))
     return {key: text for section in sections for key, text in tomllib.loads(texts[section]).items()}
+
+
+def score_term(criterion: str, net: bool = False) -> str:
+    """The key of a criterion's score. A `net` one, after C4.5's deduction, is another quantity with its own name."""
+    return f"net {SCORE_TERMS[criterion]}" if net else SCORE_TERMS[criterion]
 
 
 def capitalised(term: str) -> str:

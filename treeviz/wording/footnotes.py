@@ -17,6 +17,19 @@ def footnotes(wording: Wording, about_row: Sequence[str] = (), only: Collection[
         notes.append(words["recounted"])
     if tree.nodes[0].weight is not None and tree.nodes[0].counts:
         notes.append(words["weighted"])
-    if any(tree.nodes[node].unknown for node in only or range(len(tree.nodes))):
+    nodes = tree.nodes if only is None else [tree.nodes[node] for node in only]
+    # An imported tree may hold the fractions without saying at which split they arose.
+    if any(node.unknown or (node.samples or 0) % 1 for node in nodes):
         notes.append(words["fractions"])
     return notes
+
+
+def text_footnotes(wording: Wording) -> list[str]:
+    """A text form has no heading, so its notes also say which tree of an ensemble it is."""
+    member = wording.member()
+    return [member, *footnotes(wording)] if member else footnotes(wording)
+
+
+def with_footnotes(wording: Wording, lines: Sequence[str]) -> str:
+    notes = text_footnotes(wording)
+    return "\n".join([*lines, "", *notes] if notes else lines)

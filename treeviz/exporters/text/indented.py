@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from treeviz.exporters.text.columns import aligned
-from treeviz.exporters.text.outline import MOST_CLASSES, Entry, class_counts, entries, footnotes
+from treeviz.exporters.text.outline import MOST_CLASSES, Entry, class_counts, entries
 from treeviz.options.style import STATISTICS
 from treeviz.wording import catalogue
+from treeviz.wording.footnotes import with_footnotes
 from treeviz.wording.nodes import Wording
 
 # Deeper lines start again from the margin, under their depth, so that a long chain stays readable and small.
@@ -36,9 +37,7 @@ def indented(wording: Wording) -> str:
         left.append(len(columns))
         caption = wording.caption("counts" if nodes[0].weight is None else "class weights")
         columns.append([caption, *(class_counts(wording, node) for node in nodes)])
-    lines = aligned(list(zip(*columns, strict=True)), left)
-    notes = footnotes(wording)
-    return "\n".join([*lines, "", *notes] if notes else lines)
+    return with_footnotes(wording, aligned(list(zip(*columns, strict=True)), left))
 
 
 def _heading(wording: Wording) -> str:

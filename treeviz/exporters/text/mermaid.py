@@ -2,8 +2,10 @@
 
 import re
 
-from treeviz.exporters.text.outline import class_counts, entries, footnotes
+from treeviz.exporters.text.outline import class_counts, entries
 from treeviz.notes import warn
+from treeviz.options.spelling import option
+from treeviz.wording.footnotes import text_footnotes
 from treeviz.wording.nodes import Wording
 
 # Mermaid's default maxEdges and maxTextSize.
@@ -28,13 +30,14 @@ def mermaid(wording: Wording) -> str:
             lines.append(
                 f'    n{wording.parents[node.id]} -->|"{_escaped(wording.branch(node.id)) or " "}"| n{node.id}'
             )
-    if notes := footnotes(wording):
+    if notes := text_footnotes(wording):
         lines += [f'    notes["{"<br/>".join(map(_escaped, notes))}"]', "    style notes fill:none,stroke:none"]
     text = "\n".join(lines)
     if edges > MOST_EDGES or len(text) > MOST_CHARACTERS:
+        part = f"{option('max_depth', ...)} or {option('node', ...)}"
         warn(
             f"Mermaid draws at most {MOST_EDGES} edges and {MOST_CHARACTERS:,} characters by default, "
-            "and this chart is larger; --max-depth or --node gives a part of it"
+            f"and this chart is larger; {part} gives a part of it"
         )
     return text
 

@@ -1,4 +1,4 @@
-"""What the indented tree and the Mermaid chart share: the nodes shown, their class counts and the footnotes."""
+"""What the indented tree and the Mermaid chart share: the nodes shown, and their class counts."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -44,15 +44,3 @@ def class_counts(wording: Wording, node: Node) -> str:
             del shown[LARGEST_CLASSES:]
     named = [f"{wording.classes[index]}: {wording.count(node.counts[index], node.total)}" for index in shown]
     return wording.words["comma"].join(named + rest)
-
-
-def footnotes(wording: Wording) -> list[str]:
-    """What a reader must know to take the numbers rightly."""
-    tree, words, root = wording.tree, wording.words, wording.style.root
-    notes = [
-        wording.member(),
-        root and words["subtree"].format(node=root, path=wording.path(root)),
-        tree.recounted and words["recounted"],
-        any(node.samples and node.samples % 1 for node in tree.nodes) and words["fractions"],
-    ]
-    return [note for note in notes if isinstance(note, str)]

@@ -5,9 +5,9 @@ from functools import cache
 from msgspec.structs import replace
 
 from treeviz.analysis.rules import Condition, Rule, rule_for, rules
-from treeviz.exporters.text.outline import footnotes
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.conditions import condition_text
+from treeviz.wording.footnotes import with_footnotes
 from treeviz.wording.nodes import Wording
 
 
@@ -54,5 +54,4 @@ class RuleWriter:
 def rules_text(wording: Wording, node: int | None = None) -> str:
     """The rule of each leaf, or of one node."""
     found = rules(wording.tree) if node is None else [rule_for(wording.tree, node)]
-    lines, notes = list(map(RuleWriter(wording).rule, found)), footnotes(wording)
-    return "\n".join([*lines, "", *notes] if notes else lines)
+    return with_footnotes(wording, list(map(RuleWriter(wording).rule, found)))

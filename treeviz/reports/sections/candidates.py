@@ -13,7 +13,7 @@ from treeviz.reports.formulas import math
 from treeviz.reports.notation import SYMBOLS, Notation
 from treeviz.reports.prose import Prose
 from treeviz.wording import numbers
-from treeviz.wording.catalogue import SCORE_TERMS
+from treeviz.wording.catalogue import score_term
 from treeviz.wording.conditions import branch_texts
 from treeviz.wording.nodes import MOST_CATEGORIES
 from treeviz.wording.numbers import NOTHING
@@ -66,14 +66,15 @@ class Candidates:
             limits = [self._threshold(one, one.threshold) for one in shown]
             columns.append((prose.heading("threshold"), limits))
         fall = self.training.criterion if self.training.criterion in SYMBOLS else "gain"
-        figures = [(SCORE_TERMS[fall], [one.gain for one in shown])]
-        if any(one.cuts for one in shown):
+        figures = [(score_term(fall), [one.gain for one in shown])]
+        if deducted := any(one.cuts for one in shown):
             figures.append(("net gain", [net_gain(one) for one in shown]))
         else:
             figures.insert(0, (f"{fall} after", [one.remainder for one in shown]))
         if self.training.algorithm != "cart":
             figures.append(("split info", [one.split_info for one in shown]))
-            figures.append(("gain_ratio", [None if one.fault == "deduction" else one.ratio for one in shown]))
+            ratios = [None if one.fault == "deduction" else one.ratio for one in shown]
+            figures.append((score_term("gain-ratio", deducted), ratios))
         columns += [(prose.heading(key), list(map(notation.number, values))) for key, values in figures]
         columns.append((prose.heading("remark"), [self._remark(step, one, chosen) for one in shown]))
         rows: list[Sequence[Inline]] = list(zip(*(cells for _, cells in columns), strict=True))

@@ -7,6 +7,7 @@ from treeviz.analysis.audit import SplitAudit
 from treeviz.analysis.comparison import Alignment, Outcome, Pair, size
 from treeviz.analysis.working import steps
 from treeviz.model.splits import Categories
+from treeviz.options.spelling import option
 from treeviz.options.style import Style
 from treeviz.reports.document import Block, Document, Heading, Paragraph, Picture, Strong, Table, clipped
 from treeviz.reports.prose import Prose
@@ -88,7 +89,7 @@ def _partings(sides: Sequence[Side], alignment: Alignment, prose: Prose) -> Iter
     if any(side.audit for side in sides):
         yield from _reasons(sides, partings[:MOST_REASONS], prose)
     elif partings and any(side.wording.tree.training for side in sides):
-        yield Paragraph(prose.say("ask"), "note")
+        yield Paragraph(prose.say("ask", data=option("data", ...)), "note")
 
 
 def _reasons(sides: Sequence[Side], partings: Sequence[Pair], prose: Prose) -> Iterator[Block]:

@@ -7,6 +7,7 @@ from treeviz.analysis.description import Overview, Summary
 from treeviz.analysis.working import RowGroup, ranked
 from treeviz.exporters.text.columns import width
 from treeviz.figure.colours import class_order
+from treeviz.options.spelling import option
 from treeviz.options.style import Style
 from treeviz.reports.document import Block, Document, Equations, Heading, Inline, Paragraph, Table, clipped
 from treeviz.reports.notation import Notation
@@ -96,7 +97,8 @@ def _columns(overview: Overview, prose: Prose) -> Iterator[Block]:
     yield Table([prose.heading(key) for key in ("Name", "Type", "Distinct", "missing", "Values")], rows, "llrrl")
     notes = _more_columns(prose, len(overview.columns) - len(rows))
     if overview.keys:
-        notes.append(prose.say("keys", names=prose.names(overview.keys)))
+        options = {name: option(name, ...) for name in ("categorical", "numeric")}
+        notes.append(prose.say("keys", names=prose.names(overview.keys), **options))
     yield from _notes(prose, notes)
 
 
@@ -160,7 +162,7 @@ def _gains(overview: Overview, prose: Prose) -> Iterator[Block]:
     if overview.classes and any(one.unknown for one in shown):
         notes.append(prose.say("known"))
     if constant := [one.feature for one in overview.root.candidates if len(one.branches) < 2]:
-        notes.append(prose.say("constant", names=prose.names(constant)))
+        notes.append(prose.say("one-value", names=prose.names(constant)))
     yield from _notes(prose, notes)
 
 

@@ -14,6 +14,7 @@ from treeviz.figure.compose import compose
 from treeviz.figure.content import Emphasis, StyledTree
 from treeviz.figure.scene import Figure
 from treeviz.figure.space import COLUMN_MARGIN, Space
+from treeviz.options.spelling import option
 from treeviz.options.style import Style
 from treeviz.reports.document import Block, Document, Equations, Formula, Heading, Inline, Paragraph, Picture, Strong
 from treeviz.reports.formulas import math
@@ -52,7 +53,8 @@ class Explainer:
         prose, target, total = self.prose, self.tree.target, len(self.tree.nodes)
         blocks: list[Block] = [Paragraph(prose.sentences(self._standing()))]
         if not extent.named and len(steps) < total:
-            blocks.append(Paragraph(prose.say("some nodes", total=total, count=len(steps))))
+            options = {name: option(name, ...) for name in ("node", "max_nodes")}
+            blocks.append(Paragraph(prose.say("some nodes", total=total, count=len(steps), **options)))
         blocks.append(Picture(partial(self._tree_figure, [step.node for step in steps] if extent.named else [])))
         blocks += self._method()
         for index, step in enumerate(steps):

@@ -43,7 +43,8 @@ def _matrix(scores: Scores, names: list[str], words: catalogue.Words) -> list[st
         # Long names head the columns by number.
         rows = [(f"{number} {name}", row) for number, (name, row) in enumerate(rows, 1)]
         names = [str(number) for number in range(1, len(names) + 1)]
-    return aligned([[words["true by predicted"], *names], *([name, *map(str, row)] for name, row in rows)])
+    corner = f"{words['true']} \\ {words['predicted']}"
+    return aligned([[corner, *names], *([name, *map(str, row)] for name, row in rows)])
 
 
 def _share(value: float | None) -> str:

@@ -7,12 +7,13 @@ from treeviz.analysis.working import Candidate, Step, compared, net_gain, ranked
 from treeviz.model import stats
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Node
+from treeviz.options.spelling import option
 from treeviz.reports.document import Formula, Inline, Strong
 from treeviz.reports.formulas import math
 from treeviz.reports.notation import Notation
 from treeviz.reports.prose import Prose
 from treeviz.wording import numbers
-from treeviz.wording.catalogue import SCORE_TERMS
+from treeviz.wording.catalogue import score_term
 from treeviz.wording.nodes import Wording
 
 Sentences = Iterator[list[Inline]]
@@ -25,7 +26,7 @@ class Verdicts:
         self.audit, self.wording, self.prose, self.notation = audit, wording, prose, notation
         self.tree, self.training = audit.counted, audit.training
         self.by_ratio = self.training.criterion == "gain-ratio"
-        measure = prose.text(SCORE_TERMS[self.training.criterion])
+        measure = prose.text(score_term(self.training.criterion))
         self.terms = {"measure": measure, "algorithm": prose.text(self.training.algorithm)}
         rules = audit.scorer.rules
         self.least = prose.rows(max(rules.min_weight / rules.data.scale, rules.min_rows))
@@ -56,6 +57,9 @@ class Verdicts:
         prose, working = self.prose, step.working
         best, *others = ranked(working, self.by_ratio)
         said = self._figures(best) | {"name": Strong(prose.name(best.feature))}
+        if any(one.deduction for one in others):
+            # A rival may have the larger figure before its deduction.
+            said["measure"] = prose.text(score_term(self.training.criterion, net=True))
         if working.ties:
             tied = [one.feature for one in working.candidates if one.feature in (best.feature, *working.ties)]
             yield prose.say("wins tie", names=prose.names(tied), **said)
@@ -73,7 +77,7 @@ class Verdicts:
             yield prose.say("wins", **said)
         close = [one for one in others if one.merit is not None and one.feature not in working.ties][:1]
         if close and (theirs := self._figures(close[0]))["score"] == said["score"]:
-            yield prose.say("close", **theirs)
+            yield prose.say("close", digits=option("digits", ...), **theirs)
         if not best.gain:
             yield prose.say("zero", **self.terms)
         elif len(best.branches) >= 5 and not self.by_ratio and all(one.samples <= 1 for one in best.branches):
@@ -187,10 +191,10 @@ class Verdicts:
     def _figures(self, one: Candidate) -> dict[str, Inline]:
         figures = {"gain": one.gain, "ratio": one.ratio, "split": one.split_info, "deduction": one.deduction}
         figures["score"] = compared(one, self.by_ratio)
-        which = self.prose.text("net gain" if one.deduction else "gain")
+        criteria = {"which": "gain", "which_ratio": "gain-ratio", "measure": self.training.criterion}
         return {
             **self.terms,
-            "which": which,
+            **{key: self.prose.text(score_term(own, bool(one.deduction))) for key, own in criteria.items()},
             "name": self.prose.name(one.feature),
             **{k: self.notation.number(v) for k, v in figures.items()},
         }
