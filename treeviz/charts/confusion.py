@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from treeviz.analysis.scores import Scores
 from treeviz.charts.canvas import Canvas, TooSmall, chart_words
-from treeviz.figure.bars import swatch
+from treeviz.figure.class_bars import swatch
 from treeviz.figure.colours import class_order, lightness, mix
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import drawing
@@ -16,7 +16,7 @@ USUAL_CELL, WIDEST_CELL, TALLEST_CELL = 5.2, 9.0, 3.4
 SEAM = 0.8
 
 
-class Row(NamedTuple):
+class ClassRow(NamedTuple):
     name: str
     colour: str | None
     counts: list[int]
@@ -56,7 +56,7 @@ class ConfusionGrid:
                     return canvas.stacked(body, foot)
         raise TooSmall
 
-    def _rows(self, styled: StyledTree, count: int) -> list[Row]:
+    def _rows(self, styled: StyledTree, count: int) -> list[ClassRow]:
         names, matrix = [str(label) for label in self.scores.classes], self.scores.confusion
         common = sorted(range(len(names)), key=lambda at: -self.rates[at].rows)
         count = count if count + 1 < len(names) else len(names) if count >= len(names) else count - 1
@@ -68,19 +68,18 @@ class ConfusionGrid:
             sums = [sum(column) for column in zip(*(matrix[at] for at in group), strict=True)]
             counts, at = [sum(sums[at] for at in other) for other in groups], group[0]
             if group[1:]:
-                rows.append(Row(chart_words(styled)["more classes"].format(len(group)), None, counts, None, None))
+                rows.append(ClassRow(chart_words(styled)["more classes"].format(len(group)), None, counts, None, None))
             else:
                 colour = styled.colours[at] if at < len(styled.colours) else None
-                rows.append(
-                    Row(styled.wording.name(names[at]), colour, counts, self.rates[at].recall, self.rates[at].precision)
-                )
+                rates = self.rates[at]
+                rows.append(ClassRow(styled.wording.name(names[at]), colour, counts, rates.recall, rates.precision))
         return rows
 
 
 class _Grid:
     """Where the names do not fit above the columns, the classes are `numbered` and the columns carry the numbers."""
 
-    def __init__(self, canvas: Canvas, rows: list[Row], numbered: bool) -> None:
+    def __init__(self, canvas: Canvas, rows: list[ClassRow], numbered: bool) -> None:
         pen, em, words = canvas.pen, canvas.pen.em, canvas.words
         self.canvas, self.rows = canvas, rows
         # Among many classes, the sign moves to the caption to leave the columns narrow.
@@ -147,7 +146,7 @@ class _Grid:
             marks.append(pen.text(x, foot, self.rate(row.precision), theme.muted, anchor="middle"))
         return drawing(self.width, top + height * len(rows) + below, marks)
 
-    def _cells(self, row: Row, own: int, y: float, height: float) -> list[Mark]:
+    def _cells(self, row: ClassRow, own: int, y: float, height: float) -> list[Mark]:
         pen, theme, marks = self.canvas.pen, self.canvas.theme, list[Mark]()
         for at, count in enumerate(row.counts):
             x = self.left + at * self.cell

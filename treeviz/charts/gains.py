@@ -5,10 +5,10 @@ from functools import cached_property
 
 from treeviz.analysis.audit import SplitAudit
 from treeviz.analysis.working import Candidate, Cut, Working, net_gain, ranked
-from treeviz.charts import bars
-from treeviz.charts.bars import Bar, Look, Panel
+from treeviz.charts import bar_panels
+from treeviz.charts.bar_panels import Bar, BarPanel, Look
 from treeviz.charts.canvas import Canvas, chart_words, dot
-from treeviz.charts.graph import Axis, Graph
+from treeviz.charts.plot_area import Axis, PlotArea
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Drawing, Line, Mark
 from treeviz.wording import numbers
@@ -64,7 +64,7 @@ class CandidateBars(_AtNode):
         words, pen, average = canvas.words, canvas.pen, self.working.average_gain
         drawn = [self._bar(canvas.styled, one) for one in self.every[: self.top]]
         looks = [look for look in LEGEND if any(bar.look == look for bar in drawn)]
-        keys: list[tuple[Sequence[Mark], str]] = [(bars.key(canvas, look), words[LEGEND[look]]) for look in looks]
+        keys: list[tuple[Sequence[Mark], str]] = [(bar_panels.key(canvas, look), words[LEGEND[look]]) for look in looks]
         if average is not None:
             line = Line([(0.3, pen.line / 2), (1.5 * pen.em, pen.line / 2)], canvas.theme.accent, 0.9, dashed=True)
             keys.append(([line], words["average"].format(self._number(canvas.styled, average))))
@@ -77,8 +77,8 @@ class CandidateBars(_AtNode):
                 said.append(words["more columns"].format(hidden))
             return said
 
-        panels = [Panel(words[key], None if at else average) for at, key in enumerate(self.panels)]
-        return bars.fitted(canvas, drawn, panels, canvas.keys(keys), notes)
+        panels = [BarPanel(words[key], None if at else average) for at, key in enumerate(self.panels)]
+        return bar_panels.fitted(canvas, drawn, panels, canvas.keys(keys), notes)
 
     def _bar(self, styled: StyledTree, one: Candidate) -> Bar:
         name, won = styled.wording.name(one.feature), one.feature in (self.working.winner, *self.working.ties)
@@ -134,22 +134,22 @@ class ThresholdCurve(_AtNode):
         head, foot = canvas.keys(keys), canvas.notes(notes)
         caption, kind = words["threshold on"].format(canvas.name(one.feature)), feature.kind == "date"
         across = Axis(caption, cuts[0].threshold, cuts[-1].threshold, "date" if kind else "number")
-        graph = Graph(canvas, across, Axis(words[self.fall], 0, max(cut.gain for cut in cuts)), canvas.room(head, foot))
+        up = Axis(words[self.fall], 0, max(cut.gain for cut in cuts))
+        plot = PlotArea(canvas, across, up, canvas.room(head, foot))
         if len(cuts) > 1 and not all(cut.admissible for cut in cuts):
-            graph.marks.append(Line(graph.placed([cut[:2] for cut in cuts]), theme.edge, 1.0))
+            plot.marks.append(Line(plot.placed([cut[:2] for cut in cuts]), theme.edge, 1.0))
         # A cut between values too close to part is barred too, which is not worth a break in the line.
         allowed = [at for at, cut in enumerate(cuts) if cut.admissible]
         if len(allowed) > 1:
-            graph.marks.append(
-                Line(graph.placed([cut[:2] for cut in cuts[allowed[0] : allowed[-1] + 1]]), theme.high, 1.1)
-            )
+            points = plot.placed([cut[:2] for cut in cuts[allowed[0] : allowed[-1] + 1]])
+            plot.marks.append(Line(points, theme.high, 1.1))
         for cut in cuts if dotted else ():
             look = (theme.high, None, 0.0) if cut.admissible else (theme.background, theme.border, 0.6)
-            graph.marks.append(dot((graph.x(cut.threshold), graph.y(cut.gain)), 0.22 * em, *look))
+            plot.marks.append(dot((plot.x(cut.threshold), plot.y(cut.gain)), 0.22 * em, *look))
         if best:
-            at = graph.x(best.threshold), graph.y(best.gain)
-            graph.marks += [
-                Line([at, (at[0], graph.bottom)], theme.accent, 0.7, dashed=True),
+            at = plot.x(best.threshold), plot.y(best.gain)
+            plot.marks += [
+                Line([at, (at[0], plot.bottom)], theme.accent, 0.7, dashed=True),
                 dot(at, 0.36 * em, theme.accent),
             ]
-        return canvas.stacked(head, graph.drawing(), foot)
+        return canvas.stacked(head, plot.drawing(), foot)

@@ -1,7 +1,7 @@
 """Feature importances as bars."""
 
 from treeviz.analysis.importances import importances, measure
-from treeviz.charts import bars
+from treeviz.charts import bar_panels
 from treeviz.charts.canvas import Canvas, chart_words
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Drawing
@@ -32,7 +32,7 @@ class ImportanceBars:
 
     def draw(self, canvas: Canvas) -> Drawing:
         words, shown = canvas.words, self.shares[: self.top]
-        drawn = [bars.Bar(canvas.name(name), [(own, fine_percent(own))], "strong") for name, own in shown]
+        drawn = [bar_panels.Bar(canvas.name(name), [(own, fine_percent(own))], "strong") for name, own in shown]
 
         def notes(count: int) -> list[str]:
             rest = [own for name, own in self.shares[count:] if name in self.tested]
@@ -42,4 +42,4 @@ class ImportanceBars:
                 said.append(words["unused"].format(unused))
             return said
 
-        return bars.fitted(canvas, drawn, [bars.Panel(words[self.heading])], Drawing(0, 0, []), notes)
+        return bar_panels.fitted(canvas, drawn, [bar_panels.BarPanel(words[self.heading])], Drawing(0, 0, []), notes)

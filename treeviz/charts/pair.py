@@ -31,14 +31,14 @@ LOPSIDED = 2.5
 MOST_WHOLE, MOST_NUMBERED = 400, 99
 
 
-class Plan(NamedTuple):
+class Arrangement(NamedTuple):
     choice: Choice
     beside: bool
     # The tree that is an outline, whatever the choice.
     listed: int | None = None
 
 
-class Panel(NamedTuple):
+class TreePanel(NamedTuple):
     sheet: Sheet
     view: View
     width: float
@@ -83,13 +83,13 @@ class TreePair:
         """What a report's `Picture` draws. Two trees may take half as much height again as one."""
         return self.figure(Space(width, 1.5 * height, COLUMN_MARGIN))[0]
 
-    def _plans(self, space: Space) -> list[Plan]:
+    def _plans(self, space: Space) -> list[Arrangement]:
         """Side by side is the point, so it goes first wherever there is a fair width for it."""
         allowed = choices(self.styled_trees[0])
         cards = [choice for choice in allowed if choice.layout != "outline"]
         outlines, wide = [choice for choice in allowed if choice not in cards], space.width >= LEAST_FOR_TWO
         order = [(cards, True), (outlines if wide else [], True), (cards, False), (outlines, False)]
-        plans = [Plan(choice, beside) for some, beside in order for choice in some]
+        plans = [Arrangement(choice, beside) for some, beside in order for choice in some]
         leaves = [size(styled.tree).leaves for styled in self.styled_trees]
         if outlines and wide and max(leaves) >= LOPSIDED * min(leaves):
             # A long column of cards would leave the smaller tree beside a blank.
@@ -97,12 +97,12 @@ class TreePair:
             plans[len(down) : len(down)] = [plan._replace(listed=leaves.index(max(leaves))) for plan in down]
         return plans
 
-    def _folding(self, plans: Sequence[Plan]) -> list[Plan]:
+    def _folding(self, plans: Sequence[Arrangement]) -> list[Arrangement]:
         """An outline shows most of a large tree."""
         tightest = {(plan.choice.layout, plan.beside): plan for plan in plans if plan.listed is None}.values()
         return sorted(tightest, key=lambda plan: (plan.choice.layout != "outline", not plan.beside))
 
-    def _sheets(self, plan: Plan, space: Space) -> tuple[list[Sheet], float]:
+    def _sheets(self, plan: Arrangement, space: Space) -> tuple[list[Sheet], float]:
         em = plan.choice.em
         width = (space.inner[0] - GUTTER * em) / 2 if plan.beside else space.inner[0]
         if (plan.choice.layout == "outline" or plan.listed is not None) and not space.fixed_width:
@@ -111,7 +111,7 @@ class TreePair:
         each = [Choice("outline", COMPACT, em) if at == plan.listed else plan.choice for at in range(2)]
         return [Sheet(styled, choice, own, ()) for styled, choice in zip(self.styled_trees, each, strict=True)], width
 
-    def _whole(self, plan: Plan, space: Space) -> list[Panel] | None:
+    def _whole(self, plan: Arrangement, space: Space) -> list[TreePanel] | None:
         if any(styled.views.count(styled.scope, MOST_WHOLE) > MOST_WHOLE for styled in self.styled_trees):
             return None
         panels = [
@@ -122,7 +122,7 @@ class TreePair:
         tall = max(panel.sheet.layout.size(panel.view)[1] for panel in panels) > space.inner[1]
         return panels if needed <= space.inner[0] + 1e-6 and not tall else None
 
-    def _folded(self, plan: Plan, space: Space) -> list[Panel] | None:
+    def _folded(self, plan: Arrangement, space: Space) -> list[TreePanel] | None:
         (sheets, width), em, panels = self._sheets(plan, space), plan.choice.em, []
         total = 2 * width + GUTTER * em if plan.beside else width
         room = space.inner[1] - sum(part.height for part in self._frame(em, total, 0))
@@ -139,11 +139,11 @@ class TreePair:
             panels.append(self._panel(sheets[at], view)._replace(width=width))
         return panels
 
-    def _panel(self, sheet: Sheet, view: View) -> Panel:
+    def _panel(self, sheet: Sheet, view: View) -> TreePanel:
         em = sheet.choice.em
-        return Panel(sheet, view, max(sheet.layout.size(view)[0] + BADGE * em, LEAST_PANEL * em))
+        return TreePanel(sheet, view, max(sheet.layout.size(view)[0] + BADGE * em, LEAST_PANEL * em))
 
-    def _drawn(self, plan: Plan, panels: Sequence[Panel], space: Space) -> Drawing:
+    def _drawn(self, plan: Arrangement, panels: Sequence[TreePanel], space: Space) -> Drawing:
         em = plan.choice.em
         width = (
             sum(panel.width for panel in panels) + GUTTER * em if plan.beside else max(panel.width for panel in panels)
@@ -169,7 +169,7 @@ class TreePair:
         head, foot = self._frame(em, total, len(seen))
         return stack([head, both, foot], 0)
 
-    def _around(self, at: int, panel: Panel) -> tuple[Drawing, Drawing]:
+    def _around(self, at: int, panel: TreePanel) -> tuple[Drawing, Drawing]:
         """One tree's name, figures and rule above it, and its own notes below."""
         styled, em, width, theme = self.styled_trees[at], panel.sheet.choice.em, panel.width, self.theme
         pen = Pen(styled.fonts, em)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from treeviz.analysis.pruning_curve import PruningCurve
 from treeviz.charts.canvas import Canvas, chart_words, counted, dot
-from treeviz.charts.graph import Axis, Graph
+from treeviz.charts.plot_area import Axis, PlotArea
 from treeviz.figure.colours import mix
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Box, Drawing, Line, Mark, Point
@@ -54,22 +54,22 @@ class PruningLines:
         high = max(max(one.training_error, one.held_out_error) for one in (*points, chosen))
         high = max([high, *(one.held_out_error + error for one, error in spread)])
         up = Axis(words[measure], 0, high, "percent" if measure == "error rate" else "number")
-        graph = Graph(canvas, across, up, canvas.room(head, foot))
+        plot = PlotArea(canvas, across, up, canvas.room(head, foot))
         for one, error in spread:
-            x, levels = graph.x(one.leaves), (max(0.0, one.held_out_error - error), one.held_out_error + error)
-            graph.marks.append(Line([(x, graph.y(y)) for y in levels], mix(theme.background, theme.high, 0.45), 0.8))
+            x, levels = plot.x(one.leaves), (max(0.0, one.held_out_error - error), one.held_out_error + error)
+            plot.marks.append(Line([(x, plot.y(y)) for y in levels], mix(theme.background, theme.high, 0.45), 0.8))
         for held_out in (False, True):
-            placed = graph.placed(
+            placed = plot.placed(
                 [(one.leaves, one.held_out_error if held_out else one.training_error) for one in points]
             )
-            graph.marks += self._line(canvas, placed, placed if dotted else [], held_out)
-        at = graph.x(chosen.leaves), graph.y(chosen.held_out_error)
-        foot_of_ring = at[0], min(at[1] + 0.45 * em, graph.bottom)
-        graph.marks += [
-            Line([foot_of_ring, (at[0], graph.bottom)], theme.accent, 0.7, dashed=True),
+            plot.marks += self._line(canvas, placed, placed if dotted else [], held_out)
+        at = plot.x(chosen.leaves), plot.y(chosen.held_out_error)
+        foot_of_ring = at[0], min(at[1] + 0.45 * em, plot.bottom)
+        plot.marks += [
+            Line([foot_of_ring, (at[0], plot.bottom)], theme.accent, 0.7, dashed=True),
             self._ring(canvas, at),
         ]
-        return canvas.stacked(head, graph.drawing(), foot)
+        return canvas.stacked(head, plot.drawing(), foot)
 
     def _held_out(self, words: Words) -> str:
         return words["folds"].format(self.curve.folds) if self.curve.folds else words["validation"]

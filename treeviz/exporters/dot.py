@@ -3,7 +3,7 @@
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 
-from treeviz.figure.bars import named_shares, segments
+from treeviz.figure.class_bars import named_shares, segments
 from treeviz.figure.colours import MOST_BY_COLOUR
 from treeviz.figure.content import Content, StyledTree
 from treeviz.figure.frame import fold_note, standing_notes

@@ -6,10 +6,10 @@ from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from treeviz.figure.bars import Counts, bar, gauge
+from treeviz.figure.card_plots import CardPlot
+from treeviz.figure.class_bars import Counts, bar, gauge
 from treeviz.figure.content import Content, StyledTree
 from treeviz.figure.pen import Pen
-from treeviz.figure.plots import Plot
 from treeviz.figure.scene import Box, Line, Mark, Point, Text
 from treeviz.figure.view import Item
 
@@ -17,7 +17,7 @@ from treeviz.figure.view import Item
 WIDEST_PAGE = 9999
 
 
-class Cut(NamedTuple):
+class Proportions(NamedTuple):
     """The proportions of a card. Lengths are in ems."""
 
     padding: float
@@ -30,13 +30,13 @@ class Cut(NamedTuple):
     columns: int = 1
 
 
-FULL = Cut(padding=0.65, leading=1.24, title=1.16, narrowest=6.9, wrap=12.0)
-SNUG = Cut(padding=0.42, leading=1.17, title=1.1, narrowest=5.0, wrap=8.0)
-COMPACT = Cut(padding=0.32, leading=1.1, title=1.0, narrowest=3.0, wrap=6.4, short_captions=True)
+FULL = Proportions(padding=0.65, leading=1.24, title=1.16, narrowest=6.9, wrap=12.0)
+SNUG = Proportions(padding=0.42, leading=1.17, title=1.1, narrowest=5.0, wrap=8.0)
+COMPACT = Proportions(padding=0.32, leading=1.1, title=1.0, narrowest=3.0, wrap=6.4, short_captions=True)
 FLAT = COMPACT._replace(wrap=11.0, columns=2)
 
 
-class Block(NamedTuple):
+class SizedMarks(NamedTuple):
     width: float
     height: float
     marks: Sequence[Mark]
@@ -54,55 +54,59 @@ class Section(Protocol):
 
 
 class Cards:
-    """Cards of one cut and text size. `linked` keeps room on folds for the page where they continue."""
+    """Cards of the same proportions and text size. `linked` keeps room on folds for the page where they continue."""
 
-    def __init__(self, styled: StyledTree, cut: Cut, em: float, linked: bool = False) -> None:
-        self.styled, self.cut, self.linked = styled, cut, linked
-        self.pen = Pen(styled.fonts, em, cut.leading)
-        self._title_pen = Pen(styled.fonts, em * cut.title, min(cut.leading, 1.16))
-        self._cards: dict[Item, Block] = {}
-        self._labels: dict[tuple[Item, float], Block] = {}
+    def __init__(self, styled: StyledTree, proportions: Proportions, em: float, linked: bool = False) -> None:
+        self.styled, self.proportions, self.linked = styled, proportions, linked
+        self.pen = Pen(styled.fonts, em, proportions.leading)
+        self._title_pen = Pen(styled.fonts, em * proportions.title, min(proportions.leading, 1.16))
+        self._cards: dict[Item, SizedMarks] = {}
+        self._labels: dict[tuple[Item, float], SizedMarks] = {}
 
-    def card(self, item: Item) -> Block:
+    def card(self, item: Item) -> SizedMarks:
         if (card := self._cards.get(item)) is None:
             card = self._cards[item] = self._card(item, self.styled.content(item))
         return card
 
-    def label(self, item: Item, centred: bool) -> Block:
+    def label(self, item: Item, centred: bool) -> SizedMarks:
         """The condition on the edge into a card, wrapped to about the card's width."""
         if (label := self._labels.get((item, centred))) is None:
             pen, content, theme = self.pen, self.styled.content(item), self.styled.theme
             bold = bool(self.styled.emphasis.path) and not content.faded
-            room = max(self.card(item).width, self.cut.wrap * pen.em * 0.8)
+            room = max(self.card(item).width, self.proportions.wrap * pen.em * 0.8)
             lines = pen.wrap(self.styled.condition(item), room, bold, stretch=1.4)
             width = max([pen.width(line, bold) for line in lines])
             colour = theme.accent if bold else self.styled.fade(theme.ink) if content.faded else theme.ink
             marks = pen.lines(width / 2 if centred else 0.0, 0, lines, colour, bold, "middle" if centred else "start")
-            label = self._labels[item, centred] = Block(width, len(lines) * pen.line + 0.1 * pen.em, marks)
+            label = self._labels[item, centred] = SizedMarks(width, len(lines) * pen.line + 0.1 * pen.em, marks)
         return label
 
-    def _card(self, item: Item, content: Content) -> Block:
-        styled, pen, cut, theme = self.styled, self.pen, self.cut, self.styled.theme
-        pad, node = cut.padding * pen.em, styled.tree.nodes[item.node]
-        plot = Plot(styled, pen, node) if styled.distributions and item.kind != "rest" else None
+    def _card(self, item: Item, content: Content) -> SizedMarks:
+        styled, pen, proportions, theme = self.styled, self.pen, self.proportions, self.styled.theme
+        pad, node = proportions.padding * pen.em, styled.tree.nodes[item.node]
+        plot = CardPlot(styled, pen, node) if styled.distributions and item.kind != "rest" else None
         plots = [plot] if plot and plot.width else []
         sections: list[Section] = [
             _Lines(pen, [content.tag] if content.tag else [], theme.muted, False),
             _Lines(
-                self._title_pen, self._title_pen.wrap(content.title, cut.wrap * pen.em, True, stretch=1.5), theme.ink
+                self._title_pen,
+                self._title_pen.wrap(content.title, proportions.wrap * pen.em, True, stretch=1.5),
+                theme.ink,
             ),
             _Lines(
-                pen, pen.wrap(content.value, cut.wrap * pen.em, True, most=3) if content.value else [], theme.accent
+                pen,
+                pen.wrap(content.value, proportions.wrap * pen.em, True, most=3) if content.value else [],
+                theme.accent,
             ),
             _Bar(self, item, content, None if plots or item.kind == "rest" else node.value),
-            _Facts(self, content, 2 if plots and node.split else cut.columns),
+            _Facts(self, content, 2 if plots and node.split else proportions.columns),
         ]
         # A class bar under a histogram would read as part of its axis.
         at = len(sections) if content.shares else len(sections) - 1
         sections[at:at] = plots
         if content.foot:
             sections.append(_Foot(self, content.foot))
-        inner = max(cut.narrowest * pen.em, *[section.width for section in sections])
+        inner = max(proportions.narrowest * pen.em, *[section.width for section in sections])
         marks: list[Mark] = []
         y = 0.7 * pad
         for section in sections:
@@ -112,11 +116,11 @@ class Cards:
         width, height = inner + 2 * pad, y + 0.7 * pad
         marks.insert(0, self._frame(item, content, width, height))
         corner = (pad + inner, y - pen.line) if content.foot else None
-        return Block(width, height, faded(styled, marks) if content.faded else marks, corner)
+        return SizedMarks(width, height, faded(styled, marks) if content.faded else marks, corner)
 
     def _frame(self, item: Item, content: Content, width: float, height: float) -> Box:
         em = self.pen.em
-        radius = (0.3 + 0.75 * self.cut.padding if item.kind == "leaf" else 0.2) * em
+        radius = (0.3 + 0.75 * self.proportions.padding if item.kind == "leaf" else 0.2) * em
         thickness = (0.18 if content.bold else 0.075) * em
         return Box(0, 0, width, height, content.fill, content.stroke, thickness, radius, content.foot is not None)
 
@@ -137,12 +141,12 @@ class _Bar:
     def __init__(self, cards: Cards, item: Item, content: Content, value: float | None) -> None:
         self._cards, self._shares, self._value = cards, content.shares, value
         self._counts = Counts(
-            cards.styled, cards.pen, content.shares, item.kind == "leaf", cards.cut.wrap * cards.pen.em
+            cards.styled, cards.pen, content.shares, item.kind == "leaf", cards.proportions.wrap * cards.pen.em
         )
         self.width = self._counts.width
 
     def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
-        em, padding = self._cards.pen.em, self._cards.cut.padding
+        em, padding = self._cards.pen.em, self._cards.proportions.padding
         above, thickness = 0.35 * padding * em, (0.3 + 0.36 * padding) * em
         if self._shares:
             used = above + thickness + 0.08 * em
@@ -179,11 +183,11 @@ class _Facts:
     def __init__(self, cards: Cards, content: Content, columns: int) -> None:
         pen = cards.pen
         self._pen, self._theme = pen, cards.styled.theme
-        caption, short = cards.styled.wording.caption, cards.cut.short_captions
+        caption, short = cards.styled.wording.caption, cards.proportions.short_captions
         facts = [(caption(fact.key, short), fact.text) for fact in content.facts]
         rows = ceil(len(facts) / columns)
         self._columns = [facts[start : start + rows] for start in range(0, len(facts), rows or 1)]
-        space, self._gap = (0.2 + 0.7 * cards.cut.padding) * pen.em, 0.8 * pen.em
+        space, self._gap = (0.2 + 0.7 * cards.proportions.padding) * pen.em, 0.8 * pen.em
         self._widths = [max([pen.width(name) + space + pen.width(text) for name, text in one]) for one in self._columns]
         self.width = sum(self._widths) + self._gap * (len(self._widths) - 1)
         self._height = rows * pen.line

@@ -70,6 +70,11 @@ def class_colours(names: Sequence[str], theme: str, chosen: Mapping[str, str]) -
     return {name: parse(chosen[name]) if name in chosen else own for name, own in zip(ordered, usual, strict=True)}
 
 
+def ordered_classes(labels: Sequence[object]) -> list[int]:
+    """The positions of the classes, in the order that every figure and report lists them."""
+    return sorted(range(len(labels)), key=lambda at: class_order(str(labels[at])))
+
+
 def class_order(name: str) -> tuple[int, int, str]:
     """Sorts whole numbers by value, ahead of other names."""
     return (0, int(name), name) if name.isdecimal() and len(name) < 19 else (1, 0, name)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 
 from treeviz.errors import OptionError, listing
-from treeviz.figure.colours import THEMES, class_colours, class_order, lightness, mix
+from treeviz.figure.colours import THEMES, class_colours, lightness, mix, ordered_classes
 from treeviz.figure.fonts import Fonts
 from treeviz.figure.view import Item, Scope, TreeViews
 from treeviz.model.tree import Node, Tree
@@ -82,7 +82,7 @@ class StyledTree:
         floor = float("inf") if style.max_depth is None else self.views.depths[style.root] + style.max_depth
         self.scope = Scope(style.root, floor=floor, only=emphasis.path if style.path_only else None)
         names = [str(label) for label in tree.classes]
-        self.class_order = sorted(range(len(names)), key=lambda index: class_order(names[index]))
+        self.class_order = ordered_classes(names)
         self.colours = list(map(class_colours(names, style.theme, self._chosen_colours(names)).__getitem__, names))
         self._contents: dict[Item, Content] = {}
 

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from treeviz.figure.cards import Block, Cards
+from treeviz.figure.cards import Cards, SizedMarks
 from treeviz.figure.layout import Links, placed
 from treeviz.figure.scene import Drawing, Group, Line, Point
 from treeviz.figure.tidy import tidy
 from treeviz.figure.view import View
 
-NO_LABEL = Block(0.0, 0.0, ())
+NO_LABEL = SizedMarks(0.0, 0.0, ())
 MOST_AIR = 4.5  # ems
 
 
@@ -21,7 +21,7 @@ class Spot(NamedTuple):
     exit: Point
 
 
-class Plan(NamedTuple):
+class Placement(NamedTuple):
     width: float
     height: float
     spots: list[Spot]
@@ -35,41 +35,41 @@ class Diagram:
     def __init__(self, cards: Cards, name: str, air: float = 0.0) -> None:
         self.cards, self.name, self.pen, self._air = cards, name, cards.pen, air
         self._down = name == "down"
-        self._room = cards.cut.padding * cards.pen.em
+        self._room = cards.proportions.padding * cards.pen.em
 
     def size(self, view: View) -> tuple[float, float]:
-        plan = self._plan(view)
-        return plan.width, plan.height
+        placement = self._place(view)
+        return placement.width, placement.height
 
     def draw(self, view: View, links: Links) -> Drawing:
-        styled, plan = self.cards.styled, self._plan(view)
+        styled, placement = self.cards.styled, self._place(view)
         edges, groups = [], []
-        for index, (item, label, spot) in enumerate(zip(view.items, self._labels(view), plan.spots, strict=True)):
+        for index, (item, label, spot) in enumerate(zip(view.items, self._labels(view), placement.spots, strict=True)):
             if index:
                 colour, share = styled.edge(item)
-                depth, start = view.depths[index], plan.spots[view.parents[index]].exit
-                points = self._curve(start, plan.bands[depth - 1][1], plan.bands[depth][0], spot.entry)
+                depth, start = view.depths[index], placement.spots[view.parents[index]].exit
+                points = self._curve(start, placement.bands[depth - 1][1], placement.bands[depth][0], spot.entry)
                 bold = colour == styled.theme.accent
-                line = Line(points, colour, (0.08 + 0.1 * bold + 0.46 * share) * self.pen.em, curved=True)
+                line = Line(points, colour, ((0.18 if bold else 0.08) + 0.46 * share) * self.pen.em, curved=True)
                 edges.append((bold, Group(0, 0, 0, 0, [line], "edge", item.node)))
                 groups.append(Group(*spot.label, label.width, label.height, label.marks, "label", item.node))
             groups.append(placed(styled, self.pen, item, self.cards.card(item), *spot.card, links))
         edges.sort(key=lambda edge: edge[0])
-        return Drawing(plan.width, plan.height, [*(edge for _, edge in edges), *groups])
+        return Drawing(placement.width, placement.height, [*(edge for _, edge in edges), *groups])
 
     def loosened(self, view: View, spare_width: float, spare_height: float) -> "Diagram":
         """The same diagram, with some of the spare room given to its curves."""
         spare = (spare_height if self._down else spare_width) / max(1, *view.depths)
         return Diagram(self.cards, self.name, min(max(spare, 0.0), MOST_AIR * self.pen.em))
 
-    def _labels(self, view: View) -> list[Block]:
+    def _labels(self, view: View) -> list[SizedMarks]:
         return [NO_LABEL, *(self.cards.label(item, self._down) for item in view.items[1:])]
 
-    def _plan(self, view: View) -> Plan:
+    def _place(self, view: View) -> Placement:
         blocks = list(zip(self._labels(view), map(self.cards.card, view.items), strict=True))
-        return self._plan_down(view, blocks) if self._down else self._plan_right(view, blocks)
+        return self._place_down(view, blocks) if self._down else self._place_right(view, blocks)
 
-    def _plan_down(self, view: View, blocks: list[tuple[Block, Block]]) -> Plan:
+    def _place_down(self, view: View, blocks: list[tuple[SizedMarks, SizedMarks]]) -> Placement:
         halves = [max(label.width, card.width) / 2 for label, card in blocks]
         gap = 1.4 * self._room + 0.1 * self.pen.em
         across, width = self._across(view, list(zip(halves, halves, strict=True)), gap, 1.35 * gap)
@@ -81,9 +81,9 @@ class Diagram:
             top = bands[depth][0] + above[depth]
             corner = (x - label.width / 2, top - label.height)
             spots.append(Spot(corner, (x - card.width / 2, top), (x, corner[1] - 0.1), (x, top + card.height)))
-        return Plan(width, bands[-1][1], spots, bands)
+        return Placement(width, bands[-1][1], spots, bands)
 
-    def _plan_right(self, view: View, blocks: list[tuple[Block, Block]]) -> Plan:
+    def _place_right(self, view: View, blocks: list[tuple[SizedMarks, SizedMarks]]) -> Placement:
         reach = [(label.height + card.height / 2, card.height / 2) for label, card in blocks]
         gap = 0.9 * self._room + 0.1 * self.pen.em
         across, height = self._across(view, reach, gap, 1.3 * gap)
@@ -94,7 +94,7 @@ class Diagram:
         for y, depth, (label, card) in zip(across, view.depths, blocks, strict=True):
             x, top = bands[depth][0], y - card.height / 2
             spots.append(Spot((x + inset, top - label.height), (x, top), (x, y), (x + card.width, y)))
-        return Plan(bands[-1][1], height, spots, bands)
+        return Placement(bands[-1][1], height, spots, bands)
 
     @staticmethod
     def _across(view: View, reach: list[tuple[float, float]], gap: float, kin_gap: float) -> tuple[list[float], float]:

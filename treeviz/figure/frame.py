@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from treeviz.figure.bars import swatch
+from treeviz.figure.class_bars import swatch
 from treeviz.figure.colours import mix
 from treeviz.figure.content import StyledTree
 from treeviz.figure.legend import legends
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Group, Mark
 from treeviz.figure.view import View
-from treeviz.wording import numbers
 from treeviz.wording.footnotes import footnotes
 from treeviz.wording.nodes import printable
 
@@ -79,7 +78,7 @@ def standing_notes(styled: StyledTree) -> list[str]:
 def _row_note(styled: StyledTree) -> str:
     tree, words, name, answer = styled.tree, styled.words, styled.wording.name, styled.emphasis.answer
     values = words["comma"].join(f"{name(feature)} = {styled.row_value(feature)}" for feature in styled.emphasis.values)
-    text = numbers.measure(answer, styled.style.digits + 1) if isinstance(answer, float) else name(answer or "?")
+    text = styled.wording.measure(answer) if isinstance(answer, float) else name(answer or "?")
     if tree.target and tree.task != "score":
         text = f"{name(tree.target)} = {text}"
     return words["row"].format(values=values, answer=text)

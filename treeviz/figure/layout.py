@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-from treeviz.figure.cards import Block
+from treeviz.figure.cards import SizedMarks
 from treeviz.figure.content import StyledTree
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Drawing, Group
@@ -23,7 +23,7 @@ class Layout(Protocol):
     def draw(self, view: View, links: Links) -> Drawing: ...
 
 
-def placed(styled: StyledTree, pen: Pen, item: Item, block: Block, x: float, y: float, links: Links) -> Group:
+def placed(styled: StyledTree, pen: Pen, item: Item, block: SizedMarks, x: float, y: float, links: Links) -> Group:
     """A card or row on the page, with the reference to the page where it continues."""
     marks, link = block.marks, links.get(item)
     if link and block.reference:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from treeviz.figure.content import StyledTree
-from treeviz.wording import numbers
 
 # With more classes a legend would outgrow the tree, and cards name their classes anyway.
 MOST_CLASSES = 26
@@ -30,6 +29,6 @@ def legends(styled: StyledTree) -> list[Legend]:
         else:
             found.append(Legend(heading, tuple((wording.classes[index], index) for index in styled.class_order)))
     if styled.value_range:
-        ends = tuple(numbers.measure(end, styled.style.digits + 1) for end in styled.value_range)
+        ends = tuple(map(wording.measure, styled.value_range))
         found.append(Legend(words["score"] if tree.task == "score" else target or words["value"], ends=ends))
     return found if styled.style.legend else []

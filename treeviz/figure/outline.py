@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from math import inf
 from typing import NamedTuple
 
-from treeviz.figure.bars import MOST_UNDER_BAR, bar, gauge, swatch, under_segments
-from treeviz.figure.cards import WIDEST_PAGE, Block, faded
+from treeviz.figure.cards import WIDEST_PAGE, SizedMarks, faded
+from treeviz.figure.class_bars import MOST_UNDER_BAR, bar, gauge, swatch, under_segments
 from treeviz.figure.colours import MOST_BY_COLOUR, mix
 from treeviz.figure.content import Content, StyledTree
-from treeviz.figure.flow import Flow
 from treeviz.figure.layout import Links, placed
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Group, Line, Mark
+from treeviz.figure.text_flow import TextFlow
 from treeviz.figure.view import Item, View
 from treeviz.options.style import STATISTICS
 
@@ -45,7 +45,7 @@ class Outline:
         self.pen = Pen(styled.fonts, em, 1.15)
         self.head_height = self.pen.line + 0.55 * em
         self._wide = width >= WIDE * em
-        self._rows: dict[tuple[Item, int, Grid], Block] = {}
+        self._rows: dict[tuple[Item, int, Grid], SizedMarks] = {}
         self._needs: dict[Item, dict[str, float]] = {}
 
     def size(self, view: View) -> tuple[float, float]:
@@ -75,7 +75,8 @@ class Outline:
             right -= max(needs[key], pen.width(self._caption(key), True)) + gap
         beside = min(counts, 9 * em) + 0.5 * em if self._wide and counts else 0.0
         bar_width = 7 * em if self._wide else min(max(counts, 3.6 * em), 6.5 * em)
-        bar_width *= bool(self.styled.tree.nodes[0].counts or self.styled.value_range)
+        if not self.styled.tree.nodes[0].counts and not self.styled.value_range:
+            bar_width = 0.0
         bar_start = right - beside - bar_width
         text_end = bar_start - 0.5 * em
         indent = min(max((text_end - 1.8 * NARROWEST * em) / max(depth, 1), SMALLEST_INDENT * em), INDENT * em)
@@ -118,15 +119,15 @@ class Outline:
         rails.sort(key=lambda line: line.stroke == self.styled.theme.accent)
         return Drawing(self.width, y, [*groups, Group(0, 0, 0, 0, rails, "edge")])
 
-    def row(self, item: Item, depth: int, grid: Grid) -> Block:
+    def row(self, item: Item, depth: int, grid: Grid) -> SizedMarks:
         if (row := self._rows.get((item, depth, grid))) is None:
             row = self._rows[item, depth, grid] = self._row(item, self.styled.content(item), depth, grid)
         return row
 
-    def _row(self, item: Item, content: Content, depth: int, grid: Grid) -> Block:
+    def _row(self, item: Item, content: Content, depth: int, grid: Grid) -> SizedMarks:
         styled, pen, theme = self.styled, self.pen, self.styled.theme
         pad, left = PADDING * pen.em, depth * grid.indent
-        flow = Flow(pen, left + pad, grid.text_end, pad)
+        flow = TextFlow(pen, left + pad, grid.text_end, pad)
         self._write(flow, item, content, depth)
         counted = content.shares and "counts" in styled.wording.shown
         lines = max(flow.lines, 2 if counted and not self._wide else 1)
@@ -145,22 +146,24 @@ class Outline:
         texts = {fact.key: fact.text for fact in content.facts}
         marks += [pen.text(x, top, texts[key], theme.ink, False, "end") for key, x in grid.columns if key in texts]
         corner = (grid.text_end, pad + (flow.lines - 1) * pen.line) if content.foot else None
-        return Block(self.width, height, faded(styled, marks) if content.faded else marks, corner)
+        return SizedMarks(self.width, height, faded(styled, marks) if content.faded else marks, corner)
 
-    def _write(self, flow: Flow, item: Item, content: Content, depth: int) -> None:
+    def _write(self, flow: TextFlow, item: Item, content: Content, depth: int) -> None:
         styled, theme = self.styled, self.styled.theme
         if content.tag:
             flow.add(content.tag, theme.muted)
         if not item.node and item.kind != "rest":
             flow.add(styled.words["all rows"], theme.muted)
-            flow.add("→", theme.muted) if self._wide else flow.new_line()
         elif item.kind != "rest":
             bold = bool(styled.emphasis.path) and not content.faded
             condition, ink = styled.condition(item, named=self._wide), theme.accent if bold else theme.ink
             # The statistics stand beside the last two lines only, so a long condition can run on above them.
             condition = condition if self._wide else flow.overhang(condition, ink, bold, self.width - self.pen.em / 2)
             flow.add(condition, ink, bold)
-            flow.add("→", theme.muted) if self._wide else flow.new_line()
+        if item.kind != "rest" and self._wide:
+            flow.add("→", theme.muted)
+        elif item.kind != "rest":
+            flow.new_line()
         title = styled.words["question"].format(content.title) if item.kind in ("split", "fold") else content.title
         title = content.title if content.title.endswith(("?", "？")) else title
         flow.add(title, theme.accent if content.bold else theme.ink, True, content.colour)
@@ -190,15 +193,15 @@ class Outline:
         end = x + room
         for rank, share in enumerate(sorted(shares, key=lambda share: -share.weight), 1):
             width = 0.9 * pen.em + pen.width(share.text)
-            if x + width + (rank < len(shares)) * pen.em > end + 0.01:
+            if x + width + (pen.em if rank < len(shares) else 0.0) > end + 0.01:
                 return [*marks, pen.text(min(x, end - pen.width("…")), top, "…", colour)]
             marks += [swatch(pen, x, top, share.colour), pen.text(x + 0.9 * pen.em, top, share.text, colour)]
             x += width + 0.35 * pen.em
         return marks
 
     def _is_plain(self, content: Content) -> bool:
-        most = MOST_UNDER_BAR + self._wide if len(self.styled.colours) <= MOST_BY_COLOUR else 1
-        return len(content.shares) <= most
+        most = MOST_UNDER_BAR + 1 if self._wide else MOST_UNDER_BAR
+        return len(content.shares) <= (most if len(self.styled.colours) <= MOST_BY_COLOUR else 1)
 
     def _need_for_counts(self, content: Content) -> float:
         pen, texts = self.pen, [share.text for share in content.shares]

@@ -5,7 +5,7 @@ from math import ceil
 from typing import NamedTuple, NoReturn
 
 from treeviz.errors import OptionError
-from treeviz.figure.cards import COMPACT, FLAT, FULL, SNUG, Cards, Cut
+from treeviz.figure.cards import COMPACT, FLAT, FULL, SNUG, Cards, Proportions
 from treeviz.figure.content import StyledTree
 from treeviz.figure.diagram import Diagram
 from treeviz.figure.frame import Frame, fold_note, standing_notes
@@ -29,13 +29,13 @@ NOTE_WIDTH, CARD_AREA = 26.0, 12.0
 
 class Choice(NamedTuple):
     layout: str
-    cut: Cut
+    proportions: Proportions
     em: float
 
     def describe(self, styled: StyledTree) -> str:
         if self.layout == "outline":
             return f"an outline at {self.em:.3g} pt"
-        cards = "distribution" if styled.distributions else "compact" if self.cut.short_captions else "full"
+        cards = "distribution" if styled.distributions else "compact" if self.proportions.short_captions else "full"
         return f"{'top-down' if self.layout == 'down' else 'left to right'} with {cards} cards at {self.em:.3g} pt"
 
 
@@ -52,7 +52,7 @@ class Sheet:
             width = space.inner[0] if space.fixed_width else min(space.inner[0], natural_width(styled, choice.em))
             self.layout = Outline(styled, choice.em, width, linked)
         else:
-            self.layout = Diagram(Cards(styled, choice.cut, choice.em, linked), choice.layout)
+            self.layout = Diagram(Cards(styled, choice.proportions, choice.em, linked), choice.layout)
 
     def needs(self, view: View) -> tuple[float, float]:
         """The inner width and height that the view takes, with its legend and notes."""
@@ -105,18 +105,18 @@ def choices(styled: StyledTree) -> list[Choice]:
     usual, small = SLIDE_SIZES if style.page == "slide" else (USUAL_SIZE, SMALLEST_SIZE)
     usual, small = style.font_size or usual, style.font_size or small
     full = [(FULL, usual), (SNUG, usual), (SNUG, small)]
-    cuts = {"down": [(COMPACT, small)], "right": [(FLAT, small), (COMPACT, small)]}
+    shapes = {"down": [(COMPACT, small)], "right": [(FLAT, small), (COMPACT, small)]}
     if style.cards == "compact":
-        cuts = {name: [(own[0][0], usual), *own] for name, own in cuts.items()}
+        shapes = {name: [(own[0][0], usual), *own] for name, own in shapes.items()}
     else:
-        cuts = {name: full + (own if style.cards is None else []) for name, own in cuts.items()}
+        shapes = {name: full + (own if style.cards is None else []) for name, own in shapes.items()}
     # The outline has no cards, so asking for a kind of card rules it out.
     if style.cards is None or style.layout == "outline":
-        cuts["outline"] = [(COMPACT, usual), (COMPACT, small)]
-    allowed = [name for name in cuts if style.layout in ("auto", name)]
+        shapes["outline"] = [(COMPACT, usual), (COMPACT, small)]
+    allowed = [name for name in shapes if style.layout in ("auto", name)]
     if style.path_only:
         allowed.sort(key=lambda name: name != "right")  # a chain reads best across the page
-    return list(dict.fromkeys(Choice(name, cut, em) for name in allowed for cut, em in cuts[name]))
+    return list(dict.fromkeys(Choice(name, proportions, em) for name in allowed for proportions, em in shapes[name]))
 
 
 def whole(styled: StyledTree, space: Space, allowed: Sequence[Choice], most: float = float("inf")) -> Fit | None:

@@ -52,7 +52,7 @@ class Pager:
         self.styled, self.space = first.styled, first.space._replace(fixed_width=True, fixed_height=True)
         style = self.styled.style
         as_outline = style.layout == "outline" or (style.layout == "auto" and style.cards is None)
-        choice = first.choice._replace(layout="outline", cut=COMPACT) if as_outline else first.choice
+        choice = first.choice._replace(layout="outline", proportions=COMPACT) if as_outline else first.choice
         self.layout = Sheet(self.styled, choice, self.space, (), linked=True).layout
         self.pen = self.layout.pen
         self.width, height = self.space.inner

@@ -11,7 +11,7 @@ from typing import NamedTuple, Optional
 Contour = tuple[float, Optional["Contour"]]
 
 
-class Outline(NamedTuple):
+class Silhouette(NamedTuple):
     """How far a subtree reaches from its root at each depth, before it and after it."""
 
     before: Contour
@@ -28,19 +28,19 @@ def tidy(parents: Sequence[int], reach: Sequence[tuple[float, float]], gap: floa
     for index in range(1, len(parents)):
         children[parents[index]].append(index)
     positions = [0.0] * len(parents)
-    outlines: dict[int, Outline] = {}
+    silhouettes: dict[int, Silhouette] = {}
     for index in reversed(range(len(parents))):
         before, after = reach[index]
         if not children[index]:
-            outlines[index] = Outline((before, None), (after, None))
+            silhouettes[index] = Silhouette((before, None), (after, None))
             continue
-        below = [outlines.pop(child) for child in children[index]]
+        below = [silhouettes.pop(child) for child in children[index]]
         offsets = _spread(below, gap, kin_gap)
         left, right = _moved(below[0].before, -offsets[0]), _moved(below[-1].after, offsets[-1])
         for rank in range(1, len(below)):
             left = _joined(left, _moved(below[rank].before, -offsets[rank]))
             right = _joined(right, _moved(below[-1 - rank].after, offsets[-1 - rank]))
-        outlines[index] = Outline((before, _moved(left, -before)), (after, _moved(right, -after)))
+        silhouettes[index] = Silhouette((before, _moved(left, -before)), (after, _moved(right, -after)))
         for child, offset in zip(children[index], offsets, strict=True):
             positions[child] = offset
     for index in range(1, len(parents)):
@@ -48,30 +48,30 @@ def tidy(parents: Sequence[int], reach: Sequence[tuple[float, float]], gap: floa
     return positions
 
 
-def _spread(outlines: list[Outline], gap: float, kin_gap: float) -> list[float]:
+def _spread(silhouettes: list[Silhouette], gap: float, kin_gap: float) -> list[float]:
     """Sibling offsets from their parent. The mean of packing from each side centres small subtrees between large."""
-    offsets = _pack(outlines, gap, kin_gap)
-    if len(outlines) > 2:
-        mirrored = _pack([Outline(after, before) for before, after in reversed(outlines)], gap, kin_gap)
+    offsets = _pack(silhouettes, gap, kin_gap)
+    if len(silhouettes) > 2:
+        mirrored = _pack([Silhouette(after, before) for before, after in reversed(silhouettes)], gap, kin_gap)
         offsets = [(one - other) / 2 for one, other in zip(offsets, reversed(mirrored), strict=True)]
     middle = (offsets[0] + offsets[-1]) / 2
     return [offset - middle for offset in offsets]
 
 
-def _pack(outlines: list[Outline], gap: float, kin_gap: float) -> list[float]:
+def _pack(silhouettes: list[Silhouette], gap: float, kin_gap: float) -> list[float]:
     offsets = [0.0]
-    wall = outlines[0].after
-    for outline in outlines[1:]:
-        reached, facing = wall[0], outline.before[0]
+    wall = silhouettes[0].after
+    for silhouette in silhouettes[1:]:
+        reached, facing = wall[0], silhouette.before[0]
         offset = reached + facing + gap
-        one, other = wall[1], outline.before[1]
+        one, other = wall[1], silhouette.before[1]
         while one and other:
             reached, facing = reached + one[0], facing + other[0]
             offset = max(offset, reached + facing + kin_gap)
             one, other = one[1], other[1]
         offsets.append(offset)
-        if len(offsets) < len(outlines):
-            wall = _joined(_moved(outline.after, offset), wall)
+        if len(offsets) < len(silhouettes):
+            wall = _joined(_moved(silhouette.after, offset), wall)
     return offsets
 
 

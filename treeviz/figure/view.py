@@ -141,7 +141,8 @@ class TreeViews:
             if not children:
                 continue
             count = before + 1 if before else FIRST if len(children) > MANY else len(children)
-            count += count == len(children) - 1  # a card for one last branch would save nothing
+            if count == len(children) - 1:
+                count += 1  # a card for one last branch would save nothing
             yield node, count
             if node in refused:
                 continue

@@ -11,37 +11,37 @@ from treeviz.options.style import Style
 from treeviz.reports.formulas import Math, Row
 
 
-class Part(Struct, frozen=True, array_like=True, tag=str.lower):
+class Element(Struct, frozen=True, array_like=True, tag=str.lower):
     """Encodes as a JSON array of its name and fields, which is how the Typst template reads it."""
 
 
-class Strong(Part, frozen=True):
+class Strong(Element, frozen=True):
     text: str
 
 
-class Formula(Part, frozen=True):
+class Formula(Element, frozen=True):
     math: Math
 
 
 Inline = str | Strong | Formula
 
 
-class Heading(Part, frozen=True):
+class Heading(Element, frozen=True):
     level: Literal[1, 2]
     text: str
 
 
-class Paragraph(Part, frozen=True):
+class Paragraph(Element, frozen=True):
     parts: Sequence[Inline]
     # A note is an aside; a verdict is what the section comes to.
     tone: Literal["plain", "note", "verdict"] = "plain"
 
 
-class Equations(Part, frozen=True):
+class Equations(Element, frozen=True):
     rows: Sequence[Row]
 
 
-class Table(Part, frozen=True):
+class Table(Element, frozen=True):
     head: Sequence[Inline]
     rows: Sequence[Sequence[Inline]]
     # For each column "l" or "r".

@@ -92,7 +92,7 @@ class Wording:
         if node.split:
             return self.name(node.split.feature)
         if node.label is None:
-            return numbers.measure(node.value or 0.0, self.style.digits + 1)
+            return self.measure(node.value or 0.0)
         return self.words["tie"].format(self.classes[node.label]) if stats.is_tie(node) else self.classes[node.label]
 
     def facts(self, node: Node) -> list[Fact]:
@@ -104,6 +104,10 @@ class Wording:
     def pooled_facts(self, node: Node) -> list[Fact]:
         """The statistics of several branches taken together, given as a node that is not in the tree."""
         return [Fact(key, self.words[key], text) for key, text in self._statistics(node) if key in self.shown]
+
+    def measure(self, value: float) -> str:
+        """A quantity in the target's own units."""
+        return numbers.measure(value, self.style.digits + 1)
 
     def count(self, amount: float, total: float | None) -> str:
         text = numbers.amount(amount)
@@ -189,7 +193,7 @@ class Wording:
         }
         for key, value in measures.items():
             if value is not None:
-                yield key, numbers.measure(value, digits + 1)
+                yield key, self.measure(value)
 
     def _check_renames(self) -> None:
         if self.style.rename:

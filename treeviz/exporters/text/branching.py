@@ -17,7 +17,7 @@ NESTED_DEPTH = 8
 TRUTHS = {"true": "1", "false": "0"}
 
 
-class Step(NamedTuple):
+class Statement(NamedTuple):
     # "when" opens a block and "end" closes it. A block ends in an answer, which may be None.
     kind: Literal["when", "answer", "end"]
     level: int
@@ -75,36 +75,37 @@ class Language(ABC):
         names = [name.lower() for name in self.features[feature].categories[:3]]
         return bool(names) and len(set(names)) == len(names) and set(names) <= TRUTHS.keys()
 
-    def steps(self) -> Iterator[Step]:
+    def statements(self) -> Iterator[Statement]:
         """The tests and answers in order. The first condition that holds decides."""
         depths = self.tree.depths()[self.root : self.root + self.sizes[self.root]]
         flat = max(depths) - depths[0] > NESTED_DEPTH
-        pending: list[Step | tuple[int, int]] = [(self.root, 0)]
+        pending: list[Statement | tuple[int, int]] = [(self.root, 0)]
         while pending:
             item = pending.pop()
-            if isinstance(item, Step):
+            if isinstance(item, Statement):
                 yield item
             else:
                 pending.extend(reversed(self._block(self.tree.nodes[item[0]], item[1], flat)))
 
-    def _block(self, node: Node, level: int, flat: bool) -> list[Step | tuple[int, int]]:
+    def _block(self, node: Node, level: int, flat: bool) -> list[Statement | tuple[int, int]]:
         if node.split is None:
-            return [Step("answer", level, answer=node.value if node.label is None else self.tree.classes[node.label])]
+            answer = node.value if node.label is None else self.tree.classes[node.label]
+            return [Statement("answer", level, answer=answer)]
         conditions, unrouted = self._conditions(node.split)
         branches = [(child, text) for child, text in zip(node.children, conditions, strict=True) if text]
         if not branches:
-            return [Step("answer", level)]
+            return [Statement("answer", level)]
         last = max(reversed(branches), key=lambda branch: self.sizes[branch[0]]) if flat else branches[-1]
         carries_on = flat and self.sizes[last[0]] > 1
         if carries_on or not unrouted:
             branches.remove(last)
-        block: list[Step | tuple[int, int]] = []
+        block: list[Statement | tuple[int, int]] = []
         for child, condition in branches:
-            block += [Step("when", level, condition), (child, level + 1), Step("end", level)]
+            block += [Statement("when", level, condition), (child, level + 1), Statement("end", level)]
         if carries_on and unrouted:
-            block += [Step("when", level, unrouted), Step("answer", level + 1), Step("end", level)]
+            block += [Statement("when", level, unrouted), Statement("answer", level + 1), Statement("end", level)]
         if unrouted and not carries_on:
-            return [*block, Step("answer", level)]
+            return [*block, Statement("answer", level)]
         return [*block, (last[0], level)]
 
     def _conditions(self, split: Split) -> tuple[list[str], str]:

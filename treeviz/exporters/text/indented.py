@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from treeviz.exporters.text.columns import aligned
-from treeviz.exporters.text.outline import MOST_CLASSES, Entry, class_counts, entries
+from treeviz.exporters.text.shown_nodes import MOST_CLASSES, ShownNode, class_counts, shown_nodes
 from treeviz.options.style import STATISTICS
 from treeviz.wording import catalogue
 from treeviz.wording.footnotes import with_footnotes
@@ -14,8 +14,8 @@ MOST_LEVELS = 30
 
 
 def indented(wording: Wording) -> str:
-    shown = list(entries(wording))
-    nodes = [entry.node for entry in shown]
+    shown = list(shown_nodes(wording))
+    nodes = [one.node for one in shown]
     facts = [{fact.key: fact.text for fact in wording.facts(node)} for node in nodes]
     keys = {key for own in facts for key in own}
     has_counts = "counts" in wording.shown and any(node.counts for node in nodes)
@@ -47,7 +47,7 @@ def _heading(wording: Wording) -> str:
     return "→ " + wording.name(tree.target) if tree.target else ""
 
 
-def _lines(wording: Wording, shown: Sequence[Entry]) -> list[str]:
+def _lines(wording: Wording, shown: Sequence[ShownNode]) -> list[str]:
     lines = []
     rails: list[str] = []
     for node, depth, is_last, hidden in shown:

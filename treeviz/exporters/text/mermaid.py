@@ -2,7 +2,7 @@
 
 import re
 
-from treeviz.exporters.text.outline import class_counts, entries
+from treeviz.exporters.text.shown_nodes import class_counts, shown_nodes
 from treeviz.notes import warn
 from treeviz.options.spelling import option
 from treeviz.wording.footnotes import text_footnotes
@@ -17,7 +17,7 @@ _ACTIVE = re.compile(r"""["#$%&*;<>@\[\\\]_`{|}~]|:(?! )|^[-+=]|(?<=\d)[.)](?=\s
 
 def mermaid(wording: Wording) -> str:
     lines, edges = ["flowchart TD"], 0
-    for node, depth, _, hidden in entries(wording):
+    for node, depth, _, hidden in shown_nodes(wording):
         texts = [f"{fact.caption} {fact.text}" for fact in wording.facts(node)]
         texts.insert(
             sum(fact.key in ("samples", "weight") for fact in wording.facts(node)), class_counts(wording, node)

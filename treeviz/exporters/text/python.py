@@ -76,12 +76,12 @@ def python_function(tree: Tree, root: int = 0) -> str:
     if helpers:
         body += ["x = {", *(f"{INDENT}{name!r}: _{kind}(row.get({name!r}))," for name, kind in helpers.items()), "}"]
     needs_isnan = False
-    for step in python.steps():
-        if step.kind == "when":
-            body.append(f"{INDENT * step.level}if {step.condition}:")
-            needs_isnan = needs_isnan or "isnan(" in step.condition
-        elif step.kind == "answer":
-            body.append(f"{INDENT * step.level}return {_literal(step.answer)}")
+    for statement in python.statements():
+        if statement.kind == "when":
+            body.append(f"{INDENT * statement.level}if {statement.condition}:")
+            needs_isnan = needs_isnan or "isnan(" in statement.condition
+        elif statement.kind == "answer":
+            body.append(f"{INDENT * statement.level}return {_literal(statement.answer)}")
     used = {*helpers.values(), *(["text"] if "truth" in helpers.values() else [])}
     parts = ["from math import isnan"] if needs_isnan else []
     parts.append("\n".join(["def predict(row):", *(INDENT + line for line in body)]))

@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 
 from treeviz.analysis.paths import Route
 from treeviz.analysis.predictions import NO_ANSWER, Predictions, has_probabilities
-from treeviz.exporters.text.outline import MOST_CLASSES
+from treeviz.exporters.text.shown_nodes import MOST_CLASSES
 from treeviz.model.routing import MISSING, Columns
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.nodes import Wording
@@ -50,7 +50,7 @@ def _answer(wording: Wording, found: Predictions, ends: Sequence[int]) -> list[s
     place = words["leaf"].format(ends[0]) if len(ends) == 1 else words["leaf count"].format(len(ends))
     if tree.task != "classification":
         caption = wording.words["score"] if tree.task == "score" else words["prediction"]
-        value = numbers.measure(found.values()[0], digits + 1)
+        value = wording.measure(found.values()[0])
         return [words["colon"].format(caption, words["aside"].format(value, place))]
     position = int(found.positions()[0])
     assert position != NO_ANSWER

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import copysign, isfinite
 
 from treeviz.errors import OutputError
-from treeviz.exporters.text.branching import TRUTHS, Language, Step, last_moment
+from treeviz.exporters.text.branching import TRUTHS, Language, Statement, last_moment
 from treeviz.model.tree import Label, Tree
 
 INDENT = "  "
@@ -45,20 +45,20 @@ def sql_case(tree: Tree, root: int = 0) -> str:
     if any(sql.features[split.feature].kind == "date" for split in sql.splits):
         remarks.append("Dates must be stored as dates, or as text such as 2024-12-31 or 2024-12-31 23:59:00.")
     lines = [f"-- {remark}" for remark in remarks]
-    previous = Step("when", -1)
+    previous = Statement("when", -1)
     lines.append("")
-    for step in sql.steps():
+    for statement in sql.statements():
         # A block that answers at once is a plain value; any other is a CASE of its own.
         opens = previous.kind == "when"
-        margin = INDENT * (step.level + 1)
-        if step.kind == "when":
+        margin = INDENT * (statement.level + 1)
+        if statement.kind == "when":
             lines[-1] += "CASE" if opens else ""
-            lines.append(f"{margin}WHEN {step.condition} THEN ")
-        elif step.kind == "answer" and opens:
-            lines[-1] += _literal(step.answer)
-        elif step.kind == "answer":
-            lines += [f"{margin}ELSE {_literal(step.answer)}", f"{INDENT * step.level}END"]
-        previous = step
+            lines.append(f"{margin}WHEN {statement.condition} THEN ")
+        elif statement.kind == "answer" and opens:
+            lines[-1] += _literal(statement.answer)
+        elif statement.kind == "answer":
+            lines += [f"{margin}ELSE {_literal(statement.answer)}", f"{INDENT * statement.level}END"]
+        previous = statement
     return "\n".join(lines)
 
 

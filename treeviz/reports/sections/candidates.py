@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from treeviz.analysis.audit import SplitAudit
 from treeviz.analysis.working import Candidate, Cut, RowGroup, Step, net_gain
 from treeviz.exporters.text.columns import width
-from treeviz.figure.colours import class_order
+from treeviz.figure.colours import ordered_classes
 from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.stats import NOISE
 from treeviz.reports.document import Block, Equations, Formula, Heading, Inline, Paragraph, Strong, Table, clipped
@@ -28,9 +28,8 @@ class Candidates:
         self.prose, self.notation, self.training = prose, notation, audit.training
         self.features = audit.tree.features_by_name()
         self.weighted = audit.scorer.data.weights is not None
-        names = [str(label) for label in audit.scorer.classes]
-        self.classes = [prose.name(name) for name in names]
-        self.order = sorted(range(len(names)), key=lambda at: class_order(names[at]))
+        self.classes = [prose.name(label) for label in audit.scorer.classes]
+        self.order = ordered_classes(audit.scorer.classes)
 
     def present(self, group: RowGroup, most: int) -> tuple[list[int], list[int]]:
         """The classes that a group has: all of them or the heaviest few, in the usual order; and the others."""

@@ -6,7 +6,7 @@ from itertools import islice
 from treeviz.analysis.description import Overview, Summary
 from treeviz.analysis.working import RowGroup, ranked
 from treeviz.exporters.text.columns import width
-from treeviz.figure.colours import class_order
+from treeviz.figure.colours import ordered_classes
 from treeviz.options.spelling import option
 from treeviz.options.style import Style
 from treeviz.reports.document import Block, Document, Equations, Heading, Inline, Paragraph, Table, clipped
@@ -118,8 +118,7 @@ def _values(column: Summary, prose: Prose) -> str:
 
 
 def _target(overview: Overview, root: RowGroup, prose: Prose) -> Iterator[Block]:
-    names = [str(label) for label in overview.classes]
-    order = sorted(range(len(names)), key=lambda at: class_order(names[at]))
+    names, order = overview.classes, ordered_classes(overview.classes)
     yield Heading(1, prose.text("Classes" if names else "Target"))
     if lacking := overview.rows - round(root.samples):
         yield Paragraph(prose.say("unlabelled", rows=prose.rows(lacking)))

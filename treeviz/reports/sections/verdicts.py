@@ -66,11 +66,8 @@ class Verdicts:
         elif all(one.fault for one in others):
             yield prose.say("wins alone", **said)
         elif working.average_gain is not None:
-            yield prose.say(
-                "wins c45",
-                average=prose.statistic(working.average_gain),
-                **said | {"gain": prose.statistic(net_gain(best))},
-            )
+            said["gain"] = prose.statistic(net_gain(best))
+            yield prose.say("wins c45", average=prose.statistic(working.average_gain), **said)
             if net_gain(best) < working.average_gain - SAME:
                 yield prose.say("slack")
         else:
@@ -139,13 +136,10 @@ class Verdicts:
             return None
         if self.training.criterion == "squared-error":
             return stats.error_reduction(self.tree, node)
-        if self.training.criterion != "gini":
-            gain = stats.split_gain(self.tree, node)
-            return gain.gain if gain else None
-        children = [self.tree.nodes[child] for child in node.children]
-        left = sum((stats.gini(child.counts) or 0.0) * (child.total or 0.0) for child in children)
-        fall = (stats.gini(node.counts) or 0.0) - left / node.total if node.total else None
-        return fall and (fall if fall > stats.NOISE else 0.0)
+        if self.training.criterion == "gini":
+            return stats.gini_gain(self.tree, node)
+        gain = stats.split_gain(self.tree, node)
+        return gain.gain if gain else None
 
     def _leaf(self, step: Step, node: Node) -> Sentences:
         prose, training, stop = self.prose, self.training, step.working.stop
@@ -164,11 +158,8 @@ class Verdicts:
             yield prose.say(stop, least=least, depth=training.max_depth or 0, zero=zero)
         if node.counts and node.label is not None and stop not in ("pure", "empty"):
             most = max(node.counts)
-            tied = [
-                str(label)
-                for label, own in zip(self.tree.classes, node.counts, strict=True)
-                if most - own < stats.EPSILON
-            ]
+            counts = zip(self.tree.classes, node.counts, strict=True)
+            tied = [str(label) for label, own in counts if most - own < stats.EPSILON]
             key = "majority" if not stats.is_tie(node) else "tie c45" if training.algorithm == "c45" else "tie"
             yield prose.say(key, names=prose.names(tied), name=self.wording.classes[node.label])
 

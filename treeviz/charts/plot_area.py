@@ -24,7 +24,7 @@ class Axis(NamedTuple):
     kind: Literal["number", "whole", "percent", "date", "log"] = "number"
 
 
-class Graph:
+class PlotArea:
     """The y axis starts at 0. Its caption stands above it, since a scene has no turned text."""
 
     def __init__(self, canvas: Canvas, across: Axis, up: Axis, room: float) -> None:

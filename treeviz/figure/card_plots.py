@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from treeviz.figure.bars import bar
+from treeviz.figure.class_bars import bar
 from treeviz.figure.colours import mix
 from treeviz.figure.content import Share, StyledTree
 from treeviz.figure.pen import Pen
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 WIDTH, LEAF_WIDTH, HEIGHT = 12.0, 8.0, 4.6
 
 
-class Plot:
+class CardPlot:
     """One node's plot. `width` is the least it needs, and is 0 if there is nothing to plot."""
 
     def __init__(self, styled: StyledTree, pen: Pen, node: Node) -> None:

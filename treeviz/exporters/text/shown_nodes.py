@@ -10,14 +10,14 @@ from treeviz.wording.nodes import Wording
 MOST_CLASSES, LARGEST_CLASSES = 6, 3
 
 
-class Entry(NamedTuple):
+class ShownNode(NamedTuple):
     node: Node
     depth: int
     is_last: bool  # among its siblings
     hidden: int  # the nodes folded away beneath it
 
 
-def entries(wording: Wording) -> Iterator[Entry]:
+def shown_nodes(wording: Wording) -> Iterator[ShownNode]:
     """The nodes from the style's root down to its greatest depth, in preorder."""
     tree, style = wording.tree, wording.style
     sizes = tree.sizes() if style.max_depth is not None else []
@@ -26,9 +26,9 @@ def entries(wording: Wording) -> Iterator[Entry]:
         index, depth, is_last = pending.pop()
         node = tree.nodes[index]
         if depth == style.max_depth:
-            yield Entry(node, depth, is_last, sizes[index] - 1)
+            yield ShownNode(node, depth, is_last, sizes[index] - 1)
             continue
-        yield Entry(node, depth, is_last, 0)
+        yield ShownNode(node, depth, is_last, 0)
         pending.extend((child, depth + 1, child == node.children[-1]) for child in reversed(node.children))
 
 

@@ -1,11 +1,11 @@
 """Running text made of pieces in different inks."""
 
-from treeviz.figure.bars import swatch
+from treeviz.figure.class_bars import swatch
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Mark
 
 
-class Flow:
+class TextFlow:
     """Runs of text in different inks, set one after another and wrapped."""
 
     def __init__(self, pen: Pen, left: float, right: float, top: float) -> None:

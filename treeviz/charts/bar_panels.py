@@ -22,7 +22,7 @@ class Bar(NamedTuple):
     bold: bool = False
 
 
-class Panel(NamedTuple):
+class BarPanel(NamedTuple):
     heading: str
     # Where a dashed line crosses the bars.
     level: float | None = None
@@ -46,7 +46,11 @@ def key(canvas: Canvas, look: Look) -> list[Mark]:
 
 
 def fitted(
-    canvas: Canvas, bars: Sequence[Bar], panels: Sequence[Panel], head: Drawing, notes: Callable[[int], Sequence[str]]
+    canvas: Canvas,
+    bars: Sequence[Bar],
+    panels: Sequence[BarPanel],
+    head: Drawing,
+    notes: Callable[[int], Sequence[str]],
 ) -> Drawing:
     """As many of the bars as there is room for. `notes` gives what to say below, for so many of them."""
     for count in range(len(bars), min(len(bars), 2) - 1, -1):
@@ -61,7 +65,7 @@ def fitted(
     raise TooSmall
 
 
-def _bars(canvas: Canvas, bars: Sequence[Bar], panels: Sequence[Panel], gap: float) -> Drawing:
+def _bars(canvas: Canvas, bars: Sequence[Bar], panels: Sequence[BarPanel], gap: float) -> Drawing:
     pen, theme, em = canvas.pen, canvas.theme, canvas.pen.em
     figures = [max(pen.width(bar.values[at][1], True) for bar in bars) + 0.45 * em for at in range(len(panels))]
     fixed = sum(figures) + em * len(panels)
