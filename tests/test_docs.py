@@ -5,13 +5,12 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
-import click
 import pytest
 
 import treeviz
-from treeviz.cli.main import COMMANDS, cli
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -44,13 +43,13 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_option_is_in_the_manual(name):
-    options = [one for one in cli.get_command(None, name).params if isinstance(one, click.Option)]
-    spellings = [[*one.opts, *one.secondary_opts, f"`{one.name}`"] for one in options]
-    assert [names[0] for names in spellings if not any(spelling in MANUAL for spelling in names)] == []
-
-
 def test_every_public_name_is_in_the_reference():
     reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
     assert [name for name in treeviz.__all__ if f"`{name}" not in reference] == []
+
+
+def test_the_architecture_page_has_the_layers_that_are_enforced():
+    contract = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"]["contracts"][0]
+    table = (ROOT / "docs" / "architecture.md").read_text("utf-8").split("\n\n")[2]
+    rows = [re.findall(r"`(\w+)`", line.split("|")[1]) for line in table.splitlines()[2:]]
+    assert rows == [layer.split(" | ") for layer in contract["layers"]]

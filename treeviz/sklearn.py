@@ -1,7 +1,6 @@
 """treeviz's learners as scikit-learn estimators. They take frames with text columns and missing values as they are."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -10,16 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from treeviz.api.fitting import Job
+from treeviz.api.estimating import column_importances, fit_labelled, is_frame, most_likely
 from treeviz.api.tree import Tree
-from treeviz.learn import plan as learning
-from treeviz.learn.assembly import majority
-from treeviz.options import reading as tables
-from treeviz.tables.examples import read_examples
-from treeviz.tables.frames import library_of
-from treeviz.tables.names import Names
-from treeviz.tables.raw import auto_name
-from treeviz.tables.table import Column
 
 __all__ = ["TreeClassifier", "TreeRegressor"]
 
@@ -32,9 +23,6 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn `tree_`, which `treeviz.render` and `treeviz.plot` draw."""
-        keywords = self.get_params()
-        reading = tables.reading(categorical=keywords.pop("categorical"))
-        asked = learning.options(**{RENAMED.get(key, key): value for key, value in keywords.items()})
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         table, name = self._table(X, reset=True), getattr(y, "name", None)
@@ -42,12 +30,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         if sample_weight is not None:
             sample_weight = column_or_1d(check_array(sample_weight, ensure_2d=False, input_name="sample_weight"))
         check_consistent_length(table, y, sample_weight)
-        # scikit-learn's labels must come back exactly as given, so the table reader does not get to tidy them.
-        examples = read_examples(
-            table, np.zeros(len(y)), target=name or None, weights=sample_weight, task="regression", reading=reading
-        )
-        target = self._target(examples.target.name, y)
-        self.tree_ = Job(replace(examples, target=target), asked, sample_weight is not None).fit()
+        options = {RENAMED.get(key, key): value for key, value in self.get_params().items()}
+        self.tree_ = fit_labelled(table, name, *self._target(y), sample_weight, options)
         return self
 
     def apply(self, X: Any) -> NDArray[Any]:
@@ -59,12 +43,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def feature_importances_(self) -> NDArray[np.float64]:
         """Each input column's share of the impurity that the splits remove."""
         check_is_fitted(self)
-        given = getattr(self, "feature_names_in_", [auto_name(at) for at in range(self.n_features_in_)])
-        names, shares = Names(list(given), "X"), np.zeros(self.n_features_in_)
-        importances = self.tree_.importances
-        places = range(len(shares)) if len(importances) == len(shares) else map(names.require, importances)
-        shares[list(places)] = list(importances.values())
-        return shares
+        return column_importances(self.tree_, getattr(self, "feature_names_in_", None), self.n_features_in_)
 
     def get_depth(self) -> int:
         check_is_fitted(self)
@@ -72,15 +51,16 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     def get_n_leaves(self) -> int:
         check_is_fitted(self)
-        return sum(not node.children for node in self.tree_.model.nodes)
+        return self.tree_.model.leaf_count()
 
-    def _target(self, name: str, y: NDArray[Any]) -> Column:
+    def _target(self, y: NDArray[Any]) -> tuple[NDArray[Any], Sequence[Any]]:
+        """Positions among some classes, and those; or numbers, and no classes."""
         raise NotImplementedError
 
     def _table(self, X: Any, reset: bool = False) -> Any:
         if not reset:
             check_is_fitted(self, "tree_")
-        if library_of(X) and len(X.shape) == 2:
+        if is_frame(X) and len(X.shape) == 2:
             return validate_data(self, X, reset=reset, skip_check_array=True)
         # NumPy would turn the numbers of a list that also has text into text.
         rows = np.array(X, dtype=object) if isinstance(X, list) and np.array(X).dtype.kind == "U" else X
@@ -134,19 +114,17 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         self.threads = threads
 
     def predict(self, X: Any) -> NDArray[Any]:
-        best = majority(self.predict_proba(X))
-        return np.asarray(self.classes_[best])
+        table = self._table(X)
+        return np.asarray(self.classes_[most_likely(self.tree_, table)])
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
         table = self._table(X)
         return self.tree_.predict_proba(table)
 
-    def _target(self, name: str, y: NDArray[Any]) -> Column:
+    def _target(self, y: NDArray[Any]) -> tuple[NDArray[Any], Sequence[Any]]:
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        own = (label.item() if isinstance(label, np.generic) else label for label in self.classes_)
-        labels = tuple(label if isinstance(label, int | float) else str(label) for label in own)
-        return Column(name, "categorical", codes.astype(np.int32), tuple(map(str, labels)), labels)
+        return codes, list(self.classes_)
 
 
 class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
@@ -183,5 +161,5 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         table = self._table(X)
         return self.tree_.predict(table)
 
-    def _target(self, name: str, y: NDArray[Any]) -> Column:
-        return Column(name, "numeric", check_array(y, ensure_2d=False, dtype=np.float64, input_name="y"))
+    def _target(self, y: NDArray[Any]) -> tuple[NDArray[Any], Sequence[Any]]:
+        return check_array(y, ensure_2d=False, dtype=np.float64, input_name="y"), ()

@@ -109,11 +109,11 @@ def test_names_stay_text():
     ("kind", "options", "message"),
     [
         ("pie", {}, "'confusion'"),
-        ("confusion", {"data": None}, "--data"),
+        ("confusion", {"data": None}, "data=TABLE"),
         ("confusion", {"node": 1}, "does not apply"),
         ("thresholds", {"feature": "c"}, "those are 'a', 'b'"),
         ("candidates", {"node": 999}, "no node 999"),
-        ("pruning", {"validation": TABLE}, "use --cv"),
+        ("pruning", {"validation": TABLE}, "use cv="),
         ("importances", {"width": "15mm", "output": "never.pdf"}, "readable text"),
     ],
 )

@@ -7,8 +7,10 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
-from treeviz.dataset.rows import read_row, read_rows
+from treeviz.dataset.dataset import Dataset
+from treeviz.dataset.one_row import read_row
 from treeviz.errors import ModelError, OptionError, TableError
+from treeviz.options.reading import Reading
 
 ROW = {"Outlook": "Sunny", "Temperature": "Hot", "Humidity": "High", "Wind": "Weak"}
 
@@ -124,16 +126,17 @@ def test_regression(steps):
 
 
 def test_labelled_rows_add_new_classes_and_drop_the_unlabelled(tennis):
-    rows = read_rows(tennis.model, [{**ROW, "playtennis": label} for label in ("YES", "", "Maybe")], labelled=True)
-    assert (rows.count, rows.target.tolist(), rows.classes) == (2, [1, 2], ("No", "Yes", "Maybe"))
+    table = [{**ROW, "playtennis": label} for label in ("YES", "", "Maybe")]
+    rows = Dataset([tennis.model], {"data": table}).rows(tennis.model)
+    assert (rows.count, rows.truth.tolist(), rows.classes) == (2, [1, 2], ("No", "Yes", "Maybe"))
     assert len(rows.columns["Wind"]) == 2
 
 
 def test_one_row():
     tree = treeviz.from_model({"a=b": {"<=0": 0, "=1": 1, "x": 0}}).model
-    assert read_row(tree, ["a=b==1"]).columns["a=b"].tolist() == [1]
+    assert read_row(tree, ["a=b==1"], Reading())["a=b"].tolist() == [1]
     with pytest.raises(OptionError, match="COL=VALUE"):
-        read_row(tree, ["a"])
+        read_row(tree, ["a"], Reading())
 
 
 def test_the_route_of_a_row(cli, model):

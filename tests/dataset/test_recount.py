@@ -199,9 +199,9 @@ def test_names_against_codes_are_refused_not_miscounted():
     frame, y = mixed()
     coded = frame[["colour"]].assign(colour=pd.factorize(frame.colour)[0])
     booster = lightgbm.LGBMClassifier(n_estimators=1, verbose=-1).fit(coded, y, categorical_feature=["colour"])
-    with pytest.raises(treeviz.TreevizError, match="--categories colour="):
+    with pytest.raises(treeviz.TreevizError, match="categories='colour="):
         treeviz.recount(booster, frame, y)
     model = DecisionTreeClassifier(max_depth=1).fit(frame[["age"]], (y == "good").astype(int))
-    with pytest.raises(treeviz.TreevizError, match="--class-names"):
+    with pytest.raises(treeviz.TreevizError, match="class_names="):
         treeviz.recount(model, frame, y)
     assert recount(model, frame, y, class_names=["bad", "good"]).root.counts == {"bad": 250, "good": 250}

@@ -73,7 +73,7 @@ def test_a_few_rows_do_not_give_their_values_away():
 @pytest.mark.parametrize(
     ("options", "head"),
     [
-        ({"algorithm": "c45"}, ["gain", "gain ratio", "score"]),
+        ({"algorithm": "c45"}, ["gain", "gain ratio", "net gain ratio"]),
         ({"algorithm": "cart"}, ["fall in Gini"]),
         ({"algorithm": "cart", "criterion": "entropy"}, ["gain"]),
         ({"task": "regression"}, ["fall in MSE"]),

@@ -7,8 +7,8 @@ from hypothesis import given
 
 import treeviz
 from tests.routed_trees import chain, trees
-from treeviz.api.showing import FORMS
 from treeviz.errors import OptionError
+from treeviz.exporters.formats import FORMS
 from treeviz.model.splits import Categories, Presence, Threshold
 from treeviz.model.tree import Feature, Node, Tree, in_preorder
 
@@ -151,7 +151,7 @@ def test_a_chain_of_5000(form):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"as_": "yaml"}, "choose from"), ({"node": 8}, "0 to 7"), ({"as_": "sql", "max_depth": 1}, "--node")],
+    [({"as_": "yaml"}, "one of 'tree'"), ({"node": 8}, "0 to 7"), ({"as_": "sql", "max_depth": 1}, "use node=")],
 )
 def test_mistakes(tennis, options, cause):
     with pytest.raises(OptionError, match=cause):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import treeviz
 from tests.reading import MM
 from tests.trees import chain, grow, trees
-from treeviz.api.subjects import request
+from treeviz.drawing.request import request
 from treeviz.errors import OptionError
 from treeviz.figure.compose import compose
 from treeviz.figure.scene import Line, Text

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+import treeviz
+from treeviz.importers.opening import open_trees
 from treeviz.model import routing, storage
 from treeviz.model.splits import Threshold
 
@@ -107,3 +109,8 @@ def values(tree, X):
 def branches(tree):
     """Every edge as "feature: text"."""
     return [f"{node.feature}: {child.branch}" for node in tree.nodes for child in node.children]
+
+
+def as_trees(source, tree, **names):
+    """Several trees of an ensemble, parsed once."""
+    return [treeviz.Tree(own) for own in open_trees(source, {"tree": tree, **names})]

@@ -6,8 +6,7 @@ import pandas as pd
 import pytest
 
 import treeviz
-from tests.importers.support import branches, mixed, numbers, probes, source_ids, values
-from treeviz.api.loading import as_trees
+from tests.importers.support import as_trees, branches, mixed, numbers, probes, source_ids, values
 
 pytestmark = pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 

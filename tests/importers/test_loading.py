@@ -18,10 +18,10 @@ from sklearn.preprocessing import LabelEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
-from tests.importers.support import branches, mixed, numbers, source_ids
-from treeviz.api.loading import NAME_KEYWORDS, as_tree, as_trees
-from treeviz.cli.naming import OPTIONS
+from tests.importers.support import as_trees, branches, mixed, numbers, source_ids
 from treeviz.importers.naming import GivenNames
+from treeviz.options.declarations import declared
+from treeviz.options.naming import NamingOptions
 
 X, Y = numbers(100)
 FOREST = RandomForestClassifier(6, max_depth=2, random_state=0).fit(X, Y)
@@ -56,15 +56,14 @@ def test_one_tree_is_not_a_range():
 
 
 def test_a_tree_passes_through_and_keeps_its_number():
-    assert as_tree(TREE) is as_tree(TREE, 3, class_names=None) is TREE
+    assert treeviz.from_model(TREE).model is treeviz.from_model(TREE, 3, class_names=None).model is TREE.model
     with pytest.raises(treeviz.TreevizError, match="no tree 1"):
-        as_tree(TREE, 1)
+        treeviz.from_model(TREE, 1)
 
 
 def test_options_and_keywords_agree():
-    flags = {flag.removeprefix("--").replace("-", "_") for flag in OPTIONS}
-    assert NAME_KEYWORDS == set(GivenNames.__dataclass_fields__) == flags - {"tree"} | {"target"}
-    with pytest.raises(treeviz.TreevizError, match="unknown option 'features'"):
+    assert set(declared(NamingOptions)) == set(GivenNames.__dataclass_fields__)
+    with pytest.raises(treeviz.TreevizError, match="no option 'features'; did you mean 'feature_names'"):
         treeviz.from_model(FOREST, features=["a"])
 
 
@@ -154,7 +153,7 @@ def test_names_by_position_or_by_old_name():
     listed = treeviz.from_model(FOREST, 3, feature_names=pd.Index(list("abcd")), class_names=np.array(list("xyz")))
     assert (listed.features, listed.classes) == (list("abcd"), list("xyz"))
     assert source_ids(listed, X) == source_ids(TREE, X)
-    mapped = as_tree(TREE, feature_names={"x0": "x1", "x1": "x0"}, class_names={2: "high"}, target="level")
+    mapped = treeviz.from_model(TREE, feature_names={"x0": "x1", "x1": "x0"}, class_names={2: "high"}, target="level")
     assert (mapped.features, mapped.classes, mapped.target) == (["x1", "x0", "x2", "x3"], [0, 1, "high"], "level")
 
 

@@ -9,8 +9,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier, ExtraTreeRegressor
 
 import treeviz
-from tests.importers.support import branches, mixed, numbers, probes, reached, source_ids, values
-from treeviz.api.loading import as_trees
+from tests.importers.support import as_trees, branches, mixed, numbers, probes, reached, source_ids, values
 from treeviz.sklearn import TreeClassifier
 
 

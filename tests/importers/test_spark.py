@@ -9,8 +9,7 @@ import pandas as pd
 import pytest
 
 import treeviz
-from tests.importers.support import branches, reached, values
-from treeviz.api.loading import as_trees
+from tests.importers.support import as_trees, branches, reached, values
 
 SAVED = Path(__file__).parent / "fixtures" / "spark"
 ANSWERS = json.loads((SAVED / "answers.json").read_text("utf-8"))

@@ -6,8 +6,7 @@ import pytest
 import xgboost
 
 import treeviz
-from tests.importers.support import COLOURS, branches, mixed, numbers, probes, source_ids, values
-from treeviz.api.loading import as_trees
+from tests.importers.support import COLOURS, as_trees, branches, mixed, numbers, probes, source_ids, values
 
 SMALL = {"n_estimators": 3, "max_depth": 4, "n_jobs": 1, "random_state": 0}
 

@@ -4,7 +4,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import treeviz
 from tests.learn.support import leaves, mixed, numbers, outline, sound
-from treeviz.api.fitting import pruning_curve
+from treeviz import pruning_curve
 from treeviz.errors import OptionError, TableError
 
 TRAINING = {"a": list("ppppqqqq"), "b": list("uuuvuuuv"), "y": list("aaabcccd")}

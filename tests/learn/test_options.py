@@ -3,9 +3,9 @@ import pytest
 
 import treeviz
 from tests.learn.support import mixed
-from treeviz.api.fitting import Job
+from treeviz.analysis.training_run import TrainingRun
 from treeviz.errors import OptionError
-from treeviz.learn.plan import Options
+from treeviz.learn.plan import asked_for
 from treeviz.tables.examples import read_examples
 
 NUMBERS = {"x": [1, 2, 3, 4], "y": [0.5, 1.5, 2.25, 9.0]}
@@ -23,9 +23,9 @@ NUMBERS = {"x": [1, 2, 3, 4], "y": [0.5, 1.5, 2.25, 9.0]}
         ({"min_leaf": 0.1}, "min_share takes a share"),
         ({"min_share": 0.6}, "from 0 to 0.5"),
         ({"min_gain": float("nan")}, "min_gain is nan"),
-        ({"confidence": 0.75}, "at most 0.5"),
+        ({"confidence": 0.75}, "to 0.5"),
         ({"algorithm": "id3", "confidence": 0.1}, "does not apply to ID3"),
-        ({"algorithm": "c45", "alpha": 0.1}, "use algorithm cart"),
+        ({"algorithm": "c45", "alpha": 0.1}, "use algorithm='cart'"),
         ({"alpha": "best"}, "or 'cv'"),
         ({"alpha": 0.1, "prune": False}, "give only one"),
         ({"prune": "no"}, "True or False"),
@@ -74,8 +74,8 @@ def test_what_is_left_unsaid_is_filled_in(data, options, expected):
 )
 def test_the_record_is_enough_to_learn_the_tree_again(options):
     tree = treeviz.fit(mixed(0), **options)
-    again = Options.of(tree.model.training)
-    assert Job(read_examples(mixed(0)), again).fit() == tree
+    again = asked_for(tree.model.training)
+    assert TrainingRun(read_examples(mixed(0)), again).fit() == tree.model
 
 
 def test_the_fingerprint_knows_the_table_however_it_is_saved(tmp_path):

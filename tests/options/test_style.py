@@ -8,7 +8,7 @@ import pytest
 import treeviz
 from tests.reading import glyphs, svg_texts
 from treeviz.analysis.distributions import Distributions
-from treeviz.api.subjects import request
+from treeviz.drawing.request import request
 from treeviz.errors import OptionError
 from treeviz.figure.colours import CLASS_COLOURS, THEMES, lightness
 from treeviz.figure.compose import compose
@@ -45,14 +45,14 @@ def test_a_style_file_flags_and_keywords_agree(tennis, cli):
     [
         ({"width": 85}, "give a number and a unit"),
         ({"width": "9000mm"}, "at most 5080mm"),
-        ({"widht": "85mm"}, "no figure option 'widht'"),
-        ({"layout": "up"}, "choose from 'auto'"),
+        ({"widht": "85mm"}, "no option 'widht'; did you mean 'width'"),
+        ({"layout": "up"}, "one of 'auto'"),
         ({"digits": 0}, "digits"),
         ({"colors": {"No": "blurple"}}, "not a colour"),
         ({"root": 8}, "nodes are 0 to 7"),
         ({"page": "a4", "width": "85mm"}, "either"),
-        ({"cards": "distribution"}, "--data"),
-        ({"row": 3}, "--data"),
+        ({"cards": "distribution"}, "data=TABLE"),
+        ({"row": 3}, "data=TABLE"),
         ({"font": "No Such Font"}, "no font is called"),
         ({"width": "5mm"}, "smallest size that can"),
     ],

@@ -173,7 +173,7 @@ def test_a_script_runs_only_when_allowed(folder, site, tmp_path):
     write_toml(
         folder, 'script = "make.py"\ninputs = ["tennis.csv"]\ntable = "made.csv"', 'script = "fails.py"\nfigure = "f"'
     )
-    assert "--run-scripts" in build(folder, site).failed["made"]
+    assert "run_scripts=True" in build(folder, site).failed["made"]
     assert not ran.exists()
     outcome = build(folder, site, run_scripts=True)
     assert outcome.built == ["made"]

@@ -103,8 +103,8 @@ def test_errors_have_the_file_and_line(project):
     write(project, index="\n\n".join([*bad, ".. treeviz:: model.json\n   :rename: a=b"]))
     out, warnings = sphinx(project)
     assert re.search(r"index.rst:6: ERROR: treeviz: cannot read .*gone.json", warnings)
-    assert "index.rst:8: ERROR: treeviz: width 'wide' is not a length" in warnings
-    assert 'index.rst:11: ERROR: Error in "treeviz" directive' in warnings
+    assert "index.rst:8: ERROR: treeviz: :width: 'wide' is not a length" in warnings
+    assert "index.rst:11: ERROR: treeviz: :digits: is 'x'; it must be a number" in warnings
     assert "index.rst:14: WARNING: treeviz: Nothing was renamed" in warnings
     assert len(images(out / "index.html")) == 1
     shutil.copy(project / "model.json", project / "gone.json")

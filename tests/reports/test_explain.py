@@ -7,8 +7,8 @@ from sklearn.tree import DecisionTreeClassifier
 import treeviz
 from tests.reporting import TEMPERATURES, columns, noisy, prose, section, with_id
 from tests.trees import chain
-from treeviz.api.explaining import candidates
-from treeviz.api.subjects import Data
+from treeviz.analysis.rankings import rankings
+from treeviz.dataset.dataset import Dataset
 
 
 def explained(table, node=None, **options):
@@ -132,7 +132,11 @@ def test_a_raised_test_is_not_said_to_have_won():
 def test_the_working_finds_the_trees_own_tests(algorithm, gaps):
     table = noisy(3, gaps=gaps) | {"w": [1, 2, 0.5, 3] * 50}
     tree = treeviz.fit(table, target="y", weights="w", algorithm=algorithm, prune=False, max_depth=4)
-    found, ranked = treeviz.explain(tree, table, max_nodes=500, max_candidates=0), candidates(tree.model, Data(table))
+    found, dataset = (
+        treeviz.explain(tree, table, max_nodes=500, max_candidates=0),
+        Dataset([tree.model], {"data": table}),
+    )
+    ranked = rankings(dataset.audit(tree.model), {node.id for node in tree.nodes if node.children})
     splits = [node for node in tree.nodes if not node.is_leaf]
     assert found.standing == "training"
     assert len(splits) > 5

@@ -65,7 +65,7 @@ def test_the_report_for_regression(steps):
 
 def test_the_target_is_asked_for(tennis):
     table = {"Outlook": ["Overcast"], "Humidity": ["High"], "Wind": ["Weak"], "played": ["yes"]}
-    with pytest.raises(TableError, match=r"no column 'PlayTennis'.*--target"):
+    with pytest.raises(TableError, match=r"no column 'PlayTennis'.*target="):
         treeviz.score(tennis, table)
     assert treeviz.score(tennis, table, target="played").accuracy == 1
 

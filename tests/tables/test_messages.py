@@ -6,7 +6,7 @@ import treeviz
 
 CASES = [
     ("v,y\n1,a\n2,b\n-inf,a\n", "missing='-inf'", "--missing '-inf'"),
-    ("ID,y\n1,a\n2,b\nabout 3,a\n4,b\n", "categorical='ID'", "--categorical 'ID'"),
+    ("ID,y\n1,a\n2,b\nabout 3,a\n4,b\n", "categorical='ID'", "--categorical ID"),
     ("v,y\n01/02/2024,a\n03/04/2024,b\n", "date_order='dmy'", "--date-order dmy"),
     ("v,w,y\n1,2,a\n3,4\n5,6,b\n7,8,a\n", "ragged='pad'", "--ragged pad"),
 ]

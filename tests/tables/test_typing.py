@@ -1,7 +1,10 @@
 """Cells as people type them."""
 
+import io
+
 import pytest
 
+import treeviz
 from treeviz.errors import OptionError, TableError
 
 pytestmark = pytest.mark.usefixtures("either_reader")
@@ -171,6 +174,6 @@ def test_names_in_options_match_loosely_where_that_is_safe(read):
 
 
 @pytest.mark.parametrize("options", [{"colour": 1}, {"decimal": ";"}, {"skip": -1}, {"delimiter": "ab"}])
-def test_bad_options(read, options):
+def test_bad_options(options):
     with pytest.raises(OptionError, match=next(iter(options))):
-        read("a,b\n1,2\n", **options)
+        treeviz.fit(io.StringIO("a,b\n1,2\n"), **options)

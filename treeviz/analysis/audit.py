@@ -1,12 +1,9 @@
 """A tree and a table, set up so that the learner can score the columns at any node again."""
 
-from collections.abc import Callable, Collection, Iterator
-from functools import cached_property
-from math import isclose
+from collections.abc import Collection, Iterator
 from typing import Literal
 
 from treeviz.analysis.candidates import CandidateScorer, NodeRows
-from treeviz.learn.fingerprint import fingerprint
 from treeviz.model.training import Criterion, Training
 from treeviz.model.tree import Tree
 from treeviz.tables.table import Examples
@@ -17,32 +14,14 @@ TableRelation = Literal["training", "reweighted", "other", "imported", "imported
 
 
 class SplitAudit:
-    """`recount` gives the tree with the statistics of the examples, which the training table does not need."""
+    """`counted` is the tree with the statistics of the examples."""
 
-    def __init__(self, tree: Tree, examples: Examples, recount: Callable[[], Tree]) -> None:
-        self.tree, self.examples, self._recount = tree, examples, recount
+    def __init__(self, tree: Tree, examples: Examples, standing: TableRelation, counted: Tree) -> None:
+        self.tree, self.examples, self.standing, self.counted = tree, examples, standing, counted
         self.training = tree.training or _nearest_training(tree, examples)
         self.scorer = CandidateScorer(examples, self.training)
         given = {column.name for column in examples.features}
         self.lacking = [feature.name for feature in tree.features if feature.name not in given]
-
-    @cached_property
-    def standing(self) -> TableRelation:
-        own = self.tree
-        if own.training is None:
-            pairs = zip(own.nodes, self._recounted.nodes, strict=True)
-            alike = not own.recounted and all(_close(one.samples, other.samples) for one, other in pairs)
-            alike = alike and all(map(_close, own.nodes[0].counts or (), self._recounted.nodes[0].counts or ()))
-            return "imported-alike" if alike else "imported"
-        if own.training.fingerprint != fingerprint(self.examples):
-            return "other"
-        data, root = self.scorer.data, own.nodes[0]
-        return "training" if own.recounted or _close(root.total, data.total / data.scale) else "reweighted"
-
-    @property
-    def counted(self) -> Tree:
-        """The tree with the statistics of the table's rows."""
-        return self.tree if self.standing == "training" and not self.tree.recounted else self._recounted
 
     def rows_at(self, nodes: Collection[int]) -> Iterator[NodeRows]:
         """The rows at those of these nodes that have any, shallowest first."""
@@ -53,10 +32,6 @@ class SplitAudit:
                 return
             if found.node in nodes:
                 yield found
-
-    @cached_property
-    def _recounted(self) -> Tree:
-        return self._recount()
 
 
 def _nearest_training(tree: Tree, examples: Examples) -> Training:
@@ -69,7 +44,3 @@ def _nearest_training(tree: Tree, examples: Examples) -> Training:
         return Training("id3", "gain")
     criterion: Criterion = "gini" if named == "gini" else "entropy"
     return Training("cart", criterion)
-
-
-def _close(one: float | None, other: float | None) -> bool:
-    return one is not None and other is not None and isclose(one, other, rel_tol=1e-6, abs_tol=1e-9)

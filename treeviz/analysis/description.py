@@ -11,7 +11,6 @@ from treeviz.model.tree import Label
 from treeviz.tables.table import MISSING, Column, Examples, Kind
 
 MOST_VALUES = 30
-absent = Column.absent
 
 
 class Summary(NamedTuple):

@@ -85,6 +85,13 @@ class Predictions:
             positions[self.shared] = np.where(np.isnan(best[:, 0]), NO_ANSWER, leaders)
         return positions
 
+    def labels(self) -> NDArray[Any]:
+        """Each row's class, or its number. A row that the tree cannot route gets None, or NaN among numbers."""
+        if self.tree.task != "classification":
+            return self.values()
+        positions = self.positions()
+        return _label_array(self.tree.classes, bool((positions[self.shared] == NO_ANSWER).any()))[positions]
+
     def proba(self, rows: Ints | slice = slice(None)) -> Floats:
         if self.tree.task != "classification":
             raise ModelError(f"a {self.tree.task} tree predicts numbers, not probabilities; use predict")
@@ -107,12 +114,7 @@ class Predictions:
 
 
 def predict(tree: Tree, columns: Columns, rows: int) -> NDArray[Any]:
-    """Each row's class, or its number. A row that the tree cannot route gets None, or NaN among numbers."""
-    found = Predictions(tree, columns, rows)
-    if tree.task != "classification":
-        return found.values()
-    positions = found.positions()
-    return _label_array(tree.classes, bool((positions[found.shared] == NO_ANSWER).any()))[positions]
+    return Predictions(tree, columns, rows).labels()
 
 
 def predict_proba(tree: Tree, columns: Columns, rows: int) -> Floats:

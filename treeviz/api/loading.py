@@ -1,50 +1,40 @@
-"""Getting trees from a file or from another library's model."""
+"""Getting a tree from a file or from another library's model."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Unpack
 
 from treeviz.api.tree import Tree
-from treeviz.errors import OptionError, listing
 from treeviz.files import PathLike
-from treeviz.importers.importing import import_trees
-
-NAME_KEYWORDS = frozenset({"feature_names", "class_names", "categories", "target", "output_index"})
-
-Members = int | str | Sequence[int] | None
-
-
-def load(path: PathLike, tree: Members = None, **names: Any) -> Tree:
-    """The tree in a model.json, or in any file or folder that an importer reads. See `from_model` for the rest."""
-    return as_tree(path, tree, **names)
+from treeviz.importers.opening import open_tree
+from treeviz.options.declarations import Option, public
+from treeviz.options.naming import Members, Model, NamingOptions, OpeningOptions
+from treeviz.options.reading import Labels, ReadingOptions, Table
 
 
-def from_model(estimator: Any, tree: Members = None, **names: Any) -> Tree:
-    """The tree of a fitted scikit-learn, XGBoost or LightGBM model, a nested dict or a DOT graph.
-
-    `tree` picks a member of an ensemble, and `output_index` one output of several, both counted from 0.
-    `feature_names` and `class_names` are lists in the model's order, or dicts from old name to new.
-    `categories` maps a coded feature to its names: a list in code order, a dict, or a `LabelEncoder`.
-    `target` names what is predicted.
-    """
-    return as_tree(estimator, tree, **names)
+class RecountOptions(OpeningOptions, ReadingOptions, total=False):
+    pass
 
 
-def as_tree(source: Any, tree: Members = None, **names: Any) -> Tree:
-    """One tree from a Tree, a path or a model."""
-    return _trees(source, tree, names, only_one=True)[0]
+@public()
+def load(
+    path: Annotated[PathLike, Option("A model.json, or any file or folder that an importer reads.")],
+    tree: Members = None,
+    **options: Unpack[NamingOptions],
+) -> Tree:
+    """The tree in a file."""
+    return Tree(open_tree(path, {**options, "tree": tree}), [path])
 
 
-def as_trees(source: Any, tree: Members = None, **names: Any) -> list[Tree]:
-    """The members that `tree` names, such as 3, `range(5)`, "0-4", "0,7" or "all". The source is parsed once."""
-    return _trees(source, tree, names, only_one=False)
+@public()
+def from_model(estimator: Model, tree: Members = None, **options: Unpack[NamingOptions]) -> Tree:
+    """The tree of a fitted scikit-learn, XGBoost or LightGBM model, a nested dict or a DOT graph."""
+    return Tree(open_tree(estimator, {**options, "tree": tree}), [estimator])
 
 
-def _trees(source: Any, tree: Members, names: dict[str, Any], only_one: bool) -> list[Tree]:
-    if unknown := names.keys() - NAME_KEYWORDS:
-        raise OptionError(f"unknown option {listing(sorted(unknown))}; the names are {listing(sorted(NAME_KEYWORDS))}")
-    given = {key: value for key, value in names.items() if value is not None}
-    held = source.model if isinstance(source, Tree) else source
-    return [
-        source if isinstance(source, Tree) and own is held else Tree(own)
-        for own in import_trees(held, tree, given, only_one)
-    ]
+@public()
+def recount(source: Model, table: Table, y: Labels = None, **options: Unpack[RecountOptions]) -> Tree:
+    """The same splits and predictions, with the counts, entropy, gain and gain ratio of these rows."""
+    from treeviz.dataset.dataset import Dataset
+
+    given = {**options, "data": table, "y": y}
+    tree = open_tree(source, given)
+    return Tree(Dataset([tree], given).recounted(tree), [source, table])

@@ -2,13 +2,18 @@
 
 from treeviz.exporters.svg import font_faces
 from treeviz.figure.fonts import LANGUAGE_TAGS, Fonts
-from treeviz.wording.catalogue import Words, words
+from treeviz.wording.catalogue import Words, language_for, words
 from treeviz.wording.nodes import script
 
 
 def site_words(lang: str) -> Words:
     sizes = {key: words(lang, "explorer")[key] for key in ("nodes", "leaves", "depth")}
     return {**words(lang, "gallery"), **sizes, "samples": words(lang, "figure")["samples"]}
+
+
+def site_language(title: str, tree_languages: set[str]) -> str:
+    """That of the title or, with no title, the one that all the trees share."""
+    return next(iter(tree_languages)) if len(tree_languages) == 1 and not title else language_for(script([title]))
 
 
 def language_tag(lang: str) -> str:

@@ -2,23 +2,25 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-from treeviz.files import PathLike, write_file
-from treeviz.model import stats, storage
+from treeviz.files import PathLike
+from treeviz.importers.opening import HeldTree
+from treeviz.model import stats
 from treeviz.model import tree as model
 from treeviz.model.splits import Threshold
+from treeviz.options.declarations import Options, public
+from treeviz.options.reading import ReadingOptions, Table
 from treeviz.wording.conditions import branch_texts
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from treeviz.analysis.predictions import Predictions
 
-class Tree:
+
+class Tree(HeldTree):
     """A learned or imported decision tree. It never changes."""
-
-    def __init__(self, data: model.Tree) -> None:
-        self.model = data
 
     @cached_property
     def nodes(self) -> Sequence["Node"]:
@@ -54,26 +56,30 @@ class Tree:
         return importances(self.model)
 
     def save(self, path: PathLike) -> None:
-        """Write the tree as model.json."""
-        write_file(path, storage.encode(self.model))
+        """Write the tree to `path` as model.json, or as the figure that the extension names."""
+        from treeviz.drawing.export import save
 
-    def predict(self, table: Any, **reading: Any) -> "NDArray[Any]":
+        save(self, path)
+
+    @public()
+    def predict(self, table: Table, **options: Unpack[ReadingOptions]) -> "NDArray[Any]":
         """Each row's class, or its value for a regression tree."""
-        from treeviz.api import predicting
+        return self._predictions(table, options).labels()
 
-        return predicting.predict(self.model, table, **reading)
-
-    def predict_proba(self, table: Any, **reading: Any) -> "NDArray[Any]":
+    @public()
+    def predict_proba(self, table: Table, **options: Unpack[ReadingOptions]) -> "NDArray[Any]":
         """Each row's probability of each class, in the order of `classes`."""
-        from treeviz.api import predicting
+        return self._predictions(table, options).proba()
 
-        return predicting.predict_proba(self.model, table, **reading)
-
-    def apply(self, table: Any, **reading: Any) -> "NDArray[Any]":
+    @public()
+    def apply(self, table: Table, **options: Unpack[ReadingOptions]) -> "NDArray[Any]":
         """The id of each row's leaf; -1 where a missing value shares the row among branches."""
-        from treeviz.api import predicting
+        return self._predictions(table, options).leaves()
 
-        return predicting.apply(self.model, table, **reading)
+    def _predictions(self, table: object, options: Options) -> "Predictions":
+        from treeviz.dataset.dataset import Dataset
+
+        return Dataset([self.model], {**options, "data": table}).predictions(self.model)
 
     @cached_property
     def _branches(self) -> dict[int, str]:
@@ -91,21 +97,21 @@ class Tree:
     def __hash__(self) -> int:
         return hash(self.model.nodes)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Tree, (self.model,)
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("nodes", "_branches")}
 
     def __repr__(self) -> str:
         return f"<treeviz.Tree: {self.model.task}, {len(self.model.nodes):,} nodes, depth {self.depth}>"
 
     def __str__(self) -> str:
-        from treeviz.api.showing import show
+        from treeviz.drawing.showing import show
 
-        return show(self)
+        return show(self, "tree", None, None, {})
 
     def _repr_html_(self) -> str:
-        from treeviz.api.notebook import tree_html
+        from treeviz.drawing.notebook import tree_html
 
-        return tree_html(self)
+        return tree_html(self.model)
 
 
 class Node:

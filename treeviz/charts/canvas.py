@@ -10,7 +10,7 @@ from treeviz.figure.page_fit import SLIDE_SIZES, SMALLEST_SIZE, USUAL_SIZE, back
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Figure, Mark, Point, Scene
 from treeviz.figure.space import NATURAL_MARGIN, Space, given_space
-from treeviz.options.style import MM
+from treeviz.options.values import MM
 from treeviz.wording import catalogue
 
 # In ems: a chart's width when none is given, and the least that any can take.

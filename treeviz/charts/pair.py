@@ -16,7 +16,7 @@ from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Drawing, Figure, Group, Line, Mark
 from treeviz.figure.space import COLUMN_MARGIN, NATURAL_MARGIN, Space, given_space
 from treeviz.figure.view import View
-from treeviz.options.style import MM
+from treeviz.options.values import MM
 from treeviz.wording import numbers
 from treeviz.wording.numbers import fine_percent
 

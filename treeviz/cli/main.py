@@ -4,26 +4,22 @@ import io
 import logging
 import os
 import sys
-from importlib import import_module
 
 import click
 
 import treeviz
 from treeviz import notes
+from treeviz.cli.commands import COMMANDS
 from treeviz.errors import TreevizError
 from treeviz.options.spelling import speaking
 
-# Each is a module of this package with a `command`, which imports the API only when it runs.
-COMMANDS = ("data", "fit", "render", "show", "predict", "score", "explain", "compare", "chart", "gallery")
 INTERRUPTED, BROKEN_PIPE = 130, 141
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"treeviz.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        """In the order of a first use, not of the alphabet."""
+        return list(self.commands)
 
 
 class _Once(logging.Filter):
@@ -39,7 +35,9 @@ class _Once(logging.Filter):
         return is_new
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=Commands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(treeviz.__version__, prog_name="treeviz")
 def cli() -> None:
     """Learn or import a decision tree, and draw it with entropy, gain, gain ratio and sample counts.

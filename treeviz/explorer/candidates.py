@@ -41,7 +41,7 @@ def candidate_table(wording: Wording, node: Node, ranked: Sequence["Ranked"]) ->
         [_test(wording, node, one) + MARKS[one.barred], *(write(value, digits) for value in values)]
         for one, *values in zip(shown, *columns.values(), strict=True)
     ]
-    notes = [words["score_note"]] if words["score"] in columns else []
+    notes = [words["score_note"]] if len(columns) > 2 else []
     notes += [words[why] for why in MARKS if why and any(one.barred == why for one in shown)]
     if more := len(ranked) - len(shown):
         notes.append(words["more_candidates"].format(more))
@@ -51,13 +51,17 @@ def candidate_table(wording: Wording, node: Node, ranked: Sequence["Ranked"]) ->
 
 def _columns(wording: Wording, shown: Sequence["Ranked"]) -> dict[str, list[float]]:
     """The figures under each caption. The score has a column of its own only where no other holds it."""
-    words, first, scores = catalogue.words(wording.lang, "explorer"), shown[0], [one.score for one in shown]
+    first, scores = shown[0], [one.score for one in shown]
     if first.gain is None:
-        return {words["gini_drop"] if first.measure == "gini" else wording.caption("error_reduction"): scores}
+        return {wording.caption(catalogue.score_term(first.measure)): scores}
     columns = {wording.caption("gain"): [one.gain or 0.0 for one in shown]}
     if first.gain_ratio is not None:
         columns[wording.caption("gain_ratio")] = [one.gain_ratio or 0.0 for one in shown]
-    return columns if scores in columns.values() else columns | {words["score"]: scores}
+    return columns if scores in columns.values() else columns | {_net_caption(wording, first): scores}
+
+
+def _net_caption(wording: Wording, one: "Ranked") -> str:
+    return wording.caption(catalogue.score_term(one.measure, net=True))
 
 
 def _test(wording: Wording, node: Node, one: "Ranked") -> str:

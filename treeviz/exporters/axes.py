@@ -17,17 +17,18 @@ from matplotlib.text import Text as TextArtist
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
+from treeviz.errors import OptionError
 from treeviz.figure.fonts import Face, Fonts
 from treeviz.figure.page_fit import SMALLEST_SIZE
 from treeviz.figure.scene import DASH, Box, Figure, Line, Text
 
-Refit = Callable[[float, float], Figure | None]
+Refit = Callable[[float, float], Figure]
 
 
 class SceneArtist(Artist):
     """Draws a figure's page at the top of the Axes and as large as they allow, text and shapes by the same factor.
 
-    `refit` gives a figure for a width and height in points, or None. It is asked when scaling would make
+    `refit` gives a figure for a width and height in points. It is asked when scaling would make
     the text too small, or when more room might show what is `folded`.
     """
 
@@ -71,7 +72,10 @@ class SceneArtist(Artist):
         if not self._folded and min(width / page.width, height / page.height) > self._least_scale - 1e-6:
             return self.drawing
         if self._fitted[0] != (width, height):
-            self._fitted = (width, height), self._refit(width, height) or self.drawing
+            try:
+                self._fitted = (width, height), self._refit(width, height)
+            except OptionError:  # too small for any layout
+                self._fitted = (width, height), self.drawing
         return self._fitted[1]
 
 
@@ -120,6 +124,11 @@ class _Brush:
 
     def finish(self) -> None:
         self._context.restore()
+
+
+def size_of(axes: Axes) -> tuple[float, float]:
+    """In points."""
+    return axes.bbox.width * 72 / axes.figure.dpi, axes.bbox.height * 72 / axes.figure.dpi
 
 
 def draw(axes: Axes, figure: Figure, refit: Refit, folded: bool = False) -> None:

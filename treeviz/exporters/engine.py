@@ -15,7 +15,7 @@ from treeviz.exporters.svg import font_faces
 from treeviz.figure.content import StyledTree
 from treeviz.figure.view import View
 from treeviz.options.spelling import option
-from treeviz.options.style import MAX_SIDE
+from treeviz.options.values import MAX_SIDE
 
 TIME_LIMIT = 60.0
 PANGO_LANGUAGES = {"zh": "zh-cn"}

@@ -8,7 +8,7 @@ from treeviz.figure.paging import Pager
 from treeviz.figure.scene import Scene
 from treeviz.figure.space import FOLDED, NATURAL, Space, given_space, paper
 from treeviz.figure.view import View
-from treeviz.options.style import MM
+from treeviz.options.values import MM
 
 # More nodes than this are not usable as one picture, whatever their shape.
 MOST_AT_NATURAL_SIZE = 400

@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from treeviz.errors import OptionError, listing
+from treeviz.errors import OptionError
 from treeviz.figure.colours import THEMES, class_colours, lightness, mix, ordered_classes
 from treeviz.figure.fonts import Fonts
 from treeviz.figure.view import Item, Scope, TreeViews
 from treeviz.model.tree import Node, Tree
-from treeviz.notes import warn
 from treeviz.options.style import Style
 from treeviz.wording import numbers
-from treeviz.wording.nodes import Fact, Wording, printable
+from treeviz.wording.nodes import Fact, Wording
 
 if TYPE_CHECKING:
     from treeviz.analysis.distributions import Distributions
@@ -197,6 +196,4 @@ class StyledTree:
             alike = loose.get(name.casefold()) if colours.keys().isdisjoint(names) else None
             if colour := colours.get(name) or colours.get(shown) or alike:
                 chosen[name] = colour
-        if colours and names and not chosen:
-            warn(f"No class was recoloured: the classes are {listing(map(printable, names))}, not {listing(colours)}.")
         return chosen

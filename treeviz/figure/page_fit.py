@@ -14,7 +14,7 @@ from treeviz.figure.outline import Outline, natural_width
 from treeviz.figure.scene import Scene
 from treeviz.figure.space import Space
 from treeviz.figure.view import View
-from treeviz.options.style import MAX_SIDE, MM
+from treeviz.options.values import MAX_SIDE, MM
 
 USUAL_SIZE, SMALLEST_SIZE = 8.0, 7.0
 SLIDE_SIZES = (14.0, 11.0)

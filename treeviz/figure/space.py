@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from treeviz.errors import OptionError
 from treeviz.options.spelling import option
-from treeviz.options.style import MM, Style
+from treeviz.options.style import Style
+from treeviz.options.values import MM
 
 PAPERS = {"a4": (210 * MM, 297 * MM), "letter": (612.0, 792.0), "slide": (960.0, 540.0)}
 PAPER_MARGIN = 14 * MM

@@ -1,18 +1,84 @@
-"""The options that say how to read a table. Light to import."""
+"""The options that say how to read a table, and which of its columns are the target and the weights."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypedDict
 
-from treeviz.errors import OptionError, listing
+from treeviz.options.declarations import Option, checked
+from treeviz.options.values import Each, File, Number, Repeated, Text, Value, refusal
 
-CHOICES = {"decimal": (".", ","), "date_order": ("dmy", "mdy"), "ragged": ("pad", "skip")}
-LISTS = ("categorical", "numeric", "ignore", "names", "missing")
+Columns = str | int | Sequence[str | int] | None
+Table = Annotated[
+    object, Option("A table: a path, a pandas or polars frame, a dict of columns, an array or rows.", File("TABLE"))
+]
+Labels = Annotated[object, Option("The target's values, if the table does not hold them.")]
+Target = Annotated[
+    str | None, Option("The column to predict; by default the tree's own, or else the table's last.", Text("COL"))
+]
+Task = Annotated[
+    Literal["classification", "regression"] | None,
+    Option("What the target holds. By default text, or a few whole numbers, are classes."),
+]
+Weights = Annotated[
+    object,
+    Option(
+        "The column of row weights or, in Python, a weight for each row. A tree remembers the column.", Value("COL")
+    ),
+]
+Row = Annotated[
+    object,
+    Option(
+        "One row to trace: its values by column, of which any may be left out, or its number in the table, from 1.",
+        Repeated("COL=VALUE|N"),
+    ),
+]
+
+
+class ColumnNames(Each):
+    def parse(self, name: str, texts: Sequence[str]) -> Any:
+        """One text is a list parted by commas; several are a name each."""
+        return texts[0].replace("，", ",").split(",") if len(texts) == 1 else list(texts)
+
+
+class Delimiter(Value):
+    def check(self, name: str, value: Any) -> str:
+        character = {"tab": "\t", "\\t": "\t", "space": " "}.get(str(value), str(value))
+        if len(character) != 1 or character in '"\r\n\0':
+            raise refusal(name, value, "one character, 'tab' or 'space'")
+        return character
+
+
+class ReadingOptions(TypedDict, total=False):
+    categorical: Annotated[Columns, Option("Read this column as categories, and keep it.", Each(Text("COL")))]
+    numeric: Annotated[Columns, Option("Read this column as numbers; words become missing.", Each(Text("COL")))]
+    ignore: Annotated[Columns, Option("Leave this column out.", Each(Text("COL")))]
+    names: Annotated[
+        Sequence[str] | None, Option("The columns' names, for a table with no header.", ColumnNames(Text("A,B,...")))
+    ]
+    header: Annotated[bool | None, Option("Whether the first row holds the columns' names.")]
+    skip: Annotated[int | None, Option("Pass over this many rows at the top of the file.", Number(whole=True))]
+    sheet: Annotated[str | int | None, Option("The workbook's sheet, by name or by number from 1.", Value("NAME"))]
+    encoding: Annotated[str | None, Option("The text's encoding, such as gbk or cp1252.", Text("NAME"))]
+    delimiter: Annotated[str | None, Option("What separates cells: a character, 'tab' or 'space'.", Delimiter("CHAR"))]
+    missing: Annotated[
+        str | float | Sequence[str | float] | None,
+        Option("What marks a missing value, in place of ?, NA and the other usual markers.", Each(Text("TEXT"))),
+    ]
+    decimal: Annotated[Literal[".", ","] | None, Option("The decimal mark.")]
+    date_order: Annotated[Literal["dmy", "mdy"] | None, Option("Whether 01/02/2024 has the day or the month first.")]
+    ragged: Annotated[Literal["pad", "skip"] | None, Option("Pad short rows, or skip rows of the wrong length.")]
+
+
+class TableOptions(ReadingOptions, total=False):
+    data: Annotated[
+        object, Option("A table of rows to count through the tree, to plot, or to pick a row from.", File("TABLE"))
+    ]
+    y: Labels
 
 
 @dataclass(frozen=True)
 class Reading:
-    """None, or an empty tuple, leaves the matter to the table."""
+    """`ReadingOptions`, checked. None, or an empty tuple, leaves the matter to the table."""
 
     categorical: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
@@ -30,30 +96,13 @@ class Reading:
     ragged: Literal["pad", "skip"] | None = None
 
 
-KEYWORDS = tuple(field.name for field in fields(Reading))
+def reading(**options: Any) -> Reading:
+    """The reading options among these."""
+    return Reading(**checked(ReadingOptions, options))
 
 
-def reading(**keywords: Any) -> Reading:
-    """Checked options from a caller's keywords. One name may stand for a list of one."""
-    if unknown := [key for key in keywords if key not in KEYWORDS]:
-        raise OptionError(f"unknown option {listing(unknown)}; the options for tables are {listing(KEYWORDS, 20)}")
-    given = {key: value for key, value in keywords.items() if value is not None}
-    for key in given.keys() & LISTS:
-        value = given[key]
-        several = isinstance(value, Iterable) and not isinstance(value, str)
-        given[key] = tuple(map(str, value)) if several else (str(value),)
-    for key, choices in CHOICES.items():
-        if given.get(key, choices[0]) not in choices:
-            raise OptionError(f"{key} is {given[key]!r}; it must be one of {listing(choices)}")
-    if not isinstance(skip := given.get("skip", 0), int) or skip < 0:
-        raise OptionError(f"skip is {skip!r}; it must be a number of rows, 0 or more")
-    if "delimiter" in given:
-        given["delimiter"] = _delimiter(given["delimiter"])
-    return Reading(**given)
-
-
-def _delimiter(typed: object) -> str:
-    character = {"tab": "\t", "\\t": "\t", "space": " "}.get(str(typed), str(typed))
-    if len(character) != 1 or character in '"\r\n\0':
-        raise OptionError(f"delimiter is {typed!r}; it must be one character, 'tab' or 'space'")
-    return character
+def row_number(row: object) -> int | None:
+    """The number of a row that is given by its place in a table, from 1; None for one given by its values."""
+    row = row[0] if isinstance(row, list | tuple) and len(row) == 1 else row
+    is_number = hasattr(row, "__index__") and not hasattr(row, "__len__")
+    return int(str(row)) if is_number or (isinstance(row, str) and row.strip().isdecimal()) else None

@@ -1,5 +1,6 @@
 """An option as the user types it: a keyword in Python and TOML, a flag on the command line, a field in Sphinx."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -9,6 +10,8 @@ Interface = Literal["python", "command", "sphinx"]
 # The flags that are not the keyword with dashes, and the opposites of switches that are not the flag after "no-".
 FLAGS = {"as_": "as", "labels": "label"}
 OPPOSITES = {"transparent": "opaque", "path_only": "whole-tree"}
+# What stands for a value in a message, and so takes no quotes.
+PLACEHOLDERS = ("TABLE", "MODEL", "FILE", "NODE", "COL", "CLASS", "NAME")
 
 _interface: ContextVar[Interface] = ContextVar("interface", default="python")
 
@@ -44,9 +47,8 @@ def option(name: str, value: object = None) -> str:
     if _interface.get() == "python":
         if value is None:
             return name
-        is_placeholder = isinstance(value, str) and value.isascii() and value.isalpha() and value.isupper()
-        return f"{name}={'...' if value is ... else value if is_placeholder else repr(value)}"
+        return f"{name}={'...' if value is ... else value if value in PLACEHOLDERS else repr(value)}"
     typed = f"--{flag(name, value)}" if _interface.get() == "command" else f":{flag(name, value)}:"
     if value is None or value is ... or isinstance(value, bool):
         return typed
-    return f"{typed} {value!r}" if " " in str(value) else f"{typed} {value}"
+    return f"{typed} {value}" if re.fullmatch(r"\w[\w=,.]*", str(value)) else f"{typed} {value!r}"

@@ -1,138 +1,191 @@
-"""The options of a figure, from keywords or a TOML file."""
+"""The options of a figure or a report, from keywords or a style file."""
 
-import re
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, get_args
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypedDict, get_args
 
-import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from treeviz.errors import OptionError, listing
-from treeviz.files import PathLike, read_file
+from treeviz.files import PathLike, read_toml
+from treeviz.options.declarations import Option, Output, checked, declared, refuse_unknown, warn_unused
+from treeviz.options.values import Choice, CommaList, File, Length, NodeId, Number, Pairs, Text, points, several
 
-MM = 72 / 25.4
-UNITS = {"mm": MM, "cm": 10 * MM, "in": 72.0, "pt": 1.0}
-# PDF viewers open no larger page.
-MAX_SIDE = 14_400.0
 MAX_STYLE_BYTES = 1 << 20
+
+PICTURES: set[Output] = {"pages", "pixels", "vector"}
+DRAWN: set[Output] = {*PICTURES, "axes", "dot", "explorer", "typeset", "webpage"}
+# The explorer zooms, and has the background of its page.
+FIXED = DRAWN - {"explorer"}
+WORDED: set[Output] = {*DRAWN, "text", "mermaid", "rules", "prose"}
 
 Statistic = Literal[
     "samples", "weight", "counts", "correct", "entropy", "gini", "gain", "gain_ratio",
     "mean", "median", "sd", "error_reduction", "loss_gain", "hessian",
 ]  # fmt: skip
 STATISTICS: tuple[str, ...] = get_args(Statistic)
-CHOICES = {
-    "page": ("a4", "letter", "slide"),
-    "orientation": ("portrait", "landscape"),
-    "layout": ("auto", "down", "right", "outline"),
-    "cards": ("full", "compact", "distribution"),
-    "engine": ("native", "graphviz"),
-    "theme": ("default", "greyscale", "dark"),
-    "lang": ("en", "zh"),
-}
-SPELLINGS = {"grayscale": "greyscale", "grey": "greyscale", "gray": "greyscale"}
+Theme = Literal["default", "greyscale", "dark"]
+# A language is a file in `wording`.
+LANGUAGES = sorted(path.stem for path in Path(__file__).parents[1].glob("wording/??.toml"))
+Language = Annotated[
+    Literal["en", "zh"] | None,
+    Option("The language of the captions; by default that of the tree's names.", Choice(LANGUAGES), WORDED),
+]
 
 
-class Style(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    # Size, in points
+class Statistics(CommaList):
+    def check(self, name: str, value: Any) -> tuple[str, ...]:
+        words = self.parse(name, [value]) if isinstance(value, str) else several(value)
+        chosen = (Choice([*STATISTICS, "none"]).check(name, word) for word in words if word)
+        return tuple(word for word in chosen if word != "none")
+
+    def typed(self, value: Any) -> list[str]:
+        return super().typed(value or "none")
+
+
+class WordingOptions(TypedDict, total=False):
+    style: Annotated[
+        PathLike | Mapping[str, Any] | None,
+        Option("A TOML file of options that many figures share. Those given directly override it.", File("FILE")),
+    ]
+    lang: Language
+    digits: Annotated[
+        int | None, Option("The decimals of entropy and gain; 3 by default.", Number(1, 12, whole=True), WORDED)
+    ]
+    rename: Annotated[
+        Mapping[Any, str] | Sequence[str] | None,
+        Option("A name to show in place of a feature, a class, a category or the target.", Pairs("OLD=NEW"), WORDED),
+    ]
+
+
+class PageOptions(WordingOptions, total=False):
+    title: Annotated[str | None, Option("A heading above the figure or report.", Text("TEXT"), {*DRAWN, "prose"})]
+    page: Annotated[
+        Literal["a4", "letter", "slide"] | None, Option("Fill a page of this size.", None, {*PICTURES, "typeset"})
+    ]
+    orientation: Annotated[
+        Literal["portrait", "landscape"] | None, Option("Which way the page lies.", None, {*PICTURES, "typeset"})
+    ]
+    theme: Annotated[
+        Theme | None,
+        Option(
+            "Colours for screen and colour print, for grey print, or for dark slides.",
+            Choice(get_args(Theme), grayscale="greyscale", grey="greyscale", gray="greyscale"),
+            DRAWN,
+        ),
+    ]
+    font: Annotated[PathLike | None, Option("An installed font's name, or a font file.", Text("NAME|FILE"), DRAWN)]
+
+
+class LookOptions(PageOptions, total=False):
+    colors: Annotated[
+        Mapping[Any, str] | Sequence[str] | None,
+        Option("A class's colour, as a name or #rrggbb, such as bad=red.", Pairs("CLASS=COLOUR"), DRAWN),
+    ]
+    font_size: Annotated[
+        float | str | None,
+        Option("The size of the text in points, which is then never reduced.", Number(4, 72, unit="pt"), FIXED),
+    ]
+    legend: Annotated[bool | None, Option("Whether to show the legend, as by default.", None, DRAWN)]
+    transparent: Annotated[bool | None, Option("Whether to leave the background out.", None, FIXED)]
+
+
+class SizeOptions(TypedDict, total=False):
+    width: Annotated[str | None, Option("The figure's width, in mm, cm, in or pt.", Length("85mm"), PICTURES)]
+    height: Annotated[str | None, Option("The most height that the figure may take.", Length("120mm"), PICTURES)]
+    dpi: Annotated[float | None, Option("The resolution of a PNG; 300 by default.", Number(10, 4800), {"pixels"})]
+
+
+class StatisticOptions(WordingOptions, total=False):
+    stats: Annotated[
+        str | Sequence[Statistic] | None,
+        Option(
+            f"The statistics to show, of {', '.join(STATISTICS)}; or none.",
+            Statistics("A,B,..."),
+            {*DRAWN, "text", "mermaid"},
+        ),
+    ]
+    percentages: Annotated[
+        bool | None, Option("Whether to show percentages beside the counts.", None, {*DRAWN, "text", "mermaid"})
+    ]
+    max_depth: Annotated[
+        int | None, Option("Fold everything below this many levels.", Number(whole=True), {*DRAWN, "text", "mermaid"})
+    ]
+
+
+class CardOptions(LookOptions, StatisticOptions, total=False):
+    layout: Annotated[
+        Literal["auto", "down", "right", "outline"] | None,
+        Option("Which way the tree grows; by default the most tree-like way that fits.", None, DRAWN),
+    ]
+    cards: Annotated[
+        Literal["full", "compact", "distribution"] | None,
+        Option("The kind of card; by default full, or compact where room is short.", None, DRAWN - {"dot"}),
+    ]
+    node_ids: Annotated[bool | None, Option("Whether to number the nodes.", None, DRAWN)]
+
+
+class StyleOptions(CardOptions, SizeOptions, total=False):
+    root: Annotated[int | None, Option("Draw only this node's subtree.", NodeId(), {*DRAWN, "text"})]
+    path_only: Annotated[bool | None, Option("Whether to draw the row's path alone.", None, DRAWN)]
+    pages: Annotated[
+        bool | None,
+        Option("Whether a PDF that does not fit takes more pages, as by default, or folds.", None, {"pages"}),
+    ]
+    engine: Annotated[
+        Literal["native", "graphviz"] | None, Option("What places and paints a PDF, PNG or SVG.", None, PICTURES)
+    ]
+
+
+class Style(Struct, frozen=True, kw_only=True):
+    """`StyleOptions` with their defaults. Lengths are in points."""
+
     width: float | None = None
     height: float | None = None
     page: str | None = None
     orientation: str | None = None
     pages: bool = True
-    dpi: Annotated[float, Meta(ge=10, le=4800)] = 300
-    # What is drawn
-    root: Annotated[int, Meta(ge=0)] = 0
-    max_depth: Annotated[int, Meta(ge=0)] | None = None
+    dpi: float = 300.0
+    root: int = 0
+    max_depth: int | None = None
     path_only: bool = False
     layout: str = "auto"
     cards: str | None = None
     engine: str = "native"
-    # Wording
     stats: tuple[str, ...] | None = None
     percentages: bool = False
-    digits: Annotated[int, Meta(ge=1, le=12)] = 3
+    digits: int = 3
     node_ids: bool = False
     title: str | None = None
     legend: bool = True
     lang: str | None = None
     rename: dict[str, str] = {}
-    # Look
     theme: str = "default"
     colors: dict[str, str] = {}
     font: str | None = None
-    font_size: Annotated[float, Meta(ge=4, le=72)] | None = None
+    font_size: float | None = None
     transparent: bool = False
+    # What was given directly. Only that is reported if it has no effect, since a style file serves many figures.
+    explicit: dict[str, Any] = {}
 
 
-def make_style(style: PathLike | Mapping[str, Any] | None = None, **keywords: Any) -> Style:
-    """The style in a TOML file or mapping, overridden by the keywords that are not None."""
-    given = {name: value for name, value in keywords.items() if value is not None}
-    options = {name.replace("-", "_"): value for name, value in _shared(style).items()}
-    for name in ("colors", "rename"):
-        if name in given or name in options:
-            given[name] = _pairs(name, options.get(name, {})) | _pairs(name, given.get(name, {}))
-    options |= given
-    for name in options.keys() - set(Style.__struct_fields__):
-        raise OptionError(f"there is no figure option {name!r}; the options are {listing(Style.__struct_fields__, 40)}")
-    options = {name: _normalised(name, value) for name, value in options.items()}
-    try:
-        return msgspec.convert(options, Style, strict=False)
-    except msgspec.ValidationError as error:
-        problem, _, name = str(error).partition(" - at `$.")
-        raise OptionError(f"bad value for {name.rstrip('`')}: {problem.replace('`', '').lower()}") from None
+def make_style(
+    style: PathLike | Mapping[str, Any] | None = None, defaults: Collection[str] = (), **options: Any
+) -> Style:
+    """The style in a TOML file or a mapping, overridden by the style options among `options`.
+
+    `defaults` names those options that a gallery or a Sphinx project gives to all its figures.
+    """
+    shared = style or {} if style is None or isinstance(style, Mapping) else read_toml(style, MAX_STYLE_BYTES)
+    shared = {name.replace("-", "_"): value for name, value in shared.items()}
+    refuse_unknown(shared, [name for name in declared(StyleOptions) if name != "style"])
+    values, explicit = checked(StyleOptions, shared), checked(StyleOptions, options)
+    for name, value in explicit.items():
+        values[name] = values.get(name, {}) | value if isinstance(value, dict) else value
+    values |= {name: points(name, values[name]) for name in values.keys() & {"width", "height"}}
+    return Style(**values, explicit={name: value for name, value in explicit.items() if name not in defaults})
 
 
-def points(name: str, length: object) -> float:
-    """A length such as "85mm" in points."""
-    found = re.fullmatch(r"\s*(\d+[.,]?\d*|\.\d+)\s*(mm|cm|in|pt)\s*", str(length).lower())
-    if not found:
-        raise OptionError(f"{name} {length!r} is not a length; give a number and a unit: 85mm, 8.5cm, 3.3in or 240pt")
-    value = float(found[1].replace(",", ".")) * UNITS[found[2]]
-    if not 0 < value <= MAX_SIDE:
-        raise OptionError(f"{name} {length!r} is out of range; a side is above 0 and at most {MAX_SIDE / MM:.0f}mm")
-    return value
-
-
-def _shared(style: PathLike | Mapping[str, Any] | None) -> Mapping[str, Any]:
-    if style is None or isinstance(style, Mapping):
-        return style or {}
-    import tomllib
-
-    try:
-        return tomllib.loads(read_file(style, MAX_STYLE_BYTES, OptionError).decode("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise OptionError(f"{style} is not a TOML file in UTF-8: {error}") from None
-
-
-def _normalised(name: str, value: Any) -> Any:
-    if name in ("width", "height"):
-        return points(name, value)
-    if name in CHOICES:
-        return _choice(name, value, CHOICES[name])
-    if name == "stats":
-        names = value.split(",") if isinstance(value, str) else value
-        return [_choice(name, re.sub("[- ]", "_", str(one).strip()), STATISTICS) for one in names if one]
-    if name in ("font", "title"):
-        return str(value)
-    if name == "font_size" and isinstance(value, str):
-        return value.removesuffix("pt")
-    return value.item() if hasattr(value, "item") else value
-
-
-def _choice(name: str, value: object, choices: tuple[str, ...]) -> str:
-    word = str(value).lower()
-    word = SPELLINGS.get(word, word)
-    if word not in choices:
-        raise OptionError(f"{name} cannot be {value!r}; choose from {listing(choices, 20)}")
-    return word
-
-
-def _pairs(name: str, value: Any) -> dict[str, str]:
-    if isinstance(value, Mapping):
-        return {str(key): str(text) for key, text in value.items()}
-    pairs = [str(pair).rpartition("=") for pair in ([value] if isinstance(value, str) else value)]
-    for key, _, text in pairs:
-        if not key:
-            raise OptionError(f"{name} takes NAME=VALUE pairs, and {text!r} is not one")
-    return {key.strip(): text.strip() for key, _, text in pairs}
+def warn_inapplicable(explicit: Collection[str], outputs: Collection[Output], where: str) -> None:
+    """Report the options that were given directly and apply to none of these outputs."""
+    known = declared(StyleOptions)
+    warn_unused([name for name in explicit if set(outputs).isdisjoint(known[name].outputs)], where)

@@ -1,21 +1,16 @@
 """The shell commands and the Python that make an entry's figure, when run in the gallery's folder."""
 
-import csv
-import io
 import json
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from treeviz.api.subjects import row_number
-from treeviz.publish.entries import Entry
-from treeviz.publish.sources import Options, Source
+from treeviz.options.declarations import Options
+from treeviz.options.spelling import flag
+from treeviz.publish.entries import OPTIONS, Entry
 
 LINE = 96
-# Flags that are not the keyword with dashes, and lists that a flag takes as one word.
-OPPOSITES = {"transparent": "--opaque", "path_only": "--whole-tree"}
-SINGULARS = {"labels": "--label"}
-JOINED = ("stats", "feature_names", "class_names", "tree")
 
 
 def shell(entry: Entry, output: str | None) -> str:
@@ -35,13 +30,13 @@ def shell(entry: Entry, output: str | None) -> str:
     return "\n".join(lines)
 
 
-def python(entry: Entry, output: str | None, script: str = "") -> str:
+def python(entry: Entry, folder: Path, output: str | None, script: str = "") -> str:
     """`script` is the text of the entry's script."""
     if not output:
         return script.strip()
     lines = [script.strip()] if script else []
     if "import treeviz" not in script.splitlines():
-        lines = [*lines, *[""] * bool(lines), "import treeviz", ""]
+        lines += ["", "import treeviz", ""] if lines else ["import treeviz", ""]
     trees = []
     for name, source in zip(("first", "second") if entry.compare else ("tree",), entry.sources, strict=True):
         trees.append(name if source.is_table else _literal(source.path))
@@ -49,21 +44,12 @@ def python(entry: Entry, output: str | None, script: str = "") -> str:
     if entry.explain or entry.compare:
         call = _call(f"report = treeviz.{'explain' if entry.explain else 'compare'}", trees, entry.report_options)
         return "\n".join([*lines, call, f"report.save({_literal(output)})"])
-    return "\n".join([*lines, _call("treeviz.render", [*trees, _literal(output)], _rendering(source))])
-
-
-def _rendering(source: Source) -> Options:
-    """`treeviz fit` has its table at hand for plots and for a row's number; `render` has to be given it."""
-    options = source.drawing
-    needs_rows = str(options.get("cards")).lower() == "distribution" or row_number(options.get("row")) is not None
-    if source.is_table and (needs_rows or "style" in options):
-        return options | {"data": source.path} | source.reading
-    return options
+    return "\n".join([*lines, _call("treeviz.render", [*trees, _literal(output)], source.rendering(folder, ()))])
 
 
 def _command(name: str, arguments: list[str], options: Options, output: str) -> str:
     lines = [shlex.join(["treeviz", name, *map(_argument, arguments)])]
-    for words in [*(flag for key, value in options.items() for flag in _flags(key, value)), ["-o", output]]:
+    for words in [*(words for key, value in options.items() for words in _flags(key, value)), ["-o", output]]:
         piece = " ".join(map(_quoted, words))
         if len(lines[-1]) + len(piece) >= LINE:
             lines.append("   ")
@@ -71,24 +57,12 @@ def _command(name: str, arguments: list[str], options: Options, output: str) -> 
     return " \\\n".join(lines)
 
 
-def _flags(key: str, value: Any) -> Iterator[list[str]]:
-    flag = SINGULARS.get(key, f"--{key.replace('_', '-')}")
+def _flags(key: str, value: Any) -> list[list[str]]:
     if isinstance(value, bool):
-        yield [flag if value else OPPOSITES.get(key, f"--no-{flag[2:]}")]
-    elif isinstance(value, Mapping):
-        yield from ([flag, f"{name}={_word(own)}"] for name, own in value.items())
-    elif isinstance(value, list) and key not in JOINED:
-        yield from ([flag, str(one)] for one in value)
-    else:
-        yield [flag, _word(value)]
-
-
-def _word(value: Any) -> str:
-    if not isinstance(value, list):
-        return str(value)
-    text = io.StringIO()
-    csv.writer(text, lineterminator="").writerow(value)
-    return text.getvalue()
+        return [[f"--{flag(key, value)}"]]
+    kind = OPTIONS[key].value
+    assert kind is not None
+    return [[f"--{flag(key)}", text] for text in kind.typed(value)]
 
 
 def _quoted(word: str) -> str:

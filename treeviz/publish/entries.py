@@ -1,27 +1,27 @@
 """What a gallery holds: the entries of a gallery.toml, or one for each model in a folder."""
 
 import re
-import tomllib
 from collections import Counter
-from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+import treeviz
 from treeviz.errors import OptionError
-from treeviz.files import read_file
-from treeviz.publish.sources import DRAWING, LEARNING, NAMING, READING, Source
+from treeviz.files import read_toml
+from treeviz.options.declarations import checked, declared, refuse_unknown
+from treeviz.options.style import WordingOptions
+from treeviz.publish.sources import DRAWING, FITTING, LEARNING, Source, file_options
 
 CONTENTS = "gallery.toml"
 MAX_BYTES = 8 << 20
 MODEL_SUFFIXES = (".json", ".dot", ".gv")
 # A name is a folder of the site, the stem of its files, and a word in a command.
 NAME = re.compile(r"(?!(index|readme|markdown)$)\w[\w-]{0,79}", re.IGNORECASE)
-OPTIONS = LEARNING | READING | NAMING | DRAWING
-EXPLAINING, COMPARING = frozenset({"node", "max_nodes", "max_candidates"}), frozenset({"labels"})
+OPTIONS = file_options(treeviz.explain, treeviz.compare, treeviz.render, treeviz.fit)
 
 T = TypeVar("T")
 
@@ -41,6 +41,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     inputs: tuple[str, ...] = ()
     figure: str | None = None
     options: dict[str, Any] = {}
+    # The options that it has from [defaults].
+    defaults: tuple[str, ...] = ()
     # Why the entry cannot be built, if that showed on reading it.
     fault: str | None = None
 
@@ -58,7 +60,10 @@ class Entry(Struct, frozen=True, kw_only=True):
     def report_options(self) -> dict[str, Any]:
         """The keywords of `explain` or `compare`."""
         own = Source("", bool(self.table), self.options)
-        return ({"data": self.table} if self.table else {}) | own.reading | own.drawing
+        taken = declared(treeviz.explain if self.explain else treeviz.compare)
+        given = ({"data": self.table} if self.table else {}) | own.reading | own.drawing
+        # The others are for the explorer of each tree.
+        return {key: value for key, value in given.items() if key in taken}
 
     def files(self, folder: Path) -> list[str]:
         """Every file that the entry reads, from the gallery's folder."""
@@ -72,7 +77,7 @@ class Contents(Struct, frozen=True, forbid_unknown_fields=True):
 
     title: str = ""
     description: str = ""
-    lang: Literal["en", "zh"] | None = None
+    lang: str | None = None
     defaults: dict[str, Any] = {}
     entry: list[dict[str, Any]] = []
 
@@ -89,12 +94,9 @@ def read_gallery(folder: Path) -> tuple[Contents, list[Entry]]:
 
 
 def _contents(path: Path) -> Contents:
+    given = read_toml(path, MAX_BYTES)
     try:
-        given = tomllib.loads(read_file(path, MAX_BYTES, OptionError).decode("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise OptionError(f"{path} is not a TOML file in UTF-8: {error}") from None
-    try:
-        return _converted(given, Contents)
+        return _converted(given | checked(WordingOptions, {"lang": given.get("lang")}), Contents)
     except OptionError as error:
         raise OptionError(f"in {path}: {error}; it takes title, description, lang, [defaults] and [[entry]]") from None
 
@@ -116,15 +118,17 @@ def _models(folder: Path) -> list[dict[str, Any]]:
 
 
 def _entry(number: int, given: dict[str, Any], defaults: dict[str, Any]) -> Entry:
-    fields = set(Entry.__struct_fields__) - {"options", "fault"}
+    fields = set(Entry.__struct_fields__) - {"options", "defaults", "fault"}
     own = {key: value for key, value in given.items() if key in fields}
     # A default for learning does not spoil an entry that has a model already.
-    usual = {key: value for key, value in _keyed(defaults).items() if "table" in own or key not in LEARNING - NAMING}
+    usual = {
+        key: value for key, value in _keyed(defaults).items() if "table" in own or key not in LEARNING | {"max_depth"}
+    }
     options = ({} if "figure" in own else usual) | {key: value for key, value in given.items() if key not in fields}
     if "figure_title" in options:
         options["title"] = options.pop("figure_title")  # `title` is the entry's own
     try:
-        entry = _converted(own | {"options": options}, Entry)
+        entry = _converted(own | {"options": options, "defaults": [key for key in usual if key not in given]}, Entry)
         _check(entry, fields)
     except OptionError as error:
         name = given.get("name")
@@ -148,13 +152,11 @@ def _check(entry: Entry, fields: set[str]) -> None:
         raise OptionError("explain needs the rows: add `data`")
     if entry.table and "data" in entry.options:
         raise OptionError("`data` goes with a model; a table is its own data")
-    known = OPTIONS | (EXPLAINING if entry.explain else COMPARING if entry.compare else frozenset())
-    for key in [*entry.options, *(key for source in entry.sources for key in source.options)]:
-        if key not in known:
-            close = get_close_matches(key, [*known, *fields], 1)
-            raise OptionError(f"there is no option {key!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
-        if not entry.table and key in LEARNING - NAMING - DRAWING and not (entry.explain and key == "weights"):
-            raise OptionError(f"{key} is for learning from a table, and this entry has a model")
+    drawing = file_options(treeviz.explain if entry.explain else treeviz.compare if entry.compare else treeviz.render)
+    given = [*entry.options, *(key for source in entry.sources for key in source.options)]
+    refuse_unknown(given, [*FITTING | DRAWING | drawing, *fields])
+    if not entry.table and (stray := [key for key in given if key in LEARNING and key not in drawing]):
+        raise OptionError(f"{stray[0]} is for learning from a table, and this entry has a model")
     if entry.compare and (stray := [key for source in entry.sources for key in source.drawing]):
         raise OptionError(f"{stray[0]} is for both trees; put it beside compare, not inside it")
 

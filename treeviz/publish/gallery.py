@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import file_digest
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 import treeviz
 from treeviz import notes
+from treeviz.api.site_text import site_language
 from treeviz.errors import OptionError, TreevizError
 from treeviz.files import PathLike, refuse_overwrite
+from treeviz.options.declarations import Option, public
+from treeviz.options.spelling import option
+from treeviz.options.values import Value
 from treeviz.publish import markdown as markdown_pages
 from treeviz.publish import pages
 from treeviz.publish.entries import Contents, Entry, read_gallery
@@ -21,13 +25,12 @@ from treeviz.publish.ledger import Ledger, digest
 from treeviz.publish.making import BuiltEntry, make
 from treeviz.publish.site import Item, Site
 from treeviz.publish.sources import gathered_warnings
-from treeviz.wording.nodes import script
 
 # Typst, zlib and scripts run outside Python's lock; more threads than this only wait for it.
 MOST_THREADS = 4
 
 
-class Outcome(NamedTuple):
+class BuildResult(NamedTuple):
     """The names of the entries, by what became of them."""
 
     built: list[str]
@@ -36,22 +39,23 @@ class Outcome(NamedTuple):
     failed: dict[str, str]
 
 
+@public()
 def build(
-    folder: PathLike,
-    output: PathLike,
+    folder: Annotated[PathLike, Option("A folder of models, or one with a gallery.toml.", Value("FOLDER"))],
+    output: Annotated[PathLike, Option("The folder to build the site in.", Value("SITE"))],
     *,
-    force: bool = False,
-    run_scripts: bool = False,
-    markdown: PathLike | None = None,
-) -> Outcome:
-    """Build a static site in `output` from a folder of models, or from the folder's gallery.toml.
-
-    `force` rebuilds unchanged entries too. No entry's script is run without `run_scripts`. `markdown` names a
-    folder for one more output: a single README.md with small pictures. A bad entry is logged and listed in the result.
-    """
+    force: Annotated[bool, Option("Whether to rebuild the entries that have not changed too.")] = False,
+    run_scripts: Annotated[
+        bool, Option("Whether to run the Python scripts that entries name. Only if you trust them.")
+    ] = False,
+    markdown: Annotated[
+        PathLike | None, Option("Also write a single README.md with small pictures there.", Value("FOLDER"))
+    ] = None,
+) -> BuildResult:
+    """Build a static site of figures. A bad entry is logged, and listed in the result."""
     contents, entries = read_gallery(Path(folder))
     if markdown is not None and Path(markdown).resolve() == Path(output).resolve():
-        raise OptionError("--markdown needs a folder other than the site's, which has Markdown pages of its own")
+        raise OptionError(f"{option('markdown')} needs a folder other than the site's, which has Markdown of its own")
     builder = Builder(Path(folder), Ledger(Path(output)), force, run_scripts)
     try:
         site = _site(contents, builder.update(entries))
@@ -75,7 +79,9 @@ class Result(NamedTuple):
 class Builder:
     def __init__(self, folder: Path, ledger: Ledger, force: bool, run_scripts: bool) -> None:
         self.folder, self.ledger, self.force, self.run_scripts = folder, ledger, force, run_scripts
-        self.outcome = Outcome([], [], {})
+        self.outcome = BuildResult([], [], {})
+        # Worded here, since the threads that make entries do not know how options are spelled.
+        self._permission = option("run_scripts", True)
         self._digests: dict[Path, str] = {}
 
     def update(self, entries: list[Entry]) -> list[Item]:
@@ -132,7 +138,7 @@ class Builder:
             if self.ledger.has([f"{entry.name}/{name}" for name in made.sizes]):
                 return Result(made, None, [])
         if entry.script and not self.run_scripts:
-            raise OptionError(f"it needs to run {entry.script}; if you trust that script, add --run-scripts")
+            raise OptionError(f"it needs to run {entry.script}; if you trust that script, add {self._permission}")
         with gathered_warnings() as warnings:
             made, files = make(entry, self.folder)
         return Result(replace(made, key=key), files, warnings)
@@ -170,10 +176,8 @@ class Builder:
 
 
 def _site(contents: Contents, items: list[Item]) -> Site:
-    """A site is in Chinese if its title is or, with no title, if all its trees are."""
-    all_chinese = bool(items) and all(item.made.lang == "zh" for item in items)
-    is_chinese = script([contents.title]) == "zh" if contents.title else all_chinese
-    return Site(contents.title, contents.description, contents.lang or ("zh" if is_chinese else "en"), items)
+    lang = contents.lang or site_language(contents.title, {item.made.lang for item in items})
+    return Site(contents.title, contents.description, lang, items)
 
 
 def _write_alone(files: dict[str, bytes], ledger: Ledger, is_complete: bool) -> None:

@@ -3,31 +3,27 @@
 import re
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from shutil import copyfile, copytree
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from msgspec import Struct
 
 import treeviz
-from treeviz.api.drawing import export
-from treeviz.api.subjects import Request, request
+from treeviz.api.publishing import TREES, edition, first_pages
 from treeviz.errors import OptionError, OutputError
-from treeviz.exporters.pdf import compiled
-from treeviz.figure.content import StyledTree
-from treeviz.learn.plan import NAMES
+from treeviz.options.naming import member_pair
 from treeviz.publish import commands
-from treeviz.publish.entries import COMPARING, EXPLAINING, Entry
-from treeviz.publish.sources import located
-from treeviz.wording import numbers
-from treeviz.wording.nodes import printable
+from treeviz.publish.entries import Entry
+from treeviz.publish.sources import DRAWING, Source, located
 
-FORMATS = ("svg", "pdf", "png", "dot", "json", "txt", "html")
-SHEETS, MOST_SHEETS, SHEET_DPI = "first-pages.png", 2, 120
+# In the order of an entry's downloads.
+FORMATS = list(dict.fromkeys(["svg", "pdf", "png", "dot", "json", "txt", *(name for name in TREES if name != "gv")]))
+SHEETS, MOST_SHEETS = "first-pages.png", 2
 SCRIPT_SECONDS = 600
-REPORT_ONLY = EXPLAINING | COMPARING | {"weights"}
 # Pixels to a point, at which a figure's 8 pt text reads well on a screen.
 SCREEN_SCALE = 1.6
 
@@ -58,78 +54,60 @@ def make(entry: Entry, folder: Path) -> tuple[BuiltEntry, dict[str, bytes]]:
     made = BuiltEntry()
     with _prepared(entry, folder) as base:
         files = (_drawn if entry.figure else _report if entry.explain or entry.compare else _tree)(entry, base, made)
-    made.downloads = [name for name in files if Path(name).stem == entry.name]
+    made.downloads = [name for name in files if Path(name).stem == entry.name and name != SHEETS]
     if made.pages:
         made.picture = made.bitmap = SHEETS
-        files[SHEETS] = sheets = _sheets(files[f"{entry.name}.pdf"], min(made.pages, MOST_SHEETS))
+        sheets = files[SHEETS]
         made.size = (int.from_bytes(sheets[16:20]), int.from_bytes(sheets[20:24]))
     else:
         made.picture, made.bitmap = f"{entry.name}.svg", f"{entry.name}.png"
         made.size = _svg_size(files[made.picture])
     output = None if entry.figure else f"{entry.name}.pdf" if made.pages else made.picture
     script = (folder / entry.script).read_text("utf-8-sig", "replace") if entry.script else ""
-    made.shell, made.python = commands.shell(entry, output), commands.python(entry, output, script)
+    made.shell, made.python = commands.shell(entry, output), commands.python(entry, folder, output, script)
     made.sizes = {name: len(data) for name, data in files.items()}
     return made, files
 
 
 def _tree(entry: Entry, base: Path, made: BuiltEntry) -> dict[str, bytes]:
-    asked = entry.sources[0].request(base)
-    exported = {kind: export(asked, kind) for kind in FORMATS}
-    if exported["svg"].folded and not exported["pdf"].folded:
-        made.pages = _page_count(exported["pdf"].data)
+    (source,) = entry.sources
+    options = located(source.rendering(base, FORMATS), base) | {"defaults": entry.defaults}
+    own = _edition(source.opened(base), FORMATS, options, made)
+    files = {f"{entry.name}.{kind}": exported.data for kind, exported in own.items()}
+    if own["svg"].folded and not own["pdf"].folded:
+        files[SHEETS], made.pages = first_pages(own["pdf"].data, MOST_SHEETS)
     made.explorers = [f"{entry.name}.html"]
-    _describe(asked.trees[0], made)
-    return {f"{entry.name}.{kind}": own.data for kind, own in exported.items()}
-
-
-def _report(entry: Entry, base: Path, made: BuiltEntry) -> dict[str, bytes]:
-    trees = [source.fit(base) if source.is_table else base / source.path for source in entry.sources]
-    options = located(entry.report_options, base)
-    report = treeviz.explain(trees[0], **options) if entry.explain else treeviz.compare(trees[0], trees[1], **options)
-    files = {f"{entry.name}.{kind}": report.export(kind) for kind in report.formats}
-    if entry.explain:
-        made.pages = _page_count(files[f"{entry.name}.pdf"])
-    for number, asked in enumerate(_requests(trees, options), 1):
-        made.explorers.append(f"tree.{number}.html")
-        files[made.explorers[-1]] = export(asked, "html").data
-        _describe(asked.trees[0], made)
     return files
 
 
-def _requests(trees: Sequence[object], options: dict[str, object]) -> Iterator[Request]:
-    """Each tree of a report by itself, in the report's style."""
-    own = {key: value for key, value in options.items() if key not in REPORT_ONLY}
-    picked = own.pop("tree", None)
-    members = picked.split(",") if isinstance(picked, str) else picked if isinstance(picked, list) else [picked]
-    for index, tree in enumerate(trees):
-        yield request(tree, tree=members[index % len(members)], **own)
+def _report(entry: Entry, base: Path, made: BuiltEntry) -> dict[str, bytes]:
+    trees, options = [source.opened(base) for source in entry.sources], located(entry.report_options, base)
+    report = treeviz.explain(trees[0], **options) if entry.explain else treeviz.compare(trees[0], trees[1], **options)
+    files = {f"{entry.name}.{kind}": report.export(kind) for kind in report.formats}
+    if entry.explain:
+        files[SHEETS], made.pages = first_pages(files[f"{entry.name}.pdf"], MOST_SHEETS)
+    # Each tree by itself, in the report's style.
+    drawing = located(Source("", bool(entry.table), entry.options).drawing, base)
+    drawing = {key: value for key, value in (drawing | options).items() if key in DRAWING}
+    for number, (tree, member) in enumerate(zip(trees, member_pair(options.get("tree")), strict=False), 1):
+        made.explorers.append(f"tree.{number}.html")
+        files[made.explorers[-1]] = _edition(tree, ["html"], drawing | {"tree": member}, made)["html"].data
+    return files
+
+
+def _edition(tree: object, formats: list[str], options: dict[str, Any], made: BuiltEntry) -> dict[str, Any]:
+    own = edition(tree, formats, options)
+    made.trees.append(own.facts)
+    made.description, made.lang = f"{made.description} {own.description}".strip(), own.lang
+    return own.files
 
 
 def _drawn(entry: Entry, base: Path, made: BuiltEntry) -> dict[str, bytes]:
     paths = {kind: base / f"{entry.figure}.{kind}" for kind in FORMATS}
     if not (paths["svg"].is_file() and paths["png"].is_file()):
         raise OutputError(f"{entry.script} did not write both {entry.figure}.svg and {entry.figure}.png")
-    made.explorers = [f"{entry.name}.html"] * paths["html"].is_file()
+    made.explorers = [f"{entry.name}.html"] if paths["html"].is_file() else []
     return {f"{entry.name}.{kind}": path.read_bytes() for kind, path in paths.items() if path.is_file()}
-
-
-def _describe(styled: StyledTree, made: BuiltEntry) -> None:
-    tree, wording = styled.tree, styled.wording
-    facts = {}
-    if tree.training:
-        facts["algorithm"] = NAMES[tree.training.algorithm]
-    elif tree.origin:
-        facts["source"] = wording.member() or printable(tree.origin.model or tree.origin.library)
-    if tree.target:
-        facts["target"] = wording.name(tree.target)
-    if tree.nodes[0].samples is not None:
-        facts["samples"] = numbers.amount(tree.nodes[0].samples)
-    facts["nodes"] = f"{len(tree.nodes):,}"
-    facts["leaves"] = f"{sum(not node.split for node in tree.nodes):,}"
-    facts["depth"] = f"{max(styled.views.depths):,}"
-    made.trees.append(facts)
-    made.description, made.lang = f"{made.description} {wording.description()}".strip(), wording.lang
 
 
 @contextmanager
@@ -161,19 +139,6 @@ def _run(script: str, folder: Path) -> None:
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit code {done.returncode}"]
         raise OutputError(f"{script} failed: {said[-1]}")
-
-
-def _sheets(pdf: bytes, count: int) -> bytes:
-    with TemporaryDirectory(prefix="treeviz-") as name:
-        Path(name, "document.pdf").write_bytes(pdf)
-        return compiled(Path(__file__).with_name("sheets.typ"), count, Path(name), format="png", ppi=SHEET_DPI)
-
-
-def _page_count(pdf: bytes) -> int:
-    """Of a PDF that Typst wrote, which has one list of pages and does not compress it."""
-    found = re.search(rb"/Type\s*/Pages\s*/Count (\d+)", pdf)
-    assert found, "Typst names the number of pages"
-    return int(found[1])
 
 
 def _svg_size(svg: bytes) -> tuple[int, int]:

@@ -1,29 +1,33 @@
 """From a file and one flat set of options to a tree, as gallery entries and the Sphinx directive give them."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock, get_ident
 from typing import Any, NamedTuple
 
-from treeviz.api.loading import NAME_KEYWORDS
-from treeviz.api.subjects import Data, Request, request
-from treeviz.api.tree import Tree
-from treeviz.learn import plan as learning
+import treeviz
+from treeviz.api.publishing import training_rows
 from treeviz.notes import LOGGER
-from treeviz.options import reading as tables
-from treeviz.options.style import Style
+from treeviz.options.declarations import Option, Options, declared
+from treeviz.options.learning import FitOptions
+from treeviz.options.reading import ReadingOptions
+from treeviz.options.values import File
 
-READING = frozenset(tables.KEYWORDS)
-LEARNING = frozenset({*learning.KEYWORDS, "target", "task", "weights", "validation"})
-NAMING = NAME_KEYWORDS | {"tree"}
-DRAWING = frozenset({*Style.__struct_fields__, "style", "row", "data"})
+
+def file_options(*functions: Any) -> dict[str, Option]:
+    """The options of these functions that a gallery.toml or a directive can give."""
+    arguments = ("table", "source", "first", "second", "output", "format")
+    found = {name: about for function in functions for name, about in declared(function).items()}
+    return {name: about for name, about in found.items() if about.value and name not in arguments}
+
+
+FITTING, DRAWING = declared(FitOptions), file_options(treeviz.render)
+# Those that only a table has a use for.
+LEARNING = FITTING.keys() - DRAWING.keys()
 # The options that name a file. A font may instead be the name of an installed one.
-FILES = ("data", "validation", "style", "font")
-
-Options = Mapping[str, Any]
-
+FILES = [*(name for name, about in (FITTING | DRAWING).items() if isinstance(about.value, File)), "font"]
 _FILTERS = Lock()
 
 
@@ -37,7 +41,7 @@ class Source(NamedTuple):
     @property
     def fitting(self) -> dict[str, Any]:
         """The keywords of `fit`. As in `treeviz fit`, `max_depth` limits the learning of a table's tree."""
-        return {key: value for key, value in self.options.items() if self.is_table and key in LEARNING | READING}
+        return {key: value for key, value in self.options.items() if self.is_table and key in FITTING}
 
     @property
     def drawing(self) -> dict[str, Any]:
@@ -45,23 +49,23 @@ class Source(NamedTuple):
 
     @property
     def reading(self) -> dict[str, Any]:
-        return {key: value for key, value in self.options.items() if key in READING}
+        return {key: value for key, value in self.options.items() if key in declared(ReadingOptions)}
 
     def files(self, folder: Path) -> list[str]:
         return [self.path, *named_files(self.options, folder).values()]
 
-    def fit(self, folder: Path) -> Tree:
-        from treeviz.api.fitting import fit
+    def opened(self, folder: Path) -> object:
+        """The model, or the tree that is learned from the table. Files are looked for from `folder`."""
+        return treeviz.fit(folder / self.path, **located(self.fitting, folder)) if self.is_table else folder / self.path
 
-        return fit(folder / self.path, **located(self.fitting, folder))
-
-    def request(self, folder: Path, **defaults: Any) -> Request:
-        """What to draw. Files are looked for from `folder`."""
-        options = defaults | located(self.drawing, folder)
+    def rendering(self, folder: Path, formats: Iterable[str]) -> dict[str, Any]:
+        """The keywords of `render` for these formats, with files named from `folder`."""
         if not self.is_table:
-            return request(folder / self.path, **options)
-        own = Data(folder / self.path, reading=self.reading, is_training=True)
-        return request(self.fit(folder), **(options | self.reading if "data" in options else options | {"data": own}))
+            return self.drawing
+        if "data" in self.drawing:
+            return self.drawing | self.reading
+        shows_rows = training_rows(self.path, self.fitting, located(self.drawing, folder), formats)
+        return self.drawing | {"data": self.path} | self.reading if shows_rows else self.drawing
 
 
 def named_files(options: Options, folder: Path) -> dict[str, str]:

@@ -6,6 +6,7 @@ the one that a builder needs, so this extension keeps no state for parallel buil
 
 import os
 from collections.abc import Callable
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, ClassVar
@@ -20,64 +21,34 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import ExtensionMetadata
 
 import treeviz
-from treeviz.api.drawing import export
-from treeviz.api.outputs import picture
-from treeviz.api.subjects import Request
-from treeviz.errors import OptionError, TreevizError
-from treeviz.figure.compose import compose
-from treeviz.figure.scene import Figure
-from treeviz.figure.space import COLUMN_MARGIN, Space, given_space
+from treeviz.api.publishing import TABLES, edition
+from treeviz.errors import TreevizError
 from treeviz.files import write_file
-from treeviz.options.style import MM
-from treeviz.publish.sources import DRAWING, LEARNING, NAMING, READING, Source, gathered_warnings, named_files
+from treeviz.options.spelling import flag, speaking
+from treeviz.options.values import Switch, Value
+from treeviz.publish.sources import DRAWING, FILES, FITTING, LEARNING, Source, gathered_warnings, located, named_files
 
 LOGGER = logging.getLogger(__name__)
-
-# With no size given, a figure fits the text of an A4 or letter page, so that LaTeX has no need to shrink it.
-TEXT_AREA = Space(158 * MM, 200 * MM, COLUMN_MARGIN)
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".arff")
 # Each format, and the builders that get it.
 FORMATS = {"svg": "not latex", "pdf": "latex"}
-
-
-def _switch(text: str | None) -> bool:
-    return directives.choice(text or "yes", ("yes", "true", "on", "no", "false", "off")) in ("yes", "true", "on")
-
-
-def _list(text: str | None) -> list[str]:
-    """One a line or, on a single line, parted by commas."""
-    lines = directives.unchanged_required(text).strip().splitlines()
-    return [one.strip() for one in (lines if lines[1:] else lines[0].split(","))]
-
-
-def _pairs(texts: list[str]) -> dict[str, str]:
-    if not all("=" in text for text in texts):
-        raise ValueError("give NAME=VALUE pairs")
-    return {name.strip(): value.strip() for name, _, value in (text.rpartition("=") for text in texts)}
-
-
-def _class_weight(text: str | None) -> str | dict[str, float]:
-    return text if text == "balanced" else {name: float(value) for name, value in _pairs(_list(text)).items()}
-
-
-def _categories(text: str | None) -> dict[str, list[str]]:
-    return {name: _list(names) for name, names in _pairs(directives.unchanged_required(text).splitlines()).items()}
-
-
-KINDS: dict[Callable[[Any], Any], str] = {
-    int: "max_depth max_leaves seed skip root digits output_index",
-    float: "min_leaf min_share min_gain confidence",
-    _switch: "prune header percentages node_ids legend path_only transparent",
-    _list: "categorical numeric ignore names missing colors rename row feature_names class_names",
-    _class_weight: "class_weight",
-    _categories: "categories",
-    (lambda text: text if text == "cv" else float(text)): "alpha",
-}
 # Those that mean nothing for a figure in a document are left out.
-OPTIONS = dict.fromkeys(
-    (LEARNING | READING | NAMING | DRAWING) - {"cv", "threads", "dpi", "pages"}, directives.unchanged_required
-) | {key: kind for kind, keys in KINDS.items() for key in keys.split()}
-OPPOSITES = {"no-prune": "prune", "no-legend": "legend", "no-header": "header"}
+OPTIONS = {
+    name: about.value
+    for name, about in (FITTING | DRAWING).items()
+    if about.value and name not in ("cv", "threads", "dpi", "pages")
+}
+OPPOSITES = {flag(name, False): name for name, value in OPTIONS.items() if isinstance(value, Switch)}
+
+
+def _parsed(name: str, value: Value, text: str | None) -> Any:
+    """What a flag would repeat stands one a line or, on a single line, is parted by commas."""
+    if isinstance(value, Switch):
+        return directives.choice(text or "yes", ("yes", "true", "on", "no", "false", "off")) in ("yes", "true", "on")
+    texts = [directives.unchanged_required(text).strip()]
+    if value.repeats:
+        texts = texts[0].splitlines() if "\n" in texts[0] or "," in value.metavar else texts[0].split(",")
+    with speaking("sphinx"):
+        return value.parse(name, [one.strip() for one in texts])
 
 
 class TreeDirective(SphinxDirective):
@@ -85,7 +56,7 @@ class TreeDirective(SphinxDirective):
     final_argument_whitespace = True
     has_content = True
     option_spec: ClassVar[dict[str, Callable[[Any], Any]]] = {
-        **{key.replace("_", "-"): kind for key, kind in OPTIONS.items()},
+        **{flag(name): partial(_parsed, name, value) for name, value in OPTIONS.items()},
         **dict.fromkeys([*OPPOSITES, "table"], directives.flag),
         **dict.fromkeys(("caption", "alt", "name"), directives.unchanged_required),
         "align": lambda text: directives.choice(text, ("left", "center", "right")),
@@ -94,18 +65,20 @@ class TreeDirective(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         try:
-            with gathered_warnings() as warnings:
-                asked = self._source().request(Path(self.env.srcdir))
-                pictures, folding = _pictures(asked)
-                stem = self._store(pictures)
+            with speaking("sphinx"), gathered_warnings() as warnings:
+                source, top = self._source(), Path(self.env.srcdir)
+                options = located(source.rendering(top, FORMATS), top) | {"pages": False}
+                options["defaults"] = [name for name in options if flag(name) not in self.options]
+                drawn = edition(source.opened(top), FORMATS, options, in_text=True)
+                stem = self._store({kind: own.data for kind, own in drawn.files.items()})
         except TreevizError as error:
             raise self.error(f"treeviz: {error}") from None
         for warning in warnings:
             LOGGER.warning("treeviz: %s", warning, location=self.get_location(), type="treeviz")
-        if folding:
-            LOGGER.info("treeviz: %s", folding, location=self.get_location())
+        if drawn.files["svg"].folded:
+            LOGGER.info("treeviz: %s", drawn.files["svg"].summary, location=self.get_location())
         uri = Path(os.path.relpath(stem, self.env.doc2path(self.env.docname).parent)).as_posix()
-        alt = self.options.get("alt") or asked.trees[0].wording.description()
+        alt = self.options.get("alt") or drawn.description
         # Not one image named "stem.*": Sphinx finds no file for that if the project's path has a bracket in it.
         images = [addnodes.only("", nodes.image(uri=f"{uri}.{kind}", alt=alt), expr=by) for kind, by in FORMATS.items()]
         figure = nodes.figure("", *images, align=self.options.get("align", "center"))
@@ -122,15 +95,16 @@ class TreeDirective(SphinxDirective):
         """Files are named as for an image: from the document, or from the top of the project after a slash."""
         own = {key.replace("-", "_"): value for key, value in self.options.items()}
         own = {key: value for key, value in own.items() if key in OPTIONS}
-        own |= {key: False for flag, key in OPPOSITES.items() if flag in self.options}
-        for key in own.keys() & {"data", "validation", "style", "font"}:
+        own |= {key: False for field, key in OPPOSITES.items() if field in self.options}
+        for key in own.keys() & FILES:
             path = self.env.relfn2path(own[key])[1]
             own[key] = path if key != "font" or Path(path).is_file() else own[key]
         path = self.env.relfn2path(self.arguments[0])[1]
-        learning = LEARNING - NAMING - DRAWING
-        is_table = path.lower().endswith(TABLE_SUFFIXES) or "table" in self.options or bool(own.keys() & learning)
+        is_table = (
+            Path(path).suffix.lower()[1:] in (*TABLES, "data") or "table" in self.options or bool(own.keys() & LEARNING)
+        )
         usual = {key.replace("-", "_"): value for key, value in self.config.treeviz_options.items()}
-        options = {key: value for key, value in usual.items() if is_table or key not in learning} | own
+        options = {key: value for key, value in usual.items() if is_table or key not in LEARNING} | own
         # Noted before they are read, so that mending a bad file rebuilds the page too.
         top = Path(self.env.srcdir)
         for name in (path, *named_files(options, top).values()):
@@ -146,21 +120,6 @@ class TreeDirective(SphinxDirective):
             if not (path := stem.with_suffix(f".{kind}")).exists():
                 write_file(path, data)
         return stem
-
-
-def _pictures(asked: Request) -> tuple[dict[str, bytes], str | None]:
-    """The file of each format and, if nodes had to be folded, a line on that."""
-    styled, *others = asked.trees
-    if others:
-        raise OptionError("a figure holds one tree; give :tree: one number")
-    if asked.style.engine != "native":
-        made = {kind: export(asked, kind) for kind in FORMATS}
-        return {kind: own.data for kind, own in made.items()}, made["svg"].summary if made["svg"].folded else None
-    composed = compose(styled, space=given_space(asked.style) or TEXT_AREA)
-    figure = Figure(composed.pages, styled.fonts, styled.wording.description())
-    return {
-        kind: picture(figure, kind, asked.style.dpi) for kind in FORMATS
-    }, composed.summary if composed.folded else None
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:

@@ -15,7 +15,7 @@ from treeviz.options.spelling import option
 from treeviz.tables import numbers
 from treeviz.tables.categories import as_categories
 from treeviz.tables.dates import date_in, days, is_date
-from treeviz.tables.raw import RawColumn, RawTable, brief, option_with, text_of
+from treeviz.tables.raw import RawColumn, RawTable, brief, text_of
 from treeviz.tables.table import MISSING, Column, Kind
 from treeviz.tables.text import MISSING_MARKERS, tidy
 
@@ -84,7 +84,7 @@ class ColumnTyper:
             row = int(infinite.argmax())
             raise TableError(
                 f"{self.table.where(raw, row)} is infinite; mend it, or read it as missing with "
-                f"{option_with('missing', raw.text_at(row))}"
+                f"{option('missing', raw.text_at(row))}"
             )
         return Column(column.name, column.kind, values)
 
@@ -203,7 +203,7 @@ class ColumnTyper:
         # Levels such as 2, 4 and "more"; or references, some of which have no letter in them.
         levels = kinds <= numbers.FEW_NUMBERS and word_rows >= 3 * word_kinds and whole
         if word_rows < PLANNED_SHARE * (rows + word_rows) or not (levels or word_kinds > MANY_WORDS):
-            raise self._stray(raw, measures, f", or keep it as typed with {option_with('categorical', tidy(raw.name))}")
+            raise self._stray(raw, measures, f", or keep it as typed with {option('categorical', tidy(raw.name))}")
         word = brief(raw.texts[measures.words.argmax()])
         warn(
             f"read {name} as categories, since it mixes numbers with words such as {word}; "
@@ -214,12 +214,10 @@ class ColumnTyper:
     def _stray(self, raw: RawColumn, measures: Measures, other_mend: str) -> TableError:
         row = _first_row(raw, measures.words)
         what = "a date" if measures.kind == "date" else "a number"
-        lenient = (
-            f" ({option_with('numeric', tidy(raw.name))} does so for every word)" if measures.kind != "date" else ""
-        )
+        lenient = f" ({option('numeric', tidy(raw.name))} does so for every word)" if measures.kind != "date" else ""
         return TableError(
             f"{self._cell(raw, row)} is not {what}; mend it, read it as missing with "
-            f"{option_with('missing', raw.text_at(row))}{lenient}{other_mend}"
+            f"{option('missing', raw.text_at(row))}{lenient}{other_mend}"
         )
 
     def _column(self, raw: RawColumn, measures: Measures) -> Column:

@@ -18,7 +18,7 @@ from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.frames import from_values
 from treeviz.tables.limits import MAX_CATEGORIES, MAX_LABEL
 from treeviz.tables.names import Names
-from treeviz.tables.raw import RawColumn, RawTable, auto_name, brief, option_with
+from treeviz.tables.raw import RawColumn, RawTable, auto_name, brief
 from treeviz.tables.sources import open_table
 from treeviz.tables.table import MISSING, Column, Examples, Table
 from treeviz.tables.targets import as_target, without_target
@@ -87,7 +87,7 @@ class _Columns:
 
 
 def _leave_out(name: str, keyword: str) -> None:
-    warn(f"left out {brief(name)}, which has a different value in every row; {option_with(keyword, name)} keeps it")
+    warn(f"left out {brief(name)}, which has a different value in every row; {option(keyword, name)} keeps it")
 
 
 def read_table(table: Any, reading: Reading = DEFAULT) -> Table:

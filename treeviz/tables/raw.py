@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.errors import TableError
-from treeviz.options.spelling import option
 from treeviz.tables.dates import DAY, EPOCH
 from treeviz.tables.numbers import decimal_mark
 from treeviz.tables.table import MISSING, Kind
@@ -116,12 +115,6 @@ def auto_name(position: int) -> str:
 def brief(text: str) -> str:
     """Quoted for a message, and cut short."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def option_with(name: str, text: str) -> str:
-    """An option set to some of the table's text, which is always quoted: `numeric='ID'`, or `--numeric 'ID'`."""
-    spelled = option(name, ...)
-    return spelled.replace("...", brief(text)) if spelled.endswith("...") else f"{spelled} {brief(text)}"
 
 
 def text_of(cell: object) -> str:

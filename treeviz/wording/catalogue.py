@@ -18,10 +18,6 @@ SCORE_TERMS = {
 }
 
 
-def languages() -> list[str]:
-    return sorted(path.stem for path in FOLDER.glob("*.toml"))
-
-
 def language_for(script: str) -> str:
     """The language that goes with names in this script, or English if there are no words in it."""
     return script if (FOLDER / f"{script}.toml").exists() else "en"

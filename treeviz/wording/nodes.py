@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from treeviz.errors import listing
 from treeviz.model import stats
 from treeviz.model.splits import Categories, Threshold
 from treeviz.model.tree import Node, Tree
-from treeviz.notes import warn
 from treeviz.options.style import STATISTICS, Style
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.conditions import branch_texts
@@ -66,7 +64,6 @@ class Wording:
     def __init__(self, tree: Tree, style: Style | None = None, row: Mapping[str, float] | None = None) -> None:
         self.tree, self.style, self._row = tree, style or Style(), row or {}
         self.features = tree.features_by_name()
-        self._check_renames()
         self.script = script(map(self.name, own_names(tree)))
         self.lang = self.style.lang or catalogue.language_for(self.script)
         self.words = catalogue.words(self.lang, "terms", "figure")
@@ -194,11 +191,3 @@ class Wording:
         for key, value in measures.items():
             if value is not None:
                 yield key, self.measure(value)
-
-    def _check_renames(self) -> None:
-        if self.style.rename:
-            names = [name for name in own_names(self.tree) if name]
-            known = {*names, *(category for feature in self.tree.features for category in feature.categories)}
-            # One style file serves many trees, so only a list that matches nothing at all is a mistake.
-            if not known & self.style.rename.keys():
-                warn(f"Nothing was renamed: the tree has no {listing(self.style.rename)}, only {listing(names)}.")

@@ -7,7 +7,7 @@ from treeviz.exporters.pdf import compiled, pdf
 from treeviz.figure.colours import THEMES, mix
 from treeviz.figure.fonts import Fonts
 from treeviz.figure.space import paper
-from treeviz.options.style import MM
+from treeviz.options.values import MM
 from treeviz.reports.document import Document, Picture
 
 TEMPLATE = Path(__file__).with_name("document.typ")

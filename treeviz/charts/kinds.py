@@ -1,0 +1,141 @@
+"""The kinds of chart: what each shows, the options that it takes, and how its numbers are found.
+
+Each kind imports what it needs when it is built, since `treeviz --help` reads this list.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from treeviz.errors import ModelError, OptionError, listing
+from treeviz.importers.opening import check_node
+from treeviz.model.tree import Tree
+from treeviz.options.declarations import Options
+from treeviz.options.spelling import option
+
+if TYPE_CHECKING:
+    from treeviz.analysis.audit import SplitAudit
+    from treeviz.analysis.candidates import Working
+    from treeviz.charts.canvas import Painter
+    from treeviz.dataset.dataset import Dataset
+
+TOP, MOST_TOP = 20, 200
+# The tree with the statistics that the chart shows, and what draws it.
+Built = tuple[Tree, "Painter"]
+
+
+class ChartKind(NamedTuple):
+    summary: str
+    build: Callable[[Tree, Options], Built]
+    # Of the options that only some kinds take.
+    options: tuple[str, ...]
+
+
+def _dataset(tree: Tree, options: Options) -> "Dataset":
+    from treeviz.dataset.dataset import Dataset
+
+    if options.get("data") is None:
+        raise OptionError(f"this chart needs rows: add {option('data', 'TABLE')}")
+    return Dataset([tree], options)
+
+
+def _at_node(tree: Tree, options: Options) -> "tuple[SplitAudit, int, Working]":
+    from treeviz.analysis.working import examine, ranked
+
+    node, audit = check_node(tree, options.get("node", 0)), _dataset(tree, options).audit(tree)
+    for rows in audit.rows_at({node}):
+        working = examine(audit.scorer, rows)
+        if not ranked(working, False):
+            raise OptionError(f"no column parts the rows at node {node}, so there is nothing to chart; pick another")
+        return audit, node, working
+    raise OptionError(f"no row of the table reaches node {node}; pick another with {option('node', ...)}")
+
+
+def _candidates(tree: Tree, options: Options) -> Built:
+    from treeviz.charts.gains import CandidateBars
+
+    audit, node, working = _at_node(tree, options)
+    return audit.counted, CandidateBars(audit, node, working, options.get("top", TOP))
+
+
+def _thresholds(tree: Tree, options: Options) -> Built:
+    from treeviz.charts.gains import ThresholdCurve
+    from treeviz.tables.names import Names
+
+    audit, node, working = _at_node(tree, options)
+    kinds, split = tree.features_by_name(), tree.nodes[node].split
+    numeric = {one.feature: one for one in working.candidates if kinds[one.feature].kind != "categorical"}
+    if not numeric:
+        raise OptionError("the tree has no numeric column, so there are no thresholds; try the candidates chart")
+    if "feature" in options:
+        name = list(kinds)[Names(list(kinds), "the tree").require(options["feature"], f" (in {option('feature')})")]
+    else:
+        best = max(numeric.values(), key=lambda one: one.gain or 0.0)
+        name = split.feature if split and split.feature in numeric else best.feature
+    if name not in numeric:
+        raise OptionError(f"{name!r} is not a numeric column of the table; those are {listing(numeric)}")
+    if not (painter := ThresholdCurve(audit, node, numeric[name])).cuts:
+        raise OptionError(f"{name!r} has only one value at node {node}; pick another with {option('feature', ...)}")
+    return audit.counted, painter
+
+
+def _confusion(tree: Tree, options: Options) -> Built:
+    from treeviz.analysis.scores import Scores
+    from treeviz.charts.confusion import ConfusionGrid
+
+    if tree.task == "regression":
+        raise ModelError("a regression tree has no confusion matrix; score gives its RMSE, MAE and R²")
+    scores = given if isinstance(given := options.get("data"), Scores) else _dataset(tree, options).scores(tree)
+    if scores.classes[: len(tree.classes)] != tree.classes:
+        raise OptionError("these scores are not this tree's: their classes differ; pass the table instead")
+    return tree, ConfusionGrid(scores, options.get("top", TOP))
+
+
+def _importances(tree: Tree, options: Options) -> Built:
+    from treeviz.charts.importances import ImportanceBars
+
+    if not tree.nodes[0].split:
+        raise ModelError("the tree is a single leaf, so no feature has any importance")
+    counted = tree if options.get("data") is None else _dataset(tree, options).counted(tree)
+    return counted, ImportanceBars(counted, options.get("top", TOP))
+
+
+def _pruning(tree: Tree, options: Options) -> Built:
+    from treeviz.analysis.training_run import TrainingRun
+    from treeviz.charts.pruning import PruningLines
+    from treeviz.dataset.dataset import read_validation
+    from treeviz.learn.plan import asked_for
+
+    if tree.training is None:
+        raise ModelError("a pruning curve learns the tree again, so it needs one that treeviz fitted, not an import")
+    if (tree.training.pruning == "reduced-error") != ("validation" in options):
+        why = f"this one was not, so use {option('cv', ...)}" if "validation" in options else "add that table"
+        raise OptionError(f"{option('validation')} is for a tree that was pruned on a validation table; {why}")
+    audit = _dataset(tree, options).audit(tree)
+    asked = replace(asked_for(tree.training), **{name: options[name] for name in ("cv", "seed") if name in options})
+    if audit.standing == "training":
+        # Other folds must not choose another alpha, or the curve would mark another tree.
+        asked = replace(asked, alpha=tree.training.alpha)
+    run = TrainingRun(audit.examples, asked, tree.training.weights, read_validation(options))
+    return audit.counted, PruningLines(run.pruning_curve(), audit.standing == "training")
+
+
+KindName = Literal["candidates", "thresholds", "confusion", "importances", "pruning"]
+KINDS = {
+    "candidates": ChartKind("each column's gain and gain ratio at a node", _candidates, ("node", "top", "weights")),
+    "thresholds": ChartKind(
+        "gain against threshold, for a numeric column at a node", _thresholds, ("node", "feature", "weights")
+    ),
+    "confusion": ChartKind("true classes against predicted ones", _confusion, ("top",)),
+    "importances": ChartKind("each feature's share of the impurity removed", _importances, ("top",)),
+    "pruning": ChartKind(
+        "training and held-out error against tree size", _pruning, ("cv", "seed", "validation", "weights")
+    ),
+}
+
+
+def check_options(kind: str, options: Options) -> None:
+    for name in options:
+        takers = [other for other, own in KINDS.items() if name in own.options]
+        if takers and kind not in takers:
+            raise OptionError(f"{option(name)} does not apply to the {kind} chart, only to {listing(takers)}")

@@ -1,0 +1,238 @@
+"""The commands. Each calls the public function of its name, and prints or saves the result."""
+
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+import treeviz
+from treeviz import notes
+from treeviz.cli.flags import Declared, DeclaredCommand
+from treeviz.errors import OptionError
+from treeviz.files import refuse_overwrite
+from treeviz.options.declarations import Option, checked, declared, warn_unused
+from treeviz.options.spelling import option
+from treeviz.options.values import Repeated, Value
+
+COMMANDS: dict[str, DeclaredCommand] = {}
+
+
+def command(summary: str, arguments: str, options: Declared) -> Callable[[Callable[..., int | None]], None]:
+    def register(run: Callable[..., int | None]) -> None:
+        COMMANDS[run.__name__] = DeclaredCommand(run, summary, arguments, options)
+
+    return register
+
+
+def _saving(formats: str) -> dict[str, Option]:
+    """The flags that save a report, which has the list of formats of this name."""
+    from treeviz.api import publishing
+
+    text = f"A file to write, in place of printing: {publishing.extensions(getattr(publishing, formats))}."
+    return {"output": Option(text, Repeated("FILE")), "format": declared(treeviz.render)["format"]}
+
+
+def _deliver(make: Callable[..., Any], formats: Collection[str], options: dict[str, Any]) -> Any:
+    """Save the report that `make` gives, or else print it. A bad output is refused before any slow work."""
+    from treeviz.api.publishing import STANDARD_OUTPUT, formats_of
+
+    outputs = options.pop("output", [STANDARD_OUTPUT])
+    format = options.pop("format", "txt" if outputs == [STANDARD_OUTPUT] else None)
+    named = dict(formats_of(outputs, format, formats))
+    (report := make(**options)).save(
+        outputs, format if set(named.values()) & {str(format).lower().lstrip(".")} else None
+    )
+    return report
+
+
+@command(
+    "Show a table's columns, classes and gains.", "table", lambda: _saving("DOCUMENTS") | declared(treeviz.describe)
+)
+def data(**options: Any) -> None:
+    """Show TABLE as it is understood: first rows, column types, missing cells, classes, and gains at the root.
+
+    \b
+    treeviz data table.csv --target play
+    """
+    from treeviz.api.publishing import DOCUMENTS
+
+    _deliver(treeviz.describe, DOCUMENTS, options)
+
+
+def _figure_options() -> dict[str, Option]:
+    """Those of `render` that a tree fresh from `fit` has a use for."""
+    unused = {*declared(treeviz.fit), "source", "data", "tree", "output_index"}
+    return {name: about for name, about in declared(treeviz.render).items() if name not in unused}
+
+
+@command("Learn a tree from a table.", "table", lambda: declared(treeviz.fit) | _figure_options())
+def fit(table: str, **options: Any) -> None:
+    """Learn a tree from TABLE, and print it, or save it as a model (.json) or a figure with -o.
+
+    \b
+    treeviz fit table.csv --target play --algorithm id3 -o model.json -o tree.pdf
+    """
+    from treeviz.api.publishing import STANDARD_OUTPUT, TREES, formats_of, training_rows
+
+    figure = {name: options.pop(name) for name in _figure_options() if name in options}
+    if is_printed := "output" not in figure:
+        figure = {"output": [STANDARD_OUTPUT], "format": "txt"} | figure
+    # A bad output or style is refused before any slow work.
+    formats = [name for _, name in formats_of(figure["output"], figure.get("format"), TREES)]
+    refuse_overwrite([path for path in figure["output"] if path != STANDARD_OUTPUT], [table, options.get("validation")])
+    rows = training_rows(table, options, checked(treeviz.render, figure), formats)
+    tree = treeviz.fit(table, **options)
+    if not is_printed:
+        notes.note(tree.summary())
+    treeviz.render(tree, **figure, **rows)
+    if tree.cv:
+        click.echo(str(tree.cv), err=not is_printed and STANDARD_OUTPUT in figure["output"])
+
+
+@command("Draw a model as PDF, PNG, SVG, HTML or DOT.", "source", lambda: declared(treeviz.render))
+def render(source: str, **options: Any) -> None:
+    """Draw MODEL: a model.json, or a tree saved by XGBoost, LightGBM or Spark, a nested dict or a DOT file.
+
+    Without -o, model.json is drawn to model.pdf.
+
+    \b
+    treeviz render model.json -o tree.pdf --width 85mm
+    """
+    beside = Path(source).parent / f"{Path(source).stem or 'tree'}.{options.get('format', 'pdf')}"
+    treeviz.render(source, options.pop("output", [beside]), **options)
+
+
+@command(
+    "Print a tree as text, rules or code.",
+    "source",
+    lambda: {"output": Option("The file to write, in place of printing.", Value("FILE"))} | declared(treeviz.show),
+)
+def show(output: str = "-", **options: Any) -> None:
+    """Print the tree in MODEL: indented with its statistics, or as rules, a list, a dict, Python, SQL or Mermaid.
+
+    \b
+    treeviz show model.json --as rules --node 5
+    """
+    from treeviz.api.publishing import refuse_misleading, write_all
+
+    is_dict = str(options.get("as_")).lower() == "dict"
+    refuse_misleading(output, "show writes plain text", "txt", also=[] if is_dict else ["json"])
+    inputs = [options.get(name) for name in ("source", "data", "style")]
+    write_all({output: lambda: f"{treeviz.show(**options)}\n".encode()}, inputs)
+
+
+def _predict_options() -> Mapping[str, Option]:
+    from treeviz.api.reporting import write_predictions
+
+    return {name: about for name, about in declared(write_predictions).items() if name != "target"}
+
+
+@command("Predict a table's rows, or trace one row.", "source table?", _predict_options)
+def predict(**options: Any) -> None:
+    """Write each row's prediction, probabilities and leaf as CSV, or tell the route of one row.
+
+    \b
+    treeviz predict model.json new.csv -o predictions.csv
+    treeviz predict model.json --row Outlook=Sunny --row Humidity=High
+    """
+    from treeviz.api.reporting import write_predictions
+
+    write_predictions(**options)
+
+
+def _confusion_options() -> dict[str, Option]:
+    from treeviz.options.style import LookOptions, SizeOptions
+
+    output = declared(treeviz.chart)["output"]
+    saving = {"output": output._replace(help=f"{output.help} It shows the confusion matrix.")}
+    return saving | {"format": declared(treeviz.chart)["format"]} | declared(LookOptions) | declared(SizeOptions)
+
+
+@command(
+    "Measure how well a tree predicts a table.", "source table", lambda: declared(treeviz.score) | _confusion_options()
+)
+def score(source: str, table: str, **options: Any) -> None:
+    """Score MODEL on TABLE: accuracy, precision, recall and the confusion matrix, or RMSE, MAE and R-squared."""
+    from treeviz.options.naming import OpeningOptions
+    from treeviz.options.style import make_style
+
+    figure = {name: options.pop(name) for name in _confusion_options() if name in options}
+    opening = {name: options.pop(name) for name in declared(OpeningOptions) if name in options and name != "target"}
+    refuse_overwrite([path for path in figure.get("output", ()) if path != "-"], [source, table])
+    tree = treeviz.load(source, **opening)
+    options["lang"] = make_style(**figure).lang
+    scores = treeviz.score(tree, table, **options)
+    click.echo(str(scores), err="-" in figure.get("output", ()))
+    if "output" in figure:
+        treeviz.chart("confusion", tree, scores, **figure)
+    else:
+        warn_unused([name for name in figure if name not in ("lang", "style")], "without -o")
+
+
+@command("Show the calculation behind each split.", "source", lambda: _saving("DOCUMENTS") | declared(treeviz.explain))
+def explain(**options: Any) -> None:
+    """Work out, as a textbook would, why each split of MODEL won and why each leaf stopped.
+
+    \b
+    treeviz explain model.json --data table.csv --node 0
+    treeviz explain model.json --data table.csv -o working.pdf
+    """
+    from treeviz.api.publishing import DOCUMENTS
+
+    if "data" not in options:
+        raise OptionError(f"explain needs the rows: add {option('data', 'TABLE')}")
+    _deliver(treeviz.explain, DOCUMENTS, options)
+
+
+@command("Set two trees side by side.", "first second", lambda: _saving("COMPARISONS") | declared(treeviz.compare))
+def compare(**options: Any) -> None:
+    """Compare two models: their size, where they part and, on a table, why, and how well each does.
+
+    A picture holds the figure, .md, .tex and .txt the text, and .html both. For two members of ensembles, name
+    both: --tree 0,1.
+
+    \b
+    treeviz compare id3.json c45.json --data table.csv -o both.pdf
+    """
+    from treeviz.api.publishing import COMPARISONS
+
+    is_printed = "-" in options.get("output", ["-"])
+    comparison = _deliver(treeviz.compare, COMPARISONS, options)
+    if not is_printed:
+        click.echo(str(comparison))
+
+
+@command("Chart gains, thresholds, confusion, importances or pruning.", "kind source", lambda: declared(treeviz.chart))
+def chart(kind: str, **options: Any) -> None:
+    """Draw a chart about MODEL. Without -o it is written to KIND.pdf.
+
+    KIND is one of these. {kind}
+
+    \b
+    treeviz chart confusion model.json --data test.csv -o confusion.pdf
+    """
+    given: dict[str, Any] = {"kind": kind, "output": [f"{kind}.{options.get('format', 'pdf')}"]} | options
+    treeviz.chart(**given)
+
+
+def _gallery_options() -> Mapping[str, Option]:
+    from treeviz.publish.gallery import build
+
+    return declared(build)
+
+
+@command("Build a static site from models or a gallery.toml.", "folder", _gallery_options)
+def gallery(**options: Any) -> int:
+    """Build a site from FOLDER: from its gallery.toml if it has one, or else from every model in it.
+
+    Only what changed is rebuilt. A bad entry is reported, the others are built, and the exit code is 1.
+
+    \b
+    treeviz gallery models -o site
+    """
+    from treeviz.publish.gallery import build
+
+    if "output" not in options:
+        raise OptionError("say where to build the site: add -o SITE")
+    return 1 if build(**options).failed else 0

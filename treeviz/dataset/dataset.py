@@ -1,0 +1,174 @@
+"""A user's table, read once, as any given tree understands it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import isclose
+from typing import Any
+
+import numpy as np
+from msgspec import structs
+
+from treeviz.analysis.audit import SplitAudit, TableRelation
+from treeviz.analysis.distributions import Distributions
+from treeviz.analysis.predictions import Predictions
+from treeviz.analysis.recount import recount
+from treeviz.analysis.scores import Scores, class_scores, number_scores
+from treeviz.dataset.features import check_codes, feature_columns, open_for
+from treeviz.dataset.rows import Rows, match_rows
+from treeviz.dataset.targets import check_shared_classes
+from treeviz.errors import ModelError, TableError
+from treeviz.learn.data import prepare
+from treeviz.learn.fingerprint import fingerprint
+from treeviz.learn.learner import Validation
+from treeviz.model.routing import Columns
+from treeviz.model.tree import Tree
+from treeviz.options.declarations import Options
+from treeviz.options.reading import reading
+from treeviz.options.spelling import option
+from treeviz.tables.columns import ColumnTyper
+from treeviz.tables.frames import from_values
+from treeviz.tables.names import Names
+from treeviz.tables.table import Column, Examples
+
+
+class Dataset:
+    """The table `data` of a call's options, with its `y`, `target`, `weights` and reading options.
+
+    `trees` are those that it will be matched to, and `keep` names columns to be read as they are typed.
+    """
+
+    def __init__(self, trees: Sequence[Tree], options: Options, keep: Sequence[str] = ()) -> None:
+        self._y, self._target, self._weights = options.get("y"), options.get("target"), options.get("weights")
+        if isinstance(self._y, str):
+            self._y, self._target = None, self._target or self._y
+        self.reading = reading(**options)
+        self.raw = open_for(trees, options["data"], self._target, self.reading, keep)
+        self._names = Names(self.raw.names, self.raw.source)
+        # Each result is kept beside its tree, so that no other tree can come by the same id.
+        self._rows: dict[tuple[int, bool], tuple[Tree, Rows]] = {}
+        self._recounted: dict[int, Tree] = {}
+
+    def has_target(self, tree: Tree) -> bool:
+        """Whether there are true values. A target that was named counts as there, and is an error if it is not."""
+        if self._y is not None or self._target is not None:
+            return True
+        if tree.target and self._names.find(tree.target) is not None:
+            return True
+        return tree.target in (None, "y", "target") and len(self.raw.columns) > len(tree.features)
+
+    def rows(self, tree: Tree, labelled: bool = True) -> Rows:
+        """The columns that the tree tests and, if `labelled`, its target."""
+        if (key := (id(tree), labelled)) not in self._rows:
+            typer = ColumnTyper(self.raw, self.reading)
+            self._rows[key] = tree, match_rows(tree, typer, self._y, self._target, labelled)
+        return self._rows[key][1]
+
+    def examples(self, tree: Tree) -> Examples:
+        """The rows as the learner takes them, with every one of the tree's features that the table has."""
+        rows = self.rows(tree)
+        name = tree.target or rows.target_name or "y"
+        target = Column(name, "numeric", rows.truth)
+        if rows.classes:
+            target = Column(name, "categorical", rows.truth, tuple(map(str, rows.classes)), rows.classes)
+        features = feature_columns(tree, rows.columns, rows.places, ColumnTyper(rows.table, self.reading))
+        return Examples(features, target, self._row_weights(tree, rows))
+
+    def relation(self, tree: Tree, examples: Examples | None = None) -> TableRelation:
+        """Whether this is the table that the tree was learned from."""
+        if tree.training is None:
+            root, *_ = recounted = self.recounted(tree).nodes
+            alike = all(_close(one.samples, other.samples) for one, other in zip(tree.nodes, recounted, strict=True))
+            alike = alike and all(map(_close, tree.nodes[0].counts or (), root.counts or ()))
+            return "imported-alike" if alike and not tree.recounted else "imported"
+        try:
+            examples = examples or self.examples(tree)
+        except TableError:  # in a column that the tree does not test, which the training table did not have
+            return "other"
+        if tree.training.fingerprint != fingerprint(examples):
+            return "other"
+        weighed = prepare(replace(examples, features=()), tree.training)
+        is_alike = tree.recounted or _close(tree.nodes[0].total, weighed.total / weighed.scale)
+        return "training" if is_alike else "reweighted"
+
+    def counted(self, tree: Tree) -> Tree:
+        """The tree with the statistics of these rows, which a tree that was learned from them has already."""
+        self.rows(tree)  # a fault here is the user's to hear of
+        is_own = tree.training and not tree.recounted and self.relation(tree) != "other"
+        return tree if is_own else self.recounted(tree)
+
+    def recounted(self, tree: Tree) -> Tree:
+        """The same splits and predictions, with each of these rows counted once."""
+        if id(tree) not in self._recounted:
+            rows = self.rows(tree)
+            check_codes(tree, rows.columns)
+            check_shared_classes(tree, rows.truth, rows.classes, rows.target_name)
+            counted = recount(tree, rows.columns, rows.count, rows.truth, rows.classes)
+            target = tree.target or (rows.target_name if self._y is None else None)
+            self._recounted[id(tree)] = structs.replace(counted, target=target)
+        return self._recounted[id(tree)]
+
+    def audit(self, tree: Tree) -> SplitAudit:
+        """The tree and these rows, set up so that the learner can score the columns at any node again."""
+        examples = self.examples(tree)
+        relation = self.relation(tree, examples)
+        counted = tree if relation == "training" and not tree.recounted else self.recounted(tree)
+        return SplitAudit(tree, examples, relation, counted)
+
+    def predictions(self, tree: Tree, labelled: bool = False) -> Predictions:
+        rows = self.rows(tree, labelled)
+        return Predictions(tree, rows.columns, rows.count)
+
+    def scores(self, tree: Tree) -> Scores:
+        """How well the tree predicts these rows, each counted once."""
+        if tree.task == "score":
+            raise ModelError(
+                "this tree is one term in a booster's sum, so it has no accuracy of its own; "
+                f"render it with {option('data', ...)} to see how the rows fall through it"
+            )
+        rows, found = self.rows(tree), self.predictions(tree, labelled=True)
+        if rows.classes:
+            return class_scores(rows.truth, found.positions(), rows.classes)
+        return number_scores(rows.truth, found.values())
+
+    def distributions(self, tree: Tree) -> Distributions:
+        rows = self.rows(tree)
+        return Distributions(self.counted(tree), rows.columns, rows.truth)
+
+    def _row_weights(self, tree: Tree, rows: Rows) -> Any:
+        """Those given, or else the column that the tree was learned with, if the table has it."""
+        raw, given = self.raw, self._weights
+        if given is None:
+            given = tree.training and tree.training.weights
+            if not isinstance(given, str) or self._names.find(given) is None:
+                return None
+        if isinstance(given, str):
+            column = raw.columns[self._names.require(given, " (the weights)")]
+        else:
+            column = from_values("weights", given)
+        if len(column.values) != raw.rows:
+            raise TableError(f"weights has {len(column.values):,} values, and {raw.source} has {raw.rows:,} rows")
+        values = ColumnTyper(raw, self.reading).measured(column, "numeric").values
+        values = values if rows.kept is None else values[rows.kept]
+        if not (np.isfinite(values) & (values >= 0)).all():
+            raise TableError(f"{column.name!r} has an empty or negative cell; a weight must be a number, 0 or more")
+        return values
+
+
+def read_validation(options: Options) -> Validation | None:
+    """What reads the option `validation` for each tree that the learner prunes."""
+    if (given := options.get("validation")) is None:
+        return None
+    table, y = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
+
+    def read(tree: Tree) -> tuple[Columns, Any]:
+        try:
+            rows = Dataset([tree], {**options, "data": table, "y": y, "target": None}).rows(tree)
+        except TableError as cause:
+            raise TableError(f"in the validation table: {cause}") from cause
+        return rows.columns, rows.truth
+
+    return read
+
+
+def _close(one: float | None, other: float | None) -> bool:
+    return one is not None and other is not None and isclose(one, other, rel_tol=1e-6, abs_tol=1e-9)

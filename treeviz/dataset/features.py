@@ -1,0 +1,139 @@
+"""Which column of a table is each feature of a tree, and its values as the tree has them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treeviz.errors import TableError, listing
+from treeviz.model.routing import UNSEEN, Columns
+from treeviz.model.splits import Categories
+from treeviz.model.tree import Feature, Tree
+from treeviz.notes import note, warn
+from treeviz.options.reading import Reading
+from treeviz.options.spelling import option
+from treeviz.tables.categories import UNKNOWN, Matcher, as_categories
+from treeviz.tables.columns import ColumnTyper
+from treeviz.tables.names import Names
+from treeviz.tables.raw import RawColumn, RawTable, brief, recode
+from treeviz.tables.sources import open_table
+from treeviz.tables.table import Column
+from treeviz.tables.text import name_key
+
+# What libraries call the columns of a bare array.
+_NUMBERED = re.compile(r"(?:x|f|column_|feature[_ ]?|x\[)?(\d+)\]?", re.IGNORECASE)
+
+
+def open_for(trees: Sequence[Tree], table: Any, target: str | None, reading: Reading, keep: Sequence[str]) -> RawTable:
+    """A table read once, for `match_rows` to match to each of these trees."""
+    features = [feature for tree in trees for feature in tree.features]
+    as_text = [feature.name for feature in features if feature.kind == "categorical"]
+    expected = filter(None, [target, *(tree.target for tree in trees), *(feature.name for feature in features)])
+    raw = open_table(table, replace(reading, categorical=(*reading.categorical, *as_text, *keep)), list(expected))
+    if not raw.columns and not raw.rows:
+        raise TableError(f"{raw.source} has no rows of data")
+    names = Names(raw.names, raw.source)
+    ignored = {names.require(name, f" (in {option('ignore')})") for name in reading.ignore}
+    return replace(raw, columns=tuple(column for at, column in enumerate(raw.columns) if at not in ignored))
+
+
+def are_numbered(names: Iterable[str]) -> bool:
+    return all(_NUMBERED.fullmatch(name) for name in names)
+
+
+def feature_places(tree: Tree, tested: Sequence[Feature], raw: RawTable, goal: int | None) -> dict[str, int]:
+    """Each tested feature's column: by name where both sides have names, otherwise by position."""
+    names = Names(raw.names, raw.source)
+    own = [feature.name for feature in tree.features]
+    found = {feature.name: names.find(feature.name) for feature in tested}
+    places = {name: position for name, position in found.items() if position is not None}
+    if raw.named and len(places) == len(found):
+        return places
+    if raw.named and (places or not (are_numbered(own) or are_numbered(raw.names))):
+        lacking = [name for name in found if name not in places]
+        raise TableError(
+            f"{raw.source} has no column {listing(lacking)}, which the tree tests; its columns are {listing(raw.names)}"
+        )
+    free = [position for position in range(len(raw.columns)) if position != goal]
+    if len(free) != len(own):
+        # The table that the tree was learned from, with its target and any columns that were left out.
+        if not raw.named and all(name in raw.names for name in own):
+            unused = [column for column in raw.columns if column.name not in (*own, tree.target)]
+            if all(column.cells is not None for column in unused if raw.names.index(column.name) != goal):
+                return places
+        if len(free) != len(own) + 1 or goal is not None or (raw.lines is None and raw.columns[-1].cells is None):
+            raise TableError(
+                f"{raw.source} has {len(free)} columns, which are matched by position, and the tree has {len(own)} "
+                f"features: {listing(own)}; give just those, or name the columns with {option('names', ...)}"
+            )
+    if raw.named:
+        note(f"matched the columns of {raw.source} to the tree's features by position")
+    return dict(zip(own, free, strict=False))
+
+
+def feature_values(feature: Feature, raw: RawColumn, typer: ColumnTyper) -> NDArray[Any]:
+    if feature.kind != "categorical":
+        lenient = name_key(raw.name) in map(name_key, typer.reading.numeric)
+        return typer.measured(raw, feature.kind, lenient=lenient).values
+    raw = raw.as_cells()
+    positions = Matcher(feature.categories).positions(raw, typer.reading, typer.table.decimal or ".")
+    return recode(raw.values, [UNSEEN if position == UNKNOWN else position for position in positions])
+
+
+def feature_columns(tree: Tree, tested: Columns, places: Mapping[str, int], typer: ColumnTyper) -> tuple[Column, ...]:
+    """Every feature that the table has, tested or not."""
+    raw, names = typer.table, Names(typer.table.names, typer.table.source)
+    by_name = all(names.find(name) == place for name, place in places.items())
+    found = ((own, names.find(own.name) if by_name else places.get(own.name)) for own in tree.features)
+    return tuple(_column(own, raw.columns[at], tested.get(own.name), typer) for own, at in found if at is not None)
+
+
+def _column(feature: Feature, raw: RawColumn, values: NDArray[Any] | None, typer: ColumnTyper) -> Column:
+    """A feature under the tree's name. Categories that only the table has follow the tree's own."""
+    if feature.kind != "categorical":
+        if values is None:
+            values = feature_values(feature, raw, typer)
+        return typer.finite(raw, Column(feature.name, feature.kind, values.astype(np.float64, copy=False)))
+    if values is None:
+        return replace(as_categories(raw, typer.reading), name=feature.name)
+    if not (new := values == UNSEEN).any():
+        return Column(feature.name, "categorical", values, feature.categories)
+    others, values = as_categories(raw.take(new), replace(typer.reading, missing=())), values.copy()
+    values[new] = len(feature.categories) + others.values
+    return Column(feature.name, "categorical", values, (*feature.categories, *others.categories))
+
+
+def warn_unseen(
+    tree: Tree, tested: Sequence[Feature], columns: Columns, raw: RawTable, places: Mapping[str, int]
+) -> None:
+    unseen = {f.name: columns[f.name] == UNSEEN for f in tested if f.kind == "categorical"}
+    unseen = {name: rows for name, rows in unseen.items() if rows.any()}
+    if not unseen:
+        return
+    count = np.count_nonzero(np.logical_or.reduce(list(unseen.values())))
+    cells = [
+        f"{name} = {brief(raw.columns[places[name]].text_at(int(rows.argmax())))}" for name, rows in unseen.items()
+    ]
+    has_branch = any(
+        isinstance(node.split, Categories) and node.split.other is not None and node.split.feature in unseen
+        for node in tree.nodes
+    )
+    warn(
+        f"{count:,} {'row has' if count == 1 else 'rows have'} a category that the tree has not seen "
+        f"({', '.join(cells[:3])}); it {'takes the branch for other values' if has_branch else 'is routed as missing'}"
+    )
+
+
+def check_codes(tree: Tree, columns: Columns) -> None:
+    """A model that knows only codes would send every named category one way, and the counts would look real."""
+    for feature in tree.tested_features():
+        if feature.kind == "categorical" and all(name.isdecimal() for name in feature.categories):
+            codes = columns[feature.name]
+            if len(feature.categories) > 1 and codes.max() < 0 and (codes == UNSEEN).sum() > len(feature.categories):
+                raise TableError(
+                    f"the tree knows {feature.name!r} by the codes {listing(feature.categories, 4)}, and the table "
+                    f"has none of them; name the codes in order with {option('categories', f'{feature.name}=A,B,...')}"
+                )

@@ -1,0 +1,81 @@
+"""From a caller's source and options to the trees to draw, with their rows, path and style."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from treeviz.errors import OptionError
+from treeviz.figure.content import Emphasis, StyledTree
+from treeviz.importers.opening import open_trees
+from treeviz.model.tree import Tree
+from treeviz.options.declarations import declared, warn_unused
+from treeviz.options.reading import ReadingOptions, row_number
+from treeviz.options.spelling import option
+from treeviz.options.style import Style, make_style
+from treeviz.wording.tailoring import tailored
+
+if TYPE_CHECKING:
+    from treeviz.dataset.dataset import Dataset
+    from treeviz.model.routing import Columns
+
+
+class Request(NamedTuple):
+    # More than one only for a range of an ensemble's members. They share their fonts.
+    trees: list[StyledTree]
+    style: Style
+    dataset: "Dataset | None"
+
+    def only(self) -> StyledTree:
+        if len(self.trees) > 1:
+            picked = f"{len(self.trees)} were picked; give {option('tree')} one number"
+            raise OptionError(f"this output holds one tree, and {picked}")
+        return self.trees[0]
+
+
+def request(source: object, **options: Any) -> Request:
+    """`options` are those of `render`."""
+    style, row, dataset = make_style(**options), options.get("row"), None
+    if style.cards == "distribution" and options.get("data") is None:
+        raise OptionError(f"distribution cards show rows, so they need the table: add {option('data', 'TABLE')}")
+    if style.path_only and row is None:
+        raise OptionError(f"{option('path_only')} needs a row: add {option('row', 'COL=VALUE')}")
+    trees = open_trees(source, options)
+    if options.get("data") is not None:
+        from treeviz.dataset.dataset import Dataset
+
+        dataset = Dataset(trees, options)
+    else:
+        warn_unused([name for name in ("y", *declared(ReadingOptions)) if name in options], "without a table")
+    # A table that only supplies a row leaves the tree's own counts in place.
+    only_for_row = row_number(row) is not None and style.cards != "distribution"
+    counted = [
+        tree if not dataset or (only_for_row and tree.nodes[0].samples is not None) else dataset.counted(tree)
+        for tree in trees
+    ]
+    style = tailored(style, counted)
+    styled: list[StyledTree] = []
+    for tree, own in zip(trees, counted, strict=True):
+        emphasis = distributions = None
+        if row is not None:
+            from treeviz.dataset.one_row import given_row
+
+            emphasis = row_emphasis(tree, given_row(tree, row, dataset))
+        if dataset and style.cards == "distribution":
+            distributions = dataset.distributions(tree)
+        styled.append(StyledTree(own, style, emphasis, distributions, styled[0].fonts if styled else None))
+    return Request(styled, style, dataset)
+
+
+def row_emphasis(tree: Tree, columns: "Columns") -> Emphasis:
+    """The path of the one row in `columns`, with its values and its answer."""
+    from treeviz.analysis.paths import route
+    from treeviz.analysis.predictions import predict
+
+    found, features = route(tree, columns), tree.features_by_name()
+    values: dict[str, float | str | None] = {}
+    for split in filter(None, (tree.nodes[node].split for node in found.fractions)):
+        name, categories = split.feature, features[split.feature].categories
+        code = int(columns[name][0]) if features[name].kind == "categorical" else -1
+        values[name] = categories[code] if code >= 0 else found.numbers.get(name)
+    answer = predict(tree, columns, 1).tolist()[0]
+    if answer is None or answer != answer:
+        return Emphasis(found.fractions, values)
+    return Emphasis(found.fractions, values, str(answer) if tree.task == "classification" else answer)

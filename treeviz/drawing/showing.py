@@ -1,0 +1,47 @@
+"""A tree in one of its text forms."""
+
+from treeviz.drawing.request import request
+from treeviz.errors import OptionError
+from treeviz.exporters.formats import FORMS
+from treeviz.importers.opening import check_node
+from treeviz.options.declarations import Options, warn_unused
+from treeviz.options.spelling import option
+from treeviz.options.style import warn_inapplicable
+from treeviz.wording.nodes import Wording
+
+
+def show(source: object, form: str, node: int | None, labels: bool | None, options: Options) -> str:
+    if "max_depth" in options and form not in ("tree", "mermaid"):
+        mend = f"for a smaller {form} form, use {option('node', ...)}"
+        raise OptionError(f"{option('max_depth')} folds the tree and mermaid forms; {mend}")
+    styled = request(source, **options, root=0 if form == "rules" else node).only()
+    check_node(styled.tree, node or 0)
+    explicit = {name: value for name, value in styled.style.explicit.items() if name != "root"}
+    warn_inapplicable(explicit, [FORMS[form]], f"on the {form} form")
+    if labels is not None and form != "list":
+        warn_unused(["labels"], f"on the {form} form")
+    return _written(styled.wording, form, node, labels is not False)
+
+
+def _written(wording: Wording, form: str, node: int | None, labels: bool) -> str:
+    # Imported one by one, since generated code needs NumPy and `print(tree)` should not wait for it.
+    if form == "tree":
+        from treeviz.exporters.text.indented import indented
+
+        return indented(wording)
+    if form == "rules":
+        from treeviz.exporters.text.rules import rules_text
+
+        return rules_text(wording, node)
+    if form == "mermaid":
+        from treeviz.exporters.text.mermaid import mermaid
+
+        return mermaid(wording)
+    if form in ("list", "dict"):
+        from treeviz.exporters.text.nested import nested_dict, nested_list
+
+        return nested_list(wording, labels) if form == "list" else nested_dict(wording)
+    from treeviz.exporters.text.python import python_function
+    from treeviz.exporters.text.sql import sql_case
+
+    return (python_function if form == "python" else sql_case)(wording.tree, wording.style.root)

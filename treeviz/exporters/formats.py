@@ -1,0 +1,131 @@
+"""The formats that treeviz writes, which of them a file's name asks for, and writing several files or none."""
+
+import os
+import sys
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from treeviz.errors import OptionError
+from treeviz.files import PathLike, refuse_overwrite, write_file
+from treeviz.options.declarations import Output, warn_unused
+from treeviz.options.spelling import option
+
+if TYPE_CHECKING:
+    from treeviz.figure.scene import Figure
+
+Outputs = PathLike | Sequence[PathLike]
+STANDARD_OUTPUT = "-"
+
+
+class Format(NamedTuple):
+    output: Output
+    # Of a picture: its bytes, from a figure and a resolution. Only a format whose output is "pages" gets several.
+    paint: "Callable[[Figure, float], bytes] | None" = None
+
+
+def _pdf(figure: "Figure", dpi: float) -> bytes:
+    from treeviz.exporters.pdf import pdf
+
+    return pdf(figure)
+
+
+def _png(figure: "Figure", dpi: float) -> bytes:
+    from treeviz.exporters.pdf import png
+
+    return png(figure, dpi)
+
+
+def _svg(figure: "Figure", dpi: float) -> bytes:
+    from treeviz.exporters.svg import svg
+
+    return svg(figure).encode()
+
+
+TreeFormat = Literal["pdf", "png", "svg", "html", "dot", "gv", "json", "txt"]
+TREES = {
+    "pdf": Format("pages", _pdf),
+    "png": Format("pixels", _png),
+    "svg": Format("vector", _svg),
+    "html": Format("explorer"),
+    "dot": Format("dot"),
+    "gv": Format("dot"),
+    "json": Format("model"),
+    "txt": Format("text"),
+}
+PICTURES = {name: own for name, own in TREES.items() if own.paint}
+DOCUMENTS = {
+    "pdf": Format("typeset"),
+    "md": Format("prose"),
+    "tex": Format("prose"),
+    "html": Format("webpage"),
+    "txt": Format("prose"),
+}
+# A comparison's picture is its figure.
+COMPARISONS = PICTURES | {name: own for name, own in DOCUMENTS.items() if name not in PICTURES}
+
+TextForm = Literal["tree", "rules", "list", "dict", "python", "sql", "mermaid"]
+FORMS: dict[str, Output] = {
+    "tree": "text", "rules": "rules", "list": "list", "dict": "code", "python": "code", "sql": "code",
+    "mermaid": "mermaid",
+}  # fmt: skip
+TABLES = ("csv", "tsv", "tab", "xlsx", "xlsm", "xls", "ods", "parquet", "arff")
+# Other programs open a file by these extensions, and would find text or JSON damaged.
+NOT_TEXT = {
+    *PICTURES, *TABLES, "html", "htm", "dot", "gv", "tex", "doc", "docx", "odt", "rtf", "ppt", "pptx", "odp", "jpg",
+    "jpeg", "gif", "bmp", "webp", "tif", "tiff", "eps", "ps", "zip", "gz", "xml", "ipynb", "pkl", "joblib",
+}  # fmt: skip
+
+
+def extension(path: PathLike) -> str:
+    return Path(path).suffix.lower().lstrip(".")
+
+
+def extensions(formats: Iterable[str]) -> str:
+    return " ".join(f".{name}" for name in formats)
+
+
+def formats_of(outputs: Outputs, given: str | None, known: Collection[str]) -> list[tuple[PathLike, str]]:
+    """Each output with the format that its extension names. `given` serves one that has none."""
+    paths = [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs)
+    found = [(path, _format_of(path, given, known)) for path in paths]
+    if given and found and _format_of(STANDARD_OUTPUT, given, known) not in dict(found).values():
+        warn_unused(["format"], "where a file's extension names another")
+    return found
+
+
+def _format_of(path: PathLike, given: str | None, known: Collection[str]) -> str:
+    own = extension(path)
+    name = own if own in known or own in NOT_TEXT or not given else given.lower().lstrip(".")
+    if name in known:
+        return name
+    if path == STANDARD_OUTPUT and not given:
+        raise OptionError(f"say which format to write, with {option('format', ...)}: one of {' '.join(known)}")
+    what = f"{name!r} is not a format that can be written here" if name else f"{path} has no extension"
+    raise OptionError(f"{what}; use one of {extensions(known)}")
+
+
+def refuse_misleading(path: PathLike, content: str, usual: str, also: Collection[str] = ()) -> None:
+    """Text may be saved under any name but one that promises another format."""
+    if (own := extension(path)) != usual and (own in NOT_TEXT or own in also):
+        raise OptionError(f"{content}, so the name {path} would mislead; name a .{usual} file")
+
+
+def picture(figure: "Figure", name: str, dpi: float) -> bytes:
+    paint = PICTURES[name].paint
+    assert paint is not None
+    return paint(figure, dpi)
+
+
+def write_all(files: Mapping[PathLike, Callable[[], bytes]], inputs: Iterable[object]) -> None:
+    """Nothing is written unless every file can be made, and no input is overwritten."""
+    refuse_overwrite([path for path in files if path != STANDARD_OUTPUT], inputs)
+    for path, data in {path: make() for path, make in files.items()}.items():
+        if path != STANDARD_OUTPUT:
+            write_file(path, data)
+        elif sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):  # a console or a notebook takes text
+            sys.stdout.write(data.decode(errors="replace"))
+        else:
+            sys.stdout.flush()
+            sys.stdout.buffer.write(data)
+            sys.stdout.flush()

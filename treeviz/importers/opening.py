@@ -1,0 +1,61 @@
+"""From a caller's source and options to its trees, and to the files that must not be overwritten on the way."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from treeviz.errors import OptionError
+from treeviz.importers.importing import import_trees
+from treeviz.importers.recognise import OWN
+from treeviz.model.tree import Tree
+from treeviz.options.declarations import Options, declared
+from treeviz.options.naming import NamingOptions
+
+
+class HeldTree:
+    """A tree in a user's hands, which remembers the files that it came from."""
+
+    def __init__(self, model: Tree, inputs: Iterable[object] = ()) -> None:
+        self.model, self._inputs = model, input_files(inputs)
+
+
+def open_trees(source: object, options: Options, only_one: bool = False) -> list[Tree]:
+    """The members that `tree` picks, under the user's names. With a table at hand, `target` is a column of that."""
+    names = {name: options[name] for name in declared(NamingOptions) if options.get(name) is not None}
+    if options.get("data") is not None:
+        names.pop("target", None)
+    return import_trees(source.model if isinstance(source, HeldTree) else source, options.get("tree"), names, only_one)
+
+
+def open_tree(source: object, options: Options) -> Tree:
+    return open_trees(source, options, only_one=True)[0]
+
+
+def input_files(arguments: Iterable[object]) -> tuple[str, ...]:
+    """The files among a call's arguments, and those that its trees came from. No table is held on to."""
+    files: list[str] = []
+    for argument in arguments:
+        if isinstance(argument, HeldTree):
+            files += argument._inputs
+        elif isinstance(argument, str) and argument == "-":
+            files.append(argument)
+        elif isinstance(argument, str | os.PathLike) and os.path.isfile(argument):  # noqa: PTH113 (never raises)
+            files.append(str(Path(argument).absolute()))
+    return tuple(files)
+
+
+def inputs_of(options: Options, *sources: object) -> tuple[str, ...]:
+    return input_files([*sources, *(options.get(name) for name in ("data", "validation", "style", "font"))])
+
+
+def check_node(tree: Tree, node: int) -> int:
+    if node >= len(tree.nodes):
+        raise OptionError(f"there is no node {node}; this tree's nodes are 0 to {len(tree.nodes) - 1}")
+    return node
+
+
+def is_own_model(path: str) -> bool:
+    if not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return bool(OWN.match(file.read(100).decode("latin-1")))

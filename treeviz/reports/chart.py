@@ -1,0 +1,64 @@
+"""A chart about a tree, to print, save or plot."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from treeviz.charts.canvas import Painter, chart_figure
+from treeviz.charts.kinds import KINDS, MOST_TOP, check_options
+from treeviz.exporters.formats import PICTURES, Format, picture
+from treeviz.exporters.text.columns import aligned
+from treeviz.figure.content import StyledTree
+from treeviz.figure.scene import Figure
+from treeviz.figure.space import COLUMN_MARGIN, Space
+from treeviz.importers.opening import inputs_of, open_tree
+from treeviz.options.declarations import Options
+from treeviz.options.style import make_style, warn_inapplicable
+from treeviz.reports.report import Report
+from treeviz.wording.tailoring import tailored
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Chart(Report):
+    """A chart. It prints as a table of its numbers, and saves as a picture."""
+
+    formats: ClassVar[Mapping[str, Format]] = PICTURES
+
+    def __init__(self, styled: StyledTree, painter: Painter, inputs: Sequence[str]) -> None:
+        super().__init__(styled.style, inputs)
+        self._styled, self._painter = styled, painter
+
+    def plot(self, ax: "Axes") -> "Axes":
+        """Draw on the matplotlib Axes `ax`, fitted to their size, and return them."""
+        from treeviz.exporters.axes import draw, size_of
+
+        warn_inapplicable(self._style.explicit, ["axes"], "on Axes that have their own size")
+        # Unlike a tree, a chart is laid out afresh whenever the Axes change size.
+        draw(ax, self._filling(*size_of(ax)), self._filling, True)
+        return ax
+
+    def _filling(self, width: float, height: float) -> Figure:
+        return chart_figure(self._styled, self._painter, Space(width, height, COLUMN_MARGIN, True), fills=True)
+
+    def _export(self, name: str) -> bytes:
+        return picture(chart_figure(self._styled, self._painter), name, self._style.dpi)
+
+    def __str__(self) -> str:
+        head, *rows = self._painter.table(self._styled)
+        lines = [self._painter.description(self._styled), *aligned([head, *rows[:MOST_TOP]])]
+        if len(rows) > MOST_TOP:
+            lines.append(f"… +{len(rows) - MOST_TOP:,}")
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        from treeviz.reports.writers.html import figure_element
+
+        return figure_element(chart_figure(self._styled, self._painter))
+
+
+def chart(kind: str, source: object, options: Options) -> Chart:
+    check_options(kind, options)
+    style = make_style(**options)
+    tree, painter = KINDS[kind].build(open_tree(source, options), options)
+    return Chart(StyledTree(tree, tailored(style, [tree])), painter, inputs_of(options, source))

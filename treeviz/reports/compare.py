@@ -1,0 +1,142 @@
+"""Two trees side by side."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from msgspec.structs import replace
+
+from treeviz.analysis.comparison import Outcome, agreement, align, size
+from treeviz.analysis.paths import route
+from treeviz.charts.pair import MOST_NUMBERED, TreePair
+from treeviz.dataset.dataset import Dataset
+from treeviz.dataset.one_row import given_row
+from treeviz.drawing.request import row_emphasis
+from treeviz.errors import ModelError, OptionError
+from treeviz.exporters.formats import COMPARISONS, PICTURES, Format, picture
+from treeviz.exporters.text.routes import route_text
+from treeviz.figure.colours import class_colours
+from treeviz.figure.content import Emphasis, StyledTree
+from treeviz.importers.opening import inputs_of, open_tree
+from treeviz.learn.plan import NAMES
+from treeviz.model.tree import Tree
+from treeviz.notes import warn
+from treeviz.options.declarations import Options
+from treeviz.options.naming import member_pair
+from treeviz.options.reading import row_number
+from treeviz.options.spelling import option
+from treeviz.options.style import Style, make_style
+from treeviz.reports.document import Document, Picture
+from treeviz.reports.report import DocumentReport
+from treeviz.reports.sections.comparison import Side, comparison
+from treeviz.tables.text import name_key
+from treeviz.wording.nodes import language, printable
+from treeviz.wording.tailoring import tailored
+
+
+class Comparison(DocumentReport):
+    """Prints as text. Saves the figure as .pdf, .png or .svg, the text as .md, .tex or .txt, and both as .html."""
+
+    formats: ClassVar[Mapping[str, Format]] = COMPARISONS
+
+    def __init__(self, document: Document, inputs: Sequence[str], pair: TreePair) -> None:
+        super().__init__(document, inputs)
+        self._pair, outcome = pair, pair.outcome
+        self.labels, self.sizes = tuple(pair.labels), tuple(size(styled.tree) for styled in pair.styled_trees)
+        # The id in each tree of every node at which they part.
+        self.partings = list(pair.partings)
+        self.scores = outcome.scores if outcome else None
+        self.agreement = outcome.agreed / outcome.rows if outcome else None
+
+    def _export(self, name: str) -> bytes:
+        if name not in PICTURES:
+            return super()._export(name)
+        figure, folded = self._pair.figure()
+        if folded:
+            mend = f"a larger {option('width')} and {option('height')} show more"
+            warn(f"the trees do not fit whole, so some nodes are folded; {mend}")
+        return picture(figure, name, self._document.style.dpi)
+
+
+def compare(sources: tuple[object, object], options: Options) -> Comparison:
+    style, trees, row = make_style(**options), _trees(sources, options), options.get("row")
+    style, names = _shared_style(trees, tailored(style, trees)), _labels(sources, trees, options.get("labels"))
+    dataset = None if options.get("data") is None else Dataset(trees, options)
+    labelled = [bool(dataset and own.task != "score" and dataset.has_target(own)) for own in trees]
+    outcome, alignment = _outcome(trees, dataset, labelled) if dataset else None, align(*trees)
+    styled: list[StyledTree] = []
+    sides = []
+    for at, own in enumerate(trees):
+        cells = None if row is None else given_row(own, _own_row(row, own, trees[1 - at]), dataset)
+        marked = {pair[at] for pair in alignment.partings[:MOST_NUMBERED]}
+        emphasis = replace(Emphasis() if cells is None else row_emphasis(own, cells), marked=marked)
+        styled.append(StyledTree(own, style, emphasis, fonts=styled[0].fonts if styled else None))
+        is_training = dataset and labelled[at] and own.training and dataset.relation(own) == "training"
+        way = None if cells is None else route_text(styled[at].wording, route(own, cells), cells)
+        sides.append(Side(names[at], styled[at].wording, dataset.audit(own) if dataset and is_training else None, way))
+    pair = TreePair(styled, names, alignment.partings, outcome)
+    document = comparison(sides, alignment, outcome, style, Picture(pair.in_report))
+    return Comparison(document, inputs_of(options, *sources), pair)
+
+
+def _trees(sources: Sequence[object], options: Options) -> tuple[Tree, Tree]:
+    one, other = (
+        open_tree(own, {**options, "tree": member})
+        for own, member in zip(sources, member_pair(options.get("tree")), strict=True)
+    )
+    if (one.task == "classification") != (other.task == "classification"):
+        raise ModelError("one tree predicts classes and the other numbers, so they cannot be compared")
+    return one, other
+
+
+def _shared_style(trees: Sequence[Tree], style: Style) -> Style:
+    """One language for both trees, and one colour for each class of either."""
+    if style.explicit.get("cards") == "distribution":
+        raise OptionError("a comparison takes no distribution cards; render each tree")
+    # A style file may ask for what only a single tree can have.
+    style = replace(style, root=0, path_only=False, cards=None if style.cards == "distribution" else style.cards)
+    one, other = ({str(label) for label in own.classes} for own in trees)
+    colours = style.colors if one == other else class_colours(list(one | other), style.theme, {}) | style.colors
+    return replace(
+        style, colors=colours, lang=style.lang or (None if language(trees[0]) == language(trees[1]) else "en")
+    )
+
+
+def _labels(sources: Sequence[Any], trees: Sequence[Tree], given: Sequence[str] | None) -> list[str]:
+    """The first kind of name that tells the two apart."""
+    if given is not None:
+        if len(given) != 2:
+            raise OptionError(f"give two labels, one for each tree, with {option('labels', ...)}")
+        return [printable(str(label)) for label in given]
+    makers = [
+        NAMES[own.training.algorithm] if own.training else own.origin.library if own.origin else "" for own in trees
+    ]
+    members = [
+        f"{maker} #{own.origin.member.index}" if own.origin and own.origin.member else maker
+        for maker, own in zip(makers, trees, strict=True)
+    ]
+    paths = [str(source) if isinstance(source, str | os.PathLike) else "" for source in sources]
+    lettered = [f"{maker} ({letter})" if maker else letter for maker, letter in zip(makers, "AB", strict=True)]
+    kinds = (makers, members, [Path(path).stem for path in paths], paths, lettered)
+    return next(list(map(printable, names)) for names in kinds if all(names) and names[0] != names[1])
+
+
+def _own_row(row: Any, tree: Tree, other: Tree) -> Any:
+    """The row without the cells that only the other tree knows."""
+    if row is None or row_number(row) is not None:
+        return row
+    theirs = {name_key(one.name) for one in other.features} - {name_key(one.name) for one in tree.features}
+    if hasattr(row, "items"):
+        return {name: value for name, value in row.items() if name_key(str(name)) not in theirs}
+    cells = [row] if isinstance(row, str) else row
+    return [cell for cell in cells if name_key(re.split("[=＝]", str(cell))[0]) not in theirs]
+
+
+def _outcome(trees: tuple[Tree, Tree], dataset: Dataset, labelled: Sequence[bool]) -> Outcome:
+    one, other = map(dataset.rows, trees, labelled)
+    if one.count != other.count:
+        raise ModelError(f"the trees predict different columns; name one for both with {option('target', ...)}")
+    outcome = agreement(trees, (one.columns, other.columns), one.count)
+    return outcome._replace(scores=(dataset.scores(trees[0]), dataset.scores(trees[1]))) if all(labelled) else outcome

@@ -1,0 +1,50 @@
+"""Why each split of a tree won."""
+
+from collections.abc import Sequence
+from heapq import nsmallest
+
+from treeviz.analysis.audit import SplitAudit, TableRelation
+from treeviz.analysis.working import Step, Working, steps
+from treeviz.dataset.dataset import Dataset
+from treeviz.importers.opening import check_node, inputs_of, open_tree
+from treeviz.notes import note
+from treeviz.options.declarations import Options, warn_unused
+from treeviz.options.spelling import option
+from treeviz.options.style import make_style
+from treeviz.reports.document import Document
+from treeviz.reports.report import DocumentReport
+from treeviz.reports.sections.explanation import Explainer, Extent
+from treeviz.wording.tailoring import tailored
+
+MOST_NODES = 60
+# By default so many candidates are worked out at a node; and so few, where there are more than a few splits.
+MANY_CANDIDATES, FEW_CANDIDATES, FEW_SPLITS = 8, 3, 12
+# By default a wide table gets fewer nodes, so that about this many candidates are scored in all.
+MOST_SCORED = 4_000
+
+
+class Explanation(DocumentReport):
+    """The working behind a tree. It prints as text, and saves as .pdf, .md, .tex, .html or .txt."""
+
+    def __init__(self, document: Document, inputs: Sequence[str], audit: SplitAudit, found: Sequence[Step]) -> None:
+        super().__init__(document, inputs)
+        self.standing: TableRelation = audit.standing
+        # The order of the counts in `nodes`.
+        self.classes = audit.scorer.classes
+        self.nodes: dict[int, Working] = {step.node: step.working for step in found}
+
+
+def explain(source: object, options: Options) -> Explanation:
+    style, tree = make_style(**options), open_tree(source, options)
+    named = [check_node(tree, node) for node in options.get("node") or ()]
+    if named and "max_nodes" in options:
+        warn_unused(["max_nodes"], f"beside {option('node')}")
+    most = options.get("max_nodes", min(MOST_NODES, max(3, MOST_SCORED // max(1, len(tree.features)))))
+    nodes = named or nsmallest(most, range(len(tree.nodes)), key=tree.depths().__getitem__)
+    usual = FEW_CANDIDATES if sum(bool(tree.nodes[at].split) for at in nodes) > FEW_SPLITS else MANY_CANDIDATES
+    audit = Dataset([tree], options).audit(tree)
+    if audit.standing in ("other", "reweighted"):
+        note("this is not the table that the tree was learned from, or it was read or weighted differently")
+    found, extent = steps(audit, nodes), Extent(bool(named), options.get("max_candidates", usual))
+    document = Explainer(audit, tailored(style, [audit.counted])).document(found, extent)
+    return Explanation(document, inputs_of(options, source), audit, found)
