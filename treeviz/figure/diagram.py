@@ -51,7 +51,9 @@ class Diagram:
                 points = self._curve(start, placement.bands[depth - 1][1], placement.bands[depth][0], spot.entry)
                 bold = colour == styled.theme.accent
                 line = Line(points, colour, ((0.18 if bold else 0.08) + 0.46 * share) * self.pen.em, curved=True)
-                edges.append((bold, Group(0, 0, 0, 0, [line], "edge", item.node)))
+                edges.append(
+                    (bold, Group(0, 0, 0, 0, [line], "edge", item.node, parent=view.items[view.parents[index]].node))
+                )
                 groups.append(Group(*spot.label, label.width, label.height, label.marks, "label", item.node))
             groups.append(placed(styled, self.pen, item, self.cards.card(item), *spot.card, links))
         edges.sort(key=lambda edge: edge[0])

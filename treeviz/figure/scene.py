@@ -70,6 +70,8 @@ class Group(Part, frozen=True):
     node: int | None = None
     # The page, counted from 1, and the height on it that a click leads to.
     link: tuple[int, float] | None = None
+    # Of an edge: the node that it leaves. Its first mark is the line from that node's card to the card of `node`.
+    parent: int | None = None
 
     def moved(self, dx: float, dy: float) -> "Group":
         return replace(self, x=self.x + dx, y=self.y + dy)

@@ -44,7 +44,7 @@ def assemble(data: Data, training: Training, draft: Draft) -> Tree:
         target=data.target,
         classes=data.classes,
         features=tuple(
-            Feature(column.name, column.kind, column.categories if at in tested else ())
+            Feature(column.name, column.kind, column.categories if at in tested else (), column.notation)
             for at, column in enumerate(data.features)
         ),
         training=training,

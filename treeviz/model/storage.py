@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from treeviz.errors import ModelError
 from treeviz.model.checks import check_tree
+from treeviz.model.notation import PLAIN
 from treeviz.model.tree import Tree
 
 FORMAT = "treeviz"
@@ -32,7 +33,7 @@ def encode(tree: Tree) -> bytes:
     for key, value in {"format": FORMAT, "version": VERSION, **asdict(tree)}.items():
         if key in ("features", "nodes") and value:
             text = b"[\n    " + b",\n    ".join(map(_line, value)) + b"\n  ]"
-        elif value is None or value is False:
+        elif value is None or value is False or (key, value) in (("class_names", ()), ("target_notation", PLAIN)):
             continue
         else:
             text = _line(value)

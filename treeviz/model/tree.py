@@ -8,6 +8,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
+from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.origin import Origin
 from treeviz.model.splits import Record, Split
 from treeviz.model.training import Training
@@ -23,6 +24,7 @@ class Feature(Record, frozen=True):
     kind: Literal["numeric", "categorical", "date"]
     # Empty for a feature that no split tests, so that its values do not travel with the model.
     categories: tuple[str, ...] = ()
+    notation: Notation = PLAIN
 
 
 class Node(Record, frozen=True):
@@ -40,6 +42,7 @@ class Node(Record, frozen=True):
     samples: Amount | None = None  # rows; a row shared among branches counts as a fraction
     weight: Amount | None = None  # only in a tree with sample or class weights
     counts: tuple[Amount, ...] | None = None  # the weight of each class
+    rows: tuple[Amount, ...] | None = None  # the rows of each class, in a tree whose `counts` are weights
     unknown: tuple[Amount, ...] | None = None  # the part of `counts` that the split shares among its branches
     errors: Amount | None = None  # misclassified weight, from a source that gives this and no counts
     mean: float | None = None  # of the target; only where it is not `value`
@@ -49,6 +52,8 @@ class Node(Record, frozen=True):
     loss_gain: float | None = None  # a booster's reduction in loss; not information gain
     hessian: float | None = None
     source_id: int | None = None  # the source library's number for this node
+    notes: tuple[str, ...] = ()  # lines of a hand-made label that are neither its name nor a statistic
+    truncated: bool = False  # whether the source left out this node's subtree
     pruning: Literal["collapsed", "cut", "raised"] | None = None
 
     @property
@@ -63,7 +68,11 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
     target: str | None = None
     # In tie order: of two equally likely classes, the earlier is predicted.
     classes: tuple[Label, ...] = ()
+    # What to show for each of `classes`, where the user named them. The labels stay what they are.
+    class_names: tuple[str, ...] = ()
     features: tuple[Feature, ...]
+    # Of a regression tree's target.
+    target_notation: Notation = PLAIN
     training: Training | None = None
     origin: Origin | None = None
     # Whether the statistics are those of other rows than the ones the tree was learned from.

@@ -8,12 +8,27 @@ from msgspec import Struct
 
 from treeviz.files import PathLike, read_toml
 from treeviz.options.declarations import Option, Output, checked, declared, refuse_unknown, warn_unused
-from treeviz.options.values import Choice, CommaList, File, Length, NodeId, Number, Pairs, Text, points, several
+from treeviz.options.values import (
+    Choice,
+    CommaList,
+    Each,
+    File,
+    Length,
+    NodeId,
+    Number,
+    Pairs,
+    Text,
+    points,
+    refusal,
+    several,
+)
 
 MAX_STYLE_BYTES = 1 << 20
 
 PICTURES: set[Output] = {"pages", "pixels", "vector"}
 DRAWN: set[Output] = {*PICTURES, "axes", "dot", "explorer", "typeset", "webpage"}
+# Graphviz places the cards of DOT, and the explorer has one layout.
+PLACED = DRAWN - {"dot", "explorer"}
 # The explorer zooms, and has the background of its page.
 FIXED = DRAWN - {"explorer"}
 WORDED: set[Output] = {*DRAWN, "text", "mermaid", "rules", "prose"}
@@ -40,6 +55,19 @@ class Statistics(CommaList):
 
     def typed(self, value: Any) -> list[str]:
         return super().typed(value or "none")
+
+
+class NodeTexts(Pairs):
+    def check(self, name: str, value: Any) -> dict[Any, str]:
+        pairs = (
+            value.items() if isinstance(value, Mapping) else [str(text).partition("=")[::2] for text in several(value)]
+        )
+        if not all(text for _, text in pairs):
+            raise refusal(name, value, f"given as {self.metavar}")
+        node = NodeId()
+        return {
+            node.check(name, node.parse(name, [at]) if isinstance(at, str) else at): str(text) for at, text in pairs
+        }
 
 
 class WordingOptions(TypedDict, total=False):
@@ -121,11 +149,28 @@ class CardOptions(LookOptions, StatisticOptions, total=False):
         Literal["full", "compact", "distribution"] | None,
         Option("The kind of card; by default full, or compact where room is short.", None, DRAWN - {"dot"}),
     ]
+    leaves: Annotated[
+        Literal["auto", "cards", "table"] | None,
+        Option(
+            "Whether each leaf is a card, or the leaves line up as a table; by default whichever fits.", None, PLACED
+        ),
+    ]
     node_ids: Annotated[bool | None, Option("Whether to number the nodes.", None, DRAWN)]
 
 
 class StyleOptions(CardOptions, SizeOptions, total=False):
     root: Annotated[int | None, Option("Draw only this node's subtree.", NodeId(), {*DRAWN, "text"})]
+    merge: Annotated[
+        bool | None,
+        Option(
+            "Whether to join sibling leaves with one answer, and fold subtrees whose leaves all agree.", None, DRAWN
+        ),
+    ]
+    note: Annotated[
+        Mapping[int, str] | Sequence[str] | None,
+        Option("A line of your own to add to a node.", NodeTexts("NODE=TEXT"), DRAWN),
+    ]
+    highlight: Annotated[int | Sequence[int] | None, Option("A node to mark.", Each(NodeId()), DRAWN)]
     path_only: Annotated[bool | None, Option("Whether to draw the row's path alone.", None, DRAWN)]
     pages: Annotated[
         bool | None,
@@ -150,6 +195,10 @@ class Style(Struct, frozen=True, kw_only=True):
     path_only: bool = False
     layout: str = "auto"
     cards: str | None = None
+    leaves: str = "auto"
+    merge: bool = False
+    note: dict[int, str] = {}
+    highlight: tuple[int, ...] = ()
     engine: str = "native"
     stats: tuple[str, ...] | None = None
     percentages: bool = False

@@ -6,6 +6,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from treeviz.model.notation import PLAIN, Notation
+
 Kind = Literal["numeric", "categorical", "date"]
 
 MISSING = -1
@@ -22,6 +24,7 @@ class Column:
     categories: tuple[str, ...] = ()
     # The Python values behind `categories` where the source had types, so that the class 1 comes back as 1.
     labels: tuple[str | bool | int | float, ...] | None = None
+    notation: Notation = PLAIN
 
     def absent(self) -> NDArray[np.bool_]:
         """Which rows have no value."""
