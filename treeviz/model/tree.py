@@ -141,7 +141,8 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
 
 def nodes_from(fields: Mapping[str, Iterable[Any]]) -> tuple[Node, ...]:
     """Nodes from the values of each field in turn, which is far quicker than by keyword. Other fields are None."""
-    return tuple(map(Node, *(fields.get(name, repeat(None)) for name in Node.__struct_fields__)))
+    blank = Node(0)
+    return tuple(map(Node, *(fields.get(name, repeat(getattr(blank, name))) for name in Node.__struct_fields__)))
 
 
 def in_preorder(nodes: Mapping[int, Node] | Sequence[Node], root: int = 0) -> tuple[Node, ...]:
