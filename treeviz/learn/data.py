@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeviz.errors import OptionError, TableError, listing
+from treeviz.errors import TableError
 from treeviz.learn.segments import Array, Bools, Floats, Ints, totals
 from treeviz.learn.workers import ALONE, Workers
 from treeviz.model.checks import MAX_WEIGHT
-from treeviz.model.training import Training
+from treeviz.model.training import Training, given_factors
 from treeviz.model.tree import Label
 from treeviz.tables.table import Column, Examples
 
@@ -121,16 +121,4 @@ def _class_factors(training: Training, classes: tuple[Label, ...], y: Array, wei
     if training.class_weight == "balanced":
         sizes = totals(y, weights, len(classes))
         return np.asarray(sizes.sum() / max(1, np.count_nonzero(sizes)) / np.where(sizes, sizes, np.inf))
-    factors = np.ones(len(classes))
-    for name, factor in training.class_weight:
-        factors[_find_class(name, classes)] = factor
-    return factors
-
-
-def _find_class(name: str, classes: tuple[Label, ...]) -> int:
-    names = [str(label) for label in classes]
-    for form in (str, str.casefold, lambda text: text.removesuffix(".0")):
-        found = [at for at, own in enumerate(names) if form(own) == form(name)]
-        if len(found) == 1:
-            return found[0]
-    raise OptionError(f"class_weight names {name!r}, which is not a class; the classes are {listing(names)}")
+    return np.array(given_factors(training.class_weight, classes))

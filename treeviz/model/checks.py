@@ -1,10 +1,13 @@
 """Whether a tree from a file hangs together. A message names the first node that does not."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from math import fsum, isclose, isfinite
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from math import isclose, isfinite
 
 from treeviz.errors import ModelError
+from treeviz.model.counts import SparseCounts, amounts, positions
+from treeviz.model.notation import Notation
 from treeviz.model.splits import Categories, Split, Threshold, branch_count
 from treeviz.model.tree import Feature, Node, Tree
 
@@ -17,10 +20,12 @@ def check_tree(tree: Tree) -> None:
     """Raise ModelError unless the nodes form one tree in preorder whose parts agree with each other."""
     if not 0 < len(tree.nodes) <= MAX_NODES:
         raise ModelError(f"it has {len(tree.nodes):,} nodes, and a tree has from 1 to {MAX_NODES:,}")
-    _check_distinct("class", map(str, tree.classes))
+    _check_classes(tree)
+    _check_notation("the target", "numeric", tree.target_notation)
     _check_distinct("feature", (feature.name for feature in tree.features))
     for feature in tree.features:
         _check_distinct(f"in {feature.name!r}, category", feature.categories)
+        _check_notation(repr(feature.name), feature.kind, feature.notation)
     _check_preorder(tree.nodes)
     features = tree.features_by_name()
     categories = {feature.name: frozenset(feature.categories) for feature in tree.features}
@@ -36,6 +41,23 @@ def check_tree(tree: Tree) -> None:
                 *_sum_faults(tree, node),
             ):
                 raise ModelError(f"node {node.id} {fault}")
+
+
+def _check_classes(tree: Tree) -> None:
+    _check_distinct("class", map(str, tree.classes))
+    _check_distinct("class name", tree.class_names)
+    _check_distinct("label", map(str, tree.decoded))
+    factors = tree.training.class_factors if tree.training else None
+    for what, own in (("class names", tree.class_names), ("decoded labels", tree.decoded), ("class factors", factors)):
+        if own and len(own) != len(tree.classes):
+            raise ModelError(f"it has {len(own)} {what} for {len(tree.classes)} classes")
+
+
+def _check_notation(what: str, kind: str, notation: Notation) -> None:
+    if notation.ordered and kind != "categorical":
+        raise ModelError(f"{what} is {kind}, so it has no categories to put in order")
+    if notation.moment and kind != "date":
+        raise ModelError(f"{what} is {kind}, so it holds no {notation.moment}")
 
 
 def _check_distinct(what: str, names: Iterable[str]) -> None:
@@ -66,22 +88,40 @@ def _node_faults(tree: Tree, node: Node) -> Iterator[str]:
     if len(node.children) != branches or (node.split and not branches):
         yield f"has {len(node.children)} children for {branches} branches"
     classes = len(tree.classes)
-    for name, size in (("counts", classes), ("unknown", classes), ("proba", classes), ("shares", branches)):
-        values = getattr(node, name)
-        if values is not None and len(values) != size:
-            yield f"has {len(values)} {name} where {size} are needed"
-        if values and max(values) > MAX_WEIGHT:
+    for name in ("counts", "rows", "unknown", "proba", "shares"):
+        if (values := getattr(node, name)) is None:
+            continue
+        size = branches if name == "shares" else classes
+        if (given := values.size if isinstance(values, SparseCounts) else len(values)) != size:
+            yield f"has {given} {name} where {size} are needed"
+        if isinstance(values, SparseCounts) and not _is_sound(values):
+            yield f"has {name} whose positions do not rise from 0 to under {size}, one for each amount"
+        if max(amounts(values), default=0) > MAX_WEIGHT:
             yield f"has {name} above {MAX_WEIGHT}"
     if node.label is not None and not 0 <= node.label < classes:
         yield f"has label {node.label}, and there are {classes} classes"
-    if not node.children and (node.label if tree.task == "classification" else node.value) is None:
+    if node.truncated and node.children:
+        yield "is marked as truncated, and has children"
+    if (
+        not node.children
+        and not node.truncated
+        and (node.label if tree.task == "classification" else node.value) is None
+    ):
         yield "is a leaf that predicts nothing"
-    if node.counts and node.total is not None and not _agree(sum(node.counts), node.total):
+    if node.counts and node.total is not None and not _agree(sum(amounts(node.counts)), node.total):
         yield f"has counts that add up to {sum(node.counts):g}, not {node.total:g}"
+    if node.rows and (node.weight is None or node.samples is None):
+        yield "has rows, which belong beside samples and a weight"
+    if node.rows and not _agree(sum(amounts(node.rows)), node.samples or 0.0):
+        yield f"has rows that add up to {sum(node.rows):g}, not {node.samples:g}"
     if node.errors and node.errors > (node.total or 0):
         yield "has more errors than samples"
     if node.shares and not isclose(sum(node.shares), 1, abs_tol=1e-4):
         yield "has shares that do not add up to 1"
+
+
+def _is_sound(counts: SparseCounts) -> bool:
+    return len(counts.at) == len(counts.amounts) and all(a < b for a, b in pairwise((-1, *counts.at, counts.size)))
 
 
 def _split_faults(split: Split, feature: Feature, categories: frozenset[str]) -> Iterator[str]:
@@ -110,16 +150,27 @@ def _sum_faults(tree: Tree, node: Node) -> Iterator[str]:
     """Rows may stop at a node that cannot route them, but children never hold more than their parent."""
     children = [tree.nodes[child] for child in node.children]
     may_stop = tree.recounted and node.split is not None and node.split.missing is None
-    if node.counts:
-        below = [child.counts for child in children if child.counts]
-        if len(below) == len(children):
-            for label, own, theirs in zip(tree.classes, node.counts, map(fsum, zip(*below, strict=True)), strict=True):
-                if not _agree(own, theirs) and not (may_stop and theirs < own):
-                    yield f"holds {own:g} of class {label!r}, but its children hold {theirs:g}"
+    for name in ("counts", "rows"):
+        if (whole := getattr(node, name)) and all(below := [getattr(child, name) for child in children]):
+            for position, own, theirs in _beside_their_sum(whole, below):
+                if own != theirs and not _agree(own, theirs) and not (may_stop and theirs < own):
+                    yield f"holds {own:g} of class {tree.classes[position]!r}, but its children hold {theirs:g}"
     if node.samples is not None and all(child.samples is not None for child in children):
         theirs = sum(child.samples or 0.0 for child in children)
         if not _agree(node.samples, theirs) and not (may_stop and theirs < node.samples):
             yield f"has {node.samples:g} samples, but its children have {theirs:g}"
+
+
+def _beside_their_sum(whole: Sequence[float], parts: Sequence[Sequence[float]]) -> Iterable[tuple[int, float, float]]:
+    """For each class that any of them has: its position, its amount in the whole, and that in the parts together."""
+    if not isinstance(whole, SparseCounts):
+        return zip(range(len(whole)), whole, map(sum, zip(*parts, strict=True)), strict=True)
+    own = dict(zip(whole.at, whole.amounts, strict=True))
+    together = defaultdict(float, dict.fromkeys(own, 0.0))
+    for part in parts:
+        for position, amount in zip(positions(part), amounts(part), strict=True):
+            together[position] += amount
+    return ((position, own.get(position, 0.0), amount) for position, amount in together.items())
 
 
 def _agree(one: float, other: float) -> bool:

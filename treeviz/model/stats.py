@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import log2
 from typing import NamedTuple
 
+from treeviz.model.counts import Counts, amounts
 from treeviz.model.tree import Node, Tree
 
 # Weights closer than this are equal, as in C4.5.
@@ -27,14 +28,14 @@ def information(weights: Iterable[float]) -> float:
 
 def entropy(counts: Sequence[float] | None) -> float | None:
     """In bits. None where there are no counts or no rows."""
-    return information(counts) / sum(counts) if counts and any(counts) else None
+    held = amounts(counts or ())
+    return information(held) / sum(held) if any(held) else None
 
 
 def gini(counts: Sequence[float] | None) -> float | None:
-    if not counts or not any(counts):
+    if not (total := sum(held := amounts(counts or ()))):
         return None
-    total = sum(counts)
-    return 1 - sum((count / total) ** 2 for count in counts)
+    return 1 - sum((count / total) ** 2 for count in held)
 
 
 def gain_of(branches: Sequence[Sequence[float]], unknown: float = 0.0) -> Gain:
@@ -51,7 +52,7 @@ def gain_of(branches: Sequence[Sequence[float]], unknown: float = 0.0) -> Gain:
     return Gain(gain, split_info, gain / split_info if split_info > NOISE else 0.0)
 
 
-def branch_counts(tree: Tree, node: Node) -> list[tuple[float, ...]]:
+def branch_counts(tree: Tree, node: Node) -> list[Counts]:
     """The class weights of each child; none unless every child has them."""
     branches = [counts for child in node.children if (counts := tree.nodes[child].counts)]
     return branches if len(branches) == len(node.children) else []
@@ -92,6 +93,32 @@ def error_reduction(tree: Tree, node: Node) -> float | None:
         left += child.total * (child.variance or 0.0)
     reduction = node.variance - left / node.total
     return reduction if reduction > NOISE * node.variance else 0.0
+
+
+def has_row_weights(tree: Tree) -> bool:
+    """Whether `event_counts` are weighted rows. An import does not say what its weights were, so it has none."""
+    return bool(tree.training and tree.training.weights) and tree.nodes[0].weight is not None
+
+
+def event_counts(tree: Tree, node: Node) -> tuple[float, ...] | None:
+    """Each class's real rows, times their row weights if there are any, but never times a class weight.
+
+    None where the tree cannot tell: it has no counts, only weights of unknown origin, or a class of weight 0.
+    """
+    if node.counts is None:
+        return None
+    if node.weight is None:
+        return tuple(node.counts)
+    training = tree.training
+    if training and training.class_factors and not all(training.class_factors):
+        return None
+    if node.rows and not has_row_weights(tree):
+        return tuple(node.rows)
+    if training is None or (training.class_weight and not training.class_factors):
+        return None
+    factors = training.class_factors or (1.0,) * len(node.counts)
+    # The rounding takes back that of the product, so that 3 rows are 3.
+    return tuple(float(f"{count / factor:.12g}") for count, factor in zip(node.counts, factors, strict=True))
 
 
 def is_tie(node: Node) -> bool:

@@ -3,15 +3,15 @@
 from typing import Any, Literal
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, fields
 
 from treeviz.errors import ModelError
 from treeviz.model.checks import check_tree
-from treeviz.model.notation import PLAIN
+from treeviz.model.migration import from_version_1
 from treeviz.model.tree import Tree
 
 FORMAT = "treeviz"
-VERSION = 1
+VERSION = 2
 MAX_FILE_BYTES = 1 << 30
 
 
@@ -24,7 +24,11 @@ class Model(Tree, frozen=True, kw_only=True):
     """A decision tree saved by treeviz: a flat list of nodes in preorder, with no training rows."""
 
     format: Literal["treeviz"]
-    version: Literal[1]
+    version: Literal[1, 2]
+
+
+# Fields that are left out while they say nothing. `classes` is always written.
+_DEFAULTS = {field.name: field.default for field in fields(Tree) if field.name != "classes"}
 
 
 def encode(tree: Tree) -> bytes:
@@ -33,7 +37,7 @@ def encode(tree: Tree) -> bytes:
     for key, value in {"format": FORMAT, "version": VERSION, **asdict(tree)}.items():
         if key in ("features", "nodes") and value:
             text = b"[\n    " + b",\n    ".join(map(_line, value)) + b"\n  ]"
-        elif value is None or value is False or (key, value) in (("class_names", ()), ("target_notation", PLAIN)):
+        elif key in _DEFAULTS and value == _DEFAULTS[key]:
             continue
         else:
             text = _line(value)
@@ -49,8 +53,10 @@ def decode(data: bytes | str, name: str = "the model") -> Tree:
             raise ModelError(f'it has no "format": "{FORMAT}"')
         if isinstance(header.version, int) and header.version > VERSION:
             raise _TooNew(header.version)
-        fields = asdict(msgspec.json.decode(data, type=Model))
-        tree = Tree(**{key: fields[key] for key in Tree.__struct_fields__})
+        saved = asdict(msgspec.json.decode(data, type=Model))
+        tree = Tree(**{key: saved[key] for key in Tree.__struct_fields__})
+        if header.version == 1:
+            tree = from_version_1(tree)
         check_tree(tree)
     except _TooNew as version:
         raise ModelError(

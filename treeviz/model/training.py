@@ -1,7 +1,10 @@
 """How treeviz learned a tree: enough to learn it again from the same table."""
 
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from treeviz.errors import OptionError, listing
+from treeviz.model.counts import Amount
 from treeviz.model.splits import Record
 
 Algorithm = Literal["id3", "c45", "cart"]
@@ -30,7 +33,26 @@ class Training(Record, frozen=True):
     weights: str | bool = False
     # "balanced", or the factor of each class that was given one.
     class_weight: Literal["balanced"] | tuple[tuple[str, float], ...] | None = None
+    # What `class_weight` came to for each of the tree's classes.
+    class_factors: tuple[Amount, ...] | None = None
 
     rows: int | None = None
     # A hash by which the training table can be recognised; no cell can be read from it.
     fingerprint: str | None = None
+
+
+def given_factors(class_weight: Iterable[tuple[str, float]], classes: Sequence[object]) -> tuple[float, ...]:
+    """The factor of every class, from those of the classes that were named."""
+    factors = [1.0] * len(classes)
+    for name, factor in class_weight:
+        factors[_find_class(name, classes)] = factor
+    return tuple(factors)
+
+
+def _find_class(name: str, classes: Sequence[object]) -> int:
+    names = [str(label) for label in classes]
+    for form in (str, str.casefold, lambda text: text.removesuffix(".0")):
+        found = [at for at, own in enumerate(names) if form(own) == form(name)]
+        if len(found) == 1:
+            return found[0]
+    raise OptionError(f"class_weight names {name!r}, which is not a class; the classes are {listing(names)}")

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import repeat
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
-from msgspec import Meta
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
+from treeviz.model.counts import Amount, Counts
 from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.origin import Origin
 from treeviz.model.splits import Record, Split
 from treeviz.model.training import Training
 
 Label = str | bool | int | float
-Amount = Annotated[float, Meta(ge=0)]
 Built = TypeVar("Built")
 
 
@@ -35,15 +34,15 @@ class Node(Record, frozen=True):
     # What the node predicts.
     label: int | None = None  # a position in Tree.classes
     value: float | None = None  # a regression tree's prediction, or a boosted tree's score
-    proba: tuple[Amount, ...] | None = None  # only where it is not the shares of `counts`
+    proba: Counts | None = None  # only where it is not the shares of `counts`
     shares: tuple[Amount, ...] | None = None  # of a shared missing value; only where not the children's weights
 
     # The rows that the node holds.
     samples: Amount | None = None  # rows; a row shared among branches counts as a fraction
     weight: Amount | None = None  # only in a tree with sample or class weights
-    counts: tuple[Amount, ...] | None = None  # the weight of each class
-    rows: tuple[Amount, ...] | None = None  # the rows of each class, in a tree whose `counts` are weights
-    unknown: tuple[Amount, ...] | None = None  # the part of `counts` that the split shares among its branches
+    counts: Counts | None = None  # the weight of each class
+    rows: Counts | None = None  # the rows of each class, in a tree whose `counts` are weights
+    unknown: Counts | None = None  # the part of `counts` that the split shares among its branches
     errors: Amount | None = None  # misclassified weight, from a source that gives this and no counts
     mean: float | None = None  # of the target; only where it is not `value`
     variance: Amount | None = None
@@ -70,6 +69,8 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
     classes: tuple[Label, ...] = ()
     # What to show for each of `classes`, where the user named them. The labels stay what they are.
     class_names: tuple[str, ...] = ()
+    # The user's labels, where `classes` are only the codes that stood for them in another library.
+    decoded: tuple[Label, ...] = ()
     features: tuple[Feature, ...]
     # Of a regression tree's target.
     target_notation: Notation = PLAIN
@@ -87,6 +88,14 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
             kept.setdefault(build, build(replace(self)))
         found: Built = kept[build]
         return found
+
+    def labels(self) -> tuple[Label, ...]:
+        """What a prediction of each class gives the user."""
+        return self.decoded or self.classes
+
+    def shown_classes(self) -> tuple[str, ...]:
+        """What a reader sees for each class."""
+        return self.class_names or tuple(map(str, self.classes))
 
     def features_by_name(self) -> dict[str, Feature]:
         return {feature.name: feature for feature in self.features}
