@@ -77,8 +77,8 @@ def feature_places(tree: Tree, tested: Sequence[Feature], raw: RawTable, goal: i
 def feature_values(feature: Feature, raw: RawColumn, typer: ColumnTyper) -> NDArray[Any]:
     if feature.kind != "categorical":
         lenient = name_key(raw.name) in map(name_key, typer.reading.numeric)
-        return typer.measured(raw, feature.kind, lenient=lenient).values
-    raw = raw.as_cells()
+        return typer.measured(raw, feature.kind, lenient=lenient, notation=feature.notation).values
+    raw, typer = raw.as_cells(), typer.following(feature.notation)
     positions = Matcher(feature.categories).positions(raw, typer.reading, typer.table.decimal or ".")
     return recode(raw.values, [UNSEEN if position == UNKNOWN else position for position in positions])
 
@@ -97,6 +97,7 @@ def _column(feature: Feature, raw: RawColumn, values: NDArray[Any] | None, typer
         if values is None:
             values = feature_values(feature, raw, typer)
         return typer.finite(raw, Column(feature.name, feature.kind, values.astype(np.float64, copy=False)))
+    typer = typer.following(feature.notation)
     if values is None:
         return replace(as_categories(raw, typer.reading), name=feature.name)
     if not (new := values == UNSEEN).any():

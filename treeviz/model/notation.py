@@ -18,6 +18,24 @@ class Notation(Record, frozen=True):
     ordered: bool = False
     # Of a date feature that holds less than whole dates. A time of day is a fraction of the day 1970-01-01.
     moment: Literal["month", "time"] | None = None
+    # Whether the numbers lie between -1 and 1 and are not all whole, so that a later 45% stands for 0.45.
+    fraction: bool = False
+
+    # What settles a later 1,125 or 01/02/2024, where its own table does not. A decimal point goes without saying.
+    decimal: Literal[".", ","] | None = None
+    thousands: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    # The markers of a missing value that the user chose, in place of the usual ones.
+    missing: tuple[str, ...] | None = None
+    # Whether words among the numbers were read as missing.
+    lenient: bool = False
+    # Whether categories were kept as they were typed, with no spellings merged.
+    exact: bool = False
+
+    @property
+    def symbol(self) -> str:
+        """The unit or currency, on whichever side it stands."""
+        return (self.prefix + self.unit).strip()
 
 
 PLAIN = Notation()

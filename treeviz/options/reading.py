@@ -1,11 +1,11 @@
 """The options that say how to read a table, and which of its columns are the target and the weights."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypedDict
 
 from treeviz.options.declarations import Option, checked
-from treeviz.options.values import Each, File, Number, Repeated, Text, Value, refusal
+from treeviz.options.values import CommaList, Each, File, Number, Repeated, Text, Value, refusal, several
 
 Columns = str | int | Sequence[str | int] | None
 Table = Annotated[
@@ -48,9 +48,30 @@ class Delimiter(Value):
         return character
 
 
+class Orders(Repeated):
+    """Each column's categories from the lowest to the highest: a mapping, or COL=A,B,... texts."""
+
+    def check(self, name: str, value: Any) -> dict[str, tuple[str, ...]]:
+        texts = (str(text).replace("＝", "=").partition("=")[::2] for text in several(value))
+        orders: dict[str, tuple[str, ...]] = {}
+        for column, levels in value.items() if isinstance(value, Mapping) else texts:
+            if isinstance(levels, str):
+                levels = CommaList().parse(name, [levels if "," in levels else levels.replace("，", ",")])
+            order = tuple(map(str, several(levels)))
+            if isinstance(levels, set) or len(order) < 2 or len(set(order)) < len(order) or not all(order):
+                raise refusal(name, value, f"given as {self.metavar}, with two or more categories in order, each once")
+            if orders.setdefault(str(column).strip(), order) != order:
+                raise refusal(name, value, "one order for each column")
+        return orders
+
+
 class ReadingOptions(TypedDict, total=False):
     categorical: Annotated[Columns, Option("Read this column as categories, and keep it.", Each(Text("COL")))]
     numeric: Annotated[Columns, Option("Read this column as numbers; words become missing.", Each(Text("COL")))]
+    ordered: Annotated[
+        Mapping[str, Sequence[object]] | Sequence[str] | None,
+        Option("Read this column as categories in this order, from the lowest.", Orders("COL=A,B,...")),
+    ]
     ignore: Annotated[Columns, Option("Leave this column out.", Each(Text("COL")))]
     names: Annotated[
         Sequence[str] | None, Option("The columns' names, for a table with no header.", ColumnNames(Text("A,B,...")))
@@ -67,6 +88,7 @@ class ReadingOptions(TypedDict, total=False):
     decimal: Annotated[Literal[".", ","] | None, Option("The decimal mark.")]
     date_order: Annotated[Literal["dmy", "mdy"] | None, Option("Whether 01/02/2024 has the day or the month first.")]
     ragged: Annotated[Literal["pad", "skip"] | None, Option("Pad short rows, or skip rows of the wrong length.")]
+    tidy: Annotated[bool | None, Option("Whether spellings of one word, such as Yes and yes, become one category.")]
 
 
 class TableOptions(ReadingOptions, total=False):
@@ -82,6 +104,7 @@ class Reading:
 
     categorical: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
+    ordered: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     ignore: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     header: bool | None = None
@@ -94,6 +117,13 @@ class Reading:
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     ragged: Literal["pad", "skip"] | None = None
+    tidy: bool | None = None
+
+    # The rest are not options, but what the caller knows.
+    # For a table that is matched to a tree, the categories of each feature that has them. Each row is then a record.
+    known: Mapping[str, frozenset[str]] | None = None
+    # Whether the last column holds classes, which must stay as they are typed even if they look like numbers.
+    ends_in_classes: bool = False
 
 
 def reading(**options: Any) -> Reading:

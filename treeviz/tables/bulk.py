@@ -87,7 +87,7 @@ class Bulk:
     @cached_property
     def _numeric(self) -> dict[str, set[str]]:
         """The sampled texts of each column that looks like plain numbers, by its name in the frame."""
-        as_text, found = set(map(name_key, self.reading.categorical)), {}
+        as_text, found = set(map(name_key, (*self.reading.categorical, *self.reading.ordered))), {}
         for position, name in enumerate(self.layout.names):
             texts = {cells[position].strip() for _, cells in self.sample if position < len(cells)}
             numbers = (text.replace(self.decimal or ".", ".") for text in texts - self._markers)

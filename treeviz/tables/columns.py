@@ -1,25 +1,26 @@
 """Giving a column its type: numbers, dates or categories."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
 from treeviz.errors import TableError
+from treeviz.model.notation import PLAIN, Notation
 from treeviz.notes import note, warn
 from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
 from treeviz.tables import numbers
-from treeviz.tables.categories import as_categories
-from treeviz.tables.dates import date_in, days, is_date
+from treeviz.tables.categories import as_categories, report_placeholders
+from treeviz.tables.cells import CellReader, Floats
+from treeviz.tables.dates import days, is_date, moment_of
 from treeviz.tables.raw import RawColumn, RawTable, brief, text_of
 from treeviz.tables.table import MISSING, Column, Kind
-from treeviz.tables.text import MISSING_MARKERS, tidy
-
-Floats = NDArray[np.float64]
+from treeviz.tables.text import MISSING_MARKERS, PLACEHOLDERS, missing_markers, name_key, tidy
+from treeviz.tables.units import check_units, in_trees_scale
 
 # A text column is judged on this many of its distinct cells, before all of them are parsed.
 TRIED_CELLS = 200
@@ -35,7 +36,7 @@ class Measures:
     kind: Kind
     values: Floats  # NaN for a missing cell and for a word
     words: NDArray[np.bool_]
-    unit: str = ""
+    notation: Notation
 
 
 @dataclass(frozen=True)
@@ -44,37 +45,64 @@ class ColumnTyper:
 
     table: RawTable
     reading: Reading
+    # How a tree's own table had the column that is being read; None while a tree is still to be learned.
+    learned: Notation | None = None
+
+    def following(self, notation: Notation) -> "ColumnTyper":
+        """Reads a column as a tree's own table was read, wherever the user's options leave the matter open."""
+        given = self.reading
+        missing = notation.missing if given.missing is None else given.missing
+        tidies = not notation.exact if given.tidy is None else given.tidy
+        return ColumnTyper(self.table, replace(given, missing=missing, tidy=tidies), notation)
 
     def infer(self, raw: RawColumn) -> Column:
         """The column as its cells show it to be. Raises where they could be numbers or categories."""
         if raw.cells is None:
             return self.finite(raw, self.measured(raw, raw.declared or "numeric"))
         if raw.declared == "categorical" or not (kind := self._likely_kind(raw)):
-            return as_categories(raw, self.reading)
+            return as_categories(raw, self.reading, report=True)
         measures = self._measures(raw, kind)
         if self._is_categories(raw, measures):
-            return as_categories(raw, self.reading)
+            return as_categories(raw, self.reading, report=True)
         return self.finite(raw, self._column(raw, measures))
 
     def is_text(self, raw: RawColumn) -> bool:
         """Whether a column is plainly neither numbers nor dates. Quick, however many cells it has."""
         return raw.cells is not None and self._likely_kind(raw) is None
 
-    def measured(self, raw: RawColumn, kind: Kind, *, lenient: bool = False) -> Column:
-        """The column as numbers or dates. A word in it is an error or, if `lenient`, a missing value."""
+    def measured(
+        self, raw: RawColumn, kind: Kind, *, lenient: bool = False, notation: Notation | None = None
+    ) -> Column:
+        """The column as numbers or dates. A word in it is an error or, if `lenient`, a missing value.
+
+        With a tree's `notation` the values are in that tree's unit and scale, and another unit is an error.
+        """
+        if notation is None:
+            return self._measured(raw, kind, lenient)
+        column = self.following(notation)._measured(raw, kind, lenient or notation.lenient)
+        as_they_are = name_key(raw.name) in map(name_key, self.reading.numeric)
+        return column if kind == "date" else in_trees_scale(column, notation, raw, self.table, as_they_are)
+
+    def _measured(self, raw: RawColumn, kind: Kind, lenient: bool) -> Column:
         if raw.cells is None:
             if kind != (raw.declared or "numeric") and not (empty := raw.empty()).all():
                 row = int(empty.argmin())
                 what = "a number, where a date is needed" if kind == "date" else "a date, where a number is needed"
                 raise TableError(f"{self.table.where(raw, row)} is {what}")
-            return Column(tidy(raw.name), kind, self._without_markers(raw.values))
+            if self.learned and self.learned.moment == "time" and (late := np.abs(raw.values) >= 1).any():
+                raise TableError(f"{self.table.where(raw, int(late.argmax()))} is a date, and the tree has times of day")
+            notation = CellReader(raw, self.table, self.reading).notation() if kind == "numeric" else PLAIN
+            return self._noted(raw, kind, self._without_markers(raw.values), notation)
         measures = self._measures(raw, kind, truth=True)
         if measures.words.any():
             row = _first_row(raw, measures.words)
+            if self.learned and kind == "numeric":
+                check_units(raw, measures.words, self.learned, self.table, lenient)
             if not lenient:
                 raise self._stray(raw, measures, "")
             count = np.count_nonzero(np.append(measures.words, False)[raw.values])
-            warn(f"read {count:,} of the cells as missing, starting with {self._cell(raw, row)}")
+            warn(f"read {count:,} of the cells as missing, starting with {self.table.cell(raw, row)}")
+            measures = replace(measures, notation=structs.replace(measures.notation, lenient=True))
         return self._column(raw, measures)
 
     def finite(self, raw: RawColumn, column: Column) -> Column:
@@ -86,14 +114,13 @@ class ColumnTyper:
                 f"{self.table.where(raw, row)} is infinite; mend it, or read it as missing with "
                 f"{option('missing', raw.text_at(row))}"
             )
-        return Column(column.name, column.kind, values)
-
-    def _cell(self, raw: RawColumn, row: int) -> str:
-        return f"{brief(raw.text_at(row))} in {self.table.where(raw, row)}"
+        notation = _with_range(column.notation, values) if column.kind == "numeric" else column.notation
+        return replace(column, values=values, notation=notation)
 
     def _markers(self) -> frozenset[str]:
-        chosen = self.reading.missing
-        return (MISSING_MARKERS if chosen is None else frozenset(map(tidy, chosen))) | {""}
+        chosen, usual = self.reading.missing, MISSING_MARKERS | PLACEHOLDERS
+        # A later table may come from another program, and a usual marker is never a number.
+        return frozenset(("", *map(tidy, chosen or ()), *(usual if chosen is None or self.learned else ())))
 
     def _without_markers(self, values: NDArray[Any]) -> NDArray[Any]:
         marked = [number for text in self.reading.missing or () if (number := numbers.number_in(text)) is not None]
@@ -106,8 +133,12 @@ class ColumnTyper:
         texts = sorted({tidy(text_of(cell)) for cell in tried} - self._markers())
         if all(map(numbers.PLAIN.fullmatch, texts)):
             return "numeric"
+        if moment_of(texts):
+            return "date"
+        if all(map(numbers.GRADE.fullmatch, texts)) and len(texts) <= 2 * numbers.FEW_NUMBERS:
+            return None
         dated = sum(map(is_date, texts))
-        counted = max(numbers.parse(texts, mark).found for mark in ".,")
+        counted = max(numbers.parse(texts, mark).found for mark in (".", ","))
         if len(cells) > TRIED_CELLS and max(dated, counted) < PLANNED_SHARE * len(texts):
             return None
         return None if not dated + counted else "date" if dated > counted else "numeric"
@@ -115,79 +146,31 @@ class ColumnTyper:
     def _measures(self, raw: RawColumn, kind: Kind, truth: bool = False) -> Measures:
         """With `truth`, true and false count as 1 and 0."""
         cells, markers = raw.cells or (), self._markers()
-        values, unit = np.full(len(cells), np.nan), ""
+        values = np.full(len(cells), np.nan)
         present = [code for code, text in enumerate(raw.texts) if text not in markers]
         written = [code for code in present if type(cells[code]) is str]
         if len(written) < len(present):
             for code in present:
                 cell = cells[code]
-                if isinstance(cell, date) and kind == "date":
+                if isinstance(cell, date) and kind == "date" and not (self.learned and self.learned.moment == "time"):
                     values[code] = days(cell)
                 elif type(cell) in (int, float) and kind == "numeric":
                     values[code] = cell
-        if kind == "date":
-            values[written] = self._dates(raw, written)
-        else:
-            values[written], unit = self._numbers(raw, written)
+        reader = CellReader(raw, self.table, self.reading, self.learned)
+        values[written], notation = reader.dates(written) if kind == "date" else reader.amounts(written)
         words = np.zeros(len(cells), dtype=bool)
         words[present] = np.isnan(values[present])
         for code in np.flatnonzero(words).tolist() if truth and kind == "numeric" else ():
             if raw.texts[code].lower() in ("true", "false"):
                 values[code], words[code] = raw.texts[code].lower() == "true", False
-        return Measures(kind, self._without_markers(values), words, unit)
-
-    def _numbers(self, raw: RawColumn, codes: list[int]) -> numbers.Parsed:
-        texts = [raw.texts[code] for code in codes]
-        if self.reading.decimal:
-            return numbers.parse(texts, self.reading.decimal)
-        joined = "".join(texts)
-        points_are_plain = self.table.decimal == "." or (self.table.decimal is None and self.table.delimiter != ";")
-        if (points_are_plain or "." not in joined) and all(map(numbers.PLAIN.fullmatch, texts)):
-            return numbers.Parsed(list(map(float, texts)))
-        if self.table.decimal and (usual := numbers.parse(texts, self.table.decimal)).found == len(texts):
-            return usual
-        point, comma = numbers.parse(texts, "."), numbers.parse(texts, ",")
-        if point.found != comma.found:
-            return point if point.found > comma.found else comma
-        differ = (index for index, number in enumerate(point.numbers) if number == number != comma.numbers[index])
-        if (index := next(differ, None)) is None:
-            return point
-        mark = self.table.decimal or _customary_mark(self.table.delimiter, texts[index], texts)
-        if mark is None:
-            raise TableError(
-                f"{self._cell(raw, _row_of(raw, codes[index]))} could be {text_of(point.numbers[index])} or "
-                f"{text_of(comma.numbers[index])}; "
-                f"name the decimal mark with {option('decimal', '.')} or {option('decimal', ',')}"
-            )
-        return point if mark == "." else comma
-
-    def _dates(self, raw: RawColumn, codes: list[int]) -> Floats:
-        def read(order: str, among: Sequence[int]) -> Floats:
-            return np.array([date_in(raw.texts[code], order) for code in among], dtype=float)
-
-        day_first = read(self.reading.date_order or "dmy", codes)
-        if self.reading.date_order or all(raw.texts[code][:4].isdecimal() for code in codes):
-            return day_first
-        month_first = read("mdy", codes)
-        only_day, only_month = np.isnan(month_first) > np.isnan(day_first), np.isnan(day_first) > np.isnan(month_first)
-        if only_day.any() != only_month.any():
-            return day_first if only_day.any() else month_first
-        doubtful = only_month if only_month.any() else ~np.isnan(day_first) & (day_first != month_first)
-        # Nobody who writes dates with points puts the month first.
-        if not doubtful.any() or (not only_month.any() and "." in raw.texts[codes[doubtful.argmax()]][:3]):
-            return day_first
-        problem = "has the month first, and others the day" if only_month.any() else "could have the day or month first"
-        raise TableError(
-            f"{self._cell(raw, _row_of(raw, codes[doubtful.argmax()]))} {problem}; "
-            f"use {option('date_order', 'dmy')} or {option('date_order', 'mdy')}, or write dates as 2024-12-31"
-        )
+        return Measures(kind, self._without_markers(values), words, notation)
 
     def _is_categories(self, raw: RawColumn, measures: Measures) -> bool:
         name = brief(tidy(raw.name))
         found = ~np.isnan(measures.values)
         whole = np.array_equal(np.rint(measures.values), measures.values, equal_nan=True)
         if not measures.words.any():
-            code = next(filter(numbers.LEADING_ZERO.fullmatch, raw.texts), None)
+            code = next(filter(numbers.LEADING_ZERO.fullmatch, raw.texts), None) or _long_key(raw, measures.values)
             if code is None or not whole:
                 return False
             note(
@@ -214,29 +197,43 @@ class ColumnTyper:
     def _stray(self, raw: RawColumn, measures: Measures, other_mend: str) -> TableError:
         row = _first_row(raw, measures.words)
         what = "a date" if measures.kind == "date" else "a number"
+        what = {"time": "a time of day", "month": "a month"}.get(measures.notation.moment or "", what)
         lenient = f" ({option('numeric', tidy(raw.name))} does so for every word)" if measures.kind != "date" else ""
         return TableError(
-            f"{self._cell(raw, row)} is not {what}; mend it, read it as missing with "
+            f"{self.table.cell(raw, row)} is not {what}; mend it, read it as missing with "
             f"{option('missing', raw.text_at(row))}{lenient}{other_mend}"
         )
 
     def _column(self, raw: RawColumn, measures: Measures) -> Column:
-        if measures.unit:
-            note(f"read {brief(tidy(raw.name))} as numbers, in {measures.unit}")
-        return Column(tidy(raw.name), measures.kind, np.append(measures.values, np.nan)[raw.values])
+        if not self.learned and (unit := measures.notation.symbol):
+            note(f"read {brief(tidy(raw.name))} as numbers, in {unit}")
+        if self.reading.missing is None:
+            report_placeholders(raw.name, missing_markers(raw.texts, None))
+        return self._noted(raw, measures.kind, np.append(measures.values, np.nan)[raw.values], measures.notation)
+
+    def _noted(self, raw: RawColumn, kind: Kind, values: NDArray[Any], notation: Notation) -> Column:
+        return Column(tidy(raw.name), kind, values, notation=structs.replace(notation, missing=self.reading.missing))
 
 
-def _customary_mark(delimiter: str | None, doubtful: str, texts: Sequence[str]) -> str | None:
-    """The decimal mark of a column that holds only the likes of 1,234 or 1.234, where custom settles it."""
-    # Three decimals in every number are one thing; among plain whole numbers they are likelier to be thousands.
-    some_whole = any(text.lstrip("-").isdecimal() for text in texts)
-    if delimiter == ";":
-        return "," if "," in doubtful and not some_whole else None
-    return "." if delimiter in (None, ",") or "." in doubtful or some_whole else None
+def _with_range(notation: Notation, values: Floats) -> Notation:
+    """With whether the values are whole, and lie within 1. The first few usually rule out both."""
+    whole = small = True
+    for part in (values[:TRIED_CELLS], values):
+        whole = whole and not (np.floor(part) < part).any()
+        small = small and not (np.abs(part) > 1).any()
+    if whole and np.isnan(values).all():
+        return notation
+    flag = whole and small and not (values < 0).any()
+    return structs.replace(notation, whole=whole, flag=flag, fraction=small and not whole)
 
 
-def _row_of(raw: RawColumn, code: int) -> int:
-    return int(np.argmax(raw.values == code))
+def _long_key(raw: RawColumn, values: Floats) -> str | None:
+    """A whole number with so many digits that, as a float, it would be the same as another of the column."""
+    seen: dict[float, str] = {}
+    for code in np.flatnonzero(np.abs(values) >= 2**53).tolist():
+        if (text := raw.texts[code]).isdecimal() and seen.setdefault(values[code], text) != text:
+            return text
+    return None
 
 
 def _first_row(raw: RawColumn, flagged: NDArray[np.bool_]) -> int:

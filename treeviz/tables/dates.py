@@ -1,7 +1,9 @@
 """Dates as people write them, as days since 1970-01-01."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
+from typing import Literal
 
 from treeviz.tables.text import plain
 
@@ -25,6 +27,40 @@ _FORMS = [
         r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
     )
 ]
+_MONTH_FORMS = [
+    re.compile(form, re.IGNORECASE)
+    for form in (
+        r"(?P<year>(?:1[89]|2[01])\d\d)[-/](?P<month>\d\d?)",
+        r"(?P<year>\d{4}) ?年 ?(?P<month>\d\d?) ?月份?",
+        r"(?P<month>\d\d?)[-/](?P<year>(?:1[89]|2[01])\d\d)",
+        r"(?P<month>[a-z]{3,9})\.?[ -](?P<year>\d{4})",
+    )
+]
+_CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?", re.IGNORECASE)
+
+
+def month_in(text: str) -> float | None:
+    """The first day of the month that a tidy text such as 2024-01 spells."""
+    for form in _MONTH_FORMS:
+        if match := form.fullmatch(plain(text)):
+            month = int(match["month"]) if match["month"].isdecimal() else _MONTHS.get(match["month"].lower(), 0)
+            return days(date(int(match["year"]), month, 1)) if 1 <= month <= 12 and int(match["year"]) else None
+    return None
+
+
+def time_in(text: str) -> float | None:
+    """The time of day that a tidy text spells, as a fraction of a day."""
+    if not (match := _CLOCK.fullmatch(plain(text))):
+        return None
+    hour = int(match[1]) % 12 + (12 if match[4] in "pP" else 0) if match[4] else int(match[1])
+    return timedelta(hours=hour, minutes=int(match[2]), seconds=float(match[3] or 0)) / DAY
+
+
+def moment_of(texts: Sequence[str]) -> Literal["month", "time"] | None:
+    """Whether nearly all the texts are months, or times of day. A few could as well be seasons or scores."""
+    if 10 * sum(month_in(text) is not None for text in texts) > 9 * len(texts):
+        return "month"
+    return "time" if 10 * sum(time_in(text) is not None for text in texts) > 9 * len(texts) else None
 
 
 def days(moment: date) -> float:

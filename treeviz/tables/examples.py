@@ -13,7 +13,7 @@ from treeviz.errors import OptionError, TableError
 from treeviz.notes import note, warn
 from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
-from treeviz.tables.categories import as_categories
+from treeviz.tables.categories import as_categories, in_order
 from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.frames import from_values
 from treeviz.tables.limits import MAX_CATEGORIES, MAX_LABEL
@@ -46,10 +46,11 @@ class _Columns:
             {self.position(name, f" (in {option(keyword)})") for name in getattr(reading, keyword)}
             for keyword in ("categorical", "numeric", "ignore")
         )
+        self.orders = {self.position(name, f" (in {option('ordered')})"): own for name, own in reading.ordered.items()}
+        self.categorical.update(self.orders)
         for position in self.categorical & self.numeric:
-            raise OptionError(
-                f"{table.names[position]!r} is in both {option('categorical')} and {option('numeric')}; choose one"
-            )
+            other = option("ordered" if position in self.orders else "categorical")
+            raise OptionError(f"{table.names[position]!r} is in both {other} and {option('numeric')}; choose one")
         self.kept = [position for position in range(len(table.columns)) if position not in self.ignored]
         _check_names(table, self.kept)
 
@@ -63,7 +64,9 @@ class _Columns:
     def typed(self, position: int) -> Column:
         raw, typer = self.table.columns[position], ColumnTyper(self.table, self.reading)
         if position in self.categorical:
-            column = as_categories(raw, self.reading)
+            if position in self.orders:
+                raw = in_order(raw, self.orders[position], self.reading, self.table.decimal or ".")
+            column = as_categories(raw, self.reading, report=True)
         elif position in self.numeric:
             column = typer.finite(raw, typer.measured(raw, "numeric", lenient=True))
         else:

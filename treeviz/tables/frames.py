@@ -1,5 +1,6 @@
 """Columns from NumPy, pandas and polars. Each library is touched only when the caller has used it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -59,10 +60,11 @@ def from_pandas(name: str, series: Any) -> RawColumn:
     dtype = series.dtype
     if dtype.name == "category":
         values = getattr(series, "array", series)
-        return from_codes(name, np.asarray(values.codes), values.categories.tolist(), "categorical")
+        column = from_codes(name, np.asarray(values.codes), values.categories.tolist(), "categorical")
+        return replace(column, ordered=bool(values.ordered))
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return from_array(name, np.asarray(series))
-    if dtype.kind in "fiu":
+    if dtype.kind == "f" or (dtype.kind in "iu" and not _is_long(series.dropna())):
         return RawColumn(name, series.to_numpy(dtype=float, na_value=np.nan))
     if dtype.kind == "M":
         return from_array(name, series.to_numpy(dtype="datetime64[us]"))
@@ -78,16 +80,23 @@ def from_polars(name: str, series: Any) -> RawColumn:
 
     dtype = series.dtype
     if isinstance(dtype, pl.Enum):
-        return RawColumn(name, _enum_codes(series), dtype.categories.to_list(), "categorical")
+        return RawColumn(name, _enum_codes(series), dtype.categories.to_list(), "categorical", ordered=True)
     if dtype in (pl.String, pl.Categorical):
         return RawColumn(name, *_factorize_text(series.cast(pl.String)), None if dtype == pl.String else "categorical")
-    if dtype.is_decimal() or dtype == pl.Int128:
+    if str(dtype) in ("Int128", "UInt128") or (dtype.is_integer() and series.null_count() and _is_long(series)):
+        return from_cells(name, series.to_list())
+    if dtype.is_decimal():
         series = series.cast(pl.Float64)
     if dtype.is_nested():
         raise TableError(f"column {name!r} holds a {dtype.base_type()}; each cell must be one value")
     if dtype.is_numeric() or dtype in (pl.Date, pl.Datetime, pl.Duration) or dtype == pl.Boolean:
         return from_array(name, series.to_numpy())
     return from_cells(name, series.to_list())
+
+
+def _is_long(whole: Any) -> bool:
+    """Whether a series of whole numbers has some that a float would round."""
+    return bool(len(whole)) and max(int(whole.max() or 0), -int(whole.min() or 0)) > 2**53
 
 
 def _factorize_text(series: Any) -> tuple[NDArray[np.int32], list[str]]:

@@ -3,16 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from math import nan
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from treeviz.tables.text import plain
+
+Mark = Literal[".", ","]
 
 # More distinct numbers than this are measurements, whatever stands beside them.
 FEW_NUMBERS = 10
 
 PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 LEADING_ZERO = re.compile(r"0[0-9]+")
+# A school grade or a test's strength, such as 2- or 3+.
+GRADE = re.compile(r"[0-9]{1,2}[+-]?")
 _INFINITY = re.compile(r"[+-]?inf(?:inity)?", re.IGNORECASE)
 _WRITTEN = re.compile(
     r"(?P<sign>[+-]?) ?(?P<currency>[$€£¥₹₩]?) ?(?P<inner>[+-]?)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)"
@@ -25,34 +30,92 @@ _DIGITS = {
     )
     for mark, group in ((".", ","), (",", r"\."))
 }
-_UNITS = frozenset("% ‰ $ € £ ¥ ₹ ₩ °C °F kg mg cm mm km ml lb lbs 元 万元 岁 公斤 厘米".split())  # noqa: SIM905
+_UNITS = frozenset("% ‰ $ € £ ¥ ₹ ₩ °C °F kg mg cm mm km ml lb lbs 元 岁 公斤 厘米".split())  # noqa: SIM905
+_SAME_UNIT = {"lbs": "lb", "公斤": "kg", "千克": "kg", "厘米": "cm", "公里": "km", "¥": "元"}
+# Chinese numerals that follow digits, as powers of ten.
+_POWERS = {"千": 3, "万": 4, "萬": 4, "百万": 6, "千万": 7, "亿": 8, "億": 8, "万亿": 12}
+_SCALED = re.compile(f"({'|'.join(_POWERS)})(元|美元|円|人|)")
 
 
 class Parsed(NamedTuple):
     """A column's texts under one decimal mark. NaN stands for a text that is not a number."""
 
     numbers: list[float]
+    # That of `numbers`; empty if no text has one.
     unit: str = ""
+    mark: Mark = "."
 
     @property
     def found(self) -> int:
         return sum(number == number for number in self.numbers)
 
 
-def parse(texts: Sequence[str], mark: str) -> Parsed:
-    """Each tidy text's number. A unit is passed over if it is the column's only one; any other spoils its cell."""
+def parse(texts: Sequence[str], mark: Mark, wanted: str | None = None) -> Parsed:
+    """Each tidy text's number, in the unit `wanted` or else the column's own. Any other unit spoils its cell.
+
+    An empty `wanted` stands for a tree that knows of no unit.
+    """
     pairs = [_number_and_unit(text, mark) for text in texts]
-    unit = ""
-    for common, times in Counter(unit for _, unit in pairs if unit).most_common(1):
-        if common in _UNITS or times > max(FEW_NUMBERS, len(texts) / 2):
-            unit = common
-    return Parsed([number if own in ("", unit) else nan for number, own in pairs], unit)
+    units = Counter(unit for _, unit in pairs if unit)
+    if not units:
+        return Parsed([number for number, _ in pairs], "", mark)
+    unit, times = units.most_common(1)[0]
+    if wanted:
+        unit = wanted
+    elif _SCALED.fullmatch(unit):
+        has_bare = any(number == number and not own for number, own in pairs)
+        unit = "" if unit in _POWERS and (has_bare or wanted == "") else unit
+    elif not is_unit(unit) and (times <= max(FEW_NUMBERS, len(texts) / 2) or not unit.lstrip("°")[0].isalpha()):
+        unit = ""
+    shifts = {own: _shift(own, unit) for own in ("", *units)}
+    return Parsed([nan if (by := shifts[own]) is None else shifted(number, by) for number, own in pairs], unit, mark)
+
+
+def shifted(number: float, places: int) -> float:
+    """Times a power of ten, without the noise of binary arithmetic."""
+    return float(Decimal(repr(number)).scaleb(places)) if places else number
+
+
+def power_of(unit: str) -> int:
+    """The power of ten of a numeral such as 万; 0 for a unit, which a bare number beside it is taken to have too."""
+    return _POWERS.get(unit, 0)
+
+
+def _shift(own: str, unit: str) -> int | None:
+    """How many places the point moves from one unit to the other; None if they measure different things."""
+    if not own:
+        return -power_of(unit)
+    (power, base), (other_power, other_base) = _split(own), _split(unit)
+    return power - other_power if base == other_base or (power and not base and other_base == "元") else None
+
+
+def _split(unit: str) -> tuple[int, str]:
+    power, base = (_POWERS[match[1]], match[2]) if (match := _SCALED.fullmatch(unit)) else (0, unit)
+    base = base.lower() if base.lower() in _UNITS else base
+    return power, _SAME_UNIT.get(base, base)
+
+
+def is_unit(unit: str) -> bool:
+    return unit in _UNITS or bool(_SCALED.fullmatch(unit))
+
+
+def unit_in(text: str) -> str:
+    """What stands beside the number in a tidy text, whether or not it is a common unit."""
+    return _number_and_unit(text, ".")[1] or _number_and_unit(text, ",")[1]
+
+
+def affixes(texts: Iterable[str], unit: str) -> tuple[str, str]:
+    """What stands before and after the digits, as the first text in this unit has it."""
+    text = next((plain(text) for text in texts if unit_in(text) == unit), unit).strip("()+-")
+    if text.startswith(unit) and text != unit:
+        return (f"{unit} " if text.startswith(f"{unit} ") else unit), ""
+    return "", (f" {unit}" if text.endswith(f" {unit}") else unit)
 
 
 def number_in(text: str, mark: str = ".") -> float | None:
     """The number that one tidy text spells, with or without a common unit."""
     number, unit = _number_and_unit(text, mark)
-    return number if number == number and (not unit or unit in _UNITS) else None
+    return number if number == number and (not unit or is_unit(unit)) else None
 
 
 def is_number(text: str) -> bool:

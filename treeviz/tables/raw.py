@@ -32,6 +32,8 @@ class RawColumn:
     cells: Sequence[Cell] | None = None
     # What the source says the column is. Dates without `cells` are days since 1970.
     declared: Kind | None = None
+    # Whether the source says that the order of `cells` means something.
+    ordered: bool = False
 
     @cached_property
     def texts(self) -> list[str]:
@@ -79,6 +81,8 @@ class RawTable:
     delimiter: str | None = None
     # The decimal mark that a text file's first rows prove.
     sampled_decimal: str | None = None
+    # Whether its percentages are a workbook's, which stores the 45% that it shows as 0.45.
+    stores_fractions: bool = False
 
     @cached_property
     def decimal(self) -> str | None:
@@ -97,6 +101,9 @@ class RawTable:
 
     def where(self, column: RawColumn, row: int) -> str:
         return f"row {self.line(row)}, column {brief(tidy(column.name))} of {self.source}"
+
+    def cell(self, column: RawColumn, row: int) -> str:
+        return f"{brief(column.text_at(row))} in {self.where(column, row)}"
 
     def take(self, keep: NDArray[np.bool_]) -> "RawTable":
         rows = np.flatnonzero(keep)
@@ -192,7 +199,7 @@ def _cell(value: Any) -> Cell | None:
     if isinstance(value, bool | float | date) or (isinstance(value, int) and abs(value) < 1e300):
         return value
     if isinstance(value, Decimal):
-        return float(value)
+        return int(value) if abs(value) < 1e300 and value == int(value) else float(value)
     if isinstance(value, timedelta):
         return value / DAY
     if isinstance(value, bytes):

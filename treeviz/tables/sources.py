@@ -30,7 +30,7 @@ _JSON = re.compile(rb'(?:\s|(?://|```)[^\r\n]*+)*+(?=\[\s*[\[{\]]|\{\s*["}])')
 
 def open_table(table: Any, reading: Reading, expected: Collection[str] = ()) -> RawTable:
     """A path, "-" for standard input, an open file, or a table in memory. `expected` are likely column names."""
-    expected = [*expected, *reading.categorical, *reading.numeric, *reading.ignore]
+    expected = [*expected, *reading.categorical, *reading.numeric, *reading.ordered, *reading.ignore]
     if isinstance(table, str) and table == "-":
         return _read_bytes(_standard_input(sys.stdin), "standard input", reading, expected)
     if isinstance(table, str | os.PathLike):

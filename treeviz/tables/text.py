@@ -3,12 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import cache
 
 SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 # Spelled out, not folded: "Na" is sodium and "Nan" is a name.
 MISSING_MARKERS = frozenset(
     {"?", "？", "NA", "na", "N/A", "n/a", "N/a", "<NA>", "NaN", "nan", "-nan", "NAN", "NaT", "null", "NULL", "Null"}
 ).union(SPREADSHEET_ERRORS)
+# These could be values too, so the user is told when they are taken for missing.
+PLACEHOLDERS = frozenset({"-", "--", "–", "—", "——", "－", "缺失", "缺失值"})
 
 # Terminal colour codes, control characters, and spaces of no width. Joiners stay: some scripts need them.
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")
@@ -16,7 +19,11 @@ _PUNCTUATION = str.maketrans("‘’“”‐–—−", "''\"\"----")
 _SHORT_WORDS = frozenset({"no", "ok", "on", "up", "hi", "ja", "si", "sí", "да"})
 _INITIALS = ({"y", "n"}, {"t", "f"}, {"m", "f"})
 # Doubled letters (genotypes), a few consonants (ratings), or letters mixed with digits (keys).
-_CODE = re.compile(r"(?:([a-z])\1+)+[+-]?|[b-df-hj-np-tv-xz]{3,4}[+-]?|(?=.*\d)(?!.*[a-z]{4})[a-z\d]+")
+_CODE = re.compile(r"(?:([a-z])\1+)+[+-]?|[b-df-hj-np-tv-xz]{3,4}[+-]?|(?=.*\d)[a-z\d][a-z\d_.:/@-]*")
+_PLUS = re.compile(r"[+＋]+|±|\+/?-")
+_HAN_SPACE = re.compile(r"(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])")
+# Beside these, NA is North America.
+_REGIONS = frozenset({"europe", "asia", "africa", "oceania", "emea", "apac", "latam", "asia pacific", "asia-pacific"})
 
 
 def tidy(text: str) -> str:
@@ -28,7 +35,15 @@ def tidy(text: str) -> str:
 
 def plain(text: str) -> str:
     """Tidy text, with full-width forms and a word processor's punctuation as a keyboard types them."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+    return text if text.isascii() else unicodedata.normalize("NFC", "".join(map(_keyed, text)))
+
+
+@cache
+def _keyed(character: str) -> str:
+    """A raised, lowered or ringed character means something else than its plain form: 10² is not 102."""
+    if unicodedata.decomposition(character).startswith(("<super>", "<sub>", "<fraction>", "<circle>", "<font>")):
+        return character
+    return unicodedata.normalize("NFKC", character).translate(_PUNCTUATION)
 
 
 def name_key(name: str) -> str:
@@ -37,10 +52,10 @@ def name_key(name: str) -> str:
 
 
 def value_key(text: str, initials: Collection[str] = ()) -> str:
-    """Equal for tidy texts that are one value. Case counts in short codes, where AA, Aa and aa differ."""
-    text = plain(text)
+    """Equal for tidy texts that are one value. Case counts in codes: AA and Aa differ, as do BRCA1 and Brca1."""
+    text = text if text.isascii() else _HAN_SPACE.sub("", plain(text))
     folded = text.casefold()
-    if folded.endswith(".") and folded[-3:-1].isalpha():
+    if folded.endswith(".") and (folded[-3:-1].isalpha() or (len(text) > 4 and folded[-2].isalpha())):
         text, folded = text[:-1], folded[:-1]
     if folded == text or folded in _SHORT_WORDS or folded in initials:
         return folded
@@ -57,7 +72,15 @@ def missing_markers(texts: Collection[str], chosen: Collection[str] | None) -> C
     """What marks a missing value in a column of these distinct texts."""
     if chosen is not None:
         return {tidy(marker) for marker in chosen}
-    return MISSING_MARKERS - {marker for marker in ("NA", "na") if marker in texts and _among_codes(marker, texts)}
+    usual = MISSING_MARKERS - {marker for marker in ("NA", "na") if marker in texts and _among_codes(marker, texts)}
+    dashes = PLACEHOLDERS.intersection(texts)
+    if dashes and any(map(_PLUS.fullmatch, texts)):
+        return usual | {marker for marker in dashes if marker.isalpha()}
+    return usual | dashes
+
+
+def is_yes_or_no(texts: Collection[str]) -> bool:
+    return {text.casefold() for text in texts} <= _SHORT_WORDS | set("yntf01是否") | {"yes", "true", "false"}
 
 
 def _among_codes(marker: str, texts: Collection[str]) -> bool:
@@ -65,6 +88,8 @@ def _among_codes(marker: str, texts: Collection[str]) -> bool:
     others = [text for text in texts if text and text not in MISSING_MARKERS]
     words = {text.casefold() for text in others}
     codes = sum(len(text) == 2 and text.isascii() and text.isalpha() and same_case(text) for text in others)
+    if marker == "NA" and words & _REGIONS:
+        return True
     if not codes or words <= _SHORT_WORDS | {"yes", "off", "down", "lo", "ng"}:
         return False
     return 2 * codes >= len(others) or all(text.isupper() and len(text) <= 5 for text in others)

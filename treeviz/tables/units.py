@@ -1,0 +1,60 @@
+"""A later table's numbers beside the unit that a tree was learned in."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treeviz.errors import TableError
+from treeviz.model.notation import Notation
+from treeviz.notes import note, warn
+from treeviz.options.spelling import option
+from treeviz.tables.numbers import is_unit, power_of, shifted, unit_in
+from treeviz.tables.raw import RawColumn, RawTable, brief, text_of
+from treeviz.tables.table import Column
+
+
+def check_units(raw: RawColumn, words: NDArray[np.bool_], learned: Notation, table: RawTable, lenient: bool) -> None:
+    """Raise if one of the distinct cells that `words` flags is a number in another unit than the tree's.
+
+    Where words may be missing values, so may a stray unit among cells that have the right one.
+    """
+    if not learned.symbol or (lenient and any(unit_in(text) == learned.symbol for text in raw.texts)):
+        return
+    for code in np.flatnonzero(words).tolist():
+        if (unit := unit_in(raw.texts[code])) and (is_unit(unit) or not lenient):
+            raise TableError(
+                f"{table.cell(raw, int(np.argmax(raw.values == code)))} is in {unit}, and the tree was learned in "
+                f"{learned.symbol}; convert it to {learned.symbol}"
+            )
+
+
+def in_trees_scale(column: Column, learned: Notation, raw: RawColumn, table: RawTable, as_they_are: bool) -> Column:
+    """The numbers on the tree's scale, where just one side has a per cent sign or a numeral such as 万."""
+    own, wanted, name = column.notation.symbol, learned.symbol, brief(column.name)
+    if as_they_are or own == wanted:
+        return column
+    if own == "%":
+        # A tree that records nothing was given what the cells hold: 45 by a text file, and 0.45 by a workbook.
+        if learned.fraction or (table.stores_fractions and (learned.flag or not learned.whole)):
+            (note if learned.fraction else warn)(f"read the percentages of {name} as fractions: 45% is 0.45")
+            return _shifted(column, -2)
+    elif power_of(wanted):
+        warn(f"the tree has {name} in {wanted}, and these numbers have no {wanted}; read 10000 as 1万")
+        return _shifted(column, -power_of(wanted))
+    elif wanted == "%" and not learned.fraction:
+        sizes = np.abs(column.values)
+        if not (sizes > 1).any() and (parts := (sizes > 0) & (sizes < 1)).any():
+            number = float(column.values[row := int(parts.argmax())])
+            raise TableError(
+                f"{table.cell(raw, row)} could be {text_of(number)}% or {text_of(shifted(number, 2))}%, and the tree "
+                f"was learned in %; write the sign, or take the numbers as they are with {option('numeric', column.name)}"
+            )
+    if own:
+        note(f"read {name} as numbers, in {own}")
+    return column
+
+
+def _shifted(column: Column, places: int) -> Column:
+    distinct, positions = np.unique(column.values.astype(np.float64), return_inverse=True)
+    return replace(column, values=np.array([shifted(number, places) for number in distinct.tolist()])[positions])
