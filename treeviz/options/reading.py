@@ -119,12 +119,6 @@ class Reading:
     ragged: Literal["pad", "skip"] | None = None
     tidy: bool | None = None
 
-    # The rest are not options, but what the caller knows.
-    # For a table that is matched to a tree, the categories of each feature that has them. Each row is then a record.
-    known: Mapping[str, frozenset[str]] | None = None
-    # Whether the last column holds classes, which must stay as they are typed even if they look like numbers.
-    ends_in_classes: bool = False
-
 
 def reading(**options: Any) -> Reading:
     """The reading options among these."""

@@ -67,7 +67,9 @@ class CellReader:
         differ = (index for index, number in enumerate(point.numbers) if number == number != comma.numbers[index])
         if (index := next(differ, None)) is None:
             return point
-        mark = table.decimal or self._learned_mark(texts[index]) or _customary_mark(table.delimiter, texts[index], texts)
+        mark = (
+            table.decimal or self._learned_mark(texts[index]) or _customary_mark(table.delimiter, texts[index], texts)
+        )
         if mark is None:
             raise TableError(
                 f"{self._cell(codes[index])} could be {text_of(point.numbers[index])} or "

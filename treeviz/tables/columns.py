@@ -90,7 +90,9 @@ class ColumnTyper:
                 what = "a number, where a date is needed" if kind == "date" else "a date, where a number is needed"
                 raise TableError(f"{self.table.where(raw, row)} is {what}")
             if self.learned and self.learned.moment == "time" and (late := np.abs(raw.values) >= 1).any():
-                raise TableError(f"{self.table.where(raw, int(late.argmax()))} is a date, and the tree has times of day")
+                raise TableError(
+                    f"{self.table.where(raw, int(late.argmax()))} is a date, and the tree has times of day"
+                )
             notation = CellReader(raw, self.table, self.reading).notation() if kind == "numeric" else PLAIN
             return self._noted(raw, kind, self._without_markers(raw.values), notation)
         measures = self._measures(raw, kind, truth=True)

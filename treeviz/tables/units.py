@@ -48,7 +48,7 @@ def in_trees_scale(column: Column, learned: Notation, raw: RawColumn, table: Raw
             number = float(column.values[row := int(parts.argmax())])
             raise TableError(
                 f"{table.cell(raw, row)} could be {text_of(number)}% or {text_of(shifted(number, 2))}%, and the tree "
-                f"was learned in %; write the sign, or take the numbers as they are with {option('numeric', column.name)}"
+                f"was learned in %; write the sign, or take them as they are with {option('numeric', column.name)}"
             )
     if own:
         note(f"read {name} as numbers, in {own}")
