@@ -204,4 +204,4 @@ def test_names_against_codes_are_refused_not_miscounted():
     model = DecisionTreeClassifier(max_depth=1).fit(frame[["age"]], (y == "good").astype(int))
     with pytest.raises(treeviz.TreevizError, match="class_names="):
         treeviz.recount(model, frame, y)
-    assert recount(model, frame, y, class_names=["bad", "good"]).root.counts == {"bad": 250, "good": 250}
+    assert recount(model, frame, y, class_names=["bad", "good"]).root.counts == {0: 250, 1: 250}

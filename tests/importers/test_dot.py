@@ -50,7 +50,7 @@ def test_names_in_export_graphviz(special):
     features[3] = "[x]" if special else features[3]
     text = export_graphviz(MODEL, feature_names=features, class_names=classes, special_characters=special)
     tree, direct = treeviz.from_model(text), treeviz.from_model(MODEL, feature_names=features, class_names=classes)
-    assert [(n.feature, n.prediction) for n in tree.nodes] == [(n.feature, n.prediction) for n in direct.nodes]
+    assert [(n.feature, n.prediction) for n in tree.nodes] == [(n.feature, classes[n.prediction]) for n in direct.nodes]
 
 
 def test_numbered_columns_take_names_by_position():

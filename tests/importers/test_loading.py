@@ -151,10 +151,14 @@ def test_other_things_are_refused_by_name(tmp_path):
 
 def test_names_by_position_or_by_old_name():
     listed = treeviz.from_model(FOREST, 3, feature_names=pd.Index(list("abcd")), class_names=np.array(list("xyz")))
-    assert (listed.features, listed.classes) == (list("abcd"), list("xyz"))
+    assert (listed.features, listed.class_names) == (list("abcd"), list("xyz"))
     assert source_ids(listed, X) == source_ids(TREE, X)
     mapped = treeviz.from_model(TREE, feature_names={"x0": "x1", "x1": "x0"}, class_names={2: "high"}, target="level")
-    assert (mapped.features, mapped.classes, mapped.target) == (["x1", "x0", "x2", "x3"], [0, 1, "high"], "level")
+    assert (mapped.features, mapped.class_names, mapped.target) == (
+        ["x1", "x0", "x2", "x3"],
+        ["0", "1", "high"],
+        "level",
+    )
 
 
 def test_codes_take_the_names_of_a_label_encoder():

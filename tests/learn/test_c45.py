@@ -93,7 +93,7 @@ def test_a_flood_of_empty_branches_is_joined(monkeypatch):
 
 def test_copying_rows_without_end_is_refused(monkeypatch):
     monkeypatch.setattr(parts, "MAX_COPIES", 10)
-    with pytest.raises(TableError, match="use algorithm cart"):
+    with pytest.raises(TableError, match="use algorithm='cart'"):
         treeviz.fit(mixed(0))
 
 

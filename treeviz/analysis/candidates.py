@@ -12,7 +12,7 @@ import numpy as np
 
 from treeviz.analysis.split_scores import SplitScores, without_noise
 from treeviz.errors import OptionError, listing
-from treeviz.learn.assembly import thresholds
+from treeviz.learn.assembly import ordered_runs, thresholds
 from treeviz.learn.batch import Batch
 from treeviz.learn.cuts import all_cuts
 from treeviz.learn.data import prepare
@@ -161,7 +161,7 @@ class CandidateScorer:
     def cuts(self, node: NodeRows, feature: str) -> list[Cut]:
         """Every cut between two of the node's values of a numeric column; CART's missing values on the better side."""
         data = self.data
-        numeric = {data.features[at].name: at for at in data.numeric.nonzero()[0]}
+        numeric = {data.features[at].name: at for at in (data.numeric & ~data.ordered).nonzero()[0]}
         if feature not in numeric:
             raise OptionError(f"{feature!r} is not a numeric column; those are {listing(numeric) or 'none'}")
         if not len(node.rows):
@@ -220,9 +220,14 @@ class CandidateScorer:
         if not np.isnan(threshold := float(scores.threshold[at])):
             branch: Array = np.where(absent, tests.missing[at], codes > tests.low[at])
             lower, upper = data.values[data.offsets[column] + np.append(tests.low[at], tests.high[at])].tolist()
-            found = found._replace(threshold=threshold, between=(lower, upper))
+            if data.ordered[column]:
+                names = list(ordered_runs(feature.categories, threshold))
+            else:
+                found = found._replace(threshold=threshold, between=(lower, upper))
         elif data.numeric[column]:
             branch = absent
+            if data.ordered[column]:
+                names = [feature.categories, ()]
         elif shared:
             branch, names = codes, [(name,) for name in feature.categories]
         else:

@@ -1,9 +1,11 @@
 """Where two trees part, and how their answers compare."""
 
+from itertools import product
 from math import isclose
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from treeviz.analysis.predictions import Predictions
 from treeviz.analysis.scores import Scores
@@ -46,8 +48,16 @@ def size(tree: Tree) -> Size:
     return Size(len(tree.nodes), tree.leaf_count(), max(tree.depths()), len(tree.tested_features()))
 
 
+def in_common_terms(first: Tree, second: Tree) -> tuple[Tree, Tree]:
+    """Each tree with its labels, codes or names as its classes, whichever give the two most in common."""
+    spellings = ([tuple(map(str, own)) for own in (t.labels(), t.classes, t.shown_classes())] for t in (first, second))
+    one, other = max(product(*spellings), key=lambda pair: len(set(pair[0]) & set(pair[1])))
+    return replace(first, classes=one), replace(second, classes=other)
+
+
 def align(first: Tree, second: Tree) -> Alignment:
     """Both trees walked from the root for as long as they agree. The pairs are in the first tree's preorder."""
+    first, second = in_common_terms(first, second)
     found, pending = Alignment([], []), [(0, 0)]
     while pending:
         pair = pending.pop()
@@ -63,11 +73,12 @@ def align(first: Tree, second: Tree) -> Alignment:
 
 
 def agreement(trees: tuple[Tree, Tree], columns: tuple[Columns, Columns], rows: int) -> Outcome:
-    """Classes are matched by name. A row that a tree cannot answer is not agreed on."""
+    """A row that a tree cannot answer is not agreed on."""
     found = [Predictions(tree, own, rows) for tree, own in zip(trees, columns, strict=True)]
     if trees[0].task == "classification":
-        theirs = {str(label): position for position, label in enumerate(trees[1].classes)}
-        same = np.array([*(theirs.get(str(label), -2) for label in trees[0].classes), -2])
+        first, second = in_common_terms(*trees)
+        theirs = {str(label): position for position, label in enumerate(second.classes)}
+        same = np.array([*(theirs.get(str(label), -2) for label in first.classes), -2])
         return Outcome(rows, int((same[found[0].positions()] == found[1].positions()).sum()))
     one, other = (own.values() for own in found)
     gaps = np.abs(one - other)

@@ -4,48 +4,86 @@ A row that is shared among branches gets the average of its leaves, weighted by 
 """
 
 from functools import cached_property
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.errors import ModelError
+from treeviz.learn.segments import distinct, ranges
+from treeviz.model.counts import amounts, positions
 from treeviz.model.routing import Columns, Floats, Ints, router
 from treeviz.model.stats import EPSILON
 from treeviz.model.tree import Label, Tree
 
 NO_ANSWER = -1
+# Shared rows' probabilities are worked out for this many rows times classes at once.
+MIXED_CELLS = 1 << 20
+
+
+class ClassShares(NamedTuple):
+    """Each node's probabilities that are not 0: `sizes[node]` of them, from `starts[node]` on."""
+
+    starts: Ints
+    sizes: Ints
+    classes: Ints
+    shares: Floats
+
+    def of(self, nodes: Ints) -> tuple[Ints, Ints, Floats]:
+        """For each probability of these nodes: the position of its node among them, its class, and itself."""
+        sizes = self.sizes[nodes]
+        at = ranges(self.starts[nodes], sizes)
+        return np.arange(len(nodes)).repeat(sizes), self.classes[at], self.shares[at]
 
 
 class Answers:
-    """What each node of a tree would answer, by id."""
+    """What each node of a tree would answer, by id. A truncated one answers nothing."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+        self.truncated = np.array([node.truncated for node in tree.nodes], dtype=bool)
 
     @cached_property
     def labels(self) -> Ints:
-        return np.array([NO_ANSWER if node.label is None else node.label for node in self.tree.nodes], dtype=np.intp)
+        labels = [NO_ANSWER if node.label is None or node.truncated else node.label for node in self.tree.nodes]
+        return np.array(labels, dtype=np.intp)
 
     @cached_property
     def values(self) -> Floats:
-        return np.array([node.value for node in self.tree.nodes], dtype=float)
+        return np.array([None if node.truncated else node.value for node in self.tree.nodes], dtype=float)
 
     @cached_property
-    def proba(self) -> Floats:
+    def shares(self) -> ClassShares:
         """A node without rows answers as its parent does; one without counts is sure of its label."""
-        nodes, nothing = self.tree.nodes, (0.0,) * len(self.tree.classes)
-        table = np.array([node.proba or node.counts or nothing for node in nodes], dtype=float)
-        totals = table.sum(axis=1, keepdims=True)
-        np.divide(table, totals, out=table, where=totals > 0)
-        empty = np.flatnonzero(totals == 0).tolist()
+        nodes, size = self.tree.nodes, len(self.tree.classes)
+        held = [node.proba or node.counts or () for node in nodes]
+        owners = np.arange(len(nodes)).repeat([len(amounts(own)) for own in held])
+        classes = np.fromiter(chain.from_iterable(map(positions, held)), np.intp, len(owners))
+        weights = np.fromiter(chain.from_iterable(map(amounts, held)), float, len(owners))
+        some = weights > 0
+        owners, classes, weights = owners[some], classes[some], weights[some]
+        sizes = np.bincount(owners, minlength=len(nodes))
+        starts, empty = sizes.cumsum() - sizes, np.flatnonzero(sizes == 0).tolist()
         parents = self.tree.parents() if empty else []
         for node in (nodes[index] for index in empty):
-            if node.counts is not None and node.id and table[parents[node.id]].any():
-                table[node.id] = table[parents[node.id]]
+            if node.counts is not None and node.id and sizes[parents[node.id]]:
+                starts[node.id], sizes[node.id] = starts[parents[node.id]], sizes[parents[node.id]]
             elif node.label is not None:
-                table[node.id, node.label] = 1
-        return table
+                starts[node.id], sizes[node.id] = len(owners) + node.label, 1
+        sizes[self.truncated] = 0
+        shares = weights / np.bincount(owners, weights)[owners]
+        # The arrays end with a certainty of each class, for the nodes that have only a label.
+        return ClassShares(starts, sizes, np.append(classes, np.arange(size)), np.append(shares, np.ones(size)))
+
+    def proba(self, nodes: Ints) -> Floats:
+        """A row of probabilities for each of these nodes."""
+        found, place = distinct(nodes, len(self.tree.nodes))
+        table = np.zeros((len(found), len(self.tree.classes)))
+        owners, classes, shares = self.shares.of(found)
+        table[owners, classes] = shares
+        table[self.truncated[found]] = np.nan
+        return table.take(place, axis=0)
 
 
 class Predictions:
@@ -58,49 +96,60 @@ class Predictions:
         self.stops = self._router.stops(columns, rows)
         self.shared = np.flatnonzero(~self._router.is_leaf.take(self.stops))
 
+    def _mixed_proba(self, rows: Ints) -> Floats:
+        """The probabilities of some shared rows; NaN if part of the row gets no answer."""
+        size = len(self.tree.classes)
+        mixed = np.zeros((len(rows), size))
+        for ends in self._router.ends(self._columns, rows):
+            owners, classes, shares = self.answers.shares.of(ends.nodes)
+            np.add.at(mixed.reshape(-1), ends.rows[owners] * size + classes, ends.fractions[owners] * shares)
+            mixed[ends.rows[ends.shared | self.answers.truncated[ends.nodes]]] = np.nan
+        return mixed
+
     @cached_property
-    def mixed(self) -> Floats:
-        """For each of `shared` its probabilities, or its one value; NaN if part of the row reaches no leaf."""
-        table = self.answers.proba if self.tree.task == "classification" else self.answers.values[:, None]
-        mixed = np.zeros((len(self.shared), table.shape[1]))
+    def _mixed_positions(self) -> Ints:
+        found, step = np.empty_like(self.shared), max(1, MIXED_CELLS // len(self.tree.classes))
+        for start in range(0, len(found), step):
+            mixed = self._mixed_proba(self.shared[start : start + step])
+            best = mixed.max(axis=1, keepdims=True)
+            leaders = np.argmax(mixed >= best - EPSILON, axis=1)
+            found[start : start + step] = np.where(np.isnan(best[:, 0]), NO_ANSWER, leaders)
+        return found
+
+    @cached_property
+    def _mixed_values(self) -> Floats:
+        mixed = np.zeros(len(self.shared))
         for ends in self._router.ends(self._columns, self.shared):
-            if len(ends.rows):
-                first = int(ends.rows.min())
-                fractions = np.where(ends.shared, np.nan, ends.fractions)
-                for index, answers in enumerate(table.T):
-                    sums = np.bincount(ends.rows - first, fractions * answers[ends.nodes])
-                    mixed[first : first + len(sums), index] += sums
+            np.add.at(mixed, ends.rows, np.where(ends.shared, np.nan, ends.fractions) * self.answers.values[ends.nodes])
         return mixed
 
     def unanswered(self) -> int:
-        """How many rows the tree cannot route."""
-        return int(np.isnan(self.mixed[:, 0]).sum()) if len(self.shared) else 0
+        """How many rows the tree cannot route, or sends into a subtree that its source left out."""
+        silent = self.positions() == NO_ANSWER if self.tree.task == "classification" else np.isnan(self.values())
+        return int(np.count_nonzero(silent))
 
     def positions(self) -> Ints:
         """Each row's class as a position in the tree's classes, or NO_ANSWER."""
-        positions = self.answers.labels.take(self.stops)
+        found = self.answers.labels.take(self.stops)
         if len(self.shared):
-            best = self.mixed.max(axis=1, keepdims=True)
-            leaders = np.argmax(self.mixed >= best - EPSILON, axis=1)
-            positions[self.shared] = np.where(np.isnan(best[:, 0]), NO_ANSWER, leaders)
-        return positions
+            found[self.shared] = self._mixed_positions
+        return found
 
     def labels(self) -> NDArray[Any]:
-        """Each row's class, or its number. A row that the tree cannot route gets None, or NaN among numbers."""
+        """Each row's label, or its number. A row without an answer gets None, or NaN among numbers."""
         if self.tree.task != "classification":
             return self.values()
-        positions = self.positions()
-        return _label_array(self.tree.classes, bool((positions[self.shared] == NO_ANSWER).any()))[positions]
+        found = self.positions()
+        return _label_array(self.tree.labels(), bool((found == NO_ANSWER).any()))[found]
 
     def proba(self, rows: Ints | slice = slice(None)) -> Floats:
         if self.tree.task != "classification":
             raise ModelError(f"a {self.tree.task} tree predicts numbers, not probabilities; use predict")
-        proba = self.answers.proba.take(self.stops[rows], axis=0)
+        stops = self.stops[rows]
+        proba = self.answers.proba(stops)
         if len(self.shared):
-            place = np.full(len(self.stops), -1)
-            place[self.shared] = np.arange(len(self.shared))
-            place = place[rows]
-            proba[place >= 0] = self.mixed[place[place >= 0]]
+            shared = np.flatnonzero(~self._router.is_leaf.take(stops))
+            proba[shared] = self._mixed_proba(np.arange(len(self.stops))[rows][shared])
         return proba
 
     def leaves(self) -> Ints:
@@ -109,7 +158,7 @@ class Predictions:
 
     def values(self) -> Floats:
         values = self.answers.values.take(self.stops)
-        values[self.shared] = self.mixed[:, 0]
+        values[self.shared] = self._mixed_values
         return values
 
 

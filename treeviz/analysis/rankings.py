@@ -45,7 +45,7 @@ def _rank(audit: SplitAudit, level: Sequence[NodeRows]) -> Iterator[tuple[int, l
         barred[~found.verdict.valid] = "deduction"
     matrices = (
         found.tests.ways,
-        found.threshold,
+        np.where(rules.data.ordered[:, None], np.nan, found.threshold),
         nothing if criterion in ("gini", "squared-error") else found.gain,
         found.ratio(found.gain) if rules.shares_missing else nothing,
         found.ratio(found.net_gain) if criterion == "gain-ratio" else found.net_gain,

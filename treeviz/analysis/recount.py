@@ -1,6 +1,7 @@
 """The same tree with the statistics of other rows. What it predicts does not change."""
 
 from collections.abc import Sequence
+from math import isclose
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,13 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from treeviz.analysis.predictions import Answers
-from treeviz.model.routing import MISSING, Columns, Floats, Visits, walk
+from treeviz.learn.segments import distinct, totals
+from treeviz.model.counts import Counts, amounts, positions
+from treeviz.model.packing import packed
+from treeviz.model.routing import MISSING, Columns, Floats, Ints, Visits, walk
 from treeviz.model.splits import Categories, Split, Threshold
 from treeviz.model.thresholds import EXACT_DIGITS, shorten
-from treeviz.model.tree import Label, Tree
+from treeviz.model.tree import Label, Node, Tree
 
 
 class _Tally:
@@ -20,7 +24,9 @@ class _Tally:
     def __init__(self, tree: Tree, columns: Columns, rows: int, classes: int) -> None:
         size = len(tree.nodes)
         self.samples, self.means, self.squares = np.zeros((3, size))
-        self.counts, self.unknown = np.zeros((2, size, classes))
+        self.shape = size, classes
+        # For each depth, the cells `node * classes + class` that have rows, their rows, and those that are shared.
+        self._cells: list[tuple[Ints, Floats, Floats]] = []
         self.missing = np.zeros(size, dtype=bool)
         # The values nearest each node's threshold, on its first and second branch.
         self.lows, self.highs = np.full(size, -np.inf), np.full(size, np.inf)
@@ -42,10 +48,10 @@ class _Tally:
         """Every node is visited at one depth only, so one call completes the nodes that it touches."""
         nodes, fractions, own = visits.nodes, visits.fractions, target[visits.rows]
         np.add.at(self.samples, nodes, fractions)
-        if classes := self.counts.shape[1]:
-            cells = nodes * classes + own
-            np.add.at(self.counts.reshape(-1), cells, fractions)
-            np.add.at(self.unknown.reshape(-1), cells[visits.shared], fractions[visits.shared])
+        if classes := self.shape[1]:
+            cells, place = distinct(nodes * classes + own, len(self.samples) * classes)
+            shared = totals(place[visits.shared], fractions[visits.shared], len(cells))
+            self._cells.append((cells, totals(place, fractions, len(cells)), shared))
         else:
             # Measured from one of the node's own targets, so that equal targets have no variance at all.
             self.means[nodes] = own
@@ -54,6 +60,17 @@ class _Tally:
             np.add.at(self.squares, nodes, fractions * (own - self.means[nodes]) ** 2)
         if nodes[0]:
             self._add_values(visits)
+
+    def by_class(self) -> tuple[list[Counts], list[Counts], list[Counts]]:
+        """For each node: its rows of each class, their shares of it, and those that its split shares out."""
+        cells, counts, unknown = map(np.concatenate, zip(*self._cells, strict=True))
+        nodes, classes = np.divmod(cells, self.shape[1])
+        some = unknown > 0
+        return (
+            packed(nodes, classes, counts, self.shape),
+            packed(nodes, classes, counts / np.bincount(nodes, counts)[nodes], self.shape),
+            packed(nodes[some], classes[some], unknown[some], self.shape),
+        )
 
     def _add_values(self, visits: Visits) -> None:
         parents, first = self.parents[visits.nodes], self.first[visits.nodes]
@@ -74,24 +91,32 @@ def recount(tree: Tree, columns: Columns, count: int, target: NDArray[Any], clas
     tally = _Tally(tree, columns, count, len(classes))
     for visits in walk(tree, columns, count):
         tally.add(visits, target)
-    splits, probabilities = _splits(tree, tally), _probabilities(tree, tally.counts)
+    nothing: Sequence[Counts | None] = [None] * len(tree.nodes)
+    counted, mixes, lacking = tally.by_class() if classes else (nothing, nothing, nothing)
     nodes = []
-    for node, samples, counts, unknown, mean, squares in zip(
+    for node, split, counts, mix, before, unknown, samples, mean, squares in zip(
         tree.nodes,
-        *(own.tolist() for own in (tally.samples, tally.counts, tally.unknown, tally.means, tally.squares)),
+        _splits(tree, tally),
+        counted,
+        mixes,
+        _probabilities(tree, len(classes)) if tree.task == "classification" else nothing,
+        lacking,
+        *(own.tolist() for own in (tally.samples, tally.means, tally.squares)),
         strict=True,
     ):
         shares = tree.missing_shares(node) if node.split and node.split.missing is None else None
         nodes.append(
             replace(
                 node,
-                split=splits[node.id],
-                proba=probabilities[node.id],
+                split=split,
+                # What the node predicted before is kept, where the new counts would say otherwise.
+                proba=before if before != mix and any(amounts(before or ())) else None,
                 shares=shares and tuple(shares),
                 samples=samples,
                 weight=None,
-                counts=tuple(counts) if classes else None,
-                unknown=tuple(unknown) if shares and any(unknown) else None,
+                counts=counts,
+                rows=None,
+                unknown=unknown if shares and any(amounts(unknown or ())) else None,
                 errors=None,
                 loss_gain=None,
                 hessian=None,
@@ -99,18 +124,51 @@ def recount(tree: Tree, columns: Columns, count: int, target: NDArray[Any], clas
                 variance=squares / samples if samples and not classes else None,
             )
         )
-    return replace(tree, classes=tuple(classes), recounted=True, nodes=tuple(nodes))
+    return replace(with_classes(tree, tuple(classes)), recounted=True, nodes=tuple(nodes))
 
 
-def _probabilities(tree: Tree, counts: Floats) -> list[tuple[float, ...] | None]:
-    """What each node predicted before, where the new counts would say otherwise."""
-    if tree.task != "classification":
-        return [None] * len(tree.nodes)
-    before = np.zeros_like(counts)
-    before[:, : len(tree.classes)] = Answers(tree).proba
-    with np.errstate(invalid="ignore"):
-        differs = (counts / counts.sum(axis=1, keepdims=True) != before).any(axis=1) & before.any(axis=1)
-    return [tuple(own) if pin else None for own, pin in zip(before.tolist(), differs.tolist(), strict=True)]
+def with_own_weights(tree: Tree, counted: Tree) -> Tree | None:
+    """A weighted tree with what its recount adds: plain rows, short thresholds and notations.
+
+    None unless the recount gave every node the rows that it has, as only its training table would.
+    """
+    if tree.nodes[0].weight is None or counted.classes != tree.classes or (tree.classes and not tree.nodes[0].counts):
+        return None
+    pairs = list(zip(tree.nodes, counted.nodes, strict=True))
+    if not all(_same_rows(own, other) for own, other in pairs):
+        return None
+    nodes = tuple(replace(own, split=other.split, rows=own.counts and other.counts) for own, other in pairs)
+    return replace(counted, recounted=False, nodes=nodes)
+
+
+def _same_rows(own: Node, other: Node) -> bool:
+    if own.samples is None or not isclose(own.samples, other.samples or 0.0, rel_tol=1e-6, abs_tol=1e-9):
+        return False
+    return not own.counts or _present(own.counts, 1e-9 * (own.weight or 0.0)) <= _present(other.counts or (), 0.0)
+
+
+def _present(counts: Counts, noise: float) -> set[int]:
+    return {position for position, amount in zip(positions(counts), amounts(counts), strict=True) if amount > noise}
+
+
+def with_classes(tree: Tree, classes: tuple[Label, ...]) -> Tree:
+    """The tree with a table's further classes after its own, or with a table's in place of a booster's codes."""
+    if classes[: len(tree.classes)] != tree.classes:
+        return replace(tree, classes=classes, class_names=(), decoded=())
+    more, training = classes[len(tree.classes) :], tree.training
+    if training and training.class_factors:
+        training = replace(training, class_factors=(*training.class_factors, *(1.0 for _ in more)))
+    return replace(
+        tree,
+        classes=classes,
+        class_names=tree.class_names and (*tree.class_names, *map(str, more)),
+        decoded=tree.decoded and (*tree.decoded, *more),
+        training=training,
+    )
+
+
+def _probabilities(tree: Tree, classes: int) -> list[Counts]:
+    return packed(*Answers(tree).shares.of(np.arange(len(tree.nodes))), (len(tree.nodes), classes))
 
 
 def _splits(tree: Tree, tally: _Tally) -> list[Split | None]:
@@ -121,7 +179,12 @@ def _splits(tree: Tree, tally: _Tally) -> list[Split | None]:
     shorter: Floats = shorten(np.array([split.threshold for split in numeric.values()]), tally.lows[list(numeric)])
     for (index, split), short in zip(numeric.items(), shorter.tolist(), strict=True):
         offered = None if split.feature in dates or short != short or not split.takes_first(short) else short
-        splits[index] = replace(split, shown=_shown(split, offered, tally.lows[index], tally.highs[index]))
+        low, high = float(tally.lows[index]), float(tally.highs[index])
+        shown = _shown(split, offered, low, high)
+        # A library that rounds its inputs to 32 bits can send a value from beyond the threshold to either side.
+        if shown is None and not low <= split.threshold <= high:
+            shown = low if low > split.threshold else high
+        splits[index] = replace(split, shown=shown)
     for index in np.flatnonzero(tally.missing).tolist():
         if isinstance(marked := splits[index], Threshold | Categories) and marked.missing is not None:
             splits[index] = replace(marked, saw_missing=True)

@@ -28,7 +28,7 @@ class SplitScores:
         if verdict.average is not None:
             self.eligible = verdict.valid & C45.eligible(tests.gain - self.deduction, verdict.average)
 
-        # NaN for a test of categories, or of whether a value is present.
+        # NaN for a test of categories, or of whether a value is present. Ordered categories are cut by position.
         self.threshold = np.full(self.gain.shape, np.nan)
         cut = data.numeric[:, None] & (tests.ways > 0) & (tests.low >= 0) & (tests.high < data.sizes[:, None])
         columns, low, high = cut.nonzero()[0], tests.low[cut], tests.high[cut]

@@ -52,4 +52,7 @@ class TrainingRun:
         training = plan(self.asked, target.name, target.kind != "categorical", self.validation is not None)
         with Workers(self.asked.threads) as workers, notes.progress(doing, 1) as report:
             learner = Learner(self.examples, replace(training, weights=self.weights), workers, self.validation)
-            yield learner, learner.prepare(), report
+            data = learner.prepare()
+            if weightless := len(data.y) - len(data.rows):
+                notes.note(f"left out {weightless:,} {'row' if weightless == 1 else 'rows'} with a weight of zero")
+            yield learner, data, report

@@ -34,7 +34,12 @@ class Tree(HeldTree):
     @property
     def classes(self) -> list[model.Label]:
         """The class labels, in the order of `predict_proba`'s columns."""
-        return list(self.model.classes)
+        return list(self.model.labels())
+
+    @property
+    def class_names(self) -> list[str]:
+        """What figures and reports call each of `classes`."""
+        return list(self.model.shown_classes())
 
     @property
     def features(self) -> list[str]:
@@ -162,11 +167,17 @@ class Node:
     def counts(self) -> dict[model.Label, float] | None:
         """The weight of each class."""
         counts = self._node.counts
-        return None if counts is None else dict(zip(self._tree.model.classes, counts, strict=True))
+        return None if counts is None else dict(zip(self._tree.model.labels(), counts, strict=True))
+
+    @property
+    def rows(self) -> dict[model.Label, float] | None:
+        """The rows of each class, whatever they weigh."""
+        rows = self._node.counts if self._node.weight is None else self._node.rows
+        return None if rows is None else dict(zip(self._tree.model.labels(), rows, strict=True))
 
     @property
     def prediction(self) -> model.Label | None:
-        return self._node.value if self._node.label is None else self._tree.model.classes[self._node.label]
+        return self._node.value if self._node.label is None else self._tree.model.labels()[self._node.label]
 
     @property
     def is_tie(self) -> bool:

@@ -81,6 +81,11 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> None:
+    if sys.stdout is None:
+        # With standard output closed, a command that writes to it fails as on any file, and the others work.
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A console shows what it can; a file or pipe gets UTF-8, so that nothing is lost.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")

@@ -11,11 +11,10 @@ from msgspec import structs
 from treeviz.analysis.audit import SplitAudit, TableRelation
 from treeviz.analysis.distributions import Distributions
 from treeviz.analysis.predictions import Predictions
-from treeviz.analysis.recount import recount
+from treeviz.analysis.recount import recount, with_own_weights
 from treeviz.analysis.scores import Scores, class_scores, number_scores
 from treeviz.dataset.features import check_codes, feature_columns, open_for
 from treeviz.dataset.rows import Rows, match_rows
-from treeviz.dataset.targets import check_shared_classes
 from treeviz.errors import ModelError, TableError
 from treeviz.learn.data import prepare
 from treeviz.learn.fingerprint import fingerprint
@@ -93,15 +92,19 @@ class Dataset:
     def counted(self, tree: Tree) -> Tree:
         """The tree with the statistics of these rows, which a tree that was learned from them has already."""
         self.rows(tree)  # a fault here is the user's to hear of
-        is_own = tree.training and not tree.recounted and self.relation(tree) != "other"
-        return tree if is_own else self.recounted(tree)
+        root = tree.nodes[0]
+        if tree.recounted or (tree.training and self.relation(tree) == "other"):
+            return self.recounted(tree)
+        if tree.training and (root.weight is None or root.rows or not root.counts):
+            return tree
+        counted = self.recounted(tree)
+        return with_own_weights(tree, counted) or (tree if tree.training else counted)
 
     def recounted(self, tree: Tree) -> Tree:
         """The same splits and predictions, with each of these rows counted once."""
         if id(tree) not in self._recounted:
             rows = self.rows(tree)
             check_codes(tree, rows.columns)
-            check_shared_classes(tree, rows.truth, rows.classes, rows.target_name)
             counted = recount(tree, rows.columns, rows.count, rows.truth, rows.classes)
             target = tree.target or (rows.target_name if self._y is None else None)
             self._recounted[id(tree)] = structs.replace(counted, target=target)

@@ -60,10 +60,10 @@ def read_target(tree: Tree, raw: RawColumn, typer: ColumnTyper) -> Truth:
     classes = tree.classes
     if tree.task == "regression":
         values = typer.finite(raw, typer.measured(raw, "numeric")).values
-    elif tree.task == "score" and classes and classes == tuple(range(len(classes))):
-        values, classes = _booster_classes(classes, raw, typer)
+    elif tree.task == "score" and classes and not tree.class_names and classes == tuple(range(len(classes))):
+        values, classes = _booster_classes(tree, raw, typer)
     elif classes:
-        values, classes = _class_positions(classes, raw.as_cells(), typer)
+        values, classes = _class_positions(tree, raw.as_cells(), typer)
     else:
         values, classes = _own_classes(raw, typer)
     if len(classes) > max(MAX_CLASSES, len(tree.classes)):
@@ -73,19 +73,22 @@ def read_target(tree: Tree, raw: RawColumn, typer: ColumnTyper) -> Truth:
     absent = values == MISSING if classes else np.isnan(values)
     if absent.all():
         raise TableError(f"{table.source} has no rows with a value for the target {raw.name!r}")
+    if tree.classes and classes[: len(tree.classes)] == tree.classes and classes != tree.classes:
+        _report_new_classes(tree, classes[len(tree.classes) :], values[~absent], raw.name)
     if not absent.any():
         return Truth(values, classes)
     warn(without_target(absent, raw.name, table))
     return Truth(values[~absent], classes, np.flatnonzero(~absent))
 
 
-def check_shared_classes(tree: Tree, truth: NDArray[Any], classes: Sequence[Label], name: str | None) -> None:
-    if tree.task == "classification" and truth.min() >= len(tree.classes):
+def _report_new_classes(tree: Tree, new: Sequence[Label], truth: NDArray[Any], name: str) -> None:
+    if truth.min() >= len(tree.classes):
         raise TableError(
-            f"the tree's classes are {listing(tree.classes, 4)}, and those of {name!r} are "
-            f"{listing(classes[len(tree.classes) :], 4)}; name the tree's in order with {option('class_names', ...)}, "
+            f"the tree's classes are {listing(tree.labels(), 4)}, and those of {name!r} are {listing(new, 4)}; "
+            f"name the tree's in order with {option('class_names', ...)}, "
             f"or pick another column with {option('target', ...)}"
         )
+    warn(f"the tree never predicts {listing(new)}, which the target {name!r} has")
 
 
 def _own_classes(raw: RawColumn, typer: ColumnTyper) -> tuple[NDArray[Any], tuple[Label, ...]]:
@@ -94,28 +97,28 @@ def _own_classes(raw: RawColumn, typer: ColumnTyper) -> tuple[NDArray[Any], tupl
     return column.values, column.labels or column.categories
 
 
-def _booster_classes(
-    numbers: tuple[Label, ...], raw: RawColumn, typer: ColumnTyper
-) -> tuple[NDArray[Any], tuple[Label, ...]]:
+def _booster_classes(tree: Tree, raw: RawColumn, typer: ColumnTyper) -> tuple[NDArray[Any], tuple[Label, ...]]:
     """A booster's file only numbers its classes. Its scores predict none, so a table's own names can stand instead."""
-    values, own = _own_classes(raw, typer)
+    numbers, (values, own) = tree.classes, _own_classes(raw, typer)
     if not own:
-        return _class_positions(numbers, raw.as_cells(), typer)
+        return _class_positions(tree, raw.as_cells(), typer)
     classes = numbers if set(map(str, own)) <= set(map(str, numbers)) else tuple(sorted(own, key=str))
     position = {str(label): index for index, label in enumerate(classes)}
     return recode(values, [position[str(label)] for label in own]), classes
 
 
-def _class_positions(
-    classes: tuple[Label, ...], raw: RawColumn, typer: ColumnTyper
-) -> tuple[NDArray[Any], tuple[Label, ...]]:
-    matcher = Matcher([str(label) for label in classes])
-    values = recode(raw.values, matcher.positions(raw, typer.reading, typer.table.decimal or "."))
+def _class_positions(tree: Tree, raw: RawColumn, typer: ColumnTyper) -> tuple[NDArray[Any], tuple[Label, ...]]:
+    """The column may hold the labels, their codes or their names. Whichever fits most of its rows is tried first."""
+    classes, mark = tree.classes, typer.table.decimal or "."
+    spellings = dict.fromkeys(tuple(map(str, own)) for own in (tree.labels(), classes, tree.shown_classes()))
+    readings = [recode(raw.values, Matcher(own).positions(raw, typer.reading, mark)) for own in spellings]
+    values, *rest = sorted(readings, key=lambda own: -np.count_nonzero(own >= 0))
+    for other in rest:
+        values = np.where((values < 0) & (other >= 0), other, values)
     if (new := values == UNKNOWN).any():
         others = as_categories(raw.take(new), replace(typer.reading, missing=()))
         used, positions = np.unique(others.values, return_inverse=True)
         values[new] = len(classes) + positions
         labels = [(others.labels or others.categories)[code] for code in used.tolist()]
-        warn(f"the tree never predicts {listing(labels)}, which the target {raw.name!r} has")
         classes = (*classes, *labels)
     return values, classes

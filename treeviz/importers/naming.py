@@ -11,7 +11,7 @@ from treeviz.errors import OptionError, listing
 from treeviz.importers.columns import ModelColumn, restore, with_features
 from treeviz.importers.source import label_of, numbered, numeric, text_of
 from treeviz.model.splits import Categories, Threshold
-from treeviz.model.tree import Feature, Label, Node, Tree
+from treeviz.model.tree import Feature, Node, Tree
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def named(tree: Tree, names: GivenNames, all_features: bool = True) -> Tree:
         for feature, given in names.categories.items():
             tree = _name_categories(tree, str(feature), _given(given, f"categories of {feature!r}"))
     if names.class_names is not None:
-        tree = _name_classes(tree, _given(names.class_names, "class names"))
+        tree = _name_classes(tree, _given(names.class_names, "class names"), hasattr(names.class_names, "classes_"))
     return tree if names.target is None else replace(tree, target=str(names.target))
 
 
@@ -88,16 +88,31 @@ def _name_features(tree: Tree, given: list[Any] | dict[Any, Any], all_features: 
     return with_features(tree, new, (replace(feature, name=new[feature.name]) for feature in features))
 
 
-def _name_classes(tree: Tree, given: list[Any] | dict[Any, Any]) -> Tree:
+def _name_classes(tree: Tree, given: list[Any] | dict[Any, Any], is_encoder: bool) -> Tree:
+    """The classes stay what they are. Only where they are codes do predictions give the names too."""
     if not tree.classes:
         raise OptionError("class names were given, but this tree has no classes: it predicts numbers")
-    new = _renaming(list(map(text_of, tree.classes)), given, "classes")
-    classes: tuple[Label, ...] = tuple(label_of(new.get(text_of(label), label)) for label in tree.classes)
-    origin = tree.origin
+    old = list(map(text_of, tree.classes))
+    if isinstance(given, dict) and tree.class_names and not set(map(text_of, given)) <= set(old):
+        by_name = dict(zip(tree.class_names, old, strict=True))
+        given = {by_name.get(text_of(key), key): name for key, name in given.items()}
+    new = _renaming(old, given, "classes")
+    before = tree.decoded or tree.class_names or tree.classes
+    labels = tuple(label_of(new.get(key, label)) for key, label in zip(old, before, strict=True))
+    _check_distinct(labels, "classes")
+    names, origin = tuple(map(str, labels)), tree.origin
     if origin and origin.member and origin.member.for_class is not None:
-        renamed = dict(zip(map(str, tree.classes), map(str, classes), strict=True))
+        renamed = dict(zip(tree.shown_classes(), names, strict=True))
         origin = replace(origin, member=replace(origin.member, for_class=renamed.get(origin.member.for_class)))
-    return replace(tree, classes=classes, origin=origin)
+    decodes = not tree.decoded and tree.classes == tuple(range(len(old))) and (is_encoder or _keeps_no_labels(tree))
+    return replace(tree, class_names=names, decoded=labels if decodes else tree.decoded, origin=origin)
+
+
+def _keeps_no_labels(tree: Tree) -> bool:
+    origin = tree.origin
+    if origin is None or origin.model == "LGBMClassifier":
+        return False
+    return origin.model == "export_graphviz" or origin.library.startswith(("XGBoost", "LightGBM", "Spark"))
 
 
 def _name_categories(tree: Tree, name: str, given: list[Any] | dict[Any, Any]) -> Tree:

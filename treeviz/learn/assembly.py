@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from treeviz import notes
 from treeviz.learn.data import Data
 from treeviz.learn.growth import Draft, check_size
 from treeviz.learn.parts import LEAF, MARKS
 from treeviz.learn.segments import Array, Bools, Floats, Ints, row_leaders
+from treeviz.model.counts import Counts
+from treeviz.model.packing import packed
 from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.stats import EPSILON
 from treeviz.model.thresholds import EXACT_POWER, shorten
@@ -20,6 +23,8 @@ from treeviz.model.tree import Feature, Node, Tree, nodes_from
 MAX_EMPTY = 200_000
 # Doubles carry this many decimal digits faithfully.
 SOUND_DIGITS = 15
+# A table of nodes by classes is copied no more than this many cells at a time.
+BLOCK_CELLS = 1 << 20
 
 
 def assemble(data: Data, training: Training, draft: Draft) -> Tree:
@@ -39,22 +44,32 @@ def assemble(data: Data, training: Training, draft: Draft) -> Tree:
     check_size(1 + int(fanout.sum()))
     splits = _Splits(data, training, draft, first).at(inner.nonzero()[0], merged)
     tested = set(columns.tolist())
+    factors = None if data.class_factors is None else tuple(data.class_factors.tolist())
     return Tree(
         task="classification" if data.classes else "regression",
         target=data.target,
         classes=data.classes,
         features=tuple(
-            Feature(column.name, column.kind, column.categories if at in tested else (), column.notation)
+            Feature(
+                column.name,
+                column.kind,
+                column.categories if at in tested or column.notation.ordered else (),
+                column.notation,
+            )
             for at, column in enumerate(data.features)
         ),
-        training=training,
+        target_notation=data.target_notation,
+        training=replace(training, class_factors=factors),
         nodes=_nodes(data, training, draft._replace(branches=branches), reached, fanout, splits),
     )
 
 
 def majority(counts: Floats) -> Ints:
     """Each row's heaviest class; the first on a tie."""
-    return row_leaders(counts / np.clip(counts.sum(axis=1, keepdims=True), 1e-300, 1), EPSILON)
+    blocks = np.array_split(counts, min(len(counts), 1 + counts.size // BLOCK_CELLS) or 1)
+    return np.concatenate(
+        [row_leaders(own / np.clip(own.sum(axis=1, keepdims=True), 1e-300, 1), EPSILON) for own in blocks]
+    )
 
 
 def thresholds(data: Data, columns: Ints, low: Array, high: Array, cut: Array | None = None) -> Floats:
@@ -67,6 +82,11 @@ def thresholds(data: Data, columns: Ints, low: Array, high: Array, cut: Array | 
     # Noon between two dates would read as if the time of day mattered.
     days = np.floor(middles)
     return np.where(_dated(data)[columns] & (days >= lows), days, middles)
+
+
+def ordered_runs(categories: tuple[str, ...], threshold: float) -> tuple[tuple[str, ...], ...]:
+    """The categories on either side of a cut through their positions. One that no row has goes to the nearer side."""
+    return categories[: int(threshold) + 1], categories[int(threshold) + 1 :]
 
 
 def _midpoints(lows: Floats, highs: Floats) -> Floats:
@@ -131,7 +151,13 @@ class _Splits:
         shown = np.where(np.isnan(short) | _dated(data)[columns], None, short)  # type: ignore[call-overload]
         names = [data.features[column].name for column in columns.tolist()]
         made = map(Threshold, names, numbers.tolist(), *self._missing(nodes), shown.tolist())
-        return dict(zip(nodes.tolist(), made, strict=True))
+        splits: dict[int, Split] = dict(zip(nodes.tolist(), made, strict=True))
+        for at in data.ordered[columns].nonzero()[0]:
+            own = splits[nodes[at]]
+            assert isinstance(own, Threshold)
+            groups = ordered_runs(data.features[columns[at]].categories, own.threshold)
+            splits[nodes[at]] = Categories(own.feature, groups, own.missing, own.saw_missing)
+        return splits
 
     def _each(self, node: int, column: int, merged: bool) -> Split:
         feature = self.data.features[column]
@@ -191,6 +217,11 @@ def _nodes(
             placed[at] = value
         return placed
 
+    def by_class(table: Floats, scale: float) -> list[Counts]:
+        nodes, classes = table.nonzero()
+        nodes, classes = nodes[reached[nodes]], classes[reached[nodes]]
+        return packed(ids[nodes], classes, table[nodes, classes] / scale, (count, len(data.classes)))
+
     inner, all_children = fanout.nonzero()[0], tuple(children.tolist())
     ends = fanout[inner].cumsum().tolist()
     own_children = map(all_children.__getitem__, map(slice, [0, *ends], ends))
@@ -208,19 +239,14 @@ def _nodes(
         own = majority(held.table)
         labels = in_order(own)
         labels[children[empty]] = own.repeat(fanout)[empty]
-        fields["label"], fields["counts"] = labels.tolist(), _rows(in_order(held.table / data.scale))
+        fields["label"], fields["counts"] = labels.tolist(), by_class(held.table, data.scale)
+        if draft.rows is not None:
+            fields["rows"] = by_class(draft.rows, 1.0)
     else:
         fields["value"], fields["variance"] = in_order(held.table).T.tolist()
-    if training.algorithm != "cart":
-        shared = draft.unknown.items()
-        fields["unknown"] = sparse({node: tuple((part / data.scale).tolist()) for node, part in shared if fanout[node]})
+    if training.algorithm != "cart" and (shared := [node for node in draft.unknown if fanout[node]]):
+        table = np.array([draft.unknown[node] for node in shared]) / data.scale
+        splitting, classes = table.nonzero()
+        parts = packed(splitting, classes, table[splitting, classes], table.shape)
+        fields["unknown"] = sparse(dict(zip(shared, parts, strict=True)))
     return nodes_from(fields)
-
-
-def _rows(table: Floats) -> Iterable[tuple[float, ...]]:
-    """Most counts are 0 or small, so they share one float each rather than fill memory with copies."""
-    small = np.arange(256.0).astype(object)
-    cells = small[np.minimum(table, len(small) - 1).astype(np.uint8)]
-    other = (table >= len(small)) | (table != np.floor(table))
-    cells[other] = table[other]
-    return zip(*cells.T.tolist(), strict=True)

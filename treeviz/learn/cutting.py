@@ -18,5 +18,7 @@ def cut(tree: Tree, doomed: Sequence[bool]) -> Tree:
         ]
     )
     tested = {node.split.feature for node in nodes if node.split}
-    features = tuple(own if own.name in tested else replace(own, categories=()) for own in tree.features)
+    features = tuple(
+        own if own.name in tested or own.notation.ordered else replace(own, categories=()) for own in tree.features
+    )
     return replace(tree, features=features, nodes=nodes)

@@ -8,6 +8,7 @@ from treeviz.errors import TableError
 from treeviz.learn.segments import Array, Bools, Floats, Ints, totals
 from treeviz.learn.workers import ALONE, Workers
 from treeviz.model.checks import MAX_WEIGHT
+from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.training import Training, given_factors
 from treeviz.model.tree import Label
 from treeviz.tables.table import Column, Examples
@@ -20,13 +21,15 @@ MAX_TARGET = 1e100
 class Data:
     features: tuple[Column, ...]
     target: str
+    target_notation: Notation
     classes: tuple[Label, ...]  # in tie order; empty for regression
     y: Array  # positions in `classes`, or numbers
 
     # For each column and row, the position of its category, or the rank of its number among the column's.
     codes: Array
     sizes: Ints  # how many codes each column has; this is also its code for a missing value
-    numeric: Bools
+    numeric: Bools  # whether the column is cut in order
+    ordered: Bools  # whether it is so cut, and yet has categories; their positions then stand as numbers
     gappy: Bools  # whether the column has missing values
     values: Floats  # the number behind a code is `values[offsets[column] + code]`; infinite for missing
     offsets: Ints
@@ -66,18 +69,23 @@ def prepare(examples: Examples, training: Training, keep: Bools | None = None, w
         weights = weights * scale
     features = examples.features
     codes = np.empty((len(features), len(y)), dtype=np.int32)
-    numbers = workers.map(lambda at: _encode(features[at], live, codes[at]), range(len(features)), codes.size)
-    numeric = np.array([column.kind != "categorical" for column in features], dtype=bool)
+    ordered = np.array([training.algorithm == "cart" and column.notation.ordered for column in features], dtype=bool)
+    numeric = ordered | np.array([column.kind != "categorical" for column in features], dtype=bool)
+    numbers = workers.map(
+        lambda at: _encode(features[at], numeric[at], live, codes[at]), range(len(features)), codes.size
+    )
     lengths = np.array([len(values) for values in numbers], dtype=np.intp)
     sizes = np.where(numeric, lengths - 1, [len(column.categories) for column in features]).astype(np.intp)
     return Data(
         features=features,
         target=examples.target.name,
+        target_notation=PLAIN if classes else examples.target.notation,
         classes=classes,
         y=y,
         codes=codes,
         sizes=sizes,
         numeric=numeric,
+        ordered=ordered,
         gappy=(codes if live.all() else codes[:, live]).max(axis=1) == sizes,
         values=np.concatenate([*numbers, []]),
         offsets=lengths.cumsum() - lengths,
@@ -88,13 +96,13 @@ def prepare(examples: Examples, training: Training, keep: Bools | None = None, w
     )
 
 
-def _encode(column: Column, live: Bools, codes: Array) -> Floats:
+def _encode(column: Column, in_order: bool, live: Bools, codes: Array) -> Floats:
     """Fill `codes`, and return the numbers behind them."""
-    if column.kind == "categorical":
+    if not in_order:
         codes[:] = np.where(column.absent(), len(column.categories), column.values)
         return np.empty(0)
     # NumPy's fastest sort does not take NaN.
-    values = np.where(live & ~np.isnan(column.values), column.values, np.inf)
+    values = np.where(live & ~column.absent(), column.values, np.inf)
     order = values.argsort()
     values = values.take(order, mode="wrap")
     fresh = np.concatenate([[True], values[1:] != values[:-1]])

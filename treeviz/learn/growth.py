@@ -1,7 +1,8 @@
 """The growth loop: all the nodes of one depth at a time, for every algorithm."""
 
+from collections import Counter
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,19 +11,33 @@ from treeviz.errors import TableError
 from treeviz.learn.batch import Sides
 from treeviz.learn.data import Data
 from treeviz.learn.impurity import node_impurity, xlogx
-from treeviz.learn.parts import CUT, LEAF, SHARED, RowParts, Subsets, Tally, blank_tests, descend, tally
+from treeviz.learn.parts import (
+    CUT,
+    LEAF,
+    SHARED,
+    RowParts,
+    Subsets,
+    Tally,
+    blank_tests,
+    check_copies,
+    class_rows,
+    class_weights,
+    descend,
+    tally,
+)
 from treeviz.learn.rules import Rules
 from treeviz.learn.scoring import score
 from treeviz.learn.segments import Array, Bools, Floats, Ints, totals
 from treeviz.learn.workers import Workers
 from treeviz.model.checks import MAX_NODES
+from treeviz.options.spelling import option
 
 
 class Level(NamedTuple):
-    """The nodes of one depth that hold rows."""
+    """The nodes of one depth that hold rows; or a run of them, where shared rows would fill memory."""
 
     depth: int
-    parents: Ints  # positions in the level above
+    parents: Ints  # positions in the latest level of the depth above
     branches: Ints
     parts: RowParts
     tally: Tally
@@ -44,47 +59,92 @@ class Draft(NamedTuple):
     branches: Ints
     tests: Array
     tally: Tally
+    rows: Floats | None  # of each class, where the tally has weights
     unknown: dict[int, Floats]  # at nodes with rows that lack the tested value, the weight of those in each class
     subsets: Subsets | None
     levels: list[slice]
 
 
+class _Decided(NamedTuple):
+    """A level's share of a draft. Positions count from the first node of their depth."""
+
+    parents: Ints
+    branches: Ints
+    tests: Array
+    tally: Tally
+    rows: Floats | None
+    unknown: dict[int, Floats]
+    subsets: Subsets | None
+
+
 def unfold(data: Data, decide: Callable[[Level], Decision]) -> Draft:
-    """Send the rows down from the root, asking `decide` for the tests of each depth."""
-    parts, parents, branches = RowParts.at_one_node(data.rows), np.full(1, -1), np.zeros(1, dtype=np.intp)
-    edges, subsets = [0], []
-    found: list[tuple[Array, ...]] = []
-    unknown: dict[int, Floats] = {}
-    while True:
-        level = Level(len(found), parents, branches, parts, tally(data, parts))
-        decision = decide(level)
-        first = edges[-1]
-        found.append((parents + (edges[-2] if found else 0), branches, decision.tests, *level.tally))
-        edges.append(first + parts.size)
-        check_size(edges[-1])
-        split = (decision.tests["column"] != LEAF).nonzero()[0]
-        if not len(split):
-            break
-        parents, branches, parts, lacking = descend(data, decision.parts, decision.tests[split], decision.subsets)
-        parents = split[parents]
-        if lacking is not None:
-            classes = len(data.classes) or 1
-            slots = lacking.nodes * classes + (data.y[lacking.rows] if data.classes else 0)
-            weights = totals(slots, lacking.weights(data), len(split) * classes).reshape(-1, classes)
-            some = weights.any(axis=1)
-            unknown.update(zip((first + split[some]).tolist(), weights[some], strict=True))
-        if decision.subsets:
-            node, code = np.divmod(decision.subsets.keys, data.stride)
-            subsets.append(((first + split[node]) * data.stride + code, decision.subsets.branches))
-    parents, branches, tests, *tallies = map(np.concatenate, zip(*found, strict=True))
-    together = Subsets(*map(np.concatenate, zip(*subsets, strict=True))) if subsets else None
-    levels = [slice(*pair) for pair in pairwise(edges)]
-    return Draft(parents, branches, tests, Tally(*tallies), unknown, together, levels)
+    """Send the rows down from the root, asking `decide` for the tests of each depth.
+
+    Where a depth comes in several runs, all that lies below one is finished before the next.
+    """
+    found: dict[int, list[_Decided]] = {}
+    nodes, parts_seen = Counter[int](), Counter[int]()
+    # The depth, where the level above starts in its own depth, the parents, the branches, and what makes the parts.
+    pending: list[tuple[int, int, Ints, Ints, Callable[[], RowParts]]]
+    pending = [(0, 0, np.full(1, -1), np.zeros(1, dtype=np.intp), lambda: RowParts.at_one_node(data.rows))]
+    size = 0
+    while pending:
+        depth, above, parents, branches, make_parts = pending.pop()
+        parts, first = make_parts(), nodes[depth]
+        nodes[depth] += parts.size
+        parts_seen[depth] += len(parts.rows)
+        check_copies(data, parts_seen[depth])
+        check_size(size := size + parts.size)
+        level = Level(depth, parents, branches, parts, tally(data, parts))
+        tests, onward, subsets = decide(level)
+        split, unknown = (tests["column"] != LEAF).nonzero()[0], {}
+        if len(split):
+            below = descend(data, onward, tests[split], subsets)
+            for run, make_parts in reversed(below.runs):
+                pending.append((depth + 1, first, split[below.parents[run]], below.branches[run], make_parts))
+            unknown = _unknown(data, below.unknown, first + split)
+        if subsets:
+            node, code = np.divmod(subsets.keys, data.stride)
+            subsets = Subsets((first + split[node]) * data.stride + code, subsets.branches)
+        rows = class_rows(data, parts) if data.classes and data.weights is not None else None
+        found.setdefault(depth, []).append(
+            _Decided(above + parents, branches, tests, level.tally, rows, unknown, subsets)
+        )
+    return _joined(data, found, [0, *accumulate(nodes.values())])
+
+
+def _unknown(data: Data, lacking: RowParts | None, nodes: Ints) -> dict[int, Floats]:
+    if lacking is None:
+        return {}
+    if data.classes:
+        weights = class_weights(data, lacking)
+    else:
+        weights = totals(lacking.nodes, lacking.weights(data), lacking.size)[:, None]
+    some = weights.any(axis=1)
+    return dict(zip(nodes[some].tolist(), weights[some], strict=True))
+
+
+def _joined(data: Data, found: dict[int, list[_Decided]], edges: list[int]) -> Draft:
+    """`edges` has the first node of each depth, and the end."""
+    placed = [(depth, own) for depth, runs in found.items() for own in runs]
+    subsets = [(s.keys + edges[depth] * data.stride, s.branches) for depth, own in placed if (s := own.subsets)]
+    rows = [own.rows for _, own in placed if own.rows is not None]
+    return Draft(
+        np.concatenate([own.parents + edges[max(depth - 1, 0)] for depth, own in placed]),
+        np.concatenate([own.branches for _, own in placed]),
+        np.concatenate([own.tests for _, own in placed]),
+        Tally(*map(np.concatenate, zip(*(own.tally for _, own in placed), strict=True))),
+        np.concatenate(rows) if rows else None,
+        {edges[depth] + node: part for depth, own in placed for node, part in own.unknown.items()},
+        Subsets(*map(np.concatenate, zip(*subsets, strict=True))) if subsets else None,
+        [slice(*pair) for pair in pairwise(edges)],
+    )
 
 
 def check_size(nodes: int) -> None:
     if nodes > MAX_NODES:
-        raise TableError(f"the tree would have over {MAX_NODES:,} nodes; limit it with max_depth or min_leaf")
+        mend = f"limit it with {option('max_depth')} or {option('min_leaf')}"
+        raise TableError(f"the tree would have over {MAX_NODES:,} nodes; {mend}")
 
 
 class Grower:

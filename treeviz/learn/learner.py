@@ -55,7 +55,8 @@ class Learner:
             folds = min(training.folds, len(data.rows))
             path = self.path(data, lambda done: report(done / (folds + 1)))
             alpha = self._best_alpha(data, path, folds, lambda done: report((1 + done * folds) / (folds + 1)))
-            return replace(path.subtree(alpha), training=replace(training, alpha=alpha))
+            factors = path.tree.training and path.tree.training.class_factors
+            return replace(path.subtree(alpha), training=replace(training, alpha=alpha, class_factors=factors))
         root = node_impurity(tally(data, RowParts.at_one_node(data.rows)).table, training.criterion)
         alpha = DEFAULT_SHARE * float(root[0]) if training.alpha is None else training.alpha
         return PruningPath(self._grow(data, replace(training, alpha=alpha), report)).subtree(alpha)

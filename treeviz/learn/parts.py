@@ -3,6 +3,10 @@
 Unlike prediction, this works out the share of a missing value that each branch takes from the rows at hand.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +15,12 @@ from treeviz.errors import TableError
 from treeviz.learn.data import Data
 from treeviz.learn.segments import Array, Bools, Floats, Ints, distinct, ranges, totals
 from treeviz.model.stats import EPSILON
+from treeviz.options.spelling import option
 
-# Sharing missing values copies rows. Past this many copies at one depth, memory and time run out.
+# Sharing missing values copies rows. Past this many copies at one depth, time runs out.
 MAX_COPIES = 20_000_000
+# The copies are made for a few branches at a time, about this many in all, so that memory does not grow with them.
+COPIES_AT_ONCE = 1 << 17
 
 LEAF = SHARED = -1
 MARKS = (None, "collapsed", "cut", "raised")
@@ -91,7 +98,8 @@ class Descent(NamedTuple):
 
     parents: Ints
     branches: Ints
-    parts: RowParts
+    # Runs of those branches, each with what makes its parts. There is one run unless rows are copied many times.
+    runs: list[tuple[slice, Callable[[], RowParts]]]
     unknown: RowParts | None  # the parts, as they were at the parents, whose tested value is missing
 
 
@@ -106,6 +114,11 @@ def class_weights(data: Data, parts: RowParts) -> Floats:
     classes = len(data.classes)
     cells = parts.nodes * classes + data.y.take(parts.rows)
     return totals(cells, parts.weights(data), parts.size * classes).reshape(parts.size, classes)
+
+
+def class_rows(data: Data, parts: RowParts) -> Floats:
+    """As `class_weights`, with every row weighing 1."""
+    return class_weights(replace(data, weights=None), parts)
 
 
 def tally(data: Data, parts: RowParts) -> Tally:
@@ -163,15 +176,16 @@ def descend(data: Data, parts: RowParts, tests: Array, subsets: Subsets | None =
     first = fanout.cumsum() - fanout
     slots, children = distinct(first.take(parts.nodes) + branch, int(first[-1] + fanout[-1]))
     below = RowParts(parts.rows, children, parts.fractions, len(slots))
+    runs: list[tuple[slice, Callable[[], RowParts]]] = [(slice(0, len(slots)), lambda: below)]
     if shared is not None:
-        slots, below = _share(data, shared, below, slots, first, fanout)
+        slots, runs = _share(data, shared, below, slots, first, fanout)
     parents = first.searchsorted(slots, side="right") - 1
-    return Descent(parents, slots - first[parents], below, unknown)
+    return Descent(parents, slots - first[parents], runs, unknown)
 
 
 def _share(
     data: Data, unknown: RowParts, known: RowParts, slots: Ints, first: Ints, fanout: Ints
-) -> tuple[Ints, RowParts]:
+) -> tuple[Ints, list[tuple[slice, Callable[[], RowParts]]]]:
     """Add to each branch its share of the unknown parts. Node `n`'s branch `b` is slot `first[n] + b`."""
     weight = totals(known.nodes, known.weights(data), known.size)
     parents = first.searchsorted(slots, side="right") - 1
@@ -183,21 +197,36 @@ def _share(
         slots, parents = more, first.searchsorted(more, side="right") - 1
         weight = np.where(blind[parents], 1.0, totals(known.nodes, known.weights(data), known.size))
     shares = weight / totals(parents, weight, unknown.size)[parents]
-    takers = (shares > EPSILON).nonzero()[0]
-    ways = np.bincount(parents[takers], minlength=unknown.size)
-    copies = ways.take(unknown.nodes)
-    if copies.sum() + len(known.rows) - len(data.rows) > MAX_COPIES:
+    lacking = np.bincount(unknown.nodes, minlength=unknown.size)
+    copies = np.where(shares > EPSILON, lacking[parents], 0)
+    check_copies(data, int(copies.sum()) + len(known.rows))
+    starts = (lacking.cumsum() - lacking)[parents]
+    unknown, known = unknown.by_node(), known.by_node()
+
+    def parts_of(run: slice) -> RowParts:
+        own = slice(*known.nodes.searchsorted([run.start, run.stop]))
+        taken, size = ranges(starts[run], copies[run]), run.stop - run.start
+        fractions = shares[run].repeat(copies[run])
+        if unknown.fractions is not None:
+            fractions *= unknown.fractions.take(taken)
+        whole = np.ones(own.stop - own.start) if known.fractions is None else known.fractions[own]
+        return RowParts(
+            np.concatenate([known.rows[own], unknown.rows.take(taken)]),
+            np.concatenate([known.nodes[own] - run.start, np.arange(size).repeat(copies[run])]),
+            np.concatenate([whole, fractions]),
+            size,
+        )
+
+    window = (copies.cumsum() - copies) // max(COPIES_AT_ONCE, len(data.rows))
+    edges = [0, *(np.diff(window).nonzero()[0] + 1).tolist(), len(slots)]
+    return slots, [(slice(*ends), partial(parts_of, slice(*ends))) for ends in pairwise(edges)]
+
+
+def check_copies(data: Data, parts: int) -> None:
+    """`parts` counts those at one depth."""
+    if parts - len(data.rows) > MAX_COPIES:
         raise TableError(
             f"sharing missing values among branches would copy rows over {MAX_COPIES:,} times; "
-            "use algorithm cart, set max_depth, or ignore columns with many categories and missing values"
+            f"use {option('algorithm', 'cart')}, set {option('max_depth')}, "
+            "or ignore columns with many categories and missing values"
         )
-    children = takers.take(ranges((ways.cumsum() - ways).take(unknown.nodes), copies))
-    fractions = shares.take(children)
-    if unknown.fractions is not None:
-        fractions *= unknown.fractions.repeat(copies)
-    return slots, RowParts(
-        np.concatenate([known.rows, unknown.rows.repeat(copies)]),
-        np.concatenate([known.nodes, children]),
-        np.concatenate([np.ones(len(known.rows)) if known.fractions is None else known.fractions, fractions]),
-        len(slots),
-    )

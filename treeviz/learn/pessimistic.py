@@ -1,6 +1,7 @@
 """C4.5's two ways of simplifying a grown tree: collapsing, and pessimistic pruning with subtree raising."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -59,13 +60,15 @@ def prune(data: Data, draft: Draft, confidence: float) -> Draft:
     if draft.tests["column"][0] == LEAF:
         return draft
     pruner = _Pruner(data, draft, confidence)
-    # Raising a subtree calls for pruning it again first. Generators on a stack stand in for that recursion.
-    pending = [pruner.prune(np.zeros(1, dtype=np.intp), RowParts.at_one_node(data.rows))]
+    # A node is decided after its subtrees, and again after one is raised. Generators on a stack stand in for recursion.
+    root = RowParts.at_one_node(data.rows)
+    as_leaf = estimated_errors(class_weights(data, root), confidence)
+    pending = [pruner.prune(np.zeros(1, dtype=np.intp), root, as_leaf)]
     while pending:
-        if (raised := next(pending[-1], None)) is None:
+        if (first := next(pending[-1], None)) is None:
             pending.pop()
         else:
-            pending.append(pruner.prune(*raised))
+            pending.append(pruner.prune(*first))
     return unfold(data, pruner.replay)
 
 
@@ -90,33 +93,33 @@ class _Pruner:
         self.marks = np.append(draft.tests["mark"], 0)
         # A pruned subtree's estimate, and the number of whole rows that it holds for.
         self.estimate, self.pruned_for = np.zeros(count + 1), np.full(count + 1, -1)
-        self.replayed = np.zeros(1, dtype=np.intp)
+        # For each depth, the nodes of the level that was last replayed.
+        self.replayed = {0: np.zeros(1, dtype=np.intp)}
 
-    def prune(self, nodes: Ints, parts: RowParts) -> Iterator[tuple[Ints, RowParts]]:
-        """Prune some subtrees together, deepest nodes first. Yields those that must be pruned again before going on."""
-        levels = []
-        as_leaves = estimated_errors(class_weights(self.data, parts), self.confidence)
-        while len(nodes):
-            step, below = self._step(nodes, parts)
-            levels.append((nodes, parts, as_leaves, step))
-            nodes, parts, as_leaves = step.children[step.further], below, step.as_leaves[step.further]
-        while levels:
-            nodes, parts, as_leaves, step = levels.pop()
-            raised = self._decide(nodes, parts, as_leaves, step)
-            if raised.any():
-                yield nodes[raised], parts.select(raised)
+    def prune(self, nodes: Ints, parts: RowParts, as_leaves: Floats) -> Iterator[tuple[Ints, RowParts, Floats]]:
+        """Prune some subtrees together. Yields those that must be pruned before going on."""
+        steps = []
+        for make_step in self._steps(nodes, parts):
+            step, below = make_step()
+            steps.append(step)
+            if below.size:
+                yield step.children[step.further], below, step.as_leaves[step.further]
+        raised = self._decide(nodes, parts, as_leaves, _Step(*map(np.concatenate, zip(*steps, strict=True))))
+        if raised.any():
+            yield nodes[raised], parts.select(raised), as_leaves[raised]
 
     def replay(self, level: Level) -> Decision:
         """The pruned tree's tests, for `unfold`."""
         if level.depth:
-            self.replayed = self._children(self.replayed[level.parents], level.branches)
-        source = self.source[self.replayed]
+            self.replayed[level.depth] = self._children(self.replayed[level.depth - 1][level.parents], level.branches)
+        nodes = self.replayed[level.depth]
+        source = self.source[nodes]
         inner = source != LEAF
         tests, parts, kept = blank_tests(len(source)), level.parts.select(inner), self.tests[source[inner]]
         codes = tested_codes(self.data, parts, kept)
         np.maximum.at(kept["low"], parts.nodes, np.where(codes <= kept["cut"].take(parts.nodes), codes, 0))
         tests[inner] = kept
-        tests["mark"] = self.marks[self.replayed]
+        tests["mark"] = self.marks[nodes]
         return Decision(tests, parts)
 
     def _decide(self, nodes: Ints, parts: RowParts, as_leaves: Floats, step: _Step) -> Bools:
@@ -140,18 +143,27 @@ class _Pruner:
 
     def _trial(self, nodes: Ints, parts: RowParts) -> Floats:
         """The estimated errors of these subtrees if they held these rows."""
-        errors, owners = np.zeros(len(nodes)), np.arange(len(nodes))
-        while len(nodes):
-            step, parts = self._step(nodes, parts)
+        errors = np.zeros(len(nodes))
+        pending = [(np.arange(len(nodes)), make_step) for make_step in self._steps(nodes, parts)]
+        while pending:
+            owners, make_step = pending.pop()
+            step, parts = make_step()
             owners = owners[step.parents]
             settled = np.where(self.source[step.children] == LEAF, step.as_leaves, self.estimate[step.children])
             errors += totals(owners, settled * ~step.further, len(errors))
-            nodes, owners = step.children[step.further], owners[step.further]
+            if parts.size:
+                pending += [(owners[step.further], own) for own in self._steps(step.children[step.further], parts)]
         return errors
 
-    def _step(self, nodes: Ints, parts: RowParts) -> tuple[_Step, RowParts]:
-        parents, branches, parts, _ = descend(self.data, parts, self.tests[self.source[nodes]])
-        children, counts = self._children(nodes[parents], branches), class_weights(self.data, parts)
+    def _steps(self, nodes: Ints, parts: RowParts) -> list[Callable[[], tuple[_Step, RowParts]]]:
+        """For each run of these nodes' branches, what makes its step and the parts that go further."""
+        parents, branches, runs, _ = descend(self.data, parts, self.tests[self.source[nodes]])
+        children = self._children(nodes[parents], branches)
+        return [partial(self._step, parents[run], children[run], make_parts) for run, make_parts in runs]
+
+    def _step(self, parents: Ints, children: Ints, make_parts: Callable[[], RowParts]) -> tuple[_Step, RowParts]:
+        parts = make_parts()
+        counts = class_weights(self.data, parts)
         further = self.source[children] != LEAF
         if parts.fractions is None:
             # Raising only ever adds rows, so as many rows as before are the same rows.

@@ -52,7 +52,10 @@ class NamingOptions(TypedDict, total=False):
     ]
     class_names: Annotated[
         NewNames | None,
-        Option("Names for the model's classes: a list in its order, or a dict from old to new.", CommaList("A,B,...")),
+        Option(
+            "Names to show for the model's classes: a list in its order, or a dict from label to name.",
+            CommaList("A,B,..."),
+        ),
     ]
     categories: Annotated[
         Mapping[Any, NewNames] | str | None,

@@ -88,6 +88,10 @@ def _trees(sources: Sequence[object], options: Options) -> tuple[Tree, Tree]:
     )
     if (one.task == "classification") != (other.task == "classification"):
         raise ModelError("one tree predicts classes and the other numbers, so they cannot be compared")
+    if "class_names" in options and one.classes != other.classes and set(one.classes) == set(other.classes):
+        # A list of names is in the first tree's order.
+        names = dict(zip(one.classes, one.class_names, strict=True))
+        other = replace(other, class_names=tuple(names[label] for label in other.classes))
     return one, other
 
 

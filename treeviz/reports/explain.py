@@ -30,7 +30,8 @@ class Explanation(DocumentReport):
         super().__init__(document, inputs)
         self.standing: TableRelation = audit.standing
         # The order of the counts in `nodes`.
-        self.classes = audit.scorer.classes
+        labels = dict(zip(audit.counted.classes, audit.counted.labels(), strict=True))
+        self.classes = tuple(labels.get(own, own) for own in audit.scorer.classes)
         self.nodes: dict[int, Working] = {step.node: step.working for step in found}
 
 

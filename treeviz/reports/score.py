@@ -1,7 +1,8 @@
 """How well a tree predicts a table's target."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from treeviz.analysis.recount import with_classes
 from treeviz.analysis.scores import Scores
 from treeviz.dataset.dataset import Dataset
 from treeviz.importers.opening import open_tree
@@ -15,11 +16,18 @@ class ScoreReport(Scores):
     """Scores that print as `treeviz score` does."""
 
     lang: str = "en"
+    # What is printed for each of `classes`.
+    class_names: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        return scores_text(self, self.lang)
+        return scores_text(replace(self, classes=self.class_names), self.lang)
 
 
 def score(source: object, options: Options) -> ScoreReport:
     tree = open_tree(source, options)
-    return ScoreReport(**vars(Dataset([tree], options).scores(tree)), lang=options.get("lang") or language(tree))
+    scores = Dataset([tree], options).scores(tree)
+    named = with_classes(tree, scores.classes)
+    if scores.by_class:
+        by_class = dict(zip(named.labels(), scores.by_class.values(), strict=True))
+        scores = replace(scores, classes=named.labels(), by_class=by_class)
+    return ScoreReport(**vars(scores), lang=options.get("lang") or language(tree), class_names=named.shown_classes())
