@@ -1,14 +1,12 @@
 """A tree as a site or a manual publishes it: in several formats at once, with a few facts about it."""
 
-import re
+import io
 from collections.abc import Iterable
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from treeviz.drawing.export import Exported, export
 from treeviz.drawing.request import request
-from treeviz.exporters.pdf import compiled
+from treeviz.exporters.pdf import page_pixels
 from treeviz.figure.content import StyledTree
 from treeviz.figure.space import COLUMN_MARGIN, Space, given_space
 from treeviz.learn.plan import NAMES
@@ -20,6 +18,8 @@ from treeviz.wording.nodes import printable
 # The text of an A4 or letter page, so that LaTeX has no need to shrink a figure.
 TEXT_AREA = Space(158 * MM, 200 * MM, COLUMN_MARGIN)
 SHEET_DPI = 120
+# The colour of the line around a sheet, and the pixels outside it.
+SHEET_EDGE, SHEET_MARGIN = "#b3bdc9", 16
 
 
 class Edition(NamedTuple):
@@ -53,10 +53,13 @@ def _facts(styled: StyledTree) -> dict[str, str]:
 
 
 def first_pages(pdf: bytes, most: int) -> tuple[bytes, int]:
-    # Typst writes one list of pages, and does not compress it.
-    found = re.search(rb"/Type\s*/Pages\s*/Count (\d+)", pdf)
-    assert found, "Typst names the number of pages"
-    with TemporaryDirectory(prefix="treeviz-") as name:
-        Path(name, "document.pdf").write_bytes(pdf)
-        template, shown = Path(__file__).with_name("sheets.typ"), min(int(found[1]), most)
-        return compiled(template, shown, Path(name), format="png", ppi=SHEET_DPI), int(found[1])
+    """A PNG of the first pages of a PDF, side by side, and how many pages it has."""
+    from PIL import Image, ImageOps
+
+    pages, count = page_pixels(pdf, SHEET_DPI, most)
+    sheets = [ImageOps.expand(ImageOps.expand(page.image(), 2, SHEET_EDGE), SHEET_MARGIN, "white") for page in pages]
+    whole = Image.new("RGB", (sum(sheet.width for sheet in sheets), max(sheet.height for sheet in sheets)), "white")
+    for index, sheet in enumerate(sheets):
+        whole.paste(sheet, (sum(before.width for before in sheets[:index]), 0))
+    whole.save(file := io.BytesIO(), "png")
+    return file.getvalue(), count

@@ -33,6 +33,8 @@ from treeviz.options.style import DRAWN, warn_inapplicable
 if TYPE_CHECKING:
     from treeviz.exporters.dot import Graph
 
+GRAPHVIZ_FORMATS = ("pdf", "png", "svg")
+
 
 class Exported(NamedTuple):
     data: bytes
@@ -145,6 +147,9 @@ def _through_graphviz(styled: StyledTree, name: str) -> Exported:
     from treeviz.exporters import engine
 
     style = styled.style
+    if name not in GRAPHVIZ_FORMATS:
+        mend = f"leave out {option('engine', 'graphviz')}"
+        raise OptionError(f"Graphviz paints only {extensions(GRAPHVIZ_FORMATS)} here; for .{name}, {mend}")
     if style.width or style.height or style.page or style.orientation:
         mend = f"leave out the size, or {option('engine', 'graphviz')}"
         raise OptionError(f"Graphviz can only shrink a tree to a size; {mend}")

@@ -25,7 +25,7 @@ class Format(NamedTuple):
 
 
 def _pdf(figure: "Figure", dpi: float) -> bytes:
-    from treeviz.exporters.pdf import pdf
+    from treeviz.exporters.pdf_document import pdf
 
     return pdf(figure)
 
@@ -42,11 +42,26 @@ def _svg(figure: "Figure", dpi: float) -> bytes:
     return svg(figure).encode()
 
 
-TreeFormat = Literal["pdf", "png", "svg", "html", "dot", "gv", "json", "txt"]
+def _tiff(figure: "Figure", dpi: float) -> bytes:
+    from treeviz.exporters.pdf import tiff
+
+    return tiff(figure, dpi)
+
+
+def _eps(figure: "Figure", dpi: float) -> bytes:
+    from treeviz.exporters.eps import eps
+
+    return eps(figure)
+
+
+TreeFormat = Literal["pdf", "png", "svg", "tiff", "tif", "eps", "html", "dot", "gv", "json", "txt"]
 TREES = {
     "pdf": Format("pages", _pdf),
     "png": Format("pixels", _png),
     "svg": Format("vector", _svg),
+    "tiff": Format("pixels", _tiff),
+    "tif": Format("pixels", _tiff),
+    "eps": Format("vector", _eps),
     "html": Format("explorer"),
     "dot": Format("dot"),
     "gv": Format("dot"),
@@ -73,7 +88,7 @@ TABLES = ("csv", "tsv", "tab", "xlsx", "xlsm", "xls", "ods", "parquet", "arff")
 # Other programs open a file by these extensions, and would find text or JSON damaged.
 NOT_TEXT = {
     *PICTURES, *TABLES, "html", "htm", "dot", "gv", "tex", "doc", "docx", "odt", "rtf", "ppt", "pptx", "odp", "jpg",
-    "jpeg", "gif", "bmp", "webp", "tif", "tiff", "eps", "ps", "zip", "gz", "xml", "ipynb", "pkl", "joblib",
+    "jpeg", "gif", "bmp", "webp", "ps", "zip", "gz", "xml", "ipynb", "pkl", "joblib",
 }  # fmt: skip
 
 

@@ -58,12 +58,6 @@ def group(group: Group) -> str:
     return f'<g class="treeviz-{group.role}"{node}{place}>{"".join(map(_mark, group.marks))}</g>'
 
 
-def shapes(page: Scene) -> str:
-    """An SVG file of all but the text."""
-    marks = (_shape(mark, one.x, one.y) for one in page.groups for mark in one.marks if not isinstance(mark, Text))
-    return f'<svg xmlns="http://www.w3.org/2000/svg" width="{page.width}" height="{page.height}">{"".join(marks)}</svg>'
-
-
 def _mark(mark: Mark) -> str:
     if isinstance(mark, Text):
         x = mark.x + mark.width * ANCHOR_SHARE[mark.anchor]
@@ -73,12 +67,12 @@ def _mark(mark: Mark) -> str:
     return _shape(mark)
 
 
-def _shape(mark: Box | Line, left: float = 0.0, top: float = 0.0) -> str:
+def _shape(mark: Box | Line) -> str:
     if isinstance(mark, Box):
-        place = f'x="{left + mark.x:.2f}" y="{top + mark.y:.2f}" width="{mark.width:.2f}" height="{mark.height:.2f}"'
+        place = f'x="{mark.x:.2f}" y="{mark.y:.2f}" width="{mark.width:.2f}" height="{mark.height:.2f}"'
         corners = f' rx="{mark.radius:.2f}"' if mark.radius else ""
         return f'<rect {place}{corners} fill="{mark.fill or "none"}"{_stroke(mark) if mark.stroke else ""}/>'
-    start, *rest = [f"{left + x:.2f} {top + y:.2f}" for x, y in mark.points]
+    start, *rest = [f"{x:.2f} {y:.2f}" for x, y in mark.points]
     path = f"M{start}{'C' if mark.curved else 'L'}{' '.join(rest)}"
     return f'<path d="{path}" fill="none" stroke-linejoin="round"{_stroke(mark)}/>'
 

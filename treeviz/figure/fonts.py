@@ -1,4 +1,4 @@
-"""Which font has each character, and how wide a text is in it."""
+"""Which font has each character, which glyphs draw a text, and how wide they are."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -6,10 +6,12 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import uharfbuzz as hb
 
 from treeviz.errors import OptionError, listing
+from treeviz.figure.direction import left_to_right
 from treeviz.notes import warn
 from treeviz.options.spelling import option
 from treeviz.wording.nodes import RIGHT_TO_LEFT
@@ -22,6 +24,18 @@ BUNDLED = (
 )
 REGULAR_WEIGHT, BOLD_WEIGHT = 400, 600
 LANGUAGE_TAGS = {"zh": "zh-Hans"}
+ZEROS = str.maketrans("123456789", "0" * 9)
+
+
+class Glyph(NamedTuple):
+    """Lengths are in thousandths of an em, with y running up."""
+
+    id: int
+    # The characters that it stands for.
+    text: str
+    advance: float
+    dx: float
+    dy: float
 
 
 class Face:
@@ -29,25 +43,49 @@ class Face:
 
     def __init__(self, path: str, index: int = 0) -> None:
         self.path, self.index = path, index
-        self._face = hb.Face(hb.Blob.from_file_path(path), index)
-        self._font = hb.Font(self._face)
+        self.tables = hb.Face(hb.Blob.from_file_path(path), index)
+        self.font = hb.Font(self.tables)
         names = hb.OTNameIdPredefined
-        self.family = self._face.get_name(names.TYPOGRAPHIC_FAMILY) or self._face.get_name(names.FONT_FAMILY) or ""
+        self.family = self.tables.get_name(names.TYPOGRAPHIC_FAMILY) or self.tables.get_name(names.FONT_FAMILY) or ""
+        # Thousandths of an em to each of the font's own units.
+        self.unit = 1000 / self.tables.upem
 
     def __reduce__(self) -> tuple[type["Face"], tuple[str, int]]:
         """HarfBuzz's objects cannot be pickled, so a copy opens the file again."""
         return Face, (self.path, self.index)
 
     def has(self, character: str) -> bool:
-        return bool(self._font.get_nominal_glyph(ord(character)))
+        return bool(self.font.get_nominal_glyph(ord(character)))
 
     def width(self, text: str) -> float:
         """In ems."""
+        return float(sum([place.x_advance for place in self._shaped(text).glyph_positions or ()]) / self.tables.upem)
+
+    def glyphs(self, text: str, language: str, backward: bool) -> list[Glyph]:
+        """From left to right. A `backward` text is one that is read from the right."""
+        buffer, unit = self._shaped(text, language, "rtl" if backward else "ltr"), self.unit
+        shaped = buffer.glyph_infos
+        starts = sorted({one.cluster for one in shaped})
+        # Of the glyphs that draw some characters together, the first stands for them.
+        texts = {start: text[start:end] for start, end in zip(starts, [*starts[1:], None], strict=False)}
+        return [
+            Glyph(
+                one.codepoint, texts.pop(one.cluster, ""), at.x_advance * unit, at.x_offset * unit, at.y_offset * unit
+            )
+            for one, at in zip(shaped, buffer.glyph_positions or (), strict=True)
+        ]
+
+    def _shaped(self, text: str, language: str = "en", direction: str | None = None) -> hb.Buffer:
         buffer = hb.Buffer()
         buffer.add_str(text)
+        buffer.language = language
+        buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
+        buffer.cluster_level = hb.BufferClusterLevel.MONOTONE_CHARACTERS
+        if direction:
+            buffer.direction = direction
         buffer.guess_segment_properties()
-        hb.shape(self._font, buffer, {"liga": False})
-        return float(sum([position.x_advance for position in buffer.glyph_positions or ()]) / self._face.upem)
+        hb.shape(self.font, buffer, {"liga": False})
+        return buffer
 
     def subset(self, characters: Iterable[str]) -> bytes:
         """A font file with just these characters."""
@@ -55,7 +93,7 @@ class Face:
         wanted.unicode_set.update(set(map(ord, characters)))
         wanted.name_id_set.update({16, 17})  # the family and style that group a semibold with its regular
         wanted.flags = hb.SubsetFlags.NO_HINTING | hb.SubsetFlags.NOTDEF_OUTLINE
-        return bytes(hb.subset(self._face, wanted).blob.data)
+        return bytes(hb.subset(self.tables, wanted).blob.data)
 
 
 Family = tuple[Face, Face]  # regular, bold
@@ -67,7 +105,9 @@ class Fonts:
     def __init__(self, font: str | None = None, script: str = "en") -> None:
         self.script, self.language = script, LANGUAGE_TAGS.get(script, script)
         self.families = [*([_chosen(font)] if font else []), *_bundled()]
-        self._same_digits = {} if font else str.maketrans("123456789", "0" * 9)
+        # The family that the user asked for, unless treeviz carries it.
+        self.chosen = None if self.families[0] in _bundled() else self.families[0][False].family
+        self._same_digits = {} if self.chosen else ZEROS
         self._faces: tuple[dict[str, Face | None], ...] = ({}, {})
         self._usual: tuple[set[str], ...] = (set(), set())  # characters known to come from the first family
         self._widths: tuple[dict[str, float], ...] = ({}, {})
@@ -76,12 +116,23 @@ class Fonts:
         """In ems."""
         widths = self._widths[bold]
         if (width := widths.get(text)) is None:
-            # Most texts are numbers, and numbers of one pattern are equally wide where digits are.
-            pattern = text.translate(self._same_digits)
+            pattern = self.pattern(text)
             if (width := widths.get(pattern)) is None:
                 width = widths[pattern] = sum([face.width(run) for face, run in self.runs(pattern, bold)])
             widths[text] = width
         return width
+
+    def pattern(self, text: str) -> str:
+        """A text that is spaced as this one is. Most texts are numbers, and our fonts' digits are equally wide."""
+        return text.translate(self._same_digits)
+
+    def glyphs(self, text: str, bold: bool = False) -> list[tuple[Face, list[Glyph]]]:
+        """The glyphs that draw a text, from left to right, in runs of one font."""
+        return [
+            (face, face.glyphs(run, self.language, backward))
+            for stretch, backward in left_to_right(text)
+            for face, run in self.runs(stretch, bold)[:: -1 if backward else 1]
+        ]
 
     def runs(self, text: str, bold: bool = False) -> list[tuple[Face, str]]:
         """The text in stretches that one font draws."""
@@ -104,14 +155,14 @@ class Fonts:
         for text, bold in texts:
             characters[bold].update(text)
         needed = [{self._face(character, bold) for character in characters[bold]} for bold in (False, True)]
-        self._report_missing(characters[False] | characters[True])
+        self.report_missing(characters[False] | characters[True])
         for family in self.families:
             for bold in (False, True):
                 if family[bold] in needed[bold]:
                     own = characters[False] | characters[True] if family[0] is family[1] else characters[bold]
                     yield family[bold], bold, family[bold].subset(own)
 
-    def _report_missing(self, characters: Iterable[str]) -> None:
+    def report_missing(self, characters: Iterable[str]) -> None:
         missing = sorted(one for one in characters if not _is_invisible(one) and not self._face(one, False))
         if missing:
             names = ", ".join(f"{one} (U+{ord(one):04X})" for one in missing[:8]) + (" …" if missing[8:] else "")

@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import Struct
 
 import treeviz
-from treeviz.api.publishing import TREES, edition, first_pages
+from treeviz.api.publishing import edition, first_pages
 from treeviz.errors import OptionError, OutputError
 from treeviz.options.naming import member_pair
 from treeviz.publish import commands
@@ -21,7 +21,8 @@ from treeviz.publish.entries import Entry
 from treeviz.publish.sources import DRAWING, Source, located
 
 # In the order of an entry's downloads.
-FORMATS = list(dict.fromkeys(["svg", "pdf", "png", "dot", "json", "txt", *(name for name in TREES if name != "gv")]))
+FORMATS = ["svg", "pdf", "png", "dot", "json", "txt", "html"]
+REPORT_FORMATS = {*FORMATS, "md", "tex"}
 SHEETS, MOST_SHEETS = "first-pages.png", 2
 SCRIPT_SECONDS = 600
 # Pixels to a point, at which a figure's 8 pt text reads well on a screen.
@@ -83,7 +84,7 @@ def _tree(entry: Entry, base: Path, made: BuiltEntry) -> dict[str, bytes]:
 def _report(entry: Entry, base: Path, made: BuiltEntry) -> dict[str, bytes]:
     trees, options = [source.opened(base) for source in entry.sources], located(entry.report_options, base)
     report = treeviz.explain(trees[0], **options) if entry.explain else treeviz.compare(trees[0], trees[1], **options)
-    files = {f"{entry.name}.{kind}": report.export(kind) for kind in report.formats}
+    files = {f"{entry.name}.{kind}": report.export(kind) for kind in report.formats if kind in REPORT_FORMATS}
     if entry.explain:
         files[SHEETS], made.pages = first_pages(files[f"{entry.name}.pdf"], MOST_SHEETS)
     # Each tree by itself, in the report's style.

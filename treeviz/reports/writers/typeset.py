@@ -1,9 +1,15 @@
-"""A document as a PDF, typeset in this process by Typst."""
+"""A document as a PDF, typeset by Typst."""
 
+import subprocess
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
+import msgspec
+
+from treeviz.errors import OutputError
 from treeviz.exporters.fontfiles import font_folder
-from treeviz.exporters.pdf import compiled, pdf
+from treeviz.exporters.pdf_document import VERSION, pdf
 from treeviz.figure.colours import THEMES, mix
 from treeviz.figure.fonts import Fonts
 from treeviz.figure.space import paper
@@ -11,6 +17,7 @@ from treeviz.options.values import MM
 from treeviz.reports.document import Document, Picture
 
 TEMPLATE = Path(__file__).with_name("document.typ")
+SCRIPT = Path(__file__).with_name("typst_process.py")
 MARGIN = 20 * MM
 # Of the text's height, so that the tree shares the first page with the title and what is said of the table.
 PICTURE_SHARE = 0.74
@@ -35,5 +42,16 @@ def typeset(document: Document) -> bytes:
             "page": (sheet.width, sheet.height, MARGIN),
             "colours": theme._asdict() | {"wash": mix(theme.background, theme.high, 0.08)},
         }
-        # Unlike a figure, a document needs the mathematical font that Typst carries.
-        return compiled(TEMPLATE, given, folder, own_fonts=True, format="pdf", pdf_tags=False)
+        return _compiled(given, folder)
+
+
+def _compiled(given: object, folder: Path) -> bytes:
+    spec = find_spec("typst")
+    assert spec and spec.origin, "the package typst is not installed"
+    # Isolated and without site-packages, Python starts in a few milliseconds and runs nothing from the user's folder.
+    command = [sys.executable, "-I", "-S", SCRIPT, Path(spec.origin).parents[1], TEMPLATE, folder, VERSION]
+    done = subprocess.run(list(map(str, command)), input=msgspec.json.encode(given), capture_output=True)
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit code {done.returncode}"]
+        raise OutputError(f"Typst could not set the PDF: {said[-1]}")
+    return done.stdout

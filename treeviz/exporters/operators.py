@@ -1,0 +1,72 @@
+"""A scene in PDF's drawing operators, with y running down. EPS defines the same names, and so shares them."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from treeviz.figure.scene import DASH, Box, Line, Scene, Text
+
+# How far from its corner a quarter circle's control points lie, in radii.
+CORNER = 1 - 0.5523
+
+
+def operators(page: Scene, written: Callable[[Text], str]) -> str:
+    """`written` gives the operators of a text."""
+    lines = [f"1 0 0 -1 0 {page.height:.3f} cm 1 j"]
+    if page.background:
+        # It reaches past the page, whose edge may lie inside a pixel.
+        lines.append(_box(Box(-1, -1, page.width + 2, page.height + 2, page.background)))
+    known: dict[Text | Box, str] = {}  # cards have most of their marks in common
+    for group in page.groups:
+        lines.append(f"q 1 0 0 1 {group.x:.2f} {group.y:.2f} cm")
+        for mark in group.marks:
+            if isinstance(mark, Line):
+                lines.append(_line(mark))
+            elif (own := known.get(mark)) is not None:
+                lines.append(own)
+            else:
+                lines.append(known.setdefault(mark, written(mark) if isinstance(mark, Text) else _box(mark)))
+        lines.append("Q")
+    return "\n".join(lines)
+
+
+@lru_cache(maxsize=1024)
+def rgb(colour: str) -> str:
+    return " ".join(f"{part / 255:.4f}".rstrip("0") + "0" for part in bytes.fromhex(colour[1:]))
+
+
+def _box(box: Box) -> str:
+    path = _rounded(box) if box.radius else f"{box.x:.2f} {box.y:.2f} {box.width:.2f} {box.height:.2f} re"
+    fill = f"{rgb(box.fill)} rg " if box.fill else ""
+    if box.stroke and box.thickness:
+        return f"{fill}{_pen(box.stroke, box.thickness, box.dashed)} {path} {'B' if fill else 'S'}"
+    return f"{fill}{path} f" if fill else ""
+
+
+def _rounded(box: Box) -> str:
+    return _rounded_path(box.x, box.y, box.width, box.height, min(box.radius, box.width / 2, box.height / 2))
+
+
+@lru_cache(maxsize=256)
+def _rounded_path(x: float, y: float, width: float, height: float, radius: float) -> str:
+    """Each axis has six stops: a side, a control point and the end of a corner, then the same from the far side."""
+    (x0, x1, x2, x3, x4, x5), (y0, y1, y2, y3, y4, y5) = (
+        [f"{start + step:.2f}" for step in (0, CORNER * radius, radius, side - radius, side - CORNER * radius, side)]
+        for start, side in ((x, width), (y, height))
+    )
+    return (
+        f"{x2} {y0} m {x3} {y0} l {x4} {y0} {x5} {y1} {x5} {y2} c {x5} {y3} l {x5} {y4} {x4} {y5} {x3} {y5} c\n"
+        f"{x2} {y5} l {x1} {y5} {x0} {y4} {x0} {y3} c {x0} {y2} l {x0} {y1} {x1} {y0} {x2} {y0} c h"
+    )
+
+
+def _line(line: Line) -> str:
+    start, *rest = [f"{x:.2f} {y:.2f}" for x, y in line.points]
+    if line.curved:
+        steps = [f"{rest[at]} {rest[at + 1]} {rest[at + 2]} c" for at in range(0, len(rest), 3)]
+    else:
+        steps = [f"{point} l" for point in rest]
+    return "\n".join([f"{_pen(line.stroke, line.thickness, line.dashed)} {start} m", *steps, "S"])
+
+
+def _pen(colour: str, thickness: float, dashed: bool) -> str:
+    return f"{rgb(colour)} RG {thickness:.2f} w [{f'{DASH[0]} {DASH[1]}' if dashed else ''}] 0 d"
