@@ -1,9 +1,12 @@
 """The trees of a request in each format, as bytes and as files."""
 
 from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
 
 from treeviz.drawing.request import Request, request
 from treeviz.errors import OptionError
@@ -134,9 +137,18 @@ def bound(trees: Sequence[StyledTree], composed: Iterable[Composed]) -> Figure:
     return Figure(bind([one.pages for one in composed]), trees[0].fonts, trees[0].wording.description())
 
 
+def sized_for(styled: StyledTree, name: str) -> StyledTree:
+    """The tree with the format's own page, if it has one and the style names no size."""
+    style, page = styled.style, TREES[name].page
+    if page and not (style.width or style.height or style.page):
+        styled = copy(styled)
+        styled.style = replace(style, page=page)
+    return styled
+
+
 def _picture(asked: Request, name: str, space: Space | None) -> Exported:
     has_pages = TREES[name].output == "pages"
-    trees = asked.trees if has_pages else [asked.only()]
+    trees = [sized_for(styled, name) for styled in (asked.trees if has_pages else [asked.only()])]
     composed = [compose(styled, has_pages and asked.style.pages, space) for styled in trees]
     figure = bound(trees, composed)
     summary = f"{len(trees)} trees on {len(figure.pages)} pages" if composed[1:] else composed[0].summary

@@ -22,6 +22,8 @@ class Format(NamedTuple):
     output: Output
     # Of a picture: its bytes, from a figure and a resolution. Only a format whose output is "pages" gets several.
     paint: "Callable[[Figure, float], bytes] | None" = None
+    # The page that a figure fills when it is given no size.
+    page: str | None = None
 
 
 def _pdf(figure: "Figure", dpi: float) -> bytes:
@@ -42,6 +44,12 @@ def _svg(figure: "Figure", dpi: float) -> bytes:
     return svg(figure).encode()
 
 
+def _pptx(figure: "Figure", dpi: float) -> bytes:
+    from treeviz.exporters.slides import pptx
+
+    return pptx(figure)
+
+
 def _tiff(figure: "Figure", dpi: float) -> bytes:
     from treeviz.exporters.pdf import tiff
 
@@ -54,11 +62,12 @@ def _eps(figure: "Figure", dpi: float) -> bytes:
     return eps(figure)
 
 
-TreeFormat = Literal["pdf", "png", "svg", "tiff", "tif", "eps", "html", "dot", "gv", "json", "txt"]
+TreeFormat = Literal["pdf", "png", "svg", "pptx", "tiff", "tif", "eps", "html", "dot", "gv", "json", "txt"]
 TREES = {
     "pdf": Format("pages", _pdf),
     "png": Format("pixels", _png),
     "svg": Format("vector", _svg),
+    "pptx": Format("pages", _pptx, "slide"),
     "tiff": Format("pixels", _tiff),
     "tif": Format("pixels", _tiff),
     "eps": Format("vector", _eps),
@@ -87,7 +96,7 @@ FORMS: dict[str, Output] = {
 TABLES = ("csv", "tsv", "tab", "xlsx", "xlsm", "xls", "ods", "parquet", "arff")
 # Other programs open a file by these extensions, and would find text or JSON damaged.
 NOT_TEXT = {
-    *PICTURES, *TABLES, "html", "htm", "dot", "gv", "tex", "doc", "docx", "odt", "rtf", "ppt", "pptx", "odp", "jpg",
+    *PICTURES, *TABLES, "html", "htm", "dot", "gv", "tex", "doc", "docx", "odt", "rtf", "ppt", "odp", "jpg",
     "jpeg", "gif", "bmp", "webp", "ps", "zip", "gz", "xml", "ipynb", "pkl", "joblib",
 }  # fmt: skip
 

@@ -45,7 +45,7 @@ class Lettering:
         fonts.report_missing(set("".join([text for text, _ in texts])))
         self._patterns = {(text, bold): (fonts.pattern(text) if text.isascii() else text, bold) for text, bold in texts}
         shaped = {key: fonts.glyphs(*key) for key in dict.fromkeys(self._patterns.values())}
-        digits = {bold: fonts.glyphs(DIGITS, bold) for bold in (False, True) if not fonts.chosen}
+        digits = {bold: fonts.glyphs(DIGITS, bold) for bold in (False, True) if fonts.is_ours}
         # What each glyph stands for where it first appears.
         self._meanings: dict[Face, dict[int, str]] = {}
         for runs in (*digits.values(), *shaped.values()):

@@ -6,18 +6,28 @@ from hashlib import sha256
 from html import escape
 
 from treeviz.figure.fonts import LANGUAGE_TAGS, Fonts
-from treeviz.figure.scene import ANCHOR_SHARE, DASH, Box, Figure, Group, Line, Mark, Scene, Text
+from treeviz.figure.scene import ANCHOR_SHARE, DASH, Box, Figure, Group, Line, Scene, Text
 
 TEXT_STYLE = "font-variant-ligatures:none;text-rendering:geometricPrecision;white-space:pre;text-spacing-trim:space-all"
+# Programs that ignore embedded fonts get one of these, which are alike in width: Linux has the first, and Windows and
+# macOS the second. Each text is squeezed until it would fit in them, and a rule that only browsers read undoes that.
+STAND_INS = ("DejaVu Sans", "Verdana")
+UNSQUEEZE = "@supports (transform:scale(1)){.treeviz-squeezed{transform:scale(1)}}"
+# Their letters are taller than ours, too.
+STAND_IN_HEIGHT = 0.9
 
 
 def svg(figure: Figure) -> str:
-    (page,) = figure.pages
-    css, families = font_faces(figure.fonts, ((text.text, text.bold) for text in page.texts()))
-    return element(page, families, figure.fonts.script, figure.description, css) + "\n"
+    (page,), fonts = figure.pages, figure.fonts
+    texts = ((text.text, text.bold) for text in page.texts())
+    if not fonts.is_ours:  # the user's own font, which the user's programs find by its name
+        css, families = font_faces(fonts, texts)
+        return element(page, families, fonts.script, figure.description, css) + "\n"
+    css, families = font_faces(fonts, texts, STAND_INS)
+    return element(page, families, fonts.script, figure.description, css + UNSQUEEZE, Fonts(STAND_INS[0])) + "\n"
 
 
-def font_faces(fonts: Fonts, texts: Iterable[tuple[str, bool]]) -> tuple[str, str]:
+def font_faces(fonts: Fonts, texts: Iterable[tuple[str, bool]], stand_ins: Iterable[str] = ()) -> tuple[str, str]:
     """`@font-face` rules for these texts, and the `font-family` value that uses them.
 
     The faces are named after their content, so that figures on one web page never take each other's subsets.
@@ -28,7 +38,7 @@ def font_faces(fonts: Fonts, texts: Iterable[tuple[str, bool]]) -> tuple[str, st
     names = {family: f"treeviz-{mark}-{index}" for index, family in enumerate(names)}
     css = "".join(font_face(names[face.family], bold, subset) for face, bold, subset in used)
     # The real names serve editors that ignore embedded fonts.
-    real = (f"'{family}'" for family in names if family.replace(" ", "").isalnum())
+    real = (f"'{family}'" for family in dict.fromkeys([*stand_ins, *names]) if family.replace(" ", "").isalnum())
     return css, ",".join([*names.values(), *real, "sans-serif"])
 
 
@@ -37,7 +47,9 @@ def font_face(name: str, bold: bool, data: bytes) -> str:
     return f'@font-face{{font-family:"{name}";font-weight:{600 if bold else 400};src:{source}}}'
 
 
-def element(page: Scene, families: str, script: str, description: str, css: str = "") -> str:
+def element(
+    page: Scene, families: str, script: str, description: str, css: str = "", stand_in: Fonts | None = None
+) -> str:
     """An `<svg>` element, fit for a file or for a web page. It has no ids, and no rule that reaches outside it."""
     width, height, lang = _n(page.width), _n(page.height), LANGUAGE_TAGS.get(script, script)
     lines = [
@@ -46,25 +58,33 @@ def element(page: Scene, families: str, script: str, description: str, css: str 
         f"<title>{escape(description)}</title>",
         f"<style>{css}</style>" if css else "",
         f'<rect width="{width}" height="{height}" fill="{page.background}"/>' if page.background else "",
-        *map(group, page.groups),
+        *(group(one, stand_in) for one in page.groups),
         "</svg>",
     ]
     return "\n".join(filter(None, lines))
 
 
-def group(group: Group) -> str:
+def group(group: Group, stand_in: Fonts | None = None) -> str:
     node = "" if group.node is None else f' data-node="{group.node}"'
     place = f' transform="translate({_n(group.x)} {_n(group.y)})"'
-    return f'<g class="treeviz-{group.role}"{node}{place}>{"".join(map(_mark, group.marks))}</g>'
+    marks = [_text(mark, stand_in) if isinstance(mark, Text) else _shape(mark) for mark in group.marks]
+    return f'<g class="treeviz-{group.role}"{node}{place}>{"".join(marks)}</g>'
 
 
-def _mark(mark: Mark) -> str:
-    if isinstance(mark, Text):
-        x = mark.x + mark.width * ANCHOR_SHARE[mark.anchor]
-        rest = ' font-weight="600"' * mark.bold + f' text-anchor="{mark.anchor}"' * (mark.anchor != "start")
-        place = f'x="{_n(x)}" y="{_n(mark.y)}" font-size="{_n(mark.size)}"'
-        return f'<text {place} fill="{mark.colour}"{rest}>{escape(mark.text, quote=False)}</text>'
-    return _shape(mark)
+def _text(mark: Text, stand_in: Fonts | None) -> str:
+    x, attributes = mark.x, f'y="{_n(mark.y)}" font-size="{_n(mark.size)}" fill="{mark.colour}"'
+    if mark.bold:
+        attributes += ' font-weight="600"'
+    if stand_in and (width := stand_in.width(mark.text, mark.bold) * mark.size) > mark.width + 0.01:
+        # It fills its place exactly, and so needs no anchor, which librsvg would misplace under this transform.
+        across = round(mark.width / width, 3)
+        down = max(across, STAND_IN_HEIGHT)
+        matrix = f"{across} 0 0 {down} {_n(x * (1 - across))} {_n(mark.y * (1 - down))}"
+        attributes += f' class="treeviz-squeezed" transform="matrix({matrix})"'
+    elif mark.anchor != "start":
+        x += mark.width * ANCHOR_SHARE[mark.anchor]
+        attributes += f' text-anchor="{mark.anchor}"'
+    return f'<text x="{_n(x)}" {attributes}>{escape(mark.text, quote=False)}</text>'
 
 
 def _shape(mark: Box | Line) -> str:

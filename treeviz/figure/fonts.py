@@ -105,9 +105,10 @@ class Fonts:
     def __init__(self, font: str | None = None, script: str = "en") -> None:
         self.script, self.language = script, LANGUAGE_TAGS.get(script, script)
         self.families = [*([_chosen(font)] if font else []), *_bundled()]
-        # The family that the user asked for, unless treeviz carries it.
-        self.chosen = None if self.families[0] in _bundled() else self.families[0][False].family
-        self._same_digits = {} if self.chosen else ZEROS
+        self.named = bool(font)
+        # Whether the first choice is one of the fonts that treeviz carries.
+        self.is_ours = self.families[0] in _bundled()
+        self._same_digits = ZEROS if self.is_ours else {}
         self._faces: tuple[dict[str, Face | None], ...] = ({}, {})
         self._usual: tuple[set[str], ...] = (set(), set())  # characters known to come from the first family
         self._widths: tuple[dict[str, float], ...] = ({}, {})
