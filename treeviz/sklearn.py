@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from treeviz.api.estimating import column_importances, fit_labelled, is_frame, most_likely
+from treeviz.api.estimating import column_places, fit_labelled, has_names, is_frame, most_likely
 from treeviz.api.tree import Tree
 
 __all__ = ["TreeClassifier", "TreeRegressor"]
@@ -25,13 +25,14 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         """Learn `tree_`, which `treeviz.render` and `treeviz.plot` draw."""
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        table, name = self._table(X, reset=True), getattr(y, "name", None)
+        table, name = self._checked(X, reset=True), getattr(y, "name", None)
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
         if sample_weight is not None:
             sample_weight = column_or_1d(check_array(sample_weight, ensure_2d=False, input_name="sample_weight"))
         check_consistent_length(table, y, sample_weight)
         options = {RENAMED.get(key, key): value for key, value in self.get_params().items()}
         self.tree_ = fit_labelled(table, name, *self._target(y), sample_weight, options)
+        self._places = column_places(self.tree_, table)
         return self
 
     def apply(self, X: Any) -> NDArray[Any]:
@@ -43,7 +44,9 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def feature_importances_(self) -> NDArray[np.float64]:
         """Each input column's share of the impurity that the splits remove."""
         check_is_fitted(self)
-        return column_importances(self.tree_, getattr(self, "feature_names_in_", None), self.n_features_in_)
+        shares = np.zeros(self.n_features_in_)
+        shares[self._places] = list(self.tree_.importances.values())
+        return shares
 
     def get_depth(self) -> int:
         check_is_fitted(self)
@@ -57,9 +60,19 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         """Positions among some classes, and those; or numbers, and no classes."""
         raise NotImplementedError
 
-    def _table(self, X: Any, reset: bool = False) -> Any:
-        if not reset:
-            check_is_fitted(self, "tree_")
+    def _table(self, X: Any) -> Any:
+        """The columns that the tree has. As in scikit-learn, they go by position."""
+        check_is_fitted(self, "tree_")
+        table = self._checked(X, reset=False)
+        if not self._places:
+            return {"unused": np.zeros(table.shape[0])}
+        if is_frame(table) and not (hasattr(self, "feature_names_in_") and has_names(table)):
+            table = np.asarray(table)
+        if is_frame(table) or len(self._places) == self.n_features_in_:
+            return table
+        return table[:, self._places]
+
+    def _checked(self, X: Any, reset: bool) -> Any:
         if is_frame(X) and len(X.shape) == 2:
             return validate_data(self, X, reset=reset, skip_check_array=True)
         # NumPy would turn the numbers of a list that also has text into text.

@@ -2,14 +2,19 @@ import json
 from pathlib import Path
 
 import jsonschema
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 import treeviz
-from tests.trees import chain, grow, trees
+from tests.trees import chain, grow, names, trees
 from treeviz.errors import ModelError
 from treeviz.model import storage
+from treeviz.model.counts import SparseCounts
+from treeviz.model.notation import Notation
+from treeviz.model.training import Training
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = json.loads((ROOT / "docs" / "model.schema.json").read_text("utf-8"))
@@ -21,6 +26,67 @@ def test_saving_and_loading_loses_nothing(tree):
     saved = storage.encode(tree.model)
     assert storage.decode(saved) == tree.model
     jsonschema.validate(json.loads(saved), SCHEMA)
+
+
+notations = st.builds(Notation, prefix=names, unit=names, whole=st.booleans(), missing=st.none() | st.tuples(names))
+
+
+@st.composite
+def version_2_trees(draw):
+    """Trees with every field that version 2 added."""
+    tree = draw(trees(most_splits=6)).model
+    size, sparse = len(tree.classes), draw(st.booleans())
+    factors = draw(st.tuples(*[st.sampled_from([0.5, 1.0, 3.0])] * size))
+
+    def counts(amounts):
+        at = tuple(position for position, amount in enumerate(amounts) if amount)
+        return SparseCounts(size, at, tuple(amounts[position] for position in at)) if sparse else tuple(amounts)
+
+    def weighted(node):
+        weights = [count * factor for count, factor in zip(node.counts, factors, strict=True)]
+        node = replace(node, rows=counts(node.counts), counts=counts(weights), weight=sum(weights))
+        if not node.children and draw(st.booleans()):
+            return replace(node, truncated=True, label=None, notes=draw(st.tuples(names)))
+        return node
+
+    def noted(feature):
+        return replace(feature, notation=replace(draw(notations), ordered=feature.kind == "categorical"))
+
+    return replace(
+        tree,
+        class_names=tuple(draw(st.lists(names, min_size=size, max_size=size, unique=True))),
+        decoded=draw(st.sampled_from([(), tuple(range(size)), tuple(at / 2 for at in range(size))])),
+        features=tuple(map(noted, tree.features)),
+        target_notation=draw(notations),
+        training=Training("cart", "gini", class_weight="balanced", class_factors=factors),
+        nodes=tuple(map(weighted, tree.nodes)),
+    )
+
+
+@given(version_2_trees())
+def test_saving_and_loading_loses_nothing_of_version_2(tree):
+    saved = storage.encode(tree)
+    loaded = storage.decode(saved)
+    assert loaded == tree
+    assert list(map(type, loaded.labels())) == list(map(type, tree.labels()))
+    jsonschema.validate(json.loads(saved), SCHEMA)
+
+
+def test_sparse_counts_read_as_a_tuple_does():
+    counts, size = (0.0, 2.0, 0.0, 5.0), 4
+    sparse = SparseCounts(size, (1, 3), (2.0, 5.0))
+    assert (tuple(sparse), sparse[1:3], sparse.index(5.0)) == (counts, counts[1:3], 3)
+    assert [sparse[at] for at in range(-size, size)] == [*counts, *counts]
+    with pytest.raises(IndexError):
+        sparse[size]
+
+
+def test_rows_that_reach_a_truncated_node_get_no_answer():
+    tree = treeviz.Tree(storage.decode(changed(lambda d: d["nodes"][2].update(truncated=True))))
+    rows = {"Outlook": ["Sunny", "Sunny", "Sunny"], "Humidity": ["High", "Normal", None], "Wind": ["Weak"] * 3}
+    assert tree.predict(rows).tolist() == [None, "Yes", None]
+    assert np.isnan(tree.predict_proba(rows)).all(axis=1).tolist() == [True, False, True]
+    assert treeviz.score(tree, rows, ["No", "Yes", "No"]).unanswered == 2
 
 
 def test_the_published_schema_is_the_current_one():
@@ -70,6 +136,16 @@ def changed(change):
         (lambda d: d["nodes"][0]["split"].update(feature="Sky"), "node 0 tests 'Sky'"),
         (lambda d: d["nodes"][0]["split"].update(missing=3), "branch 3, which does not exist"),
         (lambda d: d["nodes"][3].update(colour="red"), r"colour.*nodes\[3\]"),
+        (lambda d: d.update(class_names=["a"]), "1 class names for 2 classes"),
+        (lambda d: d.update(class_names=["a", "a"]), "class name 'a' is listed twice"),
+        (lambda d: d["features"][0].update(notation={"moment": "time"}), "'Outlook' is categorical"),
+        (lambda d: d["nodes"][1].update(truncated=True), "node 1 is marked as truncated"),
+        (lambda d: d["nodes"][2].update(rows=[3, 0]), "node 2 has rows, which belong beside"),
+        (lambda d: d["nodes"][2].update(rows=[2, 0], weight=3), "node 2 has rows that add up to 2, not 3"),
+        (lambda d: d["nodes"][2].update(counts={"size": 2, "at": [2], "amounts": [3]}), "node 2 has counts whose"),
+        (lambda d: d["nodes"][2].update(counts={"size": 2, "at": [0], "amounts": []}), "node 2 has counts whose"),
+        (lambda d: d["nodes"][2].update(counts={"size": 10**30, "at": [], "amounts": []}), "where 2 are needed"),
+        (lambda d: d["nodes"][1].update(counts={"size": 2, "at": [0], "amounts": [5]}), "node 0 holds 5 of class"),
         (lambda d: d.update(classes=["No", "No"]), "class 'No' is listed twice"),
     ],
 )

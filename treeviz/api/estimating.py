@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,10 @@ from numpy.typing import NDArray
 from treeviz.analysis.training_run import TrainingRun
 from treeviz.api.learning import FittedTree
 from treeviz.api.tree import Tree
+from treeviz.dataset.dataset import Dataset
+from treeviz.errors import TableError
 from treeviz.importers.source import label_of
-from treeviz.learn.assembly import majority
+from treeviz.model.notation import Notation
 from treeviz.options.declarations import Options
 from treeviz.options.learning import learning
 from treeviz.options.reading import reading
@@ -26,29 +29,47 @@ def fit_labelled(
     table: object, name: str | None, y: NDArray[Any], classes: Sequence[Any], weights: object, options: Options
 ) -> FittedTree:
     """Learn a target that the table reader does not get to tidy: positions in `classes`, or else numbers."""
-    asked, how = learning(**options), reading(**options)
-    examples = read_examples(
-        table, np.zeros(len(y)), target=name or None, weights=weights, task="regression", reading=how
-    )
-    target = Column(examples.target.name, "numeric", y)
+    asked, how = learning(**options), reading(**options, tidy=False)
+    read = partial(read_examples, y=y, target=name or None, weights=weights, task="regression", reading=how)
+    try:
+        examples = read(table)
+    except TableError:
+        if not isinstance(table, np.ndarray):
+            raise
+        # An ensemble may draw nothing but identifiers for a member, which is then a single leaf.
+        examples = read(np.column_stack([table, np.zeros(len(table))]))
+        examples = replace(examples, features=examples.features[:-1])
+    target = examples.target
     if labels := tuple(map(label_of, classes)):
-        target = Column(target.name, "categorical", y.astype(np.int32), tuple(map(str, labels)), labels)
+        names = tuple(map(str, labels))
+        target = Column(target.name, "categorical", y.astype(np.int32), names, labels, Notation(exact=True))
     return FittedTree(TrainingRun(replace(examples, target=target), asked, weights is not None).fit())
+
+
+def column_places(tree: Tree, table: Any) -> list[int]:
+    """The position of each of the tree's features in the table that it was learned from. Identifiers are left out."""
+    count = table.shape[1]
+    if len(tree.features) == count:
+        return list(range(count))
+    own = Names(list(map(str, _column_names(table))), "X")
+    numbered = Names(list(map(auto_name, range(count))), "X")
+    return [numbered.require(name) if (at := own.find(name)) is None else at for name in tree.features]
 
 
 def most_likely(tree: Tree, table: object) -> NDArray[Any]:
     """The position of each row's class; of two that are equally likely, the first."""
-    return majority(tree.predict_proba(table))
-
-
-def column_importances(tree: Tree, names: Sequence[str] | None, count: int) -> NDArray[np.float64]:
-    """The importance of each of the `count` columns that the tree was given, those that it left out included."""
-    columns = Names(list(map(auto_name, range(count)) if names is None else names), "X")
-    importances, shares = tree.importances, np.zeros(count)
-    places = range(count) if len(importances) == count else map(columns.require, importances)
-    shares[list(places)] = list(importances.values())
-    return shares
+    return Dataset([tree.model], {"data": table}).predictions(tree.model).positions()
 
 
 def is_frame(table: object) -> bool:
     return bool(library_of(table))
+
+
+def has_names(frame: Any) -> bool:
+    return all(isinstance(name, str) for name in _column_names(frame))
+
+
+def _column_names(table: Any) -> Sequence[object]:
+    if not is_frame(table):
+        return list(map(auto_name, range(table.shape[1])))
+    return list(table.columns)

@@ -1,5 +1,6 @@
 """The `treeviz` command: finds the subcommand, and turns a user's mistake into one line and an exit code."""
 
+import errno
 import io
 import logging
 import os
@@ -10,6 +11,7 @@ import click
 import treeviz
 from treeviz import notes
 from treeviz.cli.commands import COMMANDS
+from treeviz.cli.interrupts import end_when_interrupted
 from treeviz.errors import TreevizError
 from treeviz.options.spelling import speaking
 
@@ -74,6 +76,8 @@ def run(arguments: list[str] | None = None) -> int:
     except OSError as error:
         # Python flushes standard output again as it exits, which would fail the same way.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno == errno.EBADF:
+            return _fail("cannot write to standard output, which is closed", 1)
         return BROKEN_PIPE if isinstance(error, BrokenPipeError) else _fail(str(error), 1)
     finally:
         notes.LOGGER.removeHandler(handler)
@@ -89,6 +93,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A console shows what it can; a file or pipe gets UTF-8, so that nothing is lost.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    end_when_interrupted(lambda: _fail("interrupted", INTERRUPTED))
     sys.exit(run())
 
 

@@ -14,6 +14,7 @@ from treeviz.analysis.predictions import Predictions
 from treeviz.analysis.recount import recount, with_own_weights
 from treeviz.analysis.scores import Scores, class_scores, number_scores
 from treeviz.dataset.features import check_codes, feature_columns, open_for
+from treeviz.dataset.notations import in_declared_order, with_notations
 from treeviz.dataset.rows import Rows, match_rows
 from treeviz.errors import ModelError, TableError
 from treeviz.learn.data import prepare
@@ -70,6 +71,8 @@ class Dataset:
         if rows.classes:
             target = Column(name, "categorical", rows.truth, tuple(map(str, rows.classes)), rows.classes)
         features = feature_columns(tree, rows.columns, rows.places, ColumnTyper(rows.table, self.reading))
+        own = tree.features_by_name()
+        features = tuple(in_declared_order(column, own[column.name]) for column in features)
         return Examples(features, target, self._row_weights(tree, rows))
 
     def relation(self, tree: Tree, examples: Examples | None = None) -> TableRelation:
@@ -106,6 +109,7 @@ class Dataset:
             rows = self.rows(tree)
             check_codes(tree, rows.columns)
             counted = recount(tree, rows.columns, rows.count, rows.truth, rows.classes)
+            counted = with_notations(counted, rows, ColumnTyper(rows.table, self.reading))
             target = tree.target or (rows.target_name if self._y is None else None)
             self._recounted[id(tree)] = structs.replace(counted, target=target)
         return self._recounted[id(tree)]

@@ -59,11 +59,11 @@ def read_target(tree: Tree, raw: RawColumn, typer: ColumnTyper) -> Truth:
         raise TableError(f"y has {len(raw.values):,} values, and {table.source} has {table.rows:,} rows")
     classes = tree.classes
     if tree.task == "regression":
-        values = typer.finite(raw, typer.measured(raw, "numeric")).values
+        values = typer.finite(raw, typer.measured(raw, "numeric", notation=tree.target_notation)).values
     elif tree.task == "score" and classes and not tree.class_names and classes == tuple(range(len(classes))):
         values, classes = _booster_classes(tree, raw, typer)
     elif classes:
-        values, classes = _class_positions(tree, raw.as_cells(), typer)
+        values, classes = _class_positions(tree, raw.as_cells(), typer.following(tree.target_notation))
     else:
         values, classes = _own_classes(raw, typer)
     if len(classes) > max(MAX_CLASSES, len(tree.classes)):

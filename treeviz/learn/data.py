@@ -8,7 +8,7 @@ from treeviz.errors import TableError
 from treeviz.learn.segments import Array, Bools, Floats, Ints, totals
 from treeviz.learn.workers import ALONE, Workers
 from treeviz.model.checks import MAX_WEIGHT
-from treeviz.model.notation import PLAIN, Notation
+from treeviz.model.notation import Notation
 from treeviz.model.training import Training, given_factors
 from treeviz.model.tree import Label
 from treeviz.tables.table import Column, Examples
@@ -79,7 +79,7 @@ def prepare(examples: Examples, training: Training, keep: Bools | None = None, w
     return Data(
         features=features,
         target=examples.target.name,
-        target_notation=PLAIN if classes else examples.target.notation,
+        target_notation=examples.target.notation,
         classes=classes,
         y=y,
         codes=codes,

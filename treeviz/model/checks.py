@@ -21,7 +21,7 @@ def check_tree(tree: Tree) -> None:
     if not 0 < len(tree.nodes) <= MAX_NODES:
         raise ModelError(f"it has {len(tree.nodes):,} nodes, and a tree has from 1 to {MAX_NODES:,}")
     _check_classes(tree)
-    _check_notation("the target", "numeric", tree.target_notation)
+    _check_notation("the target", "numeric" if tree.task == "regression" else "categorical", tree.target_notation)
     _check_distinct("feature", (feature.name for feature in tree.features))
     for feature in tree.features:
         _check_distinct(f"in {feature.name!r}, category", feature.categories)

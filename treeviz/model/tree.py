@@ -72,7 +72,6 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
     # The user's labels, where `classes` are only the codes that stood for them in another library.
     decoded: tuple[Label, ...] = ()
     features: tuple[Feature, ...]
-    # Of a regression tree's target.
     target_notation: Notation = PLAIN
     training: Training | None = None
     origin: Origin | None = None

@@ -1,0 +1,59 @@
+"""What a table tells a tree about how its features are written."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+from msgspec import structs
+
+from treeviz.dataset.rows import Rows
+from treeviz.errors import TableError
+from treeviz.model.notation import Notation
+from treeviz.model.routing import MISSING
+from treeviz.model.splits import Threshold
+from treeviz.model.tree import Feature, Tree
+from treeviz.options.reading import Reading
+from treeviz.tables.categories import Matcher
+from treeviz.tables.columns import ColumnTyper
+from treeviz.tables.raw import from_cells, recode
+from treeviz.tables.table import Column
+
+
+def with_notations(tree: Tree, rows: Rows, typer: ColumnTyper) -> Tree:
+    """The tree with notations that are true of these rows. An import gains theirs; a learned tree may lose its own."""
+    splits = (node.split for node in tree.nodes if isinstance(node.split, Threshold))
+    not_flags = {split.feature for split in splits if split.takes_first(1) or not split.takes_first(0)}
+
+    def noted(feature: Feature) -> Feature:
+        if feature.kind != "numeric" or feature.name not in rows.columns:
+            return feature
+        own, seen = feature.notation, _seen(feature, rows, typer)
+        if tree.training:
+            own = structs.replace(own, whole=own.whole and seen.whole, flag=own.flag and seen.flag)
+        else:
+            own = own if own.symbol else structs.replace(own, prefix=seen.prefix, unit=seen.unit)
+            own = structs.replace(own, whole=seen.whole, flag=seen.flag and feature.name not in not_flags)
+        return structs.replace(feature, notation=own)
+
+    return structs.replace(tree, features=tuple(map(noted, tree.features)))
+
+
+def _seen(feature: Feature, rows: Rows, typer: ColumnTyper) -> Notation:
+    raw, values = rows.table.columns[rows.places[feature.name]], rows.columns[feature.name]
+    column = Column(feature.name, "numeric", np.where(np.isinf(values), np.nan, values))
+    if raw.cells is not None:
+        with suppress(TableError):
+            # The unit holds only if the tree takes the numbers as they are written: 45% may have become 0.45.
+            if np.array_equal((written := typer.measured(raw, "numeric")).values, values, equal_nan=True):
+                column = replace(column, notation=written.notation)
+    return typer.finite(raw, column).notation
+
+
+def in_declared_order(column: Column, feature: Feature) -> Column:
+    """An ordered feature's column in the tree's order. A category that has no place in it is missing."""
+    if not feature.notation.ordered or not feature.categories:
+        return column
+    names = from_cells(column.name, list(column.categories))
+    found = recode(names.values, Matcher(feature.categories).positions(names, Reading()))
+    values = recode(column.values, np.maximum(found, MISSING).tolist())
+    return Column(column.name, "categorical", values, feature.categories, notation=feature.notation)
