@@ -90,7 +90,7 @@ class _Pruner:
         count = len(draft.tests)
         # The node whose test and children each node now has, or LEAF.
         self.source = np.append(np.where(draft.tests["column"] == LEAF, LEAF, np.arange(count)), LEAF)
-        self.marks = np.append(draft.tests["mark"], 0)
+        self.marks = np.append(draft.tests["mark"], np.int8(0))
         # A pruned subtree's estimate, and the number of whole rows that it holds for.
         self.estimate, self.pruned_for = np.zeros(count + 1), np.full(count + 1, -1)
         # For each depth, the nodes of the level that was last replayed.
