@@ -1,7 +1,7 @@
 """Drawing, beside scikit-learn's two ways to draw the same tree. Run: python benchmarks/drawing.py [CASE...]
 
-Cases: cold, pdf, plot, distributions, column, huge. Every timed run draws a tree that the process has not drawn
-before, since Typst remembers what it has laid out.
+Cases: cold, pdf, formats, plot, distributions, column, huge. Every timed run draws a tree that the process has not drawn
+before.
 """
 
 import io
@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -95,8 +96,18 @@ def cold(folder):
 
 def pdf(folder):
     peers = {"export_graphviz + dot": with_dot, "plot_tree": on_axes(with_plot_tree, "pdf")}
-    for nodes, runs in ((15, 7), (127, 5), (1001, 3), (5001, 1)):
+    for nodes, runs in ((15, 15), (63, 9), (127, 5), (399, 5), (1001, 3), (5001, 1)):
         race(f"{nodes:,} nodes to PDF, all drawn", nodes, lambda m: treeviz.render(m, folder / "t.pdf"), peers, runs)
+
+
+def formats(folder):
+    """Each format at a usual size and at ten times that, on a slide or as many as it takes."""
+    for kind in ("pdf", "svg", "png", "tiff", "eps", "pptx"):
+        draw = partial(treeviz.render, format=kind, page="slide")
+        draw(fitted(7, seed=99))
+        for nodes in (15, 151):
+            took = median(seconds(draw, fitted(nodes, seed)) for seed in range(5))
+            print(f"{f'{nodes} nodes to {kind}, on slides':44}{took:10.3f}", flush=True)
 
 
 def plot(folder):
@@ -159,7 +170,7 @@ def main(cases):
         work(warm)
     print(f"{'':44}{'treeviz s':>10}  {'peer':24}{'s':>9}{'ratio':>8}")
     with tempfile.TemporaryDirectory() as folder:
-        for case in (cold, pdf, plot, distributions, column, huge):
+        for case in (cold, pdf, formats, plot, distributions, column, huge):
             if case.__name__ in cases or not cases:
                 case(Path(folder))
 

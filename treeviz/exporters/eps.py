@@ -7,6 +7,7 @@ import uharfbuzz as hb
 from treeviz.exporters.operators import operators, rgb
 from treeviz.figure.fonts import Face
 from treeviz.figure.scene import Figure, Text
+from treeviz.notes import warn
 
 # PDF's operators in PostScript, which has one colour where PDF has one to fill and one to stroke.
 PROLOG = """/q /gsave load def /Q /grestore load def /cm {6 array astore concat} bind def
@@ -34,6 +35,8 @@ def eps(figure: Figure) -> bytes:
         return "\n".join([*lines, "Q"])
 
     drawing = operators(page, written)
+    if any(face.is_coloured for face, _ in names):
+        warn("EPS cannot hold coloured emoji, which are left blank or drawn in outline; use PDF or TIFF for them")
     lines = [
         "%!PS-Adobe-3.0 EPSF-3.0",
         f"%%BoundingBox: 0 0 {ceil(page.width)} {ceil(page.height)}",

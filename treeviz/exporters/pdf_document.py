@@ -6,7 +6,8 @@ import pydyf
 from pydyf import Array, Dictionary
 
 from treeviz.exporters.operators import operators
-from treeviz.exporters.pdf_text import Lettering, added, stream, string
+from treeviz.exporters.pdf_objects import added, stream, string
+from treeviz.exporters.pdf_text import Lettering
 from treeviz.figure.scene import Figure, Scene
 from treeviz.notes import progress
 
@@ -16,7 +17,7 @@ VERSION = "1.4"
 
 def pdf(figure: Figure) -> bytes:
     document, lettering = pydyf.PDF(), Lettering(figure)
-    resources = added(document, Dictionary({"Font": lettering.embed(document)}))
+    resources = added(document, Dictionary({"Font": Dictionary(lettering.embed(document))}))
     pages = []
     with progress("Painting pages", len(figure.pages)) as report:
         for scene in figure.pages:

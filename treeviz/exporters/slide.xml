@@ -45,7 +45,7 @@
   </p:spPr>
   {% if shape.kind == "text" %}
   <p:txBody>
-    <a:bodyPr wrap="square" lIns="0" tIns="0" rIns="0" bIns="0" anchor="ctr"><a:noAutofit/></a:bodyPr>
+    <a:bodyPr wrap="none" lIns="0" tIns="0" rIns="0" bIns="0" anchor="ctr"><a:noAutofit/></a:bodyPr>
     <a:p>
       <a:pPr algn="{{ alignments[mark.anchor] }}"/>
       <a:r>

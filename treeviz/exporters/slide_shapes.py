@@ -9,15 +9,15 @@ from typing import ClassVar, NamedTuple
 from msgspec import Struct
 
 from treeviz.figure.pen import BASELINE
-from treeviz.figure.scene import ANCHOR_SHARE, Box, Group, Line, Mark, Point, Scene, Text
+from treeviz.figure.scene import Box, Group, Line, Mark, Point, Scene, Text
 
 CARDS = {"split", "leaf", "fold", "rest"}
 # The points of a rectangle that take a connector, in PowerPoint's order: top, left, bottom and right.
 SITES = ((0.5, 0.0), (0.0, 0.5), (0.5, 1.0), (1.0, 0.5))
 # Distances under this many points are not seen.
 NEAR = 0.6
-# The height of a text's box, and the room beside the text that keeps it from wrapping; in ems.
-TEXT_HEIGHT, TEXT_SLACK = 1.22, 0.35
+# Of a text's box, in ems. Calibri centred in it has its baseline where ours is.
+TEXT_HEIGHT = 1.22
 
 
 class Area(NamedTuple):
@@ -153,9 +153,8 @@ class SlideShapes:
 
 def _area(mark: Mark) -> Area:
     if isinstance(mark, Text):
-        slack, height = TEXT_SLACK * mark.size, TEXT_HEIGHT * mark.size
-        top = mark.y - BASELINE * mark.size - height / 2
-        return Area(mark.x - slack * ANCHOR_SHARE[mark.anchor], top, mark.width + slack, height)
+        height = TEXT_HEIGHT * mark.size
+        return Area(mark.x, mark.y - BASELINE * mark.size - height / 2, mark.width, height)
     return Area(mark.x, mark.y, mark.width, mark.height) if isinstance(mark, Box) else around(mark.points)
 
 

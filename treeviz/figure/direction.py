@@ -33,12 +33,19 @@ def _classes(text: str) -> str:
     signs = re.sub(r"(?<=N),(?=N)", "N", re.sub(r"(?<=E)[+,](?=E)", "E", signs))  # W4
     signs = re.sub(r"%*E[E%]*", lambda found: "E" * len(found[0]), signs)  # W5
     signs = re.sub(r"(?:^|L)[^R]*", lambda found: found[0].replace("E", "L"), signs)  # W7
-    return re.sub(r"[REN][^L]*", lambda found: _paired(found[0]), signs)
-
-
-def _paired(signs: str) -> str:
-    """N0: within what is read from the right, so are the brackets around more of it."""
-    count = 1
-    while count:
-        signs, count = re.subn(r"\(([^()]*[REN][^()]*)\)", r"R\1R", signs)
+    for start, end in _pairs(signs):  # N0: brackets go with what they hold, if what precedes them does too
+        if inside := set(signs[start:end]) & set("LREN"):
+            sign = "R" if "L" not in inside and re.search(r"[REN][^L]*$", signs[:start]) else "L"
+            signs = f"{signs[:start]}{sign}{signs[start + 1 : end]}{sign}{signs[end + 1 :]}"
     return signs
+
+
+def _pairs(signs: str) -> list[tuple[int, int]]:
+    """The places of matching brackets, in the order in which they open."""
+    opened, pairs = [], []
+    for place, sign in enumerate(signs):
+        if sign == "(":
+            opened.append(place)
+        elif sign == ")" and opened:
+            pairs.append((opened.pop(), place))
+    return sorted(pairs)

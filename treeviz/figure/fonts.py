@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,6 +49,7 @@ class Face:
         self.family = self.tables.get_name(names.TYPOGRAPHIC_FAMILY) or self.tables.get_name(names.FONT_FAMILY) or ""
         # Thousandths of an em to each of the font's own units.
         self.unit = 1000 / self.tables.upem
+        self.is_coloured = self.tables.has_color_png or self.tables.has_color_paint or self.tables.has_color_layers
 
     def __reduce__(self) -> tuple[type["Face"], tuple[str, int]]:
         """HarfBuzz's objects cannot be pickled, so a copy opens the file again."""
@@ -129,11 +130,13 @@ class Fonts:
 
     def glyphs(self, text: str, bold: bool = False) -> list[tuple[Face, list[Glyph]]]:
         """The glyphs that draw a text, from left to right, in runs of one font."""
-        return [
-            (face, face.glyphs(run, self.language, backward))
-            for stretch, backward in left_to_right(text)
-            for face, run in self.runs(stretch, bold)[:: -1 if backward else 1]
-        ]
+        faces = {character: face for face, run in self.runs(text, bold) for character in run}
+        shaped: list[tuple[Face, list[Glyph]]] = []
+        for stretch, backward in left_to_right(text):
+            runs = groupby(stretch, faces.__getitem__)
+            own = [(face, face.glyphs("".join(run), self.language, backward)) for face, run in runs]
+            shaped += reversed(own) if backward else own
+        return shaped
 
     def runs(self, text: str, bold: bool = False) -> list[tuple[Face, str]]:
         """The text in stretches that one font draws."""
@@ -144,6 +147,8 @@ class Fonts:
         if all(face is first for face in faces.values()):
             self._usual[bold].update(text)
             return [(first, text)]
+        # A joiner does its work only in the font of what it joins, as in an emoji that is made of several.
+        faces |= {one: faces[before] for before, one in pairwise(text) if _is_invisible(one)}
         if letter := RIGHT_TO_LEFT.search(text):
             # Cutting such a text into stretches would put them in the wrong order.
             whole = faces[letter[0]]

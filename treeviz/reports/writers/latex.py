@@ -1,6 +1,7 @@
 """A document as a LaTeX file. XeLaTeX compiles any; pdfLaTeX too, if the names are in Western European letters."""
 
 import re
+import unicodedata
 
 from treeviz.exporters.text.columns import width
 from treeviz.notes import warn
@@ -8,19 +9,36 @@ from treeviz.reports.document import Document, Equations, Formula, Heading, Inli
 from treeviz.reports.writers.terminal import text_of
 from treeviz.reports.writers.tex import aligned_rows, tex
 
+# Signs that LaTeX's text fonts have, and those that it has in formulas, whichever program compiles it.
+TEXT_SIGNS = {
+    "€": "texteuro", "₩": "textwon", "₫": "textdong", "₦": "textnaira", "₱": "textpeso", "₤": "textlira",
+    "฿": "textbaht", "₡": "textcolonmonetary", "‰": "textperthousand", "™": "texttrademark", "№": "textnumero",
+    "℃": "textcelsius", "†": "dag", "‡": "ddag", "•": "textbullet", "‹": "guilsinglleft", "›": "guilsinglright",
+    "„": "quotedblbase", "‚": "quotesinglbase",
+}  # fmt: skip
+MATH_SIGNS = {
+    "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "−": "-", "×": r"\times", "∞": r"\infty", "√": r"\surd",
+    "→": r"\to", "←": r"\gets", "↑": r"\uparrow", "↓": r"\downarrow", "∈": r"\in", "∑": r"\Sigma", "∆": r"\Delta",
+    "′": "{}'", "″": "{}''", "⁺": "^{+}", "⁻": "^{-}",
+    **{sign: f"_{{{digit}}}" for digit, sign in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{sign: f"^{{{digit}}}" for digit, sign in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+}  # fmt: skip
 ESCAPES = str.maketrans(
     {sign: f"\\{sign}" for sign in "#$%&{}"}
     | {sign: f"{{{sign}}}" for sign in "[]*"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "_": r"\_\allowbreak{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}"}
     | {"`": r"\textasciigrave{}", "'": r"\textquotesingle{}", "\u200e": ""}
-    | {"≤": r"\(\le\)", "≥": r"\(\ge\)", "−": r"\(-\)", "×": r"\(\times\)", "→": r"\(\to\)", "›": r"\guilsinglright{}"}
+    | {sign: rf"\{name}{{}}" for sign, name in TEXT_SIGNS.items()}
+    | {sign: rf"\({formula}\)" for sign, formula in MATH_SIGNS.items()}
 )
+# A Greek letter that stands alone, as in μg or TNF-α, is a sign too. These are the ones that formulas have.
+GREEK_SIGN = re.compile("(?<![Ͱ-Ͽ])[α-ξπρσ-ωΓΔΘΛΞΠΣΦΨΩ](?![Ͱ-Ͽ])")
 # Pairs that TeX's fonts would join into a dash or a low quotation mark.
 LIGATURE = re.compile(r"([-,])(?=\1)")
 CJK = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
-# What neither Latin Modern nor the fonts of ctex have.
-FOREIGN = re.compile("[^\x00-\u017f‘’“”–—…·\u2e80-\u9fff\uff00-\uffef]")
+# What neither Latin Modern nor the fonts of ctex have, and the few Latin letters that pdfLaTeX lacks.
+FOREIGN = re.compile("[^\x00-\u017f‘’“”–—…·\u2e80-\u9fff\uff00-\uffef]|[ĦħĸĿŀŉŦŧſ]")
 # Terminal cells across the text, and those that the space between two columns takes.
 CELLS, GAP = 88, 2.5
 MOST_ON_A_PAGE = 21
@@ -60,7 +78,7 @@ def latex(document: Document) -> str:
                 parts.append(wrappers.get(tone, "%s") % text)
             case Equations(rows):
                 # After a blank line a display would start with an empty one of its own.
-                parts[-1] += f"\n\\begin{{align*}}\n{aligned_rows(rows)}\n\\end{{align*}}"
+                parts[-1] += f"\n\\begin{{align*}}\n{_named(aligned_rows(rows))}\n\\end{{align*}}"
             case Table():
                 parts.append(_table(block))
     body = "\n\n".join(parts)
@@ -71,8 +89,14 @@ def latex(document: Document) -> str:
 def _fonts(body: str) -> str:
     lines = "\\usepackage[scheme=plain]{ctex}\n" if CJK.search(body) else ""
     if foreign := sorted(set(FOREIGN.findall(body))):
-        warn(f"LaTeX's usual fonts lack {' '.join(foreign[:6])}; check the font that \\setmainfont names in the file")
-        lines += "\\IfFontExistsTF{DejaVu Sans}{\\setmainfont{DejaVu Sans}[Scale=0.82]}{}\n"
+        mend = "compile it with XeLaTeX, and check the font that \\setmainfont names in it"
+        warn(f"LaTeX's usual fonts lack {' '.join(foreign[:6])}; {mend}")
+        # pdfLaTeX would stop at a character that it does not know, so it is told to print the character's number.
+        lines += "\\ifPDFTeX\n"
+        lines += "".join(
+            f"  \\DeclareUnicodeCharacter{{{ord(one):04X}}}{{{{[U+{ord(one):04X}]}}}}\n" for one in foreign
+        )
+        lines += "\\else\n  \\IfFontExistsTF{DejaVu Sans}{\\setmainfont{DejaVu Sans}[Scale=0.82]}{}\n\\fi\n"
     return lines
 
 
@@ -100,9 +124,19 @@ def _columns(table: Table) -> str:
 
 def _inline(part: Inline) -> str:
     if isinstance(part, Formula):
-        return f"${tex(part.math)}$"
+        return f"${_named(tex(part.math))}$"
     return rf"\textbf{{{_escaped(part.text)}}}" if isinstance(part, Strong) else _escaped(part)
 
 
+def _named(formula: str) -> str:
+    """The names in a formula are letters and digits, which may yet be signs to LaTeX, as in CO₂."""
+    return re.sub(r"(?<=\\text\{)[^}]*", lambda name: _escaped(name[0]), formula)
+
+
 def _escaped(text: str) -> str:
-    return LIGATURE.sub(r"\1{}", text.translate(ESCAPES))
+    return GREEK_SIGN.sub(_greek, LIGATURE.sub(r"\1{}", unicodedata.normalize("NFC", text).translate(ESCAPES)))
+
+
+def _greek(letter: re.Match[str]) -> str:
+    name = unicodedata.name(letter[0]).split()[-1].lower().replace("lamda", "lambda")
+    return rf"\(\{name.title() if letter[0].isupper() else name}\)"
