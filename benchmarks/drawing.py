@@ -1,7 +1,7 @@
 """Drawing, beside scikit-learn's two ways to draw the same tree. Run: python benchmarks/drawing.py [CASE...]
 
-Cases: cold, pdf, formats, plot, distributions, column, huge. Every timed run draws a tree that the process has not drawn
-before.
+Cases: cold, pdf, formats, plot, distributions, column, huge.
+Every timed run draws a tree that the process has not drawn before.
 """
 
 import io
