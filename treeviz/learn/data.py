@@ -11,7 +11,7 @@ from treeviz.model.checks import MAX_WEIGHT
 from treeviz.model.notation import Notation
 from treeviz.model.training import Training, given_factors
 from treeviz.model.tree import Label
-from treeviz.tables.table import Column, Examples
+from treeviz.tables.table import MISSING, Column, Examples
 
 # Squares of larger targets overflow.
 MAX_TARGET = 1e100
@@ -101,13 +101,32 @@ def _encode(column: Column, in_order: bool, live: Bools, codes: Array) -> Floats
     if not in_order:
         codes[:] = np.where(column.absent(), len(column.categories), column.values)
         return np.empty(0)
-    # NumPy's fastest sort does not take NaN.
-    values = np.where(live & ~column.absent(), column.values, np.inf)
-    order = values.argsort()
-    values = values.take(order, mode="wrap")
+    values = column.values.astype(np.float64)
+    values[~live | (values == MISSING if column.kind == "categorical" else np.isnan(values))] = np.inf
+    order, values = _sorted(values)
     fresh = np.concatenate([[True], values[1:] != values[:-1]])
     codes[order] = fresh.cumsum(dtype=np.int32) - 1
-    return np.append(values[fresh & (values < np.inf)], np.inf)
+    numbers: Floats = values[fresh]
+    return numbers if numbers[-1] == np.inf else np.append(numbers, np.inf)
+
+
+def _sorted(values: Floats) -> tuple[Ints, Floats]:
+    """The order of numbers that are not NaN, and the numbers in that order.
+
+    NumPy sorts several times faster than it finds an order, so each position rides in its number's last bits.
+    """
+    places = (1 << (len(values) - 1).bit_length()) - 1
+    keys = np.minimum(values, np.finfo(float).max).view(np.int64)
+    keys &= ~places
+    keys |= np.arange(len(values))
+    keys.view(np.float64).sort()
+    keys &= places
+    order, values = keys.astype(np.intp, copy=False), values.take(keys, mode="wrap")
+    if (values[1:] < values[:-1]).any():
+        # Numbers that differ only in those bits. A stable sort is quick where little is out of order.
+        mended = values.argsort(kind="stable")
+        order, values = order.take(mended, mode="wrap"), values.take(mended, mode="wrap")
+    return order, values
 
 
 def _target(target: Column, training: Training) -> tuple[tuple[Label, ...], Array]:

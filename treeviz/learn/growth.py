@@ -176,7 +176,7 @@ class Grower:
 
     def _best_tests(self, parts: RowParts, held: Tally) -> tuple[Array, list[Sides]]:
         rules, tests = self.rules, blank_tests(parts.size)
-        scores, sides = score(rules, parts, held, self.workers)
+        scores, sides = score(rules, parts, held, self.workers, winners_only=True)
         columns, usable = rules.winners(rules.judge(scores, held.weight))
         at = (columns, np.arange(parts.size))
         tests["gain"] = gain = scores.gain[at] * (1 if self.data.classes else held.table[:, 1])

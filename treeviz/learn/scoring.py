@@ -1,15 +1,17 @@
 """Scoring every column at every node of a depth, in tiles small enough for a processor's cache."""
 
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import pairwise, product
 
 import numpy as np
 
 from treeviz.learn.batch import Batch, BestTests, Sides
 from treeviz.learn.categories import best_subsets, one_branch_each
+from treeviz.learn.ceilings import Ceilings
 from treeviz.learn.cuts import best_cuts
 from treeviz.learn.parts import RowParts, Tally
 from treeviz.learn.rules import Rules
-from treeviz.learn.segments import Ints
+from treeviz.learn.segments import Bools, Floats, Ints
 from treeviz.learn.sweeps import Sweep, sweep_for
 from treeviz.learn.workers import ALONE, Workers
 
@@ -17,8 +19,13 @@ BATCH_ROWS = 1 << 15
 TILE_CELLS = 1 << 17
 
 
-def score(rules: Rules, parts: RowParts, tally: Tally, workers: Workers = ALONE) -> tuple[BestTests, list[Sides]]:
-    """Each column's best test at each node, and CART's subsets. `parts` has each node's rows together."""
+def score(
+    rules: Rules, parts: RowParts, tally: Tally, workers: Workers = ALONE, winners_only: bool = False
+) -> tuple[BestTests, list[Sides]]:
+    """Each column's best test at each node, and CART's subsets. `parts` has each node's rows together.
+
+    With `winners_only`, a column that cannot win may be left without a test.
+    """
     data = rules.data
     cells = len(parts.rows) * len(data.features)
     sizes = np.bincount(parts.nodes)
@@ -47,17 +54,43 @@ def score(rules: Rules, parts: RowParts, tally: Tally, workers: Workers = ALONE)
             whole[columns, first:end] = part
         return sides and sides._replace(nodes=sides.nodes + first)
 
+    def score_columns(wanted: Bools) -> list[Sides]:
+        """`wanted` has a row for each batch."""
+        tiles = [
+            (columns[start : start + width], index)
+            for kind in (data.numeric, ~data.numeric)
+            for index, (batch, _) in enumerate(batches)
+            for columns, width in [((kind & wanted[index]).nonzero()[0], max(1, TILE_CELLS // len(batch.rows)))]
+            for start in range(0, len(columns), width)
+        ]
+        # Taking a column's tiles one after another keeps its codes in the cache.
+        tiles.sort(key=lambda tile: tile[0][0])
+        return [sides for sides in workers.map(score_tile, tiles, cells) if sides]
+
     batches = workers.map(make_batch, spans, cells)
-    tiles = [
-        (columns[start : start + width], index)
-        for columns in (data.numeric.nonzero()[0], (~data.numeric).nonzero()[0])
-        for index, (batch, _) in enumerate(batches)
-        for width in [max(1, TILE_CELLS // len(batch.rows))]
-        for start in range(0, len(columns), width)
-    ]
-    # Taking a column's tiles one after another keeps its codes in the cache.
-    tiles.sort(key=lambda tile: tile[0][0])
-    return scores, [sides for sides in workers.map(score_tile, tiles, cells) if sides]
+    plain = (data.numeric & ~data.gappy).nonzero()[0]
+    large = [at for at, (batch, _) in enumerate(batches) if winners_only and Ceilings.suits(batch, plain)]
+    ceilings = _ceilings([batches[at][0] for at in large], plain, workers)
+    # The most promising columns go first, and then only those that might still beat the best so far.
+    wanted = np.ones((len(batches), len(data.features)), dtype=bool)
+    for at, own in zip(large, ceilings, strict=True):
+        wanted[at, plain] = np.isin(np.arange(len(plain)), own.argmax(axis=0))
+    sides = score_columns(wanted)
+    if large:
+        wanted, best = ~wanted, np.where(scores.ways > 0, scores.gain, 0).max(axis=0)
+        for at, own in zip(large, ceilings, strict=True):
+            wanted[at, plain] &= (own >= best[slice(*spans[at])]).any(axis=1)
+        score_columns(wanted)
+    return scores, sides
+
+
+def _ceilings(batches: Sequence[Batch], columns: Ints, workers: Workers) -> list[Floats]:
+    """For each batch, a matrix with a row for each of these columns."""
+    cells = len(columns) * sum(len(batch.rows) for batch in batches)
+    counters = workers.map(Ceilings, batches, cells)
+    jobs = list(product(counters, columns.tolist()))
+    found = workers.map(lambda job: job[0].of(job[1]), jobs, cells)
+    return [np.array(found[at * len(columns) : (at + 1) * len(columns)]) for at in range(len(batches))]
 
 
 def _batch_edges(sizes: Ints, edges: Ints) -> list[int]:

@@ -1,0 +1,55 @@
+"""Ceilings on the gain of a column's cuts in regression, found without sorting.
+
+Most columns of a large node are far from winning. Counting their rows into buckets of neighbouring values shows that in
+a fraction of the time that scoring every cut takes. The tree is the same as if every column had been scored.
+"""
+
+import numpy as np
+
+from treeviz.learn.batch import UNIT, Batch
+from treeviz.learn.segments import Floats, Ints
+
+# With fewer rows in a node or columns in the table, too little is ruled out to pay for the counting.
+FEWEST_ROWS, FEWEST_COLUMNS = 1024, 4
+MOST_BUCKET_BITS, ROWS_IN_BUCKET = 10, 16
+# Far more than rounding, and than the tolerance within which gains tie.
+MARGIN = 1e-6
+# The sizes of a node's targets, as `Batch.y` has them, add up to at most 1: under half of this.
+COUNT_STEP = 4.0
+
+
+class Ceilings:
+    """For a batch of evenly weighted rows, and numeric columns without missing values."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch, runs = batch, batch.runs
+        self.bits = min(MOST_BUCKET_BITS, (len(batch.rows) // len(runs) // ROWS_IN_BUCKET).bit_length())
+        self.first = batch.nodes << self.bits
+        # One addition a row keeps three sums: the target, its size, and above any sum of sizes the count.
+        y = batch.y * UNIT
+        self.terms = y + 1j * (np.abs(y) + COUNT_STEP)
+        self.extreme = np.maximum.reduceat(np.abs(y), runs.starts)[:, None] * runs.sizes[:, None]
+
+    @staticmethod
+    def suits(batch: Batch, columns: Ints) -> bool:
+        is_large = len(batch.rows) >= FEWEST_ROWS * len(batch.runs) and len(columns) >= FEWEST_COLUMNS
+        return is_large and batch.even and not batch.data.classes
+
+    def of(self, column: int) -> Floats:
+        """For each node, a gain that no cut of the column exceeds."""
+        batch, rows = self.batch, self.batch.runs.sizes[:, None]
+        shift = max(0, int(batch.data.sizes[column] - 1).bit_length() - self.bits)
+        sums = np.zeros((len(rows), 1 << self.bits), dtype=complex)
+        np.add.at(sums.reshape(-1), (batch.codes(np.array([column]))[0] >> shift) + self.first, self.terms)
+        counts = np.rint(sums.imag / COUNT_STEP)
+        after, upto = sums.real.cumsum(axis=1), counts.cumsum(axis=1)
+        # As in `ErrorSweep`, a cut gains S² / (L·R). Here S is at its largest, and L and R at their least.
+        total, left, right = np.abs(after), upto / rows, 1 - upto / rows
+        if shift:
+            sizes = sums.imag - counts * COUNT_STEP + counts * np.spacing(sums.imag)
+            total, left = np.abs(after - sums.real / 2) + sizes / 2, (upto - counts) / rows
+        left, right = np.maximum(left, 1 / rows), np.maximum(right, 1 / rows)
+        # Near either end it helps that S / L and S / R are means, and so no larger than the most extreme target.
+        gains = total * np.minimum(total / (left * right), self.extreme / np.maximum(left, right))
+        ceilings: Floats = gains.max(axis=1) + MARGIN
+        return ceilings
