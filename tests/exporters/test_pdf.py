@@ -18,7 +18,7 @@ from treeviz.errors import OptionError
 from treeviz.exporters.formats import picture
 from treeviz.figure.direction import left_to_right
 from treeviz.figure.fonts import Fonts
-from treeviz.figure.scene import Figure, Group, Scene, Text
+from treeviz.figure.scene import Box, Figure, Group, Scene, Text
 
 
 def line(text, fonts=None, name="pdf"):
@@ -126,6 +126,12 @@ def test_a_tiff_has_the_pixels_of_the_png_and_its_resolution(tennis, name):
     assert (image.format, image.mode, image.info["compression"]) == ("TIFF", "RGB", "tiff_lzw")
     assert image.info["dpi"] == (150, 150)
     assert np.array_equal(pixels(data), pixels(treeviz.render(tennis, format="png", dpi=150)))
+
+
+def test_a_gap_of_less_than_a_pixel_between_two_bars_still_shows():
+    bars = [Box(0, 0, 10.2, 10, "#000000"), Box(10.8, 0, 9.2, 10, "#000000")]
+    figure = Figure([Scene(20, 10, "#ffffff", [Group(0, 0, 0, 0, bars)])], Fonts(), "")
+    assert pixels(picture(figure, "png", 72))[5, 9:12, 0] == pytest.approx([0, 0.6 * 255, 0], abs=15)
 
 
 def test_a_whole_number_of_pixels_is_not_rounded_up(tennis):

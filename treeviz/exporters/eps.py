@@ -12,7 +12,6 @@ from treeviz.notes import warn
 # PDF's operators in PostScript, which has one colour where PDF has one to fill and one to stroke.
 PROLOG = """/q /gsave load def /Q /grestore load def /cm {6 array astore concat} bind def
 /m /moveto load def /l /lineto load def /c /curveto load def /h /closepath load def
-/re {4 2 roll moveto 1 index 0 rlineto 0 exch rlineto neg 0 rlineto closepath} bind def
 /w /setlinewidth load def /d /setdash load def /j /setlinejoin load def
 /rg {3 array astore /paint exch def} bind def /RG {3 array astore /ink exch def} bind def
 /f {paint aload pop setrgbcolor fill} bind def /S {ink aload pop setrgbcolor stroke} bind def

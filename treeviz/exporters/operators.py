@@ -35,11 +35,18 @@ def rgb(colour: str) -> str:
 
 
 def _box(box: Box) -> str:
-    path = _rounded(box) if box.radius else f"{box.x:.2f} {box.y:.2f} {box.width:.2f} {box.height:.2f} re"
+    path = _rounded(box) if box.radius else _square(box)
     fill = f"{rgb(box.fill)} rg " if box.fill else ""
     if box.stroke and box.thickness:
         return f"{fill}{_pen(box.stroke, box.thickness, box.dashed)} {path} {'B' if fill else 'S'}"
     return f"{fill}{path} f" if fill else ""
+
+
+def _square(box: Box) -> str:
+    """With a fifth point. PDFium would grow a plain rectangle to whole pixels, and close the gaps in a class bar."""
+    left, right, top, bottom = f"{box.x:.2f}", f"{box.x + box.width:.2f}", f"{box.y:.2f}", f"{box.y + box.height:.2f}"
+    middle = f"{box.x + box.width / 2:.2f}"
+    return f"{left} {top} m {middle} {top} l {right} {top} l {right} {bottom} l {left} {bottom} l h"
 
 
 def _rounded(box: Box) -> str:

@@ -1,6 +1,5 @@
 """PNG and TIFF: a figure's PDF, turned into pixels by PDFium."""
 
-import io
 import os
 import struct
 import zlib
@@ -8,6 +7,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
 
 from treeviz.errors import OutputError
+from treeviz.exporters.fontfiles import scratch_folder
 from treeviz.exporters.pdf_document import pdf
 from treeviz.figure.scene import Figure
 from treeviz.options.spelling import option
@@ -53,9 +53,10 @@ def png(figure: Figure, dpi: float) -> bytes:
 
 def tiff(figure: Figure, dpi: float) -> bytes:
     """With LZW, the lossless compression that journals ask for."""
-    file = io.BytesIO()
-    _pixels(figure, dpi).image().save(file, "tiff", dpi=(dpi, dpi), compression="tiff_lzw")
-    return file.getvalue()
+    # Saved to memory, a TIFF can have a byte of padding that is never set, and so differs from run to run.
+    with scratch_folder() as folder:
+        _pixels(figure, dpi).image().save(path := folder / "figure.tiff", dpi=(dpi, dpi), compression="tiff_lzw")
+        return path.read_bytes()
 
 
 def _pixels(figure: Figure, dpi: float) -> Pixels:

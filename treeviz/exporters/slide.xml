@@ -47,7 +47,8 @@
   <p:txBody>
     <a:bodyPr wrap="none" lIns="0" tIns="0" rIns="0" bIns="0" anchor="ctr"><a:noAutofit/></a:bodyPr>
     <a:p>
-      <a:pPr algn="{{ alignments[mark.anchor] }}"/>
+      {# A lone sign, such as an arrow, cannot be set closer. If it is wider than its place, it spreads to both sides. #}
+      <a:pPr algn="{{ alignments[mark.anchor if mark.text[1:] else 'middle'] }}"/>
       <a:r>
         <a:rPr lang="{{ typeface.language }}" sz="{{ (mark.size * 100) | round | int }}" b="{{ mark.bold | int }}" spc="{{ typeface.spacing(mark) }}" noProof="1">
           {{ fill(mark.colour) }}<a:latin typeface="{{ typeface.latin }}"/><a:ea typeface="{{ typeface.east_asian }}"/><a:cs typeface="{{ typeface.latin }}"/>

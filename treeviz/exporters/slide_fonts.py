@@ -35,7 +35,7 @@ class Typeface:
 
     def spacing(self, text: Text) -> int:
         """What to add between letters so that a text keeps to its place, in hundredths of a point."""
-        if self._fonts.named:
+        if self._fonts.named or len(text.text) < 2:
             return 0
         widths, bold = CALIBRI[text.bold], text.bold
         ems = sum(widths.get(normalize("NFD", one)[0]) or self._fonts.width(one, bold) for one in text.text)
