@@ -9,7 +9,7 @@ import pytest
 
 import treeviz
 from treeviz.learn import parts
-from treeviz.model import packing, storage
+from treeviz.model import packing, routing, storage
 
 
 def gappy(rows, seed=0):
@@ -45,6 +45,16 @@ def peak(work):
 def test_memory_does_not_grow_with_the_copies_of_shared_rows():
     small, large = (peak(lambda rows=rows: treeviz.fit(*gappy(rows), max_depth=1)) for rows in (5_000, 20_000))
     assert large < 2 * small
+
+
+def test_shared_rows_are_recounted_a_block_at_a_time(monkeypatch):
+    table, y = gappy(2000)
+    tree = treeviz.fit(table, y, prune=False)
+    whole = peak(lambda: treeviz.recount(tree, table, y))
+    monkeypatch.setattr(routing, "BATCH", 1)
+    assert peak(lambda: treeviz.recount(tree, table, y)) < whole / 2
+    for own, again in zip(tree.model.nodes, treeviz.recount(tree, table, y).model.nodes, strict=True):
+        assert again.counts == pytest.approx(own.counts, abs=1e-6)
 
 
 def many_classes(rows=1500):

@@ -12,7 +12,7 @@ from treeviz.analysis.predictions import Answers
 from treeviz.learn.segments import distinct, totals
 from treeviz.model.counts import Counts, amounts, positions
 from treeviz.model.packing import packed
-from treeviz.model.routing import MISSING, Columns, Floats, Ints, Visits, walk
+from treeviz.model.routing import MISSING, Columns, Floats, Ints, Visits, walk, walk_in_blocks
 from treeviz.model.splits import Categories, Split, Threshold
 from treeviz.model.thresholds import EXACT_DIGITS, shorten
 from treeviz.model.tree import Label, Node, Tree
@@ -25,7 +25,7 @@ class _Tally:
         size = len(tree.nodes)
         self.samples, self.means, self.squares = np.zeros((3, size))
         self.shape = size, classes
-        # For each depth, the cells `node * classes + class` that have rows, their rows, and those that are shared.
+        # For each call, the cells `node * classes + class` that have rows, their rows, and those that are shared.
         self._cells: list[tuple[Ints, Floats, Floats]] = []
         self.missing = np.zeros(size, dtype=bool)
         # The values nearest each node's threshold, on its first and second branch.
@@ -45,7 +45,7 @@ class _Tally:
         self.no_zero = np.array(no_zero)
 
     def add(self, visits: Visits, target: NDArray[Any]) -> None:
-        """Every node is visited at one depth only, so one call completes the nodes that it touches."""
+        """For a numeric target, one call must bring all the rows of the nodes that it touches."""
         nodes, fractions, own = visits.nodes, visits.fractions, target[visits.rows]
         np.add.at(self.samples, nodes, fractions)
         if classes := self.shape[1]:
@@ -64,6 +64,8 @@ class _Tally:
     def by_class(self) -> tuple[list[Counts], list[Counts], list[Counts]]:
         """For each node: its rows of each class, their shares of it, and those that its split shares out."""
         cells, counts, unknown = map(np.concatenate, zip(*self._cells, strict=True))
+        cells, place = distinct(cells, self.shape[0] * self.shape[1])
+        counts, unknown = (totals(place, own, len(cells)) for own in (counts, unknown))
         nodes, classes = np.divmod(cells, self.shape[1])
         some = unknown > 0
         return (
@@ -89,7 +91,7 @@ def recount(tree: Tree, columns: Columns, count: int, target: NDArray[Any], clas
     `target` holds positions in `classes`, which begin with a classifier's own; or numbers, if there are none.
     """
     tally = _Tally(tree, columns, count, len(classes))
-    for visits in walk(tree, columns, count):
+    for visits in (walk_in_blocks if classes else walk)(tree, columns, count):
         tally.add(visits, target)
     nothing: Sequence[Counts | None] = [None] * len(tree.nodes)
     counted, mixes, lacking = tally.by_class() if classes else (nothing, nothing, nothing)

@@ -9,7 +9,7 @@ from treeviz.learn.cutting import cut
 from treeviz.learn.data import Data
 from treeviz.learn.impurity import TIE
 from treeviz.learn.segments import Array, Bools, Floats, Ints, totals
-from treeviz.model.routing import Columns, walk
+from treeviz.model.routing import Columns, walk_in_blocks
 from treeviz.model.tree import Tree
 from treeviz.tables.table import Examples
 
@@ -46,7 +46,7 @@ def node_errors(tree: Tree, rows: HeldOut) -> Floats:
     """The error that each node would make as a leaf: misclassified weight, or weighted squared error."""
     says = np.array([node.label if tree.classes else node.value for node in tree.nodes])
     errors = np.zeros(len(tree.nodes))
-    for visits in walk(tree, rows.columns, len(rows.y)):
+    for visits in walk_in_blocks(tree, rows.columns, len(rows.y)):
         loss = losses(rows.y[visits.rows], says[visits.nodes], bool(tree.classes))
         errors += totals(visits.nodes, loss * visits.fractions * rows.weights[visits.rows], len(errors))
     return errors

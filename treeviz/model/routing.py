@@ -6,6 +6,7 @@ value. Categories are positions in `Feature.categories`, or MISSING or UNSEEN.
 
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ FEWEST_BLOCK_ROWS, BLOCK_ROWS, BLOCK_CELLS = 256, 1 << 14, 1 << 22
 STEPS = 4
 # Parts of shared rows are followed this many at a time, which bounds memory however many leaves they reach.
 BATCH = 1 << 17
+FEWEST_SHARED_ROWS = 64
 # Past this many (node, category) pairs, branches are searched for instead of listed.
 MOST_LISTED = 1 << 22
 
@@ -278,6 +280,19 @@ def router(tree: Tree) -> Router:
 def walk(tree: Tree, columns: Columns, rows: int) -> Iterator[Visits]:
     """Every node that each row visits, a depth at a time."""
     return router(tree).walk(columns, rows)
+
+
+def walk_in_blocks(tree: Tree, columns: Columns, rows: int) -> Iterator[Visits]:
+    """As `walk`, but starting again for each block of rows, so that the parts of shared rows cannot fill memory."""
+    found, edges = router(tree), [0, rows]
+    if found.shares.any():
+        shared = np.flatnonzero(~found.is_leaf.take(found.stops(columns, rows)))
+        # No row has more parts than the tree has leaves.
+        step = max(FEWEST_SHARED_ROWS, 4 * BATCH // int(found.is_leaf.sum()))
+        edges[1:1] = shared[step::step].tolist()
+    for start, end in pairwise(edges):
+        for visits in found.walk({name: values[start:end] for name, values in columns.items()}, end - start):
+            yield visits._replace(rows=start + visits.rows)
 
 
 def leaves(tree: Tree, columns: Columns, rows: int) -> Ints:
