@@ -4,8 +4,9 @@ import codecs
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
+from math import ceil
 from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 from typing import Any
@@ -14,8 +15,8 @@ from treeviz.errors import OptionError, OutputError, TreevizError
 
 PathLike = str | os.PathLike[str]
 
-HEAD_BYTES, EVIDENCE_BYTES = 4096, 1 << 17
-# No byte of these is part of a longer character, in any encoding that a table is tried in.
+HEAD_BYTES, EVIDENCE_BYTES, EVIDENCE_WORDS, FEWEST_TELLING_BYTES = 4096, 1 << 17, 2000, 9
+# No byte of these is part of a longer character, in the encodings that tables come in.
 _GAP = re.compile(rb"[\0-/;]+")
 
 
@@ -33,21 +34,14 @@ def read_file(path: PathLike, limit: int, error: type[TreevizError]) -> bytes:
     return data
 
 
-def decode_text(
-    data: bytes, encoding: str | None = None, among: Sequence[str] | None = None, errors: str = "strict"
-) -> tuple[bytes, str]:
-    """The text in `data`, and the encoding that it was in: the one named, or else the likeliest `among` some or all.
+def decode_text(data: bytes, encoding: str | None = None, errors: str = "strict") -> tuple[bytes, str]:
+    """The text in `data`, and the encoding that it was in: the one named, or else the likeliest.
 
     The text comes in UTF-8 without a byte order mark. Data that is already so is neither copied nor checked.
     """
-    if not encoding:
-        import chardet
+    import chardet
 
-        if among:
-            found = chardet.detect(_evidence(data), include_encodings=among)
-        else:
-            found = chardet.detect(data, max_bytes=len(data))
-        encoding = found["encoding"] or "utf-8"
+    encoding = encoding or chardet.detect(_evidence(data))["encoding"] or "utf-8"
     try:
         if codecs.lookup(encoding).name not in ("ascii", "utf-8"):
             data = data.decode(encoding, errors).encode(errors=errors)
@@ -67,7 +61,9 @@ def _evidence(data: bytes) -> bytes:
     start = next(start for start in pieces if not data[start : start + EVIDENCE_BYTES].isascii())
     end = _GAP.search(data, start + 2 * EVIDENCE_BYTES)
     words = _GAP.split(data[start : end.start() if end else None])
-    return b" ".join(word for word in dict.fromkeys(words) if not word.isascii())
+    telling = b"".join([word + b"\t" for word in dict.fromkeys(words) if not word.isascii()][:EVIDENCE_WORDS])
+    # chardet 5 does not believe in UTF-8 on the strength of one or two accents.
+    return telling * ceil(FEWEST_TELLING_BYTES / sum(byte > 127 for byte in telling))
 
 
 def read_toml(path: PathLike, limit: int) -> dict[str, Any]:

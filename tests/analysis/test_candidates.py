@@ -46,7 +46,7 @@ def test_c45_says_why_each_column_fails():
         "rare": [0] * 7 + [1],
         "y": list("abababab"),
     }
-    working = at_root(table)
+    working = at_root(table, categorical="name")
     assert [candidate.fault for candidate in working.candidates] == ["too-few", "one-value", "deduction", "too-few"]
     name, _, weak, _ = working.candidates
     assert (name.many_valued, name.gain, weak.cuts, weak.deduction) == (True, 1, 5, pytest.approx(np.log2(5) / 8))

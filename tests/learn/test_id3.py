@@ -36,7 +36,8 @@ def test_xor_is_learned_through_zero_gain():
 
 def test_gain_ratio_turns_down_a_column_of_names():
     table = {"name": list("stuvwx"), "side": list("pppqqq"), "y": list("aaabbb")}
-    assert (id3(table).root.feature, id3(table, criterion="gain-ratio").root.feature) == ("name", "side")
+    trees = (id3(table, categorical="name", criterion=criterion) for criterion in ("gain", "gain-ratio"))
+    assert [tree.root.feature for tree in trees] == ["name", "side"]
 
 
 def test_an_empty_branch_takes_its_parents_class():

@@ -31,7 +31,6 @@ def test_the_target_is_the_last_column_and_is_announced(data, notes):
     [
         ([1, 0, 0, 1], (1, 0)),
         (np.array([1.0, 0.0, 0.0, 1.0]), (1, 0)),
-        (["1", "0.0", "0", "1"], (1, 0)),
         ([True, False, False, True], (True, False)),
         ([-1, 1], (-1, 1)),
         ([0, 1, 2], (0, 1, 2)),
@@ -98,7 +97,7 @@ def test_columns_that_identify_rows_are_left_out(notes):
     assert "left out 'name'" in notes.text
     kept = reading(categorical="name", numeric="passenger id")
     assert names(read_examples(table, reading=kept)) == ["name", "PassengerId", "age"]
-    assert len(names(read_examples({name: list(cells)[:9] for name, cells in table.items()}))) == 4
+    assert names(read_examples({name: list(cells)[:4] for name, cells in table.items()})) == ["age"]
 
 
 def test_choices_that_leave_nothing_or_contradict():
@@ -121,7 +120,7 @@ def test_an_oversized_file_is_refused_unread(tmp_path):
 
 
 def test_other_limits(saved):
-    many = [f"c{index}" for index in range(limits.MAX_CATEGORIES + 1)] + ["c0"]
+    many = [f"c{index}" for index in range(limits.MAX_CATEGORIES + 1)] * 2
     long = "x" * (limits.MAX_LABEL + 1)
     for table, cause in [
         ({"a": many, "y": [0] * len(many)}, "100,001 categories.*ignore="),

@@ -186,7 +186,7 @@ def test_arrays_and_small_files_need_no_polars(data):
     code = (
         "import sys, numpy; from treeviz.tables.examples import read_examples as read;"
         f"read(numpy.eye(3), ['a', 'b', 'a']); read({str(data / 'tennis.csv')!r});"
-        "print(sorted({'polars', 'pandas', 'clevercsv'} & sys.modules.keys()))"
+        "print(sorted({'polars', 'pandas'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
 

@@ -1,7 +1,11 @@
 """A table gives the same columns however it was saved."""
 
+import bz2
+import gzip
 import io
+import lzma
 import sys
+import zipfile
 
 import pytest
 
@@ -25,7 +29,6 @@ SAVED = {
     "BOM": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
     "UTF-16 without a BOM": CLEAN.encode("utf-16-le"),
-    "Windows-1252": CLEAN.encode("cp1252"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
@@ -72,6 +75,33 @@ SAVED = {
 @pytest.mark.parametrize("way", SAVED)
 def test_same_table(read, way):
     assert read(SAVED[way]) == WANTED
+
+
+@pytest.mark.parametrize("way", ["single quotes", "gzip", "bzip2", "xz", "zip"])
+def test_same_table_quoted_or_packed(read, way):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as packing:
+        packing.writestr("houses.csv", CLEAN)
+    packers = {"gzip": gzip.compress, "bzip2": bz2.compress, "xz": lzma.compress, "zip": lambda _: archive.getvalue()}
+    quoted = "\n".join("'" + line.replace(",", "','") + "'" for line in LINES)
+    assert read(packers[way](CLEAN.encode()) if way in packers else quoted) == WANTED
+
+
+def test_a_damaged_archive(read):
+    with pytest.raises(TableError, match="cannot be unpacked"):
+        read(gzip.compress(CLEAN.encode())[:-20])
+
+
+def test_windows_1252(read):
+    towns = ["Genève", "Zürich", "Orléans", "Besançon"]
+    assert read(("town,n\n" + "".join(f"{town},1\n" for town in towns)).encode("cp1252"))["town"] == towns
+
+
+def test_a_guessed_encoding_is_announced_and_can_be_named(read, notes):
+    """One accented word could be in several code pages."""
+    read(CLEAN.encode("cp1252"))
+    assert "encoding=... names another" in notes.text
+    assert read(CLEAN.encode("cp1252"), encoding="cp1252") == WANTED
 
 
 def test_gbk_gives_the_same_tree(saved, data):

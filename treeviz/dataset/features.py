@@ -13,10 +13,12 @@ from treeviz.model.routing import UNSEEN, Columns
 from treeviz.model.splits import Categories
 from treeviz.model.tree import Feature, Tree
 from treeviz.notes import note, warn
+from treeviz.options.declarations import warn_unused
 from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
 from treeviz.tables.categories import UNKNOWN, Matcher, as_categories
 from treeviz.tables.columns import ColumnTyper
+from treeviz.tables.expected import Expected
 from treeviz.tables.names import Names
 from treeviz.tables.raw import RawColumn, RawTable, brief, recode
 from treeviz.tables.sources import open_table
@@ -30,13 +32,25 @@ _NUMBERED = re.compile(r"(?:x|f|column_|feature[_ ]?|x\[)?(\d+)\]?", re.IGNORECA
 def open_for(trees: Sequence[Tree], table: Any, target: str | None, reading: Reading, keep: Sequence[str]) -> RawTable:
     """A table read once, for `match_rows` to match to each of these trees."""
     features = [feature for tree in trees for feature in tree.features]
-    as_text = [feature.name for feature in features if feature.kind == "categorical"]
-    expected = filter(None, [target, *(tree.target for tree in trees), *(feature.name for feature in features)])
-    raw = open_table(table, replace(reading, categorical=(*reading.categorical, *as_text, *keep)), list(expected))
+    categories: dict[str, set[str]] = {}
+    for feature in features:
+        if feature.kind == "categorical":
+            categories.setdefault(feature.name, set()).update(feature.categories)
+    # Left to itself, a fast reader would take the class 1.10 for 1.1, and a grouped 1.250 for a fraction.
+    labelled = [target or tree.target or "" for tree in trees if any(isinstance(label, str) for label in tree.classes)]
+    grouped = [feature.name for feature in features if feature.notation.thousands == "."]
+    as_text = (*reading.categorical, *categories, *filter(None, labelled), *grouped, *keep)
+    wanted = filter(None, [target, *(tree.target for tree in trees), *(feature.name for feature in features)])
+    raw = open_table(table, replace(reading, categorical=as_text), Expected(list(wanted), categories))
+    ordered = {name_key(feature.name) for feature in features if feature.notation.ordered}
+    if not ordered.union(name_key(tree.target or "") for tree in trees).issuperset(map(name_key, reading.ordered)):
+        warn_unused(["ordered"], "on a tree that has been learned already")
     if not raw.columns and not raw.rows:
         raise TableError(f"{raw.source} has no rows of data")
     names = Names(raw.names, raw.source)
-    ignored = {names.require(name, f" (in {option('ignore')})") for name in reading.ignore}
+    ignored = {
+        at for name in reading.ignore for at in names.twins(name) or [names.require(name, f" (in {option('ignore')})")]
+    }
     return replace(raw, columns=tuple(column for at, column in enumerate(raw.columns) if at not in ignored))
 
 
@@ -62,7 +76,8 @@ def feature_places(tree: Tree, tested: Sequence[Feature], raw: RawTable, goal: i
         # The table that the tree was learned from, with its target and any columns that were left out.
         if not raw.named and all(name in raw.names for name in own):
             unused = [column for column in raw.columns if column.name not in (*own, tree.target)]
-            if all(column.cells is not None for column in unused if raw.names.index(column.name) != goal):
+            is_text = (column.cells is not None for column in unused if raw.names.index(column.name) != goal)
+            if raw.lines is not None or all(is_text):
                 return places
         if len(free) != len(own) + 1 or goal is not None or (raw.lines is None and raw.columns[-1].cells is None):
             raise TableError(

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from treeviz.dataset.features import feature_values
+from treeviz.dataset.features import feature_places, feature_values
 from treeviz.errors import OptionError, TableError, listing
 from treeviz.model.routing import UNSEEN, Columns, router
 from treeviz.model.tree import Tree
 from treeviz.options.reading import Reading, row_number
 from treeviz.options.spelling import option
 from treeviz.tables.columns import ColumnTyper
+from treeviz.tables.expected import NOTHING
+from treeviz.tables.frames import from_values, library_of
+from treeviz.tables.memory import read_memory
 from treeviz.tables.names import Names
-from treeviz.tables.raw import RawTable, brief, from_cells
+from treeviz.tables.raw import RawColumn, RawTable, brief, from_cells
 from treeviz.tables.text import name_key
 
 if TYPE_CHECKING:
@@ -32,18 +36,8 @@ def given_row(tree: Tree, row: object, dataset: "Dataset | None") -> Columns:
 
 
 def read_row(tree: Tree, row: Any, reading: Reading) -> Columns:
-    """One row, from a mapping or "COL=VALUE" strings. A column that is not given is missing."""
-    names = Names([feature.name for feature in tree.features], "the tree")
-    cells: dict[str, Any] = {}
-    pairs = row.items() if hasattr(row, "items") else _pairs([row] if isinstance(row, str) else row, names)
-    for name, value in pairs:
-        if names.find(str(name)) is None and name_key(str(name)) == name_key(tree.target or ""):
-            continue
-        if (own := names.names[names.require(str(name))]) in cells:
-            raise OptionError(f"the row gives {own!r} twice")
-        cells[own] = value
-    typer = ColumnTyper(RawTable((), 1, option("row")), reading)
-    raw = {name: from_cells(name, [value], empty="") for name, value in cells.items()}
+    """One row, from a mapping, a series, a frame of one row or "COL=VALUE" strings. A column not given is missing."""
+    raw, typer = _given_columns(tree, row), ColumnTyper(RawTable((), 1, option("row")), reading)
     columns = {}
     for feature in router(tree).features:
         column = raw.get(feature.name) or from_cells(feature.name, [None])
@@ -52,6 +46,36 @@ def read_row(tree: Tree, row: Any, reading: Reading) -> Columns:
             raise TableError(
                 f"{feature.name!r} has no category {brief(column.text_at(0))}; it has {listing(feature.categories, 30)}"
             )
+    return columns
+
+
+def _given_columns(tree: Tree, row: Any) -> dict[str, RawColumn]:
+    """A column of one cell for each feature that the row has."""
+    names, tested = Names([feature.name for feature in tree.features], "the tree"), router(tree).features
+    row = row._asdict() if hasattr(row, "_asdict") else row
+    if library_of(row):
+        row = (
+            row if len(row.shape) == 2 else dict(zip(map(str, getattr(row, "index", ())), row.to_numpy(), strict=False))
+        )
+        table = read_memory(row, Reading(), NOTHING)
+        if table.rows != 1:
+            raise OptionError(f"{option('row')} takes one row with its columns' names, and this has {table.rows:,}")
+        given = list(table.columns)
+        if all(names.find(name) is None for name in table.names):
+            return {name: given[at] for name, at in feature_places(tree, tested, table, None).items()}
+    else:
+        pairs = row.items() if hasattr(row, "items") else _pairs([row] if isinstance(row, str) else row, names)
+        given = [from_values(str(name), [value]) for name, value in pairs]
+    found = {names.names[at] for column in given if (at := names.find(column.name)) is not None}
+    # A table's row brings its other columns along. Among fewer, a name that the tree lacks is likely a slip.
+    is_whole = not isinstance(row, str | list | tuple) and all(feature.name in found for feature in tested)
+    columns: dict[str, RawColumn] = {}
+    for column in given:
+        if names.find(column.name) is None and (is_whole or name_key(column.name) == name_key(tree.target or "")):
+            continue
+        if (own := names.names[names.require(column.name)]) in columns:
+            raise OptionError(f"the row gives {own!r} twice")
+        columns[own] = replace(column, name=own)
     return columns
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from treeviz.dataset.features import feature_places, feature_values, warn_unseen
 from treeviz.dataset.targets import Truth, read_target, target_position
+from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.routing import Columns, router
 from treeviz.model.tree import Label, Tree
 from treeviz.tables.columns import ColumnTyper
@@ -42,7 +43,10 @@ def match_rows(tree: Tree, typer: ColumnTyper, y: object, target: str | None, la
     truth, name = Truth(np.empty(0), ()), None
     if labelled:
         outcome = raw.columns[goal] if goal is not None else from_values(target or tree.target or "y", y)
-        truth, name = read_target(tree, outcome, typer), outcome.name
+        # Every feature records the options that held for the whole table.
+        shared = next((feature.notation for feature in tree.features), PLAIN)
+        by_table = typer.following(Notation(missing=shared.missing, exact=shared.exact)) if tree.classes else typer
+        truth, name = read_target(tree, outcome, replace(by_table, learned=None)), outcome.name
         if truth.kept is not None:
             raw = raw.take(np.isin(np.arange(raw.rows), truth.kept))
     typer = replace(typer, table=raw)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from treeviz.analysis.description import Overview, at_root, summary
-from treeviz.errors import TableError
+from treeviz.analysis.description import Overview, Summary, at_root, summary
+from treeviz.errors import OptionError, TableError
 from treeviz.importers.opening import inputs_of
 from treeviz.model import stats
+from treeviz.model.tree import Label
 from treeviz.notes import note, warn
 from treeviz.options import reading as tables
 from treeviz.options.declarations import Options
@@ -17,16 +18,15 @@ from treeviz.options.style import make_style
 from treeviz.reports.document import Document
 from treeviz.reports.report import DocumentReport
 from treeviz.reports.sections.description import description
-from treeviz.tables.examples import identifies_rows, read_table
-from treeviz.tables.names import Names
-from treeviz.tables.raw import RawColumn
+from treeviz.tables.examples import check_default_target, open_columns
+from treeviz.tables.identifiers import names_rows
 from treeviz.tables.table import Column, Examples
-from treeviz.tables.targets import as_target
-from treeviz.tables.text import name_key
+from treeviz.tables.targets import typed_target
 from treeviz.wording.tailoring import renaming
 
 # A table of up to SMALL rows is shown whole, and a longer one by its first HEAD.
 HEAD, SMALL = 10, 20
+WITHHELD = "…"
 
 
 class Description(DocumentReport):
@@ -46,37 +46,55 @@ def describe(table: object, options: Options) -> Description:
     style, reading = make_style(**options), tables.reading(**options)
     target, task = options.get("target"), options.get("task")
     name = Path(table).name if isinstance(table, str | os.PathLike) else None
-    read = read_table(table, reading)
-    if not read.columns:
+    chosen = open_columns(table, reading, target, task)
+    if not chosen.kept:
         raise TableError("every column is ignored, so there is nothing to describe")
-    names = Names([column.name for column in read.columns], name or "the table")
-    goal = read.columns[-1 if target is None else names.require(str(target), " (the target)")]
-    if target is None:
-        note(f"target: {goal.name} (the last column)")
-    head = options.get("rows", read.rows if read.rows <= SMALL else HEAD)
-    asked = set(map(name_key, (*reading.categorical, *reading.numeric)))
-    others = [column for column in read.columns if column is not goal]
-    keys = tuple(own.name for own in others if name_key(own.name) not in asked and identifies_rows(own))
-    overview = Overview(read.rows, tuple(summary(column, head) for column in read.columns), goal.name, keys=keys)
-    as_numbers = name_key(goal.name) in map(name_key, reading.numeric)
+    place = chosen.kept[-1] if target is None else chosen.position(target, " (the target)")
+    if place in chosen.ignored:
+        raise OptionError(f"{target!r} is the target, so it cannot also be ignored")
+    others = [position for position in chosen.kept if position != place]
+    typed = dict(zip(others, chosen.features(others), strict=True))
+    features = [column for column, is_key in typed.values() if not is_key]
+    classes: tuple[Label, ...] = ()
+    goal, root = None, None
     try:
-        features = [column for column in others if column.name not in keys]
-        classes, root = at_root(_examples(features, goal, task or ("regression" if as_numbers else None)))
-        overview = overview._replace(classes=classes, root=root)
+        goal = typed_target(chosen, place, task)
+        if target is None and not task:
+            check_default_target(chosen, place, goal)
+        classes, root = at_root(_examples(features, goal))
     except TableError as cause:
         if target is not None or task:
             raise
         warn(f"no classes or gains are shown: {cause}")
-    style = renaming(style, names.names, [category for column in read.columns for category in column.categories])
+    # Classes that are numbers are summed up as numbers.
+    if goal is None or (goal.labels and not chosen.typer.is_text(chosen.table.columns[place]) and not task):
+        goal = chosen.typed(place)
+    typed[place] = goal, root is None and names_rows(goal)
+    if target is None:
+        note(f"target: {goal.name} (the last column)")
+    rows = chosen.table.rows
+    head = options.get("rows", rows if rows <= SMALL else HEAD)
+    columns = tuple(_summary(*typed[position], head, "rows" in options) for position in chosen.kept)
+    keys = tuple(column.name for column, is_key in typed.values() if is_key)
+    overview = Overview(rows, columns, goal.name, classes, root, keys)
+    categories = [str(category) for column, _ in typed.values() for category in column.categories]
+    style = renaming(style, [column.name for column in columns], categories)
     return Description(description(overview, style, None if name == "-" else name), inputs_of(options, table), overview)
 
 
-def _examples(features: Sequence[Column], goal: Column, task: str | None) -> Examples:
-    if task == "regression" and goal.kind != "numeric":
-        raise TableError(f"the target {goal.name!r} does not hold numbers, so it is not for regression")
+def _summary(column: Column, is_key: bool, head: int, rows_asked: bool) -> Summary:
+    """Names and other keys are counted but not listed, unless the user asked to see rows."""
+    whole = summary(column, head)
+    if not is_key or column.kind != "categorical":
+        return whole
+    cells = (cell if cell is None else str(cell) if rows_asked else WITHHELD for cell in whole.head)
+    return whole._replace(values=(), head=tuple(cells))
+
+
+def _examples(features: Sequence[Column], goal: Column) -> Examples:
     labelled = ~goal.absent()
     if not labelled.any():
         raise TableError(f"the target {goal.name!r} has no values; choose another column with {option('target', ...)}")
     if not labelled.all():
         goal, *features = (replace(column, values=column.values[labelled]) for column in (goal, *features))
-    return Examples(tuple(features), as_target(RawColumn(goal.name, goal.values), goal, task))
+    return Examples(tuple(features), goal)

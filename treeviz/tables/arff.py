@@ -29,6 +29,15 @@ _DATE_FIELDS = {
     "HH": "%H",
     "H": "%H",
     "hh": "%I",
+    "h": "%I",
+    "EEEE": "%A",
+    **dict.fromkeys(("E", "EE", "EEE"), "%a"),
+    **dict.fromkeys(("D", "DD", "DDD"), "%j"),
+    "y": "%Y",
+    "m": "%M",
+    "s": "%S",
+    "aa": "%p",
+    **dict.fromkeys(("z", "zz", "zzz", "X", "XX"), "%z"),
     "mm": "%M",
     "ss": "%S",
     "SSS": "%f",
@@ -36,6 +45,10 @@ _DATE_FIELDS = {
     "Z": "%z",
     "XXX": "%z",
 }
+
+# The zones that RFC 822 names, and Central Europe's, in hours. Other names each stand for several zones.
+_ZONES = {"UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6}
+_ZONES |= {"MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 
 
 class Attribute(NamedTuple):
@@ -131,9 +144,11 @@ def _column(attribute: Attribute, tokens: Sequence[str], table: RawTable) -> Raw
     for code, text in enumerate(texts):
         try:
             if attribute.type == "date":
-                values.append(datetime.strptime(text, _strptime_format(attribute.details[0])))
+                values.append(_moment(text, attribute.details[0]))
             else:
                 values.append(float(text) if attribute.type == "numeric" else declared[text])
+        except TableError:
+            raise
         except (ValueError, KeyError, re.error):
             raise TableError(
                 f"{table.where(column, int(np.argmax(column.values == code)))} holds {brief(text)}, but is declared "
@@ -146,8 +161,16 @@ def _column(attribute: Attribute, tokens: Sequence[str], table: RawTable) -> Raw
     return RawColumn(attribute.name, np.array([*values, np.nan])[column.values])
 
 
-def _strptime_format(java: str) -> str:
+def _moment(text: str, java: str) -> datetime:
     def field(match: re.Match[str]) -> str:
-        return match[1] if match[1] is not None else _DATE_FIELDS.get(match[0], match[0])
+        if match[1] is None and match[0] not in _DATE_FIELDS:
+            raise TableError(f"the date format {java!r} has {match[0]!r}, which treeviz does not read; use yyyy-MM-dd")
+        return (match[1] or "'") if match[1] is not None else _DATE_FIELDS[match[0]]
 
-    return re.sub(r"'([^']*)'|([A-Za-z])\2*", field, java)
+    form = re.sub(r"'([^']*)'|([A-Za-z])\2*", field, java.replace("%", "%%"))
+    if "%z" in form:
+        text = re.sub(r"GMT(?=[+-])", "", text)
+        text = re.sub("|".join(_ZONES), lambda zone: f"{_ZONES[zone[0]]:+03d}00", text)
+        if re.search(r"(?<!X)X(?!X)", java):  # whole hours
+            text = re.sub(r"(?<=:\d\d)((?:\.\d+)? ?[+-]\d\d)(?![\d:])", r"\g<1>00", text)
+    return datetime.strptime(text, form)

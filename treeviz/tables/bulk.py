@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from array import array
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,8 +15,9 @@ from numpy.typing import NDArray
 
 from treeviz.errors import TableError
 from treeviz.options.reading import Reading
+from treeviz.tables.expected import Expected
 from treeviz.tables.frames import from_polars
-from treeviz.tables.grid import holds
+from treeviz.tables.grid import Blanks, holds
 from treeviz.tables.layout import Row, TableLayout
 from treeviz.tables.limits import MAX_CELLS, check_shape
 from treeviz.tables.numbers import PLAIN, decimal_mark
@@ -23,6 +25,10 @@ from treeviz.tables.raw import RawColumn, RawTable, from_codes
 from treeviz.tables.text import MISSING_MARKERS, name_key
 
 SCAN_BYTES = 1 << 18
+
+# Too many digits for a float to keep.
+_LONG = re.compile(r"[+-]?\d{16,}")
+_STAMP = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d(?:\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)?)?")
 
 
 @dataclass(frozen=True)
@@ -34,9 +40,10 @@ class Bulk:
     decimal: str | None
     reading: Reading
     source: str
+    expected: Expected
 
-    def read_file(self, data: bytes) -> RawTable | None:
-        """The table straight from the file's bytes, or None if a row needs a closer look."""
+    def read_file(self, data: bytes, blanks: Blanks) -> RawTable | None:
+        """The table straight from the file's bytes, or None if a row needs a closer look. Fills in `blanks`."""
         first, cells = self.sample[0]
         width = len(self.layout.names)
         if not self.delimiter.isascii() or len(cells) < width or not self._splits_alike(data):
@@ -45,17 +52,28 @@ class Bulk:
             frame = self._frame(data, self.delimiter, len(cells), first - 1)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
             return None
-        # Polars cannot tell an empty line from a row of missing values. Only empty ones at the end are simple.
-        blank, end = _count_blank(frame), len(data)
-        for _ in range(blank):
-            end = data.rfind(b"\n", 0, end - 1) + 1
-        if data[end:].strip(f"{self.delimiter}\r\n".encode()) or not self._is_even(data, end, frame, blank):
+        start = 0
+        for _ in range(first - 1):
+            start = data.index(b"\n", start) + 1
+        body, lines = memoryview(data)[start:], np.arange(first, first + frame.height)
+        empty = _empty_lines(body, frame, self.delimiter)
+        if empty is None:
             return None
-        frame = frame[: frame.height - blank, :width]
+        if empty:
+            kept = np.ones(frame.height, dtype=bool)
+            kept[list(empty)] = False
+            lines = lines[kept]
+            frame = frame[: len(lines)] if min(empty) == len(lines) else frame.filter(pl.Series(kept))
+        if not self._is_even(body, b'"' in data, frame, sum(empty.values())):
+            return None
+        frame = frame[:, :width]
         if frame.is_empty() or (width > 1 and not any(map(holds, frame.row(-1)[1:]))):
             return None  # perhaps a note under the table
-        table = self._table(frame, np.arange(first, first + frame.height))
-        return None if _has_blank_row(table) else table
+        if _has_blank_row(table := self._table(frame, lines)):
+            return None
+        blanks.last_filled, blanks.rows = int(lines[-1]), [row for row in blanks.rows if row[0] < first]
+        blanks.rows += [(first + row, [""] * (count + 1) if count else []) for row, count in empty.items()]
+        return table
 
     def read_rows(self, rows: Iterable[Row]) -> RawTable:
         """The table from rows that have been checked one by one, and are written out again for polars to type."""
@@ -87,13 +105,25 @@ class Bulk:
     @cached_property
     def _numeric(self) -> dict[str, set[str]]:
         """The sampled texts of each column that looks like plain numbers, by its name in the frame."""
-        as_text, found = set(map(name_key, (*self.reading.categorical, *self.reading.ordered))), {}
-        for position, name in enumerate(self.layout.names):
-            texts = {cells[position].strip() for _, cells in self.sample if position < len(cells)}
-            numbers = (text.replace(self.decimal or ".", ".") for text in texts - self._markers)
-            if name_key(name) not in as_text and all(map(PLAIN.fullmatch, numbers)):
-                found[str(position)] = texts
+        found = {}
+        for name, texts in self._sampled.items():
+            numbers = [text.replace(self.decimal or ".", ".") for text in texts - self._markers]
+            if all(map(PLAIN.fullmatch, numbers)) and not any(map(_LONG.fullmatch, numbers)):
+                found[name] = texts
         return found
+
+    @cached_property
+    def _sampled(self) -> dict[str, set[str]]:
+        """The sampled texts of each column that need not stay text, by its name in the frame."""
+        reading, keys = self.reading, list(map(name_key, self.layout.names))
+        as_text = set(map(name_key, (*reading.categorical, *reading.ordered)))
+        if self.expected.ends_in_classes:
+            as_text.update([key for key in keys if key not in map(name_key, reading.ignore)][-1:])
+        return {
+            str(position): {cells[position].strip() for _, cells in self.sample if position < len(cells)}
+            for position, key in enumerate(keys)
+            if key not in as_text
+        }
 
     def _frame(self, data: bytes, delimiter: str, width: int, skip: int) -> pl.DataFrame:
         """Numbers are parsed as they are read, where that is sure to give what the text means."""
@@ -131,23 +161,23 @@ class Bulk:
             return proven
         return [name for name, texts in self._numeric.items() if texts - self._markers]
 
-    def _is_even(self, data: bytes, end: int, frame: pl.DataFrame, blank: int) -> bool:
-        """Polars refuses a long row but pads a short one, which only a count of the delimiters reveals."""
+    def _is_even(self, body: memoryview, has_quotes: bool, frame: pl.DataFrame, spare: int) -> bool:
+        """Polars refuses a long row but pads a short one, which only a count of the delimiters reveals.
+
+        `spare` of them are in the empty rows that `frame` no longer has.
+        """
         width, gaps = len(self.layout.names), frame.null_count().row(0)
         if any(count < frame.height for count in gaps[width:]):
             return False
         if self.delimiter == " ":
-            return all(count == blank for count in gaps[:width])
-        if gaps[width - 1] == blank:
+            return not any(gaps[:width])
+        if not gaps[width - 1]:
             return True
-        start = 0
-        for _ in range(self.sample[0][0] - 1):
-            start = data.index(b"\n", start) + 1
-        found = _count(memoryview(data)[start:end], self.delimiter)
-        if b'"' in data and pl.String in frame.dtypes:
+        found = _count(body, self.delimiter) - spare
+        if has_quotes and pl.String in frame.dtypes:
             inside = frame.select(pl.col(pl.String).str.count_matches(self.delimiter, literal=True).sum())
             found -= sum(inside.row(0))
-        return found == (frame.width - 1) * (frame.height - blank)
+        return found == (frame.width - 1) * frame.height
 
     def _table(self, frame: pl.DataFrame, lines: NDArray[np.int64]) -> RawTable:
         with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
@@ -157,10 +187,23 @@ class Bulk:
     def _column(self, name: str, series: pl.Series) -> RawColumn:
         if series.dtype == pl.String and series.name in self._numeric:
             series = self._as_numbers(series)
+        elif series.dtype == pl.String and series.name in self._sampled:
+            series = self._as_moments(series)
         column = from_polars(name, series)
         if column.cells and "" in column.cells:
             return from_codes(name, column.values, [cell or None for cell in column.cells])
         return column
+
+    def _as_moments(self, text: pl.Series) -> pl.Series:
+        """Timestamps if each cell is one in the same ISO form, or missing. Otherwise the text."""
+        forms = [_STAMP.fullmatch(cell) for cell in self._sampled[text.name] - self._markers]
+        if not forms or not all(forms) or not forms[0] or not forms[0][1]:
+            return text
+        gap, seconds, zone = forms[0].groups()
+        form = f"%Y-%m-%d{gap}%H:%M{':%S%.f' if seconds else ''}{'%#z' if zone else ''}"
+        moments = text.str.to_datetime(form, time_unit="us", strict=False, cache=False)
+        odd = text.filter(moments.is_null()).drop_nulls().unique()
+        return moments if len(odd) <= len(self._markers) and self._markers.issuperset(odd) else text
 
     def _as_numbers(self, text: pl.Series) -> pl.Series:
         """Numbers if each cell is a plain one or missing, whatever the others hold. Otherwise the text."""
@@ -176,10 +219,24 @@ class Bulk:
         return numbers if len(odd) <= len(self._markers) and self._markers.issuperset(odd) else text
 
 
-def _count_blank(frame: pl.DataFrame) -> int:
+def _empty_lines(body: memoryview, frame: pl.DataFrame, delimiter: str) -> dict[int, int] | None:
+    """The rows that are only delimiters, and how many each has. Polars cannot tell them from rows of missing values.
+
+    None if the rows cannot be matched to lines.
+    """
     if not all(frame.null_count().row(0)):
-        return 0
-    return int(frame.select(pl.all_horizontal(pl.all().is_null()).sum()).item())
+        return {}
+    rows = np.flatnonzero(frame.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy())
+    if not len(rows):
+        return {}
+    breaks = [np.flatnonzero(piece == ord("\n")) + at * SCAN_BYTES + 1 for at, piece in enumerate(_pieces(body))]
+    starts = np.concatenate([[0], *breaks, *([] if body[-1] == ord("\n") else [[len(body)]])])
+    if len(starts) != frame.height + 1:
+        return None
+    lines = {row: bytes(body[starts[row] : starts[row + 1]]) for row in rows.tolist()}
+    if any(line.strip(f"{delimiter}\r\n".encode()) for line in lines.values()):
+        return None
+    return {row: line.count(delimiter.encode()) for row, line in lines.items()}
 
 
 def _has_blank_row(table: RawTable) -> bool:

@@ -84,6 +84,7 @@ class ColumnTyper:
         return column if kind == "date" else in_trees_scale(column, notation, raw, self.table, as_they_are)
 
     def _measured(self, raw: RawColumn, kind: Kind, lenient: bool) -> Column:
+        raw.check()
         if raw.cells is None:
             if kind != (raw.declared or "numeric") and not (empty := raw.empty()).all():
                 row = int(empty.argmin())
@@ -106,6 +107,10 @@ class ColumnTyper:
             warn(f"read {count:,} of the cells as missing, starting with {self.table.cell(raw, row)}")
             measures = replace(measures, notation=structs.replace(measures.notation, lenient=True))
         return self._column(raw, measures)
+
+    def numbers_among(self, raw: RawColumn) -> Floats:
+        """Each row's number, or NaN for any other cell, with no complaint."""
+        return raw.values if raw.cells is None else np.append(self._measures(raw, "numeric").values, np.nan)[raw.values]
 
     def finite(self, raw: RawColumn, column: Column) -> Column:
         """The column as 64-bit floats, which a tree can be learned from."""
@@ -214,7 +219,8 @@ class ColumnTyper:
         return self._noted(raw, measures.kind, np.append(measures.values, np.nan)[raw.values], measures.notation)
 
     def _noted(self, raw: RawColumn, kind: Kind, values: NDArray[Any], notation: Notation) -> Column:
-        return Column(tidy(raw.name), kind, values, notation=structs.replace(notation, missing=self.reading.missing))
+        notation = structs.replace(notation, missing=self.reading.missing, exact=self.reading.tidy is False)
+        return Column(tidy(raw.name), kind, values, notation=notation)
 
 
 def _with_range(notation: Notation, values: Floats) -> Notation:

@@ -4,16 +4,18 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
 from treeviz.errors import TableError
 from treeviz.options.reading import Reading
-from treeviz.tables.grid import even_rows, filled_rows, gathered, sample_of, trimmed
+from treeviz.tables.expected import Expected
+from treeviz.tables.forking import polars_is_safe
+from treeviz.tables.grid import Blanks, even_rows, filled_rows, gathered, sample_of, trimmed, with_blank_records
 from treeviz.tables.layout import Row, TableLayout, find_layout
 from treeviz.tables.limits import MAX_LABEL, MAX_LINE
-from treeviz.tables.numbers import decimal_mark
+from treeviz.tables.numbers import decimal_mark, is_number
 from treeviz.tables.raw import RawTable
 
 DELIMITERS = "\t;,|"
@@ -25,27 +27,42 @@ BULK_BYTES = 1 << 20
 _RULE = re.compile(r"[ :|+]*[-=]{2}[-= :|+]*")
 
 
-def read_delimited(data: bytes, source: str, reading: Reading, expected: Collection[str]) -> RawTable:
+def read_delimited(data: bytes, source: str, reading: Reading, expected: Expected) -> RawTable:
     """The table in UTF-8 text."""
     hint = re.match(rb'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', data, re.IGNORECASE)
     delimiter = reading.delimiter or (hint[1].decode() if hint else _sniff(data, reading.skip or 0))
-    rows = filled_rows(islice(_rows(data, delimiter, source), bool(hint), None), reading)
+    quote = _quote(data, delimiter)
+    records = _rows(data, delimiter, quote, reading.tidy is not False or delimiter == " ", source)
+    blanks = Blanks()
+    rows = filled_rows(islice(records, bool(hint), None), reading, blanks)
     sample = sample_of(rows)
-    sample[1:3] = [row for row in sample[1:3] if not _RULE.fullmatch("".join(row[1]))]
-    layout = _with_row_names(find_layout(sample, source, reading, expected), sample, delimiter)
-    sample = sample[layout.start :]
+    sample[1:3] = [row for row in sample[1:3] if not _RULE.fullmatch(("" if delimiter == "|" else " ").join(row[1]))]
+    layout = _with_row_names(find_layout(sample, source, reading, expected.names), sample, delimiter)
+    header, sample = sample[layout.start - 1][0], sample[layout.start :]
     decimal: str | None = reading.decimal
-    if decimal is None and (delimiter != "," or b'"' in data):
+    if decimal is None and (delimiter != "," or quote.encode() in data):
         decimal = decimal_mark({cell.strip() for _, cells in sample for cell in cells})
-    body = even_rows(chain(sample, rows), layout, source, reading)
-    if len(data) < BULK_BYTES or not sample:
+    body = even_rows(chain(sample, rows), layout, source, reading, expected)
+    if len(data) < BULK_BYTES or not sample or not polars_is_safe():
         table = gathered(list(body), layout, source)
     else:
         from treeviz.tables.bulk import Bulk
 
-        bulk = Bulk(layout, sample, delimiter, decimal, reading, source)
-        table = bulk.read_file(data) or bulk.read_rows(body)
-    return trimmed(replace(table, delimiter=delimiter, sampled_decimal=decimal))
+        bulk = Bulk(layout, sample, delimiter, decimal, reading, source, expected)
+        table = (bulk.read_file(data, blanks) if quote == '"' else None) or bulk.read_rows(body)
+    table = trimmed(replace(table, delimiter=delimiter, sampled_decimal=decimal), expected)
+    return with_blank_records(table, blanks, layout, header) if expected.records else table
+
+
+def _quote(data: bytes, delimiter: str) -> str:
+    """The single quote, if the first lines have whole cells in it, and no other cell starts with a quote."""
+    lines = [line[:SNIFFED_CHARACTERS].strip() for line in islice(filter(str.strip, _lines(data)), SNIFFED_LINES)]
+    gap = re.escape(delimiter)
+    quoted = re.compile(rf"(?:^|(?<={gap})) *'(?:[^']|'')*' *(?={gap}|$)")
+    rests = [quoted.sub("", line) for line in lines]
+    if any(re.search(rf"(?:^|{gap}) *['\"]", rest) for rest in rests):
+        return '"'
+    return "'" if rests != lines else '"'
 
 
 def _lines(data: bytes) -> io.TextIOWrapper:
@@ -59,10 +76,7 @@ def _sniff(data: bytes, skip: int) -> str:
     unquoted = re.sub(r'"[^"]*"', "x", "".join(lines)).splitlines()
     common = [mark for mark in DELIMITERS if 2 * sum(mark in line for line in unquoted) >= len(unquoted)]
     if len(common) > 1:
-        from clevercsv import Detector
-
-        dialect = Detector().detect("".join(lines).replace("\0", "")[: 2 * SNIFFED_CHARACTERS], delimiters=common)
-        return str(dialect.delimiter) if dialect and dialect.delimiter in common else common[0]
+        return max(common, key=lambda mark: _evenness(unquoted, mark))
     if common == ["\t"] and len({line.count("\t") for line in unquoted}) > 1 == len(
         {len(line.split()) for line in unquoted}
     ):
@@ -78,7 +92,14 @@ def _sniff(data: bytes, skip: int) -> str:
     return " " if words > 2 and 2 * times > len(unquoted) else ","
 
 
-def _rows(data: bytes, delimiter: str, source: str) -> Iterator[Row]:
+def _evenness(lines: Sequence[str], mark: str) -> tuple[int, float]:
+    """How many lines the mark cuts into the usual number of cells, and then what share of them are numbers."""
+    counts = Counter(line.count(mark) for line in lines if mark in line)
+    cells = [cell.strip() for line in lines for cell in line.split(mark)[:SNIFFED_LINES]]
+    return max(counts.values(), default=0), sum(map(is_number, cells)) / max(1, len(cells))
+
+
+def _rows(data: bytes, delimiter: str, quote: str, strips: bool, source: str) -> Iterator[Row]:
     """Each record, numbered by the line it starts on."""
     read: list[str] = []
 
@@ -91,10 +112,10 @@ def _rows(data: bytes, delimiter: str, source: str) -> Iterator[Row]:
 
     number = 1
     try:
-        for cells in csv.reader(lines(), delimiter=delimiter, skipinitialspace=True):
+        for cells in csv.reader(lines(), delimiter=delimiter, quotechar=quote, skipinitialspace=strips):
             if len(read) > 1:
                 # A quote left open swallows the rows after it, so a record of several lines must be well formed.
-                next(csv.reader(read, delimiter=delimiter, skipinitialspace=True, strict=True))
+                next(csv.reader(read, delimiter=delimiter, quotechar=quote, skipinitialspace=strips, strict=True))
             yield number, cells
             number += len(read)
             read.clear()
@@ -103,7 +124,9 @@ def _rows(data: bytes, delimiter: str, source: str) -> Iterator[Row]:
             raise TableError(
                 f"row {number} of {source} has a cell far longer than the limit of {MAX_LABEL:,} characters"
             ) from None
-        raise TableError(f'row {number} of {source} opens a quote (") that is not closed; mend that row') from None
+        raise TableError(
+            f"row {number} of {source} opens a quote ({quote}) that is not closed; mend that row"
+        ) from None
 
 
 def _with_row_names(layout: TableLayout, sample: Sequence[Row], delimiter: str) -> TableLayout:

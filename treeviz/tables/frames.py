@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.errors import TableError
-from treeviz.tables.raw import RawColumn, factorize, from_cells, from_codes
+from treeviz.tables.forking import polars_is_safe
+from treeviz.tables.raw import RawColumn, factorize, from_cells, from_codes, nested
 from treeviz.tables.table import MISSING
 
 HEAD_ROWS, BLOCK_ROWS, HASH_SLOTS = 5_000, 1 << 15, 1 << 18
@@ -33,6 +34,8 @@ def from_values(name: str, values: Any) -> RawColumn:
     cells = list(values)
     if cells and set(map(type, cells)) <= {float, np.float64}:
         return RawColumn(name, np.array(cells))
+    if cells and set(map(type, cells)) == {np.float32}:
+        return RawColumn(name, np.array(cells, dtype=np.float32))
     return from_cells(name, cells)
 
 
@@ -81,6 +84,8 @@ def from_polars(name: str, series: Any) -> RawColumn:
     dtype = series.dtype
     if isinstance(dtype, pl.Enum):
         return RawColumn(name, _enum_codes(series), dtype.categories.to_list(), "categorical", ordered=True)
+    if dtype == pl.String and not polars_is_safe():
+        return from_cells(name, series.to_list())
     if dtype in (pl.String, pl.Categorical):
         return RawColumn(name, *_factorize_text(series.cast(pl.String)), None if dtype == pl.String else "categorical")
     if str(dtype) in ("Int128", "UInt128") or (dtype.is_integer() and series.null_count() and _is_long(series)):
@@ -88,7 +93,7 @@ def from_polars(name: str, series: Any) -> RawColumn:
     if dtype.is_decimal():
         series = series.cast(pl.Float64)
     if dtype.is_nested():
-        raise TableError(f"column {name!r} holds a {dtype.base_type()}; each cell must be one value")
+        return nested(name, len(series), dtype.base_type())
     if dtype.is_numeric() or dtype in (pl.Date, pl.Datetime, pl.Duration) or dtype == pl.Boolean:
         return from_array(name, series.to_numpy())
     return from_cells(name, series.to_list())

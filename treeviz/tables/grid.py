@@ -1,10 +1,9 @@
 """Rows of cells into columns: ragged rows, notes under the table, empty columns and totals."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from math import isclose
 from typing import Any
 
 import numpy as np
@@ -13,26 +12,39 @@ from treeviz.errors import TableError
 from treeviz.notes import note, warn
 from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
+from treeviz.tables.expected import Expected
+from treeviz.tables.identifiers import mostly_once
 from treeviz.tables.layout import Row, TableLayout, find_layout
-from treeviz.tables.numbers import is_number, number_in
+from treeviz.tables.numbers import is_number
 from treeviz.tables.raw import RawColumn, RawTable, auto_name, brief, from_cells, text_of
-from treeviz.tables.text import MISSING_MARKERS, plain
+from treeviz.tables.summaries import without_summaries
+from treeviz.tables.table import MISSING
 
 SAMPLE_ROWS, SAMPLE_CELLS, FEWEST_SAMPLE_ROWS = 500, 20_000, 40
-MOST_SUMMARY_ROWS = 4
 MOST_NOTE_ROWS = 30
+# A lone cell of more words than this, under a table to predict, is a note and not a category.
+MOST_CATEGORY_WORDS = 2
 
 _NOTE = re.compile(r"#|//|```|\*|(?:sources?|notes?|注|备注|说明|(?:数据|资料)?来源) ?[:：]", re.IGNORECASE)
-_SUMMARY = re.compile(
-    r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|mean|合 ?计|总 ?计|小计|总和|汇总|平均值?|合計|總計):?",
-    re.IGNORECASE,
-)
 
 
-def filled_rows(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
-    """The rows that hold something, past those that the user asked to skip."""
+@dataclass
+class Blanks:
+    """A file's rows that hold nothing, and the number of its last row that holds something."""
+
+    rows: list[Row] = field(default_factory=list)
+    last_filled: int = 0
+
+
+def filled_rows(rows: Iterable[Row], reading: Reading, blanks: Blanks) -> Iterator[Row]:
+    """The rows that hold something, past those that the user asked to skip. The others go to `blanks`."""
     skip = reading.skip or 0
-    return (row for row in rows if row[0] > skip and any(map(holds, row[1])))
+    for row in rows:
+        if row[0] > skip and any(map(holds, row[1])):
+            blanks.last_filled = row[0]
+            yield row
+        elif row[0] > skip:
+            blanks.rows.append(row)
 
 
 def sample_of(rows: Iterator[Row]) -> list[Row]:
@@ -42,13 +54,43 @@ def sample_of(rows: Iterator[Row]) -> list[Row]:
     return sample + list(islice(rows, max(0, wanted - len(sample))))
 
 
-def read_grid(rows: Iterable[Row], source: str, reading: Reading, expected: Collection[str]) -> RawTable:
+def read_grid(rows: Iterable[Row], source: str, reading: Reading, expected: Expected) -> RawTable:
     """The table in a sheet's rows."""
-    filled = filled_rows(rows, reading)
+    blanks = Blanks()
+    filled = filled_rows(rows, reading, blanks)
     sample = sample_of(filled)
-    layout = find_layout(sample, source, reading, expected)
-    body = even_rows(chain(sample[layout.start :], filled), layout, source, reading)
-    return trimmed(gathered(list(body), layout, source))
+    layout = find_layout(sample, source, reading, expected.names)
+    body = even_rows(chain(sample[layout.start :], filled), layout, source, reading, expected)
+    table = trimmed(gathered(list(body), layout, source), expected)
+    return with_blank_records(table, blanks, layout, sample[layout.start - 1][0]) if expected.records else table
+
+
+def with_blank_records(table: RawTable, blanks: Blanks, layout: TableLayout, header: int) -> RawTable:
+    """A row with an empty cell for each column is a record whose values are all missing. An empty line is not.
+
+    In a table of one column the two look alike, and an empty line among the rows counts. `header` is a line number.
+    """
+    if table.lines is None or not blanks.rows:
+        return table
+    start, width = header if layout.start else 0, len(layout.names)
+    end = last = int(table.lines[-1]) if table.rows else start
+    # Those at the end are records too, unless they only set off totals or a note.
+    for line, cells in blanks.rows if blanks.last_filled <= last else ():
+        if line == end + 1 and len(cells) >= width:
+            end = line
+    first = int(table.lines[0]) if table.rows else end
+    among = range(first, last) if width == 1 else ()
+    added = [line for line, cells in blanks.rows if start < line <= end and (len(cells) >= width or line in among)]
+    if not added:
+        return table
+    places = np.searchsorted(table.lines, added)
+    columns = (
+        replace(column, values=np.insert(column.values, places, np.nan if column.cells is None else MISSING))
+        for column in table.columns
+    )
+    return replace(
+        table, columns=tuple(columns), rows=table.rows + len(added), lines=np.insert(table.lines, places, added)
+    )
 
 
 def gathered(body: Sequence[Row], layout: TableLayout, source: str) -> RawTable:
@@ -63,10 +105,12 @@ def gathered(body: Sequence[Row], layout: TableLayout, source: str) -> RawTable:
     )
 
 
-def even_rows(rows: Iterable[Row], layout: TableLayout, source: str, reading: Reading) -> Iterator[Row]:
+def even_rows(
+    rows: Iterable[Row], layout: TableLayout, source: str, reading: Reading, expected: Expected
+) -> Iterator[Row]:
     """Each row with exactly one cell a column. Raises for a ragged one, unless the user has said what to do."""
     width, skipped = len(layout.names), []
-    for line, cells in _without_notes(rows, width, source):
+    for line, cells in _without_notes(rows, width, source, expected):
         if len(cells) == width:
             yield line, cells
         elif len(cells) > width and not any(map(holds, cells[width:])):
@@ -98,13 +142,14 @@ def _ragged(line: int, cells: Sequence[Any], layout: TableLayout, source: str) -
     )
 
 
-def _without_notes(rows: Iterable[Row], width: int, source: str) -> Iterator[Row]:
+def _without_notes(rows: Iterable[Row], width: int, source: str, expected: Expected) -> Iterator[Row]:
     """All but the lone cells that end a file, where they follow a gap or start as a note does."""
     held: list[Row] = []
     last = None
     for row in rows:
         cells = row[1]
-        if width > 1 and (held or _starts_note(row, last)) and not any(map(holds, cells[1:])):
+        is_note = width > 1 and (held or _starts_note(row, last)) and not any(map(holds, cells[1:]))
+        if is_note and not (expected.records and len(cells) >= width and _could_be_value(text_of(cells[0]), expected)):
             held.append(row)
             if len(held) <= MOST_NOTE_ROWS:
                 continue
@@ -123,20 +168,32 @@ def _starts_note(row: Row, last: int | None) -> bool:
     return bool(_NOTE.match(cells[0])) or (line > last + 1 and not is_number(cells[0].strip()))
 
 
+def _could_be_value(text: str, expected: Expected) -> bool:
+    return expected.is_category(text) or not (_NOTE.match(text) or len(text.split()) > MOST_CATEGORY_WORDS)
+
+
 def holds(cell: object) -> bool:
     """Whether a cell has anything in it but spaces and padding."""
     return bool(cell.strip(" \t\xa0\u3000\x1a\0")) if isinstance(cell, str) else cell is not None
 
 
-def trimmed(table: RawTable) -> RawTable:
+def trimmed(table: RawTable, expected: Expected) -> RawTable:
     """Without repeated headers, totals, a row index, and unnamed columns that are more or less empty."""
-    table = _without_summaries(_without_repeated_header(table))
+    table = without_summaries(_without_repeated_header(table), expected)
     columns: list[RawColumn] = []
     for column in table.columns:
         if column.name and table.named:
             columns.append(column)
             continue
         filled = table.rows - int(column.empty().sum())
+        if (
+            expected.records
+            and table.named
+            and filled
+            and auto_name(len(columns)) in set(expected.names) - set(table.names)
+        ):
+            columns.append(replace(column, name=auto_name(len(columns))))
+            continue
         if not filled and (table.named or not columns):
             continue
         if table.named and 2 * filled < table.rows:
@@ -149,11 +206,17 @@ def trimmed(table: RawTable) -> RawTable:
 
 
 def _is_index(column: RawColumn) -> bool:
-    if column.cells is None:
-        return bool((np.rint(column.values) == column.values).all())
-    return all(text.isdecimal() for text in column.texts) or (
-        len(column.texts) == len(column.values) and not any(map(is_number, column.texts))
-    )
+    """Names or whole numbers that seldom repeat; or counts that start again, as in frames joined end to end."""
+    if column.cells is None and (np.diff(column.values) == 1).all():
+        return True
+    column = column.as_cells()
+    whole = all(text.isdecimal() for text in column.texts)
+    if mostly_once(np.bincount(column.values - MISSING)[1:]):
+        return whole or not any(map(is_number, column.texts))
+    if not whole or not column.texts:
+        return False
+    counts = np.array([*column.texts, "nan"], dtype=float)[column.values]
+    return bool(np.mean(np.diff(counts) == 1) > 0.85)
 
 
 def _without_repeated_header(table: RawTable) -> RawTable:
@@ -169,53 +232,3 @@ def _without_repeated_header(table: RawTable) -> RawTable:
     if same.any():
         note(f"passed over the header where it comes again, first in row {table.line(int(same.argmax()))}")
     return table.take(~same)
-
-
-def _without_summaries(table: RawTable) -> RawTable:
-    end = table.rows
-    while end > max(2, table.rows - MOST_SUMMARY_ROWS) and _summary_label(table, end - 1):
-        end -= 1
-    # A row of sums may have no label.
-    end = min(end, table.rows - 1)
-    if end < 2 or not _summarises(table, end):
-        return table
-    label = _summary_label(table, end)
-    warn(f"left out row {table.line(end)} of {table.source}, which holds totals" + (f" ({label!r})" if label else ""))
-    return table.take(np.arange(table.rows) < end)
-
-
-def _summary_label(table: RawTable, row: int) -> str:
-    for column in table.columns:
-        if (text := column.text_at(row)) and not is_number(text):
-            is_label = _SUMMARY.fullmatch(plain(text)) and np.count_nonzero(column.values == column.values[row]) == 1
-            return text if is_label else ""
-    return ""
-
-
-def _summarises(table: RawTable, row: int) -> bool:
-    """Whether a row sums up those above it: a company may be called Total, but then its figures are its own."""
-    label = _summary_label(table, row)
-    cells = [(column, column.text_at(row)) for column in table.columns]
-    cells = [(column, text) for column, text in cells if text not in {"", "-", label} | MISSING_MARKERS]
-    has_gap = len(cells) + bool(label) < len(table.columns)
-    if not all(is_number(text) for _, text in cells):
-        return False
-    sums = (_is_summary(column, text, row, table.decimal or ".", bool(label)) for column, text in cells)
-    if label and label == next(filter(None, (column.text_at(row) for column in table.columns))):
-        return has_gap or any(sums)
-    if label:
-        return all(sums)
-    return row > 2 and bool(cells) and not table.columns[0].text_at(row) and all(sums)
-
-
-def _is_summary(column: RawColumn, text: str, row: int, mark: str, labelled: bool) -> bool:
-    """Whether `text` is the sum of the cells above it or, in a labelled row, their mean."""
-    values = column.values[:row]
-    if column.cells is not None:
-        values = np.array([*(number_in(own, mark) for own in column.texts), None], dtype=float)[values]
-    values, number = values[np.isfinite(values)], number_in(text, mark)
-    if number is None or np.count_nonzero(values) < 2:
-        return False
-    if labelled:
-        return any(isclose(number, summary, rel_tol=5e-3) for summary in (values.sum(), values.mean()))
-    return number > values.max() and isclose(number, values.sum())

@@ -9,6 +9,8 @@ MAX_COLUMNS = 100_000
 MAX_CELLS = 500_000_000
 # From its first cell to its last, empty ones included.
 MAX_SHEET_CELLS = 30_000_000
+# The same, of an xlsx sheet in which under a tenth of them are filled.
+MAX_SPARSE_CELLS = 4_000_000
 MAX_LINE = 50_000_000
 MAX_CATEGORIES = 100_000
 MAX_CLASSES = 1_000

@@ -34,6 +34,10 @@ class Names:
                 return found[0]
         return None
 
+    def twins(self, name: str) -> list[int]:
+        """The positions of the columns that have just this name."""
+        return [position for position, own in enumerate(self.names) if tidy(own) == tidy(name)]
+
     def require(self, name: str, purpose: str = "") -> int:
         if (position := self.find(name)) is None:
             close = get_close_matches(name, self.names, 1, 0.8)

@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.errors import TableError
+from treeviz.options.spelling import option
 from treeviz.tables.dates import DAY, EPOCH
 from treeviz.tables.numbers import decimal_mark
 from treeviz.tables.table import MISSING, Kind
 from treeviz.tables.text import tidy
 
 PROOF_CELLS = 50
+IN_MEMORY = "the table"
 
 Cell = str | bool | int | float | date
 
@@ -34,6 +36,12 @@ class RawColumn:
     declared: Kind | None = None
     # Whether the source says that the order of `cells` means something.
     ordered: bool = False
+    # Why the column cannot be read, which matters only if it is used.
+    fault: str | None = None
+
+    def check(self) -> None:
+        if self.fault:
+            raise TableError(self.fault)
 
     @cached_property
     def texts(self) -> list[str]:
@@ -59,6 +67,7 @@ class RawColumn:
 
     def as_cells(self) -> "RawColumn":
         """The same column, with numbers too listed as distinct cells."""
+        self.check()
         if self.cells is not None:
             return self
         used, codes = factorize(self.values, self.empty())
@@ -73,7 +82,7 @@ class RawColumn:
 class RawTable:
     columns: tuple[RawColumn, ...]
     rows: int
-    source: str = "the table"
+    source: str = IN_MEMORY
     # False where the columns have no names of their own, and are called x0, x1 and so on.
     named: bool = True
     # Each row's number in its file, for messages.
@@ -91,6 +100,10 @@ class RawTable:
             return self.sampled_decimal
         cells = (cell for column in self.columns for cell in (column.cells or ())[:PROOF_CELLS])
         return decimal_mark(cell.strip() for cell in cells if isinstance(cell, str))
+
+    @property
+    def is_file(self) -> bool:
+        return self.source != IN_MEMORY or self.delimiter is not None
 
     @property
     def names(self) -> list[str]:
@@ -165,12 +178,18 @@ def from_cells(name: str, cells: Sequence[Any], empty: object = None) -> RawColu
         positions = dict.fromkeys(cells, MISSING)
     except TypeError:
         odd = next(cell for cell in cells if not np.isscalar(cell) and cell is not None)
-        raise TableError(f"column {name!r} holds a {type(odd).__name__}; each cell must be one value") from None
+        return nested(name, len(cells), type(odd).__name__)
     positions.pop(empty, None)
     distinct = list(positions)
     positions.update(zip(distinct, range(len(distinct)), strict=True))
     positions[empty] = MISSING
     return from_codes(name, np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells)), distinct)
+
+
+def nested(name: str, rows: int, what: object) -> RawColumn:
+    """A column of lists or records."""
+    mend = f"each cell must be one value, so leave it out with {option('ignore', name)}"
+    return RawColumn(name, np.full(rows, np.nan), fault=f"column {name!r} holds a {what}; {mend}")
 
 
 def from_codes(name: str, codes: NDArray[Any], distinct: list[Any], declared: Kind | None = None) -> RawColumn:

@@ -5,8 +5,11 @@ import json
 import os
 import re
 import sys
-from collections.abc import Collection
+import zipfile
+from dataclasses import replace
 from functools import lru_cache
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from treeviz.errors import TableError
@@ -14,29 +17,35 @@ from treeviz.files import decode_text, read_file
 from treeviz.notes import warn
 from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
+from treeviz.tables.c45 import declarations, read_c45
 from treeviz.tables.delimited import read_delimited
-from treeviz.tables.limits import MAX_FILE_BYTES, check_parsed_size, check_shape
-from treeviz.tables.memory import read_memory
+from treeviz.tables.expected import NOTHING, Expected
+from treeviz.tables.forking import with_polars
+from treeviz.tables.limits import MAX_FILE_BYTES, check_parsed_size
+from treeviz.tables.memory import read_memory, read_parquet, renamed
 from treeviz.tables.raw import RawTable
 
-# Few enough that a file with one accent in it is not taken for some rare code page.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# How the files of each of Python's own compression modules start.
+_COMPRESSED = {"gzip": rb"\x1f\x8b\x08", "bz2": rb"BZh[1-9]1AY&SY", "lzma": rb"\xfd7zXZ\0"}
+_OTHER_ARCHIVES = (b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a")
 
 _ARFF = re.compile(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
 # JSON may come with a comment above it, or inside the fence of the page that it was copied from.
 _JSON = re.compile(rb'(?:\s|(?://|```)[^\r\n]*+)*+(?=\[\s*[\[{\]]|\{\s*["}])')
 
 
-def open_table(table: Any, reading: Reading, expected: Collection[str] = ()) -> RawTable:
-    """A path, "-" for standard input, an open file, or a table in memory. `expected` are likely column names."""
-    expected = [*expected, *reading.categorical, *reading.numeric, *reading.ordered, *reading.ignore]
+def open_table(table: Any, reading: Reading, expected: Expected = NOTHING) -> RawTable:
+    """A path, "-" for standard input, an open file, or a table in memory."""
+    named = (*reading.categorical, *reading.numeric, *reading.ordered, *reading.ignore)
+    expected = replace(expected, names=[*expected.names, *named])
     if isinstance(table, str) and table == "-":
         return _read_bytes(_standard_input(sys.stdin), "standard input", reading, expected)
     if isinstance(table, str | os.PathLike):
         if "\0" in str(table) or "\n" in str(table):
             raise TableError("a table given as a string is a file's path; wrap CSV text in io.StringIO")
-        return _read_bytes(read_file(table, MAX_FILE_BYTES, TableError), str(table), reading, expected)
+        data = read_file(table, MAX_FILE_BYTES, TableError)
+        return _read_bytes(data, str(table), reading, expected, None if reading.names else declarations(Path(table)))
     if isinstance(table, io.IOBase):
         source = str(getattr(table, "name", "the table"))
         return _read_bytes(_drained(table, source), source, reading, expected)
@@ -49,9 +58,9 @@ def _standard_input(stream: Any) -> bytes:
     return _drained(getattr(stream, "buffer", stream), "standard input")
 
 
-def _drained(stream: Any, source: str) -> bytes:
+def _drained(stream: Any, source: str, rewind: bool = True) -> bytes:
     """The rest of a stream, which is put back where it was if it can be."""
-    chunks, size, start = [], 0, stream.tell() if stream.seekable() else None
+    chunks, size, start = [], 0, stream.tell() if rewind and stream.seekable() else None
     while chunk := stream.read(1 << 24):
         chunks.append(chunk.encode(errors="replace") if isinstance(chunk, str) else chunk)
         if (size := size + len(chunks[-1])) > MAX_FILE_BYTES:
@@ -61,13 +70,36 @@ def _drained(stream: Any, source: str) -> bytes:
     return b"".join(chunks)
 
 
-def _read_bytes(data: bytes, source: str, reading: Reading, expected: Collection[str]) -> RawTable:
+def _unpacked(data: bytes, source: str) -> bytes:
+    """What a compressed file holds, or a zip archive of one file; any other data as it is."""
+    module = next((name for name, start in _COMPRESSED.items() if re.match(start, data)), None)
+    if data.startswith(_OTHER_ARCHIVES):
+        raise TableError(f"{source} is compressed in a way that treeviz does not read; unpack it first")
+    try:
+        if module:
+            return _drained(import_module(module).open(io.BytesIO(data)), source, rewind=False)
+        if data.startswith(WORKBOOKS[0]) and zipfile.is_zipfile(io.BytesIO(data)):
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            files = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
+            if len(files) == 1:
+                return _drained(archive.open(files[0]), source, rewind=False)
+    except TableError:
+        raise
+    except Exception as cause:  # each module has errors of its own
+        raise TableError(f"{source} is compressed, and cannot be unpacked: {cause}") from None
+    return data
+
+
+def _read_bytes(
+    data: bytes, source: str, reading: Reading, expected: Expected, declared: dict[str, list[str]] | None = None
+) -> RawTable:
+    data = _unpacked(data, source)
     if data.startswith(WORKBOOKS):
         from treeviz.tables.workbook import read_workbook
 
         return read_workbook(data, source, reading, expected)
     if data.startswith(b"PAR1") and b"\0" in data:
-        return read_memory(_parquet(data, source), reading, expected, source)
+        return renamed(with_polars(read_parquet, data, source), reading)
     try:
         data = _as_utf8(data, source, reading.encoding)
         if not data or data.isspace():
@@ -80,31 +112,22 @@ def _read_bytes(data: bytes, source: str, reading: Reading, expected: Collection
 
             check_parsed_size(len(data), source)
             return read_arff(data.decode(), source)
+        if declared:
+            return read_c45(data, source, declared, reading, expected)
         return read_delimited(data, source, reading, expected)
     except UnicodeError as cause:
         raise TableError(
-            f"{source} is not text in {reading.encoding or 'UTF-8, UTF-16, GBK or Windows-1252'} "
+            f"{source} is not text in {reading.encoding or 'any encoding that was recognised'} "
             f"({getattr(cause, 'reason', cause)}); if it is a table, "
             f"name its encoding with {option('encoding', ...)}"
         ) from None
 
 
 def _as_utf8(data: bytes, source: str, chosen: str | None) -> bytes:
-    data, encoding = decode_text(data, chosen, among=ENCODINGS)
+    data, encoding = decode_text(data, chosen)
     if not chosen and not encoding.lower().startswith(("ascii", "utf")):
         warn(f"read {source} as {encoding}; {option('encoding', ...)} names another")
     return data
-
-
-def _parquet(data: bytes, source: str) -> Any:
-    import polars as pl
-
-    try:
-        frame = pl.scan_parquet(io.BytesIO(data))
-        check_shape(frame.select(pl.len()).collect().item(), len(frame.collect_schema()), source)
-        return frame.select(pl.exclude(r"^__index_level_\d+__$")).collect()
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as cause:
-        raise TableError(f"{source} cannot be read as Parquet: {str(cause).splitlines()[0]}") from None
 
 
 def _json(text: str, position: int, source: str) -> Any:

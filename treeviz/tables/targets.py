@@ -1,5 +1,7 @@
-"""Whether a target holds classes or amounts."""
+"""Whether a target holds classes or amounts, and its labels as the user gave them."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,27 +11,105 @@ from treeviz.errors import TableError
 from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
 from treeviz.tables.categories import as_categories
+from treeviz.tables.choices import ChosenColumns
 from treeviz.tables.limits import MAX_CLASSES
-from treeviz.tables.raw import RawColumn, RawTable, brief
-from treeviz.tables.table import Column
+from treeviz.tables.numbers import PLAIN
+from treeviz.tables.raw import RawColumn, RawTable, auto_name, brief, recode, text_of
+from treeviz.tables.table import MISSING, Column
+from treeviz.tables.text import is_yes_or_no, missing_markers, plain
 
 FEW_CLASSES, NUMBERED_CLASSES = 20, 50
 
+_WHOLE = re.compile(r"([+-]?(?:0|[1-9]\d{0,14}))(?:\.0*|,00?)?")
 
-def as_target(raw: RawColumn, column: Column, task: str | None = None) -> Column:
+
+def typed_target(columns: ChosenColumns, position: int, task: str | None) -> Column:
+    """A table's target, or one that was appended to it, as classes or numbers. Some rows may have none."""
+    raw, typer, reading = columns.table.columns[position], columns.typer, columns.reading
+    is_apart = position >= len(columns.names.names)
+    # Such a source tells the text "1" from the number 1.
+    has_types = is_apart or columns.table.lines is None or not columns.table.is_file
+    if position in columns.numeric:
+        return as_target(raw, columns.typed(position), task or "regression")
+    if task == "regression":
+        return typer.finite(raw, typer.measured(raw, "numeric"))
+    if raw.cells is None or position in columns.categorical:
+        return as_target(raw, columns.typed(position), task)
+    few_texts = is_apart and len(raw.cells) <= FEW_CLASSES and all(isinstance(cell, str) for cell in raw.cells)
+    if typer.is_text(raw):
+        reading = _settle_na(raw, columns.table, reading, has_types)
+    elif not task and not few_texts:
+        return as_target(raw, columns.typed(position), None, has_types, reading)
+    column = as_categories(raw, reading, report=True)
+    column = replace(column, name=column.name or auto_name(position))
+    return as_target(raw, column if has_types or raw.declared else _with_numbers(column), task, has_types)
+
+
+def _settle_na(raw: RawColumn, table: RawTable, reading: Reading, has_types: bool) -> Reading:
+    """NA is a label where the source has missing values of its own. In a file, one as common as a class is in doubt."""
+    if reading.missing is not None or reading.tidy is False or raw.declared or "NA" not in raw.texts:
+        return reading
+    markers = {"", *missing_markers(raw.texts, None)}
+    others = [code for code, text in enumerate(raw.texts) if text not in markers]
+    if "NA" not in markers or is_yes_or_no([raw.texts[code] for code in others]):
+        return reading
+    if has_types:
+        return replace(reading, missing=tuple(sorted(markers - {"NA"})))
+    times = np.bincount(raw.values - MISSING, minlength=len(raw.texts) + 1)[1:]
+    if (count := times[raw.texts.index("NA")]) >= max(2, times[others].mean() / 2):
+        raise TableError(
+            f"'NA' is the target {brief(raw.name)} in {count:,} rows of {table.source}, as a class or as missing; "
+            f"keep it with {option('missing', '?')}, or leave those rows out with {option('missing', 'NA')}"
+        )
+    return reading
+
+
+def _with_numbers(column: Column) -> Column:
+    """A file's classes as numbers, if each is typed just as its number prints: 1 and 1.5, but not 1.10 or 10%."""
+    labels: list[int | float] = []
+    for text in map(plain, column.categories):
+        if whole := _WHOLE.fullmatch(text):
+            labels.append(int(whole[1]))
+        elif PLAIN.fullmatch(text) and "." in text and text_of(float(text)) == text:
+            labels.append(float(text))
+        else:
+            return column
+    positions = {label: position for position, label in enumerate(dict.fromkeys(labels))}
+    values = recode(column.values, [positions[label] for label in labels])
+    return replace(column, values=values, categories=tuple(map(str, positions)), labels=tuple(positions))
+
+
+def as_target(
+    raw: RawColumn, column: Column, task: str | None = None, has_types: bool = False, reading: Reading | None = None
+) -> Column:
     """A typed column as a target: categories if it holds classes, otherwise numbers."""
-    if column.kind == "date":
-        column = as_categories(RawColumn(column.name, column.values, declared="date"), Reading())
-    elif column.kind == "numeric" and (task == "classification" or (not task and _are_classes(column.values))):
-        # The source's own numbers are exact, where 64-bit floats may not be.
-        exact = raw.cells is None and not np.isnan(column.values).any()
-        column = as_categories(RawColumn(column.name, raw.values if exact else column.values), Reading())
+    holds_classes = task == "classification" or (not task and column.kind == "numeric" and _are_classes(column.values))
+    if column.kind == "date" or (column.kind == "numeric" and holds_classes):
+        # The source's own cells are exact, where 64-bit floats may not be.
+        absent, cells = column.absent(), raw.as_cells()
+        if absent.any():
+            cells = replace(cells, values=np.where(absent, MISSING, cells.values).astype(np.int32)).take(slice(None))
+        classes = replace(as_categories(cells, replace(reading or Reading(), missing=())), name=column.name)
+        column = classes if has_types or raw.cells is None else _with_numbers(classes)
+    if has_types and column.kind == "categorical":
+        column = _with_spaces(raw, column)
     if len(column.categories) > MAX_CLASSES:
         raise TableError(
             f"the target {brief(column.name)} has {len(column.categories):,} classes, and the limit is "
             f"{MAX_CLASSES:,}; choose another column with {option('target', ...)}"
         )
     return column
+
+
+def _with_spaces(raw: RawColumn, column: Column) -> Column:
+    """Each label as its first cell has it, with any spaces round it, so that it equals the user's own."""
+    given = dict(zip(reversed(raw.texts), reversed(raw.cells or ()), strict=True))
+    own = column.labels or column.categories
+    exact = set(raw.cells or ())
+    labels = tuple(
+        cell if label not in exact and isinstance(cell := given.get(str(label)), str) else label for label in own
+    )
+    return column if labels == own else replace(column, labels=labels)
 
 
 def without_target(absent: NDArray[Any], name: str, table: RawTable) -> str:

@@ -1,0 +1,33 @@
+"""What the caller knows of a table before it is read."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from treeviz.tables.text import name_key, tidy, value_key
+
+
+@dataclass(frozen=True)
+class Expected:
+    # Likely names of columns.
+    names: Collection[str] = ()
+    # For a table that is matched to a tree, the categories of each categorical feature; otherwise None.
+    categories: Mapping[str, Collection[str]] | None = None
+    # Whether the last column holds classes, which stay as they are typed even if they look like numbers.
+    ends_in_classes: bool = False
+
+    @property
+    def records(self) -> bool:
+        """Whether each row is owed an answer, so that one is passed over only if it cannot be a record."""
+        return self.categories is not None
+
+    def is_category(self, text: str, column: str | None = None) -> bool:
+        """Whether the tree has this category, in a given column or in any."""
+        features = (self.categories or {}).items()
+        lists = (own for name, own in features if column is None or name_key(name) == name_key(column))
+        return value_key(tidy(text)) in {value_key(tidy(category)) for own in lists for category in own}
+
+    def is_categorical(self, column: str) -> bool:
+        return name_key(column) in map(name_key, self.categories or ())
+
+
+NOTHING = Expected()

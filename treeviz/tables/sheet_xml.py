@@ -1,0 +1,115 @@
+"""What calamine does not tell of a workbook: how far a sheet reaches before it is loaded, and how numbers are shown."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+from treeviz.errors import TableError
+from treeviz.tables.limits import MAX_SHEET_CELLS, MAX_SPARSE_CELLS
+from treeviz.tables.numbers import shifted
+from treeviz.tables.raw import text_of
+
+PERCENT = "%"
+# The two built-in formats of ECMA-376 that are percentages.
+_BUILT_IN = {"9": "0%", "10": "0.00%"}
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
+_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
+_FILLED = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>(?!</)')
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+
+
+class SheetXml:
+    """The parts of an xlsx or ods file. Of any other archive it knows nothing."""
+
+    def __init__(self, archive: ZipFile, source: str) -> None:
+        self._archive, self._source = archive, source
+
+    def check_reach(self, sheet: str) -> None:
+        """Refuse a sheet that is too large or nearly empty, since every cell up to its last would be held in memory."""
+        xml = self._read(self._parts.get(sheet, ""))
+        stated = _DIMENSION.search(xml, 0, 4096)
+        if stated and (_column(stated[1]) + 1) * int(stated[2]) <= MAX_SPARSE_CELLS:
+            return
+        filled, letters, top, bottom = 0, set(), 1 << 30, 0
+        for cell in _FILLED.finditer(xml):
+            letters.add(cell[1])
+            filled, top, bottom = filled + 1, min(top, row := int(cell[2])), max(bottom, row)
+        if not filled:
+            return
+        rows, columns = bottom - top + 1, max(map(_column, letters)) - min(map(_column, letters)) + 1
+        if rows * columns > min(MAX_SHEET_CELLS, max(MAX_SPARSE_CELLS, 10 * filled)):
+            raise TableError(
+                f"the sheet {sheet!r} of {self._source} spans {rows:,} rows and {columns:,} columns, out to row "
+                f"{bottom} and column {max(letters, key=_column).decode()}, and {filled:,} of those cells are filled, "
+                "which is past the limit; delete any stray far-off cell, or save it as CSV"
+            )
+
+    def formats(self, sheet: str) -> Iterator[tuple[int, int, str]]:
+        """The row and column, from 0, of each cell that is shown as PERCENT or padded to a run of zeros, and which."""
+        if b'"percentage"' in (content := self._read("content.xml")):
+            yield from _ods_percentages(ElementTree.fromstring(content), sheet)
+        if not (styles := self._styles):
+            return
+        styled = re.compile(rb'<(?:\w+:)?c\s(?=[^>]*?\bs="(%s)")[^>]*?\br="([A-Z]{1,3})(\d+)"' % b"|".join(styles))
+        for cell in styled.finditer(self._read(self._parts.get(sheet, ""))):
+            yield int(cell[3]) - 1, _column(cell[2]), styles[cell[1]]
+
+    def _read(self, part: str) -> bytes:
+        return self._archive.read(part) if part in self._archive.namelist() else b""
+
+    def _elements(self, part: str, path: str) -> list[ElementTree.Element]:
+        return ElementTree.fromstring(xml).findall(path) if (xml := self._read(part)) else []
+
+    @cached_property
+    def _parts(self) -> dict[str, str]:
+        """Each sheet's file in the archive."""
+        targets = {link.get("Id"): link.get("Target", "") for link in self._elements("xl/_rels/workbook.xml.rels", "*")}
+        parts = {}
+        for sheet in self._elements("xl/workbook.xml", "{*}sheets/*"):
+            target = targets.get(next((value for key, value in sheet.items() if key.endswith("}id")), None), "")
+            parts[sheet.get("name", "")] = target[1:] if target.startswith("/") else f"xl/{target}"
+        return parts
+
+    @cached_property
+    def _styles(self) -> dict[bytes, str]:
+        own = self._elements("xl/styles.xml", "{*}numFmts/*")
+        codes = _BUILT_IN | {one.get("numFmtId", ""): one.get("formatCode", "") for one in own}
+        styles = {}
+        for index, style in enumerate(self._elements("xl/styles.xml", "{*}cellXfs/*")):
+            code = codes.get(style.get("numFmtId", ""), "").partition(";")[0]
+            if PERCENT in _LITERAL.sub("", code):
+                styles[b"%d" % index] = PERCENT
+            elif re.fullmatch("00+", code):
+                styles[b"%d" % index] = code
+        return styles
+
+
+def shown(number: float, format: str) -> str | float:
+    """A cell as one of the formats of `SheetXml.formats` shows it, but not rounded."""
+    if format == PERCENT:
+        # Excel keeps 15 digits; the rest are the noise of its division by 100.
+        return text_of(shifted(float(f"{number:.15g}"), 2)) + PERCENT
+    return text_of(number).zfill(len(format)) if number >= 0 and not number % 1 else number
+
+
+def _column(letters: bytes) -> int:
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number - 1
+
+
+def _ods_percentages(content: ElementTree.Element, sheet: str) -> Iterator[tuple[int, int, str]]:
+    tables = (table for table in content.iter(f"{_TABLE}table") if table.get(f"{_TABLE}name") == sheet)
+    top = 0
+    for row in (row for table in tables for row in table.iter(f"{_TABLE}table-row")):
+        left, height = 0, int(row.get(f"{_TABLE}number-rows-repeated", 1))
+        for cell in row:
+            width = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+            if cell.get(_VALUE_TYPE) == "percentage":
+                yield from ((top + down, left + across, PERCENT) for down in range(height) for across in range(width))
+            left += width
+        top += height
