@@ -12,6 +12,7 @@ import polars as pl
 from treeviz.tables.examples import read_examples
 
 COLUMNS = 20
+EMPTY_LINES = "mixed, a few empty lines"
 
 
 def tables(rows):
@@ -36,6 +37,10 @@ def tables(rows):
     yield "Chinese categories", chinese, {}, {}
     keys = short.select(pl.format("row-{}", pl.int_range(rows)).alias("id"), pl.all())
     yield "with a text ID", keys, {"line_terminator": "\r\n"}, {}
+    instants = pl.int_range(rows, eager=True) * 37 + 1_700_000_000
+    stamped = short.select(pl.from_epoch(instants).alias("when"), pl.all())
+    yield "with timestamps", stamped, {"datetime_format": "%Y-%m-%d %H:%M:%S"}, {}
+    yield EMPTY_LINES, mixed, {}, {}
     european = {"separator": ";", "decimal_comma": True}
     yield "semicolons, decimal commas", short, european, european
 
@@ -51,6 +56,11 @@ def main(rows):
         path = Path(folder) / "table.csv"
         for name, frame, writing, reading in tables(rows):
             frame.write_csv(path, **writing)
+            if name == EMPTY_LINES:
+                lines = path.read_bytes().split(b"\n")
+                for at in range(len(lines) // 10, len(lines), len(lines) // 5):
+                    lines[at] += b"\n"
+                path.write_bytes(b"\n".join(lines))
             ours = seconds(lambda: read_examples(path))
             theirs = seconds(lambda reading=reading: pl.read_csv(path, **reading))
             print(

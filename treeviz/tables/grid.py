@@ -83,6 +83,8 @@ def with_blank_records(table: RawTable, blanks: Blanks, layout: TableLayout, hea
     added = [line for line, cells in blanks.rows if start < line <= end and (len(cells) >= width or line in among)]
     if not added:
         return table
+    if added[-1] > last:
+        warn(f"took the empty cells that end {table.source}, from row {last + 1}, for records with no values")
     places = np.searchsorted(table.lines, added)
     columns = (
         replace(column, values=np.insert(column.values, places, np.nan if column.cells is None else MISSING))
