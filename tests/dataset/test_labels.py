@@ -93,7 +93,7 @@ def test_a_target_that_shares_no_label_is_an_error(call):
 
 
 @given(
-    st.sampled_from([["01", "1", "1.0"], [3, 7, -1], [True, False], [0.5, 2.5], ["a", "b"]]),
+    st.sampled_from([["1", "10%", "1E5"], ["01", "1", "1.0"], [3, 7, -1], [True, False], [0.5, 2.5], ["a", "b"]]),
     st.integers(0, 99),
     st.sampled_from(["id3", "c45", "cart"]),
 )
