@@ -43,10 +43,10 @@ def _box(box: Box) -> str:
 
 
 def _square(box: Box) -> str:
-    """With a fifth point. PDFium would grow a plain rectangle to whole pixels, and close the gaps in a class bar."""
+    """One side is a straight curve. PDFium grows a rectangle to whole pixels, which closes the gaps in a class bar."""
     left, right, top, bottom = f"{box.x:.2f}", f"{box.x + box.width:.2f}", f"{box.y:.2f}", f"{box.y + box.height:.2f}"
-    middle = f"{box.x + box.width / 2:.2f}"
-    return f"{left} {top} m {middle} {top} l {right} {top} l {right} {bottom} l {left} {bottom} l h"
+    start, last = f"{left} {top}", f"{left} {bottom}"
+    return f"{start} m {right} {top} l {right} {bottom} l {last} l {last} {start} {start} c h"
 
 
 def _rounded(box: Box) -> str:
