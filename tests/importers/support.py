@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 import treeviz
-from treeviz.importers.opening import open_trees
+from treeviz.analysis.ensembles import EnsemblePredictions, ensemble_importances
+from treeviz.dataset.dataset import Dataset
+from treeviz.importers.opening import open_trees, open_whole
 from treeviz.model import routing, storage
 from treeviz.model.splits import Threshold
 
@@ -114,3 +116,15 @@ def branches(tree):
 def as_trees(source, tree, **names):
     """Several trees of an ensemble, parsed once."""
     return [treeviz.Tree(own) for own in open_trees(source, {"tree": tree, **names})]
+
+
+def whole(source, table, **names):
+    """What the whole ensemble says of the table's rows."""
+    options = {"data": table, **names}
+    ensemble = open_whole(source, options)
+    rows = Dataset([ensemble.stand_in], options).rows(ensemble.stand_in, labelled=False)
+    return EnsemblePredictions(ensemble, rows.columns, rows.count)
+
+
+def whole_importances(source):
+    return list(ensemble_importances(open_whole(source, {})).values())

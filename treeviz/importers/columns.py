@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError, listing
 from treeviz.importers.source import text_of
+from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.tree import Feature, Node, Tree, in_preorder
 from treeviz.notes import warn
@@ -20,6 +21,7 @@ Step = Callable[[Any], Any]
 
 # The most categories that an edge lists when "not red", or "other", would say the same.
 FEW_AGAINST_ONE, FEW = 3, 6
+WHOLE, FLAG = Notation(whole=True), Notation(whole=True, flag=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +37,14 @@ class ModelColumn:
     unseen: float = nan
     missing: Any = nan
     steps: tuple[Step, ...] = ()
-    # Whether the user gave missing values a place, so that their side is worth marking.
+    # Whether the training rows are known to have had missing values, so that their side is worth marking.
     marked: bool = False
     zero_is_missing: bool = False
     sparse: bool = False
     # The transformer that made this feature, where it cannot be undone.
     made_by: str | None = None
+    # What the steps show of the feature's own numbers.
+    notation: Notation = PLAIN
 
     @property
     def plain(self) -> bool:
@@ -50,13 +54,14 @@ class ModelColumn:
     def then(self, step: Step) -> Self:
         return changed(self, steps=(*self.steps, step))
 
-    def filled(self, fill: Any) -> Self:
-        """This column with its missing values replaced."""
+    def filled(self, fill: Any, happened: bool = False) -> Self:
+        """This column with its missing values replaced. `happened` says that it is known to have had some."""
+        column = changed(self, marked=self.marked or happened)
         if self.plain:
-            return changed(self, missing=fill, marked=True) if is_missing(self.missing) else self
+            return changed(column, missing=fill) if is_missing(self.missing) else self
         import numpy as np
 
-        return changed(self.then(lambda values: np.where(np.isnan(values), fill, values)), marked=True)
+        return column.then(lambda values: np.where(np.isnan(values), fill, values))
 
     def through(self, values: Sequence[float]) -> Sequence[float]:
         if not self.steps:
@@ -85,7 +90,7 @@ def restore(tree: Tree, columns: Sequence[ModelColumn], inputs: Sequence[str] = 
         raise ModelError(f"its steps give {len(columns):,} columns, and its tree takes {len(tree.features):,}")
     column_of = {feature.name: column for feature, column in zip(tree.features, columns, strict=True)}
     features = _features(tree, column_of, inputs)
-    if all(column.plain and not column.marked and is_missing(column.missing) for column in columns):
+    if all(c.plain and not c.marked and not c.zero_is_missing and is_missing(c.missing) for c in columns):
         return with_features(tree, {name: column.feature for name, column in column_of.items()}, features.values())
     numbers = _numeric_splits(tree, column_of)
     nodes: list[Node] = []
@@ -215,11 +220,13 @@ def _features(tree: Tree, column_of: Mapping[str, ModelColumn], inputs: Sequence
             feature = Feature(column.feature, "categorical", column.categories)
         else:
             feature = replace(own, name=column.feature) if column.plain else Feature(column.feature, "numeric")
+        if column.notation != PLAIN and feature.kind == "numeric":
+            feature = replace(feature, notation=column.notation)
         if column.categories == ():
             features.setdefault(feature.name, feature)
         elif own.name not in tested:
             features[feature.name] = feature
-        elif settled.setdefault(feature.name, feature) != feature:
+        elif replace(settled.setdefault(feature.name, feature), notation=feature.notation) != feature:
             raise ModelError(f"it tests {feature.name!r} under two different encodings, which is not supported")
         else:
             features[feature.name] = feature

@@ -3,12 +3,15 @@
 import operator
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from treeviz.errors import OptionError, listing
+from msgspec.structs import replace
+
+from treeviz.errors import OptionError
 from treeviz.importers.recognise import describe, open_object, open_path, open_string
 from treeviz.importers.source import OpenedModel, reading, single
+from treeviz.model.ensemble import Combination, Ensemble, ensemble_of
 from treeviz.model.tree import Tree
 from treeviz.notes import note, warn
 from treeviz.options.spelling import option
@@ -16,22 +19,47 @@ from treeviz.options.spelling import option
 SPAN = re.compile(r"\s*(\d{1,9})\s*(?:(?:-|–|\.\.)\s*(\d{1,9})\s*)?")
 
 
-def import_trees(model: Any, wanted: Any, keywords: dict[str, Any], only_one: bool) -> list[Tree]:
-    """The members of `model` that `wanted` picks, under the names in `keywords`."""
+def import_trees(model: Any, wanted: Any, keywords: dict[str, Any], only_one: bool, table: Any = None) -> list[Tree]:
+    """The members of `model` that `wanted` picks, under the names in `keywords`. `table` is one to be sent down."""
+    return _picked(*_open(model), wanted, keywords, only_one, table)
+
+
+def import_whole(model: Any, keywords: dict[str, Any], table: Any = None) -> Tree | Ensemble:
+    """All of `model`: an ensemble if it is one, even of one tree."""
     opened, name = _open(model)
+    if isinstance(opened, Tree) or not opened.combine:
+        return _picked(opened, name, None, keywords, True, table)[0]
+    wanted = keywords.get("output_index")
+    with reading(name):
+        combination = opened.combine(0)
+    if len({term.output for term in combination.terms}) == 1:
+        if output := _output(wanted, opened):
+            with reading(name):
+                combination = opened.combine(output)
+    elif wanted is not None:
+        raise OptionError(f"{option('output_index', ...)} picks one class's part of a tree; give {option('tree', ...)}")
+    # A library's own object holds sound trees, and checking them all would take longer than reading them.
+    checked = isinstance(model, str | os.PathLike | Mapping | list)
+    parts = [(term.member, term.output) for term in combination.terms]
+    trees = list(_converted(opened, parts, keywords, name, table, checked))
+    with reading(name):
+        return ensemble_of(trees, combination)
+
+
+def _picked(
+    opened: OpenedModel | Tree, name: str, wanted: Any, keywords: dict[str, Any], only_one: bool, table: Any
+) -> list[Tree]:
     if isinstance(opened, Tree):
         # A member that was saved on its own still answers to its number.
         member = opened.origin.member if opened.origin else None
         wanted = None if member and str(wanted) == str(member.index) else wanted
-        if wanted is None and not keywords:
+        if wanted is None and not keywords and (table is None or not (opened.origin and opened.origin.coded)):
             return [opened]
         opened = single(opened)
-    members = _members(wanted, opened.members)
-    if only_one and len(members) > 1:
-        raise OptionError(
-            f"one tree is needed here, and {len(members):,} were picked; try {option('tree', members[0])}"
-        )
-    return list(_converted(opened, members, keywords, name))
+    parts = _parts(opened, wanted, keywords.get("output_index"))
+    if only_one and len(parts) > 1:
+        raise OptionError(f"one tree is needed here, and {len(parts):,} were picked; try {option('tree', parts[0][0])}")
+    return list(_converted(opened, parts, keywords, name, table))
 
 
 def _open(model: Any) -> tuple[OpenedModel | Tree, str]:
@@ -44,37 +72,69 @@ def _open(model: Any) -> tuple[OpenedModel | Tree, str]:
     return open_object(model), describe(model)
 
 
-def _converted(source: OpenedModel, members: list[int], keywords: dict[str, Any], name: str) -> Iterator[Tree]:
+def _converted(
+    source: OpenedModel,
+    parts: Iterable[tuple[int, int]],
+    keywords: dict[str, Any],
+    name: str,
+    table: Any,
+    checked: bool = True,
+) -> Iterator[Tree]:
+    """The tree of each pair of a member and an output."""
+    from treeviz.importers.codes import LostNames
     from treeviz.importers.finishing import finish
     from treeviz.importers.naming import GivenNames, named
 
-    names = GivenNames(**keywords)
-    output = _output(names.output_index, source)
-    unnamed: dict[str, None] = {}
-    for member in members:
+    names, lost = GivenNames(**keywords), LostNames(source.coded, keywords.get("categories"), table)
+    combinations: dict[int, tuple[Combination, dict[tuple[int, int], int]]] = {}
+    for member, output in parts:
         with reading(name):
             tree = source.read(member, output)
-        coded = {index for index, feature in enumerate(tree.features) if feature.name in source.coded}
-        tree = named(tree, names, source.all_features)
+            if source.combine:
+                if output not in combinations:
+                    how = source.combine(output)
+                    combinations[output] = how, {(term.member, term.output): term.score for term in how.terms}
+                how, scores = combinations[output]
+                tree = _as_member(tree, how, scores.get((member, output), 0), output if source.outputs > 1 else None)
+        tree = lost.settled(tree, named(tree, names, source.all_features))
         with reading(name):
-            tree = finish(tree)
-        for feature in (f for index, f in enumerate(tree.features) if index in coded and f.categories):
-            if feature.name not in (names.categories or {}):
-                unnamed[feature.name] = None
+            tree = finish(tree) if checked else tree
         yield tree
-    if unnamed:
-        first, spelled = next(iter(unnamed)), option("categories", ...)
-        is_keyword = spelled.endswith("...")
-        mend = spelled.replace("...", f"{{{first!r}: [...]}}") if is_keyword else f"{spelled} {first}=A,B,..."
-        warn(f"the model lost the category names of {listing(unnamed)}, so codes are shown; give them with {mend}")
+    lost.report()
 
 
-def _members(wanted: Any, count: int) -> list[int]:
+def _as_member(tree: Tree, how: Combination, score: int, output: int | None) -> Tree:
+    """The tree with what it takes to read it apart from its ensemble."""
+    assert tree.origin and tree.origin.member
+    member = replace(tree.origin.member, rule=how.rule, link=None if how.obstacle else how.link)
+    if how.base and how.base[score] and not how.obstacle:
+        member = replace(member, base=how.base[score])
+    if output is not None and len(how.base) < 2 and member.output is None:
+        member = replace(member, output=str(output))
+    return replace(tree, origin=replace(tree.origin, member=member))
+
+
+def _parts(source: OpenedModel, wanted: Any, wanted_output: Any) -> list[tuple[int, int]]:
+    """Each member that is picked, with its output."""
+    if not source.output_of:
+        members, output = _members(wanted, source.members), _output(wanted_output, source)
+        return [(member, output) for member in members]
+    if wanted_output is None:
+        return [(member, source.output_of[member]) for member in _members(wanted, source.members)]
+    output = _output(wanted_output, source)
+    own = [member for member, serves in enumerate(source.output_of) if serves == output]
+    members = _members(wanted, source.members, own[0] if own else 0)
+    if not (kept := [(member, output) for member in members if source.output_of[member] == output]):
+        raise OptionError(f"tree {members[0]} predicts output {source.output_of[members[0]]}, not output {output}")
+    return kept
+
+
+def _members(wanted: Any, count: int, first: int = 0) -> list[int]:
     if wanted is None:
         if count > 1:
             others = f"{option('tree', ...)} picks from 0 to {count - 1}"
-            note(f"the model has {count:,} trees; this is tree 0 alone ({others})")
-        return [0]
+            warn(f"the model has {count:,} trees; this is tree {first} alone ({others})")
+        return [first]
     spans = _spans(wanted, count)
     if not spans or not all(spans):
         raise OptionError(

@@ -1,18 +1,21 @@
 """LightGBM's model.txt and JSON dump, from a file or from a booster in memory."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
-from treeviz.importers.columns import ModelColumn, coded, restore
-from treeviz.importers.finishing import without_noise
+from treeviz.importers.columns import FLAG, ModelColumn, coded, restore
+from treeviz.importers.finishing import shortened
+from treeviz.importers.lightgbm_categories import SeenValues, match_categories
+from treeviz.importers.lightgbm_sums import combination
 from treeviz.importers.source import OpenedModel, at, class_numbers, is_a, label_of, member_of, set_bits
 from treeviz.model.origin import Origin
 from treeviz.model.splits import Categories, Presence, Split, Threshold, to_float32
-from treeviz.model.tree import Feature, Label, Node, Tree, in_preorder
+from treeviz.model.tree import Feature, Node, Tree, in_preorder
 
 Json = Mapping[str, Any]
 # A tree's nodes in the words of the JSON dump. A key is a split's index, or the complement of a leaf's.
@@ -24,15 +27,8 @@ ZERO = to_float32(1e-35)
 INFINITE = 1e300
 MISSING_TYPES = ("None", "Zero", "NaN")
 CATEGORICAL, DEFAULT_LEFT = 1, 2
+TESTS = re.compile(r"\nsplit_feature=(.*)\n(?:split_gain=.*\n)?threshold=(.*)")
 LINEAR = "LightGBM's linear trees (linear_tree=True) are not supported: their leaves hold formulas"
-
-
-class SeenValues(NamedTuple):
-    """What the model saw of one feature: the codes of a categorical one, or the range of a numeric one."""
-
-    codes: Sequence[int] = ()
-    low: float = 0
-    high: float = 0
 
 
 def from_object(model: Any) -> OpenedModel:
@@ -41,11 +37,11 @@ def from_object(model: Any) -> OpenedModel:
         return from_text(model.model_to_string())
     if not model.__sklearn_is_fitted__():
         raise ModelError("it is not fitted yet; call its fit method first")
-    labels = tuple(map(label_of, getattr(model, "classes_", ())))
-    return from_text(model.booster_.model_to_string(), type(model).__name__, labels)
+    return from_text(model.booster_.model_to_string(), model)
 
 
-def from_text(text: str, model: str | None = None, labels: Sequence[Label] = ()) -> OpenedModel:
+def from_text(text: str, wrapper: Any = None) -> OpenedModel:
+    """`wrapper` is the scikit-learn estimator that holds the model, if there is one."""
     body, end, tail = text.partition("\nend of trees")
     if not end:
         raise ModelError("this LightGBM model stops before its last tree; save it again")
@@ -57,14 +53,38 @@ def from_text(text: str, model: str | None = None, labels: Sequence[Label] = ())
     # Only the parameters say that a constant column was categorical.
     declared = set(tail.partition("[categorical_feature: ")[2].partition("]")[0].split(","))
     values = [_text_values(info, str(i) in declared) for i, info in enumerate(header["feature_infos"].split(" "))]
-    return _source(header, values, len(trees), lambda index: _text_records(_fields(trees[index])), model, labels)
+    header["average_output"] = "average_output" in header
+
+    def tests() -> Iterator[tuple[int, float]]:
+        for found in TESTS.finditer(body):
+            yield from zip(map(int, found[1].split()), map(float, found[2].split()), strict=True)
+
+    def read(index: int) -> tuple[Records, float]:
+        fields = _fields(trees[index])
+        return _text_records(fields), float(fields.get("shrinkage", 0))
+
+    return _source(header, values, len(trees), read, _flags(values, tests()), wrapper)
 
 
 def from_dump(dump: Json) -> OpenedModel:
     infos = [dump.get("feature_infos", {}).get(name, {}) for name in dump["feature_names"]]
     values = [SeenValues(i.get("values", ()), i.get("min_value", 0), i.get("max_value", 0)) for i in infos]
     trees = dump["tree_info"]
-    return _source(dump, values, len(trees), lambda index: _dump_records(trees[index]["tree_structure"]), None, ())
+
+    def read(index: int) -> tuple[Records, float]:
+        return _dump_records(trees[index]["tree_structure"]), trees[index].get("shrinkage", 0)
+
+    records = (record for index in range(len(trees)) for record in read(index)[0].values())
+    tests = ((own["split_feature"], own["threshold"]) for own in records if "split_index" in own)
+    return _source(dump, values, len(trees), read, _flags(values, tests), None)
+
+
+def _flags(values: Sequence[SeenValues], tests: Iterable[tuple[int, float]]) -> set[int]:
+    """The features that range from 0 to 1, and that no tree of the model cuts anywhere between."""
+    flags = {index for index, own in enumerate(values) if not own.codes and (own.low, own.high) == (0, 1)}
+    if flags:
+        flags -= {index for index, threshold in tests if index in flags and 2 * ZERO < threshold < 1}
+    return flags
 
 
 def _fields(block: str) -> dict[str, str]:
@@ -127,30 +147,37 @@ def _source(
     header: Json,
     values: Sequence[SeenValues],
     count: int,
-    records: Callable[[int], Records],
-    model: str | None,
-    labels: Sequence[Label],
+    read: Callable[[int], tuple[Records, float]],
+    flags: set[int],
+    wrapper: Any,
 ) -> OpenedModel:
+    """`read` gives a tree's records and its shrinkage."""
     if not count:
         raise ModelError("it has no trees")
     names, width = header["feature_names"], int(header["num_tree_per_iteration"])
-    binary = str(header.get("objective")).startswith("binary")
-    classes = tuple(labels) or class_numbers(width if width > 1 else 2 if binary else 0)
-    lists = header.get("pandas_categorical") or []
-    known = _match_categories(lists, values)
+    objective, averaged = str(header.get("objective") or "custom"), bool(header.get("average_output"))
+    if width < 1 or count % width:
+        raise ModelError(f"its {count:,} trees are not whole rounds of {width:,}; save it again")
+    labels = tuple(map(label_of, getattr(wrapper, "classes_", ())))
+    classes = labels or class_numbers(width if width > 1 else 2 if objective.startswith("binary") else 0)
+    known, in_doubt = match_categories(header.get("pandas_categorical") or [], values)
     columns = [_column(name, known.get(i), own) for i, (name, own) in enumerate(zip(names, values, strict=True))]
+    for index in flags - known.keys() - in_doubt:
+        columns[index] = ModelColumn(names[index], notation=FLAG)
 
     def read_member(index: int, output: int) -> Tree:
-        own = records(index)
-        nodes = in_preorder({key: _node(key, record, names) for key, record in own.items()}, 0 if 0 in own else -1)
+        own, shrinkage = read(index)
+        nodes = {key: _node(key, record, names, values) for key, record in own.items()}
+        ordered = in_preorder(nodes, 0 if 0 in own else -1)
         member = member_of(index, count, classes, index % width if width > 1 else None)
-        origin = Origin("LightGBM", model, member=member)
-        return restore(
-            Tree(task="score", classes=classes, features=_features(names, nodes), origin=origin, nodes=nodes), columns
-        )
+        # LightGBM sets a tree's shrinkage to 1 as it adds the base score to the leaves.
+        member = replace(member, includes_base=shrinkage == 1 and (index < width or averaged))
+        origin = Origin("LightGBM", None if wrapper is None else type(wrapper).__name__, member=member)
+        tree = Tree(task="score", classes=classes, features=_features(names, ordered), origin=origin, nodes=ordered)
+        return restore(tree, columns)
 
-    lost = (name for i, name in enumerate(names) if values[i].codes and i not in known and len(known) < len(lists))
-    return OpenedModel(read_member, count, coded=frozenset(lost))
+    how = combination(objective, count, width, averaged, bool(classes), getattr(wrapper, "importance_type", "split"))
+    return OpenedModel(read_member, count, coded=frozenset(names[i] for i in in_doubt), combine=lambda _: how)
 
 
 def _column(name: str, categories: Sequence[Any] | None, values: SeenValues) -> ModelColumn:
@@ -170,52 +197,20 @@ def _features(names: Sequence[str], nodes: Sequence[Node]) -> tuple[Feature, ...
     return tuple(Feature(n, "categorical", tuple(codes[n])) if n in codes else Feature(n, "numeric") for n in names)
 
 
-def _match_categories(lists: Sequence[Sequence[Any]], values: Sequence[SeenValues]) -> dict[int, Sequence[Any]]:
-    """The feature that each list of pandas categories belongs to, where only one set of names can be meant.
-
-    The lists are in column order but do not name their columns, and an ordered or constant column has a list
-    without being categorical to LightGBM.
-    """
-    every_categorical = sum(bool(own.codes) for own in values) <= len(lists)
-
-    def fits(own: SeenValues, names: Sequence[Any]) -> bool:
-        if own.codes:
-            return max(own.codes) < len(names)
-        return 0 <= own.low <= own.high < len(names) and own.low % 1 == own.high % 1 == 0
-
-    def placed(values: Sequence[SeenValues], lists: Sequence[Sequence[Any]]) -> list[set[int]]:
-        """How many lists can have been given out before each feature."""
-        counts = [{0}]
-        for own in values:
-            taking = {n + 1 for n in counts[-1] if n < len(lists) and fits(own, lists[n])}
-            counts.append(taking if own.codes and every_categorical else taking | counts[-1])
-        return counts
-
-    before, after = placed(values, lists), placed(values[::-1], lists[::-1])[::-1]
-    matched = {}
-    for index, own in enumerate(values):
-        taken = [n for n in before[index] if len(lists) - n - 1 in after[index + 1] and fits(own, lists[n])]
-        can_pass = not (own.codes and every_categorical) and any(
-            len(lists) - n in after[index + 1] for n in before[index]
-        )
-        if taken and not can_pass and all(lists[n] == lists[taken[0]] for n in taken):
-            matched[index] = lists[taken[0]]
-    return matched
-
-
-def _node(key: int, record: Json, names: Sequence[str]) -> Node:
+def _node(key: int, record: Json, names: Sequence[str], values: Sequence[SeenValues]) -> Node:
     """An inner node's value is left out: it lacks the baseline that the first tree's leaves include."""
     if key < 0:
         # A tree that could not split saves no count.
         samples, hessian = record.get("leaf_count") or None, record.get("leaf_weight") or None
         return Node(key, value=record["leaf_value"], samples=samples, hessian=hessian, source_id=~key)
-    node = Node(key, _split(record, at(names, record["split_feature"])), (record["left_child"], record["right_child"]))
+    seen = at(values, column := record["split_feature"])
+    node = Node(key, _split(record, names[column], seen.high - seen.low), (record["left_child"], record["right_child"]))
     # Before version 4 the root's weight was saved as 0.
     samples, hessian = record.get("internal_count"), record.get("internal_weight") or None
     return replace(node, samples=samples, hessian=hessian, loss_gain=record.get("split_gain"), source_id=key)
 
 
-def _split(record: Json, name: str) -> Split:
+def _split(record: Json, name: str, span: float) -> Split:
     kind = record["missing_type"]
     if record["decision_type"] == "==":
         return Categories(name, (tuple(str(record["threshold"]).split("||")), ()), 1, kind == "NaN", other=1)
@@ -225,6 +220,6 @@ def _split(record: Json, name: str) -> Split:
     threshold = min(threshold, INFINITE)
     # With no missing values in training, NaN is read as zero, whatever `default_left` says.
     goes_left = threshold >= 0 if kind == "None" else record["default_left"]
-    shown = 0.0 if abs(threshold) == ZERO else without_noise(threshold)
+    shown = 0.0 if abs(threshold) == ZERO else shortened(threshold, span)
     split = Threshold(name, threshold, int(not goes_left), kind == "NaN", shown, zero_is_missing=kind == "Zero")
     return replace(split, op="<") if threshold == -ZERO else split

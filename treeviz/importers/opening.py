@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from treeviz.errors import OptionError
-from treeviz.importers.importing import import_trees
+from treeviz.importers.importing import import_trees, import_whole
 from treeviz.importers.recognise import OWN
+from treeviz.model.ensemble import Ensemble
 from treeviz.model.tree import Tree
 from treeviz.options.declarations import Options, declared
 from treeviz.options.naming import NamingOptions
@@ -20,11 +22,27 @@ class HeldTree:
 
 
 def open_trees(source: object, options: Options, only_one: bool = False) -> list[Tree]:
-    """The members that `tree` picks, under the user's names. With a table at hand, `target` is a column of that."""
+    """The members that `tree` picks, under the user's names."""
+    return import_trees(_model(source), options.get("tree"), _names(options), only_one, options.get("data"))
+
+
+def open_whole(source: object, options: Options) -> Tree | Ensemble:
+    """What answers for `source`: the member that `tree` picks, or else the whole model."""
+    if options.get("tree") is not None:
+        return open_tree(source, options)
+    return import_whole(_model(source), _names(options), options.get("data"))
+
+
+def _model(source: object) -> object:
+    return source.model if isinstance(source, HeldTree) else source
+
+
+def _names(options: Options) -> dict[str, Any]:
+    """With a table at hand, `target` is a column of that."""
     names = {name: options[name] for name in declared(NamingOptions) if options.get(name) is not None}
     if options.get("data") is not None:
         names.pop("target", None)
-    return import_trees(source.model if isinstance(source, HeldTree) else source, options.get("tree"), names, only_one)
+    return names
 
 
 def open_tree(source: object, options: Options) -> Tree:

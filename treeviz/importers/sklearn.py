@@ -1,15 +1,20 @@
 """scikit-learn's trees and ensembles, alone or inside pipelines and searches."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
+from treeviz.importers import sklearn_sums as sums
 from treeviz.importers import sklearn_trees as trees
 from treeviz.importers.columns import ModelColumn, restore
 from treeviz.importers.sklearn_steps import Tracer, input_names
 from treeviz.importers.source import OpenedModel, is_a, label_of, member_of, numbered, numeric, single
+from treeviz.model import stats
+from treeviz.model.ensemble import Combination
 from treeviz.model.origin import Member, Origin
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Label, Tree
@@ -23,7 +28,6 @@ ENSEMBLES = ("BaseForest", "BaseBagging", "BaseWeightBoosting")
 INSIDE = {
     "estimators_": "estimators_[0]",
     "calibrated_classifiers_": "calibrated_classifiers_[0].estimator",
-    "regressor_": "regressor_",
     "estimator_": "estimator_",
 }
 
@@ -67,6 +71,9 @@ def _source(estimator: Any, columns: Sequence[ModelColumn] | None, inputs: Seque
             warn("the tree tests the columns that the last step gets; it needs no encoder or scaler before it")
         return single(estimator.tree_.model)
     known = tracer.settle(estimator, columns)
+    if is_a(estimator, "TransformedTargetRegressor"):
+        return _in_target_units(_source(estimator.regressor_, known, inputs), estimator.transformer_)
+    known = tracer.inside_tree(estimator, known)
     if is_a(estimator, "BaseDecisionTree"):
         return OpenedModel(
             lambda _, output: restore(_tree(estimator, output), known, inputs), outputs=estimator.n_outputs_
@@ -86,6 +93,37 @@ def _source(estimator: Any, columns: Sequence[ModelColumn] | None, inputs: Seque
     raise ModelError(f"{name} is not a tree or an ensemble of trees{inside}")
 
 
+def _in_target_units(source: OpenedModel, transformer: Any) -> OpenedModel:
+    """A lone tree's values are transformed back. An ensemble's are combined first, so its members keep theirs."""
+    if source.outputs > 1:
+        raise ModelError("a transformed target with several outputs is not supported; pass its .regressor_")
+
+    def inverse(values: Any) -> Any:
+        return np.asarray(transformer.inverse_transform(np.reshape(values, (-1, 1))), dtype=float).ravel()
+
+    def read_member(index: int, output: int) -> Tree:
+        tree = source.read(index, output)
+        origin = tree.origin or Origin(LIBRARY)
+        if source.combine:
+            return replace(tree, origin=replace(origin, values="transformed"))
+        # A variance on the other scale says nothing of the target, but its fall is what chose the split.
+        falls = (stats.error_reduction(tree, node) for node in tree.nodes)
+        nodes = (
+            replace(node, value=value, variance=None, loss_gain=fall * (node.total or 0) if fall else node.loss_gain)
+            for node, value, fall in zip(
+                tree.nodes, inverse([n.value for n in tree.nodes]).tolist(), falls, strict=True
+            )
+        )
+        return replace(tree, origin=replace(origin, values="back-transformed"), nodes=tuple(nodes))
+
+    def combine(output: int) -> Combination:
+        assert source.combine
+        inner = (how := source.combine(output)).inverse
+        return how._replace(inverse=(lambda values: inverse(inner(values))) if inner else inverse)
+
+    return source._replace(read=read_member, combine=combine if source.combine else None)
+
+
 def _classes(estimator: Any, output: int = 0) -> tuple[Label, ...]:
     classes = getattr(estimator, "classes_", ())
     return tuple(map(label_of, classes[output] if isinstance(classes, list) else classes))
@@ -95,11 +133,12 @@ def _tree(estimator: Any, output: int) -> Tree:
     classes = _classes(estimator, output)
     nodes = trees.class_nodes(estimator, output, len(classes)) if classes else trees.regression_nodes(estimator, output)
     criterion = estimator.criterion if isinstance(estimator.criterion, str) else None
+    is_clipped = np.any(getattr(estimator, "monotonic_cst", None))
     return Tree(
         task="classification" if classes else "regression",
         classes=classes,
         features=numeric(numbered(estimator.n_features_in_)),
-        origin=Origin(LIBRARY, type(estimator).__name__, criterion),
+        origin=Origin(LIBRARY, type(estimator).__name__, criterion, values="clipped" if is_clipped else None),
         nodes=nodes,
     )
 
@@ -121,7 +160,9 @@ def _ensemble(ensemble: Any, columns: Sequence[ModelColumn], inputs: Sequence[st
             tree = _with_classes(tree, _classes(ensemble, output))
         return replace(tree, origin=replace(origin, model=type(ensemble).__name__, member=Member(index, count)))
 
-    return OpenedModel(read_member, count, getattr(ensemble, "n_outputs_", 1))
+    return OpenedModel(
+        read_member, count, getattr(ensemble, "n_outputs_", 1), combine=partial(sums.of_whole_trees, ensemble)
+    )
 
 
 def _with_classes(tree: Tree, classes: tuple[Label, ...]) -> Tree:
@@ -135,7 +176,8 @@ def _with_classes(tree: Tree, classes: tuple[Label, ...]) -> Tree:
         return values and tuple(known.get(position, 0.0) for position in range(len(classes)))
 
     nodes = (
-        replace(n, label=positions[n.label or 0], counts=spread(n.counts), proba=spread(n.proba)) for n in tree.nodes
+        replace(n, label=positions[n.label or 0], counts=spread(n.counts), rows=spread(n.rows), proba=spread(n.proba))
+        for n in tree.nodes
     )
     return replace(tree, classes=classes, nodes=tuple(nodes))
 
@@ -149,7 +191,10 @@ def _booster(booster: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]
 
     def read_member(index: int, output: int) -> Tree:
         own = rounds[index // width][index % width]
-        nodes = trees.histogram_nodes(own) if histogram else trees.gradient_nodes(own, booster.learning_rate)
+        if histogram:
+            nodes = trees.histogram_nodes(own, booster._bin_mapper.bin_thresholds_)
+        else:
+            nodes = trees.gradient_nodes(own, booster.learning_rate)
         member = member_of(index, count, classes, index % width if width > 1 else None)
         tree = Tree(
             task="score",
@@ -160,7 +205,7 @@ def _booster(booster: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]
         )
         return restore(tree, columns, inputs)
 
-    return OpenedModel(read_member, count)
+    return OpenedModel(read_member, count, combine=lambda _: sums.of_booster(booster, count, width))
 
 
 def _foreign_booster(booster: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]) -> OpenedModel:

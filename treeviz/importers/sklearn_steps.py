@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.importers.columns import ModelColumn, Step, is_missing
+from treeviz.importers.columns import FLAG, WHOLE, ModelColumn, Step, is_missing
 from treeviz.importers.source import is_a, numbered, text_of
 
 Columns = Sequence[ModelColumn]
@@ -73,6 +73,14 @@ class Tracer:
         encoded = self.through(encoder, [column for column, categorical in kinds if categorical]) or []
         return [*encoded, *(column for column, categorical in kinds if not categorical)]
 
+    def inside_tree(self, estimator: Any, columns: Columns) -> Columns:
+        """Since scikit-learn 1.10, a tree or a forest encodes its categorical columns, and leaves them in place."""
+        if (encoder := getattr(estimator, "_categorical_encoder", None)) is None:
+            return columns
+        kinds = list(zip(columns, estimator.is_categorical_, strict=True))
+        encoded = iter(self.through(encoder, [column for column, categorical in kinds if categorical]) or [])
+        return [next(encoded) if categorical else column for column, categorical in kinds]
+
     def _side_by_side(self, step: Any, columns: Columns) -> Columns:
         output: list[ModelColumn] = []
         for name, inner, _ in step.transformers_:
@@ -103,7 +111,10 @@ class Tracer:
         except (AttributeError, ValueError):
             return None
         sparse = is_a(step, "_VectorizerMixin", "TfidfTransformer")
-        return [replace(column, sparse=sparse) for column in self._new(names, self.lost_in)]
+        made = [replace(column, sparse=sparse) for column in self._new(names, self.lost_in)]
+        if is_a(step, "OneHotEncoder", "MissingIndicator") or getattr(step, "encode", "") in ("onehot", "onehot-dense"):
+            return [replace(column, notation=FLAG) for column in made]
+        return made
 
     def _new(self, names: Sequence[Any], maker: str) -> Columns:
         """A made column never takes an input's name, or a table of inputs would be routed as if transformed."""
@@ -161,8 +172,26 @@ def _power(step: Any, index: int, sparse: bool) -> Step:
     return lambda values: scale(power(values, step.lambdas_[index]))
 
 
-def _quantile(step: Any, index: int, sparse: bool) -> Step:
-    return lambda values: step._transform_col(values.copy(), step.quantiles_[:, index], False)
+def _quantiles(step: Any, columns: Columns) -> Columns | None:
+    """Of a sparse matrix only the stored values are transformed, so zero stays zero wherever that ranks."""
+
+    def output(index: int, column: ModelColumn) -> ModelColumn | None:
+        def ranked(values: Any) -> Any:
+            return step._transform_col(values.copy(), step.quantiles_[:, index], False)
+
+        if not (column.sparse or step.ignore_implicit_zeros) or ranked(np.zeros(1))[0] == 0:
+            return column.then(ranked)
+        if column.categories is not None:
+            return column.then(lambda values: np.where(values == 0, 0, ranked(values)))
+        # Zero is out of order now. A split can send it only where it sends missing values.
+        zero, missing = column.through([0.0, column.missing])
+        if zero != 0 or not (is_missing(missing) or missing == 0):
+            return None
+        column = column.then(lambda values: np.where(np.isnan(values), 0, ranked(values)))
+        return replace(column, missing=nan, zero_is_missing=True)
+
+    made = [own for index, column in enumerate(columns) if (own := output(index, column))]
+    return made if len(made) == len(columns) else None
 
 
 def _binarizer(step: Any, index: int, sparse: bool) -> Step:
@@ -188,12 +217,18 @@ def _imputer(step: Any, columns: Columns) -> Columns | None:
     if zeros and (marker != 0 or step.add_indicator or not all(column.plain for column in columns)):
         return None
     flags = _indicator(step.indicator_, columns) if step.add_indicator else []
-    # A column that was empty throughout has no statistic, and is dropped.
-    kept = [
-        replace(column.filled(fill), zero_is_missing=zeros or column.zero_is_missing)
-        for column, fill in zip(columns, step.statistics_, strict=True)
-        if step.keep_empty_features or not is_missing(fill)
-    ]
+    # An imputer does not record which columns had missing values, unless it has an indicator for each.
+    had = set(step.indicator_.features_.tolist()) if step.add_indicator else set()
+    kept = []
+    for index, (column, fill) in enumerate(zip(columns, step.statistics_, strict=True)):
+        # A column that was empty throughout has no statistic, and is dropped.
+        if step.keep_empty_features or fill is None or not is_missing(fill):
+            if column.plain and step._fit_dtype.kind in "iu":
+                column = replace(column, notation=WHOLE)
+            # A word of the user's own that an encoder then meets can only have come from here.
+            is_word = step.strategy == "constant" and isinstance(fill, str)
+            column = column.filled(fill, index in had or is_word)
+            kept.append(replace(column, zero_is_missing=zeros or column.zero_is_missing))
     return None if flags is None else [*kept, *flags]
 
 
@@ -226,9 +261,10 @@ def _encoder(
     known = set(map(text_of, categories))
     # NaN sorts after None, and is what a table's missing values become.
     blank = next((text_of(category) for category in reversed(categories) if is_missing(category)), None)
-    stands_in = blank if is_missing(column.missing) else text_of(column.missing)
+    # An imputer of NaN lets None through, so a blank that the encoder met is what the missing values were.
+    stands_in = blank if blank or is_missing(column.missing) else text_of(column.missing)
     # A placeholder such as "missing_value" already says what it is.
-    marked = stands_in in known and "missing" not in str(stands_in).lower()
+    marked = bool(blank) or (column.marked and stands_in in known and "missing" not in str(stands_in).lower())
 
     def make(pairs: Sequence[tuple[Any, float]], rest: float, unseen: float) -> ModelColumn:
         codes = {text_of(category): code for category, code in pairs}
@@ -284,7 +320,7 @@ RULES: dict[str, Callable[[Any, Columns], Columns | None]] = {
     "MaxAbsScaler": _each(_max_abs),
     "MinMaxScaler": _each(_min_max),
     "PowerTransformer": _each(_power),
-    "QuantileTransformer": _each(_quantile),
+    "QuantileTransformer": _quantiles,
     "Binarizer": _each(_binarizer),
     "KBinsDiscretizer": _bins,
     "FunctionTransformer": _function,

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from treeviz.importers.finishing import without_noise
+from treeviz.importers.finishing import shortened
 from treeviz.importers.source import set_bits
 from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.tree import Node, in_preorder, nodes_from
 
 SQUARED_ERROR = ("squared_error", "friedman_mse")
+# Values of `split_kind`: the categories that go left are listed, or are picked by a hash of their codes.
+BITSET, HASH = 1, 2
 
 
 def class_nodes(estimator: Any, output: int, classes: int) -> tuple[Node, ...]:
@@ -26,7 +28,27 @@ def class_nodes(estimator: Any, output: int, classes: int) -> tuple[Node, ...]:
     counts = np.where(np.isclose(counts, counts.round(), rtol=1e-12, atol=0), counts.round(), counts)
     # Weights are kept by subtraction, which can leave an absent class just below zero.
     counts[(counts < 0) & (counts > -1e-9)] = 0
-    return _nodes(arrays, label=labels, counts=list(map(tuple, counts.tolist())))
+    fields = {"counts": list(map(tuple, counts.tolist()))}
+    if (rows := _plain_rows(estimator, counts)) is not None:
+        fields["rows"] = list(map(tuple, rows.tolist()))
+    return _nodes(arrays, label=labels, **fields)
+
+
+def _plain_rows(estimator: Any, counts: Any) -> Any:
+    """The rows of each class at each node, where class weights alone made `counts`; otherwise None."""
+    given, totals = estimator.class_weight, estimator.tree_.n_node_samples
+    if given is None or estimator.n_outputs_ > 1 or np.array_equal(totals, estimator.tree_.weighted_n_node_samples):
+        return None
+    if isinstance(given, dict):
+        per_weight = np.array([1 / (given.get(label, 1) or np.inf) for label in estimator.classes_.tolist()])
+    else:
+        # Balanced weights are not kept, but each node's rows give an equation in them.
+        per_weight, _, rank, _ = np.linalg.lstsq(counts, totals)
+        if rank < counts.shape[1] or not np.allclose(counts[0], totals[0] / counts.shape[1], rtol=1e-9, atol=0):
+            return None
+    rows = counts * per_weight
+    is_exact = np.allclose(rows, rows.round(), rtol=0, atol=1e-6) and np.array_equal(rows.round().sum(axis=1), totals)
+    return np.abs(rows.round()) if is_exact else None
 
 
 def regression_nodes(estimator: Any, output: int) -> tuple[Node, ...]:
@@ -50,7 +72,7 @@ def gradient_nodes(estimator: Any, learning_rate: float) -> tuple[Node, ...]:
     return _nodes(arrays, value=_where(left < 0, scores), loss_gain=_where(left >= 0, gains))
 
 
-def histogram_nodes(predictor: Any) -> tuple[Node, ...]:
+def histogram_nodes(predictor: Any, bin_edges: Sequence[Any]) -> tuple[Node, ...]:
     """A HistGradientBoosting member, whose leaves already include the learning rate. Categories are codes."""
     table = predictor.nodes
     inner = table[table["is_leaf"] == 0]
@@ -70,7 +92,8 @@ def histogram_nodes(predictor: Any) -> tuple[Node, ...]:
         elif own["num_threshold"] == np.inf:
             split = Presence(name)
         else:
-            split = Threshold(name, own["num_threshold"], missing, marked, without_noise(own["num_threshold"]))
+            shown = shortened(own["num_threshold"], float(np.ptp(bin_edges[own["feature_idx"]])))
+            split = Threshold(name, own["num_threshold"], missing, marked, shown)
         nodes.append(replace(node, split=split, children=(own["left"], own["right"]), loss_gain=own["gain"]))
     return in_preorder(nodes)
 
@@ -82,6 +105,21 @@ def _where(condition: Any, values: Any) -> list[float | None]:
 def _saw_missing(features: Any, goes_left: Any, rows: Any, left: Any, right: Any) -> set[int]:
     """Features that had missing values for certain: without any, the side is always that of the larger child."""
     return set(features[goes_left.astype(bool) != (rows[left] > rows[right])].tolist())
+
+
+def _left_codes(arrays: Any) -> dict[int, list[int]]:
+    """For each categorical split, which scikit-learn has had since 1.10, the codes that go left."""
+    if not hasattr(arrays, "split_kind"):
+        return {}
+    kinds, bitsets, sizes, features = arrays.split_kind, arrays._left_cat_bitset, arrays._n_categories, arrays.feature
+    codes = {node: set_bits(bitsets[node].tolist()) for node in np.flatnonzero(kinds == BITSET).tolist()}
+    for node in np.flatnonzero(kinds == HASH).tolist():
+        # The "lowbias32" hash of each code, with the split's seed.
+        mixed = np.arange(sizes[features[node]], dtype=np.uint32) ^ bitsets[node][0]
+        mixed = (mixed ^ mixed >> 16) * np.uint32(0x7FEB352D)
+        mixed = (mixed ^ mixed >> 15) * np.uint32(0x846CA68B)
+        codes[node] = np.flatnonzero((mixed ^ mixed >> 16) & 1).tolist()
+    return codes
 
 
 def _nodes(arrays: Any, **statistics: Sequence[Any]) -> tuple[Node, ...]:
@@ -99,6 +137,9 @@ def _nodes(arrays: Any, **statistics: Sequence[Any]) -> tuple[Node, ...]:
             arrays.feature.tolist(), arrays.threshold.tolist(), arrays.missing_go_to_left.tolist(), strict=True
         )
     ]
+    for node, codes in _left_codes(arrays).items():
+        column, missing = int(arrays.feature[node]), 1 - int(arrays.missing_go_to_left[node])
+        splits[node] = Categories(f"x{column}", (tuple(map(str, codes)), ()), missing, column in saw, other=1)
     fields: dict[str, Sequence[Any]] = {
         "id": range(len(rows)),
         "source_id": range(len(rows)),

@@ -7,6 +7,7 @@ from math import isclose
 from typing import Any, NamedTuple
 
 from treeviz.errors import ModelError, TreevizError
+from treeviz.model.ensemble import Combination
 from treeviz.model.origin import Member
 from treeviz.model.tree import Feature, Label, Tree
 
@@ -27,10 +28,14 @@ class OpenedModel(NamedTuple):
     coded: frozenset[str] = frozenset()
     # False where the source mentions only the features that it tests.
     all_features: bool = True
+    # How the members answer together, for the output at a position. None for a lone tree.
+    combine: Callable[[int], Combination] | None = None
+    # Each member's output, where a member serves one alone.
+    output_of: Sequence[int] = ()
 
 
 def single(tree: Tree) -> OpenedModel:
-    return OpenedModel(lambda member, output: tree)
+    return OpenedModel(lambda member, output: tree, coded=frozenset(tree.origin.coded if tree.origin else ()))
 
 
 def member_of(index: int, count: int, classes: Sequence[Label] = (), group: int | None = None) -> Member:
@@ -81,7 +86,8 @@ def label_of(value: Any) -> Label:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if hasattr(value, "dtype") and value.dtype.kind in "biuf":
-        value = value.item()
+        # A 32-bit 0.2 is the 0.2 that was typed, and not 0.20000000298.
+        value = float(str(value)) if value.dtype.kind == "f" else value.item()
     return value if type(value) in (bool, int, float) else str(value)
 
 

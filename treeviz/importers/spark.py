@@ -23,6 +23,7 @@ from treeviz.importers.source import (
 )
 from treeviz.importers.spark_folders import Stage, stages_in
 from treeviz.importers.spark_stages import PipelineColumns
+from treeviz.model.ensemble import Combination, in_turn
 from treeviz.model.origin import Member, Origin
 from treeviz.model.splits import Categories, Split, Threshold
 from treeviz.model.tree import Node, Tree, in_preorder
@@ -74,7 +75,15 @@ def _source(model: Stage, flow: PipelineColumns) -> OpenedModel:
         own = [_with_codes(column, sizes.get(position, -1)) for position, column in enumerate(columns)]
         return restore(tree, own, flow.inputs)
 
-    return OpenedModel(read_member, 1 if weights is None else len(weights))
+    if weights is None:
+        return OpenedModel(read_member)
+    how = Combination(in_turn(len(weights)), "mean")
+    if boosted:
+        how = how._replace(rule="sum", base=(0.0,), importance="total_gain")
+        how = how._replace(link="logistic", scale=2.0) if classifies else how
+    if len(set(model.params.get("thresholds", ()))) > 1:
+        how = how._replace(obstacle="its class thresholds")
+    return OpenedModel(read_member, len(weights), combine=lambda _: how)
 
 
 def _tree_weights(model: Stage) -> list[float]:
@@ -165,7 +174,12 @@ def _rdd_source(model: Stage) -> OpenedModel:
             nodes=in_preorder(nodes, 1),
         )
 
-    return OpenedModel(read_member, len(weights) if weights else 1, all_features=False)
+    if not weights:
+        return OpenedModel(read_member, all_features=False)
+    how = Combination(
+        in_turn(len(weights)), "sum" if boosted else "vote" if classifies else "mean", importance="splits"
+    )
+    return OpenedModel(read_member, len(weights), all_features=False, combine=lambda _: how)
 
 
 def _rdd_node(row: Json, names: Sequence[str], classifies: bool) -> Node:

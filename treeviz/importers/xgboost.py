@@ -1,20 +1,40 @@
 """XGBoost's JSON model, from a file or from a booster in memory."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from math import inf
 from typing import Any
 
+from msgspec.structs import replace
+
 from treeviz.errors import ModelError
-from treeviz.importers.columns import ModelColumn, coded, is_missing, restore
-from treeviz.importers.source import OpenedModel, at, class_numbers, is_a, label_of, member_of, numbered
+from treeviz.importers.columns import FLAG, WHOLE, ModelColumn, coded, is_missing, restore
+from treeviz.importers.source import (
+    MAX_CLASSES,
+    OpenedModel,
+    at,
+    class_numbers,
+    is_a,
+    label_of,
+    member_of,
+    numbered,
+    within,
+)
+from treeviz.importers.xgboost_sums import combination
+from treeviz.model.ensemble import Combination, Term
+from treeviz.model.notation import PLAIN
 from treeviz.model.origin import Origin
 from treeviz.model.splits import Categories, Presence, Split, Threshold, to_float32
 from treeviz.model.tree import Feature, Label, Node, Tree, in_preorder
 
 Json = Mapping[str, Any]
+# By `feature_types`, which follow a frame's dtypes.
+NOTATIONS = {"i": FLAG, "int": WHOLE}
+# The first version that saves category names beyond ASCII whole.
+KEEPS_NAMES = [3, 3]
 
 
 def from_object(model: Any) -> OpenedModel:
@@ -28,13 +48,12 @@ def from_object(model: Any) -> OpenedModel:
             f"missing={model.missing} is not supported; pass its get_booster(), and give missing values as NaN"
         )
     document = json.loads(model.get_booster().save_raw("json"))
-    classes = tuple(map(label_of, getattr(model, "classes_", ())))
-    return read(document, type(model).__name__, classes, zero_is_missing=model.missing == 0)
+    return read(document, model)
 
 
-def read(
-    document: Json, model: str | None = None, labels: Sequence[Label] = (), zero_is_missing: bool = False
-) -> OpenedModel:
+def read(document: Json, wrapper: Any = None) -> OpenedModel:
+    """`wrapper` is the scikit-learn estimator that holds the model, if there is one."""
+    model, zero_is_missing = (None, False) if wrapper is None else (type(wrapper).__name__, wrapper.missing == 0)
     learner = document["learner"]
     booster, sizes = learner["gradient_booster"], learner["learner_model_param"]
     if booster["name"] == "gblinear":
@@ -42,48 +61,61 @@ def read(
     forest = booster.get("gbtree", booster)["model"]
     # DART scales each tree as it predicts.
     scales = booster.get("weight_drop", forest.get("weight_drop"))
-    count = _trees_in_use(learner, forest)
+    count = _trees_in_use(learner, forest, wrapper is not None)
     names = learner.get("feature_names") or numbered(sizes["num_feature"], "f")
-    classes = _classes(learner, labels)
+    types = dict(zip(names, learner.get("feature_types", ()), strict=False))
+    classes = _classes(learner, tuple(map(label_of, getattr(wrapper, "classes_", ()))))
     many = int(sizes["num_class"]) > 1
-    encodings = dict(zip(names, forest.get("cats", {}).get("enc", []), strict=False))
-    categories = {name: _category_names(encoding) for name, encoding in encodings.items()}
+    categories = _categories(document, forest, names, types)
+    # A code that no split lists goes left, as -1 does.
+    columns = [coded(name, known, -1) if (known := categories.get(name)) else ModelColumn(name) for name in names]
     saw_missing = _saw_missing(forest["trees"])
-    width = max(1, int(forest["trees"][0]["tree_param"].get("size_leaf_vector", 1)))
+    width = within(max(1, int(forest["trees"][0]["tree_param"].get("size_leaf_vector", 1))), MAX_CLASSES, "outputs")
+    groups = len(classes) if many else within(sizes.get("num_target", 1), MAX_CLASSES, "outputs")
+    group_of = [at(range(groups), group) for group in forest["tree_info"][:count]]
+    quantiles = re.findall(r"[\d.eE+-]+", learner["objective"].get("quantile_loss_param", {}).get("quantile_alpha", ""))
 
     def read_member(index: int, output: int) -> Tree:
         arrays = _Arrays(forest["trees"][index], names, saw_missing, zero_is_missing)
         nodes = arrays.nodes(scales[index] if scales else 1.0, output, width)
-        group = (output if width > 1 else forest["tree_info"][index]) if many else None
-        tree = Tree(
-            task="score",
-            classes=classes,
-            features=tuple(map(arrays.feature, names)),
-            origin=Origin("XGBoost", model, member=member_of(index, count, classes, group)),
-            nodes=nodes,
-        )
-        # A code that no split lists goes left, as -1 does.
-        return restore(tree, [coded(n, known, -1) if (known := categories.get(n)) else ModelColumn(n) for n in names])
+        group = output if width > 1 else group_of[index]
+        member = member_of(index, count, classes, group if many else None)
+        if len(quantiles) > 1:
+            member = replace(member, output=f"{float(quantiles[group]) * 100:.6g}%")
+        features = tuple(arrays.feature(name, types.get(name, "")) for name in names)
+        origin = Origin("XGBoost", model, member=member)
+        tree = Tree(task="score", classes=classes, features=features, origin=origin, nodes=nodes)
+        return restore(tree, columns) if any(categories.values()) else tree
+
+    def combine(output: int) -> Combination:
+        scores = range(groups) if many else range(output, output + 1)
+        if width > 1:
+            terms = [Term(index, group, scores.index(group)) for index in range(count) for group in scores]
+        else:
+            terms = [Term(i, output, scores.index(group)) for i, group in enumerate(group_of) if group in scores]
+        return combination(learner, terms, scores, getattr(wrapper, "importance_type", None))
 
     lost = frozenset(name for name, known in categories.items() if known is None)
-    return OpenedModel(read_member, count, width, lost)
+    opened = OpenedModel(read_member, count, width, lost, combine=combine)
+    return opened._replace(outputs=groups, output_of=group_of) if groups > width and not many else opened
 
 
 def _classes(learner: Json, labels: Sequence[Label]) -> tuple[Label, ...]:
     sizes = learner["learner_model_param"]
     count = int(sizes["num_class"])
     if count < 2:
-        count = 2 if learner["objective"]["name"].startswith("binary:") else 0
+        count = 2 if labels or learner["objective"]["name"].startswith("binary:") else 0
     return tuple(labels) if len(labels) == count and int(sizes.get("num_target", 1)) == 1 else class_numbers(count)
 
 
-def _trees_in_use(learner: Json, forest: Json) -> int:
-    """Early stopping saves the rounds after the best one too."""
+def _trees_in_use(learner: Json, forest: Json, is_wrapped: bool) -> int:
+    """Early stopping saves the rounds after the best one too. A Booster predicts with them, and a wrapper without."""
     count = len(forest["trees"])
     if not count:
         raise ModelError("it has no trees")
-    best = learner.get("attributes", {}).get("best_iteration")
-    if best is None:
+    attributes = learner.get("attributes", {})
+    best = attributes.get("best_iteration")
+    if best is None or not (is_wrapped or "scikit_learn" in attributes):
         return count
     if "iteration_indptr" in forest:
         return min(count, int(forest["iteration_indptr"][min(int(best) + 1, len(forest["iteration_indptr"]) - 1)]))
@@ -91,19 +123,33 @@ def _trees_in_use(learner: Json, forest: Json) -> int:
     return min(count, (int(best) + 1) * parallel * (max(forest["tree_info"]) + 1))
 
 
-def _category_names(encoding: Json) -> list[Any] | None:
-    """A feature's categories in code order, or None if their names cannot be trusted.
+def _categories(
+    document: Json, forest: Json, names: Sequence[str], types: Mapping[str, str]
+) -> dict[str, list[Any] | None]:
+    """Each feature's categories in code order, or None where it had names and they are lost."""
+    if encodings := forest.get("cats", {}).get("enc"):
+        counts_bytes = list(document.get("version", ())) >= KEEPS_NAMES
+        return {name: _category_names(own, counts_bytes) for name, own in zip(names, encodings, strict=False)}
+    # Before 3.1 a frame's categories were not saved. An array has no names to lose: its codes are its values.
+    from_frame = "cats" not in forest and document["learner"].get("feature_names")
+    return {name: None for name in names if from_frame and types.get(name) == "c"}
 
-    XGBoost 3.1 and 3.2 count characters but store bytes, so names beyond ASCII are cut short, and what is left
-    may even read as other names.
+
+def _category_names(encoding: Json, counts_bytes: bool) -> list[Any] | None:
+    """XGBoost 3.1 and 3.2 count characters but store bytes, so names beyond ASCII are cut short.
+
+    What is left may even read as other names.
     """
     values = encoding["values"]
     if "offsets" not in encoding:
         return list(values)
-    if not all(0 <= byte < 128 for byte in values):
+    data = bytes(byte & 0xFF for byte in values)
+    if not (counts_bytes or data.isascii()):
         return None
-    text = bytes(values).decode()
-    return [text[start:end] for start, end in pairwise(encoding["offsets"])]
+    try:
+        return [data[start:end].decode() for start, end in pairwise(encoding["offsets"])]
+    except UnicodeDecodeError:  # cut short by an older version, and saved again
+        return None
 
 
 def _saw_missing(trees: Sequence[Json]) -> set[int]:
@@ -130,9 +176,10 @@ class _Arrays:
         }
         self.codes: dict[str, set[int]] = defaultdict(set)
 
-    def feature(self, name: str) -> Feature:
-        codes = self.codes.get(name)
-        return Feature(name, "categorical", tuple(map(str, sorted(codes)))) if codes else Feature(name, "numeric")
+    def feature(self, name: str, kind: str) -> Feature:
+        if codes := self.codes.get(name):
+            return Feature(name, "categorical", tuple(map(str, sorted(codes))))
+        return Feature(name, "numeric", notation=NOTATIONS.get(kind, PLAIN))
 
     def nodes(self, scale: float, output: int, width: int) -> tuple[Node, ...]:
         arrays = self.arrays

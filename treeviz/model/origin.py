@@ -1,6 +1,13 @@
 """Where an imported tree came from."""
 
+from typing import Literal
+
 from treeviz.model.splits import Record
+
+# How the members' answers become one: their sum, or their weighted mean, vote or median.
+Rule = Literal["sum", "mean", "vote", "median"]
+# What turns that into a prediction. "square" keeps the sign, and "softplus" is log(1 + exp(x)).
+Link = Literal["identity", "logistic", "softmax", "exp", "square", "softplus"]
 
 
 class Member(Record, frozen=True):
@@ -10,6 +17,15 @@ class Member(Record, frozen=True):
     count: int
     # The class whose score this tree adds to, in a multi-class booster.
     for_class: str | None = None
+    # The output that this tree predicts, in a model with several: its name, or else its number.
+    output: str | None = None
+    rule: Rule | None = None
+    # None where the source does not say, or has one that treeviz cannot compute.
+    link: Link | None = None
+    # The score that a booster starts from, for this tree's class or output, on the scale of the leaves.
+    base: float | None = None
+    # Whether this tree's leaves hold the base score already, as those of LightGBM's first round do.
+    includes_base: bool = False
 
 
 class Origin(Record, frozen=True):
@@ -19,3 +35,8 @@ class Origin(Record, frozen=True):
     # The library's split criterion; "gini" makes cards show Gini.
     criterion: str | None = None
     member: Member | None = None
+    # Why a node's value is not the mean of its targets: it is clipped to a monotonic constraint, it is on the
+    # scale of a transformed target, or it was worked out on that scale and transformed back.
+    values: Literal["clipped", "transformed", "back-transformed"] | None = None
+    # Tested features whose categories had names that the model did not keep, so that it knows only their codes.
+    coded: tuple[str, ...] = ()

@@ -1,0 +1,179 @@
+"""What an ensemble says of each row, and how much each feature matters to it, as its own library has them."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treeviz.analysis.importances import importances
+from treeviz.analysis.predictions import NO_ANSWER, Predictions, _label_array, has_probabilities
+from treeviz.errors import ModelError
+from treeviz.model.ensemble import Ensemble
+from treeviz.model.origin import Link
+from treeviz.model.routing import Columns, Floats, Ints
+from treeviz.model.tree import Node, Tree
+from treeviz.options.spelling import option
+
+# Each thread takes a block of rows through every tree in order, so sums do not depend on the number of threads.
+BLOCK_ROWS = 1 << 15
+# A median needs every tree's answer for a block at once.
+MEDIAN_CELLS = 1 << 22
+
+
+def _softmax(scores: Floats) -> Floats:
+    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
+
+
+LINKS: dict[Link, Callable[[Floats], Floats]] = {
+    "identity": lambda scores: scores,
+    "logistic": lambda scores: np.exp(-np.logaddexp(0, -scores)),
+    "softmax": _softmax,
+    "exp": np.exp,
+    "square": lambda scores: scores * np.abs(scores),
+    "softplus": lambda scores: np.logaddexp(0, scores),
+}
+
+
+class EnsemblePredictions:
+    """Rows sent down every tree once, to be asked about as `Predictions` are."""
+
+    def __init__(self, ensemble: Ensemble, columns: Columns, rows: int) -> None:
+        self.ensemble, self._columns, self._how = ensemble, columns, ensemble.combination
+        if self._how.obstacle:
+            raise ModelError(
+                f"treeviz cannot reproduce this model's predictions, because of {self._how.obstacle}; "
+                f"{option('tree', 0)} gives the answers of one tree alone"
+            )
+        most = max(1, MEDIAN_CELLS // len(ensemble.trees)) if self._how.rule == "median" else BLOCK_ROWS
+        count = max(1, -(-rows // most))
+        blocks = [range(rows * index // count, rows * (index + 1) // count) for index in range(count)]
+        with ThreadPoolExecutor(min(count, os.cpu_count() or 1)) as pool:
+            # Before the link, with a column for each score or class. NaN where a tree cannot route the row.
+            self.scores: Floats = np.concatenate(list(pool.map(self._combined, blocks)))
+
+    def _combined(self, block: range) -> Floats:
+        how, trees, rows = self._how, self.ensemble.trees, len(block)
+        columns = {name: values[block.start : block.stop] for name, values in self._columns.items()}
+        answers = (Predictions(tree, columns, rows) for tree in trees)
+        weights = np.array([term.weight for term in how.terms])
+        if how.rule == "median":
+            return _weighted_median(np.array([own.values() for own in answers]), weights)[:, None]
+        if trees[0].task == "classification":
+            total = np.zeros((rows, len(self.ensemble.classes)))
+            for own, weight in zip(answers, weights, strict=True):
+                if how.rule == "vote":
+                    positions = own.positions()
+                    total[np.arange(rows), positions] += weight
+                    total[positions == NO_ANSWER] = np.nan
+                else:
+                    total += own.proba() * weight
+            return np.asarray(total / weights.sum())
+        sums = np.zeros((len(how.base) or 1, rows))
+        for own, term in zip(answers, how.terms, strict=True):
+            sums[term.score] += own.values() if term.weight == 1 else own.values() * term.weight
+        if how.rule == "mean":
+            sums /= np.bincount([term.score for term in how.terms], weights)[:, None]
+        return np.asarray(sums.T + (how.base or 0.0))
+
+    def _linked(self, rows: Ints | slice = slice(None)) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return LINKS[self._how.link](self.scores[rows] * self._how.scale)
+
+    @property
+    def _one_score_for_two(self) -> bool:
+        return self.scores.shape[1] == 1 and len(self.ensemble.classes) == 2
+
+    def unanswered(self) -> int:
+        """How many rows some tree cannot route."""
+        return int(np.isnan(self.scores).any(axis=1).sum())
+
+    def positions(self) -> Ints:
+        """Each row's class as a position in the ensemble's classes, or NO_ANSWER."""
+        best = self.scores[:, 0] > self._how.cut if self._one_score_for_two else self.scores.argmax(axis=1)
+        return np.where(np.isnan(self.scores).any(axis=1), NO_ANSWER, best).astype(np.intp)
+
+    def labels(self) -> NDArray[Any]:
+        """Each row's class, or its number. A row that cannot be routed gets None, or NaN among numbers."""
+        if not self.ensemble.classes:
+            return self.values()
+        return _label_array(self.ensemble.classes, bool(self.unanswered()))[self.positions()]
+
+    def proba(self, rows: Ints | slice = slice(None)) -> Floats:
+        if not gives_probabilities(self.ensemble):
+            what = "classes" if self.ensemble.classes else "numbers"
+            raise ModelError(f"this model predicts {what}, not probabilities; use predict")
+        linked = self._linked(rows)
+        return np.hstack([1 - linked, linked]) if self._one_score_for_two else linked
+
+    def values(self) -> Floats:
+        if self.ensemble.classes:
+            raise ModelError("this model predicts classes, not numbers")
+        values = self._linked()[:, 0]
+        return self._how.inverse(values) if self._how.inverse and len(values) else values
+
+
+def _weighted_median(answers: Floats, weights: Floats) -> Floats:
+    """For each column, the least answer that has half of the weight at or below it."""
+    order = answers.argsort(axis=0)
+    below = weights[order].cumsum(axis=0)
+    each = np.arange(answers.shape[1])
+    median = answers[order[(below >= below[-1] / 2).argmax(axis=0), each], each]
+    return np.where(np.isnan(answers).any(axis=0), np.nan, median)
+
+
+def gives_probabilities(ensemble: Ensemble) -> bool:
+    if ensemble.trees[0].task == "classification":
+        return ensemble.combination.rule == "vote" or has_probabilities(ensemble.trees[0])
+    return bool(ensemble.classes) and ensemble.combination.link in ("logistic", "softmax")
+
+
+def ensemble_importances(ensemble: Ensemble) -> dict[str, float]:
+    """Each feature's share of `combination.importance`, in column order. All are 0 where no tree has a split."""
+    kind = ensemble.combination.importance
+    sums = dict.fromkeys((feature.name for feature in ensemble.features), 0.0)
+    splits: Counter[str] = Counter()
+    for tree, term in zip(ensemble.trees, ensemble.combination.terms, strict=True):
+        if kind == "shares":
+            for name, share in importances(tree).items():
+                sums[name] += share * term.weight
+            continue
+        for name, amount in _amounts(tree, kind):
+            sums[name] += amount
+            splits[name] += 1
+    if kind.startswith("mean_"):
+        sums = {name: amount / (splits[name] or 1) for name, amount in sums.items()}
+    total = sum(sums.values()) or 1.0
+    return {name: amount / total for name, amount in sums.items()}
+
+
+def _amounts(tree: Tree, kind: str) -> Iterator[tuple[str, float]]:
+    for node in tree.nodes:
+        if not node.split:
+            continue
+        if kind == "splits":
+            amount: float | None = 1.0
+        elif kind == "value_change":
+            amount = _value_change(tree, node)
+        else:
+            amount = node.hessian if kind.endswith("_cover") else node.loss_gain
+        if amount is None:
+            raise ModelError("this model was saved without the statistics that its importances are worked out from")
+        yield node.split.feature, amount / (tree.nodes[0].total or 1.0) if kind == "gain_per_row" else amount
+
+
+def _value_change(tree: Tree, node: Node) -> float | None:
+    """In a symmetric tree, the weighted squared spread of each two leaves that this split alone sets apart."""
+    first, second = node.children
+    change = 0.0
+    for one, other in zip(tree.nodes[first:second], tree.nodes[second : 2 * second - first], strict=True):
+        if one.value is not None and other.value is not None:
+            if one.total is None or other.total is None:
+                return None
+            if one.total and other.total:
+                change += (one.value - other.value) ** 2 * one.total * other.total / (one.total + other.total)
+    return change
