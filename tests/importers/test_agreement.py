@@ -16,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treeviz
 from tests.importers.support import branches, mixed, numbers, whole
+from treeviz.importers.opening import open_tree
 
 LIGHT = {"n_estimators": 3, "min_child_samples": 5, "n_jobs": 1, "verbose": -1}
 
@@ -82,10 +83,10 @@ def test_codes_are_never_taken_for_a_tables_numbers(caplog, tmp_path):
     model = xgboost.XGBRegressor(n_estimators=1, enable_categorical=True).fit(frame, frame.doors.cat.codes**2)
     treeviz.from_model(without_names(model)).save(tmp_path / "tree.json")
     assert "lost the category names of 'doors'" in caplog.text
-    tree = treeviz.load(tmp_path / "tree.json")
+    tree = treeviz.Tree(open_tree(tmp_path / "tree.json", {"data": frame}))
     assert tree.predict(frame) + tree.model.origin.member.base == pytest.approx(model.predict(frame))
     with pytest.raises(treeviz.TreevizError, match="lost the category names"):
-        tree.predict(frame.astype(int))
+        treeviz.recount(tmp_path / "tree.json", frame.astype(int), np.ones(200))
     found = whole(without_names(model), frame.astype(int), categories={"doors": [2, 3, 4, 5]})
     assert found.values() == pytest.approx(model.predict(frame))
 
@@ -93,7 +94,11 @@ def test_codes_are_never_taken_for_a_tables_numbers(caplog, tmp_path):
 def test_xgboosts_column_types_give_flags_and_whole_numbers():
     frame = pd.DataFrame({"b": np.arange(40) % 2 == 0, "i": np.arange(40), "f": np.arange(40.0)})
     features = treeviz.from_model(xgboost.XGBRegressor(n_estimators=1).fit(frame, frame.i)).model.features
-    assert [(own.notation.flag, own.notation.whole) for own in features] == [(True, True), (False, True), (False, False)]
+    assert [(own.notation.flag, own.notation.whole) for own in features] == [
+        (True, True),
+        (False, True),
+        (False, False),
+    ]
 
 
 @pytest.mark.parametrize("strategy", ["most_frequent", "constant"])

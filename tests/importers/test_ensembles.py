@@ -119,7 +119,9 @@ def test_xgboosts_objectives_for_numbers(objective):
 
 @pytest.mark.filterwarnings("ignore:.*dart")
 @pytest.mark.parametrize("y", [TWO, THREE], ids=["two", "three"])
-@pytest.mark.parametrize("options", [{}, {"booster": "dart", "rate_drop": 0.5}, {"num_parallel_tree": 2, "subsample": 0.6}])
+@pytest.mark.parametrize(
+    "options", [{}, {"booster": "dart", "rate_drop": 0.5}, {"num_parallel_tree": 2, "subsample": 0.6}]
+)
 def test_xgboosts_classifiers(options, y, tmp_path):
     model = xgboost.XGBClassifier(**XGB, **options).fit(FRAME, y)
     model.save_model(tmp_path / "model.json")
@@ -177,7 +179,12 @@ def test_after_early_stopping_a_booster_keeps_every_round_and_a_wrapper_the_best
     booster.save_model(tmp_path / "booster.json")
     best, last = model.predict(X), booster.predict(xgboost.DMatrix(X))
     assert np.abs(best - last).max() > 0.01
-    for source, theirs in [(model, best), (tmp_path / "wrapper.json", best), (booster, last), (tmp_path / "booster.json", last)]:
+    for source, theirs in [
+        (model, best),
+        (tmp_path / "wrapper.json", best),
+        (booster, last),
+        (tmp_path / "booster.json", last),
+    ]:
         assert whole(source, X).values() == pytest.approx(theirs, abs=1e-5)
 
 
@@ -225,7 +232,10 @@ def test_lightgbms_classifiers(y, options):
         sk.ExtraTreesRegressor(4, max_depth=4),
         sk.AdaBoostClassifier(n_estimators=5),
         sk.GradientBoostingClassifier(n_estimators=3, subsample=0.5),
-        *(xgboost.XGBClassifier(**XGB, importance_type=own) for own in (None, "weight", "cover", "total_gain", "total_cover")),
+        *(
+            xgboost.XGBClassifier(**XGB, importance_type=own)
+            for own in (None, "weight", "cover", "total_gain", "total_cover")
+        ),
         *(lightgbm.LGBMClassifier(**LGB, importance_type=own) for own in ("split", "gain")),
     ],
     ids=lambda model: type(model).__name__,
@@ -278,5 +288,7 @@ def test_blocks_of_rows_and_copies_change_nothing(monkeypatch):
     ensemble = pickle.loads(pickle.dumps(open_whole(model, {})))
     columns = pd.DataFrame(X).add_prefix("x")
     for rows in (0, 400):
-        found = ensembles.EnsemblePredictions(ensemble, {name: columns[name].to_numpy()[:rows] for name in columns}, rows)
+        found = ensembles.EnsemblePredictions(
+            ensemble, {name: columns[name].to_numpy()[:rows] for name in columns}, rows
+        )
         assert found.labels().tolist() == model.predict(X)[:rows].tolist()

@@ -9,6 +9,7 @@ import treeviz
 from tests.importers.support import COLOURS, as_trees, branches, mixed, numbers, probes, source_ids, values
 
 SMALL = {"n_estimators": 3, "max_depth": 4, "n_jobs": 1, "random_state": 0}
+VERSION = tuple(map(int, xgboost.__version__.split(".")[:2]))
 
 
 def scores(model, rows, groups):
@@ -102,24 +103,31 @@ def test_categories_keep_their_names(one_hot, names, tmp_path):
     frame, y = categorical(names)
     model = xgboost.XGBClassifier(**SMALL, enable_categorical=True, max_cat_to_onehot=one_hot).fit(frame, y)
     model.save_model(tmp_path / "model.json")
-    tree = treeviz.load(tmp_path / "model.json")
+    given = (
+        {"categories": {name: frame[name].cat.categories for name in ("colour", "size")}} if VERSION < (3, 1) else {}
+    )
+    tree = treeviz.load(tmp_path / "model.json", **given)
     assert tree.model.features[1].categories == tuple(map(str, names))
-    assert tree.model.nodes == treeviz.from_model(model.get_booster()).model.nodes
+    assert tree.model.nodes == treeviz.from_model(model.get_booster(), **given).model.nodes
     assert source_ids(tree, frame) == model.apply(frame)[:, 0].tolist()
 
 
 # Cut to their length in characters, the second set's bytes still read as other, valid names.
 @pytest.mark.parametrize("names", [list("红绿蓝灰粉青"), [f"{name}颜色" for name in "红绿蓝灰粉青"]])
 def test_names_that_xgboost_cuts_short_are_asked_for(names, caplog):
-    frame, y = categorical(names)
-    model = xgboost.XGBClassifier(**SMALL, enable_categorical=True).fit(frame, y)
-    assert all(name.isdecimal() for name in treeviz.from_model(model).model.features[1].categories)
+    frame, y = categorical()
+    model = xgboost.XGBClassifier(**SMALL, enable_categorical=True).fit(frame[["age", "colour"]], y)
+    theirs, frame = model.apply(frame[["age", "colour"]])[:, 0].tolist(), categorical(names)[0]
+    # As 3.1 and 3.2 save them.
+    offsets = [len(names[0]) * index for index in range(7)]
+    cut = {"offsets": offsets, "values": np.frombuffer("".join(names).encode(), np.int8)[: offsets[-1]].tolist()}
+    document = json.loads(model.get_booster().save_raw("json")) | {"version": [3, 2, 0]}
+    document["learner"]["gradient_booster"]["model"]["cats"] = {"enc": [{"offsets": [], "values": []}, cut]}
+    assert all(name.isdecimal() for name in treeviz.from_model(document).model.features[1].categories)
     assert "categories={'colour': [...]}" in caplog.text
     caplog.clear()
-    tree = treeviz.from_model(model, categories={"colour": frame.colour.cat.categories})
-    # XGBoost itself mistakes these names when it predicts, so its answer comes from the same rows in English.
-    english = categorical()[0]
-    assert source_ids(tree, frame) == model.fit(english, y).apply(english)[:, 0].tolist()
+    tree = treeviz.from_model(document, tree=0, categories={"colour": frame.colour.cat.categories})
+    assert source_ids(tree, frame) == theirs
     assert not caplog.text
 
 

@@ -78,7 +78,8 @@ class EnsemblePredictions:
             sums[term.score] += own.values() if term.weight == 1 else own.values() * term.weight
         if how.rule == "mean":
             sums /= np.bincount([term.score for term in how.terms], weights)[:, None]
-        return np.asarray(sums.T + (how.base or 0.0))
+        scores = np.asarray(sums.T + (how.base or 0.0))
+        return scores if how.rank is None else np.sort(scores)[:, [how.rank]]
 
     def _linked(self, rows: Ints | slice = slice(None)) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):

@@ -24,6 +24,7 @@ class LostNames:
         if not self.coded or not tree.origin:
             return tree
         coded = [new for old, new in zip(read.features, tree.features, strict=False) if old.name in self.coded]
+        coded.sort(key=lambda feature: feature.kind != "categorical")
         # A number is only suspected of being an ordered category, until the user says which one was.
         is_told = any(feature.name in self.given for feature in coded)
         tested = {feature.name for feature in tree.tested_features()}

@@ -32,7 +32,7 @@ def import_whole(model: Any, keywords: dict[str, Any], table: Any = None) -> Tre
     wanted = keywords.get("output_index")
     with reading(name):
         combination = opened.combine(0)
-    if len({term.output for term in combination.terms}) == 1:
+    if combination.rank is not None or len({term.output for term in combination.terms}) == 1:
         if output := _output(wanted, opened):
             with reading(name):
                 combination = opened.combine(output)

@@ -167,7 +167,8 @@ def _min_max(step: Any, index: int, sparse: bool) -> Step:
 def _power(step: Any, index: int, sparse: bool) -> Step:
     from scipy import special, stats
 
-    power = special.boxcox if step.method == "box-cox" else stats.yeojohnson
+    # Older versions have their own Yeo-Johnson, whose last bits differ from SciPy's.
+    power = special.boxcox if step.method == "box-cox" else getattr(step, "_yeo_johnson_transform", stats.yeojohnson)
     scale = _standard(step._scaler, index, False) if step.standardize else np.asarray
     return lambda values: scale(power(values, step.lambdas_[index]))
 

@@ -35,6 +35,8 @@ Json = Mapping[str, Any]
 NOTATIONS = {"i": FLAG, "int": WHOLE}
 # The first version that saves category names beyond ASCII whole.
 KEEPS_NAMES = [3, 3]
+# The first that sorts each row's quantiles.
+SORTS_QUANTILES = [3, 4]
 
 
 def from_object(model: Any) -> OpenedModel:
@@ -88,12 +90,18 @@ def read(document: Json, wrapper: Any = None) -> OpenedModel:
         return restore(tree, columns) if any(categories.values()) else tree
 
     def combine(output: int) -> Combination:
-        scores = range(groups) if many else range(output, output + 1)
+        is_sorted = len(quantiles) > 1 and list(document.get("version", ())) >= SORTS_QUANTILES
+        scores = range(groups) if many or is_sorted else range(output, output + 1)
         if width > 1:
             terms = [Term(index, group, scores.index(group)) for index in range(count) for group in scores]
         else:
-            terms = [Term(i, output, scores.index(group)) for i, group in enumerate(group_of) if group in scores]
-        return combination(learner, terms, scores, getattr(wrapper, "importance_type", None))
+            terms = [
+                Term(i, 0 if many else group, scores.index(group))
+                for i, group in enumerate(group_of)
+                if group in scores
+            ]
+        how = combination(learner, terms, scores, getattr(wrapper, "importance_type", None))
+        return how._replace(rank=output) if is_sorted else how
 
     lost = frozenset(name for name, known in categories.items() if known is None)
     opened = OpenedModel(read_member, count, width, lost, combine=combine)

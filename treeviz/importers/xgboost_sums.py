@@ -31,11 +31,11 @@ LEAST = 1e-6
 def combination(
     learner: Mapping[str, Any], terms: Sequence[Term], scores: Sequence[int], measure: str | None
 ) -> Combination:
-    """`scores` are the positions of the classes, or of the one output, that `terms` add to."""
+    """`scores` are the positions of the classes or outputs that `terms` add to."""
     objective = learner["objective"]["name"]
     how = Combination(tuple(terms), "sum", (0.0,) * len(scores), importance=IMPORTANCES.get(measure, "mean_gain"))
     link = next((link for link, names in OBJECTIVES.items() if objective in names), None)
-    if link is None or (link == "softmax") != (len(scores) > 1):
+    if link is None or (link == "softmax") != (int(learner["learner_model_param"]["num_class"]) > 1):
         return how._replace(obstacle=f"XGBoost's objective {objective!r}")
     # One number before 3.1, and since then a list with one for each class or output.
     saved = [float(part) for part in str(learner["learner_model_param"]["base_score"]).strip("[]").split(",")]

@@ -41,6 +41,8 @@ class Combination(NamedTuple):
     scale: float = 1.0
     # With one score for two classes, the second is predicted where the score, before its link, is above this.
     cut: float = 0.0
+    # Where the scores are quantiles that are sorted so as not to cross, the place of the one that is meant.
+    rank: int | None = None
     importance: Importance = "shares"
     # From an array of predictions of a transformed target to the target's own values.
     inverse: Callable[[Any], Any] | None = None
