@@ -166,7 +166,7 @@ def test_numbers_encoded_as_categories():
     "steps", [[SimpleImputer(strategy="most_frequent", add_indicator=True), pre.OneHotEncoder()], [pre.OneHotEncoder()]]
 )
 def test_a_column_for_missing_values_becomes_presence(steps):
-    frame = pd.DataFrame({"c": ["a", "a", "b", "b", None, None]})
+    frame = pd.DataFrame({"c": ["a", "a", "b", "b", np.nan, np.nan]})
     pipeline = make_pipeline(*steps, learner()).fit(frame, [0, 0, 0, 0, 1, 1])
     assert branches(treeviz.from_model(pipeline)) == ["c: present", "c: missing"]
     assert_same_leaves(pipeline, frame)

@@ -118,7 +118,7 @@ def test_names_that_xgboost_cuts_short_are_asked_for(names, caplog):
     frame, y = categorical()
     model = xgboost.XGBClassifier(**SMALL, enable_categorical=True).fit(frame[["age", "colour"]], y)
     theirs, frame = model.apply(frame[["age", "colour"]])[:, 0].tolist(), categorical(names)[0]
-    # As 3.1 and 3.2 save them.
+    # As 3.1 to 3.3 save them.
     offsets = [len(names[0]) * index for index in range(7)]
     cut = {"offsets": offsets, "values": np.frombuffer("".join(names).encode(), np.int8)[: offsets[-1]].tolist()}
     document = json.loads(model.get_booster().save_raw("json")) | {"version": [3, 2, 0]}

@@ -34,7 +34,7 @@ Json = Mapping[str, Any]
 # By `feature_types`, which follow a frame's dtypes.
 NOTATIONS = {"i": FLAG, "int": WHOLE}
 # The first version that saves category names beyond ASCII whole.
-KEEPS_NAMES = [3, 3]
+KEEPS_NAMES = [3, 4]
 # The first that sorts each row's quantiles.
 SORTS_QUANTILES = [3, 4]
 
@@ -144,7 +144,7 @@ def _categories(
 
 
 def _category_names(encoding: Json, counts_bytes: bool) -> list[Any] | None:
-    """XGBoost 3.1 and 3.2 count characters but store bytes, so names beyond ASCII are cut short.
+    """XGBoost 3.1 to 3.3 count characters but store bytes, so names beyond ASCII are cut short.
 
     What is left may even read as other names.
     """
