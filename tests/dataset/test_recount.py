@@ -168,7 +168,9 @@ def test_printed_thresholds_shrink_and_still_part_the_rows(model):
     plain = treeviz.from_model(model.fit(X, y))
     tree = recount(plain, X, y)
     assert [node.threshold for node in tree.nodes] == [node.threshold for node in plain.nodes]
-    assert len("".join(branches(tree))) < len("".join(branches(plain)))
+    ours, before = (len("".join(branches(own))) for own in (tree, plain))
+    # LightGBM's come at six digits, which a recount keeps where they are true of its rows.
+    assert ours == before if isinstance(model, lightgbm.LGBMClassifier) else ours < before
     leaves, sizes = tree.apply(X), tree.model.sizes()
     for node in tree.model.nodes:
         if isinstance(split := node.split, Threshold):
