@@ -44,7 +44,7 @@ def test_wide_characters_line_up(glasses):
 def test_a_part_of_the_tree(tennis):
     assert "Sunny: Humidity? [+2 nodes]" in treeviz.show(tennis, max_depth=1)
     assert treeviz.show(tennis, "list", node=5) == "Wind({Weak}Yes,{Strong}No)"
-    assert treeviz.show(tennis, node=5).endswith("The subtree of node 5: Outlook: Rain")
+    assert treeviz.show(tennis, node=5).endswith("The subtree of node 5: Outlook = Rain")
 
 
 def test_counts_with_percentages(tennis):

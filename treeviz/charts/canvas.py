@@ -104,7 +104,7 @@ def dot(at: Point, radius: float, fill: str | None, stroke: str | None = None, t
 
 
 def chart_words(styled: StyledTree) -> catalogue.Words:
-    return catalogue.words(styled.wording.lang, "terms", "charts")
+    return styled.wording.phrases("charts")
 
 
 def counted(words: catalogue.Words, count: int, thing: str) -> str:

@@ -72,7 +72,9 @@ class ConfusionGrid:
             else:
                 colour = styled.colours[at] if at < len(styled.colours) else None
                 rates = self.rates[at]
-                rows.append(ClassRow(styled.wording.name(names[at]), colour, counts, rates.recall, rates.precision))
+                rows.append(
+                    ClassRow(styled.wording.names.label(names[at]), colour, counts, rates.recall, rates.precision)
+                )
         return rows
 
 

@@ -83,7 +83,7 @@ class CandidateBars(_AtNode):
     def _bar(self, styled: StyledTree, one: Candidate) -> Bar:
         name, won = styled.wording.name(one.feature), one.feature in (self.working.winner, *self.working.ties)
         if one.threshold is not None:
-            name += f" ≤ {numbers.feature_value(one.threshold, styled.wording.features[one.feature].kind)}"
+            name += f" {styled.wording.cut(one.feature, one.threshold)}"
         below = not one.eligible and self.working.average_gain is not None
         look: Look = "strong" if won else "hollow" if one.fault else "faint" if below else "plain"
         values = [(value, self._number(styled, value)) for value in (net_gain(one), one.ratio or 0.0)]
@@ -107,10 +107,10 @@ class ThresholdCurve(_AtNode):
         return chart_words(styled)["thresholds"].format(name, self._place(styled))
 
     def table(self, styled: StyledTree) -> list[list[str]]:
-        words, feature = chart_words(styled), styled.wording.features[self.candidate.feature]
+        words, name = chart_words(styled), self.candidate.feature
         rows = [[words["threshold"], words[self.fall], ""]]
         for cut in self.cuts:
-            threshold, gain = numbers.feature_value(cut.threshold, feature.kind), self._number(styled, cut.gain)
+            threshold, gain = styled.wording.feature_value(name, cut.threshold), self._number(styled, cut.gain)
             rows.append([threshold, gain, "" if cut.admissible else words["barred"]])
         return rows
 
@@ -120,7 +120,7 @@ class ThresholdCurve(_AtNode):
         best = next((cut for cut in cuts if one.between and one.between[0] <= cut.threshold < one.between[1]), None)
         middle, keys = (0.75 * em, canvas.pen.line / 2), list[tuple[Sequence[Mark], str]]()
         if best and one.threshold is not None:
-            threshold = numbers.feature_value(one.threshold, feature.kind)
+            threshold = canvas.styled.wording.cut(one.feature, one.threshold)
             said = threshold, words[self.fall], self._number(canvas.styled, best.gain)
             keys.append(([dot(middle, 0.36 * em, theme.accent)], words["best cut"].format(*said)))
         dotted = len(cuts) <= MOST_DOTS

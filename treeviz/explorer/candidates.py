@@ -8,7 +8,6 @@ from msgspec import Struct
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Node
 from treeviz.wording import catalogue, numbers
-from treeviz.wording.conditions import branch_texts
 from treeviz.wording.nodes import Wording
 
 if TYPE_CHECKING:
@@ -71,5 +70,5 @@ def _test(wording: Wording, node: Node, one: "Ranked") -> str:
     if one.won and isinstance(node.split, Threshold) and node.split.threshold == one.threshold:
         test = wording.branch(node.children[0])
     else:
-        test = branch_texts(Threshold(one.feature, one.threshold), wording.features[one.feature], wording.lang)[0]
+        test = wording.cut(one.feature, one.threshold)
     return f"{wording.name(one.feature)} {test.replace(' ', NO_BREAK, 1)}"

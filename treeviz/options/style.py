@@ -34,7 +34,7 @@ FIXED = DRAWN - {"explorer"}
 WORDED: set[Output] = {*DRAWN, "text", "mermaid", "rules", "prose"}
 
 Statistic = Literal[
-    "samples", "weight", "counts", "correct", "entropy", "gini", "gain", "gain_ratio",
+    "samples", "weight", "counts", "correct", "entropy", "gini", "gini_gain", "gain", "gain_ratio",
     "mean", "median", "sd", "error_reduction", "loss_gain", "hessian",
 ]  # fmt: skip
 STATISTICS: tuple[str, ...] = get_args(Statistic)
@@ -70,6 +70,28 @@ class NodeTexts(Pairs):
         }
 
 
+class Renames(Pairs):
+    """A column's own names, given as a mapping within the mapping, are kept as COL:OLD."""
+
+    def check(self, name: str, value: Any) -> dict[str, Any]:
+        if isinstance(value, Mapping):
+            scoped = {column: own for column, own in value.items() if isinstance(own, Mapping)}
+            value = {old: new for old, new in value.items() if old not in scoped}
+            value |= {f"{column}:{old}": new for column, own in scoped.items() for old, new in own.items()}
+        return super().check(name, value)
+
+
+class Captions(Pairs):
+    """No key has an equals sign, and a text may."""
+
+    def check(self, name: str, value: Any) -> dict[str, Any]:
+        if not isinstance(value, Mapping) and all("=" in str(text) for text in several(value)):
+            value = dict(str(text).split("=", 1) for text in several(value))
+        if isinstance(value, Mapping) and not all(isinstance(text, str) for text in value.values()):
+            raise refusal(name, value, "a text for each key")
+        return super().check(name, value)
+
+
 class WordingOptions(TypedDict, total=False):
     style: Annotated[
         PathLike | Mapping[str, Any] | None,
@@ -80,8 +102,25 @@ class WordingOptions(TypedDict, total=False):
         int | None, Option("The decimals of entropy and gain; 3 by default.", Number(1, 12, whole=True), WORDED)
     ]
     rename: Annotated[
-        Mapping[Any, str] | Sequence[str] | None,
-        Option("A name to show in place of a feature, a class, a category or the target.", Pairs("OLD=NEW"), WORDED),
+        Mapping[Any, str | Mapping[Any, str]] | Sequence[str] | None,
+        Option(
+            "A name to show in place of a feature, a class, a category or the target. "
+            "COL:OLD renames a category in one column only.",
+            Renames("OLD=NEW"),
+            WORDED,
+        ),
+    ]
+    unit: Annotated[
+        Mapping[str, str] | Sequence[str] | None,
+        Option("The unit of a feature or of a numeric target, such as kg or $.", Pairs("COL=UNIT"), WORDED),
+    ]
+    captions: Annotated[
+        Mapping[str, str] | Sequence[str] | None,
+        Option(
+            "Your own words for a caption or a footnote, such as samples=patients. No text removes a footnote.",
+            Captions("KEY=TEXT"),
+            WORDED,
+        ),
     ]
 
 
@@ -208,6 +247,8 @@ class Style(Struct, frozen=True, kw_only=True):
     legend: bool = True
     lang: str | None = None
     rename: dict[str, str] = {}
+    unit: dict[str, str] = {}
+    captions: dict[str, str] = {}
     theme: str = "default"
     colors: dict[str, str] = {}
     font: str | None = None

@@ -6,15 +6,17 @@ from string import Formatter
 from treeviz.options.style import Style
 from treeviz.reports.document import Inline
 from treeviz.wording import catalogue, numbers
-from treeviz.wording.nodes import printable
+from treeviz.wording.captions import reworded
+from treeviz.wording.names import DisplayNames
 
 MOST_LISTED = 6
 
 
 class Prose:
-    def __init__(self, lang: str, style: Style, *sections: str) -> None:
+    def __init__(self, lang: str, style: Style, *sections: str, names: DisplayNames | None = None) -> None:
         self.lang, self.style = lang, style
-        self._phrases = catalogue.words(lang, "terms", "reports", *sections)
+        self.shown = names or DisplayNames(style.rename)
+        self._phrases = reworded(lang, style.captions, "terms", "reports", *sections)
 
     def say(self, key: str, **values: Inline | int) -> list[Inline]:
         """A phrase with its gaps filled. What fills them is never read as a pattern."""
@@ -34,11 +36,12 @@ class Prose:
         return [part for sentence in sentences if sentence for part in (self.text("space"), *sentence)][1:]
 
     def name(self, name: object) -> str:
-        return printable(self.style.rename.get(str(name), str(name)))
+        return self.shown.column(str(name))
 
-    def names(self, names: Sequence[str]) -> str:
+    def names(self, names: Sequence[str], classes: bool = False) -> str:
         """A list in running text: "a, b and c"."""
-        shown = [self.text("quoted", name=self.name(name)) for name in names[:MOST_LISTED]]
+        display = self.shown.label if classes else self.shown.column
+        shown = [self.text("quoted", name=display(name)) for name in names[:MOST_LISTED]]
         comma = self.text("list comma")
         if len(names) > MOST_LISTED:
             return self.text("and more", first=comma.join(shown), count=len(names) - MOST_LISTED)

@@ -1,116 +1,213 @@
 """Conditions in words: on each branch of a split, and on one feature in a rule."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
+from treeviz.model.notation import PLAIN
 from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.tree import Feature
 from treeviz.wording import catalogue, numbers
+from treeviz.wording.bounds import last_whole, printed_bound
 from treeviz.wording.catalogue import Words
+from treeviz.wording.names import DisplayNames
 
 if TYPE_CHECKING:
     from treeviz.analysis.rules import Condition
 
-# Two 32-bit floats and their midpoint lie this close, relatively, to the decimal that was meant.
-FLOAT32_NOISE = 2.0**-23
+# The side of a two-way split that has at least this many categories, and more than the other, is not listed.
+LONG_SIDE = 3
+TURNED = {">": "<", "≥": "≤"}
 
 
-class Bound(NamedTuple):
-    """A threshold as it is printed."""
-
-    number: float
-    # Whether the number itself takes the first branch: `≤` and `>`, rather than `<` and `≥`.
-    inclusive: bool
-
-    def text(self, feature: Feature) -> str:
-        return numbers.feature_value(self.number, feature.kind)
-
-    def admits(self, value: float) -> bool:
-        return value <= self.number if self.inclusive else value < self.number
+class Branch(NamedTuple):
+    # On an edge beside its siblings, on an edge by itself, and with the feature's name.
+    text: str
+    alone: str
+    step: str
 
 
-def printed_bound(split: Threshold, value: float | None = None) -> Bound:
-    """The shortest honest form of a threshold. A row's `value`, if given, is on the side that the model puts it.
+class Side(NamedTuple):
+    """One side of a threshold."""
 
-    The operator follows the printed number: scikit-learn sends 0.15 right of its threshold 0.1500000022,
-    so that test prints as `< 0.15`.
+    sign: str
+    number: str
+
+
+def branch_texts(split: Split, feature: Feature, lang: str = "en", value: float | None = None) -> list[str]:
+    """Each branch's condition in the model's own terms, which a program can read back."""
+    conditions = Conditions(catalogue.words(lang, "terms", "conditions"), None)
+    return [branch.alone for branch in conditions.branches(split, replace(feature, notation=PLAIN), value=value)]
+
+
+class Conditions:
+    """Conditions as a reader would write them. Without `names`, every name is as the model has it.
+
+    `inclusive` says whether the tree mostly tests with `≤`, and `rounded` has short numbers for its long thresholds.
     """
-    number = split.threshold if split.shown is None else split.shown
-    if split.shown is None and split.precision == "float32":
-        shorter = (float(f"{number:.{digits}g}") for digits in range(1, 10))
-        number = next(short for short in shorter if abs(short - number) <= FLOAT32_NOISE * abs(number))
-    for candidate in (number, split.threshold):
-        bound = Bound(candidate, split.takes_first(candidate))
-        if value is None or bound.admits(value) == split.takes_first(value):
-            return bound
-    return Bound(value, split.takes_first(value)) if value is not None else bound
+
+    def __init__(
+        self,
+        words: Words,
+        names: DisplayNames | None,
+        inclusive: bool | None = None,
+        rounded: Mapping[Threshold, float] | None = None,
+    ) -> None:
+        self._words, self._names, self._inclusive, self._rounded = words, names, inclusive, rounded or {}
+
+    def branches(
+        self,
+        split: Split,
+        feature: Feature,
+        most: int | None = None,
+        value: float | None = None,
+        reaching: Callable[[], Collection[str]] | None = None,
+    ) -> list[Branch]:
+        """No branch names more than `most` categories. `reaching` gives those that can come to this split."""
+        words, name = self._words, self._name(feature)
+        absent = Branch(words["missing"], words["missing"], words["is missing"].format(name))
+        if isinstance(split, Presence):
+            return [self._present(name), absent]
+        if isinstance(split, Threshold):
+            found = [_signed(name, side) for side in self._sides(split, feature, value)]
+        else:
+            found = self._groups(split, feature, most, reaching or (lambda: feature.categories))
+        no_zero = isinstance(split, Threshold) and split.zero_is_missing
+        if split.missing is not None and (split.saw_missing or no_zero):
+            own, form = found[split.missing], words["or zero" if no_zero else "or missing"]
+            found[split.missing] = Branch(*map(form.format, own)) if own.text else absent
+        return found
+
+    def clause(self, condition: "Condition", feature: Feature) -> str:
+        """All that a rule asks of one feature."""
+        words, name = self._words, self._name(feature)
+        above, below = condition.above, condition.below
+        if not condition.present and condition.missing:
+            return words["is missing"].format(name)
+        if above or below:
+            text = self._range(above, below, feature)
+        elif condition.among is not None or condition.excluded:
+            text = self._categories(condition, feature)
+        else:
+            return words["is present"].format(name)
+        if condition.missing and condition.learned_missing:
+            return words["clause or zero" if condition.zero_is_missing else "clause or missing"].format(text)
+        holds_zero = (not above or not above.takes_first(0)) and (not below or below.takes_first(0))
+        return words["not zero"].format(text) if condition.zero_is_missing and holds_zero else text
+
+    def _name(self, feature: Feature) -> str:
+        return self._names.column(feature.name) if self._names else feature.name
+
+    def _shown(self, feature: Feature, categories: Sequence[str]) -> list[str]:
+        return [self._names.category(feature.name, own) if self._names else own for own in categories]
+
+    def _present(self, name: str) -> Branch:
+        return Branch(self._words["present"], self._words["present"], self._words["is present"].format(name))
+
+    def _sides(self, split: Threshold, feature: Feature, value: float | None = None) -> tuple[Side, Side]:
+        notation = feature.notation
+
+        def text(number: float) -> str:
+            return numbers.feature_value(number, feature.kind, notation)
+
+        whole = (notation.whole or notation.flag) and not (value or 0) % 1 and notation.moment != "time"
+        if (whole or notation.moment == "month") and (last := last_whole(split)) is not None:
+            if notation.moment == "month":
+                return Side("≤", text(last)), Side(">", text(last))
+            if notation.flag and last == 0 and value in (None, 0, 1):
+                return Side("=", text(0)), Side("=", text(1))
+            return Side("≤", text(last)), Side("≥", text(last + 1))
+        if split in self._rounded:
+            split = replace(split, shown=self._rounded[split])
+        bound = printed_bound(split, value, self._inclusive)
+        first, second = "≤>" if bound.inclusive else "<≥"
+        return Side(first, number := text(bound.number)), Side(second, number)
+
+    def _range(self, above: Threshold | None, below: Threshold | None, feature: Feature) -> str:
+        low = self._sides(above, feature)[1] if above else None
+        return _between(self._name(feature), low, self._sides(below, feature)[0] if below else None)
+
+    def _groups(
+        self, split: Categories, feature: Feature, most: int | None, reaching: Callable[[], Collection[str]]
+    ) -> list[Branch]:
+        name, groups = self._name(feature), split.groups
+        found = [self._group(split, branch, feature, most) for branch in range(len(groups))]
+        if len(groups) != 2 or self._names is None:
+            return found
+        if feature.notation.ordered and (cut := _ordered_cut(split, feature.categories, reaching())):
+            (last,) = self._shown(feature, [cut[1]])
+            return [_signed(name, Side("≤" if branch == cut[0] else ">", last)) for branch in (0, 1)]
+        long = int(len(groups[1]) > len(groups[0]))
+        is_long = groups[1 - long] and len(groups[long]) >= max(LONG_SIDE, len(groups[1 - long]) + 1)
+        if is_long and (split.other == long or {*groups[0], *groups[1]}.issuperset(reaching())):
+            step = self._membership(name, self._cut(feature, groups[1 - long], most), True)
+            found[long] = Branch(self._words["all others"], found[long].alone, step)
+        return found
+
+    def _group(self, split: Categories, branch: int, feature: Feature, most: int | None) -> Branch:
+        words, name = self._words, self._name(feature)
+        if split.other != branch or split.groups[branch]:
+            names = self._cut(feature, split.groups[branch], most)
+            return Branch(text := words["list comma"].join(names), text, self._membership(name, names, False))
+        if not (rest := self._cut(feature, [own for group in split.groups for own in group], most)):
+            return self._present(name)
+        step, negated = self._membership(name, rest, True), words["not"].format(words["list comma"].join(rest))
+        if len(rest) == 1:
+            return Branch(negated, negated, step)
+        return Branch(words["all others"], negated if self._names else words["other"], step)
+
+    def _cut(self, feature: Feature, categories: Sequence[str], most: int | None) -> list[str]:
+        if most is None or len(categories) <= most + 1:
+            return self._shown(feature, categories)
+        return [*self._shown(feature, categories[:most]), self._words["more"].format(len(categories) - most)]
+
+    def _membership(self, name: str, names: Sequence[str], negated: bool) -> str:
+        if len(names) == 1:
+            return f"{name} {'≠' if negated else '='} {names[0]}"
+        return self._words["not in" if negated else "in"].format(name, self._words["comma"].join(names))
+
+    def _categories(self, condition: "Condition", feature: Feature) -> str:
+        name, among, excluded = self._name(feature), condition.among, condition.excluded
+        if among is None:
+            barred = set(excluded)
+            others = tuple(own for own in feature.categories if own not in barred)
+            among = others if others and (feature.notation.ordered or len(others) <= len(excluded)) else None
+        if among and feature.notation.ordered and (run := _run(feature.categories, among)):
+            order = self._shown(feature, feature.categories)
+            high = Side("≤", order[run[-1]]) if run.stop < len(order) else None
+            low = Side("≥", order[run.start]) if high else Side(">", order[run.start - 1])
+            return _between(name, low if run.start else None, high)
+        return self._membership(name, self._shown(feature, excluded if among is None else among), among is None)
 
 
-def branch_texts(
-    split: Split, feature: Feature, lang: str = "en", most: int | None = None, value: float | None = None
-) -> list[str]:
-    """The text on each of a split's edges, naming at most `most` categories on any one."""
-    words = catalogue.words(lang, "terms", "conditions")
-    if isinstance(split, Presence):
-        return [words["present"], words["missing"]]
-    if isinstance(split, Threshold):
-        bound = printed_bound(split, value)
-        texts = [f"{sign} {bound.text(feature)}" for sign in ("≤>" if bound.inclusive else "<≥")]
-    else:
-        texts = [_group_text(split, branch, words, most) for branch in range(len(split.groups))]
-    no_zero = isinstance(split, Threshold) and split.zero_is_missing
-    if split.missing is not None and (split.saw_missing or no_zero):
-        text = texts[split.missing]
-        texts[split.missing] = words["or zero" if no_zero else "or missing"].format(text) if text else words["missing"]
-    return texts
+def _signed(name: str, side: Side) -> Branch:
+    return Branch(text := " ".join(side), text, f"{name} {text}")
 
 
-def _group_text(split: Categories, branch: int, words: Words, most: int | None) -> str:
-    names = list(split.groups[branch])
-    if split.other == branch and not names:
-        rest = [name for group in split.groups for name in group]
-        if not rest:
-            return words["present"]
-        return words["not"].format(rest[0]) if len(rest) == 1 else words["other"]
-    if most is not None and len(names) > most + 1:
-        names[most:] = [words["more"].format(len(names) - most)]
-    return words["list comma"].join(names)
+def _between(name: str, low: Side | None, high: Side | None) -> str:
+    if low and high and (low.sign, high.sign) == ("≥", "≤") and low.number == high.number:
+        return f"{name} = {low.number}"
+    if low and high and "=" not in (low.sign, high.sign):
+        return f"{low.number} {TURNED[low.sign]} {name} {' '.join(high)}"
+    return ", ".join(f"{name} {' '.join(side)}" for side in (low, high) if side)
 
 
-def condition_text(condition: "Condition", feature: Feature, lang: str, shown: Callable[[str], str]) -> str:
-    """All that a rule asks of one feature. `shown` gives a feature's or a category's name as it is displayed."""
-    words, name = catalogue.words(lang, "terms", "conditions"), shown(feature.name)
-    above, below = condition.above, condition.below
-    if not condition.present and condition.missing:
-        return words["is missing"].format(name)
-    if above or below:
-        text = _range_text(above, below, feature, name)
-    elif condition.among is not None or condition.excluded:
-        text = _categories_text(condition, feature, words, shown)
-    else:
-        return words["is present"].format(name)
-    if condition.missing and condition.learned_missing:
-        return words["clause or zero" if condition.zero_is_missing else "clause or missing"].format(text)
-    holds_zero = (not above or not above.takes_first(0)) and (not below or below.takes_first(0))
-    return words["not zero"].format(text) if condition.zero_is_missing and holds_zero else text
+def _run(order: Sequence[str], among: Collection[str]) -> range | None:
+    """The positions of several categories, if they are next to each other and are not all there are."""
+    chosen = set(among)
+    places = [place for place, name in enumerate(order) if name in chosen]
+    unbroken = len(places) == len(chosen) and places[-1] - places[0] + 1 == len(places)
+    return range(places[0], places[-1] + 1) if unbroken and 1 < len(places) < len(order) else None
 
 
-def _range_text(above: Threshold | None, below: Threshold | None, feature: Feature, name: str) -> str:
-    low, high = (printed_bound(split) if split else None for split in (above, below))
-    if high is None:
-        assert low is not None
-        return f"{name} {'>' if low.inclusive else '≥'} {low.text(feature)}"
-    text = f"{name} {'≤' if high.inclusive else '<'} {high.text(feature)}"
-    return f"{low.text(feature)} {'<' if low.inclusive else '≤'} {text}" if low else text
-
-
-def _categories_text(condition: "Condition", feature: Feature, words: Words, shown: Callable[[str], str]) -> str:
-    name, among, excluded = shown(feature.name), condition.among, condition.excluded
-    if among is None:
-        barred = set(excluded)
-        others = tuple(own for own in feature.categories if own not in barred)
-        among = others if 0 < len(others) <= len(excluded) else None
-    names = [shown(own) for own in (excluded if among is None else among)]
-    if len(names) == 1:
-        return f"{name} {'≠' if among is None else '='} {names[0]}"
-    return words["not in" if among is None else "in"].format(name, words["comma"].join(names))
+def _ordered_cut(split: Categories, order: Sequence[str], reaching: Collection[str]) -> tuple[int, str] | None:
+    """The branch of the lower run of categories and the last of them, if the split makes a lower and an upper run."""
+    taken = {name: branch for branch, group in enumerate(split.groups) for name in group}
+    unlisted, possible = split.missing if split.other is None else split.other, {*reaching, *taken}
+    sides = [(taken.get(name, unlisted), name) for name in order if name in possible]
+    turns = [side for side, after in pairwise(sides) if side[0] != after[0]]
+    if len(turns) != 1 or len(sides) != len(possible) or sides[-1][0] is None or turns[0][0] is None:
+        return None
+    return turns[0][0], turns[0][1]

@@ -21,7 +21,11 @@ def footnotes(wording: Wording, about_row: Sequence[str] = (), only: Collection[
     # An imported tree may hold the fractions without saying at which split they arose.
     if any(node.unknown or (node.samples or 0) % 1 for node in nodes):
         notes.append(words["fractions"])
-    return notes
+    if wording.rounded and any(node.split in wording.rounded for node in nodes):
+        notes.append(words["rounded"])
+    if any(node.truncated for node in nodes):
+        notes.append(words["truncated"])
+    return list(filter(None, notes))
 
 
 def text_footnotes(wording: Wording) -> list[str]:

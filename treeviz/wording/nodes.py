@@ -1,56 +1,37 @@
 """What a node says. Every format takes its names and numbers from here, so they all agree."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cached_property, partial
 from math import sqrt
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from treeviz.model import stats
+from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.splits import Categories, Threshold
 from treeviz.model.tree import Node, Tree
 from treeviz.options.style import STATISTICS, Style
 from treeviz.wording import catalogue, numbers
-from treeviz.wording.conditions import branch_texts
+from treeviz.wording.bounds import rounded_thresholds
+from treeviz.wording.captions import reworded
+from treeviz.wording.conditions import Branch, Conditions
+from treeviz.wording.names import RIGHT_TO_LEFT, DisplayNames, own_names, printable, script
 
-# A longer name is cut with an ellipsis.
-MAX_NAME = 300
+__all__ = ["MOST_CATEGORIES", "RIGHT_TO_LEFT", "UNNAMED_TARGET", "Fact", "Wording", "language", "printable", "script"]
+
 MOST_CATEGORIES = 8
 MOST_STEPS = 20
-
-HAN = re.compile("[\u3400-\u9fff\U00020000-\U0002ffff]")
-KANA = re.compile("[\u3041-\u30fa]")
-HANGUL = re.compile("[\u1100-\u11ff\uac00-\ud7af]")
-RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-# Control characters, lone surrogates, non-characters and direction overrides, which would break a file or a line.
-UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\ufeff\u202a-\u202e\u2066-\u2069]")
+UNKNOWN = "?"
+# What options call a numeric target that has no name.
+UNNAMED_TARGET = "value"
 
 
 class Fact(NamedTuple):
     key: str
     caption: str
     text: str
-
-
-@lru_cache(maxsize=4096)
-def printable(name: str) -> str:
-    """A name on one line, safe in any file, and unable to turn the text beside it around."""
-    text = UNPRINTABLE.sub("", " ".join(name[: MAX_NAME * 2].split()))
-    if len(text) > MAX_NAME or len(name) > MAX_NAME * 2:
-        text = text[:MAX_NAME] + "…"
-    return f"\u200e{text}\u200e" if RIGHT_TO_LEFT.search(text) else text or "“”"
-
-
-def script(names: Iterable[str]) -> str:
-    """ "ja", "ko" or "zh" for names in those scripts, whose Han characters differ in form; otherwise "en"."""
-    text = "".join(names)
-    return next((code for code, letters in (("ja", KANA), ("ko", HANGUL), ("zh", HAN)) if letters.search(text)), "en")
-
-
-def own_names(tree: Tree) -> list[str]:
-    return [tree.target or "", *map(str, tree.classes), *(feature.name for feature in tree.features)]
 
 
 def language(tree: Tree) -> str:
@@ -63,23 +44,61 @@ class Wording:
 
     def __init__(self, tree: Tree, style: Style | None = None, row: Mapping[str, float] | None = None) -> None:
         self.tree, self.style, self._row = tree, style or Style(), row or {}
-        self.features = tree.features_by_name()
-        self.script = script(map(self.name, own_names(tree)))
-        self.lang = self.style.lang or catalogue.language_for(self.script)
-        self.words = catalogue.words(self.lang, "terms", "figure")
-        self.classes = [self.name(str(label)) for label in tree.classes]
+        self.names = DisplayNames.of(tree, self.style.rename)
+        self.features = {
+            feature.name: replace(feature, notation=self._notation(feature.name, feature.notation))
+            for feature in tree.features
+        }
+        target = tree.target or UNNAMED_TARGET
+        self._unit = self._notation(target, tree.target_notation) if tree.task == "regression" else PLAIN
+        self.classes = list(map(self.names.label, tree.classes))
+        self._own_script = script([*map(self.name, [tree.target or "", *self.features]), *self.classes])
+        self.lang = self.style.lang or catalogue.language_for(self._own_script)
+        self.words = self.phrases("figure")
         source = tree.training or tree.origin
-        usual = [key for key in STATISTICS if key != "gini" or (source and source.criterion == "gini")]
+        usual = set(STATISTICS) - ({"gini_gain"} if source and source.criterion == "gini" else {"gini", "gini_gain"})
         self.shown = frozenset(usual if self.style.stats is None else self.style.stats)
         self._facts: dict[int, list[Fact]] = {}
-        self._branches: dict[int, str] = {}
+        self._branches: dict[int, Branch] = {}
 
     @cached_property
     def parents(self) -> list[int]:
         return self.tree.parents()
 
+    @cached_property
+    def script(self) -> str:
+        """Whose forms of Han characters to draw: those of the tree's names, or else of any other text that is shown."""
+        if self._own_script != "en":
+            return self._own_script
+        style, features = self.style, self.features.values()
+        texts = [self.words["samples"], style.title or "", *(own for one in features for own in one.categories)]
+        texts += [notation.prefix + notation.unit for notation in (self._unit, *(one.notation for one in features))]
+        texts += [*style.rename.values(), *style.note.values(), *style.captions.values()]
+        return script([*texts, *(note for node in self.tree.nodes for note in node.notes)])
+
+    @cached_property
+    def rounded(self) -> dict[Threshold, float]:
+        """The thresholds that are printed with fewer digits than they have, though no rows vouch for that."""
+        return self.tree.cached(rounded_thresholds)
+
+    @cached_property
+    def conditions(self) -> Conditions:
+        signs = Counter(node.split.op for node in self.tree.nodes if isinstance(node.split, Threshold))
+        return Conditions(self.phrases("conditions"), self.names, signs["<="] >= signs["<"], self.rounded)
+
+    def phrases(self, *sections: str) -> catalogue.Words:
+        """The terms and these sections of the catalogue, as the style rewords them."""
+        return reworded(self.lang, self.style.captions, "terms", *sections)
+
     def name(self, name: str) -> str:
-        return printable(self.style.rename.get(name, name))
+        """A feature or the target. Classes and categories have their names from `names`."""
+        return self.names.column(name)
+
+    def feature_value(self, name: str, value: float | str | None) -> str:
+        """One of a feature's numbers, dates or categories."""
+        if value is None or isinstance(value, str):
+            return self.words["missing"] if value is None else self.names.category(name, value)
+        return numbers.feature_value(value, self.features[name].kind, self.features[name].notation)
 
     def caption(self, key: str, short: bool = False) -> str:
         return self.words.get(f"short {key}" if short else key) or self.words[key]
@@ -89,7 +108,7 @@ class Wording:
         if node.split:
             return self.name(node.split.feature)
         if node.label is None:
-            return self.measure(node.value or 0.0)
+            return UNKNOWN if node.value is None else self.measure(node.value)
         return self.words["tie"].format(self.classes[node.label]) if stats.is_tie(node) else self.classes[node.label]
 
     def facts(self, node: Node) -> list[Fact]:
@@ -104,7 +123,7 @@ class Wording:
 
     def measure(self, value: float) -> str:
         """A quantity in the target's own units."""
-        return numbers.measure(value, self.style.digits + 1)
+        return numbers.with_unit(numbers.measure(value, self.style.digits + 1), self._unit)
 
     def count(self, amount: float, total: float | None) -> str:
         text = numbers.amount(amount)
@@ -114,24 +133,17 @@ class Wording:
         """What a fold says of the nodes beneath it."""
         return self.words["one hidden" if hidden == 1 else "hidden"].format(hidden)
 
-    def branch(self, child: int) -> str:
-        """The condition on the edge into a node."""
-        if child not in self._branches:
-            parent = self.tree.nodes[self.parents[child]]
-            split = parent.split
-            assert split is not None
-            if isinstance(split, Categories):
-                split = replace(split, groups=tuple(tuple(map(self.name, group)) for group in split.groups))
-            feature, value = self.features[split.feature], self._row.get(split.feature)
-            texts = branch_texts(split, feature, self.lang, MOST_CATEGORIES, value)
-            self._branches.update(zip(parent.children, texts, strict=True))
-        return self._branches[child]
+    def branch(self, child: int, alone: bool = False) -> str:
+        """The condition on the edge into a node. One that is shown `alone` does not lean on its siblings."""
+        return self._branch(child).alone if alone or self.style.path_only else self._branch(child).text
 
     def step(self, child: int) -> str:
-        """The condition with its feature: "Outlook: Sunny", "age ≤ 30"."""
-        parent = self.tree.nodes[self.parents[child]]
-        joint = " " if isinstance(parent.split, Threshold) else ": "
-        return self.title(parent) + joint + self.branch(child)
+        """The condition with its feature: "Outlook = Sunny", "age ≤ 30"."""
+        return self._branch(child).step
+
+    def cut(self, name: str, threshold: float) -> str:
+        """The first branch of a test that is not in the tree, such as a candidate's: "≤ 3"."""
+        return self.conditions.branches(Threshold(name, threshold), self.features[name])[0].text
 
     def path(self, node: int) -> str:
         """The conditions from the root to a node; the middle of a very long path is counted instead."""
@@ -153,13 +165,47 @@ class Wording:
             return None
         model = printable(origin.model or origin.library)
         text = self.words["member"].format(model=model, index=member.index, count=member.count)
-        return text if member.for_class is None else self.words["for class"].format(text, self.name(member.for_class))
+        return (
+            text
+            if member.for_class is None
+            else self.words["for class"].format(text, self.names.label(member.for_class))
+        )
 
     def description(self) -> str:
         tree, words = self.tree, self.words
         target = words["description target"].format(self.name(tree.target)) if tree.target else ""
         first = words["first split" if tree.nodes[0].split else "only leaf"].format(self.title(tree.nodes[0]))
         return words["description"].format(target=target, nodes=len(tree.nodes), first=first)
+
+    def _notation(self, column: str, own: Notation) -> Notation:
+        units = self.style.unit
+        unit = units.get(column, units.get(self.style.rename.get(column, column)))
+        return own if unit is None else numbers.in_unit(own, unit and printable(unit))
+
+    def _branch(self, child: int) -> Branch:
+        if child not in self._branches:
+            parent = self.tree.nodes[self.parents[child]]
+            assert parent.split is not None
+            name = parent.split.feature
+            reaching = partial(self._reaching, parent.id, name)
+            found = self.conditions.branches(
+                parent.split, self.features[name], MOST_CATEGORIES, self._row.get(name), reaching
+            )
+            self._branches.update(zip(parent.children, found, strict=True))
+        return self._branches[child]
+
+    def _reaching(self, node: int, name: str) -> set[str]:
+        """The feature's categories that no split above the node turns away."""
+        left = set(self.features[name].categories)
+        while node > 0:
+            child, node = node, self.parents[node]
+            if isinstance(split := self.tree.nodes[node].split, Categories) and split.feature == name:
+                branch = self.tree.nodes[node].children.index(child)
+                if (split.missing if split.other is None else split.other) in (None, branch):
+                    left.difference_update(*(group for at, group in enumerate(split.groups) if at != branch))
+                else:
+                    left.intersection_update(split.groups[branch])
+        return left
 
     def _statistics(self, node: Node) -> Iterator[tuple[str, str]]:
         digits, root = self.style.digits, self.tree.nodes[0]
@@ -175,6 +221,8 @@ class Wording:
             yield "entropy", numbers.statistic(entropy, digits)
         if "gini" in self.shown and (gini := stats.gini(node.counts)) is not None:
             yield "gini", numbers.statistic(gini, digits)
+        if "gini_gain" in self.shown and (fall := stats.gini_gain(self.tree, node)) is not None:
+            yield "gini_gain", numbers.statistic(fall, digits)
         if node.split and (gain := stats.split_gain(self.tree, node)):
             yield "gain", numbers.statistic(gain.gain, digits)
             yield "gain_ratio", numbers.statistic(gain.ratio, digits)
@@ -190,4 +238,5 @@ class Wording:
         }
         for key, value in measures.items():
             if value is not None:
-                yield key, self.measure(value)
+                in_units = key in ("mean", "median", "sd")
+                yield key, self.measure(value) if in_units else numbers.measure(value, digits + 1)

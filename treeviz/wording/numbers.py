@@ -1,8 +1,13 @@
 """How numbers are printed. A value that is not zero never prints as zero."""
 
+import unicodedata
 from datetime import datetime, timedelta
 from decimal import Decimal
 from math import floor, log10
+
+from msgspec.structs import replace
+
+from treeviz.model.notation import PLAIN, Notation
 
 EPOCH = datetime(1970, 1, 1)
 # Outside this range, plain digits are harder to read than an exponent.
@@ -33,21 +38,17 @@ def measure(value: float, digits: int = 4) -> str:
     return exact(round(value, max(0, digits - 1 - floor(log10(abs(value))))))
 
 
-def percent(share: float) -> str:
-    """A share of a whole. Only none of it is 0%, and only all of it is 100%."""
-    whole = round(share * 100)
-    if whole == 0 and share > 0:
-        return "<1%"
-    return ">99%" if whole == 100 and share < 1 - 1e-9 else f"{whole}%"
+def percent(share: float, decimals: int = 0) -> str:
+    """A share of a whole. Only none of it is 0%, and only all of it is 100%: near those, it gains decimals."""
+    gap = min(share, 1 - share)
+    if share <= 0 or 1 - share < 1e-9:
+        return f"{abs(share):.0%}"
+    return f"{share:.{max(decimals, -floor(log10(float(f'{gap * 100:.1g}'))))}%}"
 
 
 def fine_percent(share: float | None) -> str:
     """As `percent`, to one decimal."""
-    if share is None:
-        return NOTHING
-    if share in (0, 1):
-        return f"{share:.0%}"
-    return "<0.1%" if share < 0.0005 else ">99.9%" if share >= 0.9995 else f"{share:.1%}"
+    return NOTHING if share is None else percent(share, 1)
 
 
 def rate(share: float) -> str:
@@ -67,9 +68,33 @@ def score(value: float | None, digits: int, in_units: bool = False) -> str:
     return (measure(value, digits + 1) if in_units else statistic(value, digits)).replace("-", "−")
 
 
-def feature_value(value: float, kind: str) -> str:
-    """A value or threshold of a feature of this kind, with all its digits."""
-    return date(value) if kind == "date" else exact(value)
+def feature_value(value: float, kind: str, notation: Notation = PLAIN) -> str:
+    """A value or threshold of a feature of this kind, with all its digits, written as its column is."""
+    if kind != "date":
+        return with_unit(exact(value), notation)
+    text = date(value)
+    if notation.moment == "time" and 0 <= value < 1:
+        return text.partition(" ")[2] or "00:00"
+    return text[:7] if notation.moment == "month" else text
+
+
+def with_unit(number: str, notation: Notation) -> str:
+    """Thousands are marked where the table did so, or in a quantity. 20240120 and "2019 AD" may be dates."""
+    if not notation.symbol and notation.thousands is None:
+        return number
+    digits = number.lstrip("-−")
+    whole, point, rest = digits.partition(".")
+    if whole.isdigit() and len(whole) > (3 if notation.prefix or notation.thousands else 4):
+        whole = f"{int(whole):,}"
+    return f"{number.removesuffix(digits)}{notation.prefix}{whole}{point}{rest}{notation.unit}"
+
+
+def in_unit(notation: Notation, unit: str) -> Notation:
+    """A currency's sign goes before the number. A word of an alphabet stands apart from it, and any other sign not."""
+    if unit and unicodedata.category(unit[-1]) == "Sc":
+        return replace(notation, prefix=unit, unit="")
+    apart = unit[:1].isalpha() and unicodedata.east_asian_width(unit[0]) != "W"
+    return replace(notation, prefix="", unit=f" {unit}" if apart else unit)
 
 
 def exact(value: float) -> str:

@@ -10,7 +10,8 @@ from treeviz.notes import warn
 from treeviz.options.declarations import warn_unused
 from treeviz.options.spelling import option
 from treeviz.options.style import Style
-from treeviz.wording.nodes import Wording, own_names
+from treeviz.wording.names import own_names
+from treeviz.wording.nodes import UNNAMED_TARGET, Wording
 
 
 def tailored(style: Style, trees: Sequence[Tree]) -> Style:
@@ -19,17 +20,30 @@ def tailored(style: Style, trees: Sequence[Tree]) -> Style:
         warn_unused(["orientation"], f"beside {option('width')} or {option('height')}")
     if style.rename:
         names = [name for tree in trees for name in own_names(tree) if name]
-        style = renaming(style, names, [name for tree in trees for own in tree.features for name in own.categories])
+        columns = [(own.name, own.categories) for tree in trees for own in tree.features]
+        columns += [(tree.target or "", _class_keys(tree)) for tree in trees]
+        scoped = {f"{column}:{name}" for column, own in columns for name in own}
+        style = renaming(style, names, [name for _, own in columns for name in own], scoped)
+    _check_units(style, trees)
     if chosen := style.explicit.get("colors"):
-        _check_colours(chosen, [str(label) for tree in trees for label in tree.classes], style.rename)
+        _check_colours(chosen, trees, style)
     if lacking := [key for key in style.explicit.get("stats", ()) if not _has(trees, style, key)]:
         warn(f"{option('stats')} names {listing(lacking)}, which no node of this tree has")
     return style
 
 
-def renaming(style: Style, names: Sequence[str], categories: Collection[str]) -> Style:
-    """The style with each OLD=NEW text cut where OLD is one of these names."""
-    known = {*names, *categories}
+def renaming(
+    style: Style, names: Sequence[str], categories: Collection[str], scoped: Collection[str] | None = None
+) -> Style:
+    """The style with each OLD=NEW text cut where OLD is one of these names.
+
+    `scoped` has every COL:OLD that there is. Without it, any of the names may have any of the categories.
+    """
+    if scoped is None:
+        typed = [f"{old}={new}" for old, new in style.rename.items()]
+        columns = [name for name in names if any(text.startswith(f"{name}:") for text in typed)]
+        scoped = [f"{column}:{name}" for column in columns for name in categories]
+    known = {*names, *categories, *scoped}
 
     def resolved(pairs: Mapping[str, str]) -> dict[str, str]:
         return dict(_recut(old, new, known) for old, new in pairs.items())
@@ -51,8 +65,24 @@ def _recut(old: str, new: str, known: Collection[str]) -> tuple[str, str]:
     return text[:cut] if text[:cut] in known else text[:cut].strip(), text[cut + 1 :].strip()
 
 
-def _check_colours(chosen: Collection[str], classes: Sequence[str], rename: Mapping[str, str]) -> None:
-    known = {name.casefold() for name in classes} | {rename.get(name, name).casefold() for name in classes}
+def _class_keys(tree: Tree) -> tuple[str, ...]:
+    """All that the tree's classes may be called by."""
+    member = tree.origin.member if tree.origin else None
+    return (*map(str, tree.classes), *tree.class_names, *([member.for_class] if member and member.for_class else []))
+
+
+def _check_units(style: Style, trees: Sequence[Tree]) -> None:
+    numeric = [own.name for tree in trees for own in tree.features if own.kind == "numeric"]
+    numeric += [tree.target or UNNAMED_TARGET for tree in trees if tree.task == "regression"]
+    known = {*numeric, *(style.rename.get(name) for name in numeric)}
+    if unknown := [name for name in style.explicit.get("unit", ()) if name not in known]:
+        others = f"those are {listing(dict.fromkeys(numeric))}" if numeric else "the tree has none"
+        warn(f"{option('unit')} names {listing(unknown)}, which is not a column of numbers; {others}")
+
+
+def _check_colours(chosen: Collection[str], trees: Sequence[Tree], style: Style) -> None:
+    classes = [name for tree in trees for name in tree.shown_classes()]
+    known = {name.casefold() for tree in trees for name in (*_class_keys(tree), *Wording(tree, style).classes)}
     if not classes:
         warn_unused(["colors"], "on a tree that predicts numbers, which has no classes")
     elif unknown := [name for name in chosen if name.casefold() not in known]:

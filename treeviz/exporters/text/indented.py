@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from treeviz.exporters.text.columns import aligned
-from treeviz.exporters.text.shown_nodes import MOST_CLASSES, ShownNode, class_counts, shown_nodes
+from treeviz.exporters.text.shown_nodes import MOST_CLASSES, ShownNode, class_counts, remarks, shown_nodes
 from treeviz.options.style import STATISTICS
-from treeviz.wording import catalogue
 from treeviz.wording.footnotes import with_footnotes
 from treeviz.wording.nodes import Wording
 
@@ -21,7 +20,7 @@ def indented(wording: Wording) -> str:
     has_counts = "counts" in wording.shown and any(node.counts for node in nodes)
     few = len(wording.classes) <= MOST_CLASSES
     columns = [
-        [catalogue.words(wording.lang, "text")["node"], *(str(node.id) for node in nodes)],
+        [wording.phrases("text")["node"], *(str(node.id) for node in nodes)],
         [_heading(wording), *_lines(wording, shown)],
     ]
     for key in STATISTICS:
@@ -52,6 +51,7 @@ def _lines(wording: Wording, shown: Sequence[ShownNode]) -> list[str]:
     rails: list[str] = []
     for node, depth, is_last, hidden in shown:
         title = wording.words["question"].format(wording.title(node)) if node.split else "→ " + wording.title(node)
+        title += "".join(f" [{remark}]" for remark in remarks(wording, node))
         if hidden:
             title += f" [{wording.folded(hidden)}]"
         if not depth:

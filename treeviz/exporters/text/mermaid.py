@@ -2,7 +2,7 @@
 
 import re
 
-from treeviz.exporters.text.shown_nodes import class_counts, shown_nodes
+from treeviz.exporters.text.shown_nodes import class_counts, remarks, shown_nodes
 from treeviz.notes import warn
 from treeviz.options.spelling import option
 from treeviz.wording.footnotes import text_footnotes
@@ -22,7 +22,7 @@ def mermaid(wording: Wording) -> str:
         texts.insert(
             sum(fact.key in ("samples", "weight") for fact in wording.facts(node)), class_counts(wording, node)
         )
-        texts.append(wording.folded(hidden) if hidden else "")
+        texts += [*remarks(wording, node), wording.folded(hidden) if hidden else ""]
         label = "<br/>".join([f"<b>{_escaped(wording.title(node))}</b>", *map(_escaped, filter(None, texts))])
         lines.append(f'    n{node.id}["{label}"]' if node.split else f'    n{node.id}(["{label}"])')
         if depth:

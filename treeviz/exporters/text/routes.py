@@ -30,7 +30,7 @@ def _line(wording: Wording, route: Route, line: Sequence[int], absent: set[str])
     words, nodes = _words(wording), wording.tree.nodes
     parts = [wording.title(nodes[0])]
     for parent, child in pairwise(line):
-        branch, split = wording.branch(child), nodes[parent].split
+        branch, split = wording.branch(child, alone=True), nodes[parent].split
         if parent in route.shared:
             share = numbers.percent(route.fractions[child] / route.fractions[parent])
             branch = words["shared out"].format(share=share, branch=branch)
@@ -47,7 +47,11 @@ def _answer(wording: Wording, found: Predictions, ends: Sequence[int]) -> list[s
     tree, words, digits = wording.tree, _words(wording), wording.style.digits
     for node in (tree.nodes[end] for end in ends if tree.nodes[end].split):
         return [words["colon"].format(words["no answer"], words["stopped"].format(wording.title(node)))]
+    if any(tree.nodes[end].label is None and tree.nodes[end].value is None for end in ends):
+        return [words["colon"].format(words["no answer"], wording.words["left out"])]
     place = words["leaf"].format(ends[0]) if len(ends) == 1 else words["leaf count"].format(len(ends))
+    if any(tree.nodes[end].truncated for end in ends):
+        place += words["comma"] + wording.words["left out"]
     if tree.task != "classification":
         caption = wording.words["score"] if tree.task == "score" else words["prediction"]
         value = wording.measure(found.values()[0])
@@ -65,4 +69,4 @@ def _answer(wording: Wording, found: Predictions, ends: Sequence[int]) -> list[s
 
 
 def _words(wording: Wording) -> catalogue.Words:
-    return catalogue.words(wording.lang, "terms", "text")
+    return wording.phrases("text")

@@ -5,18 +5,25 @@ from functools import cache
 from msgspec.structs import replace
 
 from treeviz.analysis.rules import Condition, Rule, rule_for, rules
-from treeviz.wording import catalogue, numbers
-from treeviz.wording.conditions import condition_text
+from treeviz.exporters.text.shown_nodes import remarks
+from treeviz.wording import numbers
 from treeviz.wording.footnotes import with_footnotes
 from treeviz.wording.nodes import Wording
+
+MOST_CASES = 8
 
 
 class RuleWriter:
     def __init__(self, wording: Wording) -> None:
-        self.wording, self.words = wording, catalogue.words(wording.lang, "terms", "text")
+        self.wording, self.words = wording, wording.phrases("text")
         self.condition = cache(self._condition)
 
     def rule(self, rule: Rule) -> str:
+        node = rule.node
+        if not rule.conditions and node.label is None and node.value is None and 0 < len(node.children) <= MOST_CASES:
+            # With nothing asked and nothing answered, the root's rule is its own test.
+            cases = (self.words["case"].format(condition=self.wording.step(at), child=at) for at in node.children)
+            return self.words["first test"].format(node=node.id, cases=self.words["semicolon"].join(cases))
         conditions = self.words["and"].join(map(self.condition, rule.conditions))
         form = self.words["rule" if conditions else "root rule"]
         text = form.format(node=rule.node.id, conditions=conditions, answer=self._answer(rule))
@@ -25,8 +32,8 @@ class RuleWriter:
 
     def _answer(self, rule: Rule) -> str:
         wording, node, tree = self.wording, rule.node, self.wording.tree
-        if node.label is None and node.value is None:
-            return wording.words["question"].format(wording.title(node))
+        if node.split and node.label is None and node.value is None:
+            return self.words["split on"].format(wording.title(node))
         if tree.target and tree.task != "score":
             name = wording.name(tree.target)
         else:
@@ -44,11 +51,11 @@ class RuleWriter:
                 figures.append(f"{self.words[key]} {numbers.fraction(part, whole)} = {numbers.percent(share)}")
         # Where the fractions are of weights, the rows are counted beside them.
         extra = ("sd", "samples", "weight") if node.weight is not None else ("sd",)
+        figures += remarks(self.wording, node)
         return figures + [f"{fact.caption} {fact.text}" for fact in self.wording.facts(node) if fact.key in extra]
 
     def _condition(self, condition: Condition) -> str:
-        wording = self.wording
-        return condition_text(condition, wording.features[condition.feature], wording.lang, wording.name)
+        return self.wording.conditions.clause(condition, self.wording.features[condition.feature])
 
 
 def rules_text(wording: Wording, node: int | None = None) -> str:

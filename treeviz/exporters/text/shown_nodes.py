@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from treeviz.model.tree import Node
-from treeviz.wording.nodes import Wording
+from treeviz.wording.nodes import Wording, printable
 
 # With more classes than this, a node names only its largest.
 MOST_CLASSES, LARGEST_CLASSES = 6, 3
@@ -30,6 +30,11 @@ def shown_nodes(wording: Wording) -> Iterator[ShownNode]:
             continue
         yield ShownNode(node, depth, is_last, 0)
         pending.extend((child, depth + 1, child == node.children[-1]) for child in reversed(node.children))
+
+
+def remarks(wording: Wording, node: Node) -> list[str]:
+    """What the source wrote on a node, and whether it went on below."""
+    return [*map(printable, node.notes), *([wording.words["left out"]] if node.truncated else [])]
 
 
 def class_counts(wording: Wording, node: Node) -> str:

@@ -14,8 +14,7 @@ from treeviz.reports.notation import SYMBOLS, Notation
 from treeviz.reports.prose import Prose
 from treeviz.wording import numbers
 from treeviz.wording.catalogue import score_term
-from treeviz.wording.conditions import branch_texts
-from treeviz.wording.nodes import MOST_CATEGORIES
+from treeviz.wording.nodes import MOST_CATEGORIES, Wording
 from treeviz.wording.numbers import NOTHING
 
 MOST_BRANCHES, MOST_CLASS_COLUMNS, MOST_RANKED, CUTS_A_ROW = 16, 8, 20, 11
@@ -24,11 +23,11 @@ NAME_CELLS, CLASS_CELLS = 30, 48
 
 
 class Candidates:
-    def __init__(self, audit: SplitAudit, prose: Prose, notation: Notation) -> None:
+    def __init__(self, audit: SplitAudit, wording: Wording, prose: Prose, notation: Notation) -> None:
         self.prose, self.notation, self.training = prose, notation, audit.training
-        self.features = audit.tree.features_by_name()
+        self.wording, self.features = wording, wording.features
         self.weighted = audit.scorer.data.weights is not None
-        self.classes = [prose.name(label) for label in audit.scorer.classes]
+        self.classes = [wording.names.label(label) for label in audit.scorer.classes]
         self.order = ordered_classes(audit.scorer.classes)
 
     def present(self, group: RowGroup, most: int) -> tuple[list[int], list[int]]:
@@ -95,7 +94,7 @@ class Candidates:
             yield Paragraph(prose.say("no average"))
 
     def _threshold(self, one: Candidate, value: float | None) -> str:
-        return NOTHING if value is None else numbers.feature_value(value, self.features[one.feature].kind)
+        return NOTHING if value is None else self.wording.feature_value(one.feature, value)
 
     def _branch_names(self, one: Candidate) -> list[str]:
         """The condition on each of a candidate's branches, as an edge would have it."""
@@ -104,9 +103,9 @@ class Candidates:
         if one.threshold is not None:
             split = Threshold(one.feature, one.threshold, one.missing, one.missing is not None)
         elif feature.kind == "categorical":
-            groups = tuple(tuple(map(self.prose.name, branch.categories)) for branch in one.branches)
+            groups = tuple(tuple(branch.categories) for branch in one.branches)
             split = Categories(one.feature, groups, one.missing, one.missing is not None)
-        return branch_texts(split, feature, self.prose.lang, MOST_CATEGORIES // 2)
+        return [branch.alone for branch in self.wording.conditions.branches(split, feature, MOST_CATEGORIES // 2)]
 
     def _short_names(self, shown: Sequence[int]) -> list[str]:
         crowded = sum(width(self.classes[at]) + 2 for at in shown) > CLASS_CELLS

@@ -14,7 +14,7 @@ from treeviz.reports.notation import Notation
 from treeviz.reports.prose import Prose
 from treeviz.wording import numbers
 from treeviz.wording.catalogue import language_for
-from treeviz.wording.nodes import printable, script
+from treeviz.wording.names import DisplayNames, printable, script
 from treeviz.wording.numbers import NOTHING
 
 MOST_COLUMNS, MOST_CLASSES, MOST_BANDS = 200, 30, 4
@@ -25,7 +25,11 @@ LINE, CELL, NAME, VALUES = 82, 22, 28, 44
 def description(overview: Overview, style: Style, name: str | None = None) -> Document:
     names = [*(column.name for column in overview.columns), *map(str, overview.classes)]
     letters = script(names)
-    prose = Prose(style.lang or language_for(letters), style, "description")
+    shown = DisplayNames(style.rename, overview.target if overview.classes else None, overview.classes)
+    prose = Prose(style.lang or language_for(letters), style, "description", names=shown)
+    if letters == "en":
+        cells = (str(cell) for own in overview.columns for cell in (*own.head, *(value for value, _ in own.values)))
+        letters = script([prose.text("title"), style.title or name or "", *style.rename.values(), *cells])
     size = prose.say(
         "size", rows=prose.rows(overview.rows), columns=len(overview.columns), target=prose.name(overview.target)
     )
@@ -72,7 +76,11 @@ def _bands(columns: Sequence[Summary], prose: Prose) -> Iterator[list[Summary]]:
 
 def _cells(column: Summary, prose: Prose) -> list[str]:
     texts = (
-        "?" if cell is None else prose.name(cell) if isinstance(cell, str) else _number(column, cell)
+        "?"
+        if cell is None
+        else prose.shown.category(column.name, cell)
+        if isinstance(cell, str)
+        else _number(column, cell)
         for cell in column.head
     )
     return [clipped(text, CELL) for text in (prose.name(column.name), *texts)]
@@ -108,7 +116,7 @@ def _values(column: Summary, prose: Prose) -> str:
         return prose.text("range", low=low, median=median, high=high)
     comma, texts = prose.text("list comma"), list[str]()
     for name, count in column.values:
-        texts.append(f"{clipped(prose.name(name), CELL)} ({count:,})")
+        texts.append(f"{clipped(prose.shown.category(column.name, name), CELL)} ({count:,})")
         if texts[1:] and width(comma.join(texts)) > VALUES:
             texts.pop()
             break
@@ -124,7 +132,7 @@ def _target(overview: Overview, root: RowGroup, prose: Prose) -> Iterator[Block]
         yield Paragraph(prose.say("unlabelled", rows=prose.rows(lacking)))
     if names:
         shown = order if len(order) <= MOST_CLASSES else sorted(order, key=lambda at: -root.counts[at])[:MOST_CLASSES]
-        held = [(clipped(prose.name(names[at]), VALUES), root.counts[at]) for at in shown]
+        held = [(clipped(prose.shown.label(names[at]), VALUES), root.counts[at]) for at in shown]
         if rest := len(order) - len(shown):
             held.append((prose.text("unlisted classes", count=rest), root.weight - sum(count for _, count in held)))
         rows = [[name, f"{round(count):,}", numbers.percent(count / root.weight)] for name, count in held]

@@ -44,9 +44,9 @@ class Explainer:
         self.audit, self.tree, self.training, self.style = audit, audit.counted, audit.training, style
         self.styled = StyledTree(self.tree, replace(style, title=None, font_size=style.font_size or CHART_SIZE))
         self.wording = self.styled.wording
-        self.prose = prose = Prose(self.wording.lang, style, "opening", "working", "verdicts")
+        self.prose = prose = Prose(self.wording.lang, style, "opening", "working", "verdicts", names=self.wording.names)
         self.notation = Notation(prose, self.training.criterion, (one.name for one in audit.examples.features))
-        self.candidates = Candidates(audit, prose, self.notation)
+        self.candidates = Candidates(audit, self.wording, prose, self.notation)
         self.verdicts = Verdicts(audit, self.wording, prose, self.notation)
 
     def document(self, steps: Sequence[Step], extent: Extent) -> Document:

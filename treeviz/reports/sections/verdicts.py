@@ -161,7 +161,7 @@ class Verdicts:
             counts = zip(self.tree.classes, node.counts, strict=True)
             tied = [str(label) for label, own in counts if most - own < stats.EPSILON]
             key = "majority" if not stats.is_tie(node) else "tie c45" if training.algorithm == "c45" else "tie"
-            yield prose.say(key, names=prose.names(tied), name=self.wording.classes[node.label])
+            yield prose.say(key, names=prose.names(tied, classes=True), name=self.wording.classes[node.label])
 
     def _trial(self, step: Step, outcome: str) -> list[Inline]:
         assert step.trial is not None

@@ -1,0 +1,140 @@
+"""The number and operator that a threshold is printed with."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import ROUND_FLOOR, Decimal
+from math import floor, log10, ulp
+from typing import NamedTuple
+
+from treeviz.model.splits import Threshold
+from treeviz.model.tree import Tree
+
+# Two 32-bit floats and their midpoint lie this close, relatively, to the decimal that was meant.
+FLOAT32_NOISE = 2.0**-23
+# The significant digits that a 32-bit float can tell apart.
+FLOAT32_DIGITS = 7
+# Beyond this, whole numbers are not all 64-bit floats.
+LARGEST_WHOLE = 2.0**53
+# An imported threshold of more than LONG digits was never typed by anyone, and is cut to ROUNDED.
+LONG, ROUNDED = 12, 6
+
+
+class Bound(NamedTuple):
+    """A threshold as it is printed."""
+
+    number: float
+    # Whether the number itself takes the first branch: `≤` and `>`, rather than `<` and `≥`.
+    inclusive: bool
+
+    def admits(self, value: float) -> bool:
+        return value <= self.number if self.inclusive else value < self.number
+
+
+def printed_bound(split: Threshold, value: float | None = None, usual: bool | None = None) -> Bound:
+    """The shortest honest form of a threshold. A row's `value`, if given, is on the side that the model puts it.
+
+    The operator follows the printed number: scikit-learn sends 0.15 right of its threshold 0.1500000022,
+    so that test prints as `< 0.15`. Of two forms that are as short, the one whose `inclusive` is `usual` is taken.
+    """
+    bound = next(_forms(split))
+    if usual not in (None, bound.inclusive) and split.precision == "float32" and abs(bound.number) < LARGEST_WHOLE:
+        other = Bound(_neighbour(bound), not bound.inclusive)
+        if _digits(other.number) <= _digits(bound.number) and abs(other.number) < 10**FLOAT32_DIGITS:
+            bound = other if _parts_decimals(split, other) else bound
+    if value is None:
+        return bound
+    forms = (bound, _at(split, split.threshold), _at(split, value))
+    return next((form for form in forms if form.admits(value) == split.takes_first(value)), bound)
+
+
+def last_whole(split: Threshold) -> int | None:
+    """The largest whole number that takes the first branch; None where floats are too coarse to have one."""
+    if not abs(split.threshold) < LARGEST_WHOLE / 2:
+        return None
+    reach = 2 + floor(2 * FLOAT32_NOISE * abs(split.threshold))
+    low, high = floor(split.threshold) - reach, floor(split.threshold) + reach
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if split.takes_first(middle) else (low, middle)
+    return low
+
+
+def rounded_thresholds(tree: Tree) -> dict[Threshold, float]:
+    """Short numbers for an import's very long thresholds, where no rows were given to find one by.
+
+    Each keeps its whole digits, and its place among the other thresholds of its feature.
+    """
+    if tree.origin is None:
+        return {}
+    numeric = {feature.name for feature in tree.features if feature.kind == "numeric" and not feature.notation.whole}
+    splits: defaultdict[str, list[Threshold]] = defaultdict(list)
+    for node in tree.nodes:
+        if isinstance(split := node.split, Threshold) and split.feature in numeric and split.precision == "float64":
+            splits[split.feature].append(split)
+    rounded = {}
+    for own in splits.values():
+        numbers = sorted({split.threshold for split in own})
+        before = dict(zip(numbers[1:], numbers, strict=False))
+        for split in own:
+            number = split.threshold if split.shown is None else split.shown
+            if _digits(number) > LONG and abs(number) < LARGEST_WHOLE / 2:
+                shorter = (_floored(number, digits) for digits in range(ROUNDED, LONG))
+                least = before.get(split.threshold, -LARGEST_WHOLE)
+                fitting = (short for short in shorter if short > least and _parts_wholes(split, _at(split, short)))
+                if (short := next(fitting, None)) is not None:
+                    rounded[split] = short
+    return rounded
+
+
+def _forms(split: Threshold) -> Iterator[Bound]:
+    """The true forms, shortest first."""
+    number = split.threshold
+    if split.shown is not None and _parts_wholes(split, bound := _at(split, split.shown)):
+        yield bound
+    if split.precision == "float32" and 0 < abs(number) < 2.0**127:
+        for digits in range(1, 10):
+            bound = _at(split, float(f"{number:.{digits}g}"))
+            near = abs(bound.number - number) <= FLOAT32_NOISE * abs(number)
+            if near and _parts_wholes(split, bound) and _parts_decimals(split, bound):
+                yield bound
+        if (whole := last_whole(split)) is not None and not _parts_wholes(split, _at(split, number)):
+            # The branches part halfway between two 32-bit floats, and at this size that is a whole number.
+            yield Bound(whole, True) if not split.takes_first(whole + ulp(whole)) else Bound(whole + 1, False)
+    yield _at(split, number)
+
+
+def _at(split: Threshold, number: float) -> Bound:
+    return Bound(number, split.takes_first(number))
+
+
+def _parts_wholes(split: Threshold, bound: Bound) -> bool:
+    """Whether the bound puts every whole number on the side that the model does."""
+    if not abs(bound.number) < LARGEST_WHOLE / 2:
+        return True
+    last = floor(bound.number) if bound.admits(floor(bound.number)) else floor(bound.number) - 1
+    return split.takes_first(last) and not split.takes_first(last + 1)
+
+
+def _parts_decimals(split: Threshold, bound: Bound) -> bool:
+    """The same, of every decimal that is no longer than the bound or than a 32-bit float can hold."""
+    beside = _neighbour(bound)
+    return split.takes_first(bound.number) == bound.inclusive != split.takes_first(beside)
+
+
+def _neighbour(bound: Bound) -> float:
+    """The nearest such decimal, or whole number, on the other side of the bound."""
+    if not bound.number:
+        return ulp(0.0) if bound.inclusive else -ulp(0.0)
+    number = Decimal(repr(float(bound.number)))
+    step = Decimal(1).scaleb(min(0, floor(log10(abs(bound.number))) + 1 - FLOAT32_DIGITS))
+    below = (number / step).to_integral_value(ROUND_FLOOR) * step
+    return float(below + step if bound.inclusive else below - step if below == number else below)
+
+
+def _digits(number: float) -> int:
+    return len(Decimal(repr(float(number))).normalize().as_tuple().digits)
+
+
+def _floored(number: float, digits: int) -> float:
+    exact = Decimal(repr(number))
+    return float(exact.quantize(Decimal(1).scaleb(min(0, exact.adjusted() + 1 - digits)), ROUND_FLOOR))
