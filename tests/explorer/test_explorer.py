@@ -57,7 +57,7 @@ def test_a_click_tells_of_the_node(explore, tennis, data):
     ]
     card(page, 2).click()
     assert page.inner_text(".rule").startswith("Node 2: IF Outlook = Sunny\nAND Humidity = High\nTHEN PlayTennis = No")
-    assert page.locator(".path li").all_inner_texts() == ["Root", "Outlook: Sunny", "Humidity: High"]
+    assert page.locator(".path li").all_inner_texts() == ["Root", "Outlook = Sunny", "Humidity = High"]
     assert page.locator(".on-path").count() == 2
     page.locator(".path button").first.click()
     assert picked(page) == 0

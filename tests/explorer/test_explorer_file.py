@@ -67,7 +67,7 @@ def test_no_rows_go_into_the_file():
 def test_a_few_rows_do_not_give_their_values_away():
     table = {"x": [1, 2, 3, 4], "salary": [51234, 70000, 61234, 90000], "y": ["a", "a", "b", "b"]}
     rows = unpacked(treeviz.fit(table, algorithm="id3"), data=table)["nodes"]["0"]["candidates"]["rows"]
-    assert [row[0].split() for row in rows] == [["x", "≤", "2.5"], ["salary"]]
+    assert [row[0].split() for row in rows] == [["x", "≤", "2"], ["salary"]]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_the_same_tree_gives_the_same_bytes(data):
 def test_a_losing_threshold_keeps_the_digits_that_part_the_rows():
     table = {"x": list(range(12)), "stamp": [10**13 + 2 * (row > 4) for row in range(12)], "y": ["a"] * 6 + ["b"] * 6}
     rows = unpacked(treeviz.fit(table, algorithm="cart"), data=table)["nodes"]["0"]["candidates"]["rows"]
-    assert [row[0].split() for row in rows] == [["x", "≤", "5.5"], ["stamp", "≤", "10000000000001"]]
+    assert [row[0].split() for row in rows] == [["x", "≤", "5"], ["stamp", "≤", "10000000000001"]]
 
 
 def test_names_in_the_title_and_the_legend_stay_text():

@@ -67,3 +67,15 @@ class TestBoth:
 @pytest.mark.parametrize(("form", "comment"), [("python", "# The result is None"), ("sql", "-- The result is NULL")])
 def test_a_comment_says_when_there_is_no_answer(tennis, form, comment):
     assert comment in treeviz.show(tennis, form)
+
+
+def test_sql_on_iso_timestamps():
+    moments = [f"2024-01-01T{hour}:00:00" for hour in ("08", "09", "15", "16")]
+    tree = treeviz.fit({"t": moments, "y": list("aabb")}, algorithm="cart")
+    assert by_sql(tree, [{"t": moment} for moment in moments]) == list("aabb")
+
+
+def test_python_reads_its_own_training_cells():
+    cells = ["10%", "20%", "80%", "90%"]
+    tree = treeviz.fit({"x": cells, "y": list("aabb")}, algorithm="cart")
+    assert by_python(tree, [{"x": cell} for cell in cells]) == list("aabb")

@@ -70,7 +70,7 @@ def test_an_arabic_name_does_not_turn_the_condition_around():
     sign = next(glyph for glyph in drawn if glyph.get_text() == "≤")
     line = [glyph for glyph in drawn if abs(glyph.matrix[5] - sign.matrix[5]) < 1]
     assert max(glyph.x0 for glyph in line if glyph.get_text() in "العمر") < sign.x0
-    assert "".join(glyph.get_text() for glyph in line if glyph.x0 > sign.x0).strip() == "30.5"
+    assert "".join(glyph.get_text() for glyph in line if glyph.x0 > sign.x0).strip() == "30"
 
 
 @pytest.mark.parametrize("engine", ["native", "graphviz"])

@@ -67,7 +67,7 @@ def test_many_classes_are_not_listed_in_full():
 
 def test_regression(steps):
     assert str(steps).splitlines()[1].split() == ["0", "x?", "4", "8.25", "7.62", "45.56"]
-    assert treeviz.show(steps, "rules", node=2) == "Node 2: IF x > 2.5 THEN y = 15  (support 2/4 = 50%, std. dev. 5)"
+    assert treeviz.show(steps, "rules", node=2) == "Node 2: IF x ≥ 3 THEN y = 15  (support 2/4 = 50%, std. dev. 5)"
     assert treeviz.show(steps, "dict") == "{'x': {'<= 2.5': 1.5, '> 2.5': 15.0}}"
 
 

@@ -66,7 +66,7 @@ def test_thresholds_in_one_gap_are_mentioned_but_do_not_part_trees():
     table = {"x": [1, 2, 3, 4, 11, 12, 13, 14], "y": list("aaaabbbb")}
     found = treeviz.compare(treeviz.fit(table), treeviz.fit(table, algorithm="id3"))
     assert found.partings == []
-    assert "such as x ≤ 4 and x ≤ 7.5" in prose(found)
+    assert "such as x ≤ 4 and x ≤ 7," in prose(found)
     other = treeviz.fit(table | {"y": list("aabbbbbb")}, algorithm="id3")
     assert treeviz.compare(treeviz.fit(table), other).partings == [(0, 0)]
 

@@ -201,7 +201,7 @@ def test_what_is_left_out_is_counted():
 def test_the_foot_of_a_long_chain():
     table = {"x": list(range(1201)), "y": ["even", "odd"] * 600 + ["even"]}
     text = section(treeviz.explain(chain(1200), table, 2398), 2398)
-    assert "x > 1198.5. This node holds 2 rows" in text
+    assert "x ≥ 1199. This node holds 2 rows" in text
     assert " steps …" in text
 
 

@@ -7,6 +7,8 @@ import subprocess
 from html import escape
 from pathlib import Path
 
+import uharfbuzz as hb
+
 from treeviz.errors import OutputError
 from treeviz.exporters import dot
 from treeviz.exporters.fontfiles import font_folder
@@ -18,7 +20,6 @@ from treeviz.options.spelling import option
 from treeviz.options.values import MAX_SIDE
 
 TIME_LIMIT = 60.0
-PANGO_LANGUAGES = {"zh": "zh-cn"}
 # Cairo stamps a PDF with the time. Spaces in its place keep the file's offsets and make the bytes repeat.
 CREATED = re.compile(rb"/CreationDate \([^)]*\)")
 
@@ -36,12 +37,14 @@ def render(styled: StyledTree, view: View, kind: str) -> bytes:
         settings = folder / "fonts.conf"
         place = escape(str(folder))
         settings.write_text(f"<fontconfig><dir>{place}</dir><cachedir>{place}/cache</cachedir></fontconfig>", "utf-8")
-        script = styled.fonts.script
-        environment = {"FONTCONFIG_FILE": str(settings), "PANGO_LANGUAGE": PANGO_LANGUAGES.get(script, script)}
+        if styled.fonts.script in ("zh", "ko"):
+            for file in folder.glob("*.otf"):
+                _fix_forms(file, styled.fonts.language)
+        environment = {"FONTCONFIG_FILE": str(settings)}
         source = dot.to_graphviz(dot.Writer(styled, ",".join(families)).graph(view)).source.encode()
         drawn = _run([program, "-Tsvg"], source, environment, folder)
         if kind == "svg":
-            return _with_fonts(drawn.decode(), *font_faces(styled.fonts, texts)).encode()
+            return _with_fonts(drawn.decode(), styled.fonts.language, *font_faces(styled.fonts, texts)).encode()
         # dot shrinks a large PNG and writes a PDF that viewers refuse, both without failing.
         found = re.search(rb'<svg width="(\d+)pt" height="(\d+)pt"', drawn)
         width, height = map(float, found.groups()) if found else (1.0, 1.0)
@@ -52,6 +55,21 @@ def render(styled: StyledTree, view: View, kind: str) -> bytes:
         if max(width, height) > MAX_SIDE:
             raise _too_much("Graphviz's page is too large for PDF viewers")
         return CREATED.sub(lambda date: b" " * len(date[0]), _run([program, "-Tpdf"], source, environment, folder))
+
+
+def _fix_forms(file: Path, language: str) -> None:
+    """Make a language's forms of Han characters the font's own. Graphviz cannot be told the language of its text."""
+    from fontTools.ttLib import TTFont
+
+    shaper, font = hb.Font(hb.Face(file.read_bytes())), TTFont(file, recalcTimestamp=False)
+    for table in font["cmap"].tables:
+        for code in [code for code in table.cmap if code >= 0x2E80]:
+            buffer = hb.Buffer()
+            buffer.add_codepoints([code])
+            buffer.script, buffer.direction, buffer.language = "Hani", "ltr", language
+            hb.shape(shaper, buffer)
+            table.cmap[code] = font.getGlyphName(buffer.glyph_infos[0].codepoint)
+    font.save(file)
 
 
 def _run(command: list[str], source: bytes, environment: dict[str, str], folder: Path) -> bytes:
@@ -72,6 +90,8 @@ def _too_much(problem: str) -> OutputError:
     return OutputError(f"{problem}; use {option('max_depth', ...)} or the native engine")
 
 
-def _with_fonts(image: str, css: str, families: str) -> str:
+def _with_fonts(image: str, language: str, css: str, families: str) -> str:
     image = re.sub(r'(<text [^>]*?font-family=")[^"]*', lambda found: found[1] + families, image)
-    return re.sub(r"<svg [^>]*>", lambda found: f"{found[0]}\n<style>{css}</style>", image, count=1)
+    return re.sub(
+        r"<svg [^>]*>", lambda found: f'{found[0][:-1]} xml:lang="{language}">\n<style>{css}</style>', image, count=1
+    )

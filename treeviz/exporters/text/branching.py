@@ -68,6 +68,8 @@ class Language(ABC):
             remarks.append("has no branch for it, where treeviz would share the row among the branches.")
         if any(split.precision == "float32" for split in self._bounds):
             remarks.append("The model rounds values to 32 bits; each threshold here gives the same result in 64.")
+        if any(node.truncated for node in self.tree.nodes):
+            remarks.append(f"Where the source left a subtree out, the result is its root's answer, or else {nothing}.")
         return remarks
 
     def is_truth(self, feature: str) -> bool:
@@ -89,7 +91,7 @@ class Language(ABC):
 
     def _block(self, node: Node, level: int, flat: bool) -> list[Statement | tuple[int, int]]:
         if node.split is None:
-            answer = node.value if node.label is None else self.tree.classes[node.label]
+            answer = node.value if node.label is None else self.tree.labels()[node.label]
             return [Statement("answer", level, answer=answer)]
         conditions, unrouted = self._conditions(node.split)
         branches = [(child, text) for child, text in zip(node.children, conditions, strict=True) if text]
@@ -144,8 +146,8 @@ def _elsewhere(split: Categories, branch: int | None) -> list[str]:
     return [name for index, group in enumerate(split.groups) if index != branch for name in group]
 
 
-def last_moment(days: float) -> str:
-    """The last microsecond that is within a date's threshold, as ISO text."""
+def last_moment(days: float, later: int = 0) -> str:
+    """The last microsecond that is within a date's threshold, or one that many `later`, as ISO text."""
     day, tick = timedelta(days=1), timedelta(microseconds=1)
     since = min(max(days, -719_162), 2_932_896) * day  # the years 1 to 9999
-    return (EPOCH + (since - tick if since / day > days >= -719_161 else since)).isoformat(" ")
+    return (EPOCH + (since - tick if since / day > days >= -719_161 else since) + later * tick).isoformat(" ")

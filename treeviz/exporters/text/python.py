@@ -7,9 +7,15 @@ from treeviz.exporters.text.branching import Language, last_moment
 from treeviz.model.tree import Tree
 
 _HELPERS = {
-    "number": '''def _number(value):
-    """NaN for a missing value."""
-    return float("nan" if str(value).strip() in ("None", "", "?", "NA", "N/A", "<NA>", "null") else value)''',
+    "number": '''def _number(value, unit="", decimal=".", missing=()):
+    """NaN for a missing value. Text may have the column's own unit, and marks between its thousands."""
+    text = str(value).strip()
+    if {text, text.removesuffix(".0")} & {"None", "", "?", "NA", "N/A", "<NA>", "null", *missing}:
+        return float("nan")
+    if isinstance(value, str):
+        value = "".join(text.replace(unit, "").replace("." if decimal == "," else ",", "").split())
+        value = value.replace(decimal, ".")
+    return float(value)''',
     "text": '''def _text(value):
     """None for a missing value. The numbers 1 and 1.0 are both the category "1"."""
     if isinstance(value, str):
@@ -20,13 +26,14 @@ _HELPERS = {
     "truth": """def _truth(value):
     text = _text(value)
     return text and {"1": "true", "0": "false"}.get(text, text.lower())""",
-    "days": '''def _days(value):
+    "days": '''def _days(value, before="", after=""):
     """Days since 1970 of a date or of ISO text, in UTC if it has a zone; NaN for a missing value."""
     from datetime import datetime, timedelta, timezone
 
     if str(value) in ("None", "", "nan", "<NA>", "NaT"):
         return float("nan")
-    moment = datetime.fromisoformat(str(value))
+    text = before + str(value).zfill(5) if before else str(value)
+    moment = datetime.fromisoformat(text + after if len(text) == 7 else text)
     return (moment - datetime(1970, 1, 1, tzinfo=moment.tzinfo and timezone.utc)) / timedelta(days=1)''',
 }
 INDENT = "    "
@@ -62,6 +69,18 @@ class Python(Language):
             return f"x[{feature!r}] is {'not ' if negated else ''}None"
         return f"{'not ' if negated else ''}isnan(x[{feature!r}])"
 
+    def reading(self, feature: str) -> str:
+        """The call that reads a feature's cell as its training table was read."""
+        notation, helper = self.features[feature].notation, self.helper(feature)
+        given: dict[str, object] = {}
+        if helper == "number":
+            comma = notation.decimal == "," or notation.thousands == "."
+            given = {"unit": notation.symbol, "decimal": "," if comma else "", "missing": notation.missing}
+        elif notation.moment:
+            given = {"before": "1970-01-01 "} if notation.moment == "time" else {"after": "-01"}
+        keywords = "".join(f", {name}={value!r}" for name, value in given.items() if value)
+        return f"_{helper}(row.get({feature!r}){keywords})"
+
     def helper(self, feature: str) -> str:
         kind = self.features[feature].kind
         return "truth" if self.is_truth(feature) else {"numeric": "number", "categorical": "text", "date": "days"}[kind]
@@ -71,10 +90,13 @@ def python_function(tree: Tree, root: int = 0) -> str:
     """The source of `predict(row)`, where `row` maps column names to values."""
     python = Python(tree, root)
     helpers = {split.feature: python.helper(split.feature) for split in python.splits}
-    body = ['"""`row` maps column names to values, with categories spelled as they are here."""']
+    body = [
+        '"""`row` maps column names to values: categories spelled as they are here, dates as dates or ISO text,',
+        'and numbers as numbers or as text with the unit and decimal mark named here. Other text is a ValueError."""',
+    ]
     body += [f"# {remark}" for remark in python.remarks("None")]
     if helpers:
-        body += ["x = {", *(f"{INDENT}{name!r}: _{kind}(row.get({name!r}))," for name, kind in helpers.items()), "}"]
+        body += ["x = {", *(f"{INDENT}{name!r}: {python.reading(name)}," for name in helpers), "}"]
     needs_isnan = False
     for statement in python.statements():
         if statement.kind == "when":

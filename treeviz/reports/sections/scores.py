@@ -3,14 +3,14 @@
 from treeviz.analysis.scores import Scores
 from treeviz.exporters.text.columns import aligned
 from treeviz.wording import catalogue, numbers
-from treeviz.wording.names import DisplayNames
+from treeviz.wording.names import printable
 
 # A wider matrix is listed as the pairs of classes that were confused.
 MOST_COLUMNS = 30
 UNDEFINED = "-"
 
 
-def scores_text(scores: Scores, lang: str = "en", shown: DisplayNames | None = None) -> str:
+def scores_text(scores: Scores, lang: str = "en") -> str:
     words = catalogue.words(lang, "terms", "figure", "text")
     summary = [[words["rows"], str(scores.rows), ""]]
     if scores.unanswered:
@@ -23,7 +23,7 @@ def scores_text(scores: Scores, lang: str = "en", shown: DisplayNames | None = N
         return "\n".join(aligned([*summary, ["R²", _share(scores.r2), ""]]))
     summary.append([words["accuracy"], _share(scores.accuracy), f"{scores.correct}/{scores.rows}"])
     summary.append([words["error rate"], _share(scores.error_rate), f"{scores.rows - scores.correct}/{scores.rows}"])
-    names = list(map((shown or DisplayNames({})).label, scores.classes))
+    names = [printable(str(label)) for label in scores.classes]
     classes = [[words["class"], words["precision"], words["recall"], "F1", words["rows"]]]
     for name, own in zip(names, scores.by_class.values(), strict=True):
         classes.append([name, _share(own.precision), _share(own.recall), _share(own.f1), str(own.rows)])
