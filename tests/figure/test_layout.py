@@ -193,7 +193,7 @@ def test_a_small_tree_grows_to_fill_a_page(tennis):
 def test_a_part_picked_by_hand(tennis):
     (page,) = pages_of(tennis, root=5)
     assert [card.node for card in cards(page)] == [5, 6, 7]
-    assert any("Outlook: Rain" in text.text for text in page.texts())
+    assert any("Outlook = Rain" in text.text for text in page.texts())
     (page,) = pages_of(tennis, paged=True, max_depth=1)
     assert [(card.node, card.role) for card in cards(page)] == [(0, "split"), (1, "fold"), (4, "leaf"), (5, "fold")]
 
@@ -243,4 +243,4 @@ def test_15_nodes_with_long_lists_of_categories_fit_a_journal_column():
     (page,) = pages_of(tree, paged=True, width="85mm", height="130mm")
     assert_clean(page)
     assert len(cards(page)) == 15
-    assert {"n", "entropy", "gain", "ratio"} <= {text.text for text in page.texts()}
+    assert {"n", "H", "gain", "ratio"} <= {text.text for text in page.texts()}

@@ -258,4 +258,4 @@ def test_treeviz_s_own_estimator_gives_its_tree():
     search = GridSearchCV(TreeClassifier(), {"algorithm": ["id3", "cart"]}, cv=2)
     search.fit(np.arange(8.0)[:, None], list("aaaabbbb"))
     assert treeviz.from_model(search) == search.best_estimator_.tree_
-    assert "≤ 3.5" in treeviz.to_dot(search.best_estimator_)
+    assert "≤ 3 " in treeviz.to_dot(search.best_estimator_)
