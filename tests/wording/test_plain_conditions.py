@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import treeviz
 from treeviz.errors import OptionError
 from treeviz.model.notation import Notation
+from treeviz.model.origin import Origin
 from treeviz.model.splits import Categories, Threshold, to_float32
 from treeviz.model.tree import Feature, Node, Tree
 from treeviz.options.style import make_style
@@ -87,3 +88,11 @@ def test_a_split_without_an_answer_has_a_rule():
     tree = treeviz.from_model({"sky": {"sun": "go", "rain": "stay"}})
     wanted = "Node 0: IF sky = sun THEN go to node 1; IF sky = rain THEN go to node 2"
     assert treeviz.show(tree, "rules", node=0) == wanted
+
+
+@pytest.mark.parametrize("shown", [None, 0.123457])
+def test_a_long_imported_threshold_is_rounded_down_with_a_footnote(shown):
+    nodes = (Node(0, Threshold("x", 0.12345678901234567, shown=shown), (1, 2)), Node(1, value=1.0), Node(2, value=2.0))
+    tree = Tree(task="score", features=(Feature("x", "numeric"),), origin=Origin("lightgbm"), nodes=nodes)
+    text = treeviz.show(treeviz.Tree(tree), "rules")
+    assert "IF x ≤ 0.123456 THEN" in text and "rounded down" in text

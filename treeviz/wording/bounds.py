@@ -71,14 +71,18 @@ def rounded_thresholds(tree: Tree) -> dict[Threshold, float]:
     for node in tree.nodes:
         if isinstance(split := node.split, Threshold) and split.feature in numeric and split.precision == "float64":
             splits[split.feature].append(split)
-    rounded = {}
+    rounded, is_lightgbm = {}, tree.origin.library.lower() == "lightgbm"
     for own in splits.values():
         numbers = sorted({split.threshold for split in own})
         before = dict(zip(numbers[1:], numbers, strict=False))
         for split in own:
-            number = split.threshold if split.shown is None else split.shown
+            number, fewest = split.threshold if split.shown is None else split.shown, ROUNDED
+            gap = number - split.threshold
+            if is_lightgbm and abs(gap) > FLOAT32_NOISE * abs(number) and (gap > 0 or _digits(number) >= ROUNDED):
+                # Its importer chose the digits by the column's range, and rounded to the nearest.
+                number, fewest = split.threshold, max(ROUNDED, _digits(number))
             if _digits(number) > LONG and abs(number) < LARGEST_WHOLE / 2:
-                shorter = (_floored(number, digits) for digits in range(ROUNDED, LONG))
+                shorter = (_floored(number, digits) for digits in range(fewest, LONG))
                 least = before.get(split.threshold, -LARGEST_WHOLE)
                 fitting = (short for short in shorter if short > least and _parts_wholes(split, _at(split, short)))
                 if (short := next(fitting, None)) is not None:
