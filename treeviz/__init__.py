@@ -14,6 +14,7 @@ _HOMES = {
     "api.drawing": ["plot", "render", "show", "to_dot", "to_graphviz", "to_pydot"],
     "api.learning": ["FittedTree", "cross_validate", "fit", "pruning_curve"],
     "api.loading": ["from_model", "load", "recount"],
+    "api.nodes": ["from_nodes"],
     "api.reporting": ["chart", "compare", "describe", "explain", "score"],
     "api.tree": ["Node", "Tree"],
     "reports.chart": ["Chart"],
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from treeviz.api.loading import from_model as from_model
     from treeviz.api.loading import load as load
     from treeviz.api.loading import recount as recount
+    from treeviz.api.nodes import from_nodes as from_nodes
     from treeviz.api.reporting import chart as chart
     from treeviz.api.reporting import compare as compare
     from treeviz.api.reporting import describe as describe

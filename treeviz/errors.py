@@ -15,6 +15,10 @@ class ModelError(TreevizError, ValueError):
     """A model is damaged, too new, or of a kind that treeviz does not read."""
 
 
+class NotAModel(ModelError):
+    """A file or object is no model at all, such as a table, a figure or a program's settings."""
+
+
 class OptionError(TreevizError, ValueError):
     """An option has a value that cannot be used."""
 

@@ -166,10 +166,8 @@ def test_a_test_in_the_node_with_yes_and_no():
         ("digraph { a -> {b c} [label=x] }", "two branches for 'x'"),
         ("digraph { a -> b [label=x]\n a -> [ }", "not valid DOT, at line 2"),
         ("digraph { a } digraph { b }", "2 graphs"),
-        ("digraph { a [label=<<table><tr><td>x</td></tr></table>>] }", "finished figure"),
         pytest.param("digraph " + "{" * 40 + "}" * 40, "nest deeper than the limit", id="braces"),
         pytest.param("digraph {" + "a->b;" * 20_001 + "}", "up to 20,000 nodes", id="edges"),
-        pytest.param(export_graphviz(MODEL, max_depth=1), "cut the tree off at max_depth", id="cropped"),
         pytest.param((WEKA / "lmt.dot").read_text(), "Weka's LMT is not supported", id="lmt"),
     ],
 )

@@ -1,5 +1,6 @@
 """A DOT file's nodes and edges, parsed by pydot and laid out as a tree."""
 
+import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -17,6 +18,7 @@ SLOW_EDGES = 2_000
 QUOTED = r'"(?:[^"\\]++|\\.)*+"?'
 NOT_SYNTAX = re.compile(rf"{QUOTED}|=\s*+<(?:[^<>]++|<[^<>]*+>)*+>|//[^\n]*+|#[^\n]*+|/\*.*?(?:\*/|\Z)", re.DOTALL)
 NAME = re.compile(rf"{QUOTED}|<.*>|[^:]*", re.DOTALL)
+ESCAPES = {"n": "\n", "l": "\n", "r": "\n", "\n": ""}
 # pyparsing keeps state in its grammar.
 PARSING = Lock()
 
@@ -34,6 +36,8 @@ class DotGraph(NamedTuple):
     name: str
     # The root is first. A node with two edges into it has two places.
     places: list[DotNode]
+    # The graph's own, as the file has them.
+    attributes: Mapping[str, str] = {}
 
 
 def parse(text: str) -> DotGraph:
@@ -51,11 +55,25 @@ def parse(text: str) -> DotGraph:
         raise ModelError("its braces nest too deeply") from None
     if len(graphs) > 1:
         raise ModelError(f"it holds {len(graphs)} graphs; give each tree a file of its own")
-    return DotGraph(unquoted(graphs[0].get_name()), _places(*_contents(graphs[0].obj_dict)))
+    whole = graphs[0].obj_dict
+    attributes = {key: text for part in whole["nodes"].get("graph", ()) for key, text in part["attributes"].items()}
+    return DotGraph(unquoted(graphs[0].get_name()), _places(*_contents(whole)), attributes | whole["attributes"])
 
 
 def unquoted(text: str) -> str:
     return text[1:-1].replace('\\"', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
+
+
+def drawn_lines(label: str | None) -> list[str]:
+    """The lines that Graphviz draws for a label, without the blank ones."""
+    if label and label.startswith("<"):
+        text = re.sub(r"(?i)<(?:br|/tr)[^<>]*>", "\n", label[1:-1].replace("\n", " "))
+        text = re.sub(r"<[^<>]*>", "", re.sub(r"(?i)</td>", " ", text)).replace("\\\\", "\\")
+    else:
+        text = re.sub(r"(?s)\\(.)", lambda found: ESCAPES.get(found[1], found[1]), unquoted(label or ""))
+    # Only whole entities: `html.unescape` alone would also change "R&copy".
+    lines = (re.sub(r"&#?\w+;", lambda found: html.unescape(found[0]), line).split() for line in text.split("\n"))
+    return [" ".join(words) for words in lines if words]
 
 
 def _check_limits(text: str) -> None:

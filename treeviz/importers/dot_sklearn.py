@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError
 from treeviz.importers.dot_graph import DotGraph, DotNode, unquoted
-from treeviz.importers.source import OpenedModel, class_numbers, numbered, numeric
-from treeviz.importers.text_nodes import NUMBER
+from treeviz.importers.source import OpenedModel, class_numbers, numeric
+from treeviz.importers.text_nodes import NUMBER, feature_names, warn_if_cut
 from treeviz.model.origin import Origin
 from treeviz.model.splits import Presence, Threshold
 from treeviz.model.tree import Label, Node, Tree, in_preorder
@@ -24,6 +24,8 @@ STATISTICS = re.compile(
     rf"(?:value = )?(?P<value>\[[-+\d.e,\s\[\]]*\]|{NUMBER})(?:\n(?:class = )?(?P<label>.*))?",
     re.DOTALL,
 )
+# What stands for a subtree below max_depth.
+CUT = '"(...)"'
 SQUARED_ERROR = ("squared_error", "mse")
 
 
@@ -44,15 +46,16 @@ def wrote(graph: DotGraph) -> bool:
 
 
 def read(graph: DotGraph) -> OpenedModel:
-    cards = []
-    for place in graph.places:
-        if place.label == '"(...)"':
-            raise ModelError("export_graphviz cut the tree off at max_depth; export it whole, or pass the model")
+    cards = {}
+    for index, place in enumerate(graph.places):
+        if place.label == CUT and not place.edges:
+            continue
         card = _card(place)
         if card is None or len(place.edges) not in (0, 2):
             raise ModelError(f"node {place.name} is not as export_graphviz writes one")
-        cards.append(card)
-    if len(cards) > 1:
+        cards[index] = card
+    warn_if_cut(len(graph.places) - len(cards))
+    if len(graph.places) > 1:
         note("export_graphviz rounds thresholds, so a row close to one may go the other way in the model itself")
     if cards[0].samples is None:
         note(f"the file has percentages, not counts; {option('data', ...)} counts your rows")
@@ -89,15 +92,18 @@ def _card(place: DotNode) -> NodeLabel | None:
     )
 
 
-def _tree(graph: DotGraph, cards: list[NodeLabel], output: int) -> Tree:
+def _tree(graph: DotGraph, cards: dict[int, NodeLabel], output: int) -> Tree:
     root = cards[0]
     size = len(root.values[output])
     # A tree of one class prints one number, as a regression tree does.
     classifies = size > 1 or root.criterion in ("gini", "entropy", "log_loss")
-    names, features = _feature_names([card.feature for card in cards if card.feature is not None])
-    weighted = size > 1 and any(c.samples and not isclose(sum(c.values[output]), c.samples) for c in cards)
+    names, features = feature_names([card.feature for card in cards.values() if card.feature is not None])
+    weighted = size > 1 and any(c.samples and not isclose(sum(c.values[output]), c.samples) for c in cards.values())
     nodes = []
-    for index, (place, card) in enumerate(zip(graph.places, cards, strict=True)):
+    for index, place in enumerate(graph.places):
+        if (card := cards.get(index)) is None:
+            nodes.append(Node(index, source_id=int(place.name), truncated=True))
+            continue
         node, values = Node(index, samples=card.samples, source_id=int(place.name)), tuple(card.values[output])
         if classifies and size == 1:
             values = (card.samples or 1.0,)  # printed as a share
@@ -128,26 +134,16 @@ def _summed(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
     """Weights are printed rounded, so a parent's are taken as the sum of its children's."""
     summed = list(nodes)
     for node in reversed(nodes):
-        if node.children:
+        if node.children and all(summed[child].counts for child in node.children):
             counts = tuple(map(sum, zip(*(summed[child].counts or () for child in node.children), strict=True)))
             summed[node.id] = replace(node, counts=tuple(round(n, 12) for n in counts), weight=round(sum(counts), 12))
     return tuple(summed)
 
 
-def _feature_names(tested: list[str]) -> tuple[dict[str, str], list[str]]:
-    """The name for each written one, and all the features. Columns without names keep their positions."""
-    found = {name: re.fullmatch(r"[xX]\[(\d+)\]", name) for name in tested}
-    positions = {name: int(match[1]) for name, match in found.items() if match}
-    if len(positions) < len(found):
-        return {name: name for name in found}, list(found)
-    features = numbered(max(positions.values(), default=-1) + 1)
-    return {name: features[position] for name, position in positions.items()}, features
-
-
-def _classes(cards: list[NodeLabel], nodes: list[Node], size: int) -> tuple[Label, ...]:
+def _classes(cards: dict[int, NodeLabel], nodes: list[Node], size: int) -> tuple[Label, ...]:
     """The file names a class only where it is some node's majority."""
     names: dict[int | None, str] = {}
-    for card, node in zip(cards, nodes, strict=True):
+    for card, node in ((card, nodes[index]) for index, card in cards.items()):
         if card.label is not None and not re.fullmatch(r"y\[\d+\]", card.label):
             # Rounding can make a tie of a narrow lead, so a clear majority has the last word.
             if card.values[0].count(max(card.values[0])) == 1:

@@ -1,4 +1,4 @@
-"""Dicts and lists as Python prints them. Nothing is run, and nesting has no limit.
+"""Dicts, lists and tuples as Python prints them, or as people type them. Nothing is run, and nesting has no limit.
 
 `ast.literal_eval` stops at 200 brackets, a tree 100 deep, and does not take NumPy's `np.str_('a')`.
 """
@@ -16,17 +16,21 @@ MAX_CHARACTERS = 32 << 20
 STRING = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
 TOKEN = re.compile(
     rf"""(?:\s++|\#.*+)*+(?:
-        (?P<mark>[][{{}}:,])
+        (?P<mark>[][{{}}():,：，｛｝（）])
+      | (?P<curly>[‘’][^‘’\n]*+[‘’]|[“”][^“”\n]*+[“”])
       | (?P<call>(?:np|numpy)\.\w++\()?  (?:[ub]?(?P<string>{STRING})|(?P<word>[-+\w.]++))  (?(call)\))
       | (?P<end>\Z)
     )""",
     re.VERBOSE,
 )
-WORDS = {"True": True, "False": False, "None": None, "true": True, "false": False, "null": None}
-WORDS |= {"np.True_": True, "np.False_": False}
+# Punctuation as a Chinese keyboard types it.
+NARROW = str.maketrans("：，｛｝（）", ":,{}()")
+WORDS: dict[str, Any] = {"True": True, "False": False, "None": None, "true": True, "false": False, "null": None}
+WORDS |= {"np.True_": True, "np.False_": False, "...": ..., "Ellipsis": ...}
 # A backslash that begins no escape stands for itself.
 ESCAPE = re.compile(r"""\\([\\'"abfnrtvxuUN0-7])?""")
-CLOSING: dict[type, str] = {dict: "}", list: "]"}
+CLOSING: dict[type, str] = {dict: "}", list: "]", tuple: ")"}
+OPENING = {"{": dict, "[": list, "(": tuple}
 
 
 class _Open:
@@ -40,7 +44,7 @@ class _Open:
         return ":" if self.kind is dict and len(self.items) % 2 else ","
 
     def close(self) -> Any:
-        return dict(zip(self.items[::2], self.items[1::2], strict=True)) if self.kind is dict else self.items
+        return self.kind(zip(self.items[::2], self.items[1::2], strict=True) if self.kind is dict else self.items)
 
 
 def parse(text: str) -> Any:
@@ -49,7 +53,7 @@ def parse(text: str) -> Any:
     stack = [_Open(list)]
     wants_value = True
     for token in _tokens(text):
-        mark, top = token["mark"], stack[-1]
+        mark, top = token["mark"] and token["mark"].translate(NARROW), stack[-1]
         if token["end"] is not None:
             break
         if len(stack) > 1 and mark == CLOSING[top.kind] and top.separator() == ",":
@@ -61,13 +65,20 @@ def parse(text: str) -> Any:
         elif wants_value and mark is None:
             top.items.append(_value(token))
             wants_value = False
-        elif wants_value and mark in "{[" and (top.kind is list or top.separator() == ":"):
-            stack.append(_Open(dict if mark == "{" else list))
+        elif wants_value and mark in OPENING and _may_open(OPENING[mark], stack):
+            stack.append(_Open(OPENING[mark]))
         else:
             raise _unexpected(text, token.end() - len(token[0].lstrip()))
     if len(stack) > 1 or wants_value:
         raise ModelError("it ends before its brackets close, so it was cut short")
     return stack[0].items[0]
+
+
+def _may_open(kind: type, stack: list[_Open]) -> bool:
+    """Only a tuple can be a key. Python hashes one by recursion, so tuples nest no more than one in another."""
+    if kind is tuple:
+        return not all(one.kind is tuple for one in stack[-2:])
+    return stack[-1].kind is not dict or stack[-1].separator() == ":"
 
 
 def _tokens(text: str) -> Iterator[re.Match[str]]:
@@ -79,6 +90,8 @@ def _tokens(text: str) -> Iterator[re.Match[str]]:
 
 
 def _value(token: re.Match[str]) -> Any:
+    if token["curly"]:
+        return token["curly"][1:-1]
     string, word = token["string"], token["word"]
     try:
         if string is None:

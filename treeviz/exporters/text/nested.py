@@ -1,54 +1,151 @@
-"""The tree on one line: as a nested list, or as the nested dict of the classic tutorials."""
+"""The tree on one line: as a nested list, or as the nested dict of the classic tutorials. Both load back."""
 
 import json
+import re
 from collections.abc import Callable
+from datetime import datetime, timedelta
 
-from treeviz.model.splits import Categories, Threshold
-from treeviz.model.tree import Node, Tree
+from msgspec.structs import replace
+
+from treeviz.model.splits import Categories, Presence, Split, Threshold
+from treeviz.model.tree import Feature, Node, Tree
+from treeviz.wording import numbers
 from treeviz.wording.conditions import branch_texts
 from treeviz.wording.nodes import Wording
 
-_ASCII = str.maketrans({"≤": "<=", "≥": ">="})
+# What a reader could take for a condition, in a feature's name or in a category.
+_SIGNS = re.compile(r"[<>=≤≥≦≧⩽⩾≠＜＞＝∈∉]|[大小等]于|超过|^is |\bin ?[{\[(]")
+_LIST_WORDS = re.compile(r"^(?:not|非) |^(?:other|all others|present|其[他余]|有值)|missing$|缺失$|^\s|\s$")
+_ANSWER = re.compile(r"(?i)\s*(?:y|yes|t|true|是)\s*")
 
 
 def nested_list(wording: Wording, labels: bool = True) -> str:
     """`Outlook({Sunny}Humidity({High}No,{Normal}Yes),...)`. A name that holds such punctuation is quoted."""
     tree, features = wording.tree, wording.tree.features_by_name()
+    classes = tree.shown_classes()
 
     def parts(node: Node) -> list[str | int]:
-        if not node.split:
-            return [_quoted(wording.title(node) if node.label is None else str(tree.classes[node.label]), "(){},")]
-        texts = branch_texts(node.split, features[node.split.feature], wording.lang)
-        found: list[str | int] = [_quoted(node.split.feature, "(){},") + "("]
-        for text, child in zip(texts, node.children, strict=True):
-            found += ["{" + _quoted(text, "{}") + "}" if labels else "", child, ","]
+        if not (split := node.split):
+            return [_quoted(wording.title(node) if node.label is None else classes[node.label], "(){},")]
+        feature = features[split.feature]
+        if isinstance(split, Categories):
+            split = replace(split, groups=tuple(tuple(map(_member, group)) for group in split.groups))
+            feature = Feature(feature.name, feature.kind)
+        found: list[str | int] = [_quoted(split.feature, "(){},") + "("]
+        for text, child in zip(branch_texts(split, feature, wording.lang), node.children, strict=True):
+            found += ["{" + text + "}" if labels else "", child, ","]
         return [*found[:-1], ")"]
 
     return _joined(tree, wording.style.root, parts)
 
 
 def nested_dict(wording: Wording) -> str:
-    """`{'Outlook': {'Sunny': {...}, 'Overcast': 'Yes'}}`, as a Python literal."""
-    tree, features = wording.tree, wording.tree.features_by_name()
+    """`{'Outlook': {'Sunny': {...}, 'Overcast': 'Yes'}}`, as a Python literal that gives the tree's answers.
+
+    It says more than the textbook's only where the tree does more; docs/hand-made.md has the notation.
+    """
+    tree, features, root = wording.tree, wording.tree.features_by_name(), wording.style.root
+    leaf, routed = _leaf_writer(tree, root), _routing_missing(tree)
 
     def parts(node: Node) -> list[str | int]:
         if not (split := node.split):
-            return [repr(node.value if node.label is None else tree.classes[node.label])]
-        keys: list[object] = list(branch_texts(split, features[split.feature]))
-        if isinstance(split, Threshold):
-            keys = [str(key).translate(_ASCII) for key in keys]
-        elif isinstance(split, Categories):
-            # A tuple cannot be mistaken for one category with a comma in its name.
-            keys = [
-                group if key == ", ".join(group) and len(group) > 1 else key
-                for key, group in zip(keys, split.groups, strict=True)
-            ]
+            return [leaf(node)]
         found: list[str | int] = [f"{{{split.feature!r}: {{"]
-        for key, child in zip(keys, node.children, strict=True):
-            found += [f"{key!r}: ", child, ", "]
+        for key, child in zip(_keys(split, features[split.feature], node.id in routed), node.children, strict=True):
+            found += [f"{key}: ", child, ", "]
         return [*found[:-1], "}}"]
 
-    return _joined(tree, wording.style.root, parts)
+    return _joined(tree, root, parts)
+
+
+def _leaf_writer(tree: Tree, root: int) -> Callable[[Node], str]:
+    """A leaf is a bare answer, unless that would read as another kind of answer or rows are shared by its size."""
+    labels = tree.labels()
+    leaves = [node for node in tree.nodes[root : root + tree.sizes()[root]] if not node.split and not node.truncated]
+    answers = {node.value if node.label is None else labels[node.label] for node in leaves}
+    fractions = all(type(one) in (int, float) for one in answers) and any(float(one or 0) % 1 for one in answers)
+    is_clear = tree.task == ("regression" if fractions else "classification") and bool(tree.nodes[root].split)
+    shares = any(node.unknown or (node.samples or 0) % 1 for node in tree.nodes)
+    field = {"classification": "label", "regression": "mean", "score": "score"}[tree.task]
+
+    def leaf(node: Node) -> str:
+        if node.truncated:
+            return repr({"truncated": True})
+        record: dict[str, object] = {field: node.value if node.label is None else labels[node.label]}
+        if shares and node.counts:
+            record["counts"] = dict(zip(labels, node.counts, strict=True))
+        elif shares:
+            record["samples"] = node.total
+        return repr(record[field] if is_clear and not shares else record)
+
+    return leaf
+
+
+def _routing_missing(tree: Tree) -> set[int]:
+    """The nodes whose missing side is written: all, once training met a gap, else those that a category needs."""
+    if any(isinstance(node.split, Threshold | Categories) and node.split.saw_missing for node in tree.nodes):
+        return set(range(len(tree.nodes)))
+    known = {feature.name: frozenset(feature.categories) for feature in tree.features}
+    arriving, routed = {0: known}, set()
+    for node in tree.nodes:
+        own, split = arriving.pop(node.id), node.split
+        arriving |= dict.fromkeys(node.children, own)
+        if isinstance(split, Categories) and split.missing is not None:
+            # A category that no branch lists goes where a missing value does.
+            unlisted = own[split.feature].difference(*split.groups)
+            if unlisted or split.other is not None:
+                routed.add(node.id)
+            for child, group in zip(node.children, split.groups, strict=True):
+                arriving[child] = own | {split.feature: unlisted.union(group)}
+    return routed
+
+
+def _keys(split: Split, feature: Feature, routed: bool) -> list[str]:
+    """Each branch's key, as source."""
+    if isinstance(split, Presence):
+        return [repr("is present"), repr("is missing")]
+    if isinstance(split, Threshold):
+        bound = _bound(split, feature) + (" as float32" if split.precision == "float32" else "")
+        texts = [f"{sign} {bound}" for sign in (("<=", ">") if split.op == "<=" else ("<", ">="))]
+        if split.missing is not None and split.zero_is_missing:
+            texts[split.missing] += ", 0 or missing"
+        elif split.missing is not None and routed:
+            texts[split.missing] += " or missing" if split.saw_missing else " (or missing)"
+        return list(map(repr, texts))
+    groups = [list(map(repr, group)) for group in split.groups]
+    names = [name for group in split.groups for name in group]
+    if split.other is not None:
+        groups[split.other].append("...")
+    if split.missing is not None and routed:
+        groups[split.missing].append("None" if split.saw_missing else "(None,)")
+    # Within a tuple a category is taken literally.
+    signed = [bool(_SIGNS.search(name)) for name in names]
+    asks = _SIGNS.search(split.feature) and (split.feature.endswith(("?", "？")) or any(map(_ANSWER.fullmatch, names)))
+    literal = asks or (any(signed) and len(groups) == 2) or all(signed)
+    return [
+        own[0] if len(own) == len(group) == 1 and not literal else f"({', '.join(own)}{',' if len(own) == 1 else ''})"
+        for own, group in zip(groups, split.groups, strict=True)
+    ]
+
+
+def _bound(split: Threshold, feature: Feature) -> str:
+    """A threshold with all its digits."""
+    notation, number = feature.notation, split.threshold
+    if feature.kind != "date":
+        return notation.prefix + numbers.exact(number) + notation.unit
+    text = numbers.date(number)
+    try:
+        is_exact = (datetime.fromisoformat(text) - numbers.EPOCH) / timedelta(days=1) == number
+    except ValueError:
+        return text
+    if notation.moment == "time" and text.startswith("1970-01-01"):
+        text = text[len("1970-01-01 ") :] or "00:00"
+    return text if is_exact else f"{text} (day {number!r})"
+
+
+def _member(name: str) -> str:
+    is_plain = not _LIST_WORDS.search(name) and not re.match("[<>=≤≥≠] ", name)
+    return _quoted(name, "{},、") if is_plain else json.dumps(name, ensure_ascii=not name.isprintable())
 
 
 def _joined(tree: Tree, root: int, parts: Callable[[Node], list[str | int]]) -> str:

@@ -1,0 +1,1 @@
+"""Trees that people write themselves, and trees printed as text."""
