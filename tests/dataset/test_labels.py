@@ -31,6 +31,8 @@ def test_a_target_may_hold_labels_or_names(y):
     assert "49" in str(treeviz.chart("confusion", MODEL, data=X, y=y, **named))
     drawn = treeviz.render(MODEL, format="svg", data=X, y=y, **named)
     assert drawn == treeviz.render(MODEL, format="svg", data=X, y=CODES, **named)
+    assert drawn == treeviz.render(MODEL, format="svg", data=X, y=y, rename=dict(enumerate(NAMES)))
+    assert b"wild" in drawn
 
 
 def test_names_are_saved_and_change_no_prediction(tmp_path):
@@ -60,6 +62,7 @@ def test_a_named_booster_is_recounted(y):
     booster = xgboost.XGBClassifier(n_estimators=1, max_depth=1).fit(X, CODES)
     tree = treeviz.recount(booster, X, y, tree=0, class_names=NAMES)
     assert tree.nodes[1].counts == {"wild": 50, "blue": 0, "tall": 0}
+    assert "for class wild" in str(tree)
 
 
 def test_a_named_tree_agrees_with_one_that_learned_the_names():

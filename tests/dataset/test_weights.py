@@ -72,7 +72,8 @@ def test_version_1_knows_named_class_weights_and_needs_the_table_for_balanced_on
 def test_a_weighted_import_keeps_its_weights_on_its_own_table(class_weight, weights):
     estimator = DecisionTreeClassifier(max_depth=2, class_weight=class_weight).fit(TABLE[["x"]], TABLE.y, weights)
     tree = treeviz.from_model(estimator)
-    assert event_counts(tree.model, tree.model.nodes[0]) is None
+    # The importer can take class weights back out, but not row weights.
+    assert event_counts(tree.model, tree.model.nodes[0]) == ((5, 3) if class_weight else None)
     model = storage.decode(storage.encode(counted(tree)))
     assert [node.counts for node in model.nodes] == [node.counts for node in tree.model.nodes]
     assert (event_counts(model, model.nodes[0]), model.recounted) == ((5, 3), False)

@@ -58,7 +58,7 @@ def test_only_the_wrapper_knows_class_labels():
     model = lightgbm.LGBMClassifier(**SMALL).fit(X, np.array(["bad", "good"])[y])
     assert treeviz.from_model(model).model.origin.member.for_class == "good"
     assert treeviz.from_model(model.booster_).classes == [0, 1]
-    assert treeviz.from_model(model.booster_, class_names=["B", "G"]).model.origin.member.for_class == "G"
+    assert treeviz.from_model(model.booster_, class_names=["B", "G"]).model.origin.member.for_class == "1"
 
 
 @pytest.mark.parametrize("ordered", [False, True])

@@ -25,10 +25,12 @@ from treeviz.model.tree import Tree
 from treeviz.options.declarations import Options
 from treeviz.options.reading import reading
 from treeviz.options.spelling import option
+from treeviz.options.style import make_style
 from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.frames import from_values
 from treeviz.tables.names import Names
 from treeviz.tables.table import Column, Examples
+from treeviz.wording.names import DisplayNames
 
 
 class Dataset:
@@ -42,6 +44,7 @@ class Dataset:
         if isinstance(self._y, str):
             self._y, self._target = None, self._target or self._y
         self.reading = reading(**options)
+        self._rename = make_style(rename=options["rename"]).rename if options.get("rename") else {}
         self.raw = open_for(trees, options["data"], self._target, self.reading, keep)
         self._names = Names(self.raw.names, self.raw.source)
         # Each result is kept beside its tree, so that no other tree can come by the same id.
@@ -60,7 +63,7 @@ class Dataset:
         """The columns that the tree tests and, if `labelled`, its target."""
         if (key := (id(tree), labelled)) not in self._rows:
             typer = ColumnTyper(self.raw, self.reading)
-            self._rows[key] = tree, match_rows(tree, typer, self._y, self._target, labelled)
+            self._rows[key] = tree, match_rows(self._renamed(tree), typer, self._y, self._target, labelled)
         return self._rows[key][1]
 
     def examples(self, tree: Tree) -> Examples:
@@ -140,6 +143,15 @@ class Dataset:
     def distributions(self, tree: Tree) -> Distributions:
         rows = self.rows(tree)
         return Distributions(self.counted(tree), rows.columns, rows.truth)
+
+    def _renamed(self, tree: Tree) -> Tree:
+        """The tree with the names that `rename` gives its classes, since a target may hold those too."""
+        if not self._rename or tree.class_names:
+            return tree
+        shown = DisplayNames.of(tree, self._rename)
+        names = tuple(map(shown.label, tree.classes))
+        is_usable = names != tree.shown_classes() and len(set(names)) == len(names)
+        return structs.replace(tree, class_names=names) if is_usable else tree
 
     def _row_weights(self, tree: Tree, rows: Rows) -> Any:
         """Those given, or else the column that the tree was learned with, if the table has it."""

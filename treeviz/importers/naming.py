@@ -100,12 +100,8 @@ def _name_classes(tree: Tree, given: list[Any] | dict[Any, Any], is_encoder: boo
     before = tree.decoded or tree.class_names or tree.classes
     labels = tuple(label_of(new.get(key, label)) for key, label in zip(old, before, strict=True))
     _check_distinct(labels, "classes")
-    names, origin = tuple(map(str, labels)), tree.origin
-    if origin and origin.member and origin.member.for_class is not None:
-        renamed = dict(zip(tree.shown_classes(), names, strict=True))
-        origin = replace(origin, member=replace(origin.member, for_class=renamed.get(origin.member.for_class)))
     decodes = not tree.decoded and tree.classes == tuple(range(len(old))) and (is_encoder or _keeps_no_labels(tree))
-    return replace(tree, class_names=names, decoded=labels if decodes else tree.decoded, origin=origin)
+    return replace(tree, class_names=tuple(map(str, labels)), decoded=labels if decodes else tree.decoded)
 
 
 def _keeps_no_labels(tree: Tree) -> bool:
