@@ -9,6 +9,7 @@ from treeviz.dataset.features import feature_places, feature_values
 from treeviz.errors import OptionError, TableError, listing
 from treeviz.model.routing import UNSEEN, Columns, router
 from treeviz.model.tree import Tree
+from treeviz.notes import warn
 from treeviz.options.reading import Reading, row_number
 from treeviz.options.spelling import option
 from treeviz.tables.columns import ColumnTyper
@@ -62,7 +63,11 @@ def _given_columns(tree: Tree, row: Any) -> dict[str, RawColumn]:
             raise OptionError(f"{option('row')} takes one row with its columns' names, and this has {table.rows:,}")
         given = list(table.columns)
         if all(names.find(name) is None for name in table.names):
-            return {name: given[at] for name, at in feature_places(tree, tested, table, None).items()}
+            goal = None
+            if len(given) == len(tree.features) + 1:
+                goal = table.names.index(tree.target) if tree.target in table.names else len(given) - 1
+                warn(f"took {given[goal].name!r} for the row's target, and its other columns by position")
+            return {name: given[at] for name, at in feature_places(tree, tested, table, goal).items()}
     else:
         pairs = row.items() if hasattr(row, "items") else _pairs([row] if isinstance(row, str) else row, names)
         given = [from_values(str(name), [value]) for name, value in pairs]

@@ -10,6 +10,7 @@ from itertools import chain, islice
 
 from treeviz.errors import TableError
 from treeviz.options.reading import Reading
+from treeviz.tables.dates import is_date
 from treeviz.tables.expected import Expected
 from treeviz.tables.forking import polars_is_safe
 from treeviz.tables.grid import Blanks, even_rows, filled_rows, gathered, sample_of, trimmed, with_blank_records
@@ -17,6 +18,7 @@ from treeviz.tables.layout import Row, TableLayout, find_layout
 from treeviz.tables.limits import MAX_LABEL, MAX_LINE
 from treeviz.tables.numbers import decimal_mark, is_number
 from treeviz.tables.raw import RawTable
+from treeviz.tables.text import MISSING_MARKERS, name_key
 
 DELIMITERS = "\t;,|"
 SNIFFED_LINES, SNIFFED_CHARACTERS = 60, 20_000
@@ -30,7 +32,7 @@ _RULE = re.compile(r"[ :|+]*[-=]{2}[-= :|+]*")
 def read_delimited(data: bytes, source: str, reading: Reading, expected: Expected) -> RawTable:
     """The table in UTF-8 text."""
     hint = re.match(rb'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', data, re.IGNORECASE)
-    delimiter = reading.delimiter or (hint[1].decode() if hint else _sniff(data, reading.skip or 0))
+    delimiter = reading.delimiter or (hint[1].decode() if hint else _sniff(data, reading.skip or 0, expected))
     quote = _quote(data, delimiter)
     records = _rows(data, delimiter, quote, reading.tidy is not False or delimiter == " ", source)
     blanks = Blanks()
@@ -69,10 +71,12 @@ def _lines(data: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
 
 
-def _sniff(data: bytes, skip: int) -> str:
+def _sniff(data: bytes, skip: int, expected: Expected) -> str:
     lines = [line[:SNIFFED_CHARACTERS] for line in islice(filter(str.strip, _lines(data)), SNIFFED_LINES + skip)]
     lines = lines[min(skip, len(lines) // 2) :]
     lines = [line for line in lines if not line.startswith(("# ", "```"))] or lines
+    if expected.records and _is_one_column(lines, expected):
+        return ";"
     unquoted = re.sub(r'"[^"]*"', "x", "".join(lines)).splitlines()
     common = [mark for mark in DELIMITERS if 2 * sum(mark in line for line in unquoted) >= len(unquoted)]
     if len(common) > 1:
@@ -90,6 +94,16 @@ def _sniff(data: bytes, skip: int) -> str:
     if words > 1 and 4 * times > 3 * len(unquoted) - 4 and any(len(line.split()) > 1 for line in unquoted[:1]):
         return " "
     return " " if words > 2 and 2 * times > len(unquoted) else ","
+
+
+def _is_one_column(lines: Sequence[str], expected: Expected) -> bool:
+    """A feature's name alone, above cells such as 1,5 or 60 kg, whose commas and spaces part nothing."""
+    name, *cells = (line.strip() for line in lines or [""])
+    if ";" in name or name_key(name) not in map(name_key, expected.names):
+        return False
+    if not any(mark in cell for cell in cells for mark in DELIMITERS):
+        return " " in name + "".join(cells)
+    return all(is_number(cell) or is_date(cell) or cell in MISSING_MARKERS for cell in cells)
 
 
 def _evenness(lines: Sequence[str], mark: str) -> tuple[int, float]:

@@ -9,6 +9,7 @@ from treeviz.tables.table import MISSING, Column
 
 # In a smaller table, a real feature's values may mostly differ by chance, so more evidence is needed.
 FEWEST_ROWS, FEWEST_ALL_DIFFERENT, FEWEST_NAMED = 10, 6, 3
+MANY_NAMES = 20
 
 _KEY = re.compile(
     r"(?i:id|no\.?|nr\.?|#|№|idx|index|rid|tid|row|(?:row|case|serial|s)[ _.]?(?:number|no\.?|num|names?)"
@@ -38,7 +39,9 @@ def names_rows(column: Column, is_alone: bool = False) -> bool:
     if _KEY.fullmatch(name) or _PERSON.fullmatch(name) or all(map(_EMAIL.fullmatch, column.categories[:FEWEST_ROWS])):
         return bool(once >= FEWEST_NAMED and 2 * once > np.count_nonzero(times))
     if rows >= FEWEST_ROWS:
-        return mostly_once(times)
+        # A long tail of rare towns is a real feature. Names fill a fair share of the rows, whatever else repeats.
+        is_list = once >= MANY_NAMES and 2 * once > np.count_nonzero(times) and 5 * once >= rows
+        return bool(is_list) or mostly_once(times)
     if once < rows or is_alone:
         return False
     return rows >= FEWEST_ALL_DIFFERENT or _is_serial(column.categories)

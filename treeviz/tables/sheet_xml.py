@@ -29,12 +29,12 @@ class SheetXml:
 
     def check_reach(self, sheet: str) -> None:
         """Refuse a sheet that is too large or nearly empty, since every cell up to its last would be held in memory."""
-        xml = self._read(self._parts.get(sheet, ""))
-        stated = _DIMENSION.search(xml, 0, 4096)
+        part = self._parts.get(sheet, "")
+        stated = _DIMENSION.search(self._read(part, 4096))
         if stated and (_column(stated[1]) + 1) * int(stated[2]) <= MAX_SPARSE_CELLS:
             return
         filled, letters, top, bottom = 0, set(), 1 << 30, 0
-        for cell in _FILLED.finditer(xml):
+        for cell in _FILLED.finditer(self._read(part)):
             letters.add(cell[1])
             filled, top, bottom = filled + 1, min(top, row := int(cell[2])), max(bottom, row)
         if not filled:
@@ -57,8 +57,8 @@ class SheetXml:
         for cell in styled.finditer(self._read(self._parts.get(sheet, ""))):
             yield int(cell[3]) - 1, _column(cell[2]), styles[cell[1]]
 
-    def _read(self, part: str) -> bytes:
-        return self._archive.read(part) if part in self._archive.namelist() else b""
+    def _read(self, part: str, size: int = -1) -> bytes:
+        return self._archive.open(part).read(size) if part in self._archive.namelist() else b""
 
     def _elements(self, part: str, path: str) -> list[ElementTree.Element]:
         return ElementTree.fromstring(xml).findall(path) if (xml := self._read(part)) else []

@@ -21,6 +21,8 @@ from treeviz.tables.text import is_yes_or_no, missing_markers, plain
 FEW_CLASSES, NUMBERED_CLASSES = 20, 50
 
 _WHOLE = re.compile(r"([+-]?(?:0|[1-9]\d{0,14}))(?:\.0*|,00?)?")
+# Three digits after the comma could be thousands.
+_DECIMAL_COMMA = re.compile(r"-?(?:0,\d+|\d+,(?!\d{3}$)\d+)")
 
 
 def typed_target(columns: ChosenColumns, position: int, task: str | None) -> Column:
@@ -68,6 +70,7 @@ def _with_numbers(column: Column) -> Column:
     """A file's classes as numbers, if each is typed just as its number prints: 1 and 1.5, but not 1.10 or 10%."""
     labels: list[int | float] = []
     for text in map(plain, column.categories):
+        text = text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
         if whole := _WHOLE.fullmatch(text):
             labels.append(int(whole[1]))
         elif PLAIN.fullmatch(text) and "." in text and text_of(float(text)) == text:
