@@ -6,10 +6,10 @@ from treeviz.errors import ModelError
 from treeviz.importers import dot_sklearn
 from treeviz.importers.dot_graph import DotGraph, DotNode, drawn_lines, parse
 from treeviz.importers.handmade import own_dot, weka
-from treeviz.importers.handmade.conditions import asks_yes_or_no
-from treeviz.importers.handmade.remarks import remarks_in
 from treeviz.importers.source import OpenedModel, single
+from treeviz.importers.text_conditions import asks_yes_or_no
 from treeviz.importers.text_nodes import TextNode, build, opened
+from treeviz.importers.text_remarks import remarks_in
 from treeviz.model.origin import Origin
 from treeviz.model.tree import Tree
 from treeviz.notes import note

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from treeviz.errors import NotAModel, listing
 from treeviz.importers.handmade.records import LABEL, Fields, Records, is_scalar, is_split, key_of
-from treeviz.importers.handmade.remarks import plain_key
 from treeviz.importers.source import OpenedModel, label_of, text_of
 from treeviz.importers.text_nodes import TextNode, build, opened, walk
+from treeviz.importers.text_remarks import plain_key
 from treeviz.model.origin import Origin
 from treeviz.model.splits import Categories
 from treeviz.model.tree import Tree

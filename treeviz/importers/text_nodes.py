@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
-from treeviz.importers.handmade.conditions import NUMBER as NUMBER
-from treeviz.importers.handmade.conditions import Key, Test, category_test, numeric_test
-from treeviz.importers.handmade.remarks import Remark, with_remarks
 from treeviz.importers.source import OpenedModel, numbered, text_of
+from treeviz.importers.text_conditions import NUMBER as NUMBER
+from treeviz.importers.text_conditions import Key, Test, category_test, numeric_test
+from treeviz.importers.text_remarks import Remark, with_remarks
 from treeviz.model.origin import Origin
 from treeviz.model.splits import Categories, Presence
 from treeviz.model.tree import Feature, Label, Node, Tree, in_preorder

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from treeviz.errors import ModelError
 from treeviz.importers.handmade import weka
-from treeviz.importers.handmade.conditions import Key
-from treeviz.importers.handmade.remarks import remark
 from treeviz.importers.source import OpenedModel, single
+from treeviz.importers.text_conditions import Key
 from treeviz.importers.text_nodes import TextNode, build, check_size, opened, typed_labels
+from treeviz.importers.text_remarks import remark
 from treeviz.model.origin import Origin
 from treeviz.notes import note
 

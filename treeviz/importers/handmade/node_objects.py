@@ -5,9 +5,9 @@ from typing import Any
 
 from treeviz.errors import ModelError, OptionError
 from treeviz.importers.handmade import records
-from treeviz.importers.handmade.remarks import plain_key
 from treeviz.importers.source import label_of
 from treeviz.importers.text_nodes import TextNode, build, opened, walk
+from treeviz.importers.text_remarks import plain_key
 from treeviz.model.origin import Origin
 from treeviz.model.tree import Tree
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from treeviz.errors import ModelError
 from treeviz.importers.dot_graph import DotGraph, DotNode, drawn_lines
 from treeviz.importers.handmade.own_text import FOLD, WHOLE, built
-from treeviz.importers.handmade.remarks import Remark, remark, remarks_in
 from treeviz.importers.source import OpenedModel
 from treeviz.importers.text_nodes import TextNode
+from treeviz.importers.text_remarks import Remark, remark, remarks_in
 
 CELL = re.compile(r"(?s)<TD([^<>]*+)>((?:(?!</?TD|<TABLE).)*+)</TD>")
 SWATCH = re.compile(r'BGCOLOR="(#\w+)"')

@@ -12,10 +12,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
-from treeviz.importers.handmade.conditions import GROUPING, Key, numeric_test
-from treeviz.importers.handmade.remarks import STATISTICS, Remark, plain_key, remark
 from treeviz.importers.source import OpenedModel
+from treeviz.importers.text_conditions import GROUPING, Key, numeric_test
 from treeviz.importers.text_nodes import TextNode, build, check_size, opened, typed_labels
+from treeviz.importers.text_remarks import STATISTICS, Remark, plain_key, remark
 from treeviz.model.origin import Origin
 
 WHOLE = "pass the model, or what `show --as dict` prints"

@@ -5,10 +5,10 @@ from math import isfinite
 from typing import Any
 
 from treeviz.errors import ModelError, NotAModel, listing
-from treeviz.importers.handmade.conditions import OPPOSITE, SYMBOLS, Key, asks_yes_or_no
-from treeviz.importers.handmade.remarks import Remark, plain_key, remark
 from treeviz.importers.source import at, label_of, text_of
+from treeviz.importers.text_conditions import OPPOSITE, SYMBOLS, Key, asks_yes_or_no
 from treeviz.importers.text_nodes import Task, TextNode
+from treeviz.importers.text_remarks import Remark, plain_key, remark
 
 # The usual names of each field, the likeliest first, without case, spaces or underscores.
 FEATURE = (

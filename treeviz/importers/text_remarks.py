@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
-from treeviz.importers.handmade.conditions import GROUPING, LONGEST, NUMBER
 from treeviz.importers.source import label_of, text_of
+from treeviz.importers.text_conditions import GROUPING, LONGEST, NUMBER
 from treeviz.model import stats
 from treeviz.model.checks import check_tree
 from treeviz.model.tree import Label, Node, Tree
