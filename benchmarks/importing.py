@@ -9,6 +9,7 @@ import tempfile
 import time
 import tracemalloc
 import warnings
+from functools import partial
 from pathlib import Path
 
 import graphviz
@@ -21,6 +22,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier, export_graphviz
 
 import treeviz
+from treeviz.analysis.ensembles import EnsemblePredictions
+from treeviz.importers.opening import open_whole
 
 MEMBERS, MEMBER = 500, 250
 
@@ -50,6 +53,25 @@ def table(rows):
 
 def process(*arguments):
     return lambda: subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+
+
+def whole_models(models, rows=100_000):
+    X = table(rows)[0]
+    print(f"\n{f'{MEMBERS} trees on {rows:,} rows':<36}{'import':>9}{'score':>9}{'library':>9}{'slower':>8}")
+    for model in models:
+        ensemble = open_whole(model, {})
+
+        def score(ensemble=ensemble):
+            columns = {feature.name: X[:, index].copy() for index, feature in enumerate(ensemble.features)}
+            return EnsemblePredictions(ensemble, columns, rows).proba()
+
+        assert np.allclose(score(), model.predict_proba(X), atol=1e-5)
+        opening, own, other = (
+            best(partial(open_whole, model, {}), 1),
+            best(score, 2),
+            best(partial(model.predict_proba, X), 2),
+        )
+        print(f"{type(model).__name__:<36}{opening:>9.3f}{own:>9.3f}{other:>9.3f}{own / other:>7.1f}x")
 
 
 def beside_peers(folder):
@@ -85,6 +107,7 @@ def beside_peers(folder):
     ]:
         own, other = best(ours), best(theirs)
         print(f"{name:<36}{own:>9.3f}{other:>9.3f}{other / own:>7.1f}x")
+    whole_models([boosted, light, forest])
 
 
 def at_ten_times_the_size():

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import treeviz
-from tests.importers.support import as_trees, branches, reached, values
+from tests.importers.support import as_trees, branches, reached, values, whole, whole_importances
 
 SAVED = Path(__file__).parent / "fixtures" / "spark"
 ANSWERS = json.loads((SAVED / "answers.json").read_text("utf-8"))
@@ -35,6 +35,13 @@ def test_every_row_reaches_the_leaf_that_spark_reports(name):
         ours = [node.value if node.label is None else node.label for node in reached(tree, rows)]
         weight = ANSWERS["tree_weights"][index] if name == "boosted" else 1
         assert ours == pytest.approx(np.multiply(theirs["predictions"], weight))
+
+
+@pytest.mark.parametrize(("name", "names"), [("forest", {}), ("boosted", NAMES)])
+def test_an_ensemble_answers_as_spark_does(name, names):
+    theirs = json.loads((SAVED / "whole.json").read_bytes())[name]
+    assert whole(SAVED / name, PROBES[:60], **names).proba() == pytest.approx(np.array(theirs["proba"]))
+    assert sorted(whole_importances(SAVED / name)) == pytest.approx(sorted(theirs["importances"]))
 
 
 def test_counts_entropy_and_gain_are_sparks():

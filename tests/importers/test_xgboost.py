@@ -153,18 +153,9 @@ def test_older_files_hold_nan_at_categorical_splits(tmp_path):
     assert treeviz.load(tmp_path / "old.json") == expected
 
 
-@pytest.mark.filterwarnings("ignore:.*Saving model in the UBJSON")
-def test_what_is_not_read_is_refused_by_name(tmp_path):
+def test_what_is_not_read_is_refused_by_name():
     X, y = numbers(60)
-    model = xgboost.XGBRegressor(**SMALL).fit(X, y)
-    model.save_model(tmp_path / "a.model")
-    model.get_booster().dump_model(tmp_path / "dump.txt")
-    model.get_booster().dump_model(tmp_path / "dump.json", dump_format="json")
     for source, words in [
-        (tmp_path / "a.model", "XGBoost's binary format.*save_model"),
-        (tmp_path / "dump.txt", "XGBoost dump"),
-        (tmp_path / "dump.json", "XGBoost dump"),
-        (xgboost.to_graphviz(model), "booster's own drawing"),
         (xgboost.XGBRegressor(booster="gblinear", n_estimators=1).fit(X, y), "gblinear"),
         (xgboost.XGBRegressor(**SMALL, missing=-999).fit(X, y), "missing=-999"),
         (xgboost.XGBRegressor(), "not fitted"),

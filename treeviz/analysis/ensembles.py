@@ -170,6 +170,9 @@ def _amounts(tree: Tree, kind: str) -> Iterator[tuple[str, float]]:
 def _value_change(tree: Tree, node: Node) -> float | None:
     """In a symmetric tree, the weighted squared spread of each two leaves that this split alone sets apart."""
     first, second = node.children
+    left, right = tree.nodes[first].split, tree.nodes[second].split
+    if (left and left.feature) != (right and right.feature):
+        raise ModelError("CatBoost's importances are worked out only for symmetric trees, its default")
     change = 0.0
     for one, other in zip(tree.nodes[first:second], tree.nodes[second : 2 * second - first], strict=True):
         if one.value is not None and other.value is not None:

@@ -1,15 +1,32 @@
 """Categories whose names a model did not keep. A table's 2 need not be code 2, so no row is routed by a guess."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError, listing
 from treeviz.importers.naming import GivenNames, named
+from treeviz.importers.source import OpenedModel
 from treeviz.model.tree import Tree
 from treeviz.notes import warn
 from treeviz.options.spelling import option
+
+
+def with_words(source: OpenedModel, keywords: dict[str, Any], table: Any) -> tuple[OpenedModel, dict[str, Any]]:
+    """A hash is named by finding it among the words of `categories` or of a frame, in whatever order they come."""
+    given: Any = keywords.get("categories") or {}
+    if not source.knowing or not isinstance(given, Mapping):
+        return source, keywords
+    words = [word for name, own in given.items() if name in source.coded for word in _listed(own)]
+    for name in source.coded.intersection(getattr(table, "columns", ())):
+        words += set(table[name])
+    rest = {name: own for name, own in given.items() if name not in source.coded}
+    return source.knowing(sorted(set(map(str, words)))) if words else source, keywords | {"categories": rest or None}
+
+
+def _listed(names: Any) -> Any:
+    return getattr(names, "classes_", names)
 
 
 class LostNames:

@@ -81,16 +81,18 @@ def _converted(
     checked: bool = True,
 ) -> Iterator[Tree]:
     """The tree of each pair of a member and an output."""
-    from treeviz.importers.codes import LostNames
+    from treeviz.importers.codes import LostNames, with_words
     from treeviz.importers.finishing import finish
     from treeviz.importers.naming import GivenNames, named
 
+    with reading(name):
+        source, keywords = with_words(source, keywords, table)
     names, lost = GivenNames(**keywords), LostNames(source.coded, keywords.get("categories"), table)
     combinations: dict[int, tuple[Combination, dict[tuple[int, int], int]]] = {}
     for member, output in parts:
         with reading(name):
             tree = source.read(member, output)
-            if source.combine:
+            if source.combine and tree.origin and tree.origin.member:
                 if output not in combinations:
                     how = source.combine(output)
                     combinations[output] = how, {(term.member, term.output): term.score for term in how.terms}

@@ -3,6 +3,7 @@
 A reader is imported only once it is needed.
 """
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -10,25 +11,68 @@ from typing import Any
 from treeviz.errors import ModelError
 from treeviz.importers.source import OpenedModel, is_a
 
+# A file's kind shows within this many bytes.
+HEAD = 1 << 16
 LIGHTGBM = re.compile(r"tree\r?\nversion=")
+XGBOOST_DUMP = re.compile(r"\s*+(?:booster\[\d+\]:\s++)?0:(?:\[|leaf=)")
+XGBOOST_NODE = re.compile(r'\s*+\{\s*+"nodeid"')
+XGBOOST_LIST = re.compile(r'\s*+\[\s*+(?:"\s*+)?(?:\{\s*+\\?"nodeid|0:(?:\[|leaf=))')
+XGBOOST_DOT = re.compile(
+    r'\s*+digraph \{[^"]*+(?:"[^"]*+"[^"]*+){0,20}?(?<=0 \[ label=)"(?:leaf=|[^"]*+"[^>]*+> \d+ \[label="(?:yes|no))'
+)
+UBJSON = re.compile(rb"\{[LlIiU][\x00-\x1f]")
+PMML = r"\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+)*+<(?:!DOCTYPE\s++)?(?:\w++:)?PMML\b"
 
 
 def open_bytes(data: bytes) -> OpenedModel | None:
     """A binary or XML file, which must not be decoded as text first."""
+    if UBJSON.match(data):
+        from treeviz.importers import xgboost
+
+        return xgboost.from_ubjson(data)
+    if re.match(PMML.encode(), data[:HEAD], re.DOTALL):
+        from treeviz.importers import pmml
+
+        # The XML parser knows UTF-8 and single-byte encodings alone. For the rest, the text comes round again.
+        return (
+            None
+            if re.match(rb"[^>]*encoding=.(?i:gb|big5|euc|shift|ms9|cp9)", data[:200])
+            else pmml.read(data.lstrip())
+        )
+    if data.startswith(b"CBM1"):
+        raise ModelError('it is in CatBoost\'s binary format; pass the model, or save it with format="json"')
+    if data.startswith(b"binf"):
+        raise ModelError('it is in XGBoost\'s old binary format; have XGBoost 3.0 or older save it as "model.json"')
     return None
 
 
 def open_text(text: str) -> OpenedModel | None:
     """A text that is not one JSON object. Ask before reading it as anyone's DOT."""
-    if LIGHTGBM.match(text):
+    head = text[:HEAD]
+    if LIGHTGBM.match(head):
         from treeviz.importers import lightgbm
 
         return lightgbm.from_text(text)
+    if re.match(PMML, head, re.DOTALL):
+        from treeviz.importers import pmml
+
+        return pmml.read(text.lstrip())
+    if XGBOOST_LIST.match(head):
+        return open_document(json.loads(text))
+    if XGBOOST_DUMP.match(head) or XGBOOST_DOT.match(head):
+        from treeviz.importers import xgboost_dumps
+
+        return xgboost_dumps.from_text(text) if XGBOOST_DUMP.match(head) else xgboost_dumps.from_dot(text)
     return None
 
 
 def open_document(document: Any) -> OpenedModel | None:
     """Parsed JSON, or a dict or a list in memory."""
+    members = document if isinstance(document, list) else [document]
+    if members and _is_dumped(members[0]):
+        from treeviz.importers import xgboost_dumps
+
+        return xgboost_dumps.from_list(members)
     if not isinstance(document, Mapping):
         return None
     learner = document.get("learner")
@@ -40,9 +84,17 @@ def open_document(document: Any) -> OpenedModel | None:
         from treeviz.importers import lightgbm
 
         return lightgbm.from_dump(document)
-    if "oblivious_trees" in document:
-        raise ModelError("CatBoost models are not supported")
+    if "oblivious_trees" in document or ("features_info" in document and "trees" in document):
+        from treeviz.importers import catboost
+
+        return catboost.read(document)
     return None
+
+
+def _is_dumped(tree: Any) -> bool:
+    if isinstance(tree, str):
+        return bool(XGBOOST_DUMP.match(tree) or XGBOOST_NODE.match(tree))
+    return isinstance(tree, Mapping) and "nodeid" in tree and ("leaf" in tree or "yes" in tree)
 
 
 def open_object(model: Any) -> OpenedModel | None:
@@ -55,6 +107,14 @@ def open_object(model: Any) -> OpenedModel | None:
         from treeviz.importers import lightgbm
 
         return lightgbm.from_object(model)
+    if "catboost" in libraries and is_a(model, "CatBoost"):
+        from treeviz.importers import catboost
+
+        return catboost.from_object(model)
+    if "graphviz" in libraries and is_a(model, "Source"):
+        return open_text(model.source)
+    if isinstance(model, list):
+        return open_document(model)
     if "sklearn" in libraries and is_a(model, "BaseEstimator"):
         from treeviz.importers import sklearn
 

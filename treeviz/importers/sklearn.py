@@ -82,7 +82,7 @@ def _source(estimator: Any, columns: Sequence[ModelColumn] | None, inputs: Seque
         return _ensemble(estimator, known, inputs)
     if is_a(estimator, "BaseGradientBoosting", "BaseHistGradientBoosting"):
         return _booster(estimator, tracer.inside_booster(estimator, known), inputs)
-    if is_a(estimator, "XGBModel", "LGBMModel"):
+    if is_a(estimator, "XGBModel", "LGBMModel", "CatBoost"):
         return _foreign_booster(estimator, known, inputs)
     name = type(estimator).__name__
     if is_a(estimator, *UNSUPERVISED):
@@ -191,10 +191,7 @@ def _booster(booster: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]
 
     def read_member(index: int, output: int) -> Tree:
         own = rounds[index // width][index % width]
-        if histogram:
-            nodes = trees.histogram_nodes(own, booster._bin_mapper.bin_thresholds_)
-        else:
-            nodes = trees.gradient_nodes(own, booster.learning_rate)
+        nodes = trees.histogram_nodes(own) if histogram else trees.gradient_nodes(own, booster.learning_rate)
         member = member_of(index, count, classes, index % width if width > 1 else None)
         tree = Tree(
             task="score",
@@ -209,10 +206,13 @@ def _booster(booster: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]
 
 
 def _foreign_booster(booster: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]) -> OpenedModel:
-    from treeviz.importers import lightgbm, xgboost
+    from treeviz.importers import catboost, lightgbm, xgboost
 
     is_xgboost = is_a(booster, "XGBModel")
-    source = xgboost.from_object(booster) if is_xgboost else lightgbm.from_object(booster)
+    library = xgboost if is_xgboost else catboost if is_a(booster, "CatBoost") else lightgbm
+    source: OpenedModel = library.from_object(booster)
+    if source.knowing:
+        raise ModelError("CatBoost's own categories inside a pipeline are not supported; pass the last step alone")
 
     def read_member(index: int, output: int) -> Tree:
         tree = source.read(index, output)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from treeviz.importers.finishing import shortened
+from treeviz.importers.finishing import without_noise
 from treeviz.importers.source import set_bits
 from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.tree import Node, in_preorder, nodes_from
@@ -72,7 +72,7 @@ def gradient_nodes(estimator: Any, learning_rate: float) -> tuple[Node, ...]:
     return _nodes(arrays, value=_where(left < 0, scores), loss_gain=_where(left >= 0, gains))
 
 
-def histogram_nodes(predictor: Any, bin_edges: Sequence[Any]) -> tuple[Node, ...]:
+def histogram_nodes(predictor: Any) -> tuple[Node, ...]:
     """A HistGradientBoosting member, whose leaves already include the learning rate. Categories are codes."""
     table = predictor.nodes
     inner = table[table["is_leaf"] == 0]
@@ -92,8 +92,7 @@ def histogram_nodes(predictor: Any, bin_edges: Sequence[Any]) -> tuple[Node, ...
         elif own["num_threshold"] == np.inf:
             split = Presence(name)
         else:
-            shown = shortened(own["num_threshold"], float(np.ptp(bin_edges[own["feature_idx"]])))
-            split = Threshold(name, own["num_threshold"], missing, marked, shown)
+            split = Threshold(name, own["num_threshold"], missing, marked, without_noise(own["num_threshold"]))
         nodes.append(replace(node, split=split, children=(own["left"], own["right"]), loss_gain=own["gain"]))
     return in_preorder(nodes)
 

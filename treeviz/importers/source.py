@@ -32,6 +32,8 @@ class OpenedModel(NamedTuple):
     combine: Callable[[int], Combination] | None = None
     # Each member's output, where a member serves one alone.
     output_of: Sequence[int] = ()
+    # For a model that keeps hashes of its categories: the same model, with the names of those among these words.
+    knowing: Callable[[Sequence[str]], "OpenedModel"] | None = None
 
 
 def single(tree: Tree) -> OpenedModel:
@@ -116,6 +118,6 @@ def reading(name: str) -> Iterator[None]:
         raise
     except KeyError as cause:
         raise ModelError(f"cannot read {name}: it is damaged or incomplete (no {cause}); save it again") from cause
-    except (IndexError, TypeError, ValueError, AttributeError, ArithmeticError) as cause:
+    except (IndexError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as cause:
         detail = " ".join(str(cause).split())[:120]
         raise ModelError(f"cannot read {name}: it is damaged or incomplete ({detail}); save it again") from cause

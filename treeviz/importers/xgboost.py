@@ -33,6 +33,8 @@ from treeviz.model.tree import Feature, Label, Node, Tree, in_preorder
 Json = Mapping[str, Any]
 # By `feature_types`, which follow a frame's dtypes.
 NOTATIONS = {"i": FLAG, "int": WHOLE}
+# A long list of constants takes no bytes in UBJSON, and any amount of memory. XGBoost writes none.
+ENDLESS = re.compile(rb"\$(?<=[\[{]\$)[ZTFN]#[lLI]")
 # The first version that saves category names beyond ASCII whole.
 KEEPS_NAMES = [3, 4]
 # The first that sorts each row's quantiles.
@@ -51,6 +53,20 @@ def from_object(model: Any) -> OpenedModel:
         )
     document = json.loads(model.get_booster().save_raw("json"))
     return read(document, model)
+
+
+def from_ubjson(data: bytes) -> OpenedModel:
+    """What `save_model` writes under any name but .json."""
+    import ubjson
+
+    if ENDLESS.search(data):
+        raise ModelError("it declares a list that it does not hold; save it again")
+    try:
+        document = ubjson.loadb(data)
+    except (MemoryError, RecursionError):
+        raise ModelError("it declares more than it holds; save it again") from None
+    # A snapshot of training has the model beside its settings.
+    return read(document.get("Model", document))
 
 
 def read(document: Json, wrapper: Any = None) -> OpenedModel:
