@@ -1,8 +1,9 @@
-"""DOT whose nodes are the cards, for Graphviz to place; as text, or as `graphviz` and `pydot` objects."""
+"""DOT whose nodes are cards or plain lines, for Graphviz to place; as text, or as `graphviz` and `pydot` objects."""
 
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 
+from treeviz.exporters.text.shown_nodes import class_counts
 from treeviz.figure.class_bars import named_shares, segments
 from treeviz.figure.colours import MOST_BY_COLOUR
 from treeviz.figure.content import Content, StyledTree
@@ -17,10 +18,14 @@ if TYPE_CHECKING:
     import graphviz
     import pydot
 
-# Graphviz takes the first of these that a machine has, character by character.
-FAMILIES = "Source Sans Pro,Source Sans 3,Helvetica,Arial,Noto Sans CJK SC,PingFang SC,Microsoft YaHei,sans-serif"
+# Viewers built on viz.js have no fonts. They know the widths of this one, by its bare name, and otherwise use Times.
+FAMILY = "Helvetica"
+# Graphviz on Windows takes no Chinese from other fonts, so such a tree names those that have it.
+HAN_FAMILIES = {"zh": "Noto Sans CJK SC,PingFang SC,Microsoft YaHei", "ja": "Noto Sans CJK JP,Hiragino Sans,Meiryo"}
 # In ems
 WRAP, NARROWEST, NOTE_WRAP = 13.0, 7.0, 44.0
+
+ANGLES = str.maketrans({"<": "&lt;", ">": "&gt;"})
 
 Attributes = dict[str, str]
 
@@ -35,6 +40,8 @@ class Graph(NamedTuple):
     edges: list[tuple[str, str, Attributes]]
     # Every text in the graph.
     texts: set[str]
+    # The graph's label, which comes after every subgraph, since they inherit what is set before them.
+    closing: Attributes
 
 
 def to_graphviz(graph: Graph) -> "graphviz.Digraph":
@@ -43,7 +50,10 @@ def to_graphviz(graph: Graph) -> "graphviz.Digraph":
     def plain(attributes: Attributes) -> Attributes:
         return {key: text if isinstance(text, Markup) else graphviz.nohtml(text) for key, text in attributes.items()}
 
-    digraph = graphviz.Digraph("tree", **{f"{kind}_attr": plain(own) for kind, own in graph.defaults.items()})
+    from treeviz.exporters.dot_objects import TreeDigraph
+
+    digraph = TreeDigraph("tree", **{f"{kind}_attr": plain(own) for kind, own in graph.defaults.items()})
+    digraph.graph_attr.update(plain(graph.closing))
     for name, attributes in graph.nodes:
         digraph.node(name, **plain(attributes))
     for tail, head, attributes in graph.edges:
@@ -57,7 +67,7 @@ def to_pydot(graph: Graph) -> "pydot.Dot":
     def quoted(attributes: Attributes) -> Attributes:
         return {key: str(text) if isinstance(text, Markup) else f'"{text}"' for key, text in attributes.items()}
 
-    dot = pydot.Dot("tree", graph_type="digraph", **quoted(graph.defaults["graph"]))
+    dot = pydot.Dot("tree", graph_type="digraph", **quoted(graph.defaults["graph"] | graph.closing))
     dot.set_node_defaults(**quoted(graph.defaults["node"]))
     dot.set_edge_defaults(**quoted(graph.defaults["edge"]))
     for name, attributes in graph.nodes:
@@ -74,7 +84,11 @@ class Writer:
         self.styled, self.theme = styled, styled.theme
         self.pen = Pen(styled.fonts, round(styled.style.font_size or USUAL_SIZE + 1))
         chosen = f"{styled.fonts.families[0][0].family}," if styled.style.font else ""
-        self._families = _plain(families or chosen + FAMILIES)
+        han = HAN_FAMILIES.get(styled.fonts.script)
+        self._families = _plain(families or chosen + (f"{FAMILY},Arial,{han},sans-serif" if han else FAMILY))
+        # Without the fonts, a viewer takes a Chinese character for a narrow one, so cells state their width.
+        self._measured = families is None
+        self._is_plain = styled.style.cards == "plain"
         self._texts: set[str] = set()
 
     def graph(self, view: View) -> Graph:
@@ -89,30 +103,106 @@ class Writer:
             "pad": "0.1",
             "margin": "0",
             "bgcolor": "transparent" if style.transparent else theme.background,
-            "labelloc": "t",
-            "labeljust": "l",
         }
-        if heading := self._heading(view):
-            whole["label"] = heading
+        heading = self._plain_heading(view) if self._is_plain else self._heading(view)
+        closing = {"label": heading, "labelloc": "t", "labeljust": "l"} if heading else {}
         defaults = {
             "graph": whole,
-            "node": {**font, "shape": "box", "margin": "0.06,0.04", "width": "0", "height": "0"},
-            "edge": {**font, "arrowhead": "none"},
+            "node": {**font, "shape": "box", "style": "filled", "fillcolor": theme.card, "color": theme.border},
+            "edge": {**font, "color": theme.edge},
         }
+        if self._is_plain:
+            whole |= {"nodesep": "0.25", "ranksep": "0.3", "comment": "treeviz"}
+            defaults["node"] |= {"color": theme.ink, "height": "0.3"}
+            defaults["edge"] |= {"color": theme.ink, "arrowsize": "0.7"}
+        else:
+            foot, head = "ew" if style.layout == "right" else "sn"
+            defaults["node"] |= {"margin": "0.06,0.04", "width": "0", "height": "0", "penwidth": "0.7"}
+            defaults["edge"] |= {"arrowhead": "none", "tailport": foot, "headport": head}
         names = [f"n{item.node}_rest" if item.kind == "rest" else f"n{item.node}" for item in view.items]
-        nodes = [(name, self._node(item)) for name, item in zip(names, view.items, strict=True)]
-        edges = [(names[view.parents[i]], names[i], self._edge(view.items[i])) for i in range(1, len(names))]
-        return Graph(defaults, nodes, edges, self._texts)
+        cards = list(map(self._plain_node, view.items)) if self._is_plain else self._cards(view)
+        nodes = [(name, _unlike(defaults["node"], own)) for name, own in zip(names, cards, strict=True)]
+        edges = [
+            (names[view.parents[i]], names[i], _unlike(defaults["edge"], self._edge(view.items[i])))
+            for i in range(1, len(names))
+        ]
+        return Graph(defaults, nodes, edges, self._texts, closing)
+
+    def _plain_node(self, item: Item) -> Attributes:
+        """A box that asks or an ellipse that answers."""
+        styled, content = self.styled, self.styled.content(item)
+        asks = item.kind != "rest" and styled.tree.nodes[item.node].split
+        title = styled.words["question"].format(content.title) if asks else content.title
+        lines = [content.tag, title, content.value, *getattr(content, "notes", ())]
+        facts = [f"{fact.caption} = {fact.text}" for fact in content.facts]
+        if content.shares and "counts" in styled.wording.shown and item.kind != "rest":
+            facts.insert(bool(facts), class_counts(styled.wording, styled.tree.nodes[item.node]))
+        own = {"label": self._lines([*lines, *facts, content.foot])}
+        if item.kind == "leaf":
+            own |= {"shape": "ellipse", "margin": "0.02", "fillcolor": self._ink(content, content.fill)}
+        elif item.kind != "split":
+            own["style"] = "filled,dashed"
+        if content.bold:
+            own |= {"color": self.theme.accent, "penwidth": "2"}
+        elif content.faded:
+            own |= dict.fromkeys(("color", "fontcolor"), styled.fade(self.theme.ink))
+        return own | self._least_width([*lines, *facts], 1.42 if item.kind == "leaf" else 1.0)
+
+    def _least_width(self, lines: list[str | None], stretch: float) -> Attributes:
+        if not self._measured or all(line.isascii() for line in lines if line):
+            return {}
+        widest = max(map(self._width, filter(None, lines)))
+        return {"width": f"{(widest * stretch + self.pen.em) / 72:.2f}"}
+
+    def _width(self, text: str, bold: bool = False) -> float:
+        """Room for a line in another font. Helvetica runs a little wider than ours."""
+        return self.pen.width(text, bold) * 1.08
+
+    def _lines(self, lines: list[str | None]) -> str:
+        self._texts.update(filter(None, lines))
+        return r"\n".join(map(_plain, filter(None, lines)))
+
+    def _plain_heading(self, view: View) -> str:
+        title = self.styled.style.title
+        notes = [line for note in self._notes(view) for line in self.pen.wrap(note, NOTE_WRAP * self.pen.em)]
+        return self._lines([title and printable(title), *notes])
+
+    def _notes(self, view: View) -> list[str]:
+        styled = self.styled
+        return [note for note in (styled.wording.member(), *fold_note(styled, view), *standing_notes(styled)) if note]
+
+    def _cards(self, view: View) -> list[Attributes]:
+        """Graphviz centres the nodes of a rank, so their tops are level only where they are equally tall."""
+        cards = list(map(self._node, view.items))
+        if self.styled.style.layout == "right":
+            return cards
+        depths = [0] * len(cards)
+        for index in range(1, len(cards)):
+            depths[index] = depths[view.parents[index]] + 1
+        heights, tallest = [self._height(card["label"]) for card in cards], dict[int, float]()
+        for depth, height in zip(depths, heights, strict=True):
+            tallest[depth] = max(tallest.get(depth, 0.0), height)
+        for card, depth in zip(cards, depths, strict=True):
+            card |= {"height": f"{tallest[depth] / 72:.2f}", "labelloc": "t"}
+        return cards
+
+    def _height(self, label: str) -> float:
+        """In points, and no less than Graphviz will find."""
+        bars, rows = label.count(' HEIGHT="5">'), label.count("\n\t\t")
+        line = self.pen.em * (1.3 if self.styled.fonts.script != "en" else 1.2)
+        return (rows - bars + label.count("<BR/>")) * line + 2 * rows + 5 * bars + 14
 
     def _node(self, item: Item) -> Attributes:
         content, pen = self.styled.content(item), self.pen
         ink, muted = self._ink(content, self.theme.ink), self._ink(content, self.theme.muted)
         rows = [_row(self._words(content.tag, muted))] if content.tag else []
-        rows.append(_row(f'<FONT POINT-SIZE="{pen.em + 1:g}">{self._words(content.title, ink, True)}</FONT>'))
+        title = f'<FONT POINT-SIZE="{pen.em + 1:g}">{self._words(content.title, ink, True)}</FONT>'
+        rows.append(_row(title, ' CELLPADDING="3"' + self._room(content.title, 1.2)))
+        rows += [_row(self._words(line, muted), self._room(line)) for line in getattr(content, "notes", ())]
         if content.value:
             rows.append(_row(self._words(content.value, self.theme.accent, True)))
         rows += self._classes(content, item.kind == "leaf")
-        rows += [_pair(self._words(fact.caption, muted), self._words(fact.text, ink)) for fact in content.facts]
+        rows += [self._pair(fact.caption, fact.text, muted, ink) for fact in content.facts]
         if content.foot:
             rows.append(_row(self._words(content.foot, ink, True)))
         return {
@@ -130,7 +220,10 @@ class Writer:
         styled, pen, muted = self.styled, self.pen, self._ink(content, self.theme.muted)
         width = max(NARROWEST * pen.em, min(pen.width(content.title, True) * 1.1, WRAP * pen.em), 2.0 * len(shares))
         lengths = [max(1, round(length)) for _, length in segments(shares, width)]
-        cells = [_block(self._ink(content, one.colour), size, 5) for one, size in zip(shares, lengths, strict=True)]
+        cells = [
+            _block(self._ink(content, one.colour), size, 5, f' TITLE="{_plain(one.name).translate(ANGLES)}"')
+            for one, size in zip(shares, lengths, strict=True)
+        ]
         rows = [
             _row(_table([f"<TR>{''.join(cells)}</TR>"], fixed=f' FIXEDSIZE="TRUE" WIDTH="{sum(lengths)}" HEIGHT="5"'))
         ]
@@ -138,7 +231,7 @@ class Writer:
             return rows
         if len(styled.colours) > MOST_BY_COLOUR and len(shares) > is_leaf:
             named = named_shares(styled, shares)
-            return rows + [_pair(self._words(one.name, muted), self._words(one.text, muted)) for one in named]
+            return rows + [self._pair(one.name, one.text, muted, muted) for one in named]
         counts = "".join(f"<TD>{self._words(share.text, muted)}</TD>" for share in shares)
         return [*rows, _row(_table([f"<TR>{counts}</TR>"], spacing=2 if len(shares) > 2 else 0))]
 
@@ -148,8 +241,9 @@ class Writer:
         self._texts.update(lines)
         label = r"\n".join(f" {_plain(line)} " for line in lines)
         ink = self.theme.accent if colour == self.theme.accent else self._ink(self.styled.content(item), self.theme.ink)
-        own = {"fontcolor": ink} if ink != self.theme.ink else {}
-        return {"label": label, "color": colour, "penwidth": f"{0.7 + 3.6 * share:.1f}", **own}
+        if self._is_plain:
+            return {"label": label, "fontcolor": ink, "color": ink}
+        return {"label": label, "fontcolor": ink, "color": colour, "penwidth": f"{0.7 + 3.6 * share:.1f}"}
 
     def _heading(self, view: View) -> Markup | None:
         """The title, legend and notes."""
@@ -159,17 +253,29 @@ class Writer:
             title = self._words(printable(styled.style.title), theme.ink, True, NOTE_WRAP)
             rows.append(f'<FONT POINT-SIZE="{self.pen.em + 3:g}">{title}</FONT>')
         for legend in legends(styled):
-            cells = [f"<TD>{self._words(legend.heading, theme.ink, True)}</TD>"]
+            cells = [f"<TD{self._room(legend.heading, 1.1)}>{self._words(legend.heading, theme.ink, True)}</TD>"]
             keys = [(name, styled.colours[index]) for name, index in legend.keys]
             for name, colour in keys or zip(legend.ends, (theme.low, theme.high), strict=False):
-                cells.append(f'{_block(colour, 7, 7)}<TD ALIGN="LEFT">{self._words(name, theme.ink)}</TD>')
+                key = f'<TD ALIGN="LEFT" CELLPADDING="2"{self._room(name, 1.2)}>{self._words(name, theme.ink)}</TD>'
+                # In a table of its own, or newer versions of Graphviz stretch it to the row's height.
+                swatch = _table([f"<TR>{_block(colour, 7, 7)}</TR>"], fixed=' FIXEDSIZE="TRUE" WIDTH="7" HEIGHT="7"')
+                cells.append(f'<TD WIDTH="4"></TD><TD>{swatch}</TD>{key}')
             cells += [f"<TD>{self._words(legend.number, theme.muted)}</TD>"] if legend.number else []
             lines = [cells[:7], *(["<TD></TD>", *cells[start : start + 6]] for start in range(7, len(cells), 6))]
             rows.append(_table([f"<TR>{''.join(line)}</TR>" for line in lines], spacing=3))
-        notes = [styled.wording.member(), *fold_note(styled, view), *standing_notes(styled)]
-        rows += [self._words(note, theme.muted, wrap=NOTE_WRAP) for note in notes if note]
+        rows += [self._words(note, theme.muted, wrap=NOTE_WRAP) for note in self._notes(view)]
         cells = [f'<TR><TD ALIGN="LEFT" BALIGN="LEFT">{row}</TD></TR>' for row in rows]
         return Markup(f"<{_table(cells, lines=True)}>") if rows else None
+
+    def _room(self, text: str, stretch: float = 1.0) -> str:
+        """A cell's least width, where a viewer would measure its text too short."""
+        if not self._measured or text.isascii():
+            return ""
+        return f' WIDTH="{round(min(self._width(text), WRAP * self.pen.em) * stretch) + 4}"'
+
+    def _pair(self, caption: str, number: str, muted: str, ink: str) -> str:
+        left = f'<TD ALIGN="LEFT"{self._room(caption)}>{self._words(caption, muted)} </TD>'
+        return f'<TR>{left}<TD ALIGN="RIGHT">{self._words(number, ink)}</TD></TR>'
 
     def _words(self, text: str, colour: str, bold: bool = False, wrap: float = WRAP) -> str:
         lines = self.pen.wrap(text, wrap * self.pen.em, bold, most=40, stretch=1.5)
@@ -196,13 +302,14 @@ def _table(rows: list[str], spacing: int = 0, lines: bool = False, fixed: str = 
     return f"<TABLE {settings}>{joint}{joint.join(rows)}</TABLE>"
 
 
-def _row(markup: str) -> str:
-    return f'<TR><TD COLSPAN="2">{markup}</TD></TR>'
+def _row(markup: str, settings: str = "") -> str:
+    return f'<TR><TD COLSPAN="2"{settings}>{markup}</TD></TR>'
 
 
-def _pair(caption: str, number: str) -> str:
-    return f'<TR><TD ALIGN="LEFT">{caption} </TD><TD ALIGN="RIGHT">{number}</TD></TR>'
+def _unlike(defaults: Attributes, own: Attributes) -> Attributes:
+    """What repeats a default is left out, so that changing the default changes the figure."""
+    return {key: text for key, text in own.items() if defaults.get(key) != text}
 
 
-def _block(colour: str, width: int, height: int) -> str:
-    return f'<TD BGCOLOR="{colour}" WIDTH="{width}" HEIGHT="{height}" FIXEDSIZE="TRUE"></TD>'
+def _block(colour: str, width: int, height: int, settings: str = "") -> str:
+    return f'<TD BGCOLOR="{colour}"{settings} WIDTH="{width}" HEIGHT="{height}" FIXEDSIZE="TRUE"></TD>'

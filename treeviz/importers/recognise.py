@@ -29,6 +29,7 @@ DOT = re.compile(r"(?is)(?:\s++|(?://|#)[^\n]*+|/\*.*?\*/)*+(?:strict\s++)?(?:di
 RECORDS = re.compile(r"\s*\[\s*[{\"]")
 PICKLE = re.compile(rb"\x80[\x02-\x05]|\(dp\d+\r?\n|ccopy_reg\r?\n|\}q[\x00\x01]")
 PACKED = re.compile(rb"\x78[\x01\x9c\xda]|\x78\x5e[\x80-\xff]|\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x5d\x00\x00|\x04\x22\x4d\x18")
+JAVA_OBJECT = b"\xac\xed\x00\x05"
 FIGURE = re.compile(rb"%PDF|\x89PNG|<\?xml[^>]*>\s*<(?:!DOCTYPE )?svg|<svg|(?i:<!doctype html)")
 
 UNTRUSTED = (
@@ -39,17 +40,6 @@ UNKNOWN = (
     "is not a model: not a library's model file, a nested dict or JSON, DOT, or the text that Weka, export_text or "
     "treeviz prints. If it is a table, learn a tree from it: `treeviz fit {path}`"
 )
-SAVE_JSON = 'save it as JSON in Python: `xgboost.Booster(model_file={path!r}).save_model("booster.json")`'
-# Models that no reader has taken.
-REFUSED = {
-    rb"\{[LlIiU][\x00-\x1f]|binf": "is in XGBoost's binary format; " + SAVE_JSON,
-    rb"(?:booster\[0\]:\s+)?0:(?:\[|leaf=)|\[\s*\"?\s*\{\s*\\?\"nodeid": (
-        "is an XGBoost dump, which lacks the objective and the classes; pass the file that save_model writes"
-    ),
-    rb"\xac\xed\x00\x05": "is a serialised Java object; pass the tree as Weka prints it, or as DOT with -g",
-    rb"CBM1": 'is in CatBoost\'s binary format; save it with save_model("model.json", format="json")',
-    rb"(?s).{0,400}<PMML": "is PMML, which is not supported",
-}
 
 
 def open_path(path: PathLike, trust_pickle: bool = False) -> OpenedModel | Tree:
@@ -77,20 +67,11 @@ def open_path(path: PathLike, trust_pickle: bool = False) -> OpenedModel | Tree:
         raise ModelError(f"{name} {packed}{UNTRUSTED.format(path=name, trust=option('trust_pickle', True))}")
     if FIGURE.match(data[:HEAD]):
         raise NotAModel(f"{name} is a figure; pass the model that it was drawn from")
-    try:
-        if opened_text := _open_text(decode_text(data, errors="replace")[0].decode(errors="replace"), name):
-            return opened_text
-    except ModelError:
-        _refuse_by_name(data, name)
-        raise
-    _refuse_by_name(data, name)
+    if data.startswith(JAVA_OBJECT):
+        raise ModelError(f"{name} is a serialised Java object; pass the tree as Weka prints it, or as DOT with -g")
+    if found := _open_text(decode_text(data, errors="replace")[0].decode(errors="replace"), name):
+        return found
     raise NotAModel(f"{name} {UNKNOWN.format(path=name)}")
-
-
-def _refuse_by_name(data: bytes, name: str) -> None:
-    for signature, message in REFUSED.items():
-        if re.match(signature, data[:HEAD]):
-            raise ModelError(f"{name} {message.format(path=name)}") from None
 
 
 @contextmanager
@@ -197,7 +178,7 @@ def open_object(model: Any, name: str | None = None) -> OpenedModel:
 
 def open_string(text: str) -> OpenedModel | Tree | None:
     """The model in a string that is one, such as `export_graphviz` returns; None for what may be a path."""
-    is_model = "\n" in text or DOT.match(text[:HEAD]) or re.match(r"\s*[{｛][^:：]*[:：]|[^({]+\(\{", text)
+    is_model = "\n" in text or DOT.match(text[:HEAD]) or re.match(r"\s*\[?[{｛][^:：]*[:：]|[^({]+\(\{", text)
     if not is_model or os.path.lexists(text):
         return None
     if opened := _open_text(text, describe(text)):

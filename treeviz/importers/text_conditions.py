@@ -37,7 +37,8 @@ ON_BRANCH = re.compile(rf"({'|'.join(SIGNS)})([^<>≤≥]+)$")
 EQUALITY = re.compile(r"(?s)(==?|!=|≠|<>|不等于|等于) ?(.*)")
 NODE_EQUALITY = re.compile(r"([^=!<>≠]+?) ?(?:(==?|!=|≠) ?([^=?][^=]*?)|(?: (?:not )?in|[∈∉]) ?[{\[(](.+)[})\]]) ?\??")
 OR_MISSING = re.compile(r"(?P<zero>(?:, |、)0)? (?:or missing|或缺失|(?P<unmet>\(or missing\)))$")
-QUANTITY = re.compile(rf"(-?)([^\d\s.+-]{{0,4}} ?)({NUMBER})(\D*|(?: ?[^\d\s.,:/-]).*)")
+CURRENCY = r"[A-Za-z]{0,3}[^\w\s.+-] ?|(?:[A-Z]{3}|Rs\.?|kr\.?|zł) ?|"
+QUANTITY = re.compile(rf"(-?)({CURRENCY})({NUMBER})(\D*|(?: ?[^\d\s.,:/-]).*)")
 GROUPING = re.compile(r"(?<=\d)[,\u202f\u2009](?=\d{3}(?!\d))")
 MOMENT = re.compile(r"(\d{4}-\d\d(?:-\d\d)?)?[ T]?(\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?(?: \(day (\S+)\))?")
 EPOCH = datetime(1970, 1, 1)
@@ -88,6 +89,7 @@ def numeric_test(name: str, keys: Sequence[Key], whole_steps: bool = False) -> T
             low = low._replace(sign="<" if (low.sign, high.sign) == ("<", ">=") else "<=")
         elif whole_steps and (low.sign, high.sign) == ("<=", ">=") and low.number < high.number:
             feature = replace(feature, notation=replace(feature.notation, whole=True))
+            low = low._replace(number=(low.number + high.number) / 2 if feature.kind == "numeric" else low.number)
         else:
             return None
     split = Threshold(

@@ -104,7 +104,11 @@ def with_remarks(tree: Tree, remarks: Sequence[Sequence[Remark]]) -> Tree:
     if not any(remarks):
         return tree
     given = [{one.key: one.value for one in reversed(own)} for own in remarks]
-    classes, counts = _class_counts(tree, [own.get("counts") for own in given])
+    written = [own.get("counts") for own in given]
+    if any(isinstance(own, dict) for own in written):
+        # A node without rows has no counts to print.
+        written = [own.get("counts", {} if own.get("samples") == "0" else None) for own in given]
+    classes, counts = _class_counts(tree, written)
     uncounted = [None] * len(counts)
     for names, amounts in (classes, counts), (tree.classes, uncounted):
         try:

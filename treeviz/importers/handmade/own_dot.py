@@ -30,7 +30,7 @@ def read(graph: DotGraph) -> OpenedModel:
             raise ModelError(f"the figure pools some branches without naming them; {WHOLE}")
         title, remarks = _card(place, classes) if (place.label or "").startswith("<<TABLE") else _plain(place)
         if is_cut := any(FOLD.fullmatch(one.text) for one in remarks):
-            remarks.insert(0, Remark("", None, title))
+            remarks = [Remark("", None, title), *(one for one in remarks if not FOLD.fullmatch(one.text))]
         # An edge on a row's path may end in the row's share.
         edges = [(re.sub(r" · [<>]?[\d.]+%$", "", _joined(drawn_lines(text))), child) for text, child in place.edges]
         written.append(TextNode(title, edges, remarks, truncated=is_cut and not edges))

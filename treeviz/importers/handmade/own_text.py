@@ -7,6 +7,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from msgspec.structs import replace
@@ -21,7 +22,7 @@ from treeviz.model.origin import Origin
 WHOLE = "pass the model, or what `show --as dict` prints"
 HEADING = re.compile(r"\A\s*+((?:node|节点)(?:  .*)?)\n *\d+  ")
 ROW = re.compile(r" *\d+  (?:\[(\d+)\] )?((?:│  |   )*+)(?:([├└])─ )?(\S.*)")
-FOLD = re.compile(r"\+[\d,]+ (?:nodes?|个节点)|not exported|未导出")
+FOLD = re.compile(r"\+[\d,]+ (?:nodes?|个节点)|subtree left out|子树已省略")
 TIE = re.compile(r" \(tie\)$|（(?:票数相同|平局)）$")
 RULES = re.compile(r"\s*(?:Node \d+: (?:IF|ALWAYS) |节点 \d+：(?:如果|总是) )")
 STRING = r'"(?:[^"\\]++|\\.)*+"'
@@ -30,7 +31,7 @@ LIST_NAME = re.compile(rf"{STRING}|[^(){{}},\"]++")
 LIST_BRANCH = re.compile(rf"\{{((?:{STRING}|[^{{}}\"]++)*+)\}}")
 MEMBER = re.compile(rf"(?:({STRING})|(.+?))(?:, |、|$)")
 MISSING = re.compile(r"(?:^(?:missing|缺失)| or missing| 或缺失)$")
-OTHER = re.compile(r"other|all others|其他|其余|其他取值|其余取值")
+OTHER = re.compile(r"other|all others|其他|其余各项")
 
 
 def read(text: str) -> OpenedModel | None:
@@ -66,7 +67,7 @@ def _keys(name: str, texts: list[str]) -> Sequence[Key]:
     if texts in (["present", "missing"], ["有值", "缺失"]):
         return "is present", "is missing"
     bare = [MISSING.sub("", text) for text in texts]
-    if len(texts) == 2 and all(re.match("[≤≥=] ", text) for text in bare):
+    if len(texts) == 2 and all(re.match("[≤≥=<>] ", text) for text in bare):
         # Whole numbers: "= 0" beside "= 1" or "≥ 1".
         steps = [sign + text[1:] for sign, text in zip("≤≥", texts, strict=True)]
         if numeric_test(name, steps, whole_steps=True):
@@ -134,9 +135,8 @@ def _indented(heading: str, rows: list[str]) -> OpenedModel:
         if depth > len(above) or (written and not depth):
             raise ModelError(f"the line {row[:60]!r} is under no test")
         (text, _), *cells = _cells(rest, _width(row[: found.start(4)]))
-        title, _, fold = text.removesuffix("]").rpartition(" [")
-        is_cut = text.endswith("]") and bool(FOLD.fullmatch(fold))
-        text = title if is_cut else text
+        text, notes = _without_notes(text)
+        is_cut = any(map(FOLD.fullmatch, notes))
         asks = text.endswith(("?", "？")) and not text.startswith("→ ") and (not depth or ": " in text)
         branch, _, title = text[:-1].rpartition(": ") if asks and depth else ("", "", text[:-1])
         if not asks:
@@ -145,8 +145,9 @@ def _indented(heading: str, rows: list[str]) -> OpenedModel:
         if depth:
             above[-1].append((branch.rstrip(), len(written)))
         remarks, branches = _remarks(columns, cells), list[tuple[Key, int]]()
-        if is_cut:
-            remarks.insert(0, Remark("", None, f"{title}? {fold}" if asks else fold))
+        remarks += [Remark("", None, note) for note in notes if not FOLD.fullmatch(note)]
+        if asks and is_cut:
+            remarks.insert(0, Remark("", None, f"{title}?"))
         elif asks:
             above.append(branches)
             asking.append(branches)
@@ -155,6 +156,14 @@ def _indented(heading: str, rows: list[str]) -> OpenedModel:
     if not all(asking) or any("├" in row for row in rows[len(written) - 1 : len(written)]):
         raise ModelError("a test lacks a branch, so it was cut short")
     return built(written, target)
+
+
+def _without_notes(text: str) -> tuple[str, list[str]]:
+    """A line, and the notes that follow it in brackets."""
+    ends = [len(text)]
+    while text.endswith("]", 0, ends[-1]) and (start := text.rfind(" [", 0, ends[-1])) > 0 and text[start - 1] != "→":
+        ends.append(start)
+    return text[: ends[-1]], [text[start + 2 : end - 1] for start, end in pairwise(reversed(ends))]
 
 
 def _width(text: str) -> int:

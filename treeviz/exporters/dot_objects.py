@@ -1,0 +1,24 @@
+"""The `graphviz.Digraph` that users restyle."""
+
+from collections.abc import Iterator
+
+import graphviz
+from graphviz.quoting import attr_list
+
+HEADING = ("label", "labelloc", "labeljust")
+
+
+class TreeDigraph(graphviz.Digraph):  # type: ignore[misc]
+    """It writes its label last. A cluster inherits what is set before it, and would repeat the legend."""
+
+    def __iter__(self, subgraph: bool = False) -> Iterator[str]:
+        early = graphviz.Digraph.copy(self)
+        heading = {key: early.graph_attr.pop(key) for key in HEADING if key in early.graph_attr}
+        # A label that the user sets with `attr` has the last word.
+        if any(line.lstrip().startswith(("label=", "graph [label=")) for line in self.body):
+            heading.pop("label", None)
+        *lines, end = graphviz.Digraph.__iter__(early, subgraph)
+        yield from lines
+        if heading:
+            yield f"\tgraph{attr_list(kwargs=heading)}\n"
+        yield end
