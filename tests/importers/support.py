@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import xgboost
 
 import treeviz
 from treeviz.analysis.ensembles import EnsemblePredictions, ensemble_importances
@@ -128,3 +129,8 @@ def whole(source, table, **names):
 
 def whole_importances(source):
     return list(ensemble_importances(open_whole(source, {})).values())
+
+
+def xgboost_leaves(model, frame):
+    """`model.apply`, which in XGBoost 2.1 refuses categories."""
+    return model.get_booster().predict(xgboost.DMatrix(frame, enable_categorical=True), pred_leaf=True)

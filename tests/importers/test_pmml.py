@@ -44,6 +44,22 @@ def test_an_ensemble_gives_its_sources_answers(name):
         assert ours.proba() == pytest.approx(np.array(theirs["proba"]), abs=1e-8)
 
 
+def test_a_split_that_covers_every_category_gets_no_leaf_for_the_rest():
+    assert [node.source_id for node in treeviz.load(SAVED / "like_rpart.pmml").nodes] == [1, 2, 3, 6, 7]
+
+
+def test_a_score_for_the_rows_that_no_child_takes_is_not_the_nodes_own():
+    nodes = treeviz.load(SAVED / "flat_tree.pmml").model.nodes
+    assert {node.value for node in nodes if node.split} == {None}
+
+
+def test_a_missing_value_that_would_stop_is_reported(edited, caplog):
+    treeviz.load(SAVED / "like_rpart.pmml")
+    assert not caplog.text
+    treeviz.load(edited("like_rpart", 'missingValueStrategy="defaultChild"', ""))
+    assert "stops at the split" in caplog.text
+
+
 def test_shares_are_not_taken_for_rows():
     assert {node.samples for node in treeviz.load(SAVED / "tree.pmml").nodes} == {None}
 

@@ -6,7 +6,17 @@ import pytest
 import xgboost
 
 import treeviz
-from tests.importers.support import COLOURS, as_trees, branches, mixed, numbers, probes, source_ids, values
+from tests.importers.support import (
+    COLOURS,
+    as_trees,
+    branches,
+    mixed,
+    numbers,
+    probes,
+    source_ids,
+    values,
+    xgboost_leaves,
+)
 
 SMALL = {"n_estimators": 3, "max_depth": 4, "n_jobs": 1, "random_state": 0}
 VERSION = tuple(map(int, xgboost.__version__.split(".")[:2]))
@@ -109,7 +119,7 @@ def test_categories_keep_their_names(one_hot, names, tmp_path):
     tree = treeviz.load(tmp_path / "model.json", **given)
     assert tree.model.features[1].categories == tuple(map(str, names))
     assert tree.model.nodes == treeviz.from_model(model.get_booster(), **given).model.nodes
-    assert source_ids(tree, frame) == model.apply(frame)[:, 0].tolist()
+    assert source_ids(tree, frame) == xgboost_leaves(model, frame)[:, 0].tolist()
 
 
 # Cut to their length in characters, the second set's bytes still read as other, valid names.
@@ -117,7 +127,7 @@ def test_categories_keep_their_names(one_hot, names, tmp_path):
 def test_names_that_xgboost_cuts_short_are_asked_for(names, caplog):
     frame, y = categorical()
     model = xgboost.XGBClassifier(**SMALL, enable_categorical=True).fit(frame[["age", "colour"]], y)
-    theirs, frame = model.apply(frame[["age", "colour"]])[:, 0].tolist(), categorical(names)[0]
+    theirs, frame = xgboost_leaves(model, frame[["age", "colour"]])[:, 0].tolist(), categorical(names)[0]
     # As 3.1 to 3.3 save them.
     offsets = [len(names[0]) * index for index in range(7)]
     cut = {"offsets": offsets, "values": np.frombuffer("".join(names).encode(), np.int8)[: offsets[-1]].tolist()}

@@ -6,7 +6,7 @@ import pytest
 import xgboost
 
 import treeviz
-from tests.importers.support import mixed, numbers, probes, source_ids, values, whole
+from tests.importers.support import mixed, numbers, probes, source_ids, values, whole, xgboost_leaves
 from treeviz.importers import libraries
 from treeviz.importers.source import reading
 
@@ -46,7 +46,7 @@ def test_flags_whole_numbers_and_categories(form, tmp_path):
     source, pick = dumped(model.get_booster(), form, tmp_path)
     tree = treeviz.from_model(source, categories={"colour": frame.colour.cat.categories}, **pick)
     assert set(tree.features) == set(frame)
-    assert source_ids(tree, frame) == model.apply(frame)[:, 1].tolist()
+    assert source_ids(tree, frame) == xgboost_leaves(model, frame)[:, 1].tolist()
 
 
 def test_a_dump_cannot_answer_as_a_whole():
@@ -63,7 +63,7 @@ def test_the_binary_model(tmp_path):
     assert whole(tmp_path / "model.ubj", frame).proba() == pytest.approx(model.predict_proba(frame), abs=1e-6)
     names = {name: frame[name].cat.categories for name in ("colour", "size")}
     tree = treeviz.load(tmp_path / "model.ubj", tree=2, categories=names)
-    assert np.array_equal(source_ids(tree, frame), model.apply(frame)[:, 2])
+    assert np.array_equal(source_ids(tree, frame), xgboost_leaves(model, frame)[:, 2])
 
 
 @pytest.mark.parametrize(

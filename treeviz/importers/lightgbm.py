@@ -55,15 +55,18 @@ def from_text(text: str, wrapper: Any = None) -> OpenedModel:
     values = [_text_values(info, str(i) in declared) for i, info in enumerate(header["feature_infos"].split(" "))]
     header["average_output"] = "average_output" in header
 
-    def tests() -> Iterator[tuple[int, float]]:
-        for found in TESTS.finditer(body):
-            yield from zip(map(int, found[1].split()), map(float, found[2].split()), strict=True)
+    def tests(features: set[int]) -> Iterator[tuple[int, float]]:
+        wanted = set(map(str, features))
+        for found in filter(None, map(TESTS.search, trees)):
+            if not wanted.isdisjoint(columns := found[1].split()):
+                pairs = zip(columns, found[2].split(), strict=True)
+                yield from ((int(column), float(threshold)) for column, threshold in pairs if column in wanted)
 
     def read(index: int) -> tuple[Records, float]:
         fields = _fields(trees[index])
         return _text_records(fields), float(fields.get("shrinkage", 0))
 
-    return _source(header, values, len(trees), read, _flags(values, tests()), wrapper)
+    return _source(header, values, len(trees), read, _flags(values, tests), wrapper)
 
 
 def from_dump(dump: Json) -> OpenedModel:
@@ -76,14 +79,14 @@ def from_dump(dump: Json) -> OpenedModel:
 
     records = (record for index in range(len(trees)) for record in read(index)[0].values())
     tests = ((own["split_feature"], own["threshold"]) for own in records if "split_index" in own)
-    return _source(dump, values, len(trees), read, _flags(values, tests), None)
+    return _source(dump, values, len(trees), read, _flags(values, lambda _: tests), None)
 
 
-def _flags(values: Sequence[SeenValues], tests: Iterable[tuple[int, float]]) -> set[int]:
+def _flags(values: Sequence[SeenValues], tests: Callable[[set[int]], Iterable[tuple[int, float]]]) -> set[int]:
     """The features that range from 0 to 1, and that no tree of the model cuts anywhere between."""
     flags = {index for index, own in enumerate(values) if not own.codes and (own.low, own.high) == (0, 1)}
     if flags:
-        flags -= {index for index, threshold in tests if index in flags and 2 * ZERO < threshold < 1}
+        flags -= {index for index, threshold in tests(flags) if index in flags and 2 * ZERO < threshold < 1}
     return flags
 
 

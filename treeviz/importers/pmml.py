@@ -64,7 +64,7 @@ def read(data: bytes | str) -> OpenedModel:
         classifies = part.model.get("functionName") == "classification"
         reader = TreeReader(part.model, fields, {w: i for i, w in enumerate(words)} if classifies else {}, part.scale)
         nodes = reader.read()
-        if not warned and (fields.has_surrogates or reader.strategy == "lastPrediction"):
+        if not warned and (fields.has_surrogates or reader.stops_missing):
             warned.add(index)
             way = "follows surrogate splits" if fields.has_surrogates else "stops at the split"
             warn(f"in the PMML model a missing value {way}, which treeviz does not; such a row may get another answer")

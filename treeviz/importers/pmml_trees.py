@@ -29,6 +29,8 @@ class TreeReader:
         self.fields, self.classes, self.scale = fields, classes, scale
         self.strategy = model.get("missingValueStrategy", "none")
         self.falls_back = model.get("noTrueChildStrategy") == "returnLastPrediction"
+        # Whether a missing value gets the answer of the split that it stops at, which no `Split` can say.
+        self.stops_missing = self.strategy == "lastPrediction"
         self.elements = list(model.iter("Node"))
         self.key = {element: key for key, element in enumerate(self.elements)}
         self.nodes = [self._statistics(element) for element in self.elements]
@@ -87,20 +89,27 @@ class TreeReader:
                 runs[-1].append(branch)
             else:
                 runs.append([branch])
-        if rest is None and self.falls_back:
+        start = len(self.nodes)
+        if falls_back := rest is None and self.falls_back:
             shares = own.proba or (own.counts and tuple(count / sum(own.counts) for count in own.counts))
             rest = self._add(Node(0, label=own.label, value=own.value, proba=shares or None))
         for run in reversed(runs):
             rest = self._run(run, rest, default)
         assert rest is not None
         made = self.nodes[rest]
-        # A node that predicts for the rows that no child takes has their score, and not that of all its rows.
-        own = replace(own, value=None) if self.falls_back and len(runs) > 1 else own
+        if falls_back and any(start in node.children for node in self.nodes[start:]):
+            # Its score is for the rows that no child takes. So are its counts, unless they cover its children's.
+            below = sum(self.nodes[branch.child].samples or 0 for branch in branches)
+            own = replace(own, value=None) if (own.samples or 0) > below > 0 else Node(0, source_id=own.source_id)
         self.nodes[key] = replace(own, split=made.split, children=made.children) if made.split else made
 
     def _add(self, node: Node) -> int:
         self.nodes.append(node)
         return len(self.nodes) - 1
+
+    def _is_fallback(self, key: int | None) -> bool:
+        """Whether this is the leaf made for the rows that no child takes."""
+        return key is not None and key >= len(self.elements) and not self.nodes[key].split
 
     def _missing(self, run: Sequence[Branch], rest: int | None, default: int | None) -> int | None:
         """The node that a missing value goes to. None where PMML gives it no single one."""
@@ -131,8 +140,10 @@ class TreeReader:
         if top is None:
             raise ModelError(f"one node has no branch for a present value of {field.feature!r}")
         # What a fall-back leaf takes of missing values alone is not worth a split in every node of a figure.
-        is_fallback = missing is not None and missing >= len(self.elements) and not self.nodes[missing].split
-        if missing is None or missing in reached or (is_fallback and valued):
+        if missing is None or missing in reached:
+            return top
+        if valued and self._is_fallback(missing):
+            self.stops_missing = True
             return top
         return self._add(Node(0, Presence(field.feature), (top, missing)))
 
@@ -174,6 +185,9 @@ class TreeReader:
             # A fall-back leaf needs no list: it takes whatever is left.
             if child is not None and (child != other or child < len(self.elements)):
                 groups.setdefault(child, []).append(word)
+        # A category that the file does not declare is invalid, so where all the rest have a branch none falls back.
+        if self._is_fallback(other) and declared and sum(map(len, groups.values())) == len(words):
+            other = None
         if other is not None:
             groups.setdefault(other, [])
         children = list(groups)
