@@ -117,7 +117,9 @@ def test_categories_keep_their_names(one_hot, names, tmp_path):
         {"categories": {name: frame[name].cat.categories for name in ("colour", "size")}} if VERSION < (3, 1) else {}
     )
     tree = treeviz.load(tmp_path / "model.json", **given)
-    assert tree.model.features[1].categories == tuple(map(str, names))
+    # Without saved names, a tree lists first the codes that it tests.
+    order = sorted if given else list
+    assert order(tree.model.features[1].categories) == order(map(str, names))
     assert tree.model.nodes == treeviz.from_model(model.get_booster(), **given).model.nodes
     assert source_ids(tree, frame) == xgboost_leaves(model, frame)[:, 0].tolist()
 
