@@ -45,6 +45,17 @@ def test_defaults_apply_and_a_cluster_has_no_legend(tennis):
 
 
 @needs_dot
+def test_a_clusters_label_keeps_the_legend_and_the_graphs_replaces_it(tennis):
+    graph = treeviz.to_graphviz(tennis)
+    with graph.subgraph(name="cluster_a") as cluster:
+        cluster.attr(label="Sunny days")
+        cluster.node("n1")
+    assert "PlayTennis" in laid_out(graph.source)["label"]
+    graph.attr(fontsize="20", label="Mine")
+    assert laid_out(graph.source)["label"] == "Mine"
+
+
+@needs_dot
 def test_siblings_are_level_and_edges_leave_the_foot(tennis):
     drawn = laid_out(treeviz.to_dot(tennis))
     middles = [float(one["pos"].split(",")[1]) for one in drawn["objects"]]
