@@ -292,3 +292,11 @@ def test_blocks_of_rows_and_copies_change_nothing(monkeypatch):
             ensemble, {name: columns[name].to_numpy()[:rows] for name in columns}, rows
         )
         assert found.labels().tolist() == model.predict(X)[:rows].tolist()
+
+
+def test_a_pickled_forest_answers_only_when_it_is_trusted(tmp_path):
+    forest = sk.RandomForestClassifier(3, max_depth=2).fit(*numbers())
+    (tmp_path / "forest.pkl").write_bytes(pickle.dumps(forest))
+    assert open_whole(tmp_path / "forest.pkl", {"trust_pickle": True}).members == 3
+    with pytest.raises(treeviz.TreevizError, match="pickle"):
+        open_whole(tmp_path / "forest.pkl", {})

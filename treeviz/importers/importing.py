@@ -19,14 +19,18 @@ from treeviz.options.spelling import option
 SPAN = re.compile(r"\s*(\d{1,9})\s*(?:(?:-|–|\.\.)\s*(\d{1,9})\s*)?")
 
 
-def import_trees(model: Any, wanted: Any, keywords: dict[str, Any], only_one: bool, table: Any = None) -> list[Tree]:
+def import_trees(
+    model: Any, wanted: Any, keywords: dict[str, Any], only_one: bool, table: Any = None, trust_pickle: bool = False
+) -> list[Tree]:
     """The members of `model` that `wanted` picks, under the names in `keywords`. `table` is one to be sent down."""
-    return _picked(*_open(model), wanted, keywords, only_one, table)
+    return _picked(*_open(model, trust_pickle), wanted, keywords, only_one, table)
 
 
-def import_whole(model: Any, keywords: dict[str, Any], table: Any = None) -> Tree | Ensemble:
+def import_whole(
+    model: Any, keywords: dict[str, Any], table: Any = None, trust_pickle: bool = False
+) -> Tree | Ensemble:
     """All of `model`: an ensemble if it is one, even of one tree."""
-    opened, name = _open(model)
+    opened, name = _open(model, trust_pickle)
     if isinstance(opened, Tree) or not opened.combine:
         return _picked(opened, name, None, keywords, True, table)[0]
     wanted = keywords.get("output_index")
@@ -62,13 +66,13 @@ def _picked(
     return list(_converted(opened, parts, keywords, name, table))
 
 
-def _open(model: Any) -> tuple[OpenedModel | Tree, str]:
+def _open(model: Any, trust_pickle: bool) -> tuple[OpenedModel | Tree, str]:
     if isinstance(model, Tree):
         return model, describe(model)
     if isinstance(model, str) and (opened := open_string(model)):
         return opened, describe(model)
     if isinstance(model, str | os.PathLike):
-        return open_path(model), str(model)
+        return open_path(model, trust_pickle), str(model)
     return open_object(model), describe(model)
 
 

@@ -23,18 +23,24 @@ class HeldTree:
 
 def open_trees(source: object, options: Options, only_one: bool = False) -> list[Tree]:
     """The members that `tree` picks, under the user's names."""
-    return import_trees(_model(source), options.get("tree"), _names(options), only_one, options.get("data"))
+    return import_trees(
+        _model(source), options.get("tree"), _names(options), only_one, options.get("data"), _trusts(options)
+    )
 
 
 def open_whole(source: object, options: Options) -> Tree | Ensemble:
     """What answers for `source`: the member that `tree` picks, or else the whole model."""
     if options.get("tree") is not None:
         return open_tree(source, options)
-    return import_whole(_model(source), _names(options), options.get("data"))
+    return import_whole(_model(source), _names(options), options.get("data"), _trusts(options))
 
 
 def _model(source: object) -> object:
     return source.model if isinstance(source, HeldTree) else source
+
+
+def _trusts(options: Options) -> bool:
+    return options.get("trust_pickle") is True
 
 
 def _names(options: Options) -> dict[str, Any]:
