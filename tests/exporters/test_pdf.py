@@ -140,7 +140,8 @@ def test_a_whole_number_of_pixels_is_not_rounded_up(tennis):
 
 @pytest.mark.parametrize("options", [{"max_depth": 1}, {"theme": "dark", "rename": {"Outlook": "天气 (x) \\ %"}}])
 def test_an_eps_is_the_same_picture_as_the_pdf(tennis, options):
-    command = ["gs", "-q", "-dSAFER", "-dBATCH", "-dNOPAUSE", "-dEPSCrop", "-sDEVICE=png16m", "-r400", "-o", "-", "-"]
+    command = ["gs", "-q", "-dSAFER", "-dBATCH", "-dNOPAUSE", "-dEPSCrop", "-sDEVICE=png16m", "-r400", "-o", "-"]
+    command += ["-dGraphicsAlphaBits=4", "-dTextAlphaBits=4", "-"]  # or outlines would come out bolder than text
     eps, pdf = (treeviz.render(tennis, format=name, **options) for name in ("eps", "pdf"))
     one, other = (
         np.asarray(Image.open(io.BytesIO(piped(data, *command))).resize((80, 80), Image.Resampling.BOX), dtype=int)

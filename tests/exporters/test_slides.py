@@ -96,6 +96,20 @@ def test_an_elbow_may_leave_any_side(points, preset, bend):
     assert connector.element.xpath(".//a:tailEnd")
 
 
+def test_an_edge_that_a_label_interrupts_goes_on_to_its_card():
+    frame = [Box(0, 0, 40, 20, "#ffffff")]
+    runs = [
+        Line([(20, top), (20, top), (20, end), (20, end)], "#000000", 1, True) for top, end in ((20, 40), (55, 200))
+    ]
+    cards = Group(0, 0, 40, 20, frame, "split", 0), Group(0, 200, 40, 20, frame, "leaf", 1)
+    slide = slide_of(Group(0, 0, 0, 0, runs, "edge", 1, parent=0), *cards)
+    (connector,) = connectors(slide)
+    assert glued_cards(slide, connector) == ("split 0", "leaf 1")
+    assert not connector.element.xpath(".//a:tailEnd")
+    (rest,) = (one for one in slide.shapes[-1].shapes if one.name == "line")
+    assert (rest.top, rest.height) == (55 * 12_700, 145 * 12_700)
+
+
 @pytest.mark.parametrize("name", [*AWKWARD, "{{ 7 * 7 }}"])
 def test_names_stay_text(name):
     assert texts(*deck({name: {name: name, "else": "other"}}).slides[0].shapes).count(name) == 4

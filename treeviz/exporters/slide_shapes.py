@@ -7,6 +7,7 @@ from math import dist
 from typing import ClassVar, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from treeviz.figure.pen import BASELINE
 from treeviz.figure.scene import Box, Group, Line, Mark, Point, Scene, Text
@@ -130,12 +131,16 @@ class SlideShapes:
         return min(self._cards[node], key=lambda entry: entry[0].distance(near))[1]
 
     def _connector(self, edge: Group) -> Connector:
-        line, *arrowheads = edge.marks
+        line, *others = edge.marks
         assert isinstance(line, Line)
         points = [(edge.x + x, edge.y + y) for x, y in line.points]
         start, end = self._site(edge.parent, points), self._site(edge.node, points[::-1])
+        # Past a label that interrupts it, an edge goes on as a curve, which moves with the label and the card.
+        # Any other line is an arrowhead.
+        runs = [mark for mark in others if isinstance(mark, Line) and mark.curved]
+        self._card(edge.node, points[-1]).members += self._marks(replace(edge, marks=runs))
         name = f"edge {edge.parent} to {edge.node}"
-        return Connector(next(self._ids), name, start, end, _route(start, end, points), line, bool(arrowheads))
+        return Connector(next(self._ids), name, start, end, _route(start, end, points), line, others != runs)
 
     def _site(self, node: int | None, points: Sequence[Point]) -> Site:
         """Where a line that leaves a node's card along these points is glued."""
