@@ -96,6 +96,20 @@ def test_an_elbow_may_leave_any_side(points, preset, bend):
     assert connector.element.xpath(".//a:tailEnd")
 
 
+@pytest.mark.parametrize(("level", "card", "leg"), [(140, 2, (160, 40)), (190, 1, (120, 60))])
+def test_a_connector_bends_halfway_and_a_line_makes_up_the_rest(level, card, leg):
+    frame = [Box(0, 0, 40, 20, "#ffffff")]
+    line = Line([(120, 120), (120, level), (320, level), (320, 200)], "#000000", 1)
+    cards = Group(100, 100, 40, 20, frame, "split", 0), Group(300, 200, 40, 20, frame, "leaf", 1)
+    slide = slide_of(Group(0, 0, 0, 0, [line], "edge", 1, parent=0), *cards)
+    (connector,) = connectors(slide)
+    assert glued_cards(slide, connector) == ("split 0", "leaf 1")
+    assert connector.element.xpath(".//a:gd/@fmla") == ["val 50000"]
+    assert connector.top + connector.height / 2 == level * 12_700
+    (rest,) = (one for one in slide.shapes[card].shapes if one.name == "line")
+    assert (rest.top / 12_700, rest.height / 12_700) == leg
+
+
 def test_an_edge_that_a_label_interrupts_goes_on_to_its_card():
     frame = [Box(0, 0, 40, 20, "#ffffff")]
     runs = [

@@ -17,6 +17,8 @@ CARDS = {"split", "leaf", "fold", "rest"}
 SITES = ((0.5, 0.0), (0.0, 0.5), (0.5, 1.0), (1.0, 0.5))
 # Distances under this many points are not seen.
 NEAR = 0.6
+# As a share of a connector's way.
+MOST_OFF_CENTRE = 0.1
 # Of a text's box, in ems. Calibri centred in it has its baseline where ours is.
 TEXT_HEIGHT = 1.22
 
@@ -134,19 +136,28 @@ class SlideShapes:
         line, *others = edge.marks
         assert isinstance(line, Line)
         points = [(edge.x + x, edge.y + y) for x, y in line.points]
-        start, end = self._site(edge.parent, points), self._site(edge.node, points[::-1])
+        parent, child = self._card(edge.parent, points[0]), self._card(edge.node, points[-1])
         # Past a label that interrupts it, an edge goes on as a curve, which moves with the label and the card.
         # Any other line is an arrowhead.
         runs = [mark for mark in others if isinstance(mark, Line) and mark.curved]
-        self._card(edge.node, points[-1]).members += self._marks(replace(edge, marks=runs))
+        child.members += self._marks(replace(edge, marks=runs))
+        sides, ends = (_side(points), _side(points[::-1])), [points[0], points[-1]]
+        bend = _bend(points, sides)
+        if bend is not None and 0 < bend < 1 and abs(bend - 0.5) > MOST_OFF_CENTRE and others == runs:
+            # LibreOffice bends a connector halfway, which may be on a label. So the longer leg starts as a plain line.
+            at, axis = int(bend < 0.5), 1 - sides[0] % 2
+            x, y = ends[at]
+            shift = (2 * bend - 1) * (points[-1][axis] - points[0][axis])
+            ends[at], bend = (x, y + shift) if axis else (x + shift, y), 0.5
+            leg = replace(line, points=[(x, y), ends[at]], curved=False)
+            (parent, child)[at].members += self._marks(replace(edge, x=0, y=0, marks=[leg]))
+        start, end = map(self._site, (parent, child), ends, sides)
         name = f"edge {edge.parent} to {edge.node}"
-        return Connector(next(self._ids), name, start, end, _route(start, end, points), line, others != runs)
+        return Connector(next(self._ids), name, start, end, _route(start, end, bend), line, others != runs)
 
-    def _site(self, node: int | None, points: Sequence[Point]) -> Site:
-        """Where a line that leaves a node's card along these points is glued."""
-        (x, y), card = points[0], self._card(node, points[0])
-        dx, dy = next(((u - x, v - y) for u, v in points if dist((x, y), (u, v)) > 0.01), (0.0, 1.0))
-        side = (3 if dx > 0 else 1) if abs(dx) > abs(dy) else (2 if dy > 0 else 0)
+    def _site(self, card: ShapeGroup, end: Point, side: int) -> Site:
+        """Where a connector that ends at this point is glued."""
+        x, y = end
         for member in card.members:
             if member.kind == "box" and dist(point := member.area.at(*SITES[side]), (x, y)) < NEAR:
                 return Site(member.id, side, point)
@@ -163,20 +174,33 @@ def _area(mark: Mark) -> Area:
     return Area(mark.x, mark.y, mark.width, mark.height) if isinstance(mark, Box) else around(mark.points)
 
 
-def _route(start: Site, end: Site, points: Sequence[Point]) -> Route:
+def _side(points: Sequence[Point]) -> int:
+    """The side of its card that a line leaves, as an index of `SITES`."""
+    x, y = points[0]
+    dx, dy = next(((u - x, v - y) for u, v in points if dist((x, y), (u, v)) > 0.01), (0.0, 1.0))
+    return (3 if dx > 0 else 1) if abs(dx) > abs(dy) else (2 if dy > 0 else 0)
+
+
+def _bend(points: Sequence[Point], sides: tuple[int, int]) -> float | None:
+    """Of a line between parallel sides: the share of its way at which it crosses over, on average."""
+    turned = [point if sides[0] % 2 else point[::-1] for point in points]
+    along, across = (last - first for first, last in zip(turned[0], turned[-1], strict=True))
+    if sides[0] % 2 != sides[1] % 2 or min(abs(along), abs(across)) < NEAR:
+        return None
+    moves = [((one[0] + other[0]) / 2, abs(other[1] - one[1])) for one, other in pairwise(turned)]
+    crossing = sum(place * length for place, length in moves) / sum(length for _, length in moves)
+    return (crossing - turned[0][0]) / along
+
+
+def _route(start: Site, end: Site, bend: float | None) -> Route:
     """PowerPoint reroutes only its preset connectors, so an edge becomes the elbow that is most like it."""
     (x, y), (u, v), is_upright = start.point, end.point, start.side % 2 == 0
     along, across = (v - y, x - u) if is_upright else (u - x, v - y)
     area = Area((x + u - abs(along)) / 2, (y + v - abs(across)) / 2, abs(along), abs(across))
-    preset, bend = "bentConnector2", None
-    if min(area.width, area.height) < NEAR:
-        preset = "straightConnector1"
-    elif start.side % 2 == end.side % 2:
-        # The elbow crosses over where the line does, on average.
-        turned = [point[::-1] if is_upright else point for point in points]
-        steps = [((one[0] + other[0]) / 2, abs(other[1] - one[1])) for one, other in pairwise(turned)]
-        crossing = sum(place * length for place, length in steps) / sum(length for _, length in steps)
-        preset, bend = "bentConnector3", (crossing - turned[0][0]) / along
+    if bend is not None:
+        preset = "bentConnector3"
+    else:
+        preset = "straightConnector1" if min(area.width, area.height) < 2 * NEAR else "bentConnector2"
     return Route(preset, area, 90 if is_upright else 0, along < 0, across < 0, bend)
 
 
