@@ -27,6 +27,9 @@ styles = st.fixed_dictionaries(
         "height": st.integers(20, 300).map("{}mm".format),
         "layout": st.sampled_from(["auto", "down", "right", "outline"]),
         "cards": st.sampled_from(["full", "compact"]),
+        "leaves": st.sampled_from(["auto", "cards", "table"]),
+        "merge": st.booleans(),
+        "note": st.just({0: "A line of the author's own"}),
         "percentages": st.booleans(),
         "node_ids": st.booleans(),
         "title": st.just("A title that is long enough to need a second line"),
@@ -77,6 +80,9 @@ def assert_clean(page):
         assert group.role not in CARDS or inside(box, frame(group)), text
     assert_apart(inks)
     assert_apart([frame(group) for group in page.groups if group.role in (*CARDS, "label")])
+    inks = (
+        np.array([*inks, *map(frame, cards(page))]) if any(group.parent is not None for group in page.groups) else inks
+    )
     for group in page.groups:
         for line in (mark for mark in group.marks if group.role == "edge" and isinstance(mark, Line)):
             points = points_on(group, line)[:, None]
@@ -85,6 +91,22 @@ def assert_clean(page):
 
 def cards(page):
     return [group for group in page.groups if group.role in CARDS]
+
+
+def merged_into(tree, card, drawn, merge):
+    """The other nodes that a leaf's card stands for: its own subtree, and siblings that are like it and not drawn."""
+    sizes, parent = tree.model.sizes(), tree.model.parents()[card.node]
+
+    def answers(node):
+        return {own.prediction for own in tree.nodes[node : node + sizes[node]] if own.is_leaf}
+
+    def is_joinable(node):
+        return merge or (tree.nodes[node].is_leaf and not tree.nodes[node].samples)
+
+    assert len(answers(card.node)) == 1 and (merge or sizes[card.node] == 1)
+    siblings = [child.id for child in tree.nodes[parent].children] if card.node and is_joinable(card.node) else []
+    alike = [one for one in siblings if one not in drawn and is_joinable(one) and answers(one) == answers(card.node)]
+    return sum(sizes[node] for node in (card.node, *alike)) - 1
 
 
 def counted_in(group):
@@ -106,6 +128,7 @@ def test_one_picture(tree, style):
     assert "height" not in style or page.height <= int(style["height"][:-2]) * MM + SLACK
     drawn = {card.node: card for card in cards(page) if card.role != "rest"}
     hidden = sum(counted_in(card) for card in cards(page) if card.role in ("fold", "rest"))
+    hidden += sum(merged_into(tree, card, drawn, style.get("merge")) for card in drawn.values() if card.role == "leaf")
     assert len(drawn) + hidden == len(tree.nodes)
     for node in drawn:
         for one, other in pairwise(drawn[child.id] for child in tree.nodes[node].children if child.id in drawn):
@@ -121,7 +144,8 @@ def test_pages_hold_every_node_and_links_lead_to_them(tree, layout, size):
     if layout != "auto" and composed.folded:
         return  # the width has no room for a parent and its children as cards
     shown = {card.node for page in composed.pages for card in cards(page) if card.role in ("split", "leaf")}
-    assert shown == set(range(len(tree.nodes)))
+    leaves = {card.node: card for page in composed.pages for card in cards(page) if card.role == "leaf"}
+    assert len(shown) + sum(merged_into(tree, card, shown, False) for card in leaves.values()) == len(tree.nodes)
     for card in (card for page in composed.pages for card in cards(page) if card.role in ("fold", "rest")):
         number, y = card.link
         assert any(g.role == "heading" and (g.node, g.y) == (card.node, y) for g in composed.pages[number - 1].groups)
@@ -153,10 +177,12 @@ def test_layouts_give_way_in_order_as_room_shrinks(tennis):
         return compose(request(tennis, **size).trees[0]).summary
 
     assert "top-down with full cards at 8 pt" in chosen(width="170mm")
-    assert "top-down with compact cards" in chosen(width="72mm")
+    assert "top-down with compact cards" in chosen(width="60mm")
     assert "left to right" in compose(request(chain(4), width="170mm", height="80mm").trees[0]).summary
-    assert "8 nodes, an outline" in chosen(width="85mm", height="65mm")
-    assert "folded" in chosen(width="85mm", height="40mm")
+    assert "8 nodes, top-down with compact cards and a table of leaves" in chosen(width="85mm", height="55mm")
+    assert "8 nodes, an outline" in chosen(width="85mm", height="65mm", layout="outline")
+    assert "an outline" in compose(request(grow(14, features=["a"], seed=1), width="85mm").trees[0]).summary
+    assert "folded" in chosen(width="60mm", height="30mm")
 
 
 def test_the_heaviest_subtrees_stay_open():
@@ -243,4 +269,5 @@ def test_15_nodes_with_long_lists_of_categories_fit_a_journal_column():
     (page,) = pages_of(tree, paged=True, width="85mm", height="130mm")
     assert_clean(page)
     assert len(cards(page)) == 15
-    assert {"n", "H", "gain", "ratio"} <= {text.text for text in page.texts()}
+    assert {"n", "gain", "ratio"} <= (texts := {text.text for text in page.texts()})
+    assert "entropy" in texts or ("H" in texts and any("H: entropy" in text for text in texts))

@@ -1,19 +1,19 @@
 """Two trees in one figure, in one size of text, with the nodes where they part numbered."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from treeviz.analysis.comparison import Outcome, Pair, size
 from treeviz.charts.canvas import chart_words, counted, dot, on_page, too_small
-from treeviz.figure.cards import COMPACT
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import Frame, drawing, fold_note, paragraph, stack, standing_notes
-from treeviz.figure.page_fit import Choice, Sheet, choices
+from treeviz.figure.page_fit import Sheet, tightest
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Drawing, Figure, Group, Line, Mark
+from treeviz.figure.shapes import Choice, choices
 from treeviz.figure.space import COLUMN_MARGIN, NATURAL_MARGIN, Space, given_space
 from treeviz.figure.view import View
 from treeviz.options.values import MM
@@ -32,10 +32,12 @@ MOST_WHOLE, MOST_NUMBERED = 400, 99
 
 
 class Arrangement(NamedTuple):
-    choice: Choice
+    choices: tuple[Choice, Choice]
     beside: bool
-    # The tree that is an outline, whatever the choice.
-    listed: int | None = None
+
+    @property
+    def choice(self) -> Choice:
+        return self.choices[0]
 
 
 class TreePanel(NamedTuple):
@@ -84,39 +86,47 @@ class TreePair:
         return self.figure(Space(width, 1.5 * height, COLUMN_MARGIN))[0]
 
     def _plans(self, space: Space) -> list[Arrangement]:
-        """Side by side is the point, so it goes first wherever there is a fair width for it."""
+        """Side by side is the point, and an outline is the last resort."""
         allowed = choices(self.styled_trees[0])
         cards = [choice for choice in allowed if choice.layout != "outline"]
-        outlines, wide = [choice for choice in allowed if choice not in cards], space.width >= LEAST_FOR_TWO
-        order = [(cards, True), (outlines if wide else [], True), (cards, False), (outlines, False)]
-        plans = [Arrangement(choice, beside) for some, beside in order for choice in some]
-        leaves = [size(styled.tree).leaves for styled in self.styled_trees]
-        if outlines and wide and max(leaves) >= LOPSIDED * min(leaves):
-            # A long column of cards would leave the smaller tree beside a blank.
-            down = [plan for plan in plans if plan.beside and plan.choice.layout == "down"]
-            plans[len(down) : len(down)] = [plan._replace(listed=leaves.index(max(leaves))) for plan in down]
-        return plans
+        outlines = [(choice, choice) for choice in allowed if choice not in cards]
+        pairs = [(choice, choice) for choice in cards]
+        first, second = (styled.tree.leaf_count() for styled in self.styled_trees)
+        if max(first, second) >= LOPSIDED * min(first, second):
+            # The larger tree lies on its side, where it needs little width.
+            lying = [choice for choice in cards if choice.family == ("right", True)]
+            mixed = [(one, other) for one in lying for other in cards if other.layout == "down" and one.em == other.em]
+            pairs += mixed if first > second else [(other, one) for one, other in mixed]
+            pairs.sort(key=lambda pair: -min(choice.shape.merit * choice.em for choice in pair))
+        wide = space.width >= LEAST_FOR_TWO
+        order = [(pairs, True), (pairs, False), (outlines if wide else [], True), (outlines, False)]
+        return [Arrangement(pair, beside) for some, beside in order for pair in some]
 
     def _folding(self, plans: Sequence[Arrangement]) -> list[Arrangement]:
         """An outline shows most of a large tree."""
-        tightest = {(plan.choice.layout, plan.beside): plan for plan in plans if plan.listed is None}.values()
-        return sorted(tightest, key=lambda plan: (plan.choice.layout != "outline", not plan.beside))
+        best = tightest([plan.choice for plan in plans])
+        plans = [plan for plan in plans if plan.choice in best and plan.choices[1] == plan.choice]
+        return sorted(plans, key=lambda plan: (plan.choice.layout != "outline", not plan.beside))
 
     def _sheets(self, plan: Arrangement, space: Space) -> tuple[list[Sheet], float]:
         em = plan.choice.em
         width = (space.inner[0] - GUTTER * em) / 2 if plan.beside else space.inner[0]
-        if (plan.choice.layout == "outline" or plan.listed is not None) and not space.fixed_width:
+        if plan.choice.layout == "outline" and not space.fixed_width:
             width = min(width, OUTLINE * em)
         own = Space(width - BADGE * em, space.height, 0.0, True)
-        each = [Choice("outline", COMPACT, em) if at == plan.listed else plan.choice for at in range(2)]
-        return [Sheet(styled, choice, own, ()) for styled, choice in zip(self.styled_trees, each, strict=True)], width
+        return [Sheet(styled, one, own, ()) for styled, one in zip(self.styled_trees, plan.choices, strict=True)], width
+
+    @cached_property
+    def _views(self) -> list[View]:
+        return [styled.views.view(styled.scope) for styled in self.styled_trees]
 
     def _whole(self, plan: Arrangement, space: Space) -> list[TreePanel] | None:
         if any(styled.views.count(styled.scope, MOST_WHOLE) > MOST_WHOLE for styled in self.styled_trees):
             return None
-        panels = [
-            self._panel(sheet, sheet.styled.views.view(sheet.styled.scope)) for sheet in self._sheets(plan, space)[0]
-        ]
+        sheets = self._sheets(plan, space)[0]
+        if not all(sheet.layout.may_fit(view, *space.inner) for sheet, view in zip(sheets, self._views, strict=True)):
+            return None
+        panels = list(map(self._panel, sheets, self._views))
         widths = [panel.width for panel in panels]
         needed = sum(widths) + GUTTER * plan.choice.em if plan.beside else max(widths)
         tall = max(panel.sheet.layout.size(panel.view)[1] for panel in panels) > space.inner[1]
@@ -125,7 +135,7 @@ class TreePair:
     def _folded(self, plan: Arrangement, space: Space) -> list[TreePanel] | None:
         (sheets, width), em, panels = self._sheets(plan, space), plan.choice.em, []
         total = 2 * width + GUTTER * em if plan.beside else width
-        room = space.inner[1] - sum(part.height for part in self._frame(em, total, 0))
+        room = space.inner[1] - sum(part.height for part in self._frame(em, total, 0, sheets))
         room = room if plan.beside else (room - GUTTER * em / 2) / 2
 
         def fits(at: int, view: View) -> bool:
@@ -154,7 +164,8 @@ class TreePair:
         level = max(head.height for head, _ in around) if plan.beside else 0.0
         parts, seen = [], set[int]()
         for at, (panel, (head, foot)) in enumerate(zip(panels, around, strict=True)):
-            body = panel.sheet.layout.draw(panel.view, {})
+            room = panel.width - BADGE * em, panel.sheet.layout.size(panel.view)[1]
+            body = panel.sheet.layout.finished(panel.view, *room, (False, False)).draw(panel.view, {})
             is_outline = panel.sheet.choice.layout == "outline"
             top = max(head.height, level)
             groups = body.at(BADGE * em if is_outline else (panel.width - body.width) / 2, top)
@@ -166,7 +177,7 @@ class TreePair:
         both = stack(parts, GUTTER * em / 2)
         if plan.beside:
             both = Drawing(total, max(one.height, other.height), [*one.groups, *other.at(one.width + GUTTER * em, 0)])
-        head, foot = self._frame(em, total, len(seen))
+        head, foot = self._frame(em, total, len(seen), [panel.sheet for panel in panels])
         return stack([head, both, foot], 0)
 
     def _around(self, at: int, panel: TreePanel) -> tuple[Drawing, Drawing]:
@@ -179,7 +190,7 @@ class TreePair:
         foot = Frame(styled, em, notes).foot(width, fold_note(styled, panel.view))
         return stack([name, paragraph(pen, self._facts[at], width, theme.muted), rule], 0), foot
 
-    def _frame(self, em: float, width: float, numbered: int) -> tuple[Drawing, Drawing]:
+    def _frame(self, em: float, width: float, numbered: int, sheets: Sequence[Sheet]) -> tuple[Drawing, Drawing]:
         words, outcome, count = self.words, self.outcome, len(self.partings)
         said = [words["no parting" if not count else "parting" if count > 1 else "one parting"]]
         if numbered < count:
@@ -188,7 +199,8 @@ class TreePair:
             share = fine_percent(outcome.agreed / outcome.rows)
             said.append(words["agreement"].format(outcome.agreed, outcome.rows, share))
         shared = [note for note in self._notes[0] if note in self._notes[1]]
-        frame = Frame(self._legend, em, [words["space"].join(said), *shared])
+        keys = dict.fromkeys(key for sheet in sheets for key in sheet.key)
+        frame = Frame(self._legend, em, [*keys, words["space"].join(said), *shared])
         return frame.head(width), frame.foot(width)
 
     def _badges(self, at: int, groups: Sequence[Group], pen: Pen, is_outline: bool) -> Iterator[tuple[int, Group]]:

@@ -33,7 +33,7 @@ def split_up(styled: StyledTree) -> TreeParts:
     views, nodes = styled.views, styled.tree.nodes
     parts: list[TreePart] = []
     homes: dict[int, int] = {}
-    pending = [((False, 0.0), -1, -1, styled.scope)]
+    pending = [((False, 0.0), -1, -1, styled.scope._replace(joins=False))]
     while pending and len(homes) < MOST_NODES:
         _, above, fold, scope = heapq.heappop(pending)
         view = _view(views, scope)
@@ -45,7 +45,9 @@ def split_up(styled: StyledTree) -> TreeParts:
                 weight = sum(nodes[node].samples or views.sizes[node] for node in item.branches or (item.node,))
                 heapq.heappush(pending, ((item.node not in views.favoured, -weight), len(parts), position, inner))
         parts.append(TreePart(view, above, fold))
-    return TreeParts(parts, homes, views.count(styled.scope, len(nodes)) - len(homes) if pending else 0)
+    return TreeParts(
+        parts, homes, views.count(styled.scope._replace(joins=False), len(nodes)) - len(homes) if pending else 0
+    )
 
 
 def _view(views: TreeViews, scope: Scope) -> View:

@@ -43,7 +43,9 @@ class CardPlot:
             case Bars():
                 marks, height = self._bars(self._data, x, top + above, width)
             case Spread():
-                marks = self._spread(self._data, x, top, width) + self._ends(self._scale, x, top + line, width)
+                marks = spread(self._styled, self._pen, self._data, x, top + line / 2, width) + self._ends(
+                    self._scale, x, top + line, width
+                )
                 height = 2 * line
             case None:
                 marks, height = [], 0.0
@@ -123,20 +125,21 @@ class CardPlot:
                 length = max(1.0, room * sum(weights) / max(map(sum, data.weights)))
                 marks += bar(shares, left, y + 0.18 * pen.line, length, 0.64 * pen.line)
             else:
-                marks += self._spread(data.spreads[index], left, y, room)
+                marks += spread(styled, pen, data.spreads[index], left, y + pen.line / 2, room)
             y += len(lines) * pen.line
         if data.spreads:
             marks += self._ends(self._scale, left, y, room)
             y += pen.line
         return marks, y - top + 0.3 * pen.em
 
-    def _spread(self, data: "Spread", x: float, top: float, width: float) -> list[Mark]:
-        """A box from quartile to quartile, whiskers to the extremes, and a stroke at the mean."""
-        theme, em, middle = self._theme, self._pen.em, top + self._pen.line / 2
-        least, lower, _, upper, most, mean = (x + share * width for share in (*data.quantiles, data.mean))
-        return [
-            Line([(x, middle), (x + width, middle)], theme.edge, 0.4),
-            Line([(least, middle), (most, middle)], theme.high, 0.12 * em),
-            Box(lower, middle - 0.3 * em, max(upper - lower, 0.5), 0.6 * em, mix(theme.card, theme.high, 0.6)),
-            Line([(mean, middle - 0.45 * em), (mean, middle + 0.45 * em)], theme.ink, 0.12 * em),
-        ]
+
+def spread(styled: StyledTree, pen: Pen, data: "Spread", x: float, middle: float, width: float) -> list[Mark]:
+    """A box from quartile to quartile, whiskers to the extremes, and a stroke at the mean."""
+    theme, em = styled.theme, pen.em
+    least, lower, _, upper, most, mean = (x + share * width for share in (*data.quantiles, data.mean))
+    return [
+        Line([(x, middle), (x + width, middle)], theme.edge, 0.4),
+        Line([(least, middle), (most, middle)], theme.high, 0.12 * em),
+        Box(lower, middle - 0.3 * em, max(upper - lower, 0.5), 0.6 * em, mix(theme.card, theme.high, 0.6)),
+        Line([(mean, middle - 0.45 * em), (mean, middle + 0.45 * em)], theme.ink, 0.12 * em),
+    ]

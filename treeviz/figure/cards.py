@@ -27,13 +27,22 @@ class Proportions(NamedTuple):
     narrowest: float
     wrap: float
     short_captions: bool = False
+    # Of a split's statistics, and of a leaf's.
     columns: int = 1
+    leaf_columns: int = 1
+    # A flat split has its class bar without the counts, which its leaves have, and elbows for edges.
+    flat: bool = False
 
 
 FULL = Proportions(padding=0.65, leading=1.24, title=1.16, narrowest=6.9, wrap=12.0)
 SNUG = Proportions(padding=0.42, leading=1.17, title=1.1, narrowest=5.0, wrap=8.0)
 COMPACT = Proportions(padding=0.32, leading=1.1, title=1.0, narrowest=3.0, wrap=6.4, short_captions=True)
-FLAT = COMPACT._replace(wrap=11.0, columns=2)
+FLAT = COMPACT._replace(wrap=11.0, columns=2, leaf_columns=2)
+SLIM = COMPACT._replace(padding=0.24, wrap=4.4, flat=True)
+# A split spans at least two leaves, so it can be wide and low while they are narrow.
+WIDE = Proportions(padding=0.45, leading=1.16, title=1.08, narrowest=4.0, wrap=13.0, columns=2, flat=True)
+DENSE = WIDE._replace(padding=0.32, leading=1.07, title=1.0, narrowest=3.0, wrap=11.5, short_captions=True)
+LOW = DENSE._replace(wrap=14.0, columns=3)
 
 
 class SizedMarks(NamedTuple):
@@ -42,6 +51,9 @@ class SizedMarks(NamedTuple):
     marks: Sequence[Mark]
     # The top right corner of the room kept for a page reference.
     reference: Point | None = None
+
+
+NO_LABEL = SizedMarks(0.0, 0.0, ())
 
 
 class Section(Protocol):
@@ -60,53 +72,55 @@ class Cards:
         self.styled, self.proportions, self.linked = styled, proportions, linked
         self.pen = Pen(styled.fonts, em, proportions.leading)
         self._title_pen = Pen(styled.fonts, em * proportions.title, min(proportions.leading, 1.16))
-        self._cards: dict[Item, SizedMarks] = {}
-        self._labels: dict[tuple[Item, float], SizedMarks] = {}
+        self._cards: dict[tuple[Item, float], SizedMarks] = {}
+        self._labels: dict[tuple[Item, bool, float], SizedMarks] = {}
 
-    def card(self, item: Item) -> SizedMarks:
-        if (card := self._cards.get(item)) is None:
-            card = self._cards[item] = self._card(item, self.styled.content(item))
+    def card(self, item: Item, width: float = 0.0) -> SizedMarks:
+        """The card at the width that it needs, or at `width` if that is more."""
+        if (card := self._cards.get((item, width))) is None:
+            card = self._cards.get((item, 0.0))
+            if card is None or width > card.width + 1e-6:
+                card = self._cards[item, width] = self._card(item, self.styled.content(item), width)
         return card
 
-    def label(self, item: Item, centred: bool) -> SizedMarks:
-        """The condition on the edge into a card, wrapped to about the card's width."""
-        if (label := self._labels.get((item, centred))) is None:
+    def label(self, item: Item, centred: bool, room: float) -> SizedMarks:
+        """The condition on the edge into a card, wrapped to about `room`."""
+        if (label := self._labels.get((item, centred, room))) is None:
             pen, content, theme = self.pen, self.styled.content(item), self.styled.theme
             bold = bool(self.styled.emphasis.path) and not content.faded
-            room = max(self.card(item).width, self.proportions.wrap * pen.em * 0.8)
-            lines = pen.wrap(self.styled.condition(item), room, bold, stretch=1.4)
+            wrap = max(room, self.proportions.wrap * pen.em * (0.5 if self.proportions.flat else 0.8))
+            lines = pen.wrap(self.styled.condition(item), wrap, bold, stretch=1.4)
             width = max([pen.width(line, bold) for line in lines])
             colour = theme.accent if bold else self.styled.fade(theme.ink) if content.faded else theme.ink
             marks = pen.lines(width / 2 if centred else 0.0, 0, lines, colour, bold, "middle" if centred else "start")
-            label = self._labels[item, centred] = SizedMarks(width, len(lines) * pen.line + 0.1 * pen.em, marks)
+            label = self._labels[item, centred, room] = SizedMarks(width, len(lines) * pen.line + 0.1 * pen.em, marks)
         return label
 
-    def _card(self, item: Item, content: Content) -> SizedMarks:
+    def _card(self, item: Item, content: Content, least_width: float) -> SizedMarks:
         styled, pen, proportions, theme = self.styled, self.pen, self.proportions, self.styled.theme
         pad, node = proportions.padding * pen.em, styled.tree.nodes[item.node]
         plot = CardPlot(styled, pen, node) if styled.distributions and item.kind != "rest" else None
         plots = [plot] if plot and plot.width else []
+        is_leaf, is_bold = item.kind == "leaf", not content.minor
+        wrap = proportions.wrap * pen.em * (0.6 if is_leaf and proportions.columns > proportions.leaf_columns else 1)
+        columns = proportions.leaf_columns if is_leaf else max(proportions.columns, 2 if plots else 1)
+        notes = [line for note in content.notes for line in pen.wrap(note, wrap, stretch=1.5)]
         sections: list[Section] = [
             _Lines(pen, [content.tag] if content.tag else [], theme.muted, False),
             _Lines(
-                self._title_pen,
-                self._title_pen.wrap(content.title, proportions.wrap * pen.em, True, stretch=1.5),
-                theme.ink,
+                self._title_pen, self._title_pen.wrap(content.title, wrap, is_bold, stretch=1.5), theme.ink, is_bold
             ),
-            _Lines(
-                pen,
-                pen.wrap(content.value, proportions.wrap * pen.em, True, most=3) if content.value else [],
-                theme.accent,
-            ),
+            _Lines(pen, pen.wrap(content.value, wrap, True, most=3) if content.value else [], theme.accent),
+            _Lines(pen, notes, theme.ink, False),
             _Bar(self, item, content, None if plots or item.kind == "rest" else node.value),
-            _Facts(self, content, 2 if plots and node.split else proportions.columns),
+            _Facts(self, content, columns),
         ]
         # A class bar under a histogram would read as part of its axis.
         at = len(sections) if content.shares else len(sections) - 1
         sections[at:at] = plots
         if content.foot:
             sections.append(_Foot(self, content.foot))
-        inner = max(proportions.narrowest * pen.em, *[section.width for section in sections])
+        inner = max(proportions.narrowest * pen.em, least_width - 2 * pad, *[section.width for section in sections])
         marks: list[Mark] = []
         y = 0.7 * pad
         for section in sections:
@@ -114,15 +128,16 @@ class Cards:
             marks += drawn
             y += height
         width, height = inner + 2 * pad, y + 0.7 * pad
-        marks.insert(0, self._frame(item, content, width, height))
+        marks.insert(0, frame(self, item, width, height))
         corner = (pad + inner, y - pen.line) if content.foot else None
         return SizedMarks(width, height, faded(styled, marks) if content.faded else marks, corner)
 
-    def _frame(self, item: Item, content: Content, width: float, height: float) -> Box:
-        em = self.pen.em
-        radius = (0.3 + 0.75 * self.proportions.padding if item.kind == "leaf" else 0.2) * em
-        thickness = (0.18 if content.bold else 0.075) * em
-        return Box(0, 0, width, height, content.fill, content.stroke, thickness, radius, content.foot is not None)
+
+def frame(cards: Cards, item: Item, width: float, height: float) -> Box:
+    em, content = cards.pen.em, cards.styled.content(item)
+    radius = (0.3 + 0.75 * cards.proportions.padding if item.kind == "leaf" else 0.2) * em
+    thickness = (0.18 if content.bold else 0.04 if content.minor else 0.075) * em
+    return Box(0, 0, width, height, content.fill, content.stroke, thickness, radius, content.dashed)
 
 
 class _Lines:
@@ -140,9 +155,12 @@ class _Bar:
 
     def __init__(self, cards: Cards, item: Item, content: Content, value: float | None) -> None:
         self._cards, self._shares, self._value = cards, content.shares, value
+        is_leaf, proportions = item.kind == "leaf", cards.proportions
+        is_counted = content.counted and (is_leaf or not proportions.flat or bool(cards.styled.style.stats))
         self._counts = Counts(
-            cards.styled, cards.pen, content.shares, item.kind == "leaf", cards.proportions.wrap * cards.pen.em
+            cards.styled, cards.pen, content.shares if is_counted else [], proportions.wrap * cards.pen.em
         )
+        self._slimming = 0.45 if content.minor else 1.0
         self.width = self._counts.width
 
     def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
@@ -151,11 +169,12 @@ class _Bar:
         if self._shares:
             used = above + thickness + 0.08 * em
             counts, height = self._counts.draw(x, top + used, width)
-            return bar(self._shares, x, top + above, width, thickness) + counts, used + (height or 0.3 * em)
+            marks = bar(self._shares, x, top + above, width, thickness * self._slimming)
+            return marks + counts, used + (height or 0.35 * padding * em)
         if self._value is None:
             return [], above
-        marks = gauge(self._cards.styled, self._value, x, top + above + 0.1 * em, width, thickness)
-        return marks, above + thickness + 0.45 * em
+        knob = gauge(self._cards.styled, self._value, x, top + above + 0.1 * em, width, thickness)
+        return knob, above + thickness + (0.1 + 0.55 * padding) * em
 
 
 class _Foot:
@@ -178,7 +197,7 @@ class _Foot:
 
 
 class _Facts:
-    """Captions and numbers, in one column or two."""
+    """Captions and numbers, in columns."""
 
     def __init__(self, cards: Cards, content: Content, columns: int) -> None:
         pen = cards.pen
@@ -187,7 +206,9 @@ class _Facts:
         facts = [(caption(fact.key, short), fact.text) for fact in content.facts]
         rows = ceil(len(facts) / columns)
         self._columns = [facts[start : start + rows] for start in range(0, len(facts), rows or 1)]
-        space, self._gap = (0.2 + 0.7 * cards.proportions.padding) * pen.em, 0.8 * pen.em
+        if columns > 2:  # read across, so that gain and its ratio stay side by side
+            self._columns = [facts[start::columns] for start in range(min(columns, len(facts)))]
+        space, self._gap = (0.2 + 0.7 * cards.proportions.padding) * pen.em, (0.6 if short else 0.8) * pen.em
         self._widths = [max([pen.width(name) + space + pen.width(text) for name, text in one]) for one in self._columns]
         self.width = sum(self._widths) + self._gap * (len(self._widths) - 1)
         self._height = rows * pen.line

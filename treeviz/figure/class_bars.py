@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from treeviz.figure.colours import MOST_BY_COLOUR
 from treeviz.figure.content import Share, StyledTree
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Box, Mark
+from treeviz.figure.scene import Box, Mark, Text
 
 # Even one row in a million keeps a segment this wide, in points.
 THINNEST = 0.9
@@ -43,7 +43,7 @@ def swatch(pen: Pen, x: float, top: float, colour: str) -> Box:
 
 def under_segments(
     pen: Pen, shares: Sequence[Share], x: float, top: float, width: float, colour: str, gap: float
-) -> list[Mark]:
+) -> list[Text]:
     """Each count centred on its segment, or as near as its neighbours allow."""
     widths = [pen.width(share.text) for share in shares]
     lefts, free = [], 0.0
@@ -71,14 +71,14 @@ def named_shares(styled: StyledTree, shares: Sequence[Share]) -> list[Share]:
 class Counts:
     """A card's class counts: under their segments, beside swatches, or, among many classes, by name."""
 
-    def __init__(self, styled: StyledTree, pen: Pen, shares: Sequence[Share], is_leaf: bool, widest: float) -> None:
+    def __init__(self, styled: StyledTree, pen: Pen, shares: Sequence[Share], widest: float) -> None:
         self._pen, self._colour, self._gap = pen, styled.theme.muted, 0.55 * pen.em
-        self._shares = shares if "counts" in styled.wording.shown else []
+        self._shares = shares
         self._named: list[Share] = []
         widths = [pen.width(share.text) for share in self._shares]
         self.width = sum(widths) + self._gap * (len(widths) - 1) if widths else 0.0
         self._beside = len(widths) > MOST_UNDER_BAR or (len(widths) > 2 and self.width > widest)
-        if len(styled.colours) > MOST_BY_COLOUR and len(widths) > is_leaf:
+        if len(styled.colours) > MOST_BY_COLOUR and widths:
             self._named = named_shares(styled, shares)
             self._lines = [pen.wrap(share.name, widest - pen.em, most=4, stretch=1.6) for share in self._named]
             self.width = max(
@@ -101,7 +101,7 @@ class Counts:
             return marks, y - top + 0.2 * pen.em
         if not self._beside:
             shares = self._shares
-            return (under_segments(pen, shares, x, top, width, colour, self._gap), pen.line) if shares else ([], 0.0)
+            return ([*under_segments(pen, shares, x, top, width, colour, self._gap)], pen.line) if shares else ([], 0.0)
         columns = max(1, int((width + self._gap) // (self.width + self._gap)))
         for index, share in enumerate(self._shares):
             row, column = divmod(index, columns)

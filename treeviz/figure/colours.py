@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from treeviz.errors import OptionError
+from treeviz.model.tree import Node
 
 # The first eight differ in hue for the common kinds of colour blindness, and the first five in lightness too,
 # so that they survive a grey print. The rest only help the eye: past eight classes, cards name them.
@@ -28,21 +29,29 @@ class Theme(NamedTuple):
     # The two ends of the scale for a regression tree's values.
     low: str
     high: str
-    # How much of its class's colour a leaf's fill has.
-    tint: float
+    # The middle of a scale that diverges about zero, and its lower end.
+    neutral: str
+    negative: str
 
 
 THEMES = {
     "default": Theme(
-        "#ffffff", "#ffffff", "#1c2733", "#525f6d", "#74808e", "#b3bdc9", "#b0234b", "#8fd19e", "#1f5f9e", 0.14
+        "#ffffff", "#ffffff", "#1c2733", "#46525f", "#74808e", "#b3bdc9", "#b0234b", "#8fd19e", "#1f5f9e", "#dfe2e6",
+        "#c8651b",
     ),
     "greyscale": Theme(
-        "#ffffff", "#ffffff", "#000000", "#444444", "#555555", "#a8a8a8", "#000000", "#d0d0d0", "#303030", 0.1
+        "#ffffff", "#ffffff", "#000000", "#3a3a3a", "#555555", "#a8a8a8", "#000000", "#d0d0d0", "#303030", "#a0a0a0",
+        "#e8e8e8",
     ),
     "dark": Theme(
-        "#161b22", "#202731", "#f0f3f7", "#b3bdc9", "#8592a1", "#5d6978", "#ff8fab", "#8fd19e", "#5aa7e8", 0.24
+        "#161b22", "#202731", "#f0f3f7", "#c5cdd7", "#8592a1", "#5d6978", "#ff8fab", "#8fd19e", "#5aa7e8", "#4a535f",
+        "#f0a050",
     ),
-}
+}  # fmt: skip
+# How far a leaf's fill lies from a plain card in lightness: for an even mix of classes, and for a pure leaf.
+FAINTEST, STRONGEST = 0.012, 0.135
+# How much of its value's colour the leaf of a regression tree has.
+VALUE_TINT, MINOR_SHADE = 0.28, 0.5
 
 
 @lru_cache(maxsize=4096)
@@ -55,6 +64,30 @@ def mix(one: str, other: str, share: float) -> str:
 def lightness(colour: str) -> float:
     red, green, blue = bytes.fromhex(colour[1:])
     return (0.299 * red + 0.587 * green + 0.114 * blue) / 255
+
+
+def shade(theme: Theme, colour: str, strength: float) -> str:
+    """A tint of the colour. One strength, from 0 to 1, is equally dark in every colour, so that it survives in grey."""
+    contrast = max(abs(lightness(colour) - lightness(theme.card)), 0.05)
+    return mix(theme.card, colour, round(min((FAINTEST + (STRONGEST - FAINTEST) * strength) / contrast, 0.5), 2))
+
+
+def leaf_fill(theme: Theme, colour: str, leaf: Node, minor: bool) -> str:
+    """The purer a leaf, the stronger its shade. One without rows has none, and a minor one less."""
+    if leaf.total == 0:
+        return theme.card
+    if leaf.label is None:
+        return mix(theme.card, colour, VALUE_TINT * (MINOR_SHADE if minor else 1))
+    if not leaf.counts:
+        return shade(theme, colour, 0.5 if leaf.errors is None else max(0.0, 1 - 2 * leaf.errors / (leaf.total or 1)))
+    even = 1 / max(len(leaf.counts), 2)
+    purity = max(0.0, leaf.counts[leaf.label] / sum(leaf.counts) - even) / (1 - even)
+    return shade(theme, colour, purity * (MINOR_SHADE if minor else 1))
+
+
+def leaf_stroke(theme: Theme, colour: str) -> str:
+    """On white, a pale colour makes too faint an outline."""
+    return mix(colour, theme.ink, max(0.0, lightness(colour) - 0.6)) if lightness(theme.card) > 0.5 else colour
 
 
 def class_colours(names: Sequence[str], theme: str, chosen: Mapping[str, str]) -> dict[str, str]:

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from treeviz.figure.content import StyledTree
-from treeviz.figure.page_fit import Fit, choices, folded, whole
-from treeviz.figure.paging import Pager
+from treeviz.figure.page_fit import Fit, folded, tightest, whole
 from treeviz.figure.scene import Scene
-from treeviz.figure.space import FOLDED, NATURAL, Space, given_space, paper
+from treeviz.figure.shapes import choices
+from treeviz.figure.space import FOLDED, NATURAL, NATURAL_WIDTH, Space, given_space, paper
 from treeviz.figure.view import View
 from treeviz.options.values import MM
 
@@ -31,9 +31,12 @@ def compose(styled: StyledTree, paged: bool = False, space: Space | None = None)
     if fit:
         return _composed(fit, [fit.sheet.scene(fit.view)], False)
     if paged and styled.views.count(styled.scope, MOST_ON_PAGES) <= MOST_ON_PAGES:
+        from treeviz.figure.paging import Pager, part_choices
+
         fit = folded(styled, space or paper("a4"), choices(styled), linked=True)
-        if pages := Pager(fit).scenes():
-            return _composed(fit, pages, False)
+        for choice in part_choices(fit):
+            if pages := Pager(fit, choice).scenes():
+                return _composed(fit, pages, False)
     fit = folded(styled, space or FOLDED, choices(styled))
     return _composed(
         fit, [fit.sheet.scene(fit.view)], any(styled.views.can_open(f, styled.scope) for f in fit.view.folds())
@@ -44,8 +47,8 @@ def natural_view(styled: StyledTree) -> tuple[View, bool]:
     """As much of the tree as is usable in one picture of cards, and whether that leaves nodes out."""
     if fit := _whole_fit(styled, None):
         return fit.view, False
-    allowed = choices(styled)
-    return folded(styled, FOLDED, [choice for choice in allowed if choice.layout == allowed[0].layout]).view, True
+    cards = [choice for choice in choices(styled) if choice.layout != "outline" and not choice.shape.table]
+    return folded(styled, FOLDED, tightest(cards or choices(styled))[:1]).view, True
 
 
 def _whole_fit(styled: StyledTree, space: Space | None) -> Fit | None:
@@ -53,7 +56,13 @@ def _whole_fit(styled: StyledTree, space: Space | None) -> Fit | None:
     if space:
         return whole(styled, space, allowed)
     diagrams = [choice for choice in allowed if choice.layout != "outline"]
-    return whole(styled, NATURAL, diagrams or allowed, MOST_AT_NATURAL_SIZE)
+    if not diagrams:
+        return whole(styled, NATURAL, allowed, MOST_AT_NATURAL_SIZE)
+    if fit := whole(styled, NATURAL._replace(width=NATURAL_WIDTH), diagrams, MOST_AT_NATURAL_SIZE):
+        return fit
+    # Too wide for any page, it is at least narrowest on its side.
+    lying = [choice for choice in tightest(diagrams) if choice.family == ("right", True)]
+    return whole(styled, NATURAL, [*lying, *diagrams], MOST_AT_NATURAL_SIZE)
 
 
 def _composed(fit: Fit, pages: list[Scene], is_folded: bool) -> Composed:
@@ -62,6 +71,8 @@ def _composed(fit: Fit, pages: list[Scene], is_folded: bool) -> Composed:
     nodes = f"{total:,} nodes" if total > 1 else "1 node"
     if styled.scope.only is not None:
         nodes = f"the row's path through {nodes}"
+    if styled.style.merge and (merged := styled.views.merged_in(fit.view)):
+        nodes = f"{nodes}, {merged:,} of them folded into leaves that agree"
     how = fit.sheet.choice.describe(styled)
     if len(pages) > 1:
         what = f"{nodes} on {len(pages):,} linked pages, the overview {how.replace('an outline', 'as an outline')}"

@@ -1,25 +1,29 @@
 """What each card holds and in which colours, before any layout. Cards, outline rows and DOT all start here."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from treeviz.errors import OptionError
-from treeviz.figure.colours import THEMES, class_colours, lightness, mix, ordered_classes
+from treeviz.figure.colours import THEMES, class_colours, leaf_fill, leaf_stroke, mix, ordered_classes
 from treeviz.figure.fonts import Fonts
 from treeviz.figure.view import Item, Scope, TreeViews
 from treeviz.model.tree import Node, Tree
 from treeviz.options.style import Style
-from treeviz.wording import numbers
-from treeviz.wording.nodes import Fact, Wording
+from treeviz.wording import catalogue, numbers
+from treeviz.wording.nodes import Fact, Wording, printable
 
 if TYPE_CHECKING:
     from treeviz.analysis.distributions import Distributions
 
 # How far what is off a row's path fades towards the background.
 FADE = 0.55
+# A leaf is minor below both of these shares: of the largest leaf, and of the root.
+MINOR_SHARES = (0.1, 0.025)
+MOST_JOINED_NAMED = 6
 
 
 class Emphasis(Struct, frozen=True):
@@ -57,6 +61,14 @@ class Content(NamedTuple):
     foot: str | None
     bold: bool
     faded: bool
+    # Lines of the user's own, and what a card that stands for several leaves says of them.
+    notes: tuple[str, ...]
+    dashed: bool
+    # Whether the class counts say more than the samples do.
+    counted: bool
+    # A leaf's weight as a share of the largest leaf's, and whether it has too few rows to matter much.
+    size: float
+    minor: bool
 
 
 class StyledTree:
@@ -70,20 +82,28 @@ class StyledTree:
         distributions: "Distributions | None" = None,
         fonts: Fonts | None = None,
     ) -> None:
-        if style.root >= len(tree.nodes):
-            raise OptionError(f"there is no node {style.root}; this tree's nodes are 0 to {len(tree.nodes) - 1}")
+        for node in (style.root, *style.highlight, *style.note):
+            if node >= len(tree.nodes):
+                raise OptionError(f"there is no node {node}; this tree's nodes are 0 to {len(tree.nodes) - 1}")
         self.tree, self.style, self.distributions = tree, style, distributions
         self.emphasis = emphasis = emphasis or Emphasis()
         self.wording = Wording(tree, style, {k: v for k, v in emphasis.values.items() if isinstance(v, float)})
         self.words, self.theme = self.wording.words, THEMES[style.theme]
         self.fonts = fonts or Fonts(style.font, self.wording.script)
-        self.views = TreeViews(tree, {*emphasis.path, *self._lineage(emphasis.marked)})
+        self._marked = {*emphasis.marked, *style.highlight}
+        self.views = TreeViews(tree, {*emphasis.path, *self._lineage({*self._marked, *style.note})}, style.merge)
         floor = float("inf") if style.max_depth is None else self.views.depths[style.root] + style.max_depth
         self.scope = Scope(style.root, floor=floor, only=emphasis.path if style.path_only else None)
         names = [str(label) for label in tree.classes]
         self.class_order = ordered_classes(names)
         self.colours = list(map(class_colours(names, style.theme, self._chosen_colours(names)).__getitem__, names))
         self._contents: dict[Item, Content] = {}
+        # Cards of each size that a layout has asked for, since fitting tries many layouts with the same cards.
+        self.measured: dict[Any, Any] = {}
+
+    @cached_property
+    def _largest_leaf(self) -> float:
+        return max(node.samples or 0.0 for node in self.tree.nodes if not node.split)
 
     @cached_property
     def value_range(self) -> tuple[float, float] | None:
@@ -101,6 +121,12 @@ class StyledTree:
         if item.kind == "rest":
             return "…"
         text = self.wording.step(item.node) if named else self.wording.branch(item.node)
+        if others := item.branches[1:]:
+            texts = [self.wording.branch(other) for other in others[: MOST_JOINED_NAMED + 1]]
+            if len(others) > MOST_JOINED_NAMED:
+                more = catalogue.words(self.wording.lang, "conditions")["more"]
+                texts[MOST_JOINED_NAMED - 1 :] = [more.format(len(others) - MOST_JOINED_NAMED + 1)]
+            return self.words["list comma"].join([text, *texts])
         fraction = self.emphasis.path.get(item.node, 1.0)
         shared = fraction < self.emphasis.path.get(self.wording.parents[item.node], 0.0)
         return f"{text} · {numbers.percent(fraction)}" if shared else text
@@ -118,11 +144,21 @@ class StyledTree:
         return mix(colour, self.theme.background, FADE)
 
     def value_colour(self, value: float) -> str:
-        return mix(self.theme.low, self.theme.high, round(self.value_position(value), 2))
+        """A booster's scores diverge about zero, since their sign is what they say."""
+        theme, (low, high) = self.theme, self.value_range or (value, value)
+        if self.tree.task == "score":
+            strength = min(abs(value) / (max(-low, high) or 1.0), 1.0)
+            return mix(theme.neutral, theme.high if value > 0 else theme.negative, round(strength, 2))
+        return mix(theme.low, theme.high, round(self.value_position(value), 2))
 
     def value_position(self, value: float) -> float:
         low, high = self.value_range or (value, value)
         return min(max((value - low) / (high - low), 0.0), 1.0) if high > low else 0.5
+
+    def class_count(self, item: Item, position: int) -> str:
+        node = self._node(item)
+        count = node.counts[position] if node.counts else 0.0
+        return self.wording.count(count, node.total) if count > 1e-9 * (node.total or 0) else "0"
 
     def row_value(self, feature: str) -> str:
         value = self.emphasis.values.get(feature)
@@ -130,30 +166,60 @@ class StyledTree:
             return self.words["missing"] if value is None else self.wording.name(value)
         return numbers.feature_value(value, self.wording.features[feature].kind)
 
+    def _node(self, item: Item) -> Node:
+        """A card that stands for several nodes has their rows, and a leaf's card their common answer."""
+        node = self.tree.nodes[item.node]
+        if item.kind in ("split", "fold") or not (item.branches or node.split):
+            return node
+        pooled = _pooled([self.tree.nodes[branch] for branch in item.branches or (item.node,)])
+        leaf = self.tree.nodes[self.views.agreeing.get(item.node, item.node)]
+        return pooled if item.kind == "rest" else replace(pooled, label=leaf.label, value=leaf.value)
+
     def _content(self, item: Item) -> Content:
-        theme, wording, node = self.theme, self.wording, self.tree.nodes[item.node]
-        tag = value = foot = colour = None
-        if item.kind == "rest":
-            node = self._pooled(item.branches)
-            title, facts = self.words["branches"].format(len(item.branches)), wording.pooled_facts(node)
-        else:
-            title, facts = wording.title(node), wording.facts(node)
-            tag = f"#{node.id}" if self.style.node_ids else None
-        fill, stroke = theme.card, theme.border
-        if item.kind == "leaf":
+        theme, wording, node = self.theme, self.wording, self._node(item)
+        is_pooled, is_leaf = node.id != item.node, item.kind == "leaf"
+        title = self.words["branches"].format(len(item.branches)) if item.kind == "rest" else wording.title(node)
+        tag = f"#{item.node}" if self.style.node_ids and item.kind != "rest" else None
+        facts, shares = wording.pooled_facts(node) if is_pooled else wording.facts(node), self._shares(node)
+        size = min((node.samples or 0.0) / self._largest_leaf, 1.0) if is_leaf and self._largest_leaf else 1.0
+        is_small = size < MINOR_SHARES[0] and (node.samples or 0) < MINOR_SHARES[1] * (self.tree.nodes[0].samples or 0)
+        fill, stroke, colour, foot = theme.card, theme.border, None, None
+        if is_leaf:
             colour = self.value_colour(node.value or 0.0) if node.label is None else self.colours[node.label]
-            fill = mix(theme.card, colour, theme.tint if node.total != 0 else 0)
-            # A pale class colour makes too faint an outline.
-            stroke = mix(colour, theme.ink, max(0.0, lightness(colour) - 0.6)) if theme.tint < 0.2 else colour
+            fill, stroke = leaf_fill(theme, colour, node, is_small), leaf_stroke(theme, colour)
         elif item.kind != "split":
-            fill, foot = mix(theme.card, theme.border, 0.09), wording.folded(self.views.hidden(item))
+            fill = mix(theme.card, theme.border, 0.09)
+            foot = self.words["truncated"] if node.truncated else wording.folded(self.views.hidden(item))
+        # Each fact is said once: one class's count is the samples, and the counts show how many are correct.
+        is_answer = is_leaf and node.label is not None and node.counts and node.counts[node.label] == max(node.counts)
+        says_total = any(fact.key == ("samples" if node.weight is None else "weight") for fact in facts)
+        counted = "counts" in wording.shown and bool(shares) and not (is_answer and len(shares) == 1 and says_total)
+        if is_answer and self.style.stats is None:
+            facts = [fact for fact in facts if fact.key != "correct"]
         on_path = self._on_path(item)
-        if on_path and node.split:
-            value = f"= {self.row_value(node.split.feature)}"
-        bold = on_path or (item.kind != "rest" and item.node in self.emphasis.marked)
-        faded = bool(self.emphasis.path) and not bold
-        stroke = theme.accent if bold else stroke
-        return Content(title, facts, self._shares(node), colour, fill, stroke, tag, value, foot, bold, faded)
+        value = f"= {self.row_value(node.split.feature)}" if on_path and node.split else None
+        bold = on_path or (item.kind != "rest" and item.node in self._marked)
+        return Content(
+            title, facts, shares, colour, fill, theme.accent if bold else stroke, tag, value, foot, bold,
+            faded=bool(self.emphasis.path) and not bold,
+            notes=self._notes(item, node),
+            dashed=foot is not None or (is_pooled and node.total != 0),
+            counted=counted,
+            size=size,
+            minor=is_small and not bold,
+        )  # fmt: skip
+
+    def _notes(self, item: Item, node: Node) -> tuple[str, ...]:
+        if item.kind == "rest":
+            return ()
+        if node.id == item.node:
+            own = [self.style.note[node.id]] if node.id in self.style.note else []
+            return tuple(map(printable, [*node.notes, *own]))
+        if node.total == 0:
+            return (self.words["empty branches"].format(len(item.branches)),) if item.branches else ()
+        nodes, sizes = self.tree.nodes, self.views.sizes
+        leaves = sum(not own.split for at in item.branches or (item.node,) for own in nodes[at : at + sizes[at]])
+        return (self.words["merged leaves"].format(leaves),)
 
     def _shares(self, node: Node) -> list[Share]:
         if not (counts := node.counts):
@@ -164,16 +230,6 @@ class StyledTree:
             for index in self.class_order
             if counts[index] > 1e-9 * (total or 0)
         ]
-
-    def _pooled(self, branches: tuple[int, ...]) -> Node:
-        nodes = [self.tree.nodes[branch] for branch in branches]
-        first = nodes[0]
-        return Node(
-            id=-1,
-            samples=None if first.samples is None else sum(node.samples or 0 for node in nodes),
-            weight=None if first.weight is None else sum(node.weight or 0 for node in nodes),
-            counts=first.counts and tuple(map(sum, zip(*(node.counts for node in nodes if node.counts), strict=True))),
-        )
 
     def _on_path(self, item: Item) -> bool:
         return bool(path := self.emphasis.path) and any(node in path for node in item.branches or (item.node,))
@@ -197,3 +253,19 @@ class StyledTree:
             if colour := colours.get(name) or colours.get(shown) or alike:
                 chosen[name] = colour
         return chosen
+
+
+def _pooled(nodes: Sequence[Node]) -> Node:
+    """The rows of several nodes together, as a node that is not in the tree."""
+    first = nodes[0]
+    counts, rows = (
+        tuple(map(sum, zip(*(own for node in nodes if (own := getattr(node, field))), strict=True))) or None
+        for field in ("counts", "rows")
+    )
+    return Node(
+        id=-1,
+        samples=None if first.samples is None else sum(node.samples or 0 for node in nodes),
+        weight=None if first.weight is None else sum(node.weight or 0 for node in nodes),
+        counts=counts,
+        rows=rows,
+    )

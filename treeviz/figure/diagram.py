@@ -1,106 +1,191 @@
-"""Cards joined by curves, top-down or left to right. Each depth has its own band, and curves keep between bands."""
+"""Cards in a band for each depth, top-down or left to right, with the edges between the bands."""
 
+from collections import Counter
 from typing import NamedTuple
 
-from treeviz.figure.cards import Cards, SizedMarks
+from treeviz.figure.cards import NO_LABEL, Cards, SizedMarks
+from treeviz.figure.edges import CURVE_GAIN, ELBOW_GAIN, edge, elbow, path_on_top
 from treeviz.figure.layout import Links, placed
-from treeviz.figure.scene import Drawing, Group, Line, Point
+from treeviz.figure.leaf_table import LeafColumns
+from treeviz.figure.scene import Drawing, Group, Point
 from treeviz.figure.tidy import tidy
 from treeviz.figure.view import View
 
-NO_LABEL = SizedMarks(0.0, 0.0, ())
-MOST_AIR = 4.5  # ems
+MOST_AIR, MOST_GAP, WIDEST_COLUMN = 4.5, 2.0, 7.5  # ems
 
 
 class Spot(NamedTuple):
-    """A label's and a card's top left corners, and where edges arrive and leave."""
+    """A label and a card with their top left corners, and where edges arrive and leave."""
 
-    label: Point
-    card: Point
+    label: SizedMarks
+    label_at: Point
+    card: SizedMarks
+    card_at: Point
     entry: Point
     exit: Point
 
 
 class Placement(NamedTuple):
+    view: View
     width: float
     height: float
     spots: list[Spot]
     # Where the band of each depth starts and ends, along the direction of growth.
     bands: list[tuple[float, float]]
+    captions: Group | None = None
+
+
+class Ease(NamedTuple):
+    """What spare room is spent on: one width for all splits, and more points between bands and between cards."""
+
+    aligned: bool = False
+    air: float = 0.0
+    gap: float = 0.0
+
+
+NO_EASE = Ease()
 
 
 class Diagram:
-    """`air` is extra room between bands, in points."""
+    """With `table`, the leaves all stand in the last band."""
 
-    def __init__(self, cards: Cards, name: str, air: float = 0.0) -> None:
-        self.cards, self.name, self.pen, self._air = cards, name, cards.pen, air
-        self._down = name == "down"
+    def __init__(self, cards: Cards, name: str, table: bool = False, ease: Ease = NO_EASE) -> None:
+        self.cards, self.name, self.pen = cards, name, cards.pen
+        self._table, self._ease = table, ease
+        self._down, self._elbows = name == "down", cards.proportions.flat
         self._room = cards.proportions.padding * cards.pen.em
+        self._gap = (0.9 if table else 1.4) * self._room + 0.1 * self.pen.em + ease.gap
+        self._latest: Placement | None = None
+
+    def may_fit(self, view: View, width: float, height: float) -> bool:
+        levels, em = Counter(view.depths), self.pen.em
+        abreast = sum(item.kind != "split" for item in view.items) if self._table else max(levels.values())
+        narrowest = self.cards.proportions.narrowest * em * (0.8 if self._table else 1) + 3 * self._room
+        if self._down:
+            return abreast * narrowest <= width + 2 * self._room and (3 * len(levels) - 2) * em <= height
+        return len(levels) * narrowest <= width + self._room and (2 * abreast - 1) * em <= height
 
     def size(self, view: View) -> tuple[float, float]:
-        placement = self._place(view)
-        return placement.width, placement.height
+        plan = self._plan(view)
+        return plan.width, plan.height
+
+    def free_corner(self, view: View) -> tuple[float, float]:
+        root = self._plan(view).spots[0]
+        return (root.card_at[0], root.card.height) if self._elbows else (0.0, 0.0)
+
+    def finished(self, view: View, width: float, height: float, fills: tuple[bool, bool]) -> "Diagram":
+        """Flat splits share one width if there is room, and what is then left goes to the edges."""
+        best = self._eased(Ease(aligned=True)) if self._elbows else self
+        if best.size(view)[0] > min(width, 1.3 * self.size(view)[0]) or best.size(view)[1] > height:
+            best = self
+        if self._elbows and fills[0]:
+            ends = sum(item.kind != "split" for item in view.items)
+            gap = min((width - best.size(view)[0]) / (ends + 1), MOST_GAP * self.pen.em)
+            best = wider if (wider := self._eased(best._ease._replace(gap=gap))).size(view)[0] <= width else best
+        if not fills[self._down]:
+            return best
+        spare = ((width, height)[self._down] - best.size(view)[self._down]) / max(1, *view.depths)
+        most = MOST_AIR * self.pen.em / (2 if self._elbows else 1)
+        return self._eased(best._ease._replace(air=min(max(spare, 0.0), most)))
+
+    def _eased(self, ease: Ease) -> "Diagram":
+        return Diagram(self.cards, self.name, self._table, ease)
 
     def draw(self, view: View, links: Links) -> Drawing:
-        styled, placement = self.cards.styled, self._place(view)
-        edges, groups = [], []
-        for index, (item, label, spot) in enumerate(zip(view.items, self._labels(view), placement.spots, strict=True)):
+        styled, plan, em = self.cards.styled, self._plan(view), self.pen.em
+        edges, groups = [], [plan.captions] if plan.captions else []
+        for index, (item, spot) in enumerate(zip(view.items, plan.spots, strict=True)):
             if index:
-                colour, share = styled.edge(item)
-                depth, start = view.depths[index], placement.spots[view.parents[index]].exit
-                points = self._curve(start, placement.bands[depth - 1][1], placement.bands[depth][0], spot.entry)
-                bold = colour == styled.theme.accent
-                line = Line(points, colour, ((0.18 if bold else 0.08) + 0.46 * share) * self.pen.em, curved=True)
-                edges.append(
-                    (bold, Group(0, 0, 0, 0, [line], "edge", item.node, parent=view.items[view.parents[index]].node))
+                runs = self._runs(plan, index)
+                edges.append(edge(styled, view, index, runs, em, ELBOW_GAIN if self._elbows else CURVE_GAIN))
+                groups.append(
+                    Group(*spot.label_at, spot.label.width, spot.label.height, spot.label.marks, "label", item.node)
                 )
-                groups.append(Group(*spot.label, label.width, label.height, label.marks, "label", item.node))
-            groups.append(placed(styled, self.pen, item, self.cards.card(item), *spot.card, links))
-        edges.sort(key=lambda edge: edge[0])
-        return Drawing(placement.width, placement.height, [*(edge for _, edge in edges), *groups])
+            groups.append(placed(styled, self.pen, item, spot.card, *spot.card_at, links))
+        return Drawing(plan.width, plan.height, [*path_on_top(styled, edges), *groups])
 
-    def loosened(self, view: View, spare_width: float, spare_height: float) -> "Diagram":
-        """The same diagram, with some of the spare room given to its curves."""
-        spare = (spare_height if self._down else spare_width) / max(1, *view.depths)
-        return Diagram(self.cards, self.name, min(max(spare, 0.0), MOST_AIR * self.pen.em))
+    def _plan(self, view: View) -> Placement:
+        if self._latest is None or self._latest.view is not view:
+            splits = [item for item in view.items if item.kind == "split"] if self._ease.aligned else []
+            widest, table = max((self.cards.card(item).width for item in splits), default=0.0), None
+            if self._table:
+                # Two leaves then span their parent.
+                span = min((widest - self._gap + self._ease.gap) / 2, WIDEST_COLUMN * self.pen.em)
+                table = LeafColumns(self.cards, view.items, not self.cards.proportions.short_captions, span)
+            cards = [
+                table.card(item)
+                if table and item.kind == "leaf"
+                else self.cards.card(item, widest if item.kind == "split" else 0.0)
+                for item in view.items
+            ]
+            labels = [
+                self.cards.label(item, self._down, card.width)
+                for item, card in zip(view.items[1:], cards[1:], strict=True)
+            ]
+            blocks = list(zip([NO_LABEL, *labels], cards, strict=True))
+            self._latest = self._plan_down(view, blocks, table) if self._down else self._plan_right(view, blocks)
+        return self._latest
 
-    def _labels(self, view: View) -> list[SizedMarks]:
-        return [NO_LABEL, *(self.cards.label(item, self._down) for item in view.items[1:])]
-
-    def _place(self, view: View) -> Placement:
-        blocks = list(zip(self._labels(view), map(self.cards.card, view.items), strict=True))
-        return self._place_down(view, blocks) if self._down else self._place_right(view, blocks)
-
-    def _place_down(self, view: View, blocks: list[tuple[SizedMarks, SizedMarks]]) -> Placement:
-        halves = [max(label.width, card.width) / 2 for label, card in blocks]
-        gap = 1.4 * self._room + 0.1 * self.pen.em
-        across, width = self._across(view, list(zip(halves, halves, strict=True)), gap, 1.35 * gap)
+    def _plan_down(
+        self, view: View, blocks: list[tuple[SizedMarks, SizedMarks]], table: LeafColumns | None
+    ) -> Placement:
+        halves, parents, last = (
+            [max(label.width, card.width) / 2 for label, card in blocks],
+            view.parents,
+            max(view.depths),
+        )
+        # The band of each card. One that drops to the table keeps a lane for its line through the bands between.
+        levels = [
+            last if table and item.kind != "split" else own for item, own in zip(view.items, view.depths, strict=True)
+        ]
+        if table:
+            parents = parents.copy()
+            for index, (level, depth) in enumerate(zip(levels, view.depths, strict=True)):
+                for band in range(depth + 1, level + 1):
+                    parents.append(index if band == depth + 1 else len(parents) - 1)
+                    halves.append(blocks[index][1].width / 2 if band == last else self._room)
+        gap = self._gap
+        across, width = self._across(parents, list(zip(halves, halves, strict=True)), gap, gap if table else 1.35 * gap)
+        across = across[: len(blocks)]
         above = _greatest(view.depths, [label.height for label, _ in blocks])
-        below = _greatest(view.depths, [card.height for _, card in blocks])
+        below = _greatest(levels, [card.height for _, card in blocks])
         bands = self._bands(view, across, [one + other for one, other in zip(above, below, strict=True)])
+        captions = None
+        if table and table.contents and table.fields:
+            words = table.captions()
+            left = min(
+                x - card.width / 2 for x, level, (_, card) in zip(across, levels, blocks, strict=True) if level == last
+            )
+            shift = max(0.0, words.width - left)
+            across, width = [x + shift for x in across], width + shift
+            captions = Group(left + shift - words.width, bands[last][0] + above[last], *words[:3], "head")
         spots = []
-        for x, depth, (label, card) in zip(across, view.depths, blocks, strict=True):
-            top = bands[depth][0] + above[depth]
-            corner = (x - label.width / 2, top - label.height)
-            spots.append(Spot(corner, (x - card.width / 2, top), (x, corner[1] - 0.1), (x, top + card.height)))
-        return Placement(width, bands[-1][1], spots, bands)
+        for x, depth, level, (label, card) in zip(across, view.depths, levels, blocks, strict=True):
+            top = bands[level][0] + above[level]
+            corner = (x - label.width / 2, bands[depth][0] + above[depth] - label.height)
+            spots.append(
+                Spot(label, corner, card, (x - card.width / 2, top), (x, corner[1] - 0.1), (x, top + card.height))
+            )
+        return Placement(view, width, bands[-1][1], spots, bands, captions)
 
-    def _place_right(self, view: View, blocks: list[tuple[SizedMarks, SizedMarks]]) -> Placement:
+    def _plan_right(self, view: View, blocks: list[tuple[SizedMarks, SizedMarks]]) -> Placement:
         reach = [(label.height + card.height / 2, card.height / 2) for label, card in blocks]
         gap = 0.9 * self._room + 0.1 * self.pen.em
-        across, height = self._across(view, reach, gap, 1.3 * gap)
+        across, height = self._across(view.parents, reach, gap, 1.3 * gap)
         inset = self._room
         widths = [max(label.width + inset, card.width) for label, card in blocks]
         bands = self._bands(view, across, _greatest(view.depths, widths))
         spots = []
         for y, depth, (label, card) in zip(across, view.depths, blocks, strict=True):
             x, top = bands[depth][0], y - card.height / 2
-            spots.append(Spot((x + inset, top - label.height), (x, top), (x, y), (x + card.width, y)))
-        return Placement(bands[-1][1], height, spots, bands)
+            spots.append(Spot(label, (x + inset, top - label.height), card, (x, top), (x, y), (x + card.width, y)))
+        return Placement(view, bands[-1][1], height, spots, bands)
 
     @staticmethod
-    def _across(view: View, reach: list[tuple[float, float]], gap: float, kin_gap: float) -> tuple[list[float], float]:
-        positions = tidy(view.parents, reach, gap, kin_gap)
+    def _across(
+        parents: list[int], reach: list[tuple[float, float]], gap: float, kin_gap: float
+    ) -> tuple[list[float], float]:
+        positions = tidy(parents, reach, gap, kin_gap)
         start = min([position - before for position, (before, _) in zip(positions, reach, strict=True)])
         end = max([position + after for position, (_, after) in zip(positions, reach, strict=True)])
         return [position - start for position in positions], end - start
@@ -111,9 +196,19 @@ class Diagram:
         travel = _greatest(view.depths, [abs(own - across[up]) for own, up in zip(across, view.parents, strict=True)])
         bands = [(0.0, depths[0])]
         for far, depth in zip(travel[1:], depths[1:], strict=True):
-            start = bands[-1][1] + 0.6 * em + 2.2 * self._room + min(0.16 * far * self._room / em, 9 * self._room)
-            bands.append((start + self._air, start + self._air + depth))
+            curves = 0.0 if self._elbows else 0.3 * em + min(0.16 * far * self._room / em, 9 * self._room)
+            start = bands[-1][1] + (0.5 if self._elbows else 0.3) * em + 2.2 * self._room + curves + self._ease.air
+            bands.append((start, start + depth))
         return bands
+
+    def _runs(self, plan: Placement, index: int) -> list[list[Point]]:
+        spot, depth, em = plan.spots[index], plan.view.depths[index], self.pen.em
+        start, leave, arrive = plan.spots[plan.view.parents[index]].exit, plan.bands[depth - 1][1], plan.bands[depth][0]
+        if not self._elbows:
+            return [self._curve(start, leave, arrive, spot.entry)]
+        x, level, under = spot.entry[0], (leave + arrive) / 2, spot.label_at[1] + spot.label.height + 0.1
+        runs = [elbow([start, (start[0], level), (x, level), spot.entry], em)]
+        return [*runs, elbow([(x, under), (x, spot.card_at[1])], em)] if spot.card_at[1] > under + 0.1 else runs
 
     def _curve(self, start: Point, leave: float, arrive: float, end: Point) -> list[Point]:
         """Straight out of the parent's band, an S between the bands, and straight on to the child."""

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from treeviz.figure.class_bars import swatch
-from treeviz.figure.colours import mix
 from treeviz.figure.content import StyledTree
 from treeviz.figure.legend import legends
 from treeviz.figure.pen import Pen
@@ -55,8 +54,9 @@ class Frame:
         first = pen.text(0, 0, low, theme.ink)
         start, step = first.width + 0.4 * pen.em, 0.4 * pen.em
         marks: list[Mark] = [first]
+        least, most = self.styled.value_range or (0.0, 0.0)
         for index in range(RAMP_STEPS):
-            colour = mix(theme.low, theme.high, index / (RAMP_STEPS - 1))
+            colour = self.styled.value_colour(least + (most - least) * index / (RAMP_STEPS - 1))
             # Each step reaches under the next, so that no seam shows.
             length = step * (1.5 if index < RAMP_STEPS - 1 else 1)
             marks.append(Box(start + index * step, 0.2 * pen.line, length, 0.6 * pen.line, colour))
@@ -67,7 +67,24 @@ class Frame:
 def fold_note(styled: StyledTree, view: View, linked: bool = False) -> list[str]:
     hidden, total = styled.views.hidden_in(view), styled.views.sizes[styled.scope.root]
     all_follow = linked and styled.style.max_depth is None
-    return [styled.words["paged" if all_follow else "folded"].format(hidden=hidden, total=total)] if hidden else []
+    notes = [styled.words["paged" if all_follow else "folded"].format(hidden=hidden, total=total)] if hidden else []
+    if styled.style.merge and any(item.kind == "leaf" and styled.content(item).dashed for item in view.items):
+        notes.append(styled.words["merged"])
+    return [note for note in notes if note]
+
+
+def short_caption_key(styled: StyledTree) -> list[str]:
+    """What the short captions stand for."""
+    wording, nodes = styled.wording, styled.tree.nodes
+    keys = dict.fromkeys(fact.key for node in (nodes[styled.scope.root], nodes[-1]) for fact in wording.facts(node))
+    pairs = [(wording.caption(key, True), wording.caption(key)) for key in keys]
+    # A Chinese term is shortened to its own key characters, which need no key.
+    entries = [
+        styled.words["short key"].format(*pair)
+        for pair in pairs
+        if pair[0].isascii() and not pair[1].startswith(pair[0])
+    ]
+    return [" · ".join(entries)] if any(entries) else []
 
 
 def standing_notes(styled: StyledTree) -> list[str]:

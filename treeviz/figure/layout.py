@@ -14,11 +14,19 @@ Links = Mapping[Item, tuple[int, float]]
 
 
 class Layout(Protocol):
-    name: str
     pen: Pen
 
     def size(self, view: View) -> tuple[float, float]:
         """The width and height that `draw` would take."""
+
+    def may_fit(self, view: View, width: float, height: float) -> bool:
+        """False if the view is too large for this room, as far as can be told before any card is measured."""
+
+    def free_corner(self, view: View) -> tuple[float, float]:
+        """The width and height of the empty room at the top left, where a legend can go."""
+
+    def finished(self, view: View, width: float, height: float, fills: tuple[bool, bool]) -> "Layout":
+        """The layout with the room that it does not need put to use. `fills` says which sides are kept anyway."""
 
     def draw(self, view: View, links: Links) -> Drawing: ...
 

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Sequence
 from math import inf
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from treeviz.figure.cards import WIDEST_PAGE, SizedMarks, faded
 from treeviz.figure.class_bars import MOST_UNDER_BAR, bar, gauge, swatch, under_segments
 from treeviz.figure.colours import MOST_BY_COLOUR, mix
 from treeviz.figure.content import Content, StyledTree
 from treeviz.figure.layout import Links, placed
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Box, Drawing, Group, Line, Mark
+from treeviz.figure.scene import Box, Drawing, Group, Line, Mark, Text
 from treeviz.figure.text_flow import TextFlow
 from treeviz.figure.view import Item, View
 from treeviz.options.style import STATISTICS
@@ -38,8 +40,6 @@ class Grid(NamedTuple):
 
 
 class Outline:
-    name = "outline"
-
     def __init__(self, styled: StyledTree, em: float, width: float, linked: bool = False) -> None:
         self.styled, self.width, self.linked = styled, width, linked
         self.pen = Pen(styled.fonts, em, 1.15)
@@ -47,6 +47,15 @@ class Outline:
         self._wide = width >= WIDE * em
         self._rows: dict[tuple[Item, int, Grid], SizedMarks] = {}
         self._needs: dict[Item, dict[str, float]] = {}
+
+    def may_fit(self, view: View, width: float, height: float) -> bool:
+        return len(view.items) * self.pen.line <= height
+
+    def free_corner(self, view: View) -> tuple[float, float]:
+        return 0.0, 0.0
+
+    def finished(self, view: View, width: float, height: float, fills: tuple[bool, bool]) -> "Outline":
+        return self
 
     def size(self, view: View) -> tuple[float, float]:
         grid = self.grid(view.items, max(view.depths))
@@ -73,7 +82,11 @@ class Outline:
         for key in reversed([key for key in STATISTICS if key in needs]):
             columns.append((key, right))
             right -= max(needs[key], pen.width(self._caption(key), True)) + gap
-        beside = min(counts, 9 * em) + 0.5 * em if self._wide and counts else 0.0
+        beside = (
+            min(counts, 9 * em if len(self.styled.colours) > MOST_BY_COLOUR else 18 * em) + 0.5 * em
+            if self._wide and counts
+            else 0.0
+        )
         bar_width = 7 * em if self._wide else min(max(counts, 3.6 * em), 6.5 * em)
         if not self.styled.tree.nodes[0].counts and not self.styled.value_range:
             bar_width = 0.0
@@ -129,8 +142,11 @@ class Outline:
         pad, left = PADDING * pen.em, depth * grid.indent
         flow = TextFlow(pen, left + pad, grid.text_end, pad)
         self._write(flow, item, content, depth)
-        counted = content.shares and "counts" in styled.wording.shown
-        lines = max(flow.lines, 2 if counted and not self._wide else 1)
+        counted = content.counted
+        counts = self._counts(content, grid) if counted else []
+        lines = (
+            max(flow.lines, len(counts)) if self._wide else max(flow.lines, min(len(counts), 1) + 1) + len(counts[1:])
+        )
         height, top = lines * pen.line + 2 * pad, pad + (lines - 1) * pen.line
         marks = flow.marks
         if item.kind == "leaf":
@@ -141,8 +157,9 @@ class Outline:
             marks += bar(content.shares, *place)
         elif (value := styled.tree.nodes[item.node].value) is not None and item.kind != "rest":
             marks += gauge(styled, value, *place)
-        if counted:
-            marks += self._counts(content, grid, top)
+        for rise, line in enumerate(reversed(counts)):
+            y = top - (rise + (0 if self._wide else 0.92)) * pen.line
+            marks += [replace(mark, y=mark.y + y) for mark in line]
         texts = {fact.key: fact.text for fact in content.facts}
         marks += [pen.text(x, top, texts[key], theme.ink, False, "end") for key, x in grid.columns if key in texts]
         corner = (grid.text_end, pad + (flow.lines - 1) * pen.line) if content.foot else None
@@ -170,6 +187,8 @@ class Outline:
         for fact in content.facts:
             if fact.key == "correct":
                 flow.add(f"({fact.text})", theme.muted)
+        for note in content.notes:
+            flow.add(note, theme.ink)
         if content.value:
             flow.add(content.value, theme.accent)
         if content.foot:
@@ -177,27 +196,28 @@ class Outline:
             if self.linked:
                 flow.keep(self.pen.width(styled.words["page"].format(WIDEST_PAGE // 10)))
 
-    def _counts(self, content: Content, grid: Grid, top: float) -> list[Mark]:
-        """Every count where they fit; otherwise the largest, each with its swatch, and a mark for the others."""
+    def _counts(self, content: Content, grid: Grid) -> list[Sequence[Text | Box]]:
+        """Lines of counts, plain or each with its swatch. Of many classes, the largest and a mark for the others."""
         pen, shares, colour, gap = self.pen, content.shares, self.styled.theme.muted, 0.5 * self.pen.em
-        x, room = grid.bar_start, grid.bar_width
+        left, room = grid.bar_start, grid.bar_width
         if self._wide:
-            x, room = x + room + gap, grid.counts_width - gap
-        else:
-            top -= pen.line * 0.92
+            left, room = left + room + gap, grid.counts_width - gap
         if self._is_plain(content) and self._need_for_counts(content) <= room + 0.01:
             if self._wide:
-                return [pen.text(x, top, " · ".join([share.text for share in shares]), colour)]
-            return under_segments(pen, shares, x, top, room, colour, gap)
-        marks: list[Mark] = []
-        end = x + room
-        for rank, share in enumerate(sorted(shares, key=lambda share: -share.weight), 1):
+                return [[pen.text(left, 0, " · ".join([share.text for share in shares]), colour)]]
+            return [under_segments(pen, shares, left, 0, room, colour, gap)]
+        # In a narrow row the counts stand above the statistics too.
+        lines, x, end = [list[Text | Box]()], left, left + room if self._wide else self.width - PADDING * pen.em
+        is_many = len(self.styled.colours) > MOST_BY_COLOUR
+        for share in sorted(shares, key=lambda share: -share.weight) if is_many else shares:
             width = 0.9 * pen.em + pen.width(share.text)
-            if x + width + (pen.em if rank < len(shares) else 0.0) > end + 0.01:
-                return [*marks, pen.text(min(x, end - pen.width("…")), top, "…", colour)]
-            marks += [swatch(pen, x, top, share.colour), pen.text(x + 0.9 * pen.em, top, share.text, colour)]
+            if x > left and x + width + (pen.em if is_many else 0) > end + 0.01:
+                if is_many:
+                    return [[*lines[0], pen.text(min(x, end - pen.width("…")), 0, "…", colour)]]
+                lines, x = [*lines, []], left
+            lines[-1] += [swatch(pen, x, 0, share.colour), pen.text(x + 0.9 * pen.em, 0, share.text, colour)]
             x += width + 0.35 * pen.em
-        return marks
+        return [*lines]
 
     def _is_plain(self, content: Content) -> bool:
         most = MOST_UNDER_BAR + 1 if self._wide else MOST_UNDER_BAR
@@ -215,12 +235,14 @@ class Outline:
         if (need := self._needs.get(item)) is None:
             content = self.styled.content(item)
             need = self._needs[item] = {f.key: self.pen.width(f.text) for f in content.facts if f.key != "correct"}
-            if content.shares and "counts" in self.styled.wording.shown:
+            if content.counted:
                 need["counts"] = self._need_for_counts(content)
         return need
 
     def _caption(self, key: str) -> str:
-        return self.styled.wording.caption(key, short=not self._wide)
+        wording = self.styled.wording
+        # A column has room for this word, and then needs no key.
+        return wording.caption(key, short=not self._wide and wording.caption(key) != "entropy")
 
     def _rail(self, depth: int, grid: Grid) -> float:
         return (depth - 1) * grid.indent + min(0.5 * self.pen.em, 0.45 * grid.indent)

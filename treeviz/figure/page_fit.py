@@ -1,42 +1,41 @@
-"""Choosing the most tree-like layout that fits a space: wrap, tighten, turn, indent, and only then fold."""
+"""Fitting a tree into a space: the most readable shape that holds it whole, and only then folds."""
 
 from collections.abc import Sequence
+from functools import cache
 from math import ceil
 from typing import NamedTuple, NoReturn
 
 from treeviz.errors import OptionError
-from treeviz.figure.cards import COMPACT, FLAT, FULL, SNUG, Cards, Proportions
+from treeviz.figure.cards import Cards
 from treeviz.figure.content import StyledTree
 from treeviz.figure.diagram import Diagram
-from treeviz.figure.frame import Frame, fold_note, standing_notes
+from treeviz.figure.frame import Frame, fold_note, short_caption_key, standing_notes
 from treeviz.figure.layout import Layout, Links
-from treeviz.figure.outline import Outline, natural_width
-from treeviz.figure.scene import Scene
+from treeviz.figure.scene import Drawing, Scene
+from treeviz.figure.shapes import SLIDE_SIZES as SLIDE_SIZES
+from treeviz.figure.shapes import SMALLEST_SIZE as SMALLEST_SIZE
+from treeviz.figure.shapes import USUAL_SIZE as USUAL_SIZE
+from treeviz.figure.shapes import Choice, Shape, is_teaching_tree, narrowest_like, text_sizes
 from treeviz.figure.space import Space
 from treeviz.figure.view import View
 from treeviz.options.values import MAX_SIDE, MM
 
-USUAL_SIZE, SMALLEST_SIZE = 8.0, 7.0
-SLIDE_SIZES = (14.0, 11.0)
 # On a page or slide, a small tree grows by up to this much.
 MOST_GROWTH = 1.7
+# The least text that the back row of a room can read.
+READABLE_ON_A_SLIDE = 12.0
+# Text that is larger than ample, on paper or on a slide, counts for less.
+AMPLE, EXCESS = 10.0, 0.25
 # A folded layout is passed over if a less tree-like one shows this many times more cards.
-WORTH_GIVING_UP = {"down": 1.0, "right": 1.5, "outline": 2.6}
+WORTH_GIVING_UP = {("down", False): 1.0, ("down", True): 1.0, ("right", True): 1.2, ("right", False): 1.5}
+WORTH_AN_OUTLINE = 2.6
+# A figure this tall leaves its page no room for text, so a nearly as readable shape that is shorter is better.
+TALL, SHORTER, WORTH_BEING_SHORT = 165 * MM, 0.85, 0.7
+# With more cards, measuring every shape would be slow. Full captions take at least so much more width than short.
+FEW_CARDS, ROOMIER = 24, 1.08
 FAIR_OVERVIEW = 12
 # In ems: the least that notes wrap to, and the least area of a card.
 NOTE_WIDTH, CARD_AREA = 26.0, 12.0
-
-
-class Choice(NamedTuple):
-    layout: str
-    proportions: Proportions
-    em: float
-
-    def describe(self, styled: StyledTree) -> str:
-        if self.layout == "outline":
-            return f"an outline at {self.em:.3g} pt"
-        cards = "distribution" if styled.distributions else "compact" if self.proportions.short_captions else "full"
-        return f"{'top-down' if self.layout == 'down' else 'left to right'} with {cards} cards at {self.em:.3g} pt"
 
 
 class Sheet:
@@ -46,48 +45,65 @@ class Sheet:
         self, styled: StyledTree, choice: Choice, space: Space, notes: Sequence[str], linked: bool = False
     ) -> None:
         self.styled, self.choice, self.space, self.linked = styled, choice, space, linked
-        self.frame = Frame(styled, choice.em, notes)
-        self.layout: Layout
-        if choice.layout == "outline":
-            width = space.inner[0] if space.fixed_width else min(space.inner[0], natural_width(styled, choice.em))
-            self.layout = Outline(styled, choice.em, width, linked)
-        else:
-            self.layout = Diagram(Cards(styled, choice.proportions, choice.em, linked), choice.layout)
+        self.layout = _layout(styled, choice, space, linked)
+        is_short = choice.layout != "outline" and choice.shape.proportions.short_captions
+        self.key = short_caption_key(styled) if is_short else []
+        self.frame = Frame(styled, choice.em, [*self.key, *notes])
 
-    def needs(self, view: View) -> tuple[float, float]:
+    def needs(self, view: View, layout: Layout | None = None) -> tuple[float, float]:
         """The inner width and height that the view takes, with its legend and notes."""
-        width, height = self.layout.size(view)
+        width, height = (layout or self.layout).size(view)
         if width > self.space.inner[0]:
             return width, height
-        room = self._room(width)
-        head, foot = self.frame.head(room), self.frame.foot(room, fold_note(self.styled, view, self.linked))
-        return max(width, head.width, foot.width), head.height + height + foot.height
+        head, top, foot = self._around(view, layout or self.layout)
+        return max(width, head.width, foot.width), top + height + foot.height
 
-    def fits(self, view: View) -> bool:
-        width, height = self.needs(view)
+    def fits(self, view: View, layout: Layout | None = None) -> bool:
         across, down = self.space.inner
+        if not self.layout.may_fit(view, across, down):
+            return False
+        width, height = self.needs(view, layout)
         return width <= across + 1e-6 and height <= down + 1e-6 and width * height <= self.space.area
 
     def scene(self, view: View, links: Links | None = None) -> Scene:
-        space, margin, layout = self.space, self.space.margin, self.layout
-        if isinstance(layout, Diagram) and space.fixed_width:
-            spare_height = space.inner[1] - self.needs(view)[1] if space.fixed_height else 0.0
-            layout = layout.loosened(view, space.inner[0] - layout.size(view)[0], spare_height)
-        body = layout.draw(view, links or {})
-        room = self._room(body.width)
-        head, foot = self.frame.head(room), self.frame.foot(room, fold_note(self.styled, view, self.linked))
+        space, margin = self.space, self.space.margin
+        room = space.inner[1] - self.needs(view)[1] + self.layout.size(view)[1]
+        layout = self.layout.finished(view, space.inner[0], room, (space.fixed_width, space.fixed_height))
+        layout = layout if self.fits(view, layout) else self.layout
+        body, (head, top, foot) = layout.draw(view, links or {}), self._around(view, layout)
         width = space.inner[0] if space.fixed_width else max(body.width, head.width, foot.width)
-        used = head.height + body.height + foot.height
+        used = top + body.height + foot.height
         height = space.inner[1] if space.fixed_height else used
         # A slide centres its tree; paper reads from the top.
-        top = margin + head.height + ((height - used) / 2 if space.width > space.height else 0)
+        top += margin + ((height - used) / 2 if space.width > space.height else 0)
         groups = head.at(margin, margin) + body.at(margin + (width - body.width) / 2, top)
         groups += foot.at(margin, top + body.height)
         return Scene(width + 2 * margin, height + 2 * margin, background(self.styled), groups)
 
-    def _room(self, width: float) -> float:
-        inner = self.space.inner[0]
-        return inner if self.space.fixed_width else min(inner, max(width, NOTE_WIDTH * self.choice.em))
+    def _around(self, view: View, layout: Layout) -> tuple[Drawing, float, Drawing]:
+        """The head, the height at which the tree starts, and the foot. The head may reach into an empty corner."""
+        inner, em, width = self.space.inner[0], self.choice.em, layout.size(view)[0]
+        room = inner if self.space.fixed_width else min(inner, max(width, NOTE_WIDTH * em))
+        head, (free, depth) = self.frame.head(room), layout.free_corner(view)
+        free += (inner - width) / 2 if self.space.fixed_width and depth else 0.0
+        top = max(0.0, head.height - depth) if head.width + em <= free else head.height
+        return head, top, self.frame.foot(room, fold_note(self.styled, view, self.linked))
+
+
+def _layout(styled: StyledTree, choice: Choice, space: Space, linked: bool) -> Layout:
+    """The rarer layouts are imported when they are tried, which keeps a cold start short."""
+    shape, em, room = choice.shape, choice.em, space.inner[0]
+    if shape.layout == "outline":
+        from treeviz.figure.outline import Outline, natural_width
+
+        return Outline(styled, em, room if space.fixed_width else min(room, natural_width(styled, em)), linked)
+    if (key := (shape.proportions, em, linked)) not in styled.measured:
+        styled.measured[key] = Cards(styled, *key)
+    if shape.table and shape.layout == "right":
+        from treeviz.figure.dendrogram import Dendrogram
+
+        return Dendrogram(styled.measured[key], room if shape.spreads else None)
+    return Diagram(styled.measured[key], shape.layout, shape.table)
 
 
 class Fit(NamedTuple):
@@ -99,78 +115,98 @@ def background(styled: StyledTree) -> str | None:
     return None if styled.style.transparent else styled.theme.background
 
 
-def choices(styled: StyledTree) -> list[Choice]:
-    """What the style allows, most tree-like and roomiest first."""
-    style = styled.style
-    usual, small = SLIDE_SIZES if style.page == "slide" else (USUAL_SIZE, SMALLEST_SIZE)
-    usual, small = style.font_size or usual, style.font_size or small
-    full = [(FULL, usual), (SNUG, usual), (SNUG, small)]
-    shapes = {"down": [(COMPACT, small)], "right": [(FLAT, small), (COMPACT, small)]}
-    if style.cards == "compact":
-        shapes = {name: [(own[0][0], usual), *own] for name, own in shapes.items()}
-    else:
-        shapes = {name: full + (own if style.cards is None else []) for name, own in shapes.items()}
-    # The outline has no cards, so asking for a kind of card rules it out.
-    if style.cards is None or style.layout == "outline":
-        shapes["outline"] = [(COMPACT, usual), (COMPACT, small)]
-    allowed = [name for name in shapes if style.layout in ("auto", name)]
-    if style.path_only:
-        allowed.sort(key=lambda name: name != "right")  # a chain reads best across the page
-    return list(dict.fromkeys(Choice(name, proportions, em) for name in allowed for proportions, em in shapes[name]))
-
-
 def whole(styled: StyledTree, space: Space, allowed: Sequence[Choice], most: float = float("inf")) -> Fit | None:
-    """The first choice in which all that is in scope fits, if it has at most `most` nodes."""
+    """The most readable choice in which all that is in scope fits, if it has at most `most` nodes."""
     most = min(most, space.width * space.height / (CARD_AREA * min(choice.em for choice in allowed) ** 2))
     if styled.views.count(styled.scope, int(most)) > most:
         return None
     view, notes = styled.views.view(styled.scope), standing_notes(styled)
+    if space.fixed_height and not styled.style.font_size:
+        return _filling(styled, space, allowed, view, notes)
+    tall, sheets = None, cache(lambda choice: Sheet(styled, choice, space, notes))
     for choice in allowed:
-        if (sheet := Sheet(styled, choice, space, notes)).fits(view):
-            return _grown(Fit(sheet, view), notes) if space.fixed_height else Fit(sheet, view)
-    return None
+        if tall and choice.shape.merit * choice.em < WORTH_BEING_SHORT * tall.choice.shape.merit * tall.choice.em:
+            break
+        sheet = sheets(choice)
+        if len(view.items) > FEW_CARDS and sheet.layout.may_fit(view, *space.inner):
+            # One measurement, of the narrowest shape of its kind, rules out most of the roomier ones.
+            narrowest = sheets(narrowest_like(choice, allowed))
+            least = narrowest.layout.size(view)[0] * choice.em / narrowest.choice.em
+            if least * (ROOMIER if narrowest.key and not sheet.key else 1) > space.inner[0] + 1e-6:
+                continue
+        if sheet.fits(view):
+            limit = min(TALL, SHORTER * tall.needs(view)[1]) if tall else TALL
+            if sheet.needs(view)[1] <= limit or is_teaching_tree(styled):
+                return Fit(sheet, view)
+            tall = tall or sheet
+    return Fit(tall, view) if tall else None
 
 
 def folded(styled: StyledTree, space: Space, allowed: Sequence[Choice], linked: bool = False) -> Fit:
     """The best of the fullest views that each layout gives with its tightest cards. A row's path counts most."""
     notes = standing_notes(styled)
     best, best_worth, path = None, (-1, 0.0), styled.emphasis.path
-    for choice in {choice.layout: choice for choice in allowed}.values():
+    for choice in tightest(allowed):
         # Later pages hold the detail, so an overview of a fair size is good enough, and best looks like a tree.
         if linked and best and len(best.view.items) >= FAIR_OVERVIEW and best_worth[0] == len(path):
             break
         sheet = Sheet(styled, choice, space, notes, linked)
         if view := styled.views.fullest(styled.scope, sheet.fits):
             on_path = sum(item.node in path and item.kind != "rest" for item in view.items)
-            worth = on_path, (len(view.items) - 1) / WORTH_GIVING_UP[choice.layout]
+            worth = on_path, (len(view.items) - 1) / WORTH_GIVING_UP.get(choice.family, WORTH_AN_OUTLINE)
             if worth > best_worth:
                 best, best_worth = Fit(sheet, view), worth
     return best or _refuse(styled, space, allowed, linked)
 
 
-def _grown(fit: Fit, notes: Sequence[str]) -> Fit:
-    sheet, view = fit
-    if sheet.styled.style.font_size:
-        return fit
-    growth = MOST_GROWTH
+def tightest(allowed: Sequence[Choice]) -> list[Choice]:
+    """For each direction and the outline, the choice that holds most of a tree which has to fold."""
+    found: dict[str, Choice] = {}
+    for choice in sorted(allowed, key=lambda choice: (choice.shape.folds, -choice.em)):
+        found[choice.layout] = choice
+    return [found[layout] for layout in ("down", "right", "outline") if layout in found]
+
+
+def _filling(
+    styled: StyledTree, space: Space, allowed: Sequence[Choice], view: View, notes: Sequence[str]
+) -> Fit | None:
+    """On a page each shape is as large as it can be, and the size of its text counts beside its merit."""
+    usual, least = text_sizes(styled)
+    readable = READABLE_ON_A_SLIDE if styled.style.page == "slide" else least
+    best, best_worth = None, (False, 0.0)
+
+    def worth_of(shape: Shape, em: float) -> tuple[bool, float]:
+        return em >= readable, shape.merit * (em - (1 - EXCESS) * max(0.0, em - max(usual, AMPLE)))
+
+    for shape in dict.fromkeys(choice.shape for choice in allowed):
+        if best and (shape.layout == "outline" or worth_of(shape, MOST_GROWTH * usual) <= best_worth):
+            continue
+        if (sheet := Sheet(styled, Choice(shape, least), space, notes)).fits(view):
+            sheet = _grown(sheet, view, notes, MOST_GROWTH * usual)
+            if (worth := worth_of(shape, sheet.choice.em)) > best_worth:
+                best, best_worth = Fit(sheet, view), worth
+    return best
+
+
+def _grown(sheet: Sheet, view: View, notes: Sequence[str], largest: float) -> Sheet:
+    em, (across, down) = sheet.choice.em, sheet.space.inner
+    growth = min(largest / em, down / sheet.needs(view)[1])
     if sheet.choice.layout != "outline":
-        growth = min(growth, sheet.space.inner[0] / sheet.layout.size(view)[0])
-    growth = min(growth, sheet.space.inner[1] / sheet.needs(view)[1])
+        growth = min(growth, across / sheet.layout.size(view)[0])
     # Half-point steps down from the estimate, since a larger legend may wrap.
-    for half_points in range(int(2 * growth * sheet.choice.em), int(2 * sheet.choice.em), -1):
+    for half_points in range(int(2 * growth * em), int(2 * em), -1):
         larger = Sheet(sheet.styled, sheet.choice._replace(em=half_points / 2), sheet.space, notes)
         if larger.fits(view):
-            return Fit(larger, view)
-    return fit
+            return larger
+    return sheet
 
 
 def _refuse(styled: StyledTree, space: Space, allowed: Sequence[Choice], linked: bool) -> NoReturn:
     """Name the smallest size, from the given width up, that holds the root."""
     root, notes = styled.views.view(styled.scope, {}), standing_notes(styled)
-    tightest = {choice.layout: choice for choice in allowed}.values()
     for millimetres in range(ceil(space.width / MM - 1e-6), int(MAX_SIDE / MM)):
         wider = space._replace(width=millimetres * MM)
-        sizes = [Sheet(styled, choice, wider, notes, linked).needs(root) for choice in tightest]
+        sizes = [Sheet(styled, choice, wider, notes, linked).needs(root) for choice in tightest(allowed)]
         if heights := [height for width, height in sizes if width <= wider.inner[0]]:
             break
     height = ceil((min(heights) + 2 * space.margin) / MM)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from treeviz.figure.cards import COMPACT
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import paragraph
 from treeviz.figure.outline import Outline
-from treeviz.figure.page_fit import Fit, Sheet, background
+from treeviz.figure.page_fit import Fit, Sheet, background, tightest
 from treeviz.figure.scene import Bookmark, Drawing, Group, Line, Mark, Scene
+from treeviz.figure.shapes import Choice, choices
 from treeviz.figure.view import Item, Scope, View
 from treeviz.notes import progress
 
@@ -21,6 +21,8 @@ FEWEST_ROWS = 3
 MOST_FOR_LEGEND = 0.06
 # How many of the latest gaps are tried for a part before it gets a new page.
 OPEN_GAPS = 24
+# Parts are trees for up to this many nodes, on pages that are this many ems wide.
+MOST_AS_TREES, LEAST_FOR_TREES = 600, 60.0
 
 
 class Gap(NamedTuple):
@@ -43,16 +45,23 @@ class Piece(NamedTuple):
     y: float
 
 
-class Pager:
-    """Parts are outlines that run on from page to page, unless the style asks for cards."""
+def part_choices(overview: Fit) -> list[Choice]:
+    """The shapes to try for the parts. Very many nodes, or narrow pages, read better as outlines."""
+    sheet = overview.sheet
+    styled, allowed = sheet.styled, tightest(choices(sheet.styled))
+    if allowed[-1].layout != "outline" or len(allowed) == 1:
+        return [sheet.choice]
+    suits_trees = len(styled.tree.nodes) <= MOST_AS_TREES and sheet.space.inner[0] >= LEAST_FOR_TREES * sheet.choice.em
+    return [choice for choice in allowed if choice.layout == "outline" or (suits_trees and choice.shape.table)]
 
-    def __init__(self, overview: Fit) -> None:
+
+class Pager:
+    """Parts in the shape of a tree share pages, and outlines run on from page to page."""
+
+    def __init__(self, overview: Fit, choice: Choice) -> None:
         self.overview = overview
         first = overview.sheet
         self.styled, self.space = first.styled, first.space._replace(fixed_width=True, fixed_height=True)
-        style = self.styled.style
-        as_outline = style.layout == "outline" or (style.layout == "auto" and style.cards is None)
-        choice = first.choice._replace(layout="outline", proportions=COMPACT) if as_outline else first.choice
         self.layout = Sheet(self.styled, choice, self.space, (), linked=True).layout
         self.pen = self.layout.pen
         self.width, height = self.space.inner

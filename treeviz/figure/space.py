@@ -39,6 +39,8 @@ def paper(name: str, orientation: str | None = None) -> Space:
 # With no size given, a tree is whole while it would make a poster, and past that folds to an A3 sheet.
 # At 300 dpi this area stays under the 89 million pixels at which Pillow suspects a decompression bomb.
 NATURAL = Space(1500 * MM, 1500 * MM, NATURAL_MARGIN, area=600_000 * MM**2)
+# It is no wider than this if any shape of tree allows that.
+NATURAL_WIDTH = 180 * MM
 FOLDED = Space(420 * MM, 297 * MM, NATURAL_MARGIN)
 
 

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from treeviz.model.tree import Tree
@@ -13,7 +14,10 @@ EXTRA_TRIALS = 40
 
 
 class Item(NamedTuple):
-    """One card. A "fold" is a split whose subtree is hidden; a "rest" stands for some branches of `node`."""
+    """One card. A "fold" is a split whose subtree is hidden; a "rest" stands for some branches of `node`.
+
+    A "leaf" may be several: the sibling `branches`, of which `node` is the first, or a subtree whose leaves agree.
+    """
 
     node: int
     kind: Literal["split", "leaf", "fold", "rest"]
@@ -26,6 +30,12 @@ class View(NamedTuple):
     items: list[Item]
     parents: list[int]
     depths: list[int]
+
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.items]
+        for index in range(1, len(self.items)):
+            children[self.parents[index]].append(index)
+        return children
 
     def folds(self) -> list[Item]:
         return [item for item in self.items if item.kind in ("fold", "rest")]
@@ -41,6 +51,8 @@ class Scope(NamedTuple):
     floor: float = float("inf")
     # Only these nodes, if given.
     only: Collection[int] | None = None
+    # Whether sibling leaves share a card where they have no rows, or where the tree is merged.
+    joins: bool = True
 
 
 # For each open node, how many of its branches are drawn.
@@ -48,23 +60,34 @@ Opened = Mapping[int, int]
 
 
 class TreeViews:
-    """Makes views of one tree. The `favoured` nodes open before all others."""
+    """Makes views of one tree. The `favoured` nodes open before all others, and always keep their own cards.
 
-    def __init__(self, tree: Tree, favoured: Collection[int] = ()) -> None:
+    With `merge`, leaves that give the same answer share a card.
+    """
+
+    def __init__(self, tree: Tree, favoured: Collection[int] = (), merge: bool = False) -> None:
         self.tree, self.favoured = tree, favoured
         self.sizes, self.depths = tree.sizes(), tree.depths()
+        # For each node whose leaves all agree, one of them.
+        self.agreeing = self._agreeing() if merge else {}
+        self._joined: dict[tuple[int, ...], dict[int, tuple[int, ...]]] = {}
+
+    def merged_in(self, view: View) -> int:
+        """The nodes that share another's card."""
+        leaves = (item for item in view.items if item.kind == "leaf")
+        return sum(sum(self.sizes[node] for node in item.branches or (item.node,)) - 1 for item in leaves)
 
     def hidden(self, item: Item) -> int:
         """The nodes that a card stands for and does not draw."""
         if item.kind == "fold":
             return self.sizes[item.node] - 1
-        return sum(self.sizes[child] for child in item.branches)
+        return sum(self.sizes[child] for child in item.branches) if item.kind == "rest" else 0
 
     def hidden_in(self, view: View) -> int:
         return sum(map(self.hidden, view.folds()))
 
     def can_open(self, item: Item, scope: Scope) -> bool:
-        return self.depths[item.node] < scope.floor
+        return self.depths[item.node] < scope.floor and self.sizes[item.node] > 1
 
     def count(self, scope: Scope, most: int) -> int:
         """The nodes in scope, or any number above `most` if there are more."""
@@ -89,12 +112,14 @@ class TreeViews:
                 item = Item(node, "split")
                 if count < len(children):
                     drawn = set(heapq.nsmallest(count, children, key=self._rank))
-                    others = tuple(child for child in children if child not in drawn)
-                    pending.append((node, others, len(view.items), depth + 1))
+                    cards = (self._cards(node, scope)[child] or (child,) for child in children if child not in drawn)
+                    pending.append((node, tuple(sorted(chain.from_iterable(cards))), len(view.items), depth + 1))
                     children = [child for child in children if child in drawn]
                 pending += [(child, (), len(view.items), depth + 1) for child in reversed(children)]
+            elif (self.sizes[node] > 1 and not self._is_merged(node, scope)) or self.tree.nodes[node].truncated:
+                item = Item(node, "fold")
             else:
-                item = Item(node, "fold" if self.sizes[node] > 1 else "leaf")
+                item = Item(node, "leaf", self._cards(view.items[parent].node, scope)[node] if depth else ())
             view.items.append(item)
             view.parents.append(parent)
             view.depths.append(depth)
@@ -152,10 +177,39 @@ class TreeViews:
                 heapq.heappush(heap, (self._rank(children[count]), node, count))
 
     def _children(self, node: int, scope: Scope) -> Sequence[int]:
-        if self.depths[node] >= scope.floor:
+        """One for each card below a node."""
+        if self.depths[node] >= scope.floor or self.sizes[node] == 1 or self._is_merged(node, scope):
             return ()
+        return list(self._cards(node, scope))
+
+    def _cards(self, node: int, scope: Scope) -> dict[int, tuple[int, ...]]:
+        """The first child on each card below a node, with all that are on it if there are several."""
         children = scope.branches if node == scope.root and scope.branches else self.tree.nodes[node].children
-        return children if scope.only is None else [child for child in children if child in scope.only]
+        if scope.only is not None or not scope.joins or len(children) < 3:
+            return {child: () for child in children if scope.only is None or child in scope.only}
+        if children not in self._joined:
+            groups: dict[object, list[int]] = {}
+            for child in children:
+                own = self.tree.nodes[child]
+                joins = child not in self.favoured and (child in self.agreeing or (own.total == 0 and not own.split))
+                groups.setdefault(self._answer(self.agreeing.get(child, child)) if joins else child, []).append(child)
+            self._joined[children] = {own[0]: tuple(own) if own[1:] else () for own in groups.values()}
+        return self._joined[children]
+
+    def _is_merged(self, node: int, scope: Scope) -> bool:
+        return scope.joins and node in self.agreeing and not (node == scope.root and scope.branches)
+
+    def _answer(self, leaf: int) -> tuple[int | None, float | None]:
+        return self.tree.nodes[leaf].label, self.tree.nodes[leaf].value
+
+    def _agreeing(self) -> dict[int, int]:
+        found: dict[int, int] = {}
+        for node in reversed(self.tree.nodes):
+            leaves = [found.get(child) for child in node.children] or [node.id]
+            answers = {None if leaf is None else self._answer(leaf) for leaf in leaves}
+            if len(answers) == 1 and leaves[0] is not None and node.id not in self.favoured and not node.truncated:
+                found[node.id] = leaves[0]
+        return found
 
     def _rank(self, node: int) -> tuple[bool, float, int, int]:
         own = self.tree.nodes[node]

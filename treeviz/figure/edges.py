@@ -1,0 +1,42 @@
+"""The line into a card, as thick as its share of the samples."""
+
+from collections.abc import Iterable, Sequence
+from math import dist
+
+from treeviz.figure.content import StyledTree
+from treeviz.figure.scene import Group, Line, Point
+from treeviz.figure.view import View
+
+# In ems: the thickness that all the samples add to a curve and to an elbow, which runs closer to text.
+CURVE_GAIN, ELBOW_GAIN, ELBOW_RADIUS = 0.46, 0.26, 0.45
+
+
+def edge(styled: StyledTree, view: View, index: int, runs: Iterable[Sequence[Point]], em: float, gain: float) -> Group:
+    """The edge into a view's card. Each run is a curve; there are two where a label interrupts it."""
+    item = view.items[index]
+    colour, share = styled.edge(item)
+    thickness = ((0.18 if colour == styled.theme.accent else 0.08) + gain * share) * em
+    lines = [Line(points, colour, thickness, curved=True) for points in runs]
+    return Group(0, 0, 0, 0, lines, "edge", item.node, parent=view.items[view.parents[index]].node)
+
+
+def path_on_top(styled: StyledTree, edges: Iterable[Group]) -> list[Group]:
+    """Edges share stretches, where a row's path must not be covered."""
+    return sorted(edges, key=lambda one: getattr(one.marks[0], "stroke", None) == styled.theme.accent)
+
+
+def elbow(corners: Sequence[Point], em: float) -> list[Point]:
+    """The curve along these straight stretches, with its corners rounded."""
+    corners = [corner for at, corner in enumerate(corners) if not at or dist(corner, corners[at - 1]) > 0.01]
+    points = [corners[0]]
+    for before, corner, after in zip(corners, corners[1:], corners[2:], strict=False):
+        radius = min(ELBOW_RADIUS * em, dist(before, corner) / 2, dist(corner, after) / 2)
+        start, end = _toward(corner, before, radius), _toward(corner, after, radius)
+        points += [points[-1], start, start, _toward(corner, before, 0.45 * radius)]
+        points += [_toward(corner, after, 0.45 * radius), end]
+    return [*points, points[-1], corners[-1], corners[-1]]
+
+
+def _toward(start: Point, end: Point, length: float) -> Point:
+    share = length / dist(start, end)
+    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
