@@ -6,29 +6,31 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from treeviz.analysis.axis import Axis, axis_of
 from treeviz.model.routing import Columns, Floats, Ints, walk
 from treeviz.model.splits import Categories, Threshold
 from treeviz.model.tree import Node, Tree
 
 BINS = 22
 GRID = (36, 18)
-MOST_CATEGORIES = 6
+MOST_CATEGORIES, MOST_SPLIT_OFF = 6, 12
 
 
 class Histogram(NamedTuple):
-    """Class weights in equal bins of a feature. No bin straddles the threshold, which lies before bin `cut`."""
+    """Class weights in bins that are equal on the axis. None straddles the threshold, which lies before bin `cut`."""
 
-    low: float
-    high: float
+    axis: Axis
+    # The threshold's position on the axis, and a bin's share of it.
+    edge: float
+    width: float
     cut: int
     bins: list[list[float]]
 
 
 class Scatter(NamedTuple):
-    """The target against a feature. Positions run from 0 to 1 over `low..high` and over the shared target scale."""
+    """The target against a feature. Positions run from 0 to 1 over its axis and over the target's."""
 
-    low: float
-    high: float
+    axis: Axis
     cut: float
     # Each occupied cell of a grid: its position, and its weight as a share of the fullest cell's.
     cells: list[tuple[float, float, float]]
@@ -43,7 +45,7 @@ class Spread(NamedTuple):
 
 
 class Bars(NamedTuple):
-    """The commonest categories, each with its class weights or its spread. None names all the others."""
+    """The categories that are split off and then the commonest, each with its class weights or its spread. None names all the others."""
 
     names: list[str | None]
     weights: list[list[float]]
@@ -61,7 +63,8 @@ class Distributions:
         self._features, self._depths = tree.features_by_name(), tree.depths()
         self._walk = walk(tree, columns, len(target))
         self._levels: list[tuple[Ints, Ints, Floats]] = []
-        self.scale = (0.0, 1.0) if tree.classes else (float(target.min()), float(target.max()))
+        self.scale = Axis(0.0, 1.0) if tree.classes else axis_of(target)
+        self._axes: dict[str, Axis] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A walk that is under way cannot be copied, so a copy starts its own."""
@@ -76,17 +79,24 @@ class Distributions:
         known = self._known(node.split.feature, rows)
         rows, weights, values = rows[known], weights[known], values[known]
         if len(rows) and isinstance(node.split, Categories):
-            return self._bars(self._features[node.split.feature].categories, rows, weights, values)
+            return self._bars(node.split, rows, weights, values)
         if len(rows) and isinstance(node.split, Threshold):
             first = np.isin(rows, self._rows(node.children[0])[0])
             draw = self._histogram if self._tree.classes else self._scatter
-            return draw(node.split.threshold, first, rows, weights, values)
+            return draw(self._axis(node.split.feature), node.split.threshold, first, rows, weights, values)
         return None
 
     def unplotted(self, node: Node) -> float:
         """How many of a split's rows have no value of its feature to plot."""
         rows, weights = self._rows(node.id)
         return float(weights[~self._known(node.split.feature, rows)].sum()) if node.split else 0.0
+
+    def _axis(self, feature: str) -> Axis:
+        if feature not in self._axes:
+            splits = (node.split for node in self._tree.nodes if isinstance(node.split, Threshold))
+            thresholds = [split.threshold for split in splits if split.feature == feature]
+            self._axes[feature] = axis_of(self._columns[feature], thresholds, self._features[feature].kind != "date")
+        return self._axes[feature]
 
     def _known(self, feature: str, rows: Ints) -> NDArray[np.bool_]:
         values = self._columns[feature][rows]
@@ -108,36 +118,42 @@ class Distributions:
         tally = np.bincount(bins * classes + self._target[rows], weights, count * classes)
         return list(tally.astype(float).reshape(count, classes).tolist())
 
-    def _histogram(self, threshold: float, first: Any, rows: Ints, weights: Floats, values: Floats) -> Histogram:
-        low, high = float(values.min()), float(values.max())
-        edge = min(max(threshold, low), high)
-        width = (high - low) / BINS or 1.0
-        # Rounded values fill bins unevenly unless a bin is a whole number of their steps.
-        for step in (1.0, 0.1, 0.01):
-            if high - low < 1000 * step and np.allclose(values / step, np.round(values / step), rtol=0, atol=1e-4):
-                width, edge = ceil(width / step) * step, (floor(edge / step + 1e-4) + 0.5) * step
-                break
-        bins = np.floor((values - edge) / width).astype(np.intp)
+    def _histogram(
+        self, axis: Axis, threshold: float, first: Any, rows: Ints, weights: Floats, values: Floats
+    ) -> Histogram:
+        width = 1 / BINS
+        if axis.step:
+            # Rounded values fill bins unevenly unless a bin is a whole number of their steps.
+            step = axis.step / (axis.high - axis.low + axis.step)
+            width, threshold = ceil(width / step) * step, (floor(threshold / axis.step + 1e-4) + 0.5) * axis.step
+        edge = float(axis.position(threshold))
+        bins = np.floor((np.minimum(axis.position(values), 1 - 1e-9) - edge) / width).astype(np.intp)
         bins = np.where(first, np.minimum(bins, -1), np.maximum(bins, 0))
         start = min(int(bins.min()), 0)
-        return Histogram(low, high, -start, self._tally(bins - start, int(bins.max()) - start + 1, rows, weights))
+        return Histogram(
+            axis, edge, width, -start, self._tally(bins - start, int(bins.max()) - start + 1, rows, weights)
+        )
 
-    def _scatter(self, threshold: float, first: Any, rows: Ints, weights: Floats, values: Floats) -> Scatter:
-        low, high = float(values.min()), float(values.max())
-        across, up = (values - low) / (high - low or 1), self._scaled(rows)
+    def _scatter(
+        self, axis: Axis, threshold: float, first: Any, rows: Ints, weights: Floats, values: Floats
+    ) -> Scatter:
+        across, up = axis.position(values), self.scale.position(self._target[rows])
         cell = (np.round(across * GRID[0]) * (GRID[1] + 1) + np.round(up * GRID[1])).astype(np.intp) * 2 + first
         mass = np.bincount(cell, weights)
         used = np.flatnonzero(mass)
-        x, y = (np.bincount(cell, weights * axis)[used] / mass[used] for axis in (across, up))
+        x, y = (np.bincount(cell, weights * side)[used] / mass[used] for side in (across, up))
         cells = list(zip(x.tolist(), y.tolist(), (mass[used] / mass.max()).tolist(), strict=True))
-        means = [float(np.average(up[side], weights=weights[side])) if side.any() else None for side in (first, ~first)]
-        return Scatter(low, high, min(max((threshold - low) / (high - low or 1), 0), 1), cells, means)
+        means = [self._mean(rows[side], weights[side]) if side.any() else None for side in (first, ~first)]
+        return Scatter(axis, float(axis.position(threshold)), cells, means)
 
-    def _bars(self, categories: tuple[str, ...], rows: Ints, weights: Floats, codes: Ints) -> Bars:
-        mass = np.bincount(codes, weights)
+    def _bars(self, split: Categories, rows: Ints, weights: Floats, codes: Ints) -> Bars:
+        categories, mass = self._features[split.feature].categories, np.bincount(codes, weights)
         common = np.argsort(-mass, kind="stable")[: np.count_nonzero(mass)]
-        pooled = len(common) > MOST_CATEGORIES
-        common = np.sort(common[: MOST_CATEGORIES - pooled])
+        shortest = min(filter(None, split.groups), key=len, default=()) if len(split.groups) == 2 else ()
+        split_off = np.array([categories[code] in shortest for code in common], dtype=bool)
+        most = max(MOST_CATEGORIES, min(int(split_off.sum()) + 2, MOST_SPLIT_OFF))
+        pooled = len(common) > most
+        common = np.sort(np.concatenate([common[split_off], common[~split_off]])[: most - 1 if pooled else most])
         slot = np.full(len(mass), len(common))
         slot[common] = np.arange(len(common))
         names: list[str | None] = [*(categories[code] for code in common), *([None] if pooled else [])]
@@ -147,10 +163,8 @@ class Distributions:
         return Bars(names, [], [self._spread(rows[one], weights[one]) for one in members])
 
     def _spread(self, rows: Ints, weights: Floats) -> Spread:
-        scaled = self._scaled(rows)
-        quantiles = np.quantile(scaled, [0, 0.25, 0.5, 0.75, 1], weights=weights, method="inverted_cdf")
-        return Spread(quantiles.tolist(), float(np.average(scaled, weights=weights)))
+        quantiles = np.quantile(self._target[rows], [0, 0.25, 0.5, 0.75, 1], weights=weights, method="inverted_cdf")
+        return Spread(self.scale.position(quantiles).tolist(), self._mean(rows, weights))
 
-    def _scaled(self, rows: Ints) -> Floats:
-        low, high = self.scale
-        return np.asarray((self._target[rows] - low) / (high - low or 1))
+    def _mean(self, rows: Ints, weights: Floats) -> float:
+        return float(self.scale.position(np.average(self._target[rows], weights=weights)))

@@ -2,15 +2,18 @@
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from treeviz.figure.class_bars import bar
 from treeviz.figure.colours import mix
 from treeviz.figure.content import Share, StyledTree
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Box, Line, Mark
+from treeviz.figure.scene import Box, Line, Mark, Text
 from treeviz.model.tree import Node
 from treeviz.wording import numbers
 
 if TYPE_CHECKING:
+    from treeviz.analysis.axis import Axis
     from treeviz.analysis.distributions import Bars, Histogram, Scatter, Spread
 
 # In ems
@@ -25,7 +28,7 @@ class CardPlot:
         self._styled, self._pen, self._node, self._theme = styled, pen, node, styled.theme
         self._data = styled.distributions.of(node)
         self._unplotted = styled.distributions.unplotted(node)
-        self._scale = [numbers.measure(end, 3) for end in styled.distributions.scale]
+        self._scale = self._end_texts(styled.distributions.scale, False)
         self.width = 0.0 if self._data is None else (WIDTH if node.split else LEAF_WIDTH) * pen.em
         if self._data is not None and not styled.tree.classes:
             self.width = max(self.width, (2 if node.split else 1) * (sum(map(pen.width, self._scale)) + pen.em))
@@ -43,9 +46,8 @@ class CardPlot:
             case Bars():
                 marks, height = self._bars(self._data, x, top + above, width)
             case Spread():
-                marks = spread(self._styled, self._pen, self._data, x, top + line / 2, width) + self._ends(
-                    self._scale, x, top + line, width
-                )
+                marks = spread(self._styled, self._pen, self._data, x, top + line / 2, width)
+                marks += self._ends(self._scale, x, top + line, width)
                 height = 2 * line
             case None:
                 marks, height = [], 0.0
@@ -56,18 +58,21 @@ class CardPlot:
 
     def _histogram(self, data: "Histogram", x: float, top: float, width: float) -> tuple[list[Mark], float]:
         styled, height = self._styled, HEIGHT * self._pen.em
-        step = width / max(len(data.bins), data.cut)
         unit = (height - 0.3 * self._pen.em) / max(map(sum, data.bins))
         marks: list[Mark] = []
         for index, weights in enumerate(data.bins):
-            y = top + height
+            y, start = top + height, data.edge + (index - data.cut) * data.width
+            # The axis cuts off the first and the last bin, but never so far that it vanishes.
+            left = min(max(start + 0.06 * data.width, 0.0), 0.985)
+            right = max(min(start + 0.94 * data.width, 1.0), left + 0.015)
             for label in styled.class_order:
                 if weights[label]:
                     y -= weights[label] * unit
-                    left = x + (index + 0.06) * step
-                    marks.append(Box(left, y, 0.88 * step, weights[label] * unit, styled.colours[label]))
-        marks += self._axis(data, x + data.cut * step, x, top, width)
-        return marks, height + self._pen.line
+                    marks.append(
+                        Box(x + left * width, y, (right - left) * width, weights[label] * unit, styled.colours[label])
+                    )
+        axis, below = self._axis(data.axis, x + data.edge * width, x, top, width)
+        return marks + axis, height + below
 
     def _scatter(self, data: "Scatter", x: float, top: float, width: float) -> tuple[list[Mark], float]:
         pen, theme, height = self._pen, self._theme, HEIGHT * self._pen.em
@@ -89,30 +94,50 @@ class CardPlot:
             if mean is not None:
                 marks.append(Line([(start, level(mean)), (end, level(mean))], theme.ink, 0.11 * pen.em))
         marks.append(Line([(x, top), (x, top + height)], theme.border, 0.5))
-        return marks + self._axis(data, cut, x, top, width), height + pen.line + 0.3 * pen.em
+        axis, below = self._axis(data.axis, cut, x, top, width)
+        return marks + axis, height + below + 0.15 * pen.em
 
-    def _axis(self, data: "Histogram | Scatter", cut: float, x: float, top: float, width: float) -> list[Mark]:
-        """The feature's axis with its ends, and the threshold."""
-        pen, theme, bottom = self._pen, self._theme, top + HEIGHT * self._pen.em
+    def _axis(self, axis: "Axis", cut: float, x: float, top: float, width: float) -> tuple[list[Mark], float]:
+        """The feature's axis, with the threshold marked and named, and the height of its texts."""
+        pen, theme, wording, bottom = self._pen, self._theme, self._styled.wording, top + HEIGHT * self._pen.em
         assert self._node.split is not None
-        dated = self._styled.wording.features[self._node.split.feature].kind == "date"
-        digits = next((n for n in range(3, 16) if numbers.measure(data.low, n) != numbers.measure(data.high, n)), 3)
-        ends = [numbers.date(end // 1) if dated else numbers.measure(end, digits) for end in (data.low, data.high)]
-        return [
-            Line([(x, bottom), (x + width, bottom)], theme.border, 0.5),
-            Line([(cut, top), (cut, bottom + 0.15 * pen.em)], theme.ink, 0.09 * pen.em, dashed=True),
-            *self._ends(ends, x, bottom + 0.15 * pen.em, width),
+        text, y = pen.clip(wording.threshold(self._node), width, True), bottom + 0.15 * pen.em
+        named = pen.text(
+            min(max(cut - pen.width(text, True) / 2, x), x + width - pen.width(text, True)), y, text, theme.ink, True
+        )
+        ends = self._ends(self._end_texts(axis, wording.features[self._node.split.feature].kind == "date"), x, y, width)
+        # An end that the threshold would run into goes on a line of its own.
+        gap = 0.4 * pen.em
+        ends = [
+            replace(end, y=end.y + pen.line)
+            if end.x - gap < named.x + named.width and named.x < end.x + end.width + gap
+            else end
+            for end in ends
         ]
+        lines: list[Mark] = [
+            Line([(x, bottom), (x + width, bottom)], theme.border, 0.5),
+            Line([(cut, top), (cut, y)], theme.ink, 0.09 * pen.em, dashed=True),
+        ]
+        return [*lines, named, *ends], 0.15 * pen.em + pen.line + max(end.y for end in ends) - named.y
 
-    def _ends(self, texts: list[str], x: float, top: float, width: float) -> list[Mark]:
+    def _end_texts(self, axis: "Axis", dated: bool) -> list[str]:
+        digits = next((n for n in range(3, 16) if numbers.measure(axis.low, n) != numbers.measure(axis.high, n)), 3)
+        low, high = (numbers.date(end // 1) if dated else numbers.measure(end, digits) for end in (axis.low, axis.high))
+        low, high = f"≤ {low}" if axis.gathers[0] else low, f"≥ {high}" if axis.gathers[1] else high
+        return [low, high if axis.knee is None else self._styled.words["log scale"].format(high)]
+
+    def _ends(self, texts: list[str], x: float, top: float, width: float) -> list[Text]:
         pen, colour = self._pen, self._theme.muted
         low = pen.clip(texts[0], max(width / 2, width - pen.width(texts[1])) - 0.2 * pen.em)
         high = pen.clip(texts[1], width - pen.width(low) - 0.2 * pen.em)
         return [pen.text(x, top, low, colour), pen.text(x + width, top, high, colour, anchor="end")]
 
     def _bars(self, data: "Bars", x: float, top: float, width: float) -> tuple[list[Mark], float]:
-        styled, pen = self._styled, self._pen
-        names = [styled.words["others"] if name is None else styled.wording.name(name) for name in data.names]
+        styled, pen, feature = self._styled, self._pen, self._node.split.feature if self._node.split else ""
+        names = [
+            styled.words["others"] if name is None else styled.wording.names.category(feature, name)
+            for name in data.names
+        ]
         wrapped = [pen.wrap(name, 0.62 * width, most=2) for name in names]
         left = x + max(pen.width(line) for lines in wrapped for line in lines) + 0.4 * pen.em
         room, y = x + width - left, top

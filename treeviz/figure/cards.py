@@ -1,6 +1,6 @@
 """The card of one node, and the label above it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import ceil
 from typing import NamedTuple, Protocol
 
@@ -12,9 +12,12 @@ from treeviz.figure.content import Content, StyledTree
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Line, Mark, Point, Text
 from treeviz.figure.view import Item
+from treeviz.wording.nodes import UNKNOWN
 
 # The widest page reference that a fold keeps room for.
 WIDEST_PAGE = 9999
+# The statistics that give a split away.
+OF_THE_SPLIT = ("gain", "gain_ratio", "gini_gain", "error_reduction", "loss_gain")
 
 
 class Proportions(NamedTuple):
@@ -83,6 +86,10 @@ class Cards:
                 card = self._cards[item, width] = self._card(item, self.styled.content(item), width)
         return card
 
+    def undecided(self, item: Item, width: float) -> SizedMarks:
+        """A split's card in its final size, with only what is known before the split is chosen."""
+        return self._card(item, self.styled.content(item), width, withheld=True)
+
     def label(self, item: Item, centred: bool, room: float) -> SizedMarks:
         """The condition on the edge into a card, wrapped to about `room`."""
         if (label := self._labels.get((item, centred, room))) is None:
@@ -96,7 +103,7 @@ class Cards:
             label = self._labels[item, centred, room] = SizedMarks(width, len(lines) * pen.line + 0.1 * pen.em, marks)
         return label
 
-    def _card(self, item: Item, content: Content, least_width: float) -> SizedMarks:
+    def _card(self, item: Item, content: Content, least_width: float, withheld: bool = False) -> SizedMarks:
         styled, pen, proportions, theme = self.styled, self.pen, self.proportions, self.styled.theme
         pad, node = proportions.padding * pen.em, styled.tree.nodes[item.node]
         plot = CardPlot(styled, pen, node) if styled.distributions and item.kind != "rest" else None
@@ -113,7 +120,7 @@ class Cards:
             _Lines(pen, pen.wrap(content.value, wrap, True, most=3) if content.value else [], theme.accent),
             _Lines(pen, notes, theme.ink, False),
             _Bar(self, item, content, None if plots or item.kind == "rest" else node.value),
-            _Facts(self, content, columns),
+            _Facts(self, content, columns, OF_THE_SPLIT if withheld else ()),
         ]
         # A class bar under a histogram would read as part of its axis.
         at = len(sections) if content.shares else len(sections) - 1
@@ -125,6 +132,10 @@ class Cards:
         y = 0.7 * pad
         for section in sections:
             drawn, height = section.draw(pad, y, inner)
+            if withheld and section is sections[1]:
+                drawn = [self._title_pen.text(pad + inner / 2, y, UNKNOWN, theme.ink, True, "middle")]
+            elif withheld and section in (*sections[2:4], *plots):
+                drawn = []
             marks += drawn
             y += height
         width, height = inner + 2 * pad, y + 0.7 * pad
@@ -199,11 +210,12 @@ class _Foot:
 class _Facts:
     """Captions and numbers, in columns."""
 
-    def __init__(self, cards: Cards, content: Content, columns: int) -> None:
+    def __init__(self, cards: Cards, content: Content, columns: int, withheld: Collection[str]) -> None:
         pen = cards.pen
         self._pen, self._theme = pen, cards.styled.theme
         caption, short = cards.styled.wording.caption, cards.proportions.short_captions
         facts = [(caption(fact.key, short), fact.text) for fact in content.facts]
+        self._withheld = {caption(key, short) for key in withheld}
         rows = ceil(len(facts) / columns)
         self._columns = [facts[start : start + rows] for start in range(0, len(facts), rows or 1)]
         if columns > 2:  # read across, so that gain and its ratio stay side by side
@@ -220,7 +232,8 @@ class _Facts:
             right = x + own + (width - self.width) / len(self._columns)
             for row, (name, text) in enumerate(facts):
                 y = top + row * pen.line
-                marks += [pen.text(x, y, name, theme.muted), pen.text(right, y, text, theme.ink, anchor="end")]
+                if name not in self._withheld:
+                    marks += [pen.text(x, y, name, theme.muted), pen.text(right, y, text, theme.ink, anchor="end")]
             x = right + self._gap
         return marks, self._height
 

@@ -27,6 +27,8 @@ class Composed(NamedTuple):
 def compose(styled: StyledTree, paged: bool = False, space: Space | None = None) -> Composed:
     """The tree in the given space or the style's. If it does not fit, it takes pages where `paged`, or folds."""
     space = space or given_space(styled.style)
+    if paged and styled.style.steps:
+        return _in_steps(styled, space)
     fit = _whole_fit(styled, space)
     if fit:
         return _composed(fit, [fit.sheet.scene(fit.view)], False)
@@ -41,6 +43,16 @@ def compose(styled: StyledTree, paged: bool = False, space: Space | None = None)
     return _composed(
         fit, [fit.sheet.scene(fit.view)], any(styled.views.can_open(f, styled.scope) for f in fit.view.folds())
     )
+
+
+def _in_steps(styled: StyledTree, space: Space | None) -> Composed:
+    from treeviz.figure.steps import steps
+
+    trees = [choice for choice in choices(styled) if choice.layout != "outline"]
+    fit = whole(styled, space, trees) if space and trees else None if space else _whole_fit(styled, None)
+    pages = steps(fit)
+    assert fit is not None
+    return Composed(pages, f"{len(pages)} steps of {_composed(fit, pages[-1:], False).summary}", False)
 
 
 def natural_view(styled: StyledTree) -> tuple[View, bool]:

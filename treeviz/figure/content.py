@@ -13,7 +13,7 @@ from treeviz.figure.fonts import Fonts
 from treeviz.figure.view import Item, Scope, TreeViews
 from treeviz.model.tree import Node, Tree
 from treeviz.options.style import Style
-from treeviz.wording import catalogue, numbers
+from treeviz.wording import numbers
 from treeviz.wording.nodes import Fact, Wording, printable
 
 if TYPE_CHECKING:
@@ -120,11 +120,11 @@ class StyledTree:
         """The text on the edge into a card; if `named`, with its feature."""
         if item.kind == "rest":
             return "…"
-        text = self.wording.step(item.node) if named else self.wording.branch(item.node)
+        text = self.wording.step(item.node) if named else self.wording.branch(item.node, alone=bool(item.branches))
         if others := item.branches[1:]:
-            texts = [self.wording.branch(other) for other in others[: MOST_JOINED_NAMED + 1]]
+            texts = [self.wording.branch(other, alone=True) for other in others[: MOST_JOINED_NAMED + 1]]
             if len(others) > MOST_JOINED_NAMED:
-                more = catalogue.words(self.wording.lang, "conditions")["more"]
+                more = self.wording.phrases("conditions")["more"]
                 texts[MOST_JOINED_NAMED - 1 :] = [more.format(len(others) - MOST_JOINED_NAMED + 1)]
             return self.words["list comma"].join([text, *texts])
         fraction = self.emphasis.path.get(item.node, 1.0)
@@ -161,10 +161,7 @@ class StyledTree:
         return self.wording.count(count, node.total) if count > 1e-9 * (node.total or 0) else "0"
 
     def row_value(self, feature: str) -> str:
-        value = self.emphasis.values.get(feature)
-        if not isinstance(value, float):
-            return self.words["missing"] if value is None else self.wording.name(value)
-        return numbers.feature_value(value, self.wording.features[feature].kind)
+        return self.wording.feature_value(feature, self.emphasis.values.get(feature))
 
     def _node(self, item: Item) -> Node:
         """A card that stands for several nodes has their rows, and a leaf's card their common answer."""
@@ -189,7 +186,7 @@ class StyledTree:
             fill, stroke = leaf_fill(theme, colour, node, is_small), leaf_stroke(theme, colour)
         elif item.kind != "split":
             fill = mix(theme.card, theme.border, 0.09)
-            foot = self.words["truncated"] if node.truncated else wording.folded(self.views.hidden(item))
+            foot = self.words["left out"] if node.truncated else wording.folded(self.views.hidden(item))
         # Each fact is said once: one class's count is the samples, and the counts show how many are correct.
         is_answer = is_leaf and node.label is not None and node.counts and node.counts[node.label] == max(node.counts)
         says_total = any(fact.key == ("samples" if node.weight is None else "weight") for fact in facts)
@@ -247,10 +244,11 @@ class StyledTree:
         colours = self.style.colors
         loose = {name.casefold(): colour for name, colour in colours.items()}
         chosen = {}
-        for name in names:
-            shown = self.style.rename.get(name, name)
-            alike = loose.get(name.casefold()) if colours.keys().isdisjoint(names) else None
-            if colour := colours.get(name) or colours.get(shown) or alike:
+        for name, given, shown in zip(names, self.tree.shown_classes(), self.wording.classes, strict=True):
+            alike = (
+                loose.get(name.casefold()) or loose.get(shown.casefold()) if colours.keys().isdisjoint(names) else None
+            )
+            if colour := colours.get(name) or colours.get(given) or colours.get(shown) or alike:
                 chosen[name] = colour
         return chosen
 

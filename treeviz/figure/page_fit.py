@@ -50,6 +50,11 @@ class Sheet:
         self.key = short_caption_key(styled) if is_short else []
         self.frame = Frame(styled, choice.em, [*self.key, *notes])
 
+    @property
+    def cards(self) -> Cards | None:
+        """None for an outline."""
+        return getattr(self.layout, "cards", None)
+
     def needs(self, view: View, layout: Layout | None = None) -> tuple[float, float]:
         """The inner width and height that the view takes, with its legend and notes."""
         width, height = (layout or self.layout).size(view)

@@ -185,8 +185,10 @@ class CardOptions(LookOptions, StatisticOptions, total=False):
         Option("Which way the tree grows; by default the most tree-like way that fits.", None, DRAWN),
     ]
     cards: Annotated[
-        Literal["full", "compact", "distribution"] | None,
-        Option("The kind of card; by default full, or compact where room is short.", None, DRAWN - {"dot"}),
+        Literal["full", "compact", "distribution", "plain"] | None,
+        Option(
+            "The kind of card; by default full, or compact where room is short. Plain is the textbook's.", None, DRAWN
+        ),
     ]
     leaves: Annotated[
         Literal["auto", "cards", "table"] | None,
@@ -202,7 +204,7 @@ class StyleOptions(CardOptions, SizeOptions, total=False):
     merge: Annotated[
         bool | None,
         Option(
-            "Whether to join sibling leaves with one answer, and fold subtrees whose leaves all agree.", None, DRAWN
+            "Whether to join sibling leaves with one answer, and fold subtrees whose leaves all agree.", None, FIXED
         ),
     ]
     note: Annotated[
@@ -214,6 +216,9 @@ class StyleOptions(CardOptions, SizeOptions, total=False):
     pages: Annotated[
         bool | None,
         Option("Whether a PDF that does not fit takes more pages, as by default, or folds.", None, {"pages"}),
+    ]
+    steps: Annotated[
+        bool | None, Option("Whether to grow the tree a split at a time, on a page or slide for each.", None, {"pages"})
     ]
     engine: Annotated[
         Literal["native", "graphviz"] | None, Option("What places and paints a PDF, PNG or SVG.", None, PICTURES)
@@ -236,6 +241,7 @@ class Style(Struct, frozen=True, kw_only=True):
     cards: str | None = None
     leaves: str = "auto"
     merge: bool = False
+    steps: bool = False
     note: dict[int, str] = {}
     highlight: tuple[int, ...] = ()
     engine: str = "native"

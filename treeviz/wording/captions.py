@@ -15,6 +15,7 @@ from treeviz.wording.names import UNPRINTABLE
 SECTIONS = ("terms", "figure", "conditions", "text")
 FOOTNOTES = (
     "folded", "paged", "subtree", "path only", "row", "fractions", "weighted", "recounted", "rounded", "truncated",
+    "merged", "short key",
 )  # fmt: skip
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 

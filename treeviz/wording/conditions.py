@@ -80,6 +80,9 @@ class Conditions:
             found[split.missing] = Branch(*map(form.format, own)) if own.text else absent
         return found
 
+    def boundary(self, split: Threshold, feature: Feature) -> str:
+        return self._sides(split, feature)[0].number
+
     def clause(self, condition: "Condition", feature: Feature) -> str:
         """All that a rule asks of one feature."""
         words, name = self._words, self._name(feature)

@@ -141,6 +141,11 @@ class Wording:
         """The condition with its feature: "Outlook = Sunny", "age ≤ 30"."""
         return self._branch(child).step
 
+    def threshold(self, node: Node) -> str:
+        """Where a numeric split cuts, as its first edge says it, without the sign."""
+        assert isinstance(node.split, Threshold)
+        return self.conditions.boundary(node.split, self.features[node.split.feature])
+
     def cut(self, name: str, threshold: float) -> str:
         """The first branch of a test that is not in the tree, such as a candidate's: "≤ 3"."""
         return self.conditions.branches(Threshold(name, threshold), self.features[name])[0].text
