@@ -45,7 +45,7 @@ class Spread(NamedTuple):
 
 
 class Bars(NamedTuple):
-    """The categories that are split off and then the commonest, each with its class weights or its spread. None names all the others."""
+    """The categories split off and the commonest, each with its class weights or spread. None names the others."""
 
     names: list[str | None]
     weights: list[list[float]]
@@ -85,6 +85,16 @@ class Distributions:
             draw = self._histogram if self._tree.classes else self._scatter
             return draw(self._axis(node.split.feature), node.split.threshold, first, rows, weights, values)
         return None
+
+    def quartiles(self) -> dict[int, tuple[float, float, float]]:
+        """Of the target at each node that has rows, as NumPy gives them. Shared rows count by their parts."""
+        found = {}
+        for node in self._tree.nodes:
+            rows, parts = self._rows(node.id)
+            if len(rows):
+                shared: Any = {} if (parts == 1).all() else {"weights": parts, "method": "inverted_cdf"}
+                found[node.id] = tuple(np.quantile(self._target[rows], [0.25, 0.5, 0.75], **shared).tolist())
+        return found
 
     def unplotted(self, node: Node) -> float:
         """How many of a split's rows have no value of its feature to plot."""

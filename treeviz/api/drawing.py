@@ -10,7 +10,7 @@ from treeviz.files import PathLike
 from treeviz.options.declarations import Option, public
 from treeviz.options.naming import Members, Model, NamingOptions, OpeningOptions
 from treeviz.options.reading import Row, TableOptions
-from treeviz.options.style import StatisticOptions, StyleOptions
+from treeviz.options.style import Event, StatisticOptions, StyleOptions, TestTable
 from treeviz.options.values import NodeId, Repeated, Value
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 class FigureOptions(StyleOptions, NamingOptions, TableOptions, total=False):
     row: Row
+    test: TestTable
 
 
 class OneTreeOptions(FigureOptions, total=False):
@@ -28,7 +29,8 @@ class OneTreeOptions(FigureOptions, total=False):
 
 
 class ShowOptions(StatisticOptions, OpeningOptions, TableOptions, total=False):
-    pass
+    event: Event
+    test: TestTable
 
 
 @overload

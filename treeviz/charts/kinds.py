@@ -86,7 +86,7 @@ def _confusion(tree: Tree, options: Options) -> Built:
     if tree.task == "regression":
         raise ModelError("a regression tree has no confusion matrix; score gives its RMSE, MAE and R²")
     scores = given if isinstance(given := options.get("data"), Scores) else _dataset(tree, options).scores(tree)
-    if scores.classes[: len(tree.classes)] != tree.classes:
+    if scores.classes[: len(tree.classes)] not in (tree.classes, tree.labels()):
         raise OptionError("these scores are not this tree's: their classes differ; pass the table instead")
     return tree, ConfusionGrid(scores, options.get("top", TOP))
 

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from treeviz.analysis.audit import SplitAudit, TableRelation
 from treeviz.analysis.distributions import Distributions
+from treeviz.analysis.outcomes import Quartiles
 from treeviz.analysis.predictions import Predictions
 from treeviz.analysis.recount import recount, with_own_weights
 from treeviz.analysis.scores import Scores, class_scores, number_scores
@@ -140,6 +141,10 @@ class Dataset:
             return class_scores(rows.truth, found.positions(), rows.classes)
         return number_scores(rows.truth, found.values())
 
+    def quartiles(self, tree: Tree) -> Quartiles:
+        rows = self.rows(tree)
+        return Distributions(tree, rows.columns, rows.truth).quartiles()
+
     def distributions(self, tree: Tree) -> Distributions:
         rows = self.rows(tree)
         return Distributions(self.counted(tree), rows.columns, rows.truth)
@@ -173,20 +178,24 @@ class Dataset:
         return values
 
 
+def other_table(tree: Tree, options: Options, name: str) -> Dataset:
+    """The table that the option of this name gives, alone or paired with its targets, read as the first is."""
+    given = options[name]
+    table, y = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
+    return Dataset([tree], {**options, "data": table, "y": y, "target": None, "weights": None})
+
+
 def read_validation(options: Options) -> Validation | None:
     """What reads the option `validation` for each tree that the learner prunes."""
-    if (given := options.get("validation")) is None:
-        return None
-    table, y = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
 
     def read(tree: Tree) -> tuple[Columns, Any]:
         try:
-            rows = Dataset([tree], {**options, "data": table, "y": y, "target": None}).rows(tree)
+            rows = other_table(tree, options, "validation").rows(tree)
         except TableError as cause:
             raise TableError(f"in the validation table: {cause}") from cause
         return rows.columns, rows.truth
 
-    return read
+    return None if options.get("validation") is None else read
 
 
 def _close(one: float | None, other: float | None) -> bool:

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from msgspec.structs import replace
+
 from treeviz.errors import OptionError
 from treeviz.figure.content import Emphasis, StyledTree
 from treeviz.importers.opening import open_trees
@@ -13,6 +15,7 @@ from treeviz.options.style import Style, make_style
 from treeviz.wording.tailoring import tailored
 
 if TYPE_CHECKING:
+    from treeviz.analysis.outcomes import Outcomes
     from treeviz.dataset.dataset import Dataset
     from treeviz.model.routing import Columns
 
@@ -42,7 +45,7 @@ def request(source: object, **options: Any) -> Request:
         from treeviz.dataset.dataset import Dataset
 
         dataset = Dataset(trees, options)
-    else:
+    elif options.get("test") is None:
         warn_unused([name for name in ("y", *declared(ReadingOptions)) if name in options], "without a table")
     # A table that only supplies a row leaves the tree's own counts in place.
     only_for_row = row_number(row) is not None and style.cards != "distribution"
@@ -50,9 +53,17 @@ def request(source: object, **options: Any) -> Request:
         tree if not dataset or (only_for_row and tree.nodes[0].samples is not None) else dataset.counted(tree)
         for tree in trees
     ]
-    style = tailored(style, counted)
+    outcomes: list[Outcomes | None] = [None] * len(trees)
+    if style.event is not None and "event" not in style.explicit and not _has_event(counted[0], style):
+        style = replace(style, event=None)
+    if style.event is not None or options.get("test") is not None:
+        from treeviz.drawing.outcomes import outcomes_of, with_real_rows
+
+        counted = [with_real_rows(tree, own, dataset) for tree, own in zip(trees, counted, strict=True)]
+        outcomes = [outcomes_of(own, style, options, dataset) for own in counted]
+    style = tailored(style, counted, outcomes[0])
     styled: list[StyledTree] = []
-    for tree, own in zip(trees, counted, strict=True):
+    for tree, own, outcome in zip(trees, counted, outcomes, strict=True):
         emphasis = distributions = None
         if row is not None:
             from treeviz.dataset.one_row import given_row
@@ -60,8 +71,13 @@ def request(source: object, **options: Any) -> Request:
             emphasis = row_emphasis(tree, given_row(tree, row, dataset))
         if dataset and style.cards == "distribution":
             distributions = dataset.distributions(tree)
-        styled.append(StyledTree(own, style, emphasis, distributions, styled[0].fonts if styled else None))
+        styled.append(StyledTree(own, style, emphasis, distributions, styled[0].fonts if styled else None, outcome))
     return Request(styled, style, dataset)
+
+
+def _has_event(tree: Tree, style: Style) -> bool:
+    """A style file's event is for those trees that have it."""
+    return style.event in ([*map(str, tree.classes), *tree.shown_classes()] or ["mean", "median"])
 
 
 def row_emphasis(tree: Tree, columns: "Columns") -> Emphasis:

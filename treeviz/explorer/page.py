@@ -76,7 +76,7 @@ def _dark_twin(styled: StyledTree) -> StyledTree | None:
     if styled.style.theme != "default":
         return None
     style = replace(styled.style, theme="dark")
-    return StyledTree(styled.tree, style, styled.emphasis, styled.distributions, styled.fonts)
+    return StyledTree(styled.tree, style, styled.emphasis, styled.distributions, styled.fonts, styled.outcomes)
 
 
 def _colours(styled: StyledTree, dark: StyledTree | None, paints: Mapping[SvgColour, str]) -> str:

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from treeviz.figure.card_plots import CardPlot
 from treeviz.figure.class_bars import Counts, bar, gauge
 from treeviz.figure.content import Content, StyledTree
+from treeviz.figure.interval_plot import interval_plot
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Line, Mark, Point, Text
 from treeviz.figure.view import Item
-from treeviz.wording.nodes import UNKNOWN
+from treeviz.wording.nodes import UNKNOWN, Fact
 
 # The widest page reference that a fold keeps room for.
 WIDEST_PAGE = 9999
@@ -75,6 +76,7 @@ class Cards:
         self.styled, self.proportions, self.linked = styled, proportions, linked
         self.pen = Pen(styled.fonts, em, proportions.leading)
         self._title_pen = Pen(styled.fonts, em * proportions.title, min(proportions.leading, 1.16))
+        self.intervals = interval_plot(styled)
         self._cards: dict[tuple[Item, float], SizedMarks] = {}
         self._labels: dict[tuple[Item, bool, float], SizedMarks] = {}
 
@@ -112,6 +114,8 @@ class Cards:
         wrap = proportions.wrap * pen.em * (0.6 if is_leaf and proportions.columns > proportions.leaf_columns else 1)
         columns = proportions.leaf_columns if is_leaf else max(proportions.columns, 2 if plots else 1)
         notes = [line for note in content.notes for line in pen.wrap(note, wrap, stretch=1.5)]
+        # An event's count and rate are as wide as two columns.
+        spanning = [fact for fact in content.facts if fact.key == "events" and columns > 1]
         sections: list[Section] = [
             _Lines(pen, [content.tag] if content.tag else [], theme.muted, False),
             _Lines(
@@ -120,10 +124,16 @@ class Cards:
             _Lines(pen, pen.wrap(content.value, wrap, True, most=3) if content.value else [], theme.accent),
             _Lines(pen, notes, theme.ink, False),
             _Bar(self, item, content, None if plots or item.kind == "rest" else node.value),
-            _Facts(self, content, columns, OF_THE_SPLIT if withheld else ()),
+            _Facts(self, spanning, 1, ()),
+            _Facts(
+                self,
+                [fact for fact in content.facts if fact not in spanning],
+                columns,
+                OF_THE_SPLIT if withheld else (),
+            ),
         ]
         # A class bar under a histogram would read as part of its axis.
-        at = len(sections) if content.shares else len(sections) - 1
+        at = len(sections) if content.shares else len(sections) - 2
         sections[at:at] = plots
         if content.foot:
             sections.append(_Foot(self, content.foot))
@@ -171,12 +181,21 @@ class _Bar:
         self._counts = Counts(
             cards.styled, cards.pen, content.shares if is_counted else [], proportions.wrap * cards.pen.em
         )
+        self._item = item if is_leaf and cards.intervals else None
         self._slimming = 0.45 if content.minor else 1.0
         self.width = self._counts.width
 
     def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
         em, padding = self._cards.pen.em, self._cards.proportions.padding
         above, thickness = 0.35 * padding * em, (0.3 + 0.36 * padding) * em
+        if self._item and self._cards.intervals:
+            track = Line(
+                [(x, top + above + 0.45 * em), (x + width, top + above + 0.45 * em)], self._cards.styled.theme.edge, 0.4
+            )
+            return [
+                track,
+                *self._cards.intervals.marks(self._item, x, top + above, width, 0.9 * em, em),
+            ], above + 1.1 * em
         if self._shares:
             used = above + thickness + 0.08 * em
             counts, height = self._counts.draw(x, top + used, width)
@@ -210,11 +229,11 @@ class _Foot:
 class _Facts:
     """Captions and numbers, in columns."""
 
-    def __init__(self, cards: Cards, content: Content, columns: int, withheld: Collection[str]) -> None:
+    def __init__(self, cards: Cards, given: Sequence[Fact], columns: int, withheld: Collection[str]) -> None:
         pen = cards.pen
         self._pen, self._theme = pen, cards.styled.theme
         caption, short = cards.styled.wording.caption, cards.proportions.short_captions
-        facts = [(caption(fact.key, short), fact.text) for fact in content.facts]
+        facts = [(caption(fact.key, short), fact.text) for fact in given]
         self._withheld = {caption(key, short) for key in withheld}
         rows = ceil(len(facts) / columns)
         self._columns = [facts[start : start + rows] for start in range(0, len(facts), rows or 1)]

@@ -51,7 +51,7 @@ THEMES = {
 # How far a leaf's fill lies from a plain card in lightness: for an even mix of classes, and for a pure leaf.
 FAINTEST, STRONGEST = 0.012, 0.135
 # How much of its value's colour the leaf of a regression tree has.
-VALUE_TINT, MINOR_SHADE = 0.28, 0.5
+VALUE_TINT, MINOR_SHADE = 0.22, 0.5
 
 
 @lru_cache(maxsize=4096)
@@ -69,7 +69,11 @@ def lightness(colour: str) -> float:
 def shade(theme: Theme, colour: str, strength: float) -> str:
     """A tint of the colour. One strength, from 0 to 1, is equally dark in every colour, so that it survives in grey."""
     contrast = max(abs(lightness(colour) - lightness(theme.card)), 0.05)
-    return mix(theme.card, colour, round(min((FAINTEST + (STRONGEST - FAINTEST) * strength) / contrast, 0.5), 2))
+    return mix(
+        theme.card,
+        colour,
+        round(min((FAINTEST + (STRONGEST - FAINTEST) * strength) / contrast, 0.5 * max(strength, 1.0)), 2),
+    )
 
 
 def leaf_fill(theme: Theme, colour: str, leaf: Node, minor: bool) -> str:

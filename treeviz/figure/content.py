@@ -8,9 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from treeviz.errors import OptionError
-from treeviz.figure.colours import THEMES, class_colours, leaf_fill, leaf_stroke, mix, ordered_classes
+from treeviz.figure.colours import THEMES, class_colours, leaf_fill, leaf_stroke, mix, ordered_classes, shade
 from treeviz.figure.fonts import Fonts
 from treeviz.figure.view import Item, Scope, TreeViews
+from treeviz.model import stats
 from treeviz.model.tree import Node, Tree
 from treeviz.options.style import Style
 from treeviz.wording import numbers
@@ -18,12 +19,15 @@ from treeviz.wording.nodes import Fact, Wording, printable
 
 if TYPE_CHECKING:
     from treeviz.analysis.distributions import Distributions
+    from treeviz.analysis.outcomes import Outcomes
 
 # How far what is off a row's path fades towards the background.
 FADE = 0.55
 # A leaf is minor below both of these shares: of the largest leaf, and of the root.
 MINOR_SHARES = (0.1, 0.025)
 MOST_JOINED_NAMED = 6
+# The highest rate is this many times as dark as a pure leaf, since shade is then all that colour says.
+RATE_SHADE = 1.4
 
 
 class Emphasis(Struct, frozen=True):
@@ -81,13 +85,16 @@ class StyledTree:
         emphasis: Emphasis | None = None,
         distributions: "Distributions | None" = None,
         fonts: Fonts | None = None,
+        outcomes: "Outcomes | None" = None,
     ) -> None:
         for node in (style.root, *style.highlight, *style.note):
             if node >= len(tree.nodes):
                 raise OptionError(f"there is no node {node}; this tree's nodes are 0 to {len(tree.nodes) - 1}")
-        self.tree, self.style, self.distributions = tree, style, distributions
+        self.tree, self.style, self.distributions, self.outcomes = tree, style, distributions, outcomes
         self.emphasis = emphasis = emphasis or Emphasis()
-        self.wording = Wording(tree, style, {k: v for k, v in emphasis.values.items() if isinstance(v, float)})
+        self.wording = Wording(
+            tree, style, {k: v for k, v in emphasis.values.items() if isinstance(v, float)}, outcomes
+        )
         self.words, self.theme = self.wording.words, THEMES[style.theme]
         self.fonts = fonts or Fonts(style.font, self.wording.script)
         self._marked = {*emphasis.marked, *style.highlight}
@@ -110,6 +117,27 @@ class StyledTree:
         """The least and greatest of the leaves' values, in a tree that predicts numbers."""
         values = [node.value for node in self.tree.nodes if node.value is not None and not node.split]
         return (min(values), max(values)) if values and self.tree.task != "classification" else None
+
+    @cached_property
+    def highest_rate(self) -> float | None:
+        """Of the event, among the leaves."""
+        outcomes = self.outcomes
+        if outcomes is None or outcomes.event is None:
+            return None
+        estimates = (outcomes.training([node.id]) for node in self.tree.nodes if not node.split)
+        return max((own.value for own in estimates if own), default=0.0)
+
+    def rate_shade(self, rate: float) -> str:
+        assert self.outcomes is not None and self.outcomes.event is not None
+        return shade(self.theme, self.colours[self.outcomes.event], RATE_SHADE * rate / (self.highest_rate or 1.0))
+
+    def _rate(self, item: Item) -> float | None:
+        estimate = (
+            self.outcomes.training(item.branches or (item.node,))
+            if self.outcomes and self.highest_rate is not None
+            else None
+        )
+        return estimate.value if estimate else None
 
     def content(self, item: Item) -> Content:
         if (content := self._contents.get(item)) is None:
@@ -177,7 +205,10 @@ class StyledTree:
         is_pooled, is_leaf = node.id != item.node, item.kind == "leaf"
         title = self.words["branches"].format(len(item.branches)) if item.kind == "rest" else wording.title(node)
         tag = f"#{item.node}" if self.style.node_ids and item.kind != "rest" else None
-        facts, shares = wording.pooled_facts(node) if is_pooled else wording.facts(node), self._shares(node)
+        facts, shares = (
+            wording.pooled_facts(node, item.branches or (item.node,)) if is_pooled else wording.facts(node),
+            self._shares(node),
+        )
         size = min((node.samples or 0.0) / self._largest_leaf, 1.0) if is_leaf and self._largest_leaf else 1.0
         is_small = size < MINOR_SHARES[0] and (node.samples or 0) < MINOR_SHARES[1] * (self.tree.nodes[0].samples or 0)
         fill, stroke, colour, foot = theme.card, theme.border, None, None
@@ -187,6 +218,8 @@ class StyledTree:
         elif item.kind != "split":
             fill = mix(theme.card, theme.border, 0.09)
             foot = self.words["left out"] if node.truncated else wording.folded(self.views.hidden(item))
+        if (rate := self._rate(item)) is not None:
+            fill = self.rate_shade(rate)
         # Each fact is said once: one class's count is the samples, and the counts show how many are correct.
         is_answer = is_leaf and node.label is not None and node.counts and node.counts[node.label] == max(node.counts)
         says_total = any(fact.key == ("samples" if node.weight is None else "weight") for fact in facts)
@@ -219,9 +252,10 @@ class StyledTree:
         return (self.words["merged leaves"].format(leaves),)
 
     def _shares(self, node: Node) -> list[Share]:
-        if not (counts := node.counts):
+        # Beside real rates, a bar of class weights would mislead.
+        if not (counts := stats.event_counts(self.tree, node) if self.outcomes else node.counts):
             return []
-        wording, total = self.wording, node.total
+        wording, total = self.wording, sum(counts)
         return [
             Share(wording.classes[index], self.colours[index], counts[index], wording.count(counts[index], total))
             for index in self.class_order

@@ -20,6 +20,7 @@ GAP, LABEL_PAD, LABEL_LIFT, STEM_INSET, LEAST_STEM, FORK, PORT_INSET = 0.28, 0.4
 # The least room between two cards side by side, and between a label beside a stem and any other.
 BETWEEN, LABEL_CLEAR = 0.8, 1.4
 LABEL_WRAP, WIDEST_SHARED_LABEL, LEAST_PITCH, MOST_PITCH, MOST_AIR = 9.0, 6.0, 1.9, 3.4, 2.5
+MOST_PLOT = 8.0
 # How much width a stem has to save, since a fork is plainer: where there is room to spare, and where there is not.
 EASY, THRIFTY = 7.0, 2.0
 # The room that a split may get between its children's slots, as shares of its own height.
@@ -38,6 +39,8 @@ class Finish(NamedTuple):
     # The least height of a leaf's slot, and the extra length of each edge, in points.
     pitch: float = 0.0
     air: float = 0.0
+    # The extra width of the plot of intervals.
+    plot: float = 0.0
     worth_a_stem: float = THRIFTY
     # Whether every label lies along its edge, and none beside a stem.
     along: bool = False
@@ -87,13 +90,19 @@ class Dendrogram:
             trial.place(best.spread)
             return trial if trial.width() <= width + 1e-6 and trial.height <= height + 1e-6 else best
 
-        best = improved(pitch=even)
+        # A little more than that keeps cards from crowding each other.
+        if (best := improved(pitch=even + GAP * em)).finish.pitch == 0:
+            best = improved(pitch=even)
+        if self.cards.intervals:
+            best = improved(plot=min(width - best.width(), MOST_PLOT * em))
         # A tree that had to spread has no width to spend.
         if not best.spread:
             for change in ({"along": True}, {"worth_a_stem": EASY}, {"aligned": True}, {"counts": True}):
                 best = improved(**change) if best.width() < width - em else best
         if fills[1] and best.finish.pitch:
-            best = improved(pitch=min(even + (height - best.height) / len(best.table.contents or [0]), MOST_PITCH * em))
+            best = improved(pitch=min(best.finish.pitch + (height - best.height) / len(best.table.contents or [0]), MOST_PITCH * em))
+        if fills[0] and self.cards.intervals:
+            best = improved(plot=best.finish.plot + min(width - best.width(), MOST_PLOT * em))
         if fills[0]:
             best = improved(air=min((width - best.width()) / max(1, *view.depths), MOST_AIR * em))
         return Dendrogram(self.cards, self._room, best)
@@ -134,7 +143,9 @@ class _Placement:
         self.view, self.finish, self._em, self._pitch = view, finish, cards.pen.em, finish.pitch
         em, items = self._em, view.items
         self.table: LeafRows = (
-            like.table if like and like.finish.counts == finish.counts else LeafRows(cards, items, finish.counts)
+            like.table
+            if like and (like.finish.counts, like.finish.plot) == (finish.counts, finish.plot)
+            else LeafRows(cards, items, finish.counts, finish.plot)
         )
         self.labels: list[SizedMarks] = (
             like.labels if like else [NO_LABEL, *(cards.label(item, False, LABEL_WRAP * em) for item in items[1:])]

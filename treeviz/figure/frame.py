@@ -4,14 +4,12 @@ from collections.abc import Sequence
 
 from treeviz.figure.class_bars import swatch
 from treeviz.figure.content import StyledTree
-from treeviz.figure.legend import legends
+from treeviz.figure.legend import RAMP_STEPS, Legend, legends
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Group, Mark
 from treeviz.figure.view import View
 from treeviz.wording.footnotes import footnotes
 from treeviz.wording.nodes import printable
-
-RAMP_STEPS = 12
 
 
 class Frame:
@@ -46,17 +44,15 @@ class Frame:
             entries.append(paragraph(pen, one.heading, width, theme.ink, True))
             entries += [key(pen, name, styled.colours[index], theme.ink, width) for name, index in one.keys]
             entries += [paragraph(pen, one.number, width, theme.muted)] if one.number else []
-            entries += [self._ramp(*one.ends)] if one.ends else []
+            entries += [self._ramp(one)] if one.ends else []
         return entries
 
-    def _ramp(self, low: str, high: str) -> Drawing:
-        pen, theme = self.pen, self.styled.theme
+    def _ramp(self, legend: Legend) -> Drawing:
+        pen, theme, (low, high) = self.pen, self.styled.theme, legend.ends
         first = pen.text(0, 0, low, theme.ink)
         start, step = first.width + 0.4 * pen.em, 0.4 * pen.em
         marks: list[Mark] = [first]
-        least, most = self.styled.value_range or (0.0, 0.0)
-        for index in range(RAMP_STEPS):
-            colour = self.styled.value_colour(least + (most - least) * index / (RAMP_STEPS - 1))
+        for index, colour in enumerate(legend.ramp):
             # Each step reaches under the next, so that no seam shows.
             length = step * (1.5 if index < RAMP_STEPS - 1 else 1)
             marks.append(Box(start + index * step, 0.2 * pen.line, length, 0.6 * pen.line, colour))
@@ -87,9 +83,9 @@ def short_caption_key(styled: StyledTree) -> list[str]:
     return [" · ".join(entries)] if any(entries) else []
 
 
-def standing_notes(styled: StyledTree) -> list[str]:
+def standing_notes(styled: StyledTree, plots: bool = False) -> list[str]:
     """The footnotes that hold however the tree is folded."""
-    return footnotes(styled.wording, [_row_note(styled)] if styled.emphasis.values else [], styled.scope.only)
+    return footnotes(styled.wording, [_row_note(styled)] if styled.emphasis.values else [], styled.scope.only, plots)
 
 
 def _row_note(styled: StyledTree) -> str:

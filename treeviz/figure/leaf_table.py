@@ -1,4 +1,4 @@
-"""Leaves that line up as a table, so that each caption is written once: as columns below the tree, or rows beside it."""
+"""Leaves that line up as a table, with each caption written once: as columns below the tree, or rows beside it."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 # With more classes, their counts would be mostly zeros, and the bar has to do.
 MOST_COUNTED = 4
 # In ems
-BAR, THICKEST_BAR, COLUMN_WRAP, ROW_WRAP, HEAD_WRAP = 3.2, 0.72, 6.5, 9.0, 5.5
+PLOT = 6.5
+BAR, THICKEST_BAR, COLUMN_WRAP, ROW_WRAP, HEAD_WRAP = 3.2, 0.72, 6.5, 9.0, 3.4
 
 
 class Field(NamedTuple):
@@ -54,9 +55,11 @@ class LeafTable:
     def _ink(self, field: Field, text: str) -> str:
         return self.styled.theme.muted if field.colour and text == "0" else self.styled.theme.ink
 
-    def _bar(self, item: Item, x: float, middle: float, width: float, thickest: float) -> list[Mark]:
+    def _bar(self, item: Item, x: float, middle: float, width: float, thickest: float, height: float) -> list[Mark]:
         """The class bar, thicker for a larger leaf; or where the leaf's values lie."""
         styled, content, node = self.styled, self.contents[item], self.styled.tree.nodes[item.node]
+        if self.cards.intervals:
+            return self.cards.intervals.marks(item, x, middle - height / 2, width, height, self.pen.em)
         if content.shares:
             thickness = thickest * (0.3 + 0.7 * content.size**0.5)
             return bar(content.shares, x, middle - thickness / 2, width, thickness)
@@ -111,7 +114,7 @@ class LeafColumns(LeafTable):
         if content.tag:
             marks.append(pen.text(middle, self._pad, content.tag, theme.muted, anchor="middle"))
         if self.has_bars:
-            marks += self._bar(item, self._pad, self._bar_top + 0.42 * pen.em, inner, 0.55 * pen.em)
+            marks += self._bar(item, self._pad, self._bar_top + 0.42 * pen.em, inner, 0.55 * pen.em, 0.8 * pen.em)
         y = self._fields_top
         for field in self.fields:
             if text := field.texts.get(item):
@@ -126,7 +129,7 @@ class LeafColumns(LeafTable):
 class LeafRows(LeafTable):
     """Each leaf is one row, under a head of captions."""
 
-    def __init__(self, cards: Cards, items: Sequence[Item], counts: bool) -> None:
+    def __init__(self, cards: Cards, items: Sequence[Item], counts: bool, wider_plot: float) -> None:
         super().__init__(cards, items, counts)
         pen, em, styled = self.pen, self.pen.em, self.styled
         self._pad, gap = 0.4 * em, (0.65 if cards.proportions.short_captions else 0.95) * em
@@ -136,14 +139,17 @@ class LeafRows(LeafTable):
         self._swatch = self._pad + max(tags, default=0.0)
         names = [pen.width(line, bold) + 1.05 * em for own in self._lines.values() for line, bold in own]
         x = self._swatch + max([pen.width(self._heading, True), *names])
-        self._heads = [pen.wrap(field.caption, HEAD_WRAP * em, True, most=3, stretch=1.4) for field in self.fields]
-        self._rights = []
+        self._heads = [
+            pen.wrap(field.caption, max(HEAD_WRAP * em, self._text_width(field)), True, most=3, stretch=2.2)
+            for field in self.fields
+        ]
+        self._rights, plot = [], PLOT + wider_plot / em
         for field, head in zip(self.fields, self._heads, strict=True):
             x += gap + max(self._text_width(field), *(pen.width(line, True) for line in head))
             self._rights.append(x)
         self._bar_left, self._bar_width = (
             x + gap,
-            (2 * BAR if styled.distributions and styled.value_range else BAR) * em,
+            (plot if cards.intervals else 2 * BAR if styled.distributions and styled.value_range else BAR) * em,
         )
         self.width = (self._bar_left + self._bar_width if self.has_bars else x) + self._pad
         self.head_height = max(map(len, self._heads), default=1) * pen.line + 0.4 * em if self.contents else 0.0
@@ -165,6 +171,8 @@ class LeafRows(LeafTable):
             if field.colour:
                 width = max(pen.width(line, True) for line in lines)
                 marks.append(Box(right - width, rule - 0.22 * pen.em, width, 0.22 * pen.em, field.colour))
+        if self.cards.intervals:
+            marks += self.cards.intervals.axis(pen, self._bar_left, bottom - pen.line, self._bar_width)
         return SizedMarks(self.width, self.head_height, [*marks, Line([(0, rule), (self.width, rule)], ink, 0.5)])
 
     def row(self, item: Item, height: float) -> SizedMarks:
@@ -186,5 +194,5 @@ class LeafRows(LeafTable):
             if text := field.texts.get(item):
                 marks.append(pen.text(right, level, text, self._ink(field, text), anchor="end"))
         if self.has_bars:
-            marks += self._bar(item, self._bar_left, height / 2, self._bar_width, THICKEST_BAR * pen.em)
+            marks += self._bar(item, self._bar_left, height / 2, self._bar_width, THICKEST_BAR * pen.em, height)
         return self._finished(content, self.width, height, marks)

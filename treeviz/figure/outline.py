@@ -10,6 +10,7 @@ from treeviz.figure.cards import WIDEST_PAGE, SizedMarks, faded
 from treeviz.figure.class_bars import MOST_UNDER_BAR, bar, gauge, swatch, under_segments
 from treeviz.figure.colours import MOST_BY_COLOUR, mix
 from treeviz.figure.content import Content, StyledTree
+from treeviz.figure.interval_plot import interval_plot
 from treeviz.figure.layout import Links, placed
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Group, Line, Mark, Text
@@ -149,11 +150,13 @@ class Outline:
         )
         height, top = lines * pen.line + 2 * pad, pad + (lines - 1) * pen.line
         marks = flow.marks
-        if item.kind == "leaf":
+        if content.fill != theme.card and not content.foot:
             fill = mix(theme.background, content.fill, 0.85)
             marks.insert(0, Box(left, 0.35, self.width - left, height - 0.7, fill, radius=0.25 * pen.em))
         place = (grid.bar_start, top + 0.24 * pen.line, grid.bar_width, 0.52 * pen.line)
-        if content.shares:
+        if (item.kind == "leaf" or not content.shares) and (intervals := interval_plot(styled)):
+            marks += intervals.marks(item, grid.bar_start, top, grid.bar_width, pen.line, pen.em)
+        elif content.shares:
             marks += bar(content.shares, *place)
         elif (value := styled.tree.nodes[item.node].value) is not None and item.kind != "rest":
             marks += gauge(styled, value, *place)

@@ -48,7 +48,7 @@ class Sheet:
         self.layout = _layout(styled, choice, space, linked)
         is_short = choice.layout != "outline" and choice.shape.proportions.short_captions
         self.key = short_caption_key(styled) if is_short else []
-        self.frame = Frame(styled, choice.em, [*self.key, *notes])
+        self.frame = Frame(styled, choice.em, notes)
 
     @property
     def cards(self) -> Cards | None:
@@ -92,7 +92,7 @@ class Sheet:
         head, (free, depth) = self.frame.head(room), layout.free_corner(view)
         free += (inner - width) / 2 if self.space.fixed_width and depth else 0.0
         top = max(0.0, head.height - depth) if head.width + em <= free else head.height
-        return head, top, self.frame.foot(room, fold_note(self.styled, view, self.linked))
+        return head, top, self.frame.foot(room, [*self.key, *fold_note(self.styled, view, self.linked)])
 
 
 def _layout(styled: StyledTree, choice: Choice, space: Space, linked: bool) -> Layout:
@@ -125,7 +125,7 @@ def whole(styled: StyledTree, space: Space, allowed: Sequence[Choice], most: flo
     most = min(most, space.width * space.height / (CARD_AREA * min(choice.em for choice in allowed) ** 2))
     if styled.views.count(styled.scope, int(most)) > most:
         return None
-    view, notes = styled.views.view(styled.scope), standing_notes(styled)
+    view, notes = styled.views.view(styled.scope), standing_notes(styled, plots=True)
     if space.fixed_height and not styled.style.font_size:
         return _filling(styled, space, allowed, view, notes)
     tall, sheets = None, cache(lambda choice: Sheet(styled, choice, space, notes))
@@ -149,7 +149,7 @@ def whole(styled: StyledTree, space: Space, allowed: Sequence[Choice], most: flo
 
 def folded(styled: StyledTree, space: Space, allowed: Sequence[Choice], linked: bool = False) -> Fit:
     """The best of the fullest views that each layout gives with its tightest cards. A row's path counts most."""
-    notes = standing_notes(styled)
+    notes = standing_notes(styled, plots=True)
     best, best_worth, path = None, (-1, 0.0), styled.emphasis.path
     for choice in tightest(allowed):
         # Later pages hold the detail, so an overview of a fair size is good enough, and best looks like a tree.
@@ -208,7 +208,7 @@ def _grown(sheet: Sheet, view: View, notes: Sequence[str], largest: float) -> Sh
 
 def _refuse(styled: StyledTree, space: Space, allowed: Sequence[Choice], linked: bool) -> NoReturn:
     """Name the smallest size, from the given width up, that holds the root."""
-    root, notes = styled.views.view(styled.scope, {}), standing_notes(styled)
+    root, notes = styled.views.view(styled.scope, {}), standing_notes(styled, plots=True)
     for millimetres in range(ceil(space.width / MM - 1e-6), int(MAX_SIDE / MM)):
         wider = space._replace(width=millimetres * MM)
         sizes = [Sheet(styled, choice, wider, notes, linked).needs(root) for choice in tightest(allowed)]

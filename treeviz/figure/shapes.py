@@ -113,6 +113,8 @@ def _allows(styled: StyledTree, shape: Shape) -> bool:
 def _merit(styled: StyledTree, shape: Shape) -> float:
     if styled.style.path_only and shape.layout == "right" and not shape.table:
         return shape.merit + 1  # a chain reads best across the page
+    if styled.outcomes and shape.layout == "right" and shape.table:
+        return shape.merit * 2  # only rows give the intervals one axis
     if shape.layout == "down" and not shape.table and styled.views.count(styled.scope, MANY_NODES) > MANY_NODES:
         return shape.merit * 0.6
     is_roomy = shape.layout == "down" and shape.proportions in (FULL, SNUG)

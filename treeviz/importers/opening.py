@@ -69,7 +69,7 @@ def input_files(arguments: Iterable[object]) -> tuple[str, ...]:
 
 
 def inputs_of(options: Options, *sources: object) -> tuple[str, ...]:
-    return input_files([*sources, *(options.get(name) for name in ("data", "validation", "style", "font"))])
+    return input_files([*sources, *(options.get(name) for name in ("data", "validation", "test", "style", "font"))])
 
 
 def check_node(tree: Tree, node: int) -> int:

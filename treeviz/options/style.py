@@ -36,6 +36,7 @@ WORDED: set[Output] = {*DRAWN, "text", "mermaid", "rules", "prose"}
 Statistic = Literal[
     "samples", "weight", "counts", "correct", "entropy", "gini", "gini_gain", "gain", "gain_ratio",
     "mean", "median", "sd", "error_reduction", "loss_gain", "hessian",
+    "events", "interval", "quartiles", "lift", "test_samples", "test", "test_interval",
 ]  # fmt: skip
 STATISTICS: tuple[str, ...] = get_args(Statistic)
 Theme = Literal["default", "greyscale", "dark"]
@@ -179,6 +180,22 @@ class StatisticOptions(WordingOptions, total=False):
     ]
 
 
+Event = Annotated[
+    str | int | bool | None,
+    Option(
+        "The class whose count, rate and interval to show in each group; for regression, mean or median.",
+        Text("CLASS"),
+        {*DRAWN, "text", "mermaid"},
+    ),
+]
+TestTable = Annotated[
+    object,
+    Option(
+        "Test rows to set beside the training rows: a table or, in Python, a pair of it and its targets.", File("TABLE")
+    ),
+]
+
+
 class CardOptions(LookOptions, StatisticOptions, total=False):
     layout: Annotated[
         Literal["auto", "down", "right", "outline"] | None,
@@ -201,6 +218,7 @@ class CardOptions(LookOptions, StatisticOptions, total=False):
 
 class StyleOptions(CardOptions, SizeOptions, total=False):
     root: Annotated[int | None, Option("Draw only this node's subtree.", NodeId(), {*DRAWN, "text"})]
+    event: Event
     merge: Annotated[
         bool | None,
         Option(
@@ -240,6 +258,7 @@ class Style(Struct, frozen=True, kw_only=True):
     layout: str = "auto"
     cards: str | None = None
     leaves: str = "auto"
+    event: str | None = None
     merge: bool = False
     steps: bool = False
     note: dict[int, str] = {}

@@ -15,7 +15,8 @@ from treeviz.wording.names import UNPRINTABLE
 SECTIONS = ("terms", "figure", "conditions", "text")
 FOOTNOTES = (
     "folded", "paged", "subtree", "path only", "row", "fractions", "weighted", "recounted", "rounded", "truncated",
-    "merged", "short key",
+    "merged", "short key", "drawn intervals", "drawn quartiles", "drawn test", "weighted rates", "class weighted",
+    "does not hold",
 )  # fmt: skip
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 

@@ -2,11 +2,17 @@
 
 from collections.abc import Collection, Sequence
 
+from treeviz.model.stats import has_row_weights
 from treeviz.wording.nodes import Wording
 
 
-def footnotes(wording: Wording, about_row: Sequence[str] = (), only: Collection[int] | None = None) -> list[str]:
-    """`about_row` are the notes on a row whose path is shown, and `only` its nodes if no others are drawn."""
+def footnotes(
+    wording: Wording, about_row: Sequence[str] = (), only: Collection[int] | None = None, plots: bool = False
+) -> list[str]:
+    """`about_row` are the notes on a row whose path is shown, and `only` its nodes if no others are drawn.
+
+    `plots` says that the figure draws its intervals.
+    """
     tree, words, notes = wording.tree, wording.words, []
     if root := wording.style.root:
         notes.append(words["subtree"].format(node=root, path=wording.path(root)))
@@ -16,7 +22,9 @@ def footnotes(wording: Wording, about_row: Sequence[str] = (), only: Collection[
     if tree.recounted:
         notes.append(words["recounted"])
     if tree.nodes[0].weight is not None and tree.nodes[0].counts:
-        notes.append(words["weighted"])
+        notes.append(words["weighted" if not wording.outcome or has_row_weights(tree) else "class weighted"])
+    if wording.outcome:
+        notes += wording.outcome.footnotes(plots)
     nodes = tree.nodes if only is None else [tree.nodes[node] for node in only]
     # An imported tree may hold the fractions without saying at which split they arose.
     if any(node.unknown or (node.samples or 0) % 1 for node in nodes):

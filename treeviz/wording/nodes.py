@@ -1,10 +1,10 @@
 """What a node says. Every format takes its names and numbers from here, so they all agree."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from math import sqrt
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,6 +18,10 @@ from treeviz.wording.bounds import rounded_thresholds
 from treeviz.wording.captions import reworded
 from treeviz.wording.conditions import Branch, Conditions
 from treeviz.wording.names import RIGHT_TO_LEFT, DisplayNames, own_names, printable, script
+
+if TYPE_CHECKING:
+    from treeviz.analysis.outcomes import Outcomes
+    from treeviz.wording.outcomes import OutcomeWording
 
 __all__ = ["MOST_CATEGORIES", "RIGHT_TO_LEFT", "UNNAMED_TARGET", "Fact", "Wording", "language", "printable", "script"]
 
@@ -42,7 +46,13 @@ def language(tree: Tree) -> str:
 class Wording:
     """The words and numbers of one tree in one style. `row` holds the numbers of a row whose path is shown."""
 
-    def __init__(self, tree: Tree, style: Style | None = None, row: Mapping[str, float] | None = None) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        style: Style | None = None,
+        row: Mapping[str, float] | None = None,
+        outcomes: "Outcomes | None" = None,
+    ) -> None:
         self.tree, self.style, self._row = tree, style or Style(), row or {}
         self.names = DisplayNames.of(tree, self.style.rename)
         self.features = {
@@ -57,6 +67,15 @@ class Wording:
         self.words = self.phrases("figure")
         source = tree.training or tree.origin
         usual = set(STATISTICS) - ({"gini_gain"} if source and source.criterion == "gini" else {"gini", "gini_gain"})
+        usual -= {"lift", "test_interval"}
+        self.outcome: OutcomeWording | None = None
+        if outcomes:
+            from treeviz.wording import outcomes as worded
+
+            event = None if outcomes.event is None else self.classes[outcomes.event]
+            self.outcome = worded.OutcomeWording(outcomes, self.words, event, self.measure)
+            # These would only say the same again, or say it in weights.
+            usual -= {"counts", "correct"} if stats.has_row_weights(tree) else {"counts", "correct", "weight"}
         self.shown = frozenset(usual if self.style.stats is None else self.style.stats)
         self._facts: dict[int, list[Fact]] = {}
         self._branches: dict[int, Branch] = {}
@@ -101,6 +120,8 @@ class Wording:
         return numbers.feature_value(value, self.features[name].kind, self.features[name].notation)
 
     def caption(self, key: str, short: bool = False) -> str:
+        if self.outcome and key in self.outcome.captions:
+            return self.outcome.captions[key]
         return self.words.get(f"short {key}" if short else key) or self.words[key]
 
     def title(self, node: Node) -> str:
@@ -114,12 +135,18 @@ class Wording:
     def facts(self, node: Node) -> list[Fact]:
         """The statistics that the node has and the style shows, in the order that cards list them."""
         if (facts := self._facts.get(node.id)) is None:
-            facts = self._facts[node.id] = self.pooled_facts(node)
+            facts = self._facts[node.id] = self.pooled_facts(node, [node.id])
         return facts
 
-    def pooled_facts(self, node: Node) -> list[Fact]:
-        """The statistics of several branches taken together, given as a node that is not in the tree."""
-        return [Fact(key, self.words[key], text) for key, text in self._statistics(node) if key in self.shown]
+    def pooled_facts(self, node: Node, members: Sequence[int]) -> list[Fact]:
+        """The statistics of these nodes taken together, which `node` holds."""
+        found = dict(self._statistics(node))
+        if self.outcome:
+            found |= self.outcome.statistics(members, not node.split)
+            # On a split, the event stands under the samples that it is a part of.
+            if node.split and "events" in found and "samples" in found:
+                found = {"samples": found["samples"], "events": found["events"]} | found
+        return [Fact(key, self.caption(key), text) for key, text in found.items() if key in self.shown]
 
     def measure(self, value: float) -> str:
         """A quantity in the target's own units."""

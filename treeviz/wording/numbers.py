@@ -1,6 +1,7 @@
 """How numbers are printed. A value that is not zero never prints as zero."""
 
 import unicodedata
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from decimal import Decimal
 from math import floor, log10
@@ -13,6 +14,9 @@ EPOCH = datetime(1970, 1, 1)
 # Outside this range, plain digits are harder to read than an exponent.
 SMALLEST_PLAIN, LARGEST_PLAIN = 1e-6, 1e15
 NOTHING = "–"
+
+
+Writer = Callable[[float], str]
 
 
 def statistic(value: float, digits: int = 3) -> str:

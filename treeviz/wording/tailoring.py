@@ -1,6 +1,7 @@
 """A style made to fit given trees, with a word on what it asks for that they do not have."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,8 +14,11 @@ from treeviz.options.style import Style
 from treeviz.wording.names import own_names
 from treeviz.wording.nodes import UNNAMED_TARGET, Wording
 
+if TYPE_CHECKING:
+    from treeviz.analysis.outcomes import Outcomes
 
-def tailored(style: Style, trees: Sequence[Tree]) -> Style:
+
+def tailored(style: Style, trees: Sequence[Tree], outcomes: "Outcomes | None" = None) -> Style:
     """Only what was given directly is reported, since a style file serves many trees."""
     if style.orientation and (style.width or style.height) and "orientation" in style.explicit:
         warn_unused(["orientation"], f"beside {option('width')} or {option('height')}")
@@ -27,7 +31,7 @@ def tailored(style: Style, trees: Sequence[Tree]) -> Style:
     _check_units(style, trees)
     if chosen := style.explicit.get("colors"):
         _check_colours(chosen, trees, style)
-    if lacking := [key for key in style.explicit.get("stats", ()) if not _has(trees, style, key)]:
+    if lacking := [key for key in style.explicit.get("stats", ()) if not _has(trees, style, key, outcomes)]:
         warn(f"{option('stats')} names {listing(lacking)}, which no node of this tree has")
     return style
 
@@ -90,9 +94,9 @@ def _check_colours(chosen: Collection[str], trees: Sequence[Tree], style: Style)
         warn(f"{outcome}: the classes are {listing(dict.fromkeys(classes))}, not {listing(unknown)}.")
 
 
-def _has(trees: Sequence[Tree], style: Style, key: str) -> bool:
+def _has(trees: Sequence[Tree], style: Style, key: str, outcomes: "Outcomes | None") -> bool:
     # Leaves that are all pure have nothing to say under "correct", and that is no fault of the list.
     if key in ("counts", "correct"):
         return any(node.counts or node.errors is not None for tree in trees for node in tree.nodes)
-    wordings = (Wording(tree, replace(style, stats=(key,))) for tree in trees)
+    wordings = (Wording(tree, replace(style, stats=(key,)), None, outcomes) for tree in trees)
     return any(wording.facts(node) for wording in wordings for node in wording.tree.nodes)

@@ -36,7 +36,7 @@ def cell(text: str) -> str:
 def predictions_csv(found: Predictions, carried: Sequence[Carried] = ()) -> Iterator[str]:
     """The header, then the rows in chunks. A row shared among leaves has no leaf; one with no answer is empty."""
     tree = found.tree
-    classes = [str(label) for label in tree.classes] if has_probabilities(tree) else []
+    classes = [str(label) for label in tree.labels()] if has_probabilities(tree) else []
     names = [*(column.name for column in carried), "score" if tree.task == "score" else "prediction"]
     yield ",".join(map(cell, [*names, *(f"P({name})" for name in classes), "leaf"])) + "\n"
     lines = _lines(found, bool(classes))
@@ -47,6 +47,16 @@ def predictions_csv(found: Predictions, carried: Sequence[Carried] = ()) -> Iter
         yield "".join(np.stack([*parts, lines[rows]], axis=1).ravel().tolist())
 
 
+def _probabilities(found: Predictions, rows: NDArray[Any]) -> Iterator[str]:
+    """Each row's cells, joined. With many classes most are 0, so only the others are formatted."""
+    step = max(1, CHUNK_ROWS // len(found.tree.classes))
+    for start in range(0, len(rows), step):
+        proba = found.proba(rows[start : start + step])
+        cells, some = np.full(proba.shape, "0", dtype=object), proba != 0
+        cells[some] = [f"{share:.12g}" if share == share else "" for share in proba[some].tolist()]
+        yield from map(",".join, cells.tolist())
+
+
 def _lines(found: Predictions, with_proba: bool) -> NDArray[np.object_]:
     """All the rows of a leaf share one line, which is written once."""
     tree, leaves = found.tree, found.leaves()
@@ -54,13 +64,13 @@ def _lines(found: Predictions, with_proba: bool) -> NDArray[np.object_]:
     example[found.stops] = np.arange(len(leaves))
     written = np.concatenate([example[example >= 0], found.shared])
     if tree.task == "classification":
-        names = [cell(str(label)) for label in tree.classes]
+        names = [cell(str(label)) for label in tree.labels()]
         answers = [[names[at] if at != NO_ANSWER else ""] for at in found.positions()[written].tolist()]
     else:
         answers = [[repr(value) if value == value else ""] for value in found.values()[written].tolist()]
     if with_proba:
-        for cells, shares in zip(answers, found.proba(written).tolist(), strict=True):
-            cells += [f"{share:.12g}" if share == share else "" for share in shares]
+        for cells, shares in zip(answers, _probabilities(found, written), strict=True):
+            cells.append(shares)
     ends = [f",{leaf}\n" if leaf >= 0 else ",\n" for leaf in leaves[written].tolist()]
     lines = np.empty(len(leaves), dtype=object)
     lines[written] = [",".join(cells) + end for cells, end in zip(answers, ends, strict=True)]
