@@ -115,6 +115,11 @@ def test_chinese_conditions(source):
     assert treeviz.from_model(source).predict({"纹理": ["清晰", "模糊"], "密度": [0.2, 0.5]}).tolist() == ["是", "否"]
 
 
+def test_a_column_by_position_in_a_wider_table():
+    tree = treeviz.recount(FILES / "by-position.dot", FILES / "by-position.csv")
+    assert [node.counts for node in tree.nodes[1:]] == [{0: 2, 1: 0}, {0: 0, 1: 2}]
+
+
 def test_weka_text():
     tree = treeviz.load(FILES / "j48.txt")
     assert branches(tree) == ["soil: wet", "soil: dry", "heat: ≤ 21", "heat: > 21"]

@@ -6,9 +6,10 @@ from typing import Protocol
 from treeviz.errors import OptionError
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import drawing, legend, paragraph, stack, title
-from treeviz.figure.page_fit import SLIDE_SIZES, SMALLEST_SIZE, USUAL_SIZE, background
+from treeviz.figure.page_fit import background
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Figure, Mark, Point, Scene
+from treeviz.figure.shapes import SLIDE_SIZES, SMALLEST_SIZE, USUAL_SIZE
 from treeviz.figure.space import NATURAL_MARGIN, Space, given_space
 from treeviz.options.values import MM
 from treeviz.wording import catalogue

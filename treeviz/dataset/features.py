@@ -58,6 +58,13 @@ def are_numbered(names: Iterable[str]) -> bool:
     return all(_NUMBERED.fullmatch(name) for name in names)
 
 
+def _may_have_more_columns(tree: Tree) -> bool:
+    """A drawing or a printout that says `X[1]` does not say how many columns follow the last one tested."""
+    sources = {tree.origin.library, tree.origin.model} if tree.origin else set()
+    printed = not sources.isdisjoint(("export_graphviz", "export_text", "DOT", "nested dict"))
+    return printed and are_numbered(feature.name for feature in tree.features)
+
+
 def feature_places(tree: Tree, tested: Sequence[Feature], raw: RawTable, goal: int | None) -> dict[str, int]:
     """Each tested feature's column: by name where both sides have names, otherwise by position."""
     names = Names(raw.names, raw.source)
@@ -72,7 +79,7 @@ def feature_places(tree: Tree, tested: Sequence[Feature], raw: RawTable, goal: i
             f"{raw.source} has no column {listing(lacking)}, which the tree tests; its columns are {listing(raw.names)}"
         )
     free = [position for position in range(len(raw.columns)) if position != goal]
-    if len(free) != len(own):
+    if len(free) != len(own) and not (len(free) > len(own) and _may_have_more_columns(tree)):
         # The table that the tree was learned from, with its target and any columns that were left out.
         if not raw.named and all(name in raw.names for name in own):
             unused = [column for column in raw.columns if column.name not in (*own, tree.target)]

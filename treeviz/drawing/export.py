@@ -177,4 +177,4 @@ def _through_graphviz(styled: StyledTree, name: str) -> Exported:
 def _graph(styled: StyledTree) -> "Graph":
     from treeviz.exporters.dot import Writer
 
-    return Writer(styled).graph(styled.views.view(styled.scope))
+    return Writer(styled).graph(styled.views.view(styled.scope._replace(joins=styled.style.merge)))

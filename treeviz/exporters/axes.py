@@ -19,8 +19,8 @@ from matplotlib.transforms import Affine2D, Bbox
 
 from treeviz.errors import OptionError
 from treeviz.figure.fonts import Face, Fonts
-from treeviz.figure.page_fit import SMALLEST_SIZE
 from treeviz.figure.scene import DASH, Box, Figure, Line, Text
+from treeviz.figure.shapes import SMALLEST_SIZE
 
 Refit = Callable[[float, float], Figure]
 

@@ -9,8 +9,8 @@ from treeviz.figure.colours import MOST_BY_COLOUR
 from treeviz.figure.content import Content, StyledTree
 from treeviz.figure.frame import fold_note, standing_notes
 from treeviz.figure.legend import legends
-from treeviz.figure.page_fit import USUAL_SIZE
 from treeviz.figure.pen import Pen
+from treeviz.figure.shapes import USUAL_SIZE
 from treeviz.figure.view import Item, View
 from treeviz.wording.nodes import printable
 
@@ -133,14 +133,14 @@ class Writer:
         styled, content = self.styled, self.styled.content(item)
         asks = item.kind != "rest" and styled.tree.nodes[item.node].split
         title = styled.words["question"].format(content.title) if asks else content.title
-        lines = [content.tag, title, content.value, *getattr(content, "notes", ())]
+        lines = [content.tag, title, content.value, *content.notes]
         facts = [f"{fact.caption} = {fact.text}" for fact in content.facts]
-        if content.shares and "counts" in styled.wording.shown and item.kind != "rest":
-            facts.insert(bool(facts), class_counts(styled.wording, styled.tree.nodes[item.node]))
+        if content.counted:
+            facts.insert(bool(facts), class_counts(styled.wording, styled.node(item)))
         own = {"label": self._lines([*lines, *facts, content.foot])}
         if item.kind == "leaf":
             own |= {"shape": "ellipse", "margin": "0.02", "fillcolor": self._ink(content, content.fill)}
-        elif item.kind != "split":
+        if content.dashed:
             own["style"] = "filled,dashed"
         if content.bold:
             own |= {"color": self.theme.accent, "penwidth": "2"}
@@ -198,16 +198,21 @@ class Writer:
         rows = [_row(self._words(content.tag, muted))] if content.tag else []
         title = f'<FONT POINT-SIZE="{pen.em + 1:g}">{self._words(content.title, ink, True)}</FONT>'
         rows.append(_row(title, ' CELLPADDING="3"' + self._room(content.title, 1.2)))
-        rows += [_row(self._words(line, muted), self._room(line)) for line in getattr(content, "notes", ())]
+        rows += [_row(self._words(line, muted), self._room(line)) for line in content.notes]
         if content.value:
             rows.append(_row(self._words(content.value, self.theme.accent, True)))
         rows += self._classes(content, item.kind == "leaf")
-        rows += [self._pair(fact.caption, fact.text, muted, ink) for fact in content.facts]
+        if self.styled.style.cards == "compact":
+            facts = [f"{fact.caption} {fact.text}" for fact in content.facts]
+            lines = [" · ".join(facts[start : start + 2]) for start in range(0, len(facts), 2)]
+            rows += [_row(self._words(line, muted, wrap=NOTE_WRAP), self._room(line)) for line in lines]
+        else:
+            rows += [self._pair(fact.caption, fact.text, muted, ink) for fact in content.facts]
         if content.foot:
             rows.append(_row(self._words(content.foot, ink, True)))
         return {
             "label": Markup(f"<{_table(rows, lines=True)}>"),
-            "style": {"split": "filled", "leaf": "filled,rounded"}.get(item.kind, "filled,dashed"),
+            "style": f"filled{',rounded' if item.kind == 'leaf' else ''}{',dashed' if content.dashed else ''}",
             "color": self._ink(content, content.stroke),
             "fillcolor": self._ink(content, content.fill),
             "penwidth": "1.6" if content.bold else "0.7",
@@ -227,7 +232,7 @@ class Writer:
         rows = [
             _row(_table([f"<TR>{''.join(cells)}</TR>"], fixed=f' FIXEDSIZE="TRUE" WIDTH="{sum(lengths)}" HEIGHT="5"'))
         ]
-        if "counts" not in styled.wording.shown:
+        if not content.counted:
             return rows
         if len(styled.colours) > MOST_BY_COLOUR and len(shares) > is_leaf:
             named = named_shares(styled, shares)
@@ -255,7 +260,7 @@ class Writer:
         for legend in legends(styled):
             cells = [f"<TD{self._room(legend.heading, 1.1)}>{self._words(legend.heading, theme.ink, True)}</TD>"]
             keys = [(name, styled.colours[index]) for name, index in legend.keys]
-            for name, colour in keys or zip(legend.ends, (theme.low, theme.high), strict=False):
+            for name, colour in keys or zip(legend.ends, legend.ramp[:1] + legend.ramp[-1:], strict=False):
                 key = f'<TD ALIGN="LEFT" CELLPADDING="2"{self._room(name, 1.2)}>{self._words(name, theme.ink)}</TD>'
                 # In a table of its own, or newer versions of Graphviz stretch it to the row's height.
                 swatch = _table([f"<TR>{_block(colour, 7, 7)}</TR>"], fixed=' FIXEDSIZE="TRUE" WIDTH="7" HEIGHT="7"')

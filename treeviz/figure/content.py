@@ -184,14 +184,14 @@ class StyledTree:
         return min(max((value - low) / (high - low), 0.0), 1.0) if high > low else 0.5
 
     def class_count(self, item: Item, position: int) -> str:
-        node = self._node(item)
+        node = self.node(item)
         count = node.counts[position] if node.counts else 0.0
         return self.wording.count(count, node.total) if count > 1e-9 * (node.total or 0) else "0"
 
     def row_value(self, feature: str) -> str:
         return self.wording.feature_value(feature, self.emphasis.values.get(feature))
 
-    def _node(self, item: Item) -> Node:
+    def node(self, item: Item) -> Node:
         """A card that stands for several nodes has their rows, and a leaf's card their common answer."""
         node = self.tree.nodes[item.node]
         if item.kind in ("split", "fold") or not (item.branches or node.split):
@@ -201,7 +201,7 @@ class StyledTree:
         return pooled if item.kind == "rest" else replace(pooled, label=leaf.label, value=leaf.value)
 
     def _content(self, item: Item) -> Content:
-        theme, wording, node = self.theme, self.wording, self._node(item)
+        theme, wording, node = self.theme, self.wording, self.node(item)
         is_pooled, is_leaf = node.id != item.node, item.kind == "leaf"
         title = self.words["branches"].format(len(item.branches)) if item.kind == "rest" else wording.title(node)
         tag = f"#{item.node}" if self.style.node_ids and item.kind != "rest" else None

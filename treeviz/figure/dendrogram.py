@@ -100,7 +100,9 @@ class Dendrogram:
             for change in ({"along": True}, {"worth_a_stem": EASY}, {"aligned": True}, {"counts": True}):
                 best = improved(**change) if best.width() < width - em else best
         if fills[1] and best.finish.pitch:
-            best = improved(pitch=min(best.finish.pitch + (height - best.height) / len(best.table.contents or [0]), MOST_PITCH * em))
+            best = improved(
+                pitch=min(best.finish.pitch + (height - best.height) / len(best.table.contents or [0]), MOST_PITCH * em)
+            )
         if fills[0] and self.cards.intervals:
             best = improved(plot=best.finish.plot + min(width - best.width(), MOST_PLOT * em))
         if fills[0]:

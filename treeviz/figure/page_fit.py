@@ -12,9 +12,6 @@ from treeviz.figure.diagram import Diagram
 from treeviz.figure.frame import Frame, fold_note, short_caption_key, standing_notes
 from treeviz.figure.layout import Layout, Links
 from treeviz.figure.scene import Drawing, Scene
-from treeviz.figure.shapes import SLIDE_SIZES as SLIDE_SIZES
-from treeviz.figure.shapes import SMALLEST_SIZE as SMALLEST_SIZE
-from treeviz.figure.shapes import USUAL_SIZE as USUAL_SIZE
 from treeviz.figure.shapes import Choice, Shape, is_teaching_tree, narrowest_like, text_sizes
 from treeviz.figure.space import Space
 from treeviz.figure.view import View

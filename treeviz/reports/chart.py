@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from treeviz.charts.canvas import Painter, chart_figure
 from treeviz.charts.kinds import KINDS, MOST_TOP, check_options
+from treeviz.drawing.export import sized_for
 from treeviz.exporters.formats import PICTURES, Format, picture
 from treeviz.exporters.text.columns import aligned
 from treeviz.figure.content import StyledTree
@@ -42,7 +43,7 @@ class Chart(Report):
         return chart_figure(self._styled, self._painter, Space(width, height, COLUMN_MARGIN, True), fills=True)
 
     def _export(self, name: str) -> bytes:
-        return picture(chart_figure(self._styled, self._painter), name, self._style.dpi)
+        return picture(chart_figure(sized_for(self._styled, name), self._painter), name, self._style.dpi)
 
     def __str__(self) -> str:
         head, *rows = self._painter.table(self._styled)

@@ -13,6 +13,7 @@ from treeviz.analysis.paths import route
 from treeviz.charts.pair import MOST_NUMBERED, TreePair
 from treeviz.dataset.dataset import Dataset
 from treeviz.dataset.one_row import given_row
+from treeviz.drawing.export import sized_for
 from treeviz.drawing.request import row_emphasis
 from treeviz.errors import ModelError, OptionError
 from treeviz.exporters.formats import COMPARISONS, PICTURES, Format, picture
@@ -53,7 +54,9 @@ class Comparison(DocumentReport):
     def _export(self, name: str) -> bytes:
         if name not in PICTURES:
             return super()._export(name)
-        figure, folded = self._pair.figure()
+        pair = self._pair
+        trees = [sized_for(styled, name) for styled in pair.styled_trees]
+        figure, folded = TreePair(trees, pair.labels, pair.partings, pair.outcome).figure()
         if folded:
             mend = f"a larger {option('width')} and {option('height')} show more"
             warn(f"the trees do not fit whole, so some nodes are folded; {mend}")
