@@ -144,7 +144,6 @@ def test_an_eps_is_the_same_picture_as_the_pdf(tennis, options):
     command += ["-dGraphicsAlphaBits=4", "-dTextAlphaBits=4", "-"]  # or outlines would come out bolder than text
     eps, pdf = (treeviz.render(tennis, format=name, **options) for name in ("eps", "pdf"))
     one, other = (Image.open(io.BytesIO(piped(data, *command))) for data in (eps, pdf))
-    print(one.size, other.size)
     one, other = (np.asarray(image.resize((80, 80), Image.Resampling.BOX), dtype=int) for image in (one, other))
     assert one.std() > 10
     assert np.abs(one - other).max() < 40

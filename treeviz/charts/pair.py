@@ -61,9 +61,9 @@ class TreePair:
             for styled in styled_trees:
                 styled.value_range = min(low for low, _ in ranges), max(high for _, high in ranges)
         # One legend serves both, so it has the classes of both.
-        own = set(map(str, first.tree.classes))
-        classes = (*first.tree.classes, *(label for label in styled_trees[1].tree.classes if str(label) not in own))
-        self._legend = StyledTree(replace(first.tree, classes=classes, origin=None), first.style, fonts=first.fonts)
+        classes = tuple(dict.fromkeys(name for styled in styled_trees for name in styled.tree.shown_classes()))
+        both = replace(first.tree, classes=classes, class_names=(), origin=None)
+        self._legend = StyledTree(both, first.style, fonts=first.fonts)
         self._legend.value_range = first.value_range
         self._facts = [self._fact_line(at) for at in range(2)]
         self._notes = [standing_notes(styled) for styled in styled_trees]

@@ -85,6 +85,7 @@ def _colours(styled: StyledTree, dark: StyledTree | None, paints: Mapping[SvgCol
     def variables(own: StyledTree) -> str:
         named = {name: value for name, value in own.theme._asdict().items() if isinstance(value, str)}
         named |= {f"class-{index}": colour for index, colour in enumerate(own.colours)}
+        named |= {f"ramp-{index}": ",".join(one.ramp) for index, one in enumerate(legends(own)) if one.ramp}
         return ";".join(f"--{name}:{colour}" for name, colour in named.items())
 
     rules = [f":root{{{variables(styled)}}}"]

@@ -34,7 +34,18 @@ def read(graph: DotGraph) -> OpenedModel:
         # An edge on a row's path may end in the row's share.
         edges = [(re.sub(r" · [<>]?[\d.]+%$", "", _joined(drawn_lines(text))), child) for text, child in place.edges]
         written.append(TextNode(title, edges, remarks, truncated=is_cut and not edges))
+    if any(one.key == "counts" for one in written[0].remarks):
+        written = list(map(_with_counts, written))
     return built(written, target)
+
+
+def _with_counts(node: TextNode) -> TextNode:
+    """A leaf of one class gives its size alone."""
+    given = {one.key: one.value for one in node.remarks}
+    size = given.get("weight") or given.get("samples")
+    if node.branches or node.truncated or "counts" in given or not size:
+        return node
+    return node._replace(remarks=[*node.remarks, remark("counts", {node.text: size}, "")])
 
 
 def _plain(place: DotNode) -> tuple[str, list[Remark]]:
