@@ -16,6 +16,7 @@ from treeviz.figure.scene import Drawing, Figure, Group, Line, Mark
 from treeviz.figure.shapes import Choice, choices
 from treeviz.figure.space import COLUMN_MARGIN, NATURAL_MARGIN, Space, given_space
 from treeviz.figure.view import View
+from treeviz.model.tree import Label
 from treeviz.options.values import MM
 from treeviz.wording import numbers
 from treeviz.wording.numbers import fine_percent
@@ -61,9 +62,15 @@ class TreePair:
             for styled in styled_trees:
                 styled.value_range = min(low for low, _ in ranges), max(high for _, high in ranges)
         # One legend serves both, so it has the classes of both.
-        classes = tuple(dict.fromkeys(name for styled in styled_trees for name in styled.tree.shown_classes()))
-        both = replace(first.tree, classes=classes, class_names=(), origin=None)
+        labelled: dict[str, Label] = {}
+        for styled in styled_trees:
+            for name, label in zip(styled.tree.shown_classes(), styled.tree.classes, strict=True):
+                labelled.setdefault(name, name if label in labelled.values() else label)
+        both = replace(first.tree, classes=tuple(labelled.values()), class_names=tuple(labelled), origin=None)
         self._legend = StyledTree(both, first.style, fonts=first.fonts)
+        colours = dict(zip(labelled, self._legend.colours, strict=True))
+        for styled in styled_trees:
+            styled.colours = [colours[name] for name in styled.tree.shown_classes()]
         self._legend.value_range = first.value_range
         self._facts = [self._fact_line(at) for at in range(2)]
         self._notes = [standing_notes(styled) for styled in styled_trees]

@@ -101,7 +101,7 @@ class StyledTree:
         self.views = TreeViews(tree, {*emphasis.path, *self._lineage({*self._marked, *style.note})}, style.merge)
         floor = float("inf") if style.max_depth is None else self.views.depths[style.root] + style.max_depth
         self.scope = Scope(style.root, floor=floor, only=emphasis.path if style.path_only else None)
-        names = list(tree.shown_classes())
+        names = [str(label) for label in tree.classes]
         self.class_order = ordered_classes(names)
         self.colours = list(map(class_colours(names, style.theme, self._chosen_colours(names)).__getitem__, names))
         self._contents: dict[Item, Content] = {}
@@ -278,7 +278,7 @@ class StyledTree:
         colours = self.style.colors
         loose = {name.casefold(): colour for name, colour in colours.items()}
         chosen = {}
-        for name, given, shown in zip(names, map(str, self.tree.classes), self.wording.classes, strict=True):
+        for name, given, shown in zip(names, self.tree.shown_classes(), self.wording.classes, strict=True):
             alike = (
                 loose.get(name.casefold()) or loose.get(shown.casefold()) if colours.keys().isdisjoint(names) else None
             )

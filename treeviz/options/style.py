@@ -160,7 +160,9 @@ class LookOptions(PageOptions, total=False):
 class SizeOptions(TypedDict, total=False):
     width: Annotated[str | None, Option("The figure's width, in mm, cm, in or pt.", Length("85mm"), PICTURES)]
     height: Annotated[str | None, Option("The most height that the figure may take.", Length("120mm"), PICTURES)]
-    dpi: Annotated[float | None, Option("The resolution of a PNG; 300 by default.", Number(10, 4800), {"pixels"})]
+    dpi: Annotated[
+        float | None, Option("The resolution of PNG and TIFF; 300 by default.", Number(10, 4800), {"pixels"})
+    ]
 
 
 class StatisticOptions(WordingOptions, total=False):
@@ -233,7 +235,7 @@ class StyleOptions(CardOptions, SizeOptions, total=False):
     path_only: Annotated[bool | None, Option("Whether to draw the row's path alone.", None, DRAWN)]
     pages: Annotated[
         bool | None,
-        Option("Whether a PDF that does not fit takes more pages, as by default, or folds.", None, {"pages"}),
+        Option("Whether a PDF or PPTX that does not fit takes more pages, as by default, or folds.", None, {"pages"}),
     ]
     steps: Annotated[
         bool | None, Option("Whether to grow the tree a split at a time, on a page or slide for each.", None, {"pages"})
