@@ -11,11 +11,13 @@ __version__ = "0.1.0"
 _HOMES = {
     "analysis.cross_validation": ["CrossValidation"],
     "analysis.pruning_curve": ["PruningCurve"],
+    "api.charting": ["chart"],
     "api.drawing": ["plot", "render", "show", "to_dot", "to_graphviz", "to_pydot"],
     "api.learning": ["FittedTree", "cross_validate", "fit", "pruning_curve"],
     "api.loading": ["from_model", "load", "recount"],
     "api.nodes": ["from_nodes"],
-    "api.reporting": ["chart", "compare", "describe", "explain", "score"],
+    "api.predicting": ["score"],
+    "api.reporting": ["compare", "describe", "explain"],
     "api.tree": ["Node", "Tree"],
     "reports.chart": ["Chart"],
     "reports.compare": ["Comparison"],
@@ -27,6 +29,7 @@ _HOMES = {
 if TYPE_CHECKING:
     from treeviz.analysis.cross_validation import CrossValidation as CrossValidation
     from treeviz.analysis.pruning_curve import PruningCurve as PruningCurve
+    from treeviz.api.charting import chart as chart
     from treeviz.api.drawing import plot as plot
     from treeviz.api.drawing import render as render
     from treeviz.api.drawing import show as show
@@ -41,11 +44,10 @@ if TYPE_CHECKING:
     from treeviz.api.loading import load as load
     from treeviz.api.loading import recount as recount
     from treeviz.api.nodes import from_nodes as from_nodes
-    from treeviz.api.reporting import chart as chart
+    from treeviz.api.predicting import score as score
     from treeviz.api.reporting import compare as compare
     from treeviz.api.reporting import describe as describe
     from treeviz.api.reporting import explain as explain
-    from treeviz.api.reporting import score as score
     from treeviz.api.tree import Node as Node
     from treeviz.api.tree import Tree as Tree
     from treeviz.reports.chart import Chart as Chart

@@ -123,7 +123,7 @@ def show(output: str = "-", **options: Any) -> None:
 
 
 def _predict_options() -> Mapping[str, Option]:
-    from treeviz.api.reporting import write_predictions
+    from treeviz.api.predicting import write_predictions
 
     return {name: about for name, about in declared(write_predictions).items() if name != "target"}
 
@@ -136,7 +136,7 @@ def predict(**options: Any) -> None:
     treeviz predict model.json new.csv -o predictions.csv
     treeviz predict model.json --row Outlook=Sunny --row Humidity=High
     """
-    from treeviz.api.reporting import write_predictions
+    from treeviz.api.predicting import write_predictions
 
     write_predictions(**options)
 
