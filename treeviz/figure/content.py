@@ -40,6 +40,8 @@ class Emphasis(Struct, frozen=True):
     # What the tree predicts for the row: a class's name, or a number.
     answer: str | float | None = None
     marked: Collection[int] = ()
+    # Nodes that pruning cut, which are drawn faint and dashed.
+    ghosted: Collection[int] = ()
 
 
 class Share(NamedTuple):
@@ -164,6 +166,8 @@ class StyledTree:
         nodes, colour = self.tree.nodes, self.theme.edge
         if self.emphasis.path:
             colour = self.theme.accent if self._on_path(item) else self.fade(colour)
+        elif item.node in self.emphasis.ghosted:
+            colour = self.fade(colour)
         total = nodes[self.style.root].samples or nodes[self.style.root].hessian
         own = sum(nodes[node].samples or nodes[node].hessian or 0 for node in item.branches or (item.node,))
         return colour, min(max(own / total, 0.0), 1.0) if total else 0.15
@@ -226,14 +230,14 @@ class StyledTree:
         counted = "counts" in wording.shown and bool(shares) and not (is_answer and len(shares) == 1 and says_total)
         if is_answer and self.style.stats is None:
             facts = [fact for fact in facts if fact.key != "correct"]
-        on_path = self._on_path(item)
+        on_path, is_ghost = self._on_path(item), item.node in self.emphasis.ghosted
         value = f"= {self.row_value(node.split.feature)}" if on_path and node.split else None
         bold = on_path or (item.kind != "rest" and item.node in self._marked)
         return Content(
             title, facts, shares, colour, fill, theme.accent if bold else stroke, tag, value, foot, bold,
-            faded=bool(self.emphasis.path) and not bold,
+            faded=is_ghost or (bool(self.emphasis.path) and not bold),
             notes=self._notes(item, node),
-            dashed=foot is not None or (is_pooled and node.total != 0),
+            dashed=is_ghost or foot is not None or (is_pooled and node.total != 0),
             counted=counted,
             size=size,
             minor=is_small and not bold,

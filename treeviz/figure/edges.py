@@ -16,7 +16,7 @@ def edge(styled: StyledTree, view: View, index: int, runs: Iterable[Sequence[Poi
     item = view.items[index]
     colour, share = styled.edge(item)
     thickness = ((0.18 if colour == styled.theme.accent else 0.08) + gain * share) * em
-    lines = [Line(points, colour, thickness, curved=True) for points in runs]
+    lines = [Line(points, colour, thickness, True, item.node in styled.emphasis.ghosted) for points in runs]
     return Group(0, 0, 0, 0, lines, "edge", item.node, parent=view.items[view.parents[index]].node)
 
 
