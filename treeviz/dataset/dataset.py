@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import isclose
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from msgspec import structs
 
 from treeviz.analysis.audit import SplitAudit, TableRelation
 from treeviz.analysis.distributions import Distributions
+from treeviz.analysis.ensembles import EnsemblePredictions
 from treeviz.analysis.outcomes import Quartiles
 from treeviz.analysis.predictions import Predictions
 from treeviz.analysis.recount import recount, with_own_weights
@@ -21,6 +22,7 @@ from treeviz.errors import ModelError, TableError
 from treeviz.learn.data import prepare
 from treeviz.learn.fingerprint import fingerprint
 from treeviz.learn.learner import Validation
+from treeviz.model.ensemble import Ensemble
 from treeviz.model.routing import Columns
 from treeviz.model.tree import Tree
 from treeviz.options.declarations import Options
@@ -34,19 +36,24 @@ from treeviz.tables.table import Column, Examples
 from treeviz.wording.names import DisplayNames
 
 
+def stand_in(model: Tree | Ensemble) -> Tree:
+    """The tree that has the model's task, classes and names, and that a table is matched to."""
+    return model if isinstance(model, Tree) else model.stand_in
+
+
 class Dataset:
     """The table `data` of a call's options, with its `y`, `target`, `weights` and reading options.
 
     `trees` are those that it will be matched to, and `keep` names columns to be read as they are typed.
     """
 
-    def __init__(self, trees: Sequence[Tree], options: Options, keep: Sequence[str] = ()) -> None:
+    def __init__(self, trees: Sequence[Tree | Ensemble], options: Options, keep: Sequence[str] = ()) -> None:
         self._y, self._target, self._weights = options.get("y"), options.get("target"), options.get("weights")
         if isinstance(self._y, str):
             self._y, self._target = None, self._target or self._y
         self.reading = reading(**options)
         self._rename = make_style(rename=options["rename"]).rename if options.get("rename") else {}
-        self.raw = open_for(trees, options["data"], self._target, self.reading, keep)
+        self.raw = open_for(list(map(stand_in, trees)), options["data"], self._target, self.reading, keep)
         self._names = Names(self.raw.names, self.raw.source)
         # Each result is kept beside its tree, so that no other tree can come by the same id.
         self._rows: dict[tuple[int, bool], tuple[Tree, Rows]] = {}
@@ -125,18 +132,22 @@ class Dataset:
         counted = tree if relation == "training" and not tree.recounted else self.recounted(tree)
         return SplitAudit(tree, examples, relation, counted)
 
-    def predictions(self, tree: Tree, labelled: bool = False) -> Predictions:
-        rows = self.rows(tree, labelled)
-        return Predictions(tree, rows.columns, rows.count)
+    @overload
+    def predictions(self, model: Tree, labelled: bool = False) -> Predictions: ...
+    @overload
+    def predictions(self, model: Ensemble, labelled: bool = False) -> EnsemblePredictions: ...
+    def predictions(self, model: Tree | Ensemble, labelled: bool = False) -> Predictions | EnsemblePredictions:
+        rows = self.rows(stand_in(model), labelled)
+        return predictions_of(model, rows.columns, rows.count)
 
-    def scores(self, tree: Tree) -> Scores:
-        """How well the tree predicts these rows, each counted once."""
-        if tree.task == "score":
+    def scores(self, model: Tree | Ensemble) -> Scores:
+        """How well the tree, or the whole ensemble, predicts these rows, each counted once."""
+        if (tree := stand_in(model)).task == "score":
             raise ModelError(
                 "this tree is one term in a booster's sum, so it has no accuracy of its own; "
-                f"render it with {option('data', ...)} to see how the rows fall through it"
+                f"score the whole model, or render the tree with {option('data', ...)} to see how rows fall through it"
             )
-        rows, found = self.rows(tree), self.predictions(tree, labelled=True)
+        rows, found = self.rows(tree), self.predictions(model, labelled=True)
         if rows.classes:
             return class_scores(rows.truth, found.positions(), rows.classes)
         return number_scores(rows.truth, found.values())
@@ -176,6 +187,10 @@ class Dataset:
         if not (np.isfinite(values) & (values >= 0)).all():
             raise TableError(f"{column.name!r} has an empty or negative cell; a weight must be a number, 0 or more")
         return values
+
+
+def predictions_of(model: Tree | Ensemble, columns: Columns, rows: int) -> Predictions | EnsemblePredictions:
+    return Predictions(model, columns, rows) if isinstance(model, Tree) else EnsemblePredictions(model, columns, rows)
 
 
 def other_table(tree: Tree, options: Options, name: str) -> Dataset:

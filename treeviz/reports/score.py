@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from treeviz.analysis.recount import with_classes
 from treeviz.analysis.scores import Scores
-from treeviz.dataset.dataset import Dataset
-from treeviz.importers.opening import open_tree
+from treeviz.dataset.dataset import Dataset, stand_in
+from treeviz.importers.opening import open_whole
 from treeviz.options.declarations import Options
 from treeviz.reports.sections.scores import scores_text
 from treeviz.wording.nodes import language
@@ -24,8 +24,8 @@ class ScoreReport(Scores):
 
 
 def score(source: object, options: Options) -> ScoreReport:
-    tree = open_tree(source, options)
-    scores = Dataset([tree], options).scores(tree)
+    model = open_whole(source, options)
+    tree, scores = stand_in(model), Dataset([model], options).scores(model)
     named = with_classes(tree, scores.classes)
     if scores.by_class:
         by_class = dict(zip(named.labels(), scores.by_class.values(), strict=True))
