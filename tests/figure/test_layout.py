@@ -26,7 +26,7 @@ styles = st.fixed_dictionaries(
         "width": st.integers(20, 260).map("{}mm".format),
         "height": st.integers(20, 300).map("{}mm".format),
         "layout": st.sampled_from(["auto", "down", "right", "outline"]),
-        "cards": st.sampled_from(["full", "compact"]),
+        "cards": st.sampled_from(["full", "compact", "plain"]),
         "leaves": st.sampled_from(["auto", "cards", "table"]),
         "merge": st.booleans(),
         "note": st.just({0: "A line of the author's own"}),
@@ -34,7 +34,7 @@ styles = st.fixed_dictionaries(
         "node_ids": st.booleans(),
         "title": st.just("A title that is long enough to need a second line"),
     },
-)
+).filter(lambda style: (style.get("cards"), style.get("leaves")) != ("plain", "table"))
 
 
 def pages_of(tree, paged=False, **style):
@@ -136,7 +136,11 @@ def test_one_picture(tree, style):
 
 
 @settings(max_examples=25)
-@given(trees(60), st.sampled_from(["auto", "down", "right"]), st.sampled_from([{"page": "a4"}, {"width": "130mm"}]))
+@given(
+    trees(60),
+    st.sampled_from(["auto", "down", "right"]),
+    st.sampled_from([{"page": "a4"}, {"width": "130mm"}, {"page": "a4", "cards": "plain"}]),
+)
 def test_pages_hold_every_node_and_links_lead_to_them(tree, layout, size):
     composed = compose(request(tree, layout=layout, **size).trees[0], paged=True)
     for page in composed.pages:

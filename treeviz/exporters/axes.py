@@ -139,6 +139,9 @@ def draw(axes: Axes, figure: Figure, refit: Refit, folded: bool = False) -> None
 def _path(mark: Box | Line) -> Path:
     if isinstance(mark, Line):
         return Path(mark.points, [Path.MOVETO] + [Path.CURVE4 if mark.curved else Path.LINETO] * (len(mark.points) - 1))
+    if mark.oval:
+        across, down = mark.radii
+        return Path.unit_circle().transformed(Affine2D().scale(across, down).translate(mark.x + across, mark.y + down))
     style = BoxStyle.Round(0, mark.radius) if mark.radius else BoxStyle.Square(0)
     return style(mark.x, mark.y, mark.width, mark.height, 1)
 

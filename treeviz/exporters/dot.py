@@ -1,15 +1,16 @@
 """DOT whose nodes are cards or plain lines, for Graphviz to place; as text, or as `graphviz` and `pydot` objects."""
 
+from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 
-from treeviz.exporters.text.shown_nodes import class_counts
 from treeviz.figure.class_bars import named_shares, segments
 from treeviz.figure.colours import MOST_BY_COLOUR
 from treeviz.figure.content import Content, StyledTree
 from treeviz.figure.frame import fold_note, standing_notes
 from treeviz.figure.legend import legends
 from treeviz.figure.pen import Pen
+from treeviz.figure.plain import plain_lines
 from treeviz.figure.shapes import USUAL_SIZE
 from treeviz.figure.view import Item, View
 from treeviz.wording.nodes import printable
@@ -131,13 +132,8 @@ class Writer:
     def _plain_node(self, item: Item) -> Attributes:
         """A box that asks or an ellipse that answers."""
         styled, content = self.styled, self.styled.content(item)
-        asks = item.kind != "rest" and styled.tree.nodes[item.node].split
-        title = styled.words["question"].format(content.title) if asks else content.title
-        lines = [content.tag, title, content.value, *content.notes]
-        facts = [f"{fact.caption} = {fact.text}" for fact in content.facts]
-        if content.counted:
-            facts.insert(bool(facts), class_counts(styled.wording, styled.node(item)))
-        own = {"label": self._lines([*lines, *facts, content.foot])}
+        lines = [line.text for line in plain_lines(styled, item)]
+        own = {"label": self._lines(lines)}
         if item.kind == "leaf":
             own |= {"shape": "ellipse", "margin": "0.02", "fillcolor": self._ink(content, content.fill)}
         if content.dashed:
@@ -146,19 +142,19 @@ class Writer:
             own |= {"color": self.theme.accent, "penwidth": "2"}
         elif content.faded:
             own |= dict.fromkeys(("color", "fontcolor"), styled.fade(self.theme.ink))
-        return own | self._least_width([*lines, *facts], 1.42 if item.kind == "leaf" else 1.0)
+        return own | self._least_width(lines, 1.42 if item.kind == "leaf" else 1.0)
 
-    def _least_width(self, lines: list[str | None], stretch: float) -> Attributes:
-        if not self._measured or all(line.isascii() for line in lines if line):
+    def _least_width(self, lines: list[str], stretch: float) -> Attributes:
+        if not self._measured or all(map(str.isascii, lines)):
             return {}
-        widest = max(map(self._width, filter(None, lines)))
+        widest = max(map(self._width, lines))
         return {"width": f"{(widest * stretch + self.pen.em) / 72:.2f}"}
 
     def _width(self, text: str, bold: bool = False) -> float:
         """Room for a line in another font. Helvetica runs a little wider than ours."""
         return self.pen.width(text, bold) * 1.08
 
-    def _lines(self, lines: list[str | None]) -> str:
+    def _lines(self, lines: Sequence[str | None]) -> str:
         self._texts.update(filter(None, lines))
         return r"\n".join(map(_plain, filter(None, lines)))
 

@@ -35,7 +35,7 @@ def rgb(colour: str) -> str:
 
 
 def _box(box: Box) -> str:
-    path = _rounded(box) if box.radius else _square(box)
+    path = _rounded(box.x, box.y, box.width, box.height, *box.radii) if box.radius or box.oval else _square(box)
     fill = f"{rgb(box.fill)} rg " if box.fill else ""
     if box.stroke and box.thickness:
         return f"{fill}{_pen(box.stroke, box.thickness, box.dashed)} {path} {'B' if fill else 'S'}"
@@ -49,16 +49,12 @@ def _square(box: Box) -> str:
     return f"{start} m {right} {top} l {right} {bottom} l {last} l {last} {start} {start} c h"
 
 
-def _rounded(box: Box) -> str:
-    return _rounded_path(box.x, box.y, box.width, box.height, min(box.radius, box.width / 2, box.height / 2))
-
-
 @lru_cache(maxsize=256)
-def _rounded_path(x: float, y: float, width: float, height: float, radius: float) -> str:
+def _rounded(x: float, y: float, width: float, height: float, across: float, down: float) -> str:
     """Each axis has six stops: a side, a control point and the end of a corner, then the same from the far side."""
     (x0, x1, x2, x3, x4, x5), (y0, y1, y2, y3, y4, y5) = (
         [f"{start + step:.2f}" for step in (0, CORNER * radius, radius, side - radius, side - CORNER * radius, side)]
-        for start, side in ((x, width), (y, height))
+        for start, side, radius in ((x, width, across), (y, height, down))
     )
     return (
         f"{x2} {y0} m {x3} {y0} l {x4} {y0} {x5} {y1} {x5} {y2} c {x5} {y3} l {x5} {y4} {x4} {y5} {x3} {y5} c\n"

@@ -33,7 +33,9 @@
       {% endfor %}
     </a:path></a:pathLst></a:custGeom><a:noFill/>{{ pen(mark) }}
     {% elif shape.kind == "box" %}
-    {% if mark.radius %}
+    {% if mark.oval %}
+    <a:prstGeom prst="ellipse"><a:avLst/></a:prstGeom>
+    {% elif mark.radius %}
     <a:prstGeom prst="roundRect"><a:avLst><a:gd name="adj" fmla="val {{ rounding(mark) }}"/></a:avLst></a:prstGeom>
     {% else %}
     <a:prstGeom prst="rect"><a:avLst/></a:prstGeom>
@@ -76,7 +78,7 @@
   <p:nvCxnSpPr>
     <p:cNvPr id="{{ shape.id }}" name="{{ shape.name }}"/>
     <p:cNvCxnSpPr>
-      <a:stCxn id="{{ shape.start.shape }}" idx="{{ shape.start.side }}"/><a:endCxn id="{{ shape.end.shape }}" idx="{{ shape.end.side }}"/>
+      <a:stCxn id="{{ shape.start.shape }}" idx="{{ shape.start.number }}"/><a:endCxn id="{{ shape.end.shape }}" idx="{{ shape.end.number }}"/>
     </p:cNvCxnSpPr>
     <p:nvPr/>
   </p:nvCxnSpPr>

@@ -67,6 +67,8 @@ class Site(NamedTuple):
     shape: int
     side: int
     point: Point
+    # The shape's own number for it. An ellipse has eight sites, and a box four.
+    number: int
 
 
 class Route(NamedTuple):
@@ -160,11 +162,11 @@ class SlideShapes:
         x, y = end
         for member in card.members:
             if member.kind == "box" and dist(point := member.area.at(*SITES[side]), (x, y)) < NEAR:
-                return Site(member.id, side, point)
+                return Site(member.id, side, point, 2 * side if getattr(member.mark, "oval", False) else side)
         # The line ends at a label, or off the middle of a side, so the card gets an unseen shape to hold it there.
         area = Area(x - SITES[side][0], y - SITES[side][1], 1, 1)
         card.members.append(Shape(next(self._ids), "glue point", "box", area, Box(*area, None)))
-        return Site(card.members[-1].id, side, (x, y))
+        return Site(card.members[-1].id, side, (x, y), side)
 
 
 def _area(mark: Mark) -> Area:

@@ -91,6 +91,7 @@ def _shape(mark: Box | Line) -> str:
     if isinstance(mark, Box):
         place = f'x="{mark.x:.2f}" y="{mark.y:.2f}" width="{mark.width:.2f}" height="{mark.height:.2f}"'
         corners = f' rx="{mark.radius:.2f}"' if mark.radius else ""
+        corners = ' rx="{:.2f}" ry="{:.2f}"'.format(*mark.radii) if mark.oval else corners
         return f'<rect {place}{corners} fill="{mark.fill or "none"}"{_stroke(mark) if mark.stroke else ""}/>'
     start, *rest = [f"{x:.2f} {y:.2f}" for x, y in mark.points]
     path = f"M{start}{'C' if mark.curved else 'L'}{' '.join(rest)}"
@@ -98,7 +99,7 @@ def _shape(mark: Box | Line) -> str:
 
 
 def _stroke(mark: Box | Line) -> str:
-    dashes = f' stroke-dasharray="{DASH[0]} {DASH[1]}"' * mark.dashed
+    dashes = f' stroke-dasharray="{DASH[0]} {DASH[1]}"' if mark.dashed else ""
     return f' stroke="{mark.stroke}" stroke-width="{mark.thickness:.2f}"{dashes}'
 
 

@@ -11,14 +11,13 @@ from treeviz.figure.class_bars import Counts, bar, gauge
 from treeviz.figure.content import Content, StyledTree
 from treeviz.figure.interval_plot import interval_plot
 from treeviz.figure.pen import Pen
+from treeviz.figure.plain import OF_THE_SPLIT, PlainLine, plain_card, plain_lines, wrapped
 from treeviz.figure.scene import Box, Line, Mark, Point, Text
 from treeviz.figure.view import Item
 from treeviz.wording.nodes import UNKNOWN, Fact
 
 # The widest page reference that a fold keeps room for.
 WIDEST_PAGE = 9999
-# The statistics that give a split away.
-OF_THE_SPLIT = ("gain", "gain_ratio", "gini_gain", "error_reduction", "loss_gain")
 
 
 class Proportions(NamedTuple):
@@ -36,6 +35,7 @@ class Proportions(NamedTuple):
     leaf_columns: int = 1
     # A flat split has its class bar without the counts, which its leaves have, and elbows for edges.
     flat: bool = False
+    plain: bool = False
 
 
 FULL = Proportions(padding=0.65, leading=1.24, title=1.16, narrowest=6.9, wrap=12.0)
@@ -47,6 +47,10 @@ SLIM = COMPACT._replace(padding=0.24, wrap=4.4, flat=True)
 WIDE = Proportions(padding=0.45, leading=1.16, title=1.08, narrowest=4.0, wrap=13.0, columns=2, flat=True)
 DENSE = WIDE._replace(padding=0.32, leading=1.07, title=1.0, narrowest=3.0, wrap=11.5, short_captions=True)
 LOW = DENSE._replace(wrap=14.0, columns=3)
+PLAIN = Proportions(padding=0.55, leading=1.17, title=1.0, narrowest=3.0, wrap=12.0, plain=True)
+TERSE = PLAIN._replace(padding=0.32, leading=1.08, wrap=6.4, short_captions=True)
+TERSE_LOW = TERSE._replace(wrap=17.0, columns=3)
+TERSE_WIDE = TERSE._replace(wrap=11.0, columns=2)
 
 
 class SizedMarks(NamedTuple):
@@ -106,6 +110,8 @@ class Cards:
         return label
 
     def _card(self, item: Item, content: Content, least_width: float, withheld: bool = False) -> SizedMarks:
+        if self.proportions.plain:
+            return self._plain_card(item, content, least_width, withheld)
         styled, pen, proportions, theme = self.styled, self.pen, self.proportions, self.styled.theme
         pad, node = proportions.padding * pen.em, styled.tree.nodes[item.node]
         plot = CardPlot(styled, pen, node) if styled.distributions and item.kind != "rest" else None
@@ -152,6 +158,18 @@ class Cards:
         marks.insert(0, frame(self, item, width, height))
         corner = (pad + inner, y - pen.line) if content.foot else None
         return SizedMarks(width, height, faded(styled, marks) if content.faded else marks, corner)
+
+    def _plain_card(self, item: Item, content: Content, least_width: float, withheld: bool) -> SizedMarks:
+        styled, pen, own = self.styled, self.pen, self.proportions
+        given = plain_lines(styled, item, own.short_captions)
+        lines = wrapped(given, pen, own.wrap * pen.em, own.columns > 1, styled.words["comma"])
+        if has_reference := self.linked and content.foot:
+            lines.append(PlainLine(""))
+            least_width = max(least_width, pen.width(styled.words["page"].format(WIDEST_PAGE)) + pen.em)
+        box, texts = plain_card(styled, pen, item, lines, own.padding * pen.em, least_width, withheld)
+        corner = (box.width - own.padding * pen.em, box.height - pen.line - 0.7 * own.padding * pen.em)
+        marks = faded(styled, [box, *texts]) if content.faded else [box, *texts]
+        return SizedMarks(box.width, box.height, marks, corner if has_reference else None)
 
 
 def frame(cards: Cards, item: Item, width: float, height: float) -> Box:

@@ -162,15 +162,16 @@ class StyledTree:
         return f"{text} · {numbers.percent(fraction)}" if shared else text
 
     def edge(self, item: Item) -> tuple[str, float]:
-        """The colour of the edge into a card, and its share of the drawn tree's samples."""
-        nodes, colour = self.tree.nodes, self.theme.edge
+        """The colour of the edge into a card, and the share of the drawn tree's samples that thickens it."""
+        is_plain = self.style.cards == "plain"
+        nodes, colour = self.tree.nodes, self.theme.ink if is_plain else self.theme.edge
         if self.emphasis.path:
             colour = self.theme.accent if self._on_path(item) else self.fade(colour)
         elif item.node in self.emphasis.ghosted:
             colour = self.fade(colour)
         total = nodes[self.style.root].samples or nodes[self.style.root].hessian
         own = sum(nodes[node].samples or nodes[node].hessian or 0 for node in item.branches or (item.node,))
-        return colour, min(max(own / total, 0.0), 1.0) if total else 0.15
+        return colour, 0.0 if is_plain else min(max(own / total, 0.0), 1.0) if total else 0.15
 
     def fade(self, colour: str) -> str:
         return mix(colour, self.theme.background, FADE)

@@ -12,6 +12,8 @@ from treeviz.figure.tidy import tidy
 from treeviz.figure.view import View
 
 MOST_AIR, MOST_GAP, WIDEST_COLUMN = 4.5, 2.0, 7.5  # ems
+# In ems: between plain cards, the arrow from a label on to its card.
+ARROW = 1.0
 
 
 class Spot(NamedTuple):
@@ -53,6 +55,7 @@ class Diagram:
         self.cards, self.name, self.pen = cards, name, cards.pen
         self._table, self._ease = table, ease
         self._down, self._elbows = name == "down", cards.proportions.flat
+        self._plain = cards.proportions.plain
         self._room = cards.proportions.padding * cards.pen.em
         self._gap = (0.9 if table else 1.4) * self._room + 0.1 * self.pen.em + ease.gap
         self._latest: Placement | None = None
@@ -147,7 +150,8 @@ class Diagram:
         gap = self._gap
         across, width = self._across(parents, list(zip(halves, halves, strict=True)), gap, gap if table else 1.35 * gap)
         across = across[: len(blocks)]
-        above = _greatest(view.depths, [label.height for label, _ in blocks])
+        arrow = ARROW * self.pen.em if self._plain else 0.0
+        above = _greatest(view.depths, [label.height and label.height + arrow for label, _ in blocks])
         below = _greatest(levels, [card.height for _, card in blocks])
         bands = self._bands(view, across, [one + other for one, other in zip(above, below, strict=True)])
         captions = None
@@ -162,7 +166,7 @@ class Diagram:
         spots = []
         for x, depth, level, (label, card) in zip(across, view.depths, levels, blocks, strict=True):
             top = bands[level][0] + above[level]
-            corner = (x - label.width / 2, bands[depth][0] + above[depth] - label.height)
+            corner = (x - label.width / 2, bands[depth][0] + above[depth] - label.height - arrow)
             spots.append(
                 Spot(label, corner, card, (x - card.width / 2, top), (x, corner[1] - 0.1), (x, top + card.height))
             )
@@ -198,16 +202,20 @@ class Diagram:
         for far, depth in zip(travel[1:], depths[1:], strict=True):
             curves = 0.0 if self._elbows else 0.3 * em + min(0.16 * far * self._room / em, 9 * self._room)
             start = bands[-1][1] + (0.5 if self._elbows else 0.3) * em + 2.2 * self._room + curves + self._ease.air
+            start += ARROW * em if self._plain and not self._down else 0.0
             bands.append((start, start + depth))
         return bands
 
     def _runs(self, plan: Placement, index: int) -> list[list[Point]]:
         spot, depth, em = plan.spots[index], plan.view.depths[index], self.pen.em
         start, leave, arrive = plan.spots[plan.view.parents[index]].exit, plan.bands[depth - 1][1], plan.bands[depth][0]
-        if not self._elbows:
+        if not (self._elbows or self._plain):
             return [self._curve(start, leave, arrive, spot.entry)]
-        x, level, under = spot.entry[0], (leave + arrive) / 2, spot.label_at[1] + spot.label.height + 0.1
-        runs = [elbow([start, (start[0], level), (x, level), spot.entry], em)]
+        (x, y), level, under = spot.entry, (leave + arrive) / 2, spot.label_at[1] + spot.label.height + 0.1
+        if not self._down:
+            return [elbow([start, (leave, start[1]), (arrive - ARROW * em, y), spot.entry], em)]
+        turns = [(start[0], leave), (x, min(arrive, y))] if self._plain else [(start[0], level), (x, level)]
+        runs = [elbow([start, *turns, spot.entry], em)]
         return [*runs, elbow([(x, under), (x, spot.card_at[1])], em)] if spot.card_at[1] > under + 0.1 else runs
 
     def _curve(self, start: Point, leave: float, arrive: float, end: Point) -> list[Point]:

@@ -9,6 +9,7 @@ from treeviz.figure.view import View
 
 # In ems: the thickness that all the samples add to a curve and to an elbow, which runs closer to text.
 CURVE_GAIN, ELBOW_GAIN, ELBOW_RADIUS = 0.46, 0.26, 0.45
+ARROWHEAD = 0.5
 
 
 def edge(styled: StyledTree, view: View, index: int, runs: Iterable[Sequence[Point]], em: float, gain: float) -> Group:
@@ -17,6 +18,8 @@ def edge(styled: StyledTree, view: View, index: int, runs: Iterable[Sequence[Poi
     colour, share = styled.edge(item)
     thickness = ((0.18 if colour == styled.theme.accent else 0.08) + gain * share) * em
     lines = [Line(points, colour, thickness, True, item.node in styled.emphasis.ghosted) for points in runs]
+    if styled.style.cards == "plain":
+        lines.append(Line(_arrowhead(lines[-1].points, em), colour, thickness))
     return Group(0, 0, 0, 0, lines, "edge", item.node, parent=view.items[view.parents[index]].node)
 
 
@@ -35,6 +38,14 @@ def elbow(corners: Sequence[Point], em: float) -> list[Point]:
         points += [points[-1], start, start, _toward(corner, before, 0.45 * radius)]
         points += [_toward(corner, after, 0.45 * radius), end]
     return [*points, points[-1], corners[-1], corners[-1]]
+
+
+def _arrowhead(points: Sequence[Point], em: float) -> list[Point]:
+    """Two barbs at the end of a line."""
+    tip = points[-1]
+    x, y = _toward(tip, next(point for point in reversed(points) if dist(point, tip) > 0.01), ARROWHEAD * em)
+    across, down = 0.45 * (tip[1] - y), 0.45 * (x - tip[0])
+    return [(x + across, y + down), tip, (x - across, y - down)]
 
 
 def _toward(start: Point, end: Point, length: float) -> Point:

@@ -26,7 +26,8 @@ def legends(styled: StyledTree) -> list[Legend]:
     """A booster's tree has a scale of scores, and classes too once rows have been counted through it."""
     tree, wording, words = styled.tree, styled.wording, styled.words
     target, found = wording.name(tree.target) if tree.target else None, []
-    if tree.task == "classification" or tree.nodes[0].counts:
+    # Plain cards name their classes, and have no bars.
+    if (tree.task == "classification" or tree.nodes[0].counts) and styled.style.cards != "plain":
         heading = target or words["class"]
         if len(tree.classes) > MOST_CLASSES:
             found.append(Legend(heading, number=words["classes"].format(len(tree.classes))))

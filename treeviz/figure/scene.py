@@ -17,11 +17,11 @@ ANCHOR_SHARE = {"start": 0.0, "middle": 0.5, "end": 1.0}
 DASH = (2.4, 1.6)
 
 
-class Part(Struct, frozen=True, array_like=True, gc=False):
-    """Encodes as a JSON array of its fields, which is how the Typst template reads it."""
+class Part(Struct, frozen=True, gc=False):
+    """Small, immutable and quick to make, since a figure has many."""
 
 
-class Text(Part, frozen=True, tag="text"):
+class Text(Part, frozen=True):
     x: float  # the left end, whatever the anchor
     y: float  # the baseline
     text: str
@@ -33,7 +33,7 @@ class Text(Part, frozen=True, tag="text"):
     anchor: Anchor = "start"
 
 
-class Box(Part, frozen=True, tag="box"):
+class Box(Part, frozen=True):
     x: float
     y: float
     width: float
@@ -43,9 +43,17 @@ class Box(Part, frozen=True, tag="box"):
     thickness: float = 0.0
     radius: float = 0.0
     dashed: bool = False
+    # Whether it is the ellipse that these bounds hold.
+    oval: bool = False
+
+    @property
+    def radii(self) -> tuple[float, float]:
+        """Of a corner, across and down."""
+        round = min(self.radius, self.width / 2, self.height / 2)
+        return (self.width / 2, self.height / 2) if self.oval else (round, round)
 
 
-class Line(Part, frozen=True, tag="line"):
+class Line(Part, frozen=True):
     # A curved line is a start, then two controls and an end for each cubic segment.
     points: Sequence[Point]
     stroke: str

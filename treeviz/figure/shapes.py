@@ -3,7 +3,21 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from treeviz.figure.cards import COMPACT, DENSE, FLAT, FULL, LOW, SLIM, SNUG, WIDE, Proportions
+from treeviz.figure.cards import (
+    COMPACT,
+    DENSE,
+    FLAT,
+    FULL,
+    LOW,
+    PLAIN,
+    SLIM,
+    SNUG,
+    TERSE,
+    TERSE_LOW,
+    TERSE_WIDE,
+    WIDE,
+    Proportions,
+)
 from treeviz.figure.content import StyledTree
 
 USUAL_SIZE, SMALLEST_SIZE = 8.0, 7.0
@@ -43,6 +57,13 @@ SHAPES = (
     Shape("right", SNUG, 0.44, folds=1),
     Shape("right", FLAT, 0.38),
     Shape("right", COMPACT, 0.37, folds=2),
+    Shape("down", PLAIN, 1.0),
+    Shape("down", TERSE, 0.7, folds=1),
+    Shape("down", TERSE_WIDE, 0.68),
+    Shape("down", TERSE_LOW, 0.64),
+    Shape("right", PLAIN, 0.6),
+    Shape("right", TERSE, 0.5),
+    Shape("right", TERSE_WIDE, 0.48, folds=1),
 )
 OUTLINE = Shape("outline", COMPACT, 0.1)
 
@@ -63,7 +84,7 @@ class Choice(NamedTuple):
         if self.layout == "outline":
             return f"an outline at {self.em:.3g} pt"
         own = self.shape.proportions
-        cards = "distribution" if styled.distributions else "compact" if own.short_captions else "full"
+        cards = styled.style.cards or ("compact" if own.short_captions else "full")
         how = f"{cards} cards and a table of leaves" if self.shape.table else f"{cards} cards"
         return f"{'top-down' if self.layout == 'down' else 'left to right'} with {how} at {self.em:.3g} pt"
 
@@ -101,6 +122,8 @@ def _allows(styled: StyledTree, shape: Shape) -> bool:
     if "outline" in (shape.layout, style.layout):
         # The outline has no cards, so asking for a kind of card or of leaf rules it out.
         return shape.layout == style.layout or (style.layout == "auto" and not style.cards and style.leaves == "auto")
+    if shape.proportions.plain or style.cards == "plain":
+        return shape.proportions.plain and style.cards == "plain" and style.layout in ("auto", shape.layout)
     leaves = "cards" if style.leaves == "auto" and style.cards in ("full", "compact") else style.leaves
     is_short = shape.proportions.short_captions
     return (
@@ -113,6 +136,8 @@ def _allows(styled: StyledTree, shape: Shape) -> bool:
 def _merit(styled: StyledTree, shape: Shape) -> float:
     if styled.style.path_only and shape.layout == "right" and not shape.table:
         return shape.merit + 1  # a chain reads best across the page
+    if styled.style.steps and shape.table:
+        return shape.merit * 0.7  # the drop to the leaves would tell how deep the tree will grow
     if styled.outcomes and shape.layout == "right" and shape.table:
         return shape.merit * 2  # only rows give the intervals one axis
     if shape.layout == "down" and not shape.table and styled.views.count(styled.scope, MANY_NODES) > MANY_NODES:

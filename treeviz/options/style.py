@@ -6,8 +6,10 @@ from typing import Annotated, Any, Literal, TypedDict, get_args
 
 from msgspec import Struct
 
+from treeviz.errors import OptionError
 from treeviz.files import PathLike, read_toml
 from treeviz.options.declarations import Option, Output, checked, declared, refuse_unknown, warn_unused
+from treeviz.options.spelling import option
 from treeviz.options.values import (
     Choice,
     CommaList,
@@ -299,6 +301,8 @@ def make_style(
     for name, value in explicit.items():
         values[name] = values.get(name, {}) | value if isinstance(value, dict) else value
     values |= {name: points(name, values[name]) for name in values.keys() & {"width", "height"}}
+    if values.get("cards") == "plain" and values.get("leaves") == "table":
+        raise OptionError(f"plain leaves are ellipses; leave out {option('leaves', 'table')} or {option('cards')}")
     return Style(**values, explicit={name: value for name, value in explicit.items() if name not in defaults})
 
 

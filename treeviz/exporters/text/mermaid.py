@@ -2,9 +2,10 @@
 
 import re
 
-from treeviz.exporters.text.shown_nodes import class_counts, remarks, shown_nodes
+from treeviz.exporters.text.shown_nodes import remarks, shown_nodes
 from treeviz.notes import warn
 from treeviz.options.spelling import option
+from treeviz.wording.counts import class_counts
 from treeviz.wording.footnotes import text_footnotes
 from treeviz.wording.nodes import Wording
 

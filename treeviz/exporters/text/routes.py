@@ -5,9 +5,9 @@ from itertools import islice, pairwise
 
 from treeviz.analysis.paths import Route
 from treeviz.analysis.predictions import NO_ANSWER, Predictions, has_probabilities
-from treeviz.exporters.text.shown_nodes import MOST_CLASSES
 from treeviz.model.routing import MISSING, Columns
 from treeviz.wording import catalogue, numbers
+from treeviz.wording.counts import MOST_CLASSES
 from treeviz.wording.nodes import Wording
 
 MOST_ROUTES = 40

@@ -6,9 +6,6 @@ from typing import NamedTuple
 from treeviz.model.tree import Node
 from treeviz.wording.nodes import Wording, printable
 
-# With more classes than this, a node names only its largest.
-MOST_CLASSES, LARGEST_CLASSES = 6, 3
-
 
 class ShownNode(NamedTuple):
     node: Node
@@ -35,17 +32,3 @@ def shown_nodes(wording: Wording) -> Iterator[ShownNode]:
 def remarks(wording: Wording, node: Node) -> list[str]:
     """What the source wrote on a node, and whether it went on below."""
     return [*map(printable, node.notes), *([wording.words["left out"]] if node.truncated else [])]
-
-
-def class_counts(wording: Wording, node: Node) -> str:
-    """Each class with its count; of many classes, the largest and how many others there are."""
-    if not node.counts or "counts" not in wording.shown:
-        return ""
-    shown, rest = list(range(len(node.counts))), []
-    if len(shown) > MOST_CLASSES:
-        shown = sorted(filter(node.counts.__getitem__, shown), key=node.counts.__getitem__, reverse=True)
-        if len(shown) > LARGEST_CLASSES + 1:
-            rest = [wording.words["more classes"].format(len(shown) - LARGEST_CLASSES)]
-            del shown[LARGEST_CLASSES:]
-    named = [f"{wording.classes[index]}: {wording.count(node.counts[index], node.total)}" for index in shown]
-    return wording.words["comma"].join(named + rest)
