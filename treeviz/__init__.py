@@ -16,7 +16,7 @@ _HOMES = {
     "api.learning": ["FittedTree", "cross_validate", "fit", "pruning_curve"],
     "api.loading": ["from_model", "load", "recount"],
     "api.nodes": ["from_nodes"],
-    "api.predicting": ["score"],
+    "api.predicting": ["predict", "score"],
     "api.reporting": ["compare", "describe", "explain"],
     "api.tree": ["Node", "Tree"],
     "reports.chart": ["Chart"],
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from treeviz.api.loading import load as load
     from treeviz.api.loading import recount as recount
     from treeviz.api.nodes import from_nodes as from_nodes
+    from treeviz.api.predicting import predict as predict
     from treeviz.api.predicting import score as score
     from treeviz.api.reporting import compare as compare
     from treeviz.api.reporting import describe as describe

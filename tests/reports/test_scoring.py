@@ -42,9 +42,11 @@ def test_what_is_not_defined_is_none(steps):
 def test_the_report(cli, glasses, data):
     glasses.save("g.json")
     assert cli("score", "g.json", data / "glasses.csv", "--lang", "en").out.splitlines() == [
-        "rows            7",
-        "accuracy    0.857  6/7",
-        "error rate  0.143  1/7",
+        "rows                   7",
+        "accuracy           0.857  6/7",
+        "error rate         0.143  1/7",
+        "balanced accuracy  0.875",
+        "AUC                0.958",
         "",
         "class  precision  recall     F1  rows",
         "女         0.750   1.000  0.857     3",

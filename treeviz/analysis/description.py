@@ -6,6 +6,7 @@ import numpy as np
 
 from treeviz.analysis.candidates import CandidateScorer
 from treeviz.analysis.working import Working, examine
+from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.training import Training
 from treeviz.model.tree import Label
 from treeviz.tables.table import MISSING, Column, Examples, Kind
@@ -24,6 +25,7 @@ class Summary(NamedTuple):
     spread: tuple[float, float, float] | None
     # The first rows' cells; None where missing.
     head: tuple[str | float | None, ...]
+    notation: Notation = PLAIN
 
 
 class Overview(NamedTuple):
@@ -50,7 +52,8 @@ def summary(column: Column, head: int) -> Summary:
     middle = present[(len(present) - 1) // 2 : len(present) // 2 + 1]
     spread = (float(present[0]), float((middle / len(middle)).sum()), float(present[-1])) if len(present) else None
     distinct = int(np.count_nonzero(present[1:] != present[:-1])) + 1 if len(present) else 0
-    return Summary(column.name, column.kind, missing, distinct, (), spread, tuple(x if x == x else None for x in first))
+    values_shown = tuple(value if value == value else None for value in first)
+    return Summary(column.name, column.kind, missing, distinct, (), spread, values_shown, column.notation)
 
 
 def at_root(examples: Examples) -> tuple[tuple[Label, ...], Working]:

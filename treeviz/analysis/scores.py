@@ -28,6 +28,8 @@ class Scores:
     confusion: tuple[tuple[int, ...], ...] = ()
     by_class: dict[Label, ClassScore] | None = None
     correct: int | None = None
+    # The area under the ROC curve; for several classes, the mean of each one's against the rest.
+    auc: float | None = None
 
     rmse: float | None = None
     mae: float | None = None
@@ -40,6 +42,12 @@ class Scores:
     @property
     def error_rate(self) -> float | None:
         return None if self.correct is None else (self.rows - self.correct) / self.rows
+
+    @property
+    def balanced_accuracy(self) -> float | None:
+        """The mean recall of the classes that some row has."""
+        recalls = [recall for recall in self.recall.values() if recall is not None]
+        return sum(recalls) / len(recalls) if recalls else None
 
     @property
     def precision(self) -> dict[Label, float | None]:
@@ -73,6 +81,22 @@ def class_scores(actual: NDArray[Any], predicted: NDArray[Any], classes: tuple[L
         by_class=dict(zip(classes, by_class, strict=True)),
         correct=int(confusion.trace()),
     )
+
+
+def area_under_curve(actual: NDArray[Any], proba: NDArray[Any], groups: NDArray[Any]) -> float | None:
+    """Row `i` has the probabilities `proba[groups[i]]`. None unless each class has rows and each row an answer."""
+    size = proba.shape[1]
+    rows = np.bincount(actual, minlength=size)
+    if size < 2 or len(rows) > size or not rows.all() or np.isnan(proba).any():
+        return None
+    everyone, areas = np.bincount(groups, minlength=len(proba)), []
+    for own in range(size) if size > 2 else [1]:
+        _, ranks = np.unique(proba[:, own], return_inverse=True)
+        positive = np.bincount(ranks[groups[actual == own]], minlength=ranks.max() + 1)
+        negative = np.bincount(ranks, everyone) - positive
+        # Mann and Whitney's count of the pairs that are in order, where a tie is half a pair.
+        areas.append(positive @ (negative.cumsum() - negative / 2) / (rows[own] * negative.sum()))
+    return float(np.mean(areas))
 
 
 def number_scores(actual: NDArray[Any], predicted: NDArray[Any]) -> Scores:

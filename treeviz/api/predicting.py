@@ -1,21 +1,27 @@
 """A model's answers for a table, and how good they are."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
 from treeviz.exporters.formats import STANDARD_OUTPUT
 from treeviz.files import PathLike
 from treeviz.options.declarations import Option, public
 from treeviz.options.naming import Model, OpeningOptions
 from treeviz.options.reading import Columns, Labels, ReadingOptions, Table
-from treeviz.options.style import Language
+from treeviz.options.style import WordingOptions
 from treeviz.options.values import Each, Repeated, Text, Value
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from treeviz.reports.score import ScoreReport
 
 
-class ScoreOptions(OpeningOptions, ReadingOptions, total=False):
-    lang: Language
+class AnswerOptions(OpeningOptions, ReadingOptions, total=False):
+    proba: Annotated[bool | None, Option("Whether to give each row's probability of each class instead.")]
+
+
+class ScoreOptions(OpeningOptions, ReadingOptions, WordingOptions, total=False):
+    pass
 
 
 class PredictOptions(ScoreOptions, total=False):
@@ -25,8 +31,16 @@ class PredictOptions(ScoreOptions, total=False):
 
 
 @public()
+def predict(source: Model, table: Table, **options: Unpack[AnswerOptions]) -> "NDArray[Any]":
+    """Each row's class or number. An ensemble answers as a whole, unless `tree` picks a member."""
+    from treeviz.reports.predictions import predict
+
+    return predict(source, {**options, "data": table})
+
+
+@public()
 def score(source: Model, table: Table, y: Labels = None, **options: Unpack[ScoreOptions]) -> "ScoreReport":
-    """Accuracy, precision, recall and the confusion matrix; or RMSE, MAE and R² for a regression tree."""
+    """Accuracy, AUC, precision, recall and the confusion matrix, or RMSE, MAE and R², of a tree or an ensemble."""
     from treeviz.reports.score import score
 
     return score(source, {**options, "data": table, "y": y})

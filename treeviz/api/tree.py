@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 from treeviz.files import PathLike
-from treeviz.importers.opening import HeldTree
+from treeviz.importers.opening import HeldTree, open_tree
 from treeviz.model import stats
 from treeviz.model import tree as model
 from treeviz.model.splits import Threshold
@@ -84,7 +84,10 @@ class Tree(HeldTree):
     def _predictions(self, table: object, options: Options) -> "Predictions":
         from treeviz.dataset.dataset import Dataset
 
-        return Dataset([self.model], {**options, "data": table}).predictions(self.model)
+        # A booster that lost its category names takes them from the table, or refuses it.
+        given = {**options, "data": table}
+        tree = open_tree(self, given)
+        return Dataset([tree], given).predictions(tree)
 
     @cached_property
     def _branches(self) -> dict[int, str]:
@@ -106,7 +109,9 @@ class Tree(HeldTree):
         return {name: value for name, value in vars(self).items() if name not in ("nodes", "_branches")}
 
     def __repr__(self) -> str:
-        return f"<treeviz.Tree: {self.model.task}, {len(self.model.nodes):,} nodes, depth {self.depth}>"
+        member = self.model.origin.member if self.model.origin else None
+        part = f", tree {member.index} of {member.count:,}" if member and member.count > 1 else ""
+        return f"<treeviz.Tree: {self.model.task}, {len(self.model.nodes):,} nodes, depth {self.depth}{part}>"
 
     def __str__(self) -> str:
         from treeviz.drawing.showing import show

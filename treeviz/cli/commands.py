@@ -132,6 +132,8 @@ def _predict_options() -> Mapping[str, Option]:
 def predict(**options: Any) -> None:
     """Write each row's prediction, probabilities and leaf as CSV, or tell the route of one row.
 
+    An ensemble answers as a whole, unless --tree picks a member.
+
     \b
     treeviz predict model.json new.csv -o predictions.csv
     treeviz predict model.json --row Outlook=Sunny --row Humidity=High
@@ -150,24 +152,26 @@ def _confusion_options() -> dict[str, Option]:
 
 
 @command(
-    "Measure how well a tree predicts a table.", "source table", lambda: declared(treeviz.score) | _confusion_options()
+    "Measure how well a model predicts a table.", "source table", lambda: declared(treeviz.score) | _confusion_options()
 )
 def score(source: str, table: str, **options: Any) -> None:
-    """Score MODEL on TABLE: accuracy, precision, recall and the confusion matrix, or RMSE, MAE and R-squared."""
+    """Score MODEL on TABLE: accuracy, AUC, precision, recall and the confusion matrix, or RMSE, MAE and R-squared.
+
+    An ensemble is scored as a whole, unless --tree picks a member.
+    """
     from treeviz.options.naming import OpeningOptions
-    from treeviz.options.style import make_style
+    from treeviz.options.style import WordingOptions
 
     figure = {name: options.pop(name) for name in _confusion_options() if name in options}
-    opening = {name: options.pop(name) for name in declared(OpeningOptions) if name in options and name != "target"}
+    wording = {name: figure[name] for name in declared(WordingOptions) if name in figure}
+    opening = {name: options[name] for name in declared(OpeningOptions) if name in options and name != "target"}
     refuse_overwrite([path for path in figure.get("output", ()) if path != "-"], [source, table])
-    tree = treeviz.load(source, **opening)
-    options["lang"] = make_style(**figure).lang
-    scores = treeviz.score(tree, table, **options)
+    scores = treeviz.score(source, table, **options, **wording)
     click.echo(str(scores), err="-" in figure.get("output", ()))
     if "output" in figure:
-        treeviz.chart("confusion", tree, scores, **figure)
+        treeviz.chart("confusion", source, scores, **figure, **opening)
     else:
-        warn_unused([name for name in figure if name not in ("lang", "style")], "without -o")
+        warn_unused([name for name in figure if name not in wording], "without -o")
 
 
 @command("Show the calculation behind each split.", "source", lambda: _saving("DOCUMENTS") | declared(treeviz.explain))

@@ -10,11 +10,11 @@ from msgspec import structs
 
 from treeviz.analysis.audit import SplitAudit, TableRelation
 from treeviz.analysis.distributions import Distributions
-from treeviz.analysis.ensembles import EnsemblePredictions
+from treeviz.analysis.ensembles import EnsemblePredictions, gives_probabilities
 from treeviz.analysis.outcomes import Quartiles
-from treeviz.analysis.predictions import Predictions
+from treeviz.analysis.predictions import Predictions, has_probabilities
 from treeviz.analysis.recount import recount, with_own_weights
-from treeviz.analysis.scores import Scores, class_scores, number_scores
+from treeviz.analysis.scores import Scores, area_under_curve, class_scores, number_scores
 from treeviz.dataset.features import check_codes, feature_columns, open_for
 from treeviz.dataset.notations import in_declared_order, with_notations
 from treeviz.dataset.rows import Rows, match_rows
@@ -22,6 +22,7 @@ from treeviz.errors import ModelError, TableError
 from treeviz.learn.data import prepare
 from treeviz.learn.fingerprint import fingerprint
 from treeviz.learn.learner import Validation
+from treeviz.learn.segments import distinct
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.routing import Columns
 from treeviz.model.tree import Tree
@@ -34,6 +35,9 @@ from treeviz.tables.frames import from_values
 from treeviz.tables.names import Names
 from treeviz.tables.table import Column, Examples
 from treeviz.wording.names import DisplayNames
+
+# A tree's AUC takes a probability for each class and each leaf that is reached, and is left out past this many.
+MOST_PROBABILITIES = 1 << 25
 
 
 def stand_in(model: Tree | Ensemble) -> Tree:
@@ -149,7 +153,7 @@ class Dataset:
             )
         rows, found = self.rows(tree), self.predictions(model, labelled=True)
         if rows.classes:
-            return class_scores(rows.truth, found.positions(), rows.classes)
+            return replace(class_scores(rows.truth, found.positions(), rows.classes), auc=_auc(found, rows.truth))
         return number_scores(rows.truth, found.values())
 
     def quartiles(self, tree: Tree) -> Quartiles:
@@ -191,6 +195,21 @@ class Dataset:
 
 def predictions_of(model: Tree | Ensemble, columns: Columns, rows: int) -> Predictions | EnsemblePredictions:
     return Predictions(model, columns, rows) if isinstance(model, Tree) else EnsemblePredictions(model, columns, rows)
+
+
+def _auc(found: Predictions | EnsemblePredictions, truth: Any) -> float | None:
+    each = np.arange(len(truth))
+    if isinstance(found, EnsemblePredictions):
+        return area_under_curve(truth, found.proba(), each) if gives_probabilities(found.ensemble) else None
+    # The rows of a leaf have the same probabilities, and a row that is shared among leaves has its own.
+    nodes, keys = len(found.tree.nodes), found.stops.astype(np.intp)
+    keys[found.shared] = nodes + each[: len(found.shared)]
+    distinct_keys, groups = distinct(keys, nodes + len(found.shared))
+    if not has_probabilities(found.tree) or len(distinct_keys) * len(found.tree.classes) > MOST_PROBABILITIES:
+        return None
+    examples = np.empty(len(distinct_keys), np.intp)
+    examples[groups] = each
+    return area_under_curve(truth, found.proba(examples), groups)
 
 
 def other_table(tree: Tree, options: Options, name: str) -> Dataset:

@@ -129,12 +129,17 @@ def _column(feature: Feature, raw: RawColumn, values: NDArray[Any] | None, typer
     return Column(feature.name, "categorical", values, (*feature.categories, *others.categories))
 
 
+def lists_all_categories(tree: Tree) -> bool:
+    """CatBoost keeps only the categories that it tests, so one that it lacks may well have been in its rows."""
+    return not tree.origin or tree.origin.library != "CatBoost"
+
+
 def warn_unseen(
     tree: Tree, tested: Sequence[Feature], columns: Columns, raw: RawTable, places: Mapping[str, int]
 ) -> None:
     unseen = {f.name: columns[f.name] == UNSEEN for f in tested if f.kind == "categorical"}
     unseen = {name: rows for name, rows in unseen.items() if rows.any()}
-    if not unseen:
+    if not unseen or not lists_all_categories(tree):
         return
     count = np.count_nonzero(np.logical_or.reduce(list(unseen.values())))
     cells = [

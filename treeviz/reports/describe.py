@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from treeviz.analysis.description import Overview, Summary, at_root, summary
-from treeviz.errors import OptionError, TableError
+from treeviz.errors import OptionError, TableError, listing
 from treeviz.importers.opening import inputs_of
 from treeviz.model import stats
 from treeviz.model.tree import Label
@@ -14,7 +14,7 @@ from treeviz.notes import note, warn
 from treeviz.options import reading as tables
 from treeviz.options.declarations import Options
 from treeviz.options.spelling import option
-from treeviz.options.style import make_style
+from treeviz.options.style import Style, make_style
 from treeviz.reports.document import Document
 from treeviz.reports.report import DocumentReport
 from treeviz.reports.sections.description import description
@@ -22,6 +22,8 @@ from treeviz.tables.examples import check_default_target, open_columns
 from treeviz.tables.identifiers import names_rows
 from treeviz.tables.table import Column, Examples
 from treeviz.tables.targets import typed_target
+from treeviz.wording import numbers
+from treeviz.wording.names import printable
 from treeviz.wording.tailoring import renaming
 
 # A table of up to SMALL rows is shown whole, and a longer one by its first HEAD.
@@ -76,9 +78,9 @@ def describe(table: object, options: Options) -> Description:
     head = options.get("rows", rows if rows <= SMALL else HEAD)
     columns = tuple(_summary(*typed[position], head, "rows" in options) for position in chosen.kept)
     keys = tuple(column.name for column, is_key in typed.values() if is_key)
-    overview = Overview(rows, columns, goal.name, classes, root, keys)
     categories = [str(category) for column, _ in typed.values() for category in column.categories]
     style = renaming(style, [column.name for column in columns], categories)
+    overview = Overview(rows, _in_units(columns, style), goal.name, classes, root, keys)
     return Description(description(overview, style, None if name == "-" else name), inputs_of(options, table), overview)
 
 
@@ -89,6 +91,22 @@ def _summary(column: Column, is_key: bool, head: int, rows_asked: bool) -> Summa
         return whole
     cells = (cell if cell is None else str(cell) if rows_asked else WITHHELD for cell in whole.head)
     return whole._replace(values=(), head=tuple(cells))
+
+
+def _in_units(columns: Sequence[Summary], style: Style) -> tuple[Summary, ...]:
+    """A unit may be given under a column's own name or its new one."""
+    numeric = [column.name for column in columns if column.kind == "numeric"]
+    names = {style.rename.get(name, name): name for name in numeric} | {name: name for name in numeric}
+    if unknown := [name for name in style.explicit.get("unit", ()) if name not in names]:
+        others = f"those are {listing(numeric)}" if numeric else "the table has none"
+        warn(f"{option('unit')} names {listing(unknown)}, which is not a column of numbers; {others}")
+    units = {names[name]: unit and printable(unit) for name, unit in style.unit.items() if name in names}
+    return tuple(
+        column._replace(notation=numbers.in_unit(column.notation, units[column.name]))
+        if column.name in units
+        else column
+        for column in columns
+    )
 
 
 def _examples(features: Sequence[Column], goal: Column) -> Examples:

@@ -1,22 +1,63 @@
-"""What `treeviz predict` writes: each row's answer as CSV, or the route of one row."""
+"""What `predict` gives: each row's answer as an array or as CSV, or one row's answer in words."""
 
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treeviz.analysis.ensembles import EnsemblePredictions, gives_probabilities
 from treeviz.analysis.paths import route
 from treeviz.analysis.predictions import Predictions
-from treeviz.dataset.dataset import Dataset
+from treeviz.dataset.dataset import Dataset, predictions_of, stand_in
 from treeviz.dataset.one_row import read_row
 from treeviz.errors import OptionError
 from treeviz.exporters.formats import STANDARD_OUTPUT, extension, refuse_misleading, write_all
-from treeviz.exporters.text.predictions import Carried, predictions_csv
+from treeviz.exporters.text.predictions import CHUNK_ROWS, Carried, cell, predictions_csv
 from treeviz.files import PathLike
-from treeviz.importers.opening import inputs_of, open_tree
+from treeviz.importers.opening import HeldTree, inputs_of, open_whole
+from treeviz.model.ensemble import Ensemble
 from treeviz.model.tree import Tree
 from treeviz.notes import note, warn
-from treeviz.options.declarations import Options, warn_unused
+from treeviz.options.declarations import Options, declared, warn_unused
 from treeviz.options.reading import reading
 from treeviz.options.spelling import option
-from treeviz.options.style import make_style
+from treeviz.options.style import WordingOptions, make_style
 from treeviz.tables.names import Names
 from treeviz.tables.raw import text_of
+from treeviz.wording import numbers
+from treeviz.wording.names import printable
+from treeviz.wording.nodes import Wording
+from treeviz.wording.tailoring import tailored
+
+
+def open_answering(source: object, options: Options) -> Tree | Ensemble:
+    """The whole model, or the member that `tree` picks. A file that holds only a member says so."""
+    model = open_whole(source, options)
+    member = model.origin.member if model.origin else None
+    if member and member.count > 1 and options.get("tree") is None and not isinstance(source, HeldTree):
+        warn(f"this is only tree {member.index} of a model's {member.count:,}, so these are not the model's answers")
+    return model
+
+
+def whose_answers(model: Tree | Ensemble, wording: Wording) -> str | None:
+    """That they are a whole ensemble's, or one member's."""
+    if isinstance(model, Tree):
+        return wording.member()
+    name = printable(model.origin.model or model.origin.library)
+    return (
+        wording.phrases("scores")["all members"].format(model=name, count=model.members) if model.members > 1 else None
+    )
+
+
+def predict(source: object, options: Options) -> NDArray[Any]:
+    model = open_answering(source, options)
+    found = Dataset([model], options).predictions(model)
+    if options.get("proba"):
+        return found.proba()
+    if isinstance(model, Ensemble) and model.stand_in.decoded:
+        return np.array([*model.stand_in.labels(), None], dtype=object)[found.positions()]
+    return found.labels()
 
 
 def write_predictions(source: object, output: PathLike, options: Options) -> None:
@@ -29,25 +70,25 @@ def write_predictions(source: object, output: PathLike, options: Options) -> Non
         raise OptionError(f"{option('keep')} repeats a column of a table, and cannot be used with {option('row')}")
     refuse_misleading(output, "predictions are written as CSV", "csv", also=["json"])
     is_csv = has_table or (format or extension(output)) == "csv"
-    if is_csv and "lang" in options:
-        warn_unused(["lang"], "on CSV")
+    if is_csv:
+        warn_unused([name for name in declared(WordingOptions) if name in options], "on CSV")
 
     def made() -> bytes:
-        tree = open_tree(source, options)
-        text = _csv(tree, options) if is_csv else _route(tree, options)
+        model = open_answering(source, options)
+        text = _csv(model, options) if is_csv else _in_words(model, options)
         # Without the mark, Excel reads UTF-8 in the local code page.
         return text.encode("utf-8-sig" if is_csv and output != STANDARD_OUTPUT and not text.isascii() else "utf-8")
 
     write_all({output: made}, inputs_of(options, source))
 
 
-def _csv(tree: Tree, options: Options) -> str:
-    carried = []
+def _csv(model: Tree | Ensemble, options: Options) -> str:
+    tree, carried = stand_in(model), []
     if "row" in options:
-        found = Predictions(tree, read_row(tree, options["row"], reading(**options)), 1)
+        found = predictions_of(model, read_row(tree, options["row"], reading(**options)), 1)
     else:
-        dataset = Dataset([tree], options, options.get("keep", ()))
-        found, names = dataset.predictions(tree), Names(dataset.raw.names, dataset.raw.source)
+        dataset = Dataset([model], options, options.get("keep", ()))
+        found, names = dataset.predictions(model), Names(dataset.raw.names, dataset.raw.source)
         for name in options.get("keep", ()):
             raw = dataset.raw.columns[names.require(name, f" (in {option('keep')})")].as_cells()
             carried.append(Carried(raw.name, raw.values, [text_of(cell) for cell in raw.cells or ()]))
@@ -55,13 +96,49 @@ def _csv(tree: Tree, options: Options) -> str:
         warn(f"no prediction for {unanswered:,} of the rows: the tree has no counts by which to share a missing value")
     if tree.task == "score":
         note("a score is this tree's part of its booster's sum, not a prediction of the target")
-    return "".join(predictions_csv(found, carried))
+    return "".join(predictions_csv(found, carried) if isinstance(found, Predictions) else _whole_csv(found, carried))
 
 
-def _route(tree: Tree, options: Options) -> str:
+def _whole_csv(found: EnsemblePredictions, carried: Sequence[Carried]) -> Iterator[str]:
+    """As for a tree, but a row has no one leaf, and no line in common with others."""
+    labels, with_proba = found.ensemble.stand_in.labels(), gives_probabilities(found.ensemble)
+    columns = [*carried, Carried("prediction", found.positions(), list(map(str, labels)))] if labels else carried
+    texts = [np.array([*map(cell, column.texts), ""], dtype=object)[column.positions] for column in columns]
+    values = found.proba() if with_proba else np.empty((len(found.scores), 0)) if labels else found.values()[:, None]
+    names = [f"P({label})" for label in labels] if with_proba else [] if labels else ["prediction"]
+    yield ",".join(map(cell, [*(column.name for column in columns), *names])) + "\n"
+    write = "{:.12g}".format if labels else repr
+    for start in range(0, len(values), CHUNK_ROWS):
+        rows = slice(start, start + CHUNK_ROWS)
+        figures = ([write(value) if value == value else "" for value in own] for own in values[rows].T.tolist())
+        # A blank line would not be read as a row.
+        yield "".join(
+            (",".join(row) or '""') + "\n" for row in zip(*(own[rows] for own in texts), *figures, strict=True)
+        )
+
+
+def _in_words(model: Tree | Ensemble, options: Options) -> str:
     from treeviz.exporters.text.routes import route_text
-    from treeviz.wording.nodes import Wording
 
-    cells = read_row(tree, options["row"], reading(**options))
+    tree = stand_in(model)
+    cells, style = read_row(tree, options["row"], reading(**options)), tailored(make_style(**options), [tree])
+    if isinstance(model, Ensemble):
+        return "".join(f"{line}\n" for line in _answer(EnsemblePredictions(model, cells, 1), Wording(tree, style)))
     way = route(tree, cells)
-    return route_text(Wording(tree, make_style(**options), way.numbers), way, cells) + "\n"
+    return route_text(Wording(tree, style, way.numbers), way, cells) + "\n"
+
+
+def _answer(found: EnsemblePredictions, wording: Wording) -> Iterator[str]:
+    """A row takes a route through every member, so only where they all lead is told."""
+    words = wording.phrases("text")
+    if found.unanswered():
+        yield words["no answer"]
+    else:
+        answer = wording.classes[found.positions()[0]] if wording.classes else wording.measure(found.values()[0])
+        yield words["colon"].format(words["prediction"], answer)
+        if gives_probabilities(found.ensemble):
+            shares = zip(wording.classes, found.proba()[0].tolist(), strict=True)
+            texts = (f"P({name}) = {numbers.statistic(share, wording.style.digits)}" for name, share in shares if share)
+            yield words["colon"].format(words["probabilities"], words["comma"].join(texts))
+    yield from filter(None, [whose_answers(found.ensemble, wording)])
+    note(f"{option('tree', 0)} shows the row's route through one tree")

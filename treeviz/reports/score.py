@@ -1,14 +1,16 @@
-"""How well a tree predicts a table's target."""
+"""How well a tree, or a whole ensemble, predicts a table's target."""
 
 from dataclasses import dataclass, replace
 
 from treeviz.analysis.recount import with_classes
 from treeviz.analysis.scores import Scores
 from treeviz.dataset.dataset import Dataset, stand_in
-from treeviz.importers.opening import open_whole
 from treeviz.options.declarations import Options
+from treeviz.options.style import make_style
+from treeviz.reports.predictions import open_answering, whose_answers
 from treeviz.reports.sections.scores import scores_text
-from treeviz.wording.nodes import language
+from treeviz.wording.nodes import Wording
+from treeviz.wording.tailoring import tailored
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,16 +20,19 @@ class ScoreReport(Scores):
     lang: str = "en"
     # What is printed for each of `classes`.
     class_names: tuple[str, ...] = ()
+    text: str = ""
 
     def __repr__(self) -> str:
-        return scores_text(replace(self, classes=self.class_names), self.lang)
+        return self.text
 
 
 def score(source: object, options: Options) -> ScoreReport:
-    model = open_whole(source, options)
-    tree, scores = stand_in(model), Dataset([model], options).scores(model)
-    named = with_classes(tree, scores.classes)
+    style, model = make_style(**options), open_answering(source, options)
+    scores = Dataset([model], options).scores(model)
+    named = with_classes(stand_in(model), scores.classes)
     if scores.by_class:
         by_class = dict(zip(named.labels(), scores.by_class.values(), strict=True))
         scores = replace(scores, classes=named.labels(), by_class=by_class)
-    return ScoreReport(**vars(scores), lang=options.get("lang") or language(tree), class_names=named.shown_classes())
+    wording = Wording(named, tailored(style, [named]))
+    text = "\n\n".join(filter(None, [scores_text(scores, wording), whose_answers(model, wording)]))
+    return ScoreReport(**vars(scores), lang=wording.lang, class_names=tuple(wording.classes), text=text)

@@ -87,7 +87,8 @@ def _cells(column: Summary, prose: Prose) -> list[str]:
 
 
 def _number(column: Summary, value: float) -> str:
-    return numbers.date(value) if column.kind == "date" else numbers.measure(value, 7)
+    rounded = value if column.kind == "date" else float(numbers.measure(value, 7))
+    return numbers.feature_value(rounded, column.kind, column.notation)
 
 
 def _columns(overview: Overview, prose: Prose) -> Iterator[Block]:
@@ -141,7 +142,9 @@ def _target(overview: Overview, root: RowGroup, prose: Prose) -> Iterator[Block]
         )
         yield Paragraph(prose.say("Entropy"))
     else:
-        yield Paragraph(prose.say("spread", mean=prose.measure(root.mean), sd=prose.measure(root.impurity**0.5)))
+        notation = next(column.notation for column in overview.columns if column.name == overview.target)
+        mean, sd = (numbers.with_unit(prose.measure(value), notation) for value in (root.mean, root.impurity**0.5))
+        yield Paragraph(prose.say("spread", mean=mean, sd=sd))
     yield Equations(Notation(prose, "gain" if names else "squared-error").node(root, order))
 
 
