@@ -86,8 +86,11 @@ class Working(NamedTuple):
     candidates: tuple[Candidate, ...]  # in column order; scored even where the node stops
     average_gain: float | None  # C4.5 only
     winner: str | None
-    ties: tuple[str, ...]  # columns as good as the winner, which is the leftmost of them
+    ties: tuple[str, ...]  # columns as good as the winner, which is the preferred or leftmost of them
     stop: Stop | None  # None exactly when there is a winner
+    # Whether the winner was asked for as the root's test; and if so, the column that would have won, if any.
+    forced: bool = False
+    unforced: str | None = None
 
 
 class Cut(NamedTuple):
@@ -147,11 +150,14 @@ class CandidateScorer:
         verdict, ratios = scores.verdict, scores.ratio(scores.net_gain)[:, 0].tolist()
         candidates = tuple(self._candidate(parts, at, scores, ratio) for at, ratio in enumerate(ratios))
         (best,), (usable,) = rules.winners(verdict)
+        average = None if verdict.average is None or np.isnan(verdict.average[0]) else float(verdict.average[0])
+        if not stop and not node.depth and rules.forced is not None and scores.tests.ways[rules.forced, 0]:
+            unforced = data.features[best].name if usable else None
+            return Working(whole, candidates, average, self.training.root_split, (), None, True, unforced)
         if not stop and not usable:
             stop = "no-gain" if verdict.valid.any() else "no-test"
         if not stop and not rules.gains_enough(scores.tests.gain[best] * scores.unit)[0]:
             stop = "min-gain"
-        average = None if verdict.average is None or np.isnan(verdict.average[0]) else float(verdict.average[0])
         if stop:
             return Working(whole, candidates, average, None, (), stop)
         level = verdict.merit[:, 0] >= verdict.merit[best, 0] - rules.tolerance

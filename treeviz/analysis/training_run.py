@@ -13,7 +13,7 @@ from treeviz.analysis.cross_validation import CrossValidation
 from treeviz.learn.data import Data
 from treeviz.learn.fingerprint import fingerprint
 from treeviz.learn.learner import Learner, Report, Validation
-from treeviz.learn.plan import FOLDS, plan
+from treeviz.learn.plan import FOLDS, plan, with_own_names
 from treeviz.learn.workers import Workers
 from treeviz.model.tree import Tree
 from treeviz.options.learning import Learning
@@ -48,8 +48,8 @@ class TrainingRun:
 
     @contextmanager
     def _started(self, doing: str) -> Iterator[tuple[Learner, Data, Report]]:
-        target = self.examples.target
-        training = plan(self.asked, target.name, target.kind != "categorical", self.validation is not None)
+        target, asked = self.examples.target, with_own_names(self.asked, self.examples)
+        training = plan(asked, target.name, target.kind != "categorical", self.validation is not None)
         with Workers(self.asked.threads) as workers, notes.progress(doing, 1) as report:
             learner = Learner(self.examples, replace(training, weights=self.weights), workers, self.validation)
             data = learner.prepare()

@@ -30,7 +30,7 @@ class PruningPath:
         # A node is a leaf from its own critical alpha until its parent's.
         self.critical = _critical_alphas(tree, self.costs.tolist())
         self.until = np.append(self.critical, np.inf)[tree.parents()]
-        alphas = np.unique(np.append(self.critical, 0))
+        alphas = np.unique(np.append(self.critical[self.critical < np.inf], 0))
         self.alphas: Floats = alphas[np.append(alphas[1:] > alphas[:-1] * (1 + SAME), True)]
 
     def over_leaves(self, values: Floats, alphas: Floats) -> Floats:
@@ -73,6 +73,8 @@ def _critical_alphas(tree: Tree, costs: list[float]) -> Floats:
         critical[node.id] = max(saving / leaves, TINY)
         heappush(heap, (-critical[node.id], saving, leaves))
         heaps[node.id] = heap
+    if tree.training and tree.training.root_split and tree.nodes[0].children:
+        critical[0] = np.inf
     for node in tree.nodes:
         for child in node.children:
             critical[child] = min(critical[child], critical[node.id])

@@ -9,7 +9,7 @@ from treeviz.learn.segments import Array, Bools, Floats, Ints, totals
 from treeviz.learn.workers import ALONE, Workers
 from treeviz.model.checks import MAX_WEIGHT
 from treeviz.model.notation import Notation
-from treeviz.model.training import Training, given_factors
+from treeviz.model.training import Training, given_factors, preferred_first
 from treeviz.model.tree import Label
 from treeviz.tables.table import MISSING, Column, Examples
 
@@ -138,6 +138,8 @@ def _target(target: Column, training: Training) -> tuple[tuple[Label, ...], Arra
     order = list(range(len(labels)))
     if training.algorithm != "c45":
         order.sort(key=lambda at: (isinstance(labels[at], str), labels[at]))
+    if training.prefer:
+        order = [order[at] for at in preferred_first([str(labels[at]) for at in order], training.prefer)]
     position = np.argsort(order).astype(np.min_scalar_type(len(labels)))
     return tuple(labels[at] for at in order), position.take(target.values)
 

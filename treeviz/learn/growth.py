@@ -168,24 +168,27 @@ class Grower:
             return Decision(tests, level.parts)
         parts, held = level.parts.select(live).by_node(), level.tally.select(live)
         self.report(1 - float(xlogx(np.maximum(held.samples, 1)).sum()) / self.work)
-        tests[live], sides = self._best_tests(parts, held)
+        tests[live], sides = self._best_tests(parts, held, None if level.depth else self.rules.forced)
         if self.training.max_leaves and not self.rules.shares_missing:
             tests["column"][~self._within_budget(level, tests)] = LEAF
         columns = tests["column"][live]
         return Decision(tests, parts.select(columns != LEAF), _winning_subsets(self.data, sides, columns))
 
-    def _best_tests(self, parts: RowParts, held: Tally) -> tuple[Array, list[Sides]]:
+    def _best_tests(self, parts: RowParts, held: Tally, forced: int | None) -> tuple[Array, list[Sides]]:
         rules, tests = self.rules, blank_tests(parts.size)
-        scores, sides = score(rules, parts, held, self.workers, winners_only=True)
+        scores, sides = score(rules, parts, held, self.workers, winners_only=forced is None)
         columns, usable = rules.winners(rules.judge(scores, held.weight))
+        if forced is not None:
+            columns, usable = np.array([forced]), scores.ways[forced] > 0
         at = (columns, np.arange(parts.size))
         tests["gain"] = gain = scores.gain[at] * (1 if self.data.classes else held.table[:, 1])
         tests["low"], tests["high"] = low, high = scores.low[at], scores.high[at]
         tests["missing"] = SHARED if rules.shares_missing else scores.missing[at]
-        usable &= rules.gains_enough(gain)
+        if forced is None:
+            usable &= rules.gains_enough(gain)
         numeric = usable & self.data.numeric[columns]
         tests["cut"][numeric] = rules.cut_codes(columns[numeric], low[numeric], high[numeric])
-        if self.training.alpha and not self.training.max_leaves:
+        if self.training.alpha and not self.training.max_leaves and forced is None:
             # No subtree saves more than its root's cost, so pruning would cut whatever grew here.
             cost = node_impurity(held.table, self.training.criterion) * held.weight / self.total
             doomed = usable & (cost < self.training.alpha)

@@ -1,13 +1,11 @@
-"""Rows that a tree did not learn from: folds, errors on them, and reduced-error pruning."""
+"""Rows that a tree did not learn from: folds, and errors on them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from treeviz.errors import OptionError
-from treeviz.learn.cutting import cut
 from treeviz.learn.data import Data
-from treeviz.learn.impurity import TIE
 from treeviz.learn.segments import Array, Bools, Floats, Ints, totals
 from treeviz.model.routing import Columns, walk_in_blocks
 from treeviz.model.tree import Tree
@@ -24,6 +22,12 @@ class HeldOut(NamedTuple):
         """Some of the training table's rows."""
         weights = np.ones(np.count_nonzero(wanted)) if data.weights is None else data.weights[wanted]
         return cls({column.name: column.values[wanted] for column in data.features}, data.y[wanted], weights)
+
+    @classmethod
+    def weighed(cls, columns: Columns, y: Array, class_factors: Floats | None) -> "HeldOut":
+        """Another table's rows, each with the weight of its class."""
+        weights = np.ones(len(y)) if class_factors is None else np.append(class_factors, 1).take(y, mode="clip")
+        return cls(columns, y, weights)
 
 
 def deal_folds(examples: Examples, rows: Ints, folds: int, seed: int) -> Ints:
@@ -50,14 +54,3 @@ def node_errors(tree: Tree, rows: HeldOut) -> Floats:
         loss = losses(rows.y[visits.rows], says[visits.nodes], bool(tree.classes))
         errors += totals(visits.nodes, loss * visits.fractions * rows.weights[visits.rows], len(errors))
     return errors
-
-
-def prune_on(tree: Tree, rows: HeldOut) -> Tree:
-    """Reduced-error pruning: from the bottom up, cut each subtree that does no better on these rows than a leaf."""
-    errors, doomed = node_errors(tree, rows).tolist(), [False] * len(tree.nodes)
-    for node in reversed(tree.nodes):
-        if node.children:
-            below = sum(errors[child] for child in node.children)
-            doomed[node.id] = errors[node.id] <= below * (1 + TIE)
-            errors[node.id] = min(errors[node.id], below)
-    return cut(tree, doomed)

@@ -6,21 +6,23 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from treeviz.learn import pessimistic
+from treeviz.errors import OptionError
+from treeviz.learn import pessimistic, reduced_error
 from treeviz.learn.assembly import assemble
 from treeviz.learn.budget import spend_leaves
 from treeviz.learn.complexity import DEFAULT_SHARE, PruningPath
 from treeviz.learn.data import Data, prepare
 from treeviz.learn.growth import Grower, unfold
-from treeviz.learn.held_out import HeldOut, deal_folds, node_errors, prune_on
+from treeviz.learn.held_out import HeldOut, deal_folds, node_errors
 from treeviz.learn.impurity import TIE, node_impurity
-from treeviz.learn.parts import RowParts, tally
-from treeviz.learn.rules import rules_for
+from treeviz.learn.parts import LEAF, RowParts, tally
+from treeviz.learn.rules import Rules, rules_for
 from treeviz.learn.segments import Array, Bools, Floats
 from treeviz.learn.workers import Workers
 from treeviz.model.routing import Columns
 from treeviz.model.training import Training
 from treeviz.model.tree import Tree
+from treeviz.options.spelling import option
 from treeviz.tables.table import Examples
 
 # Reads the table of reduced-error pruning as a given tree needs it: the tested columns, and the target.
@@ -48,7 +50,7 @@ class Learner:
         training = replace(self.training, rows=len(data.rows))
         if training.pruning == "reduced-error":
             tree = self._grow(data, training, report)
-            return prune_on(tree, self.validation_rows(data, tree))
+            return reduced_error.pruned(tree, reduced_error.decisions(tree, self.validation_rows(data, tree), training))
         if training.pruning != "cost-complexity":
             return self._grow(data, training, report)
         if training.folds:
@@ -83,9 +85,7 @@ class Learner:
     def validation_rows(self, data: Data, tree: Tree) -> HeldOut:
         assert self.validation is not None
         columns, y = self.validation(tree)
-        if data.class_factors is None:
-            return HeldOut(columns, y, np.ones(len(y)))
-        return HeldOut(columns, y, np.append(data.class_factors, 1).take(y, mode="clip"))
+        return HeldOut.weighed(columns, y, data.class_factors)
 
     def _best_alpha(self, data: Data, path: PruningPath, folds: int, report: Report) -> float:
         """That of the smallest subtree with the least cross-validated error."""
@@ -99,8 +99,29 @@ class Learner:
         draft = unfold(data, Grower(rules, self.workers, report))
         if training.max_leaves:
             spend_leaves(draft, rules, training.max_leaves)
+        if (is_forced := rules.forced is not None) and draft.tests["column"][0] == LEAF:
+            raise OptionError(f"{option('root_split', training.root_split)} cannot be met: {_obstacle(rules)}")
         if training.algorithm == "c45":
-            pessimistic.collapse(draft)
+            pessimistic.collapse(draft, is_forced)
         if training.confidence:
-            draft = pessimistic.prune(data, draft, training.confidence)
+            draft = pessimistic.prune(data, draft, training.confidence, is_forced)
         return assemble(data, training, draft)
+
+
+def _obstacle(rules: Rules) -> str:
+    """Why the root could not be split on the column that was asked for."""
+    data, training, column = rules.data, rules.training, rules.forced
+    assert column is not None
+    stops = rules.stops(tally(data, RowParts.at_one_node(data.rows)), 0)
+    if stops["pure"][0]:
+        return "every row has the same target"
+    if stops["depth"][0]:
+        return f"{option('max_depth', 0)} allows no split"
+    branches = data.sizes[column] if rules.shares_missing and not data.numeric[column] else 2
+    if training.max_leaves and training.max_leaves < branches:
+        return f"its {branches:,} branches are more than {option('max_leaves', training.max_leaves)} allows"
+    codes = data.codes[column, data.rows]
+    if len(np.unique(codes[codes < data.sizes[column]])) < 2:
+        return "the column does not have two different values"
+    limit = option("min_share" if training.min_share else "min_leaf")
+    return f"no test on it leaves enough rows in its branches; lower {limit}"

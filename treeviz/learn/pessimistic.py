@@ -28,7 +28,7 @@ COLLAPSE_SLACK = 1e-3
 PRUNE_SLACK = 0.1 + EPSILON
 
 
-def collapse(draft: Draft) -> None:
+def collapse(draft: Draft, keep_root: bool) -> None:
     """Make a leaf of each node whose subtree makes no fewer training errors than it would itself."""
     own = draft.tally.weight - draft.tally.table.max(axis=1)
     inner = draft.tests["column"] != LEAF
@@ -37,6 +37,7 @@ def collapse(draft: Draft) -> None:
         parents = draft.parents[level]
         np.add.at(below, parents, below[level] * inner[parents])
     useless = inner & (below >= own - COLLAPSE_SLACK)
+    useless[0] &= not keep_root
     draft.tests["column"][useless], draft.tests["mark"][useless] = LEAF, COLLAPSED
 
 
@@ -55,11 +56,11 @@ def estimated_errors(counts: Floats, confidence: float) -> Floats:
     return np.where(weight < EPSILON, 0, errors + extra)
 
 
-def prune(data: Data, draft: Draft, confidence: float) -> Draft:
+def prune(data: Data, draft: Draft, confidence: float, keep_root: bool) -> Draft:
     """The pruned tree, with the rows counted afresh where a subtree was raised."""
     if draft.tests["column"][0] == LEAF:
         return draft
-    pruner = _Pruner(data, draft, confidence)
+    pruner = _Pruner(data, draft, confidence, keep_root)
     # A node is decided after its subtrees, and again after one is raised. Generators on a stack stand in for recursion.
     root = RowParts.at_one_node(data.rows)
     as_leaf = estimated_errors(class_weights(data, root), confidence)
@@ -83,7 +84,8 @@ class _Step(NamedTuple):
 
 
 class _Pruner:
-    def __init__(self, data: Data, draft: Draft, confidence: float) -> None:
+    def __init__(self, data: Data, draft: Draft, confidence: float, keep_root: bool) -> None:
+        self.keep_root = keep_root
         self.data, self.tests, self.confidence, self.stride = data, draft.tests, confidence, data.stride
         self.keys = draft.parents * self.stride + draft.branches
         # Each array has a spare last place, for the child -1.
@@ -124,6 +126,8 @@ class _Pruner:
 
     def _decide(self, nodes: Ints, parts: RowParts, as_leaves: Floats, step: _Step) -> Bools:
         """Cut, raise or keep each node, and say which were raised."""
+        if self.keep_root and nodes[0] == 0:
+            return np.zeros(1, dtype=bool)
         runs = Segments(np.bincount(step.parents))
         subtree = self.source[step.children] != LEAF
         as_trees = runs.sum(np.where(subtree, self.estimate[step.children], step.as_leaves))

@@ -1,10 +1,14 @@
 """From what a user asks of the learner to the record that a tree keeps, and back."""
 
-from treeviz.errors import OptionError
-from treeviz.model.training import Algorithm, Criterion, Pruning, Training
+from dataclasses import replace
+
+from treeviz.errors import OptionError, listing
+from treeviz.model.training import Algorithm, Criterion, Pruning, Training, find_class
 from treeviz.model.tree import Tree
 from treeviz.options.learning import Learning
 from treeviz.options.spelling import option
+from treeviz.tables.names import Names
+from treeviz.tables.table import Examples
 
 NAMES: dict[Algorithm, str] = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
 # For each algorithm, its own name for each criterion that it takes. The first is its default.
@@ -20,7 +24,28 @@ def asked_for(training: Training) -> Learning:
     """The options that learn a tree like this one; reduced-error pruning needs its table again too."""
     alike = {name: getattr(training, name) for name in training.__struct_fields__ if hasattr(Learning, name)}
     alike |= {"alpha": "cv" if training.folds else training.alpha, "seed": training.seed or 0}
+    alike["pruning"] = "pre" if training.pre_pruned else None
     return Learning(**alike, prune=training.pruning != "none", cv=training.folds)
+
+
+def with_own_names(asked: Learning, examples: Examples) -> Learning:
+    """The options with the columns and classes that they name spelled as the table spells them."""
+    names, target = [column.name for column in examples.features], examples.target
+    classes = [str(label) for label in target.labels or target.categories]
+    columns, known = Names(names, "the table"), f"the columns to learn from are {listing(names) or 'none'}"
+    prefer = []
+    for name in asked.prefer:
+        places = ((names, columns.find(name)), (classes, find_class(name, classes)))
+        if not (found := [own[at] for own, at in places if at is not None]):
+            what = f"neither a column nor a class; {known}, and the classes are {listing(classes)}"
+            raise OptionError(
+                f"{option('prefer')} names {name!r}, which is {what if classes else f'no column; {known}'}"
+            )
+        prefer += [name] if name in found else found
+    root = None if asked.root_split is None else columns.find(asked.root_split)
+    if asked.root_split is not None and root is None:
+        raise OptionError(f"{option('root_split')} names {asked.root_split!r}, but {known}")
+    return replace(asked, prefer=tuple(dict.fromkeys(prefer)), root_split=None if root is None else names[root])
 
 
 def plan(asked: Learning, target: str, regression: bool, validated: bool = False) -> Training:
@@ -42,11 +67,15 @@ def plan(asked: Learning, target: str, regression: bool, validated: bool = False
         min_share=asked.min_share,
         min_gain=asked.min_gain,
         max_leaves=asked.max_leaves,
+        prefer=asked.prefer,
+        root_split=asked.root_split,
         pruning=pruning,
         confidence=(asked.confidence or CONFIDENCE) if pruning == "pessimistic" else None,
         alpha=None if isinstance(asked.alpha, str) else asked.alpha,
         folds=(asked.cv or FOLDS) if by_folds else None,
         seed=asked.seed if by_folds else None,
+        pre_pruned=asked.pruning == "pre",
+        keep_ties=asked.keep_ties,
         class_weight=asked.class_weight,
     )
 
@@ -93,6 +122,9 @@ def _pruning(asked: Learning, algorithm: Algorithm, validated: bool) -> Pruning:
             raise OptionError(f"{option(name)} does not apply to {NAMES[algorithm]}; {mend}")
     if validated:
         return "reduced-error"
+    if asked.pruning or asked.keep_ties:
+        name = option("pruning", asked.pruning) if asked.pruning else option("keep_ties")
+        raise OptionError(f"{name} needs a table to judge the splits on; add {option('validation', ...)}")
     if not asked.prune or algorithm == "id3":
         return "none"
     return "pessimistic" if algorithm == "c45" else "cost-complexity"
@@ -103,5 +135,10 @@ def summary(tree: Tree) -> str:
     assert tree.training is not None
     size = f"{tree.leaf_count():,} leaves, depth {max(tree.depths())}" if tree.nodes[0].split else "a single leaf"
     if not tree.nodes[0].split and tree.nodes[0].pruning == "cut":
-        size += f", since pruning cut every split; {option('prune', False)} keeps them"
+        if tree.training.pre_pruned:
+            size += ", since the first split does no better on the validation table"
+        elif tree.training.pruning == "reduced-error":
+            size += ", since no split does better on the validation table"
+        else:
+            size += f", since pruning cut every split; {option('prune', False)} keeps them"
     return f"learned with {NAMES[tree.training.algorithm]}: {size}"

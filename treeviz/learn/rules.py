@@ -11,7 +11,7 @@ from treeviz.learn.parts import Tally
 from treeviz.learn.segments import Array, Bools, Floats, Ints, Segments, row_leaders
 from treeviz.learn.sweeps import Sweep
 from treeviz.model.stats import EPSILON
-from treeviz.model.training import Training
+from treeviz.model.training import Training, preferred_first
 
 Stop = Literal["empty", "pure", "small", "depth", "no-test", "no-gain", "min-gain"]
 
@@ -48,6 +48,10 @@ class Rules:
         else:
             self.min_rows = max(self.min_rows, training.min_leaf or 0.0)
         self.many_valued = np.zeros(len(data.features), dtype=bool)
+        names = [column.name for column in data.features]
+        self.tie_order = np.array(preferred_first(names, training.prefer), dtype=np.intp)
+        # The column that the root must test.
+        self.forced = names.index(training.root_split) if training.root_split in names else None
 
     def stops(self, tally: Tally, depth: int) -> dict[Stop, Bools]:
         """The nodes that are leaves whatever the columns offer, by reason."""
@@ -80,8 +84,8 @@ class Rules:
         return Verdict(valid, np.where(valid, merit, -np.inf))
 
     def winners(self, verdict: Verdict) -> tuple[Ints, Bools]:
-        """Each node's best column, the leftmost on a tie, and whether it can be used."""
-        best = row_leaders(verdict.merit.T, self.tolerance)
+        """Each node's best column, the preferred or else the leftmost on a tie, and whether it can be used."""
+        best = self.tie_order[row_leaders(verdict.merit[self.tie_order].T, self.tolerance)]
         return best, verdict.merit[best, np.arange(len(best))] > -np.inf
 
     def gains_enough(self, gain: Floats) -> Bools:

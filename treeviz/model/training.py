@@ -22,12 +22,18 @@ class Training(Record, frozen=True):
     min_share: float | None = None
     min_gain: float | None = None
     max_leaves: int | None = None
+    # Columns and classes that win their ties, the strongest first.
+    prefer: tuple[str, ...] = ()
+    root_split: str | None = None  # the column that the root was made to test
 
     pruning: Pruning = "none"
     confidence: float | None = None  # of pessimistic pruning
     alpha: float | None = None  # of cost-complexity pruning, however it was arrived at
     folds: int | None = None  # with `seed`, the cross-validation that chose alpha
     seed: int | None = None
+    # Reduced-error pruning went from the root down, judging each split as if its branches were leaves.
+    pre_pruned: bool = False
+    keep_ties: bool = False  # it kept what did as well as a leaf
 
     # The column that held the rows' weights, or True if they came as an array.
     weights: str | bool = False
@@ -45,14 +51,23 @@ def given_factors(class_weight: Iterable[tuple[str, float]], classes: Sequence[o
     """The factor of every class, from those of the classes that were named."""
     factors = [1.0] * len(classes)
     for name, factor in class_weight:
-        factors[_find_class(name, classes)] = factor
+        if (at := find_class(name, classes)) is None:
+            names = listing(map(str, classes))
+            raise OptionError(f"class_weight names {name!r}, which is not a class; the classes are {names}")
+        factors[at] = factor
     return tuple(factors)
 
 
-def _find_class(name: str, classes: Sequence[object]) -> int:
+def find_class(name: str, classes: Sequence[object]) -> int | None:
     names = [str(label) for label in classes]
     for form in (str, str.casefold, lambda text: text.removesuffix(".0")):
         found = [at for at, own in enumerate(names) if form(own) == form(name)]
         if len(found) == 1:
             return found[0]
-    raise OptionError(f"class_weight names {name!r}, which is not a class; the classes are {listing(names)}")
+    return None
+
+
+def preferred_first(names: Sequence[str], prefer: Sequence[str]) -> list[int]:
+    """The positions of these columns or classes in tie order: the preferred ones, and then the rest as they come."""
+    rank = {name: at for at, name in enumerate(prefer)}
+    return sorted(range(len(names)), key=lambda at: rank.get(names[at], len(rank)))

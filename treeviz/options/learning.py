@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypedDict, get_args
 from treeviz.options.declarations import Option, checked
 from treeviz.options.reading import ReadingOptions, Target, Task, Weights
 from treeviz.options.spelling import option
-from treeviz.options.values import Choice, File, Number, Pairs, refusal
+from treeviz.options.values import Choice, Each, File, Number, Pairs, Text, refusal
 
 Algorithm = Literal["id3", "c45", "cart"]
 Criterion = Literal["gain", "gain-ratio", "gini", "entropy", "squared-error"]
@@ -20,6 +20,13 @@ Seed = Annotated[int | None, Option("The seed of the folds. Growing a tree is ne
 Validation = Annotated[
     object,
     Option("A table, or in Python a pair of a table and its targets, whose errors prune the tree.", File("TABLE")),
+]
+Timing = Annotated[
+    Literal["post", "pre"] | None,
+    Option("How the validation table prunes: post cuts from the bottom up, as by default; pre refuses splits."),
+]
+KeepTies = Annotated[
+    bool | None, Option("Whether to keep a split that does as well as a leaf on the validation table.")
 ]
 
 
@@ -62,6 +69,13 @@ class LearningOptions(TypedDict, total=False):
     min_gain: Annotated[
         float | None, Option("The least gain, or fall in Gini or variance, for which a node is split.", Number())
     ]
+    prefer: Annotated[
+        str | int | bool | Sequence[str | int | bool] | None,
+        Option("A column or a class that wins its ties; of several, the first named.", Each(Text("NAME"))),
+    ]
+    root_split: Annotated[
+        str | None, Option("The column of the first split, whatever its score. Pruning keeps it.", Text("COL"))
+    ]
     prune: Annotated[bool | None, Option("Whether C4.5 and CART prune the tree, as by default.")]
     confidence: Annotated[
         float | None, Option("The confidence of C4.5's pruning, 0.25 by default; less prunes more.", Number(1e-9, 0.5))
@@ -73,6 +87,8 @@ class LearningOptions(TypedDict, total=False):
             Number(word="cv"),
         ),
     ]
+    pruning: Timing
+    keep_ties: KeepTies
     class_weight: Annotated[
         Literal["balanced"] | Mapping[Any, float] | None,
         Option("A weight for each class, or balanced.", ClassWeights("CLASS=X")),
@@ -102,9 +118,13 @@ class Learning:
     min_share: float | None = None
     min_gain: float | None = None
     max_leaves: int | None = None
+    prefer: tuple[str, ...] = ()
+    root_split: str | None = None
     prune: bool = True
     confidence: float | None = None
     alpha: float | Literal["cv"] | None = None
+    pruning: Literal["post", "pre"] | None = None
+    keep_ties: bool = False
     class_weight: Literal["balanced"] | tuple[tuple[str, float], ...] | None = None
     cv: int | None = None
     seed: int = 0
