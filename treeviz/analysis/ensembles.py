@@ -102,7 +102,7 @@ class EnsemblePredictions:
         """Each row's class, or its number. A row that cannot be routed gets None, or NaN among numbers."""
         if not self.ensemble.classes:
             return self.values()
-        return _label_array(self.ensemble.classes, bool(self.unanswered()))[self.positions()]
+        return _label_array(self.ensemble.trees[0].labels(), bool(self.unanswered()))[self.positions()]
 
     def proba(self, rows: Ints | slice = slice(None)) -> Floats:
         if not gives_probabilities(self.ensemble):

@@ -1,14 +1,18 @@
 """Learning a tree from a table, and estimating how well it will do."""
 
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from treeviz.api.tree import Tree
-from treeviz.options.declarations import Options, public, warn_unused
+from treeviz.options.declarations import Option, Options, public, warn_unused
 from treeviz.options.learning import FitOptions, learning
+from treeviz.options.naming import OutputIndex, TrustPickle
 from treeviz.options.reading import Labels, Table, reading
 from treeviz.options.spelling import option
+from treeviz.options.values import File
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from treeviz.analysis.cross_validation import CrossValidation
     from treeviz.analysis.pruning_curve import PruningCurve
     from treeviz.analysis.training_run import TrainingRun
@@ -19,6 +23,13 @@ class FittedTree(Tree):
 
     # The result of the cross-validation that `cv` asked for. It is not saved in model.json.
     cv: "CrossValidation | None" = None
+    # The predictions that `mimic` gave for the table, to pass as `y` with it. They are not saved either.
+    mimicked: "NDArray[Any] | None" = None
+
+    @property
+    def agreement(self) -> float | None:
+        """Under `mimic`, the share of held-out rows that get the model's class; for numbers, R² against the model."""
+        return self.model.mimics.agreement if self.model.mimics else None
 
     def summary(self) -> str:
         """The algorithm and the tree's size, in a line."""
@@ -27,15 +38,42 @@ class FittedTree(Tree):
         return summary(self.model)
 
 
+class MimicOptions(FitOptions, total=False):
+    mimic: Annotated[
+        object,
+        Option(
+            "Learn a small tree from this model's predictions: a model's file or, in Python, anything with predict.",
+            File("MODEL"),
+        ),
+    ]
+    output_index: OutputIndex
+    trust_pickle: TrustPickle
+
+
 @public()
-def fit(table: Table, y: Labels = None, **options: Unpack[FitOptions]) -> FittedTree:
+def fit(table: Table, y: Labels = None, **options: Unpack[MimicOptions]) -> FittedTree:
     """Learn a decision tree with ID3, C4.5 or CART. With `cv`, the tree's `cv` says how well it does on new rows."""
+    if "mimic" in options:
+        return _mimic(table, y, options)
+    warn_unused([name for name in ("output_index", "trust_pickle") if name in options], f"without {option('mimic')}")
     if options.get("seed") and "cv" not in options and options.get("alpha") != "cv":
         warn_unused(["seed"], f"without {option('cv')}, since growing a tree is never random")
     run = _run(table, y, options)
     tested = run.cross_validate() if "cv" in options else None
     tree = FittedTree(run.fit(), [table, options.get("validation")])
     tree.cv = tested
+    return tree
+
+
+def _mimic(table: object, y: object, options: Options) -> FittedTree:
+    from treeviz.api.mimicking import Mimicking
+
+    mimicking = Mimicking(table, y, options)
+    run = _run(table, mimicking.y, mimicking.options)
+    tested = mimicking.held_out(run)
+    tree = FittedTree(mimicking.marked(run.fit(), tested), [table, options.get("validation"), options["mimic"]])
+    tree.cv = tested if "cv" in options else None
+    tree.mimicked = mimicking.y
     return tree
 
 

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from treeviz.dataset.features import feature_places, feature_values, warn_unseen
 from treeviz.dataset.targets import Truth, read_target, target_position
+from treeviz.errors import TableError
 from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.routing import Columns, router
 from treeviz.model.tree import Label, Tree
+from treeviz.notes import warn
 from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.frames import from_values
 from treeviz.tables.raw import RawTable
@@ -38,6 +40,8 @@ class Rows:
 def match_rows(tree: Tree, typer: ColumnTyper, y: object, target: str | None, labelled: bool) -> Rows:
     """The columns that the tree tests and, if `labelled`, the target: `y`, or the column `target`, or the tree's."""
     raw, tested = typer.table, router(tree).features
+    if labelled and tree.mimics and y is None:
+        _report_own_values(tree, tree.mimics.model, raw, target)
     goal = target_position(tree, raw, target) if labelled and y is None else None
     places = feature_places(tree, tested, raw, goal)
     truth, name = Truth(np.empty(0), ()), None
@@ -53,3 +57,13 @@ def match_rows(tree: Tree, typer: ColumnTyper, y: object, target: str | None, la
     columns = {feature.name: feature_values(feature, raw.columns[places[feature.name]], typer) for feature in tested}
     warn_unseen(tree, tested, columns, raw, places)
     return Rows(columns, raw, places, *truth, name)
+
+
+def _report_own_values(tree: Tree, model: str, raw: RawTable, target: str | None) -> None:
+    """The predictions that a tree imitates are in no table, unless the user put them there."""
+    learned = f"this tree was learned from the predictions of {model}"
+    try:
+        name = raw.names[target_position(tree, raw, target)]
+    except TableError as cause:
+        raise TableError(f"{learned}, which it does not keep; {cause}") from None
+    warn(f"{learned}; here it is measured against the column {name!r}")

@@ -112,7 +112,8 @@ def _converted(
 def _as_member(tree: Tree, how: Combination, score: int, output: int | None) -> Tree:
     """The tree with what it takes to read it apart from its ensemble."""
     assert tree.origin and tree.origin.member
-    member = replace(tree.origin.member, rule=how.rule, link=None if how.obstacle else how.link)
+    # Scores that are scaled before the link are not on its scale: they are not log-odds, say.
+    member = replace(tree.origin.member, rule=how.rule, link=None if how.obstacle or how.scale != 1 else how.link)
     if how.base and how.base[score] and not how.obstacle:
         member = replace(member, base=how.base[score])
     if output is not None and len(how.base) < 2 and member.output is None:

@@ -89,7 +89,13 @@ def _reading(name: str) -> Iterator[None]:
         raise kind(*error.args) from error.__cause__
 
 
-def _open_pickle(data: bytes, name: str) -> OpenedModel | Tree:
+def trusted_object(path: PathLike) -> Any:
+    """What a file holds if it is a pickle, which the user must have said that they trust; otherwise its path."""
+    data = read_file(path, storage.MAX_FILE_BYTES, ModelError)
+    return _unpickled(data, str(path)) if PICKLE.match(data) or PACKED.match(data) else path
+
+
+def _unpickled(data: bytes, name: str) -> Any:
     import pickle
     from importlib.util import find_spec
     from io import BytesIO
@@ -97,11 +103,14 @@ def _open_pickle(data: bytes, name: str) -> OpenedModel | Tree:
     # joblib reads plain pickles too, and is installed wherever scikit-learn is.
     load = import_module("joblib").load if find_spec("joblib") else pickle.load
     try:
-        model = load(BytesIO(data))
+        return load(BytesIO(data))
     except Exception as cause:  # a pickle runs code, which may raise anything
         detail = " ".join(str(cause).split())[:200]
         raise ModelError(f"cannot unpickle {name} ({detail}); the library that wrote it must be installed") from cause
-    held = getattr(model, "model", model)
+
+
+def _open_pickle(data: bytes, name: str) -> OpenedModel | Tree:
+    held = getattr(model := _unpickled(data, name), "model", model)
     return held if isinstance(held, Tree) else open_object(model, name)
 
 

@@ -1,4 +1,4 @@
-"""Where an imported tree came from."""
+"""Where an imported tree came from, and whose predictions a learned one imitates."""
 
 from typing import Literal
 
@@ -40,3 +40,14 @@ class Origin(Record, frozen=True):
     values: Literal["clipped", "transformed", "back-transformed"] | None = None
     # Tested features whose categories had names that the model did not keep, so that it knows only their codes.
     coded: tuple[str, ...] = ()
+
+
+class Mimicry(Record, frozen=True):
+    """The model whose predictions were a tree's target."""
+
+    model: str
+    # On held-out rows: the share with the model's class, or R² against its numbers. None where that is undefined.
+    agreement: float | None = None
+    # Of the cross-validation that measured it.
+    folds: int | None = None
+    rows: int | None = None

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from treeviz.errors import ModelError
 from treeviz.model.counts import Amount, Counts
 from treeviz.model.notation import PLAIN, Notation
-from treeviz.model.origin import Origin
+from treeviz.model.origin import Mimicry, Origin
 from treeviz.model.splits import Record, Split
 from treeviz.model.training import Training
 
@@ -75,6 +75,7 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
     target_notation: Notation = PLAIN
     training: Training | None = None
     origin: Origin | None = None
+    mimics: Mimicry | None = None
     # Whether the statistics are those of other rows than the ones the tree was learned from.
     recounted: bool = False
     nodes: tuple[Node, ...]

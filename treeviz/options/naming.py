@@ -44,6 +44,12 @@ class CodeNames(Repeated):
         return self.parse(name, [value]) if isinstance(value, str) else value
 
 
+TrustPickle = Annotated[
+    bool | None, Option("Open a pickle or joblib file, which can run any code. Only if you trust whoever made it.")
+]
+OutputIndex = Annotated[int | None, Option("The output of a multi-output model, from 0.", Number(whole=True))]
+
+
 class NamingOptions(TypedDict, total=False):
     target: Target
     feature_names: Annotated[
@@ -61,7 +67,7 @@ class NamingOptions(TypedDict, total=False):
         Mapping[Any, NewNames] | str | None,
         Option("For a coded feature, the names of its codes 0, 1 and so on.", CodeNames("COL=A,B,...")),
     ]
-    output_index: Annotated[int | None, Option("The output of a multi-output model, from 0.", Number(whole=True))]
+    output_index: OutputIndex
 
 
 class OpeningOptions(NamingOptions, total=False):

@@ -1,7 +1,8 @@
 """What a reader must know to take the numbers rightly. Figures and the text forms carry the same notes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
+from treeviz.model.origin import Mimicry
 from treeviz.model.stats import has_row_weights
 from treeviz.wording.nodes import Wording
 
@@ -19,8 +20,12 @@ def footnotes(
     notes += about_row
     if only is not None:
         notes.append(words["path only"].format(shown=len(only), total=len(tree.nodes)))
-    if tree.recounted:
+    if tree.mimics:
+        notes += _of_mimicry(wording, tree.mimics)
+    elif tree.recounted:
         notes.append(words["recounted"])
+    if wording.values:
+        notes.append(words[f"{wording.values} values"])
     if tree.nodes[0].weight is not None and tree.nodes[0].counts:
         notes.append(words["weighted" if not wording.outcome or has_row_weights(tree) else "class weighted"])
     if wording.outcome:
@@ -34,6 +39,15 @@ def footnotes(
     if any(node.truncated for node in nodes):
         notes.append(words["truncated"])
     return list(filter(None, notes))
+
+
+def _of_mimicry(wording: Wording, mimics: Mimicry) -> Iterator[str]:
+    words = wording.words
+    yield words["mimic recounted" if wording.tree.recounted else "mimicked counts"]
+    if wording.outcome and wording.outcome.outcomes.test:
+        yield words["mimic tested"]
+    if mimics.agreement is not None and mimics.folds and mimics.rows:
+        yield words["mimicked folds"].format(folds=mimics.folds, rows=mimics.rows)
 
 
 def text_footnotes(wording: Wording) -> list[str]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from treeviz.model import stats
 from treeviz.model.notation import PLAIN, Notation
+from treeviz.model.origin import Link, Mimicry
 from treeviz.model.splits import Categories, Threshold
 from treeviz.model.tree import Node, Tree
 from treeviz.options.style import STATISTICS, Style
@@ -30,6 +31,8 @@ MOST_STEPS = 20
 UNKNOWN = "?"
 # What options call a numeric target that has no name.
 UNNAMED_TARGET = "value"
+# The words for a base score that is not in the target's own units, by the model's link.
+BASE_SCALES: dict[Link | None, str] = {"logistic": "base log-odds", "exp": "base log"}
 
 
 class Fact(NamedTuple):
@@ -60,7 +63,10 @@ class Wording:
             for feature in tree.features
         }
         target = tree.target or UNNAMED_TARGET
-        self._unit = self._notation(target, tree.target_notation) if tree.task == "regression" else PLAIN
+        # Why the values of a tree that predicts numbers are not means in the target's units.
+        self.values = tree.origin.values if tree.origin and not tree.classes else None
+        in_units = tree.task == "regression" and self.values != "transformed"
+        self._unit = self._notation(target, tree.target_notation) if in_units else PLAIN
         self.classes = list(map(self.names.label, tree.classes))
         self._own_script = script([*map(self.name, [tree.target or "", *self.features]), *self.classes])
         self.lang = self.style.lang or catalogue.language_for(self._own_script)
@@ -122,6 +128,8 @@ class Wording:
     def caption(self, key: str, short: bool = False) -> str:
         if self.outcome and key in self.outcome.captions:
             return self.outcome.captions[key]
+        if key in ("mean", "median") and self.values in ("clipped", "back-transformed") and not self.tree.recounted:
+            key = self.values
         return self.words.get(f"short {key}" if short else key) or self.words[key]
 
     def title(self, node: Node) -> str:
@@ -191,17 +199,31 @@ class Wording:
         return " › ".join([*map(self.step, ancestors[:half]), skipped, *map(self.step, ancestors[-half:])])
 
     def member(self) -> str | None:
-        """Which tree of an ensemble this is."""
-        origin = self.tree.origin
+        """Whose answers these are, if not the tree's own: which tree of an ensemble it is, or what it imitates."""
+        origin, words = self.tree.origin, self.words
+        if self.tree.mimics:
+            return self._mimicry(self.tree.mimics)
         if not origin or not (member := origin.member):
             return None
         model = printable(origin.model or origin.library)
-        text = self.words["member"].format(model=model, index=member.index, count=member.count)
-        return (
-            text
-            if member.for_class is None
-            else self.words["for class"].format(text, self.names.label(member.for_class))
-        )
+        text = words["member"].format(model=model, index=member.index, count=member.count)
+        if member.for_class is not None:
+            text = words["for class"].format(text, self.names.label(member.for_class))
+        if member.output is not None:
+            text = words["for output"].format(text, printable(member.output))
+        if member.includes_base:
+            text = words["base included"].format(text)
+        elif member.base is not None:
+            text = words[BASE_SCALES.get(member.link, "base score")].format(text, self.measure(member.base))
+        return words["averaged"].format(text) if member.rule == "mean" and self.tree.task == "score" else text
+
+    def _mimicry(self, mimics: Mimicry) -> str:
+        heading = self.words["mimics"].format(printable(mimics.model))
+        if mimics.agreement is None:
+            return heading
+        if self.tree.task == "classification":
+            return self.words["agreement"].format(heading=heading, score=numbers.fine_percent(mimics.agreement))
+        return self.words["agreement R2"].format(heading=heading, score=numbers.rate(mimics.agreement))
 
     def description(self) -> str:
         tree, words = self.tree, self.words

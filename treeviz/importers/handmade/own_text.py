@@ -199,4 +199,6 @@ def _remarks(columns: list[tuple[str, int]], cells: list[tuple[str, int]]) -> li
 def _is_statistic(caption: str) -> bool:
     # Not the short captions of hand-made trees, such as n, which may be classes here.
     others = ("median", "loss gain", "hessian sum", "fall in Gini", "中位数", "损失增益", "二阶导数和", "基尼值下降量")
+    if caption in ("constrained value", "prediction", "约束值", "预测值"):
+        return True
     return caption in others or (plain_key(caption) in STATISTICS and (len(caption) > 3 or not caption.isascii()))
