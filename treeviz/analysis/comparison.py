@@ -15,6 +15,8 @@ from treeviz.model.tree import Node, Tree
 
 # One library's 32-bit number and another's 64-bit one are the same within this share.
 CLOSE = 1e-6
+# So many partings have a number, in the figure and in the table.
+MOST_NUMBERED = 99
 
 Pair = tuple[int, int]
 

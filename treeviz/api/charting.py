@@ -1,5 +1,6 @@
 """Charts about a tree."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Unpack, overload
 
 from treeviz.api.tree import Node
@@ -10,7 +11,7 @@ from treeviz.options.learning import Folds, Seed, Validation
 from treeviz.options.naming import Model, OpeningOptions
 from treeviz.options.reading import Labels, ReadingOptions, Weights
 from treeviz.options.style import LookOptions, SizeOptions, StyleOptions
-from treeviz.options.values import Choice, File, NodeId, Number, Repeated, Text, Value
+from treeviz.options.values import Choice, Each, File, NodeId, Number, Repeated, Text, Value
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,7 +23,14 @@ class ChartOptions(LookOptions, SizeOptions, OpeningOptions, ReadingOptions, tot
     y: Labels
     weights: Weights
     node: Annotated[int | Node | None, Option("For candidates and thresholds; by default the root.", NodeId())]
-    feature: Annotated[str | None, Option("For thresholds; by default the node's best numeric column.", Text("COL"))]
+    feature: Annotated[
+        str | Sequence[str] | None,
+        Option(
+            "For thresholds, one column; by default the node's best numeric one. For regions, one or two, across and "
+            "then up; by default the two that show the tree best.",
+            Each(Text("COL")),
+        ),
+    ]
     top: Annotated[int | None, Option(f"The most bars or classes; {TOP} by default.", Number(1, MOST_TOP, whole=True))]
     cv: Folds
     seed: Seed
@@ -66,7 +74,7 @@ def chart(
     ax: Annotated["Axes | None", Option("Matplotlib Axes to draw on, which are then returned.")] = None,
     **options: Unpack[ChartOptions],
 ) -> "Chart | Axes":
-    """Draw a chart about a tree."""
+    """Draw a chart about a tree. With no `tree`, confusion and importances are those of a whole ensemble."""
     from treeviz.reports.chart import chart
 
     made = chart(kind, source, {**options, "data": data})

@@ -33,9 +33,11 @@ class Canvas:
         # Where no width was asked for, a chart that needs more may take up to `widest`.
         self.width, self.widest = min(width, NATURAL_WIDTH * em) if loose else width, width
 
-    def keys(self, entries: Sequence[tuple[Sequence[Mark], str]]) -> Drawing:
+    def keys(self, entries: Sequence[tuple[Sequence[Mark], str]], heading: str | None = None) -> Drawing:
         """A legend. Each entry has marks within 1.5 ems, and its words."""
         pen, drawn = self.pen, []
+        if heading and self.styled.style.legend:
+            drawn.append(paragraph(pen, heading, self.width, self.theme.ink, True))
         for marks, text in entries if self.styled.style.legend else ():
             lines = pen.lines(1.85 * pen.em, 0, pen.wrap(text, self.width - 1.85 * pen.em), self.theme.ink)
             width = max(line.x + line.width for line in lines)
@@ -65,8 +67,13 @@ class Painter(Protocol):
         """Raises TooSmall if the canvas cannot hold it."""
 
 
-def chart_figure(styled: StyledTree, painter: Painter, space: Space | None = None, fills: bool = False) -> Figure:
-    """The chart in the given space or the style's, at the largest usual size of text that fits."""
+def chart_figure(
+    styled: StyledTree, painter: Painter, space: Space | None = None, fills: bool = False, about: str | None = None
+) -> Figure:
+    """The chart in the given space or the style's, at the largest usual size of text that fits.
+
+    `about` says which model, or which of its trees, is shown.
+    """
     style = styled.style
     fills = fills or bool(not space and (style.height or style.page == "slide"))
     space = space or given_space(style) or Space(190 * MM, 260 * MM, NATURAL_MARGIN)
@@ -76,7 +83,7 @@ def chart_figure(styled: StyledTree, painter: Painter, space: Space | None = Non
         if space.inner[0] < LEAST_WIDTH * em:
             continue
         canvas = Canvas(styled, em, *space.inner, fills, not space.fixed_width)
-        head = title(styled, em, canvas.width)
+        head = canvas.stacked(title(styled, em, canvas.width), canvas.notes([about] if about else []))
         canvas.height = canvas.room(head)
         try:
             body = painter.draw(canvas)

@@ -1,6 +1,7 @@
 """Feature importances as bars."""
 
-from treeviz.analysis.importances import importances, measure
+from collections.abc import Mapping
+
 from treeviz.charts import bar_panels
 from treeviz.charts.canvas import Canvas, chart_words
 from treeviz.figure.content import StyledTree
@@ -13,9 +14,11 @@ MOST_UNUSED = 4
 
 
 class ImportanceBars:
-    def __init__(self, tree: Tree, top: int) -> None:
-        self.shares = sorted(importances(tree).items(), key=lambda pair: -pair[1])
-        self.heading, self.tested = f"share of {measure(tree)}", {feature.name for feature in tree.tested_features()}
+    """`heading` is the key of the words that say what the shares are of."""
+
+    def __init__(self, tree: Tree, shares: Mapping[str, float], heading: str, top: int) -> None:
+        self.shares = sorted(shares.items(), key=lambda pair: -pair[1])
+        self.heading, self.tested = heading, {feature.name for feature in tree.tested_features()}
         self.shares.sort(key=lambda pair: pair[0] not in self.tested)
         few = len(self.shares) - len(self.tested) <= MOST_UNUSED or not self.tested
         self.top = top if few else min(top, len(self.tested))

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from treeviz.errors import ModelError, OptionError, listing
 from treeviz.importers.opening import check_node
+from treeviz.model.ensemble import Ensemble
 from treeviz.model.tree import Tree
-from treeviz.options.declarations import Options
+from treeviz.options.declarations import Options, warn_unused
 from treeviz.options.spelling import option
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ class ChartKind(NamedTuple):
     build: Callable[[Tree, Options], Built]
     # Of the options that only some kinds take.
     options: tuple[str, ...]
+    # For a kind that can show a whole ensemble. The others take one member.
+    build_whole: Callable[[Ensemble, Options], Built] | None = None
 
 
 def _dataset(tree: Tree, options: Options) -> "Dataset":
@@ -67,8 +70,10 @@ def _thresholds(tree: Tree, options: Options) -> Built:
     numeric = {one.feature: one for one in working.candidates if kinds[one.feature].kind != "categorical"}
     if not numeric:
         raise OptionError("the tree has no numeric column, so there are no thresholds; try the candidates chart")
-    if "feature" in options:
-        name = list(kinds)[Names(list(kinds), "the tree").require(options["feature"], f" (in {option('feature')})")]
+    if asked := options.get("feature"):
+        if asked[1:]:
+            raise OptionError(f"the thresholds chart takes one {option('feature')}; the regions chart takes two")
+        name = list(kinds)[Names(list(kinds), "the tree").require(asked[0], f" (in {option('feature')})")]
     else:
         best = max(numeric.values(), key=lambda one: one.gain or 0.0)
         name = split.feature if split and split.feature in numeric else best.feature
@@ -79,25 +84,42 @@ def _thresholds(tree: Tree, options: Options) -> Built:
     return audit.counted, painter
 
 
-def _confusion(tree: Tree, options: Options) -> Built:
+def _confusion(model: Tree | Ensemble, options: Options) -> Built:
     from treeviz.analysis.scores import Scores
     from treeviz.charts.confusion import ConfusionGrid
 
+    tree = model if isinstance(model, Tree) else model.stand_in
     if tree.task == "regression":
-        raise ModelError("a regression tree has no confusion matrix; score gives its RMSE, MAE and R²")
-    scores = given if isinstance(given := options.get("data"), Scores) else _dataset(tree, options).scores(tree)
+        what = "tree" if tree is model else "model"
+        raise ModelError(f"a regression {what} has no confusion matrix; score gives its RMSE, MAE and R²")
+    scores = given if isinstance(given := options.get("data"), Scores) else _dataset(tree, options).scores(model)
     if scores.classes[: len(tree.classes)] not in (tree.classes, tree.labels()):
         raise OptionError("these scores are not this tree's: their classes differ; pass the table instead")
     return tree, ConfusionGrid(scores, options.get("top", TOP))
 
 
 def _importances(tree: Tree, options: Options) -> Built:
+    from treeviz.analysis.importances import importances, measure
     from treeviz.charts.importances import ImportanceBars
 
     if not tree.nodes[0].split:
         raise ModelError("the tree is a single leaf, so no feature has any importance")
     counted = tree if options.get("data") is None else _dataset(tree, options).counted(tree)
-    return counted, ImportanceBars(counted, options.get("top", TOP))
+    return counted, ImportanceBars(
+        counted, importances(counted), f"share of {measure(counted)}", options.get("top", TOP)
+    )
+
+
+def _whole_importances(model: Ensemble, options: Options) -> Built:
+    from treeviz.analysis.ensembles import ensemble_importances
+    from treeviz.charts.importances import ImportanceBars
+
+    tree, heading = model.stand_in, f"model {model.combination.importance}"
+    if not tree.nodes[0].split:
+        raise ModelError("every tree of the model is a single leaf, so no feature has any importance")
+    if options.get("data") is not None:
+        warn_unused(["data"], "on a whole model's importances, which are those of its training rows")
+    return tree, ImportanceBars(tree, ensemble_importances(model), heading, options.get("top", TOP))
 
 
 def _pruning(tree: Tree, options: Options) -> Built:
@@ -117,17 +139,28 @@ def _pruning(tree: Tree, options: Options) -> Built:
         # Other folds must not choose another alpha, or the curve would mark another tree.
         asked = replace(asked, alpha=tree.training.alpha)
     run = TrainingRun(audit.examples, asked, tree.training.weights, read_validation(options))
-    return audit.counted, PruningLines(run.pruning_curve(), audit.standing == "training")
+    return audit.counted, PruningLines(run.pruning_curve(), tree.training.pruning, audit.standing == "training")
 
 
-KindName = Literal["candidates", "thresholds", "confusion", "importances", "pruning"]
+def _regions(tree: Tree, options: Options) -> Built:
+    from treeviz.charts.region_rows import region_rows
+    from treeviz.charts.regions import RegionChart
+
+    found = region_rows(tree, _dataset(tree, options), options)
+    return found.tree, RegionChart(found)
+
+
+KindName = Literal["regions", "candidates", "thresholds", "confusion", "importances", "pruning"]
 KINDS = {
+    "regions": ChartKind("the answers over one or two features, with the rows", _regions, ("feature", "seed")),
     "candidates": ChartKind("each column's gain and gain ratio at a node", _candidates, ("node", "top", "weights")),
     "thresholds": ChartKind(
         "gain against threshold, for a numeric column at a node", _thresholds, ("node", "feature", "weights")
     ),
-    "confusion": ChartKind("true classes against predicted ones", _confusion, ("top",)),
-    "importances": ChartKind("each feature's share of the impurity removed", _importances, ("top",)),
+    "confusion": ChartKind("true classes against predicted ones", _confusion, ("top",), _confusion),
+    "importances": ChartKind(
+        "each feature's share of the impurity removed", _importances, ("top",), _whole_importances
+    ),
     "pruning": ChartKind(
         "training and held-out error against tree size", _pruning, ("cv", "seed", "validation", "weights")
     ),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from treeviz.analysis.comparison import Outcome, Pair, size
+from treeviz.analysis.comparison import MOST_NUMBERED, Outcome, Pair, size
 from treeviz.charts.canvas import chart_words, counted, dot, on_page, too_small
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import Frame, drawing, fold_note, paragraph, stack, standing_notes
@@ -29,7 +29,7 @@ LEAST_FOR_TWO = 130 * MM
 # One tree is far larger if it has this many times the leaves of the other.
 LOPSIDED = 2.5
 # A larger tree is not even measured whole.
-MOST_WHOLE, MOST_NUMBERED = 400, 99
+MOST_WHOLE = 400
 
 
 class Arrangement(NamedTuple):

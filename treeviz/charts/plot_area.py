@@ -1,6 +1,7 @@
 """A pair of axes with round ticks, and lines within them."""
 
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from itertools import groupby, pairwise
 from math import ceil, floor, log10
 from typing import Literal, NamedTuple
@@ -15,13 +16,17 @@ from treeviz.wording import numbers
 SHAPE, LEAST_HEIGHT = 0.52, 4.0
 # Points that are nearer than this across the page are drawn as their highest and lowest.
 GRAIN = 0.5
+# In minutes: a day, and the round steps of a clock.
+DAY, MINUTE_STEPS = 1440, (1, 2, 5, 10, 15, 30, 60, 120, 180, 240, 360, 720)
+# The years 1 to 9999, in days since 1970.
+FIRST_DAY, LAST_DAY = -719_162, 2_932_896
 
 
 class Axis(NamedTuple):
     caption: str
     low: float
     high: float
-    kind: Literal["number", "whole", "percent", "date", "log"] = "number"
+    kind: Literal["number", "whole", "percent", "date", "time", "log"] = "number"
 
 
 class PlotArea:
@@ -77,20 +82,44 @@ class PlotArea:
 
     def _ticks(self) -> list[tuple[float, float, str]]:
         """The most ticks whose labels stay apart: each one's value, and its label's left end and text."""
-        pen, axis, ticks = self.canvas.pen, self._across, []
+        pen, placed = self.canvas.pen, []
         for count in range(9, 0, -1):
-            values, step = _tick_values(axis, count)
-            texts = _texts(axis, values, step)
+            values, texts = zip(*ticks(self._across, count), strict=True)
             lefts = [
                 max(0.0, min(self.x(value) - pen.width(text) / 2, self.canvas.width - pen.width(text)))
                 for value, text in zip(values, texts, strict=True)
             ]
-            ticks = list(zip(values, lefts, texts, strict=True))
+            placed = list(zip(values, lefts, texts, strict=True))
             if all(
-                left + pen.width(text) + 1.2 * pen.em <= after for (_, left, text), (_, after, _) in pairwise(ticks)
+                left + pen.width(text) + 1.2 * pen.em <= after for (_, left, text), (_, after, _) in pairwise(placed)
             ):
-                return ticks
-        return ticks[:1]
+                return placed
+        return placed[:1]
+
+
+def ticks(axis: Axis, count: int) -> list[tuple[float, str]]:
+    """About `count` round values on the axis, and at least one, with their labels."""
+    if axis.kind == "date" and (months := _months(axis, count)):
+        return months
+    if axis.kind == "time":
+        low, high = max(axis.low, 0) * DAY, min(axis.high * DAY, DAY)
+        gap = next((own for own in MINUTE_STEPS if own * count >= high - low), DAY)
+        minutes = range(ceil(low / gap) * gap, floor(high) + 1, gap) or [round(low)]
+        return [(own / DAY, f"{own // 60:02}:{own % 60:02}") for own in minutes]
+    values, step = _tick_values(axis, count)
+    return list(zip(values, _texts(axis, values, step), strict=True))
+
+
+def _months(axis: Axis, count: int) -> list[tuple[float, str]]:
+    """The first days of months or of years, on an axis that is long enough and lies within the calendar."""
+    if axis.high - axis.low < 75 or axis.low < FIRST_DAY or axis.high > LAST_DAY:
+        return []
+    first, last = (numbers.EPOCH + timedelta(days=own) for own in (axis.low, axis.high))
+    start, end = 12 * first.year + first.month, 12 * last.year + last.month
+    rough = (end - start + 1) / count
+    gap = next((own for own in (1, 2, 3, 6) if own >= rough), 12 * round(_step(max(1, rough / 12))))
+    days = [numbers.EPOCH.replace(own // 12, own % 12 + 1) for own in range(ceil(start / gap) * gap, end, gap)]
+    return [((day - numbers.EPOCH).days, day.isoformat()[: 4 if gap >= 12 else 7]) for day in days]
 
 
 def _tick_values(axis: Axis, count: int) -> tuple[list[float], float]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from treeviz.charts.canvas import Painter, chart_figure
+from treeviz.charts.canvas import Painter, chart_figure, chart_words
 from treeviz.charts.kinds import KINDS, MOST_TOP, check_options
 from treeviz.drawing.export import sized_for
 from treeviz.exporters.formats import PICTURES, Format, picture
@@ -11,10 +11,12 @@ from treeviz.exporters.text.columns import aligned
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Figure
 from treeviz.figure.space import COLUMN_MARGIN, Space
-from treeviz.importers.opening import inputs_of, open_tree
+from treeviz.importers.opening import inputs_of, open_tree, open_whole
+from treeviz.model.ensemble import Ensemble
 from treeviz.options.declarations import Options
 from treeviz.options.style import make_style, warn_inapplicable
 from treeviz.reports.report import Report
+from treeviz.wording.names import printable
 from treeviz.wording.tailoring import tailored
 
 if TYPE_CHECKING:
@@ -26,9 +28,9 @@ class Chart(Report):
 
     formats: ClassVar[Mapping[str, Format]] = PICTURES
 
-    def __init__(self, styled: StyledTree, painter: Painter, inputs: Sequence[str]) -> None:
+    def __init__(self, styled: StyledTree, painter: Painter, inputs: Sequence[str], about: str | None) -> None:
         super().__init__(styled.style, inputs)
-        self._styled, self._painter = styled, painter
+        self._styled, self._painter, self._about = styled, painter, about
 
     def plot(self, ax: "Axes") -> "Axes":
         """Draw on the matplotlib Axes `ax`, fitted to their size, and return them."""
@@ -40,14 +42,17 @@ class Chart(Report):
         return ax
 
     def _filling(self, width: float, height: float) -> Figure:
-        return chart_figure(self._styled, self._painter, Space(width, height, COLUMN_MARGIN, True), fills=True)
+        space = Space(width, height, COLUMN_MARGIN, True)
+        return chart_figure(self._styled, self._painter, space, fills=True, about=self._about)
 
     def _export(self, name: str) -> bytes:
-        return picture(chart_figure(sized_for(self._styled, name), self._painter), name, self._style.dpi)
+        figure = chart_figure(sized_for(self._styled, name), self._painter, about=self._about)
+        return picture(figure, name, self._style.dpi)
 
     def __str__(self) -> str:
         head, *rows = self._painter.table(self._styled)
-        lines = [self._painter.description(self._styled), *aligned([head, *rows[:MOST_TOP]])]
+        lines = [self._painter.description(self._styled), *filter(None, [self._about])]
+        lines += aligned([head, *rows[:MOST_TOP]])
         if len(rows) > MOST_TOP:
             lines.append(f"… +{len(rows) - MOST_TOP:,}")
         return "\n".join(lines)
@@ -55,11 +60,24 @@ class Chart(Report):
     def _repr_html_(self) -> str:
         from treeviz.reports.writers.html import figure_element
 
-        return figure_element(chart_figure(self._styled, self._painter))
+        return figure_element(chart_figure(self._styled, self._painter, about=self._about))
 
 
 def chart(kind: str, source: object, options: Options) -> Chart:
     check_options(kind, options)
     style = make_style(**options)
-    tree, painter = KINDS[kind].build(open_tree(source, options), options)
-    return Chart(StyledTree(tree, tailored(style, [tree])), painter, inputs_of(options, source))
+    own = KINDS[kind]
+    model = open_whole(source, options) if own.build_whole else open_tree(source, options)
+    if isinstance(model, Ensemble):
+        assert own.build_whole
+        tree, painter = own.build_whole(model, options)
+    else:
+        tree, painter = own.build(model, options)
+    styled = StyledTree(tree, tailored(style, [tree]))
+    about = _whole_model(styled, model) if isinstance(model, Ensemble) else styled.wording.member()
+    return Chart(styled, painter, inputs_of(options, source), about)
+
+
+def _whole_model(styled: StyledTree, model: Ensemble) -> str:
+    name = printable(model.origin.model or model.origin.library)
+    return chart_words(styled)["whole model"].format(model=name, count=model.members) if model.members > 1 else name

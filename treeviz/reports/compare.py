@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
-from treeviz.analysis.comparison import Outcome, agreement, align, size
+from treeviz.analysis.comparison import MOST_NUMBERED, Outcome, agreement, align, size
 from treeviz.analysis.paths import route
-from treeviz.charts.pair import MOST_NUMBERED, TreePair
+from treeviz.charts.pair import TreePair
 from treeviz.dataset.dataset import Dataset
 from treeviz.dataset.one_row import given_row
 from treeviz.drawing.export import sized_for

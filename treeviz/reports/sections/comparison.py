@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from treeviz.analysis.audit import SplitAudit
-from treeviz.analysis.comparison import Alignment, Outcome, Pair, size
+from treeviz.analysis.comparison import MOST_NUMBERED, Alignment, Outcome, Pair, size
 from treeviz.analysis.working import steps
 from treeviz.model.splits import Categories
 from treeviz.options.spelling import option
@@ -15,7 +15,7 @@ from treeviz.reports.sections.explanation import Explainer
 from treeviz.wording.nodes import Wording, printable
 from treeviz.wording.numbers import fine_percent
 
-MOST_PARTINGS, MOST_REASONS = 20, 3
+MOST_REASONS = 3
 
 
 class Side(NamedTuple):
@@ -77,7 +77,7 @@ def _partings(sides: Sequence[Side], alignment: Alignment, prose: Prose) -> Iter
             _path(wording, pair, prose),
             *(_action(side.wording, node, prose) for side, node in zip(sides, pair, strict=True)),
         ]
-        for number, pair in enumerate(partings[:MOST_PARTINGS], 1)
+        for number, pair in enumerate(partings[:MOST_NUMBERED], 1)
     ]
     head = ["#", prose.text("Path"), *(clipped(side.label, 32) for side in sides)]
     yield Table(head, rows, "rlll") if rows else Paragraph(prose.say("alike"))
@@ -104,14 +104,12 @@ def _reasons(sides: Sequence[Side], partings: Sequence[Pair], prose: Prose) -> I
             verdict = verdicts.verdict(found[pair[at]], theirs.feature if theirs else None)
             told[pair].append(Paragraph([Strong(side.label), prose.text("label"), *verdict]))
     for number, (pair, blocks) in enumerate(told.items(), 1):
-        yield Heading(2, prose.text("why", number=number, path=_path(sides[0].wording, pair, prose, 70)))
+        yield Heading(2, prose.text("why", number=number, path=_path(sides[0].wording, pair, prose)))
         yield from blocks
 
 
-def _path(wording: Wording, pair: Pair, prose: Prose, cells: int = 44) -> str:
-    """The end of a long path says most about where it leads."""
-    path = wording.path(pair[0]) or prose.text("root")
-    return path if clipped(path, cells) == path else "… › " + clipped(wording.step(pair[0]), cells - 4)
+def _path(wording: Wording, pair: Pair, prose: Prose) -> str:
+    return wording.path(pair[0]) or prose.text("root")
 
 
 def _action(wording: Wording, at: int, prose: Prose) -> str:

@@ -1,0 +1,326 @@
+"""The decision regions over one or two features, or a regression tree's steps over one, with the rows on top."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import isnan
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from treeviz.analysis.regions import FAR
+from treeviz.charts import region_map
+from treeviz.charts.canvas import Canvas, chart_words
+from treeviz.charts.markers import marker
+from treeviz.charts.plane import CategoryScale, NumberScale, Plane, Scale
+from treeviz.charts.region_map import Border, Tile
+from treeviz.charts.region_rows import RegionRows
+from treeviz.figure.colours import leaf_stroke, lightness, mix
+from treeviz.figure.content import StyledTree
+from treeviz.figure.frame import Frame
+from treeviz.figure.legend import MOST_CLASSES
+from treeviz.figure.scene import Box, Drawing, Group, Line, Mark, Point
+from treeviz.model.notation import PLAIN, Notation
+from treeviz.model.routing import MISSING, Floats, exact_bounds
+from treeviz.model.splits import Threshold
+from treeviz.tables.table import Column
+from treeviz.wording.nodes import UNNAMED_TARGET
+
+# The most thresholds to label on a side, and held features to name.
+MOST_LABELLED, MOST_HELD = 7, 12
+# Past the second, rows would hide the borders, which are then drawn over them.
+FEW_ROWS, MANY_ROWS = 60, 500
+# Steps by which rows in one strip spread evenly, across and up: the R2 sequence, from the plastic number.
+SPREADING = (0.7548776662, 0.5698402910)
+
+
+class Cut(NamedTuple):
+    side: int
+    value: float
+    split: Threshold
+
+
+class RegionChart:
+    def __init__(self, found: RegionRows) -> None:
+        self.found, tree, names = found, found.tree, [column.name for column in found.axes]
+        self.by_class = tree.task == "classification"
+        self.is_steps = not self.by_class and len(names) == 1
+        splits = [split for node in found.regions.cuts if isinstance(split := tree.nodes[node].split, Threshold)]
+        bounds = zip(splits, exact_bounds(splits).tolist(), strict=True)
+        self.cuts = [Cut(names.index(split.feature), value, split) for split, value in bounds]
+
+    def description(self, styled: StyledTree) -> str:
+        words, names = chart_words(styled), [styled.wording.name(column.name) for column in self.found.axes]
+        return words["regions" if self.by_class else "predictions over"].format(
+            words["two features"].format(*names) if names[1:] else names[0]
+        )
+
+    def table(self, styled: StyledTree) -> list[list[str]]:
+        regions, axes, words = self.found.regions, self.found.axes, chart_words(styled)
+        splits = {(cut.side, cut.value): cut.split for cut in self.cuts}
+
+        def span(side: int, low: float, high: float) -> str:
+            if axes[side].kind == "categorical" or isnan(low):
+                return _value(styled, axes[side], low)
+            ends = [_side(styled, splits[side, end], at) for end, at in ((low, 1), (high, 0)) if abs(end) < FAR]
+            return words["comma"].join(ends) or words["any value"]
+
+        rows = [[*(styled.wording.name(column.name) for column in axes), words["predicted"]]]
+        for at in np.lexsort(regions.low.T[::-1]):
+            spans = map(span, range(len(axes)), regions.low[at].tolist(), regions.high[at].tolist())
+            rows.append([*spans, self._answer(styled, regions.answers[at])])
+        return rows
+
+    def draw(self, canvas: Canvas) -> Drawing:
+        styled, pen = canvas.styled, canvas.pen
+        scales = [self._scale(styled, side) for side in range(len(self.found.axes))]
+        across, up = scales if scales[1:] else (scales[0], self._target_scale(styled))
+        cuts = self._labelled(styled, scales)
+        head, foot = self._legend(canvas), canvas.notes(list(self._notes(styled, (across, up), cuts)))
+        above = pen.line + 0.4 * pen.em if any(cut.side == 0 for cut, _ in cuts) else 0.0
+        beside = max((pen.width(text) + 0.6 * pen.em for cut, text in cuts if cut.side), default=0.0)
+        plane = Plane(canvas, across, up, canvas.room(head, foot), above, beside)
+        tiles, rows = self._tiles(plane), self._places(plane)
+        borders = list(region_map.borders(tiles))
+        if self.is_steps:
+            under, over = list[Mark](), self._steps(plane, tiles)
+        else:
+            under = region_map.filled(tiles, lambda answer: self._fill(styled, answer))
+            over = region_map.named(
+                plane, tiles, rows, lambda own: self._answer(styled, own), lambda own: self._fill(styled, own)
+            )
+        lines = [] if self.is_steps else region_map.outlined(plane, borders, len(tiles), self.by_class)
+        if len(rows) > MANY_ROWS:
+            lines, over = [], [*lines, *over]
+        layers = {
+            "regions": under,
+            "chart": [*self._thresholds(plane, cuts, borders), *lines, *plane.frame(), *plane.marks],
+            "rows": self._markers(plane, rows),
+            "answers": over,
+        }
+        groups = [Group(0, 0, canvas.width, plane.height, marks, role) for role, marks in layers.items() if marks]
+        return canvas.stacked(head, Drawing(canvas.width, plane.height, groups), foot)
+
+    def _scale(self, styled: StyledTree, side: int) -> Scale:
+        column, wording = self.found.axes[side], styled.wording
+        name, notation = wording.name(column.name), wording.features[column.name].notation
+        if column.kind != "categorical":
+            marks = [cut.value for cut in self.cuts if cut.side == side]
+            notation = notation if notation.symbol else replace(notation, unit=column.notation.symbol)
+            return _numbers(styled, name, column.values, marks, notation, column.kind == "date")
+        codes = [*range(len(column.categories))]
+        # Names read from the top down, unless their order means more and less.
+        codes = codes[::-1] if side and not notation.ordered else codes
+        codes = [MISSING, *codes] if column.absent().any() else codes
+        return CategoryScale(name, codes, [_value(styled, column, code) for code in codes])
+
+    def _target_scale(self, styled: StyledTree) -> Scale:
+        found, tree = self.found, self.found.tree
+        name = styled.wording.name(tree.target) if tree.target else styled.words["class" if self.by_class else "value"]
+        if not self.by_class:
+            answers = found.regions.answers[np.isfinite(found.regions.answers)]
+            values = answers if found.truth is None else np.concatenate([found.truth, answers])
+            unit = styled.style.unit.get(tree.target or UNNAMED_TARGET) or styled.style.unit.get(name)
+            notation = replace(PLAIN, unit=unit) if unit else tree.target_notation
+            if tree.task == "score":
+                name, notation = styled.words["score"], PLAIN
+            return _numbers(styled, name, values, answers.tolist(), replace(notation, whole=False, flag=False), False)
+        if found.truth is None or len(found.classes) > MOST_CLASSES:
+            return CategoryScale("", [0], [chart_words(styled)["rows"]])
+        codes = self._classes(styled)[::-1]
+        return CategoryScale(name, codes, [self._class_name(styled, code) for code in codes])
+
+    def _classes(self, styled: StyledTree) -> list[int]:
+        """Those that only the table has follow the tree's own."""
+        return [*styled.class_order, *range(len(styled.colours), len(self.found.classes))]
+
+    def _class_name(self, styled: StyledTree, code: int) -> str:
+        names = styled.wording.classes
+        return names[code] if code < len(names) else styled.wording.names.label(self.found.classes[code])
+
+    def _answer(self, styled: StyledTree, answer: float) -> str:
+        if isnan(answer):
+            return chart_words(styled)["no answer"]
+        return styled.wording.classes[int(answer)] if self.by_class else styled.wording.measure(float(answer))
+
+    def _fill(self, styled: StyledTree, answer: float | None) -> str:
+        if answer is None:
+            return styled.theme.background
+        if not self.by_class:
+            low, high = styled.value_range or (answer, answer)
+            return styled.value_colour(min(max(answer, low), high))
+        colour, ground = styled.colours[int(answer)], styled.theme.background
+        # A colour that is near the page's own needs more of itself to show.
+        return mix(ground, colour, 0.24 if abs(lightness(colour) - lightness(ground)) > 0.3 else 0.36)
+
+    def _tiles(self, plane: Plane) -> list[Tile]:
+        low, high, answers, *_ = self.found.regions
+        left, right = map(plane.x, plane.across.spans(low[:, 0], high[:, 0]))
+        shares = plane.up.spans(low[:, 1], high[:, 1]) if low.shape[1] > 1 else (np.zeros(len(low)), np.ones(len(low)))
+        bottom, top = map(plane.y, shares)
+        found = np.column_stack([left, right, top, bottom, answers])[(left < right) & (top < bottom)].tolist()
+        return [Tile(((a, b), (c, d)), None if isnan(answer) else answer) for a, b, c, d, answer in found]
+
+    def _places(self, plane: Plane) -> Floats:
+        """Where each drawn row stands on the page."""
+        found, count = self.found, len(self.found.drawn)
+        values = [column.values[found.drawn].astype(float) for column in found.axes]
+        if not values[1:]:
+            by_truth = found.truth is not None and len(found.classes) <= MOST_CLASSES
+            values.append(found.truth[found.drawn] if found.truth is not None and by_truth else np.zeros(count))
+        cells = plane.across.strips(values[0]) * 1000 + plane.up.strips(values[1])
+        # Taken in order of value, neighbours get offsets far apart; but many rows would then form a lattice.
+        keys = (values[1], values[0], cells) if count <= FEW_ROWS else (cells,)
+        order, ranks = np.lexsort(keys), np.empty(count)
+        ranks[order] = np.arange(count) - np.searchsorted(cells[order], cells[order])
+        offsets = [(0.5 + ranks * step) % 1 - 0.5 for step in SPREADING]
+        x, y = plane.x(plane.across.places(values[0], offsets[0])), plane.y(plane.up.places(values[1], offsets[1]))
+        return np.column_stack([x, np.full(count, plane.bottom) if self.is_steps and found.truth is None else y])
+
+    def _markers(self, plane: Plane, places: Floats) -> list[Mark]:
+        found, canvas = self.found, plane.canvas
+        area = (plane.right - plane.left) * (plane.bottom - plane.top)
+        radius = max(0.9, min(0.34 * canvas.pen.em, 0.13 * (area / len(places)) ** 0.5))
+        truth = [None] * len(places) if found.truth is None else found.truth[found.drawn].tolist()
+        rows = zip(places.tolist(), truth, strict=True)
+        return [mark for (x, y), own in rows for mark in self._marker(canvas.styled, (x, y), radius, own)]
+
+    def _marker(self, styled: StyledTree, at: Point, radius: float, truth: float | None) -> list[Mark]:
+        theme = styled.theme
+        if truth is None or self.is_steps:
+            return marker(0, at, 0.85 * radius, mix(theme.background, theme.border, 0.35), theme.border)
+        if not self.by_class:
+            return marker(0, at, radius, self._fill(styled, truth), theme.ink)
+        if (code := int(truth)) >= len(styled.colours):
+            return marker(code, at, radius, theme.background, theme.ink)
+        colour = styled.colours[code]
+        return marker(
+            styled.class_order.index(code), at, radius, colour, mix(leaf_stroke(theme, colour), theme.ink, 0.5)
+        )
+
+    def _steps(self, plane: Plane, tiles: Sequence[Tile]) -> list[Mark]:
+        assert isinstance(plane.up, NumberScale)
+        colour, gap = plane.canvas.theme.high, plane.x(plane.across.start)
+        treads = [(*one.ends[0], float(plane.y(plane.up.share(one.answer)))) for one in tiles if one.answer is not None]
+        treads.sort()
+        thickness = 1.6 if len(treads) <= region_map.MOST_OUTLINED else 0.6
+        risers = [
+            Line([(end, level), (end, after)], colour, thickness / 2)
+            for (_, end, level), (start, _, after) in pairwise(treads)
+            if end == start != gap and isinstance(plane.across, NumberScale)
+        ]
+        return [*risers, *(Line([(start, level), (end, level)], colour, thickness) for start, end, level in treads)]
+
+    def _labelled(self, styled: StyledTree, scales: Sequence[Scale]) -> list[tuple[Cut, str]]:
+        """On each side, the thresholds nearest the root that lie on the plot."""
+        chosen: tuple[dict[float, Cut], ...] = ({}, {})
+        for cut in self.cuts:
+            scale = scales[cut.side]
+            assert isinstance(scale, NumberScale)
+            if len(chosen[cut.side]) < MOST_LABELLED and scale.start < scale.border(cut.value) < 1:
+                chosen[cut.side].setdefault(cut.value, cut)
+        return [(cut, _side(styled, cut.split, 0)) for own in chosen for cut in own.values()]
+
+    def _thresholds(self, plane: Plane, cuts: Sequence[tuple[Cut, str]], borders: Sequence[Border]) -> Iterator[Mark]:
+        """Each label stands in the margin, where it hides no row, and a dashed line leads to it from its border."""
+        pen, theme, taken = plane.canvas.pen, plane.canvas.theme, list[tuple[int, float, float]]()
+        for cut, text in cuts:
+            scale = plane.up if cut.side else plane.across
+            assert isinstance(scale, NumberScale)
+            level = float((plane.y if cut.side else plane.x)(scale.border(cut.value)))
+            half = pen.line / 2 if cut.side else pen.width(text) / 2 + 0.25 * pen.em
+            middle = level if cut.side else max(half, min(level, plane.canvas.width - half))
+            own = [one for one in borders if one.side == cut.side and abs(one.level - level) < 1e-6]
+            if not own or any(side == cut.side and abs(middle - at) < half + reach for side, at, reach in taken):
+                continue
+            taken.append((cut.side, middle, half))
+            if cut.side:
+                start, edge, beyond = max(one.end for one in own), plane.right, plane.right + 0.3 * pen.em
+                yield pen.text(edge + 0.5 * pen.em, level - half, text, theme.ink)
+            else:
+                start = plane.bottom if self.is_steps else min(one.start for one in own)
+                edge, beyond = plane.top, plane.top - 0.3 * pen.em
+                yield pen.text(middle, beyond - pen.line, text, theme.ink, anchor="middle")
+            yield Border(cut.side, level, edge, beyond, False).line(theme.ink, 0.6)
+            if abs(start - edge) > 1e-6:
+                yield Border(cut.side, level, start, edge, False).line(theme.border, 0.4, dashed=True)
+
+    def _legend(self, canvas: Canvas) -> Drawing:
+        styled, pen, words, found = canvas.styled, canvas.pen, canvas.words, self.found
+        middle, radius = (0.75 * pen.em, pen.line / 2), 0.3 * pen.em
+        if self.is_steps:
+            step = Line([(0, middle[1]), (1.5 * pen.em, middle[1])], canvas.theme.high, 1.6)
+            return canvas.keys(
+                [([step], words["predicted"]), (self._marker(styled, middle, radius, None), words["rows"])]
+            )
+        if not self.by_class:
+            # The tree's own scale of colours. The title and the member are above it already.
+            bare = StyledTree(replace(styled.tree, origin=None), replace(styled.style, title=None), fonts=styled.fonts)
+            return Frame(bare, pen.em).head(canvas.width)
+        codes = self._classes(styled)
+        if len(codes) > MOST_CLASSES:
+            codes = [code for code in codes if code in found.regions.answers][:MOST_CLASSES]
+        entries = []
+        for code in codes:
+            tint = self._fill(styled, code if code < len(styled.colours) else None)
+            shape = [] if found.truth is None else self._marker(styled, middle, radius, code)
+            patch = Box(0, 0.03 * pen.line, 1.5 * pen.em, 0.94 * pen.line, tint)
+            entries.append(([patch, *shape], self._class_name(styled, code)))
+        # Over one feature, the side of the plot has the target's name.
+        target = styled.tree.target if found.axes[1:] or found.truth is None else None
+        return canvas.keys(entries, target and styled.wording.name(target))
+
+    def _notes(self, styled: StyledTree, scales: Sequence[Scale], cuts: Sequence[tuple[Cut, str]]) -> Iterator[str]:
+        found, words, total = self.found, chart_words(styled), len(self.found.axes[0].values)
+        yield from self._held(styled)
+        if found.misplaced:
+            yield words["misplaced"].format(found.misplaced, len(found.drawn))
+        if not self.by_class and not self.is_steps and found.truth is not None:
+            yield words["true shades"]
+        if len(found.drawn) < total:
+            yield words["sampled"].format(len(found.drawn), total)
+        if any(scale.stepped for scale in scales):
+            yield words["spread"]
+        if any(scale.gathered for scale in scales):
+            yield words["gathered"]
+        if np.isnan(found.regions.answers).any():
+            yield words["blank regions"]
+        if any(cut.split.zero_is_missing for cut in self.cuts):
+            yield words["zero is missing"]
+        if any(cut.split in styled.wording.rounded for cut, _ in cuts):
+            yield styled.words["rounded"]
+
+    def _held(self, styled: StyledTree) -> Iterator[str]:
+        words, held = chart_words(styled), {"at median": list[str](), "at mode": list[str]()}
+        for name in self.found.regions.consulted:
+            feature = styled.wording.features[name]
+            text = _value(styled, Column(name, feature.kind, np.empty(0), feature.categories), self.found.held[name])
+            is_mode = feature.kind == "categorical" and not feature.notation.ordered
+            held["at mode" if is_mode else "at median"].append(f"{styled.wording.name(name)} = {text}")
+        for key, own in held.items():
+            rest = [words["more held"].format(len(own) - MOST_HELD)] if own[MOST_HELD:] else []
+            if own:
+                yield words[key].format(words["comma"].join([*own[:MOST_HELD], *rest]))
+
+
+def _numbers(
+    styled: StyledTree, name: str, values: Floats, marks: Sequence[float], notation: Notation, is_date: bool
+) -> NumberScale:
+    words = chart_words(styled)
+    scale = NumberScale(name, values, marks, is_date, notation, words["missing"])
+    asides = [own for own in (notation.symbol, words["log scale"] if scale.axis.knee else "") if own]
+    scale.caption = words["axis caption"].format(name, words["comma"].join(asides)) if asides else name
+    return scale
+
+
+def _value(styled: StyledTree, column: Column, value: float) -> str:
+    if column.kind == "categorical":
+        return styled.wording.feature_value(column.name, None if value == MISSING else column.categories[int(value)])
+    return styled.wording.feature_value(column.name, None if isnan(value) else value)
+
+
+def _side(styled: StyledTree, split: Threshold, branch: int) -> str:
+    """A branch's condition as the tree's figure has it, less any word on missing values, which have their own strip."""
+    wording = styled.wording
+    plain = replace(split, missing=None, shown=wording.rounded.get(split, split.shown))
+    return wording.conditions.branches(plain, wording.features[split.feature])[branch].text.replace(" -", " −")
