@@ -96,6 +96,12 @@ def write_file(path: PathLike, data: bytes) -> None:
         raise OutputError(f"cannot write {path}: {cause.strerror or cause}") from cause
 
 
+def remove_drafts(folder: Path) -> None:
+    """Delete the unfinished files that `write_file` leaves when its process is killed."""
+    for draft in folder.glob(f".treeviz-{'[0-9a-f]' * 12}.tmp"):
+        draft.unlink(missing_ok=True)
+
+
 def refuse_overwrite(outputs: Iterable[PathLike], inputs: Iterable[object]) -> None:
     """Raise if an output is one of the inputs, under any name. Inputs that name no file are passed over.
 

@@ -1,6 +1,7 @@
 """The directive, in real Sphinx builds."""
 
 import html
+import pickle
 import re
 import shutil
 import subprocess
@@ -129,3 +130,53 @@ def test_a_parallel_build_with_shared_options_and_awkward_names(project):
         assert "astigmatism" in lenses
     assert FEATURE in images(out / "index.html")[0][0]
     assert FEATURE not in (out / "index.html").read_text("utf-8")
+
+
+def test_a_caption_keeps_its_paragraphs(project):
+    write(project, index=".. treeviz:: model.json\n\n   The *first*.\n\n   The second.\n\n   - An item")
+    out, warnings = sphinx(project)
+    page = (out / "index.html").read_text("utf-8")
+    assert '<span class="caption-text">The <em>first</em>.</span>' in page
+    assert re.search(r'class="legend">\s*<p>The second.</p>\s*<ul', page)
+    assert warnings == ""
+
+
+def test_rates_notes_steps_and_charts_with_files_named_from_the_document(project, tennis):
+    rows = (project / "tennis.csv").read_text().splitlines(True)
+    options = ":event: No\n   :test: test.csv\n   :note: 1=One, and two\n   :highlight: 1, 4\n   :width: 15cm"
+    directives = (options, ":steps:\n   :cards: plain", ":chart: confusion\n   :data: test.csv")
+    pages = "\n\n".join(f".. treeviz:: /tennis.csv\n   :algorithm: id3\n   {own}" for own in directives)
+    write(project, index="", part__page=pages)
+    for count in (9, 6):
+        (test := project / "part/test.csv").write_text("".join(rows[:count]))
+        out, warnings = sphinx(project)
+        assert warnings == ""
+        rates, *steps, confusion = (svg for _, svg in images(out / "part/page.html"))
+        worded = {"event": "No", "test": test, "note": {1: "One, and two"}, "highlight": [1, 4], "width": "15cm"}
+        assert rates.encode() == treeviz.render(tennis, format="svg", **worded)
+        assert [svg.count("treeviz-edge") for svg in steps] == [0, 3, 5, 7]
+        assert confusion.encode() == treeviz.chart("confusion", tennis, test).export("svg")
+
+
+@pytest.mark.parametrize(("conf", "field"), [("", ":trust-pickle:"), ('treeviz_options = {"trust_pickle": True}', "")])
+def test_no_document_can_trust_a_pickle(project, conf, field):
+    (project / "tree.pkl").write_bytes(pickle.dumps({"Windy": {"yes": "stay", "no": "go"}}))
+    (project / "conf.py").write_text(f'extensions = ["treeviz.sphinx"]\n{conf}')
+    write(project, index=f".. treeviz:: tree.pkl\n   {field}")
+    out, warnings = sphinx(project)
+    assert "cannot give trust_pickle" in warnings
+    assert images(out / "index.html") == []
+
+
+def test_a_figure_is_readable_on_a_phone_and_on_a_page_of_either_brightness(project, visit):
+    clear = ".. treeviz:: model.json\n   :transparent:\n"
+    write(project, index=f"{clear}\n{clear}   :theme: dark")
+    out, _ = sphinx(project)
+    page = visit(out / "index.html", phone=True)
+    points = float(re.search(r'width="([\d.]+)pt', images(out / "index.html")[0][1])[1])
+    assert page.locator("figure img").first.bounding_box()["width"] / points * 8 >= 9
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    mats = "images => images.map(image => !getComputedStyle(image.parentNode).backgroundColor.endsWith(' 0)'))"
+    assert page.locator("figure img").evaluate_all(mats) == [False, True]
+    page.add_style_tag(content="figure { color: #ccc }")
+    assert page.locator("figure img").evaluate_all(mats) == [True, False]

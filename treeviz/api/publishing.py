@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from treeviz.errors import ModelError
 from treeviz.exporters.formats import COMPARISONS as COMPARISONS
 from treeviz.exporters.formats import DOCUMENTS as DOCUMENTS
 from treeviz.exporters.formats import STANDARD_OUTPUT as STANDARD_OUTPUT
@@ -12,6 +13,7 @@ from treeviz.exporters.formats import extensions as extensions
 from treeviz.exporters.formats import formats_of as formats_of
 from treeviz.exporters.formats import refuse_misleading as refuse_misleading
 from treeviz.exporters.formats import write_all as write_all
+from treeviz.files import PathLike, read_file
 from treeviz.options.declarations import Options, checked
 from treeviz.options.reading import ReadingOptions, row_number
 from treeviz.options.style import make_style
@@ -27,16 +29,39 @@ def edition(source: object, formats: Iterable[str], options: Options, in_text: b
     return edition(source, formats, options, in_text)
 
 
-def first_pages(pdf: bytes, most: int) -> tuple[bytes, int]:
-    """A PNG of the first pages of a PDF that treeviz wrote, and how many pages it has."""
+def first_pages(pdf: bytes, most: int, paper: str) -> tuple[list[bytes], int]:
+    """PNGs of the first pages of a PDF, side by side and then one by one, and how many pages it has."""
     from treeviz.drawing.edition import first_pages
 
-    return first_pages(pdf, most)
+    return first_pages(pdf, most, paper)
+
+
+def background(options: Options) -> str:
+    """The colour that a figure with these options is meant to lie on."""
+    from treeviz.figure.colours import THEMES
+
+    return THEMES[make_style(**options).theme].background
+
+
+def is_own_dot(path: PathLike) -> bool:
+    """Whether treeviz wrote this DOT file."""
+    from treeviz.importers.dot_graph import parse
+    from treeviz.importers.handmade.own_dot import wrote
+    from treeviz.model.storage import MAX_FILE_BYTES
+
+    try:
+        return wrote(parse(read_file(path, MAX_FILE_BYTES, ModelError).decode("utf-8-sig", "replace")))
+    except ValueError:  # whoever opens it as a model says what is wrong
+        return False
 
 
 def training_rows(table: object, fitting: Options, drawing: Options, formats: Iterable[str]) -> dict[str, Any]:
     """The options that give `render` the table which a tree was just learned from, if its figure shows rows."""
-    has_plots, has_candidates = make_style(**drawing).cards == "distribution", "html" in formats
-    if not (has_plots or has_candidates or row_number(drawing.get("row")) is not None):
+    style = make_style(**drawing)
+    # A tree keeps no medians, and a weighted one may not know how many rows lie behind a rate.
+    has_rates = style.event is not None or drawing.get("test") is not None
+    lacks_rates = style.event == "median" or (has_rates and not {"weights", "class_weight"}.isdisjoint(fitting))
+    has_plots, has_candidates = style.cards == "distribution", "html" in formats
+    if not (has_plots or has_candidates or lacks_rates or row_number(drawing.get("row")) is not None):
         return {}
     return {"data": table, **checked(ReadingOptions, fitting)}

@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 from treeviz.drawing.export import Exported, export
 from treeviz.drawing.request import request
+from treeviz.exporters.formats import picture
 from treeviz.exporters.pdf import page_pixels
+from treeviz.figure.compose import compose
 from treeviz.figure.content import StyledTree
+from treeviz.figure.scene import Figure
 from treeviz.figure.space import COLUMN_MARGIN, Space, given_space
 from treeviz.learn.plan import NAMES
 from treeviz.options.declarations import Options
@@ -28,13 +31,21 @@ class Edition(NamedTuple):
     lang: str
     # The text of each fact, by the key of its caption.
     facts: dict[str, str]
+    # An SVG for each step, if the style asks for steps.
+    steps: list[bytes]
+    # The options that were given for many figures, and were dropped for this one.
+    idle: list[str]
 
 
 def edition(source: object, formats: Iterable[str], options: Options, in_text: bool) -> Edition:
     asked = request(source, **options)
     styled, space = asked.only(), TEXT_AREA if in_text and not given_space(asked.style) else None
     files = {name: export(asked, name, space) for name in formats}
-    return Edition(files, styled.wording.description(), styled.wording.lang, _facts(styled))
+    description = styled.wording.description()
+    scenes = compose(styled, True, space).pages if asked.style.steps and "svg" in files else []
+    steps = [picture(Figure([scene], styled.fonts, description), "svg", asked.style.dpi) for scene in scenes]
+    idle = [name for name in options.get("defaults", ()) if getattr(asked.style, name, True) in (None, {}, ())]
+    return Edition(files, description, styled.wording.lang, _facts(styled), steps, idle)
 
 
 def _facts(styled: StyledTree) -> dict[str, str]:
@@ -52,14 +63,19 @@ def _facts(styled: StyledTree) -> dict[str, str]:
     return facts | {key: f"{size:,}" for key, size in sizes.items()}
 
 
-def first_pages(pdf: bytes, most: int) -> tuple[bytes, int]:
-    """A PNG of the first pages of a PDF, side by side, and how many pages it has."""
+def first_pages(pdf: bytes, most: int, paper: str) -> tuple[list[bytes], int]:
+    """PNGs of the first pages of a PDF, side by side and then one by one, and how many pages it has."""
     from PIL import Image, ImageOps
 
-    pages, count = page_pixels(pdf, SHEET_DPI, most)
-    sheets = [ImageOps.expand(ImageOps.expand(page.image(), 2, SHEET_EDGE), SHEET_MARGIN, "white") for page in pages]
+    pages, count = page_pixels(pdf, SHEET_DPI, most, transparent=True)
+    clear = [page.image().convert("RGBA") for page in pages]
+    flat = [Image.alpha_composite(Image.new("RGBA", own.size, paper), own).convert("RGB") for own in clear]
+    sheets = [ImageOps.expand(ImageOps.expand(own, 2, SHEET_EDGE), SHEET_MARGIN, "white") for own in flat]
     whole = Image.new("RGB", (sum(sheet.width for sheet in sheets), max(sheet.height for sheet in sheets)), "white")
     for index, sheet in enumerate(sheets):
         whole.paste(sheet, (sum(before.width for before in sheets[:index]), 0))
-    whole.save(file := io.BytesIO(), "png")
-    return file.getvalue(), count
+    files = []
+    for image in (whole, *sheets):
+        image.save(file := io.BytesIO(), "png", dpi=(SHEET_DPI, SHEET_DPI))
+        files.append(file.getvalue())
+    return files, count

@@ -1,29 +1,44 @@
 """The shell commands and the Python that make an entry's figure, when run in the gallery's folder."""
 
 import json
+import os
 import shlex
 from collections.abc import Mapping
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from treeviz.options.declarations import Options
+from treeviz.options.declarations import Option, Options, declared
 from treeviz.options.spelling import flag
-from treeviz.publish.entries import OPTIONS, Entry
+from treeviz.publish.entries import Entry
+from treeviz.publish.sources import DRAWING, FITTING, REPORTS
 
 LINE = 96
 
 
-def shell(entry: Entry, output: str | None) -> str:
-    """`output` is None where the script draws the figure."""
+def unused_name(folder: Path, name: str) -> str:
+    """This name, or else the first like it that no file in the folder has, so that a command overwrites nothing."""
+    stem, _, suffix = name.partition(".")
+    names = (f"{stem}-{number}.{suffix}" if number > 1 else name for number in count(1))
+    return next(own for own in names if not os.path.lexists(folder / own))
+
+
+def shell(entry: Entry, folder: Path, output: str | None, labels: list[str]) -> str:
+    """`output` is None where treeviz does not draw the figure. `labels` are those that a comparison has to be told.
+
+    There are no commands for an entry that gives an option in a form that only Python takes.
+    """
+    given = [*entry.options.items(), *(pair for source in entry.sources for pair in source.options.items())]
+    if not all(_has_flags(key, value) for key, value in given):
+        return ""
     lines = [shlex.join(["python", _argument(entry.script)])] if entry.script else []
-    if output and (entry.explain or entry.compare):
-        models = []
-        for number, source in enumerate(entry.sources, 1):
-            models.append(
-                f"{entry.name}{f'-{number}' if entry.compare else ''}.json" if source.is_table else source.path
-            )
-            lines += [_command("fit", [source.path], source.fitting, models[-1])] if source.is_table else []
-        lines.append(_command("explain" if entry.explain else "compare", models, entry.report_options, output))
+    if output and entry.report:
+        arguments = [entry.chart] if entry.chart else []
+        for role, source in zip(_roles(entry), entry.sources, strict=True):
+            arguments.append(unused_name(folder, f"{entry.name}.{role}.json") if source.is_table else source.path)
+            lines += [_command("fit", [source.path], source.fitting, arguments[-1])] if source.is_table else []
+        options = entry.report_options | ({"labels": labels} if labels else {})
+        lines.append(_command(entry.report, arguments, options, output))
     elif output:
         (source,) = entry.sources
         lines.append(_command("fit" if source.is_table else "render", [source.path], source.options, output))
@@ -37,19 +52,27 @@ def python(entry: Entry, folder: Path, output: str | None, script: str = "") -> 
     lines = [script.strip()] if script else []
     if "import treeviz" not in script.splitlines():
         lines += ["", "import treeviz", ""] if lines else ["import treeviz", ""]
-    trees = []
-    for name, source in zip(("first", "second") if entry.compare else ("tree",), entry.sources, strict=True):
+    trees = [_literal(entry.chart)] if entry.chart else []
+    for name, source in zip(_roles(entry), entry.sources, strict=True):
         trees.append(name if source.is_table else _literal(source.path))
         lines += [_call(f"{name} = treeviz.fit", [_literal(source.path)], source.fitting)] if source.is_table else []
-    if entry.explain or entry.compare:
-        call = _call(f"report = treeviz.{'explain' if entry.explain else 'compare'}", trees, entry.report_options)
+    if entry.report:
+        call = _call(f"report = treeviz.{entry.report}", trees, entry.report_options)
         return "\n".join([*lines, call, f"report.save({_literal(output)})"])
     return "\n".join([*lines, _call("treeviz.render", [*trees, _literal(output)], source.rendering(folder, ()))])
 
 
+def _roles(entry: Entry) -> tuple[str, ...]:
+    return ("first", "second") if entry.compare else ("tree",)
+
+
 def _command(name: str, arguments: list[str], options: Options, output: str) -> str:
+    known = declared(REPORTS[name]) if name in REPORTS else DRAWING | FITTING if name == "fit" else DRAWING
     lines = [shlex.join(["treeviz", name, *map(_argument, arguments)])]
-    for words in [*(words for key, value in options.items() for words in _flags(key, value)), ["-o", output]]:
+    for words in [
+        *(words for key, value in options.items() for words in _flags(key, value, known[key])),
+        ["-o", output],
+    ]:
         piece = " ".join(map(_quoted, words))
         if len(lines[-1]) + len(piece) >= LINE:
             lines.append("   ")
@@ -57,12 +80,19 @@ def _command(name: str, arguments: list[str], options: Options, output: str) -> 
     return " \\\n".join(lines)
 
 
-def _flags(key: str, value: Any) -> list[list[str]]:
+def _has_flags(key: str, value: Any) -> bool:
+    if not isinstance(value, Mapping) or key == "rename":
+        return True
+    kind = (FITTING | DRAWING)[key].value if key in FITTING | DRAWING else None
+    return bool(kind and kind.repeats) and not any(isinstance(own, Mapping) for own in value.values())
+
+
+def _flags(key: str, value: Any, about: Option) -> list[list[str]]:
     if isinstance(value, bool):
         return [[f"--{flag(key, value)}"]]
-    kind = OPTIONS[key].value
-    assert kind is not None
-    return [[f"--{flag(key)}", text] for text in kind.typed(value)]
+    assert about.value is not None
+    value = about.value.check(key, value) if key == "rename" else value  # which flattens a column's own names
+    return [[f"--{flag(key)}", text] for text in about.value.typed(value)]
 
 
 def _quoted(word: str) -> str:

@@ -13,20 +13,20 @@ from msgspec.structs import replace
 import treeviz
 from treeviz import notes
 from treeviz.api.site_text import site_language
-from treeviz.errors import OptionError, TreevizError
+from treeviz.errors import NotAModel, OptionError, TreevizError
 from treeviz.files import PathLike, refuse_overwrite
 from treeviz.options.declarations import Option, public
 from treeviz.options.spelling import option
 from treeviz.options.values import Value
+from treeviz.publish import commands, pages
 from treeviz.publish import markdown as markdown_pages
-from treeviz.publish import pages
-from treeviz.publish.entries import Contents, Entry, read_gallery
-from treeviz.publish.ledger import Ledger, digest
+from treeviz.publish.entries import CONTENTS, Contents, Entry, read_gallery
+from treeviz.publish.ledger import FIRST_PAGE, Ledger, digest
 from treeviz.publish.making import BuiltEntry, make
 from treeviz.publish.site import Item, Site
 from treeviz.publish.sources import gathered_warnings
 
-# Typst, zlib and scripts run outside Python's lock; more threads than this only wait for it.
+# Rasterising, zlib and scripts run outside Python's lock; more threads than this only wait for it.
 MOST_THREADS = 4
 
 
@@ -59,11 +59,15 @@ def build(
     builder = Builder(Path(folder), Ledger(Path(output)), force, run_scripts)
     try:
         site = _site(contents, builder.update(entries))
-        builder.publish(site, entries)
+        if not site.items and not builder.outcome.failed:
+            raise OptionError(f"{folder} has no models and no {CONTENTS}")
+        inputs = {Path(folder, name).resolve() for entry in entries for name in entry.files(Path(folder))}
+        builder.publish(site, inputs)
     finally:
         builder.ledger.save()
     if markdown is not None:
-        _write_alone(markdown_pages.single_page(site, Path(output)), Ledger(Path(markdown)), not builder.outcome.failed)
+        files = markdown_pages.single_page(site, Path(output))
+        _write_alone(files, Ledger(Path(markdown)), not builder.outcome.failed, inputs)
     counts = ", ".join(f"{len(names)} {what}" for what, names in builder.outcome._asdict().items() if names)
     notes.note(f"wrote {Path(output, 'index.html')}: {counts}")
     return builder.outcome
@@ -95,7 +99,10 @@ class Builder:
                     try:
                         items.append(self._store(entry, futures.pop().result()))
                     except (TreevizError, OSError) as error:
-                        self._fail(entry.name, str(error))
+                        if isinstance(error, NotAModel) and entry.is_found and not self._was_cut_short(entry):
+                            notes.note(f"skipped {entry.model}: {error}")
+                        else:
+                            self._fail(entry.name, str(error))
                     except Exception as error:  # a value of the wrong type in one entry must not stop the others
                         self._fail(entry.name, f"{type(error).__name__}: {error}")
                     report(done)
@@ -103,7 +110,7 @@ class Builder:
             pool.shutdown(cancel_futures=True)
         return items
 
-    def publish(self, site: Site, entries: list[Entry]) -> None:
+    def publish(self, site: Site, inputs: set[Path]) -> None:
         """Write the pages, and delete what is no longer wanted. A failed entry keeps its last good files."""
         wanted = {f"{item.name}/{name}" for item in site.items for name in item.made.sizes}
         for index, item in enumerate(site.items):
@@ -116,17 +123,22 @@ class Builder:
                 self.ledger.write(own)
             except TreevizError as error:
                 self._fail(item.name, str(error))
-        shared = {
-            "index.html": pages.index(site),
-            "markdown/README.md": markdown_pages.index(site),
-            "site.css": pages.css(site),
-        }
-        self.ledger.write({name: text.encode() for name, text in shared.items()})
-        record, names = self.ledger.record, {entry.name for entry in entries}
-        wanted |= {name for name in record.files if name.partition("/")[0] in self.outcome.failed}
-        wanted |= {f"markdown/{name}.md" for name in self.outcome.failed}
-        self.ledger.keep_only(wanted | shared.keys())
+        shared = {"markdown/README.md": markdown_pages.index(site).encode(), "site.css": pages.css(site).encode()}
+        self.ledger.write(shared)
+        record, failed = self.ledger.record, self.outcome.failed.keys()
+        owners = {name: name.removeprefix("markdown/").removesuffix(".md").partition("/")[0] for name in record.files}
+        # A failed entry that has no files may be an old one whose name, or whose file's name, is now mistyped.
+        kept = failed if failed <= {*owners.values()} else {*owners.values()} - {item.name for item in site.items}
+        wanted |= {name for name, owner in owners.items() if owner in kept or owner in failed}
+        self.ledger.keep_only({*wanted, *shared, FIRST_PAGE}, inputs)
+        names = {*kept, *(item.name for item in site.items)}
         record.entries = {name: made for name, made in record.entries.items() if name in names}
+        self.ledger.write_first_page(pages.index(site).encode())
+
+    def _was_cut_short(self, entry: Entry) -> bool:
+        """Whether a model that has been built is now an empty file, as when saving it failed."""
+        path = self.folder / (entry.model or "")
+        return entry.name in self.ledger.record.entries and path.is_file() and not path.stat().st_size
 
     def _make(self, entry: Entry) -> Result:
         if entry.fault:
@@ -152,10 +164,21 @@ class Builder:
             files = {f"{entry.name}/{name}": data for name, data in result.files.items()}
             inputs = [self.folder / name for name in entry.files(self.folder)]
             refuse_overwrite((self.ledger.folder / name for name in files), inputs)
+            self.ledger.record.entries.pop(entry.name, None)  # it is no longer true once a file has changed
             self.ledger.write(files)
             self.ledger.record.entries[entry.name] = msgspec.to_builtins(result.made)
             self.outcome.built.append(entry.name)
-        return Item(entry, result.made)
+        return Item(entry, result.made, *self._commands(entry, result.made))
+
+    def _commands(self, entry: Entry, made: BuiltEntry) -> tuple[str, str]:
+        """Worded at every build, since the names that they may write depend on what else is in the folder."""
+        entry = replace(entry, options={key: own for key, own in entry.options.items() if key not in made.idle})
+        name = made.downloads.get("pdf" if made.pages or made.frames else "svg")
+        output = commands.unused_name(self.folder, name) if name and not entry.figure else None
+        script = (self.folder / entry.script).read_text("utf-8-sig", "replace") if entry.script else ""
+        # Trees that their algorithms do not tell apart would be called after the files that the commands write.
+        labels = [] if made.labels == [tree.get("algorithm") for tree in made.trees] or not entry.table else made.labels
+        return commands.shell(entry, self.folder, output, labels), commands.python(entry, self.folder, output, script)
 
     def _fail(self, name: str, reason: str) -> None:
         self.outcome.failed[name] = reason
@@ -180,11 +203,10 @@ def _site(contents: Contents, items: list[Item]) -> Site:
     return Site(contents.title, contents.description, lang, items)
 
 
-def _write_alone(files: dict[str, bytes], ledger: Ledger, is_complete: bool) -> None:
+def _write_alone(files: dict[str, bytes], ledger: Ledger, is_complete: bool, inputs: set[Path]) -> None:
     try:
         ledger.write(files)
         if is_complete:
-            ledger.keep_only(files)
+            ledger.keep_only(files, inputs)
     finally:
-        if ledger.record.files:
-            ledger.save()
+        ledger.save()

@@ -1,5 +1,10 @@
-"""A folder that a gallery writes in, with a record of what it wrote. No other file is replaced or deleted."""
+"""A folder that a gallery writes in, with a record of what it wrote. No other file is replaced or deleted.
 
+The record is saved when a build ends. Until then a journal names each file before it is written, so a build that is
+killed is taken up by the next. A site's first page ends with a copy of the digests, in case the record is lost.
+"""
+
+import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from hashlib import sha256
@@ -10,29 +15,31 @@ import msgspec
 from msgspec import Struct
 
 from treeviz.errors import OutputError
-from treeviz.files import read_file, write_file
+from treeviz.files import read_file, remove_drafts, write_file
 
-RECORD = ".treeviz-gallery.json"
+RECORD, JOURNAL, FIRST_PAGE = ".treeviz-gallery.json", ".treeviz-gallery.journal", "index.html"
+COPY = re.compile(rb"(?s)(.*)<!-- treeviz wrote (\{[^\n]*\}) -->\n")
 MAX_BYTES = 1 << 30
 
 
 class Record(Struct):
     # The digest of each file as it was written, by its path in the folder.
     files: dict[str, str] = {}
-    # What the builder wants to remember of each entry.
+    # What the builder wants to remember of each entry, by the name of the entry's own folder.
     entries: dict[str, Any] = {}
 
 
 class Ledger:
     def __init__(self, folder: Path) -> None:
-        self.folder, self.record = folder, Record()
         if folder.exists() and not folder.is_dir():
             raise OutputError(f"{folder} is a file; name a folder to build in")
-        if (folder / RECORD).exists():
-            try:
-                self.record = msgspec.json.decode(read_file(folder / RECORD, MAX_BYTES, OutputError), type=Record)
-            except msgspec.DecodeError:
-                raise OutputError(f"{folder / RECORD} is damaged; delete it, or build in a new folder") from None
+        self.folder = folder
+        try:
+            self.record = msgspec.json.decode(self._read(RECORD) or b"", type=Record)
+        except msgspec.DecodeError:
+            self.record = Record(self._copied_digests())
+        if (folder / JOURNAL).exists():
+            self._take_up()
 
     def has(self, names: Collection[str]) -> bool:
         return all((self.folder / name).is_file() for name in names)
@@ -40,32 +47,90 @@ class Ledger:
     def write(self, files: Mapping[str, bytes]) -> None:
         """All of them or, if one would replace somebody else's work, none. A file that is right already is left be."""
         present = {name: self._digest(name) for name in files}
-        changed = {name: data for name, data in files.items() if present[name] != digest(data)}
+        digests = {name: digest(data) for name, data in files.items()}
+        changed = [name for name in files if present[name] != digests[name]]
         for name in changed:
             if present[name] not in (None, self.record.files.get(name)):
                 why = "has been edited" if name in self.record.files else "was not written by treeviz"
                 raise OutputError(f"{self.folder / name} {why}, so it is not replaced; move it, or build elsewhere")
-        for name, data in changed.items():
-            write_file(self.folder / name, data)
-            self.record.files[name] = digest(data)
+        if news := {
+            name: own for name, own in digests.items() if name in changed or own != self.record.files.get(name)
+        }:
+            self._announce(news)
+        for name in news:
+            if name in changed:
+                write_file(self.folder / name, files[name])
+            self.record.files[name] = digests[name]
 
-    def keep_only(self, names: Collection[str]) -> None:
-        """Delete the other files on record, unless they have been edited since."""
+    def write_first_page(self, page: bytes) -> None:
+        """The last file of a build, since it ends with the digests of the others and of its own text."""
+        digests = msgspec.json.encode(self.record.files | {FIRST_PAGE: digest(page)}, order="sorted")
+        self.write({FIRST_PAGE: b"%s<!-- treeviz wrote %s -->\n" % (page, digests.replace(b">", b"\\u003e"))})
+
+    def keep_only(self, names: Collection[str], inputs: Collection[Path]) -> None:
+        """Delete the other files on record, unless they have been edited since or are among the resolved `inputs`."""
         for name in [name for name in self.record.files if name not in names]:
             path = self.folder / name
-            if self.record.files.pop(name) == self._digest(name) and self.folder.resolve() in path.resolve().parents:
+            is_spare = self._is_inside(name) and path.resolve() not in inputs
+            if is_spare and self.record.files[name] == self._digest(name):
                 path.unlink()
-                with suppress(OSError):
+            del self.record.files[name]
+            with suppress(OSError):
+                if is_spare:
                     path.parent.rmdir()  # only if it is empty
 
     def save(self) -> None:
         data = msgspec.json.format(msgspec.json.encode(self.record), indent=1) + b"\n"
-        if self._digest(RECORD) != digest(data):
+        if self.record.files and self._digest(RECORD) != digest(data):
             write_file(self.folder / RECORD, data)
+        (self.folder / JOURNAL).unlink(missing_ok=True)
+
+    def _announce(self, digests: dict[str, str]) -> None:
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with (self.folder / JOURNAL).open("ab") as journal:
+                # The line break comes first, to end a line that a killed build left half written.
+                journal.write(b"\n" + msgspec.json.encode(digests))
+        except OSError as cause:
+            raise OutputError(f"cannot write in {self.folder}: {cause.strerror or cause}") from cause
+
+    def _take_up(self) -> None:
+        """Put on record what an interrupted build wrote. An entry that it touched is made again."""
+        folders = {self.folder}
+        for line in (self._read(JOURNAL) or b"").splitlines():
+            for name, own in _digests(line).items():
+                if self._is_inside(name):
+                    folders.add((self.folder / name).parent)
+                    self.record.entries.pop(name.partition("/")[0], None)
+                    if self._digest(name) == own:
+                        self.record.files[name] = own
+        for folder in folders:
+            remove_drafts(folder)
+
+    def _copied_digests(self) -> dict[str, str]:
+        whole = self._read(FIRST_PAGE) or b""
+        if not (found := COPY.match(whole)):
+            return {}
+        digests = _digests(found[2])
+        is_unedited = found.end() == len(whole) and digests.get(FIRST_PAGE) == digest(found[1])
+        return digests | {FIRST_PAGE: digest(whole)} if is_unedited else digests
+
+    def _is_inside(self, name: str) -> bool:
+        return self.folder.resolve() in (self.folder / name).resolve().parents
+
+    def _read(self, name: str) -> bytes | None:
+        path = self.folder / name
+        return read_file(path, MAX_BYTES, OutputError) if path.is_file() else None
 
     def _digest(self, name: str) -> str | None:
-        path = self.folder / name
-        return digest(read_file(path, MAX_BYTES, OutputError)) if path.is_file() else None
+        return None if (data := self._read(name)) is None else digest(data)
+
+
+def _digests(text: bytes) -> dict[str, str]:
+    try:
+        return msgspec.json.decode(text, type=dict[str, str])
+    except msgspec.DecodeError:
+        return {}
 
 
 def digest(data: bytes) -> str:

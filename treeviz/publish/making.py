@@ -1,10 +1,10 @@
 """Making the files of one entry."""
 
-import re
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from shutil import copyfile, copytree
 from tempfile import TemporaryDirectory
@@ -12,21 +12,27 @@ from typing import Any
 
 from msgspec import Struct
 
-import treeviz
-from treeviz.api.publishing import edition, first_pages
+from treeviz.api.publishing import background, edition, first_pages
 from treeviz.errors import OptionError, OutputError
+from treeviz.files import decode_text, read_file
+from treeviz.options.declarations import declared, warn_unused
 from treeviz.options.naming import member_pair
-from treeviz.publish import commands
-from treeviz.publish.entries import Entry
-from treeviz.publish.sources import DRAWING, Source, located
+from treeviz.options.style import StyleOptions, make_style, warn_inapplicable
+from treeviz.publish.entries import READY_MADE, Entry
+from treeviz.publish.pictures import Picture, measured
+from treeviz.publish.sources import DRAWING, REPORTS, Source, located
 
 # In the order of an entry's downloads.
 FORMATS = ["svg", "pdf", "png", "dot", "json", "txt", "html"]
 REPORT_FORMATS = {*FORMATS, "md", "tex"}
-SHEETS, MOST_SHEETS = "first-pages.png", 2
+# MkDocs would turn a .md file into a page, and leave nothing to download.
+SUFFIXES = {"md": "md.txt"}
+# No entry's name has a dot, so no download has the name of such a file.
+SHEETS, MOST_SHEETS = "first.pages.png", 2
 SCRIPT_SECONDS = 600
-# Pixels to a point, at which a figure's 8 pt text reads well on a screen.
-SCREEN_SCALE = 1.6
+MAX_FIGURE_BYTES, MAX_SOURCE_BYTES = 1 << 28, 1 << 20
+
+Files = dict[str, bytes]
 
 
 class BuiltEntry(Struct, kw_only=True):
@@ -35,80 +41,131 @@ class BuiltEntry(Struct, kw_only=True):
     key: str = ""
     # The size of every file, by its name in the entry's folder.
     sizes: dict[str, int] = {}
-    downloads: list[str] = []
+    # The file of each format on offer.
+    downloads: dict[str, str] = {}
     explorers: list[str] = []
-    # What a web page shows and its size in pixels, and the same as a PNG.
-    picture: str = ""
-    size: tuple[int, int] = (0, 0)
+    # What stands for the entry on a page, the same as a PNG if there is one, and the colour around it.
+    picture: Picture = Picture("", 0, 0, 0)
     bitmap: str = ""
+    background: str = "#ffffff"
+    # The steps, or the PDF's first pages, which the entry's own page shows one at a time.
+    frames: list[Picture] = []
     # Of the PDF, where its first pages are the picture.
     pages: int = 0
     description: str = ""
-    # For each tree, the key of each fact's caption and its text.
+    # For each tree, the key of each fact's caption and its text; and what a comparison calls it.
     trees: list[dict[str, str]] = []
+    labels: list[str] = []
     lang: str = "en"
-    shell: str = ""
-    python: str = ""
+    # The options from [defaults] that this tree has no use for, and that a command would refuse.
+    idle: list[str] = []
+    # The text of the entry's `source`.
+    source: str = ""
 
 
-def make(entry: Entry, folder: Path) -> tuple[BuiltEntry, dict[str, bytes]]:
+def make(entry: Entry, folder: Path) -> tuple[BuiltEntry, Files]:
     made = BuiltEntry()
     with _prepared(entry, folder) as base:
-        files = (_drawn if entry.figure else _report if entry.explain or entry.compare else _tree)(entry, base, made)
-    made.downloads = [name for name in files if Path(name).stem == entry.name and name != SHEETS]
-    if made.pages:
-        made.picture = made.bitmap = SHEETS
-        sheets = files[SHEETS]
-        made.size = (int.from_bytes(sheets[16:20]), int.from_bytes(sheets[20:24]))
-    else:
-        made.picture, made.bitmap = f"{entry.name}.svg", f"{entry.name}.png"
-        made.size = _svg_size(files[made.picture])
-    output = None if entry.figure else f"{entry.name}.pdf" if made.pages else made.picture
-    script = (folder / entry.script).read_text("utf-8-sig", "replace") if entry.script else ""
-    made.shell, made.python = commands.shell(entry, output), commands.python(entry, folder, output, script)
+        files = (_ready_made if entry.figure else _report if entry.report else _tree)(entry, base, made)
     made.sizes = {name: len(data) for name, data in files.items()}
     return made, files
 
 
-def _tree(entry: Entry, base: Path, made: BuiltEntry) -> dict[str, bytes]:
+def _tree(entry: Entry, base: Path, made: BuiltEntry) -> Files:
     (source,) = entry.sources
     options = located(source.rendering(base, FORMATS), base) | {"defaults": entry.defaults}
-    own = _edition(source.opened(base), FORMATS, options, made)
-    files = {f"{entry.name}.{kind}": exported.data for kind, exported in own.items()}
-    if own["svg"].folded and not own["pdf"].folded:
-        files[SHEETS], made.pages = first_pages(own["pdf"].data, MOST_SHEETS)
-    made.explorers = [f"{entry.name}.html"]
-    return files
+    own = _edition(tree := source.opened(base), [*dict.fromkeys([*FORMATS, *entry.downloads])], options, made)
+    files = _offered(entry, {kind: exported.data for kind, exported in own.files.items()}, made)
+    made.explorers, made.idle = [f"{entry.name}.html"], own.idle
+    if own.files["svg"].folded and not own.files["pdf"].folded:
+        return files | _sheets(own.files["pdf"].data, options, made)
+    stem = entry.name
+    if _is_transparent(options):
+        own, stem = edition(tree, ["svg", "png"], options | {"transparent": False}), "shown.opaque"
+        files |= {f"{stem}.{kind}": exported.data for kind, exported in own.files.items()}
+    steps = {f"step.{number}.svg": data for number, data in enumerate(own.steps, 1)}
+    made.frames, made.background = [measured(*step) for step in steps.items()], background(options)
+    _show(stem, files, made)
+    return files | steps
 
 
-def _report(entry: Entry, base: Path, made: BuiltEntry) -> dict[str, bytes]:
+def _report(entry: Entry, base: Path, made: BuiltEntry) -> Files:
+    assert entry.report
     trees, options = [source.opened(base) for source in entry.sources], located(entry.report_options, base)
-    report = treeviz.explain(trees[0], **options) if entry.explain else treeviz.compare(trees[0], trees[1], **options)
-    files = {f"{entry.name}.{kind}": report.export(kind) for kind in report.formats if kind in REPORT_FORMATS}
-    if entry.explain:
-        files[SHEETS], made.pages = first_pages(files[f"{entry.name}.pdf"], MOST_SHEETS)
+    build = partial(REPORTS[entry.report], *([entry.chart] if entry.chart else []), *trees)
+    report = build(**options)
+    kinds = [kind for kind in report.formats if kind in REPORT_FORMATS or kind in entry.downloads]
+    files = _offered(entry, {kind: report.export(kind) for kind in kinds}, made)
+    made.labels = list(getattr(report, "labels", ()))
+    if "svg" in kinds:
+        stem, made.background = entry.name, background(options)
+        if _is_transparent(options):
+            opaque, stem = build(**options | {"transparent": False}), "shown.opaque"
+            files |= {f"{stem}.{kind}": opaque.export(kind) for kind in ("svg", "png")}
+        _show(stem, files, made)
+    else:
+        files |= _sheets(files[f"{entry.name}.pdf"], options, made)
     # Each tree by itself, in the report's style.
     drawing = located(Source("", bool(entry.table), entry.options).drawing, base)
+    spare = [key for key in drawing if key not in options and key not in entry.defaults]
+    warn_inapplicable([key for key in spare if key in declared(StyleOptions)], ["explorer"], f"on {entry.report}")
+    warn_unused(["downloads"] if entry.downloads and not set(entry.downloads) & {*kinds} else [], f"on {entry.report}")
     drawing = {key: value for key, value in (drawing | options).items() if key in DRAWING}
     for number, (tree, member) in enumerate(zip(trees, member_pair(options.get("tree")), strict=False), 1):
         made.explorers.append(f"tree.{number}.html")
-        files[made.explorers[-1]] = _edition(tree, ["html"], drawing | {"tree": member}, made)["html"].data
+        files[made.explorers[-1]] = (
+            _edition(tree, ["html"], drawing | {"tree": member, "defaults": entry.defaults}, made).files["html"].data
+        )
     return files
 
 
-def _edition(tree: object, formats: list[str], options: dict[str, Any], made: BuiltEntry) -> dict[str, Any]:
+def _ready_made(entry: Entry, base: Path, made: BuiltEntry) -> Files:
+    """The files beside a picture are its own only where a script wrote them."""
+    paths = {kind: base / f"{entry.figure_stem}.{kind}" for kind in (FORMATS if entry.script else READY_MADE)}
+    found = {kind: read_file(path, MAX_FIGURE_BYTES, OutputError) for kind, path in paths.items() if path.is_file()}
+    if not found.keys() & {"svg", "png"}:
+        maker = f"{entry.script} wrote" if entry.script else "there is"
+        raise OutputError(f"{maker} neither {entry.figure_stem}.svg nor {entry.figure_stem}.png")
+    made.explorers = [f"{entry.name}.html"] if "html" in found else []
+    if entry.source:
+        text = decode_text(read_file(base / entry.source, MAX_SOURCE_BYTES, OptionError), errors="replace")[0]
+        made.source = text.decode(errors="replace").strip("\r\n")
+        # Under a name that no browser or site builder would run or take for the picture.
+        kind = Path(entry.source).suffix[1:].lower()
+        found[kind if kind in ("dot", "gv", "py", "tex") else "txt"] = text
+    files = _offered(entry, found, made)
+    _show(entry.name, files, made)
+    return files
+
+
+def _edition(tree: object, formats: list[str], options: dict[str, Any], made: BuiltEntry) -> Any:
     own = edition(tree, formats, options)
     made.trees.append(own.facts)
     made.description, made.lang = f"{made.description} {own.description}".strip(), own.lang
-    return own.files
+    return own
 
 
-def _drawn(entry: Entry, base: Path, made: BuiltEntry) -> dict[str, bytes]:
-    paths = {kind: base / f"{entry.figure}.{kind}" for kind in FORMATS}
-    if not (paths["svg"].is_file() and paths["png"].is_file()):
-        raise OutputError(f"{entry.script} did not write both {entry.figure}.svg and {entry.figure}.png")
-    made.explorers = [f"{entry.name}.html"] if paths["html"].is_file() else []
-    return {f"{entry.name}.{kind}": path.read_bytes() for kind, path in paths.items() if path.is_file()}
+def _is_transparent(options: dict[str, Any]) -> bool:
+    """Such a figure is offered as it is and shown with its background, since a page may be light or dark."""
+    return make_style(**options).transparent
+
+
+def _offered(entry: Entry, formats: Files, made: BuiltEntry) -> Files:
+    made.downloads = {kind: f"{entry.name}.{SUFFIXES.get(kind, kind)}" for kind in formats}
+    return {made.downloads[kind]: data for kind, data in formats.items()}
+
+
+def _show(stem: str, files: Files, made: BuiltEntry) -> None:
+    names = [name for name in (f"{stem}.svg", f"{stem}.png") if name in files]
+    made.picture, made.bitmap = measured(names[0], files[names[0]]), names[-1]
+
+
+def _sheets(pdf: bytes, options: dict[str, Any], made: BuiltEntry) -> Files:
+    (together, *apart), made.pages = first_pages(pdf, MOST_SHEETS, background(options))
+    sheets = {f"page.{number}.png": data for number, data in enumerate(apart, 1)} if apart[1:] else {}
+    made.picture, made.bitmap = measured(SHEETS, together), SHEETS
+    made.frames = [measured(*sheet) for sheet in sheets.items()]
+    return {SHEETS: together} | sheets
 
 
 @contextmanager
@@ -140,10 +197,3 @@ def _run(script: str, folder: Path) -> None:
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit code {done.returncode}"]
         raise OutputError(f"{script} failed: {said[-1]}")
-
-
-def _svg_size(svg: bytes) -> tuple[int, int]:
-    found = re.search(rb'<svg\b[^>]*\bviewBox="\S+ \S+ ([\d.]+) ([\d.]+)"', svg)
-    if not found:
-        raise OutputError("the SVG file has no viewBox to give its size")
-    return round(float(found[1]) * SCREEN_SCALE), round(float(found[2]) * SCREEN_SCALE)

@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
+from treeviz.publish.pictures import Picture
 from treeviz.publish.site import CODE_SPAN, Item, Site
 
 COLUMNS = 3
@@ -21,7 +22,7 @@ def index(site: Site) -> str:
     blocks = _opening(site)
     for name, items in site.sections.items():
         cells = [
-            f"[![{_text(item.alt)}]({_file(item, item.made.picture)})]({quote(item.name)}.md)"
+            f"[![{_text(item.alt)}]({_file(item, item.made.picture.file)})]({quote(item.name)}.md)"
             f"<br>[{_text(item.entry.title)}]({quote(item.name)}.md)"
             for item in items
         ]
@@ -38,15 +39,17 @@ def entry_page(site: Site, item: Item) -> str:
         [
             f"# {_text(item.entry.title)}",
             _prose(item.caption),
-            f"![{_text(item.alt)}]({_file(item, item.made.picture)})",
+            f"![{_text(item.alt)}]({_file(item, item.made.picture.file)})",
             site.sheets_note(item),
             _table(rows, "---") if rows else "",
-            f"## {words['make']}",
-            words["where"],
-            _fenced("sh", item.made.shell),
-            _fenced("python", item.made.python),
+            f"## {words['make']}" if item.python else "",
+            words["where"] if item.shell else "",
+            _fenced("sh", item.shell),
+            _fenced("python", item.python),
+            f"## {words['source_text']}" if item.made.source else "",
+            _fenced(item.source_language, item.made.source),
             f"## {words['downloads']}",
-            " · ".join(f"[{kind}]({_file(item, name)})" for kind, name in item.downloads().items()),
+            " · ".join(f"[{kind}]({_file(item, name)})" for kind, name, _ in item.downloads()),
             f"[← {_text(site.title)}](README.md)",
         ]
     )
@@ -58,21 +61,22 @@ def single_page(site: Site, built: Path) -> dict[str, bytes]:
     for name, items in site.sections.items():
         blocks += [f"## {_text(name)}"] if name else []
         for item in items:
-            picture = f"pictures/{item.name}.png"
-            files[picture] = _small(built / item.name / item.made.bitmap, item.made.size)
+            path = built / item.name / item.made.bitmap
+            picture = f"pictures/{item.name}{path.suffix}"
+            files[picture] = _small(path, item.made.picture) if path.suffix == ".png" else path.read_bytes()
             blocks += [f"{'###' if name else '##'} {_text(item.entry.title)}", _prose(item.caption)]
-            blocks += [f"![{_text(item.alt)}]({quote(picture)})", _fenced("sh", item.made.shell)]
+            blocks += [f"![{_text(item.alt)}]({quote(picture)})", _fenced("sh", item.shell)]
     return files | {"README.md": _joined(blocks).encode()}
 
 
-def _small(path: Path, size: tuple[int, int]) -> bytes:
+def _small(path: Path, shown: Picture) -> bytes:
     from PIL import Image
 
     # Not Image.open, which takes a large figure for a decompression bomb.
     from PIL.PngImagePlugin import PngImageFile
 
     with PngImageFile(path) as opened:
-        opened.thumbnail((min(size[0], SMALL[0]), min(size[1], SMALL[1])), Image.Resampling.LANCZOS)
+        opened.thumbnail((min(shown.width, SMALL[0]), min(shown.height, SMALL[1])), Image.Resampling.LANCZOS)
         flat = Image.alpha_composite(Image.new("RGBA", opened.size, "white"), opened.convert("RGBA"))
     data = io.BytesIO()
     flat.convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=1).save(data, "png", optimize=True)
@@ -93,6 +97,10 @@ def _text(text: str) -> str:
 
 
 def _prose(text: str) -> str:
+    return "\n\n".join(map(_paragraph, text.splitlines()))
+
+
+def _paragraph(text: str) -> str:
     """Plain text, but for `code` in backticks."""
     pieces = CODE_SPAN.split(text)
     if not all(pieces[2:-1:2]):
@@ -102,7 +110,7 @@ def _prose(text: str) -> str:
 
 def _fenced(language: str, code: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}{language}\n{code}\n{fence}"
+    return f"{fence}{language}\n{code}\n{fence}" if code else ""
 
 
 def _table(rows: list[list[str]], rule: str) -> str:

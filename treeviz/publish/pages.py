@@ -33,8 +33,8 @@ def entry_page(site: Site, position: int) -> str:
 def css(site: Site) -> str:
     """The style, with the figures' own fonts for the text that the site has, so that Chinese shows anywhere."""
     texts = [site.title, site.description, *site.words.values()]
-    for entry, made in site.items:
-        texts += [entry.title, entry.caption, entry.section, made.description, made.shell, made.python]
+    for entry, made, *commands in site.items:
+        texts += [entry.title, entry.caption, entry.section, made.description, made.source, *made.labels, *commands]
         texts += [text for tree in made.trees for text in tree.values()]
     characters = "".join(filter(str.isprintable, {*"".join(texts), *printable, *"·–›←→↗"}))
     with gathered_warnings():  # a browser has fonts of its own for what these lack

@@ -1,7 +1,6 @@
 """What a gallery's web pages and its Markdown both say."""
 
 import re
-from pathlib import Path
 from typing import NamedTuple
 
 from treeviz.api.site_text import site_words
@@ -11,11 +10,20 @@ from treeviz.publish.making import MOST_SHEETS, BuiltEntry
 # Captions are plain text, but for `code` in backticks.
 CODE_SPAN = re.compile(r"`([^`]+)`")
 FORMAT_NAMES = {"md": "Markdown", "tex": "LaTeX"}
+LANGUAGES = {"dot": "dot", "gv": "dot", "py": "python", "r": "r", "tex": "latex"}
+
+
+def paragraphs(text: str) -> str:
+    """Each paragraph on one line."""
+    return "\n".join(filter(None, (" ".join(part.split()) for part in re.split(r"\n\s*\n", text))))
 
 
 class Item(NamedTuple):
     entry: Entry
     made: BuiltEntry
+    # The command lines and the Python that make the figure.
+    shell: str
+    python: str
 
     @property
     def name(self) -> str:
@@ -23,22 +31,26 @@ class Item(NamedTuple):
 
     @property
     def caption(self) -> str:
-        return " ".join(self.entry.caption.split()) or self.made.description
+        return paragraphs(self.entry.caption) or self.made.description
 
     @property
     def alt(self) -> str:
         return self.made.description or self.entry.title
 
-    def downloads(self) -> dict[str, str]:
-        """Each file, by the name of its format."""
-        kinds = {Path(name).suffix[1:]: name for name in self.made.downloads}
-        return {FORMAT_NAMES.get(kind, kind.upper()): name for kind, name in kinds.items()}
+    @property
+    def source_language(self) -> str:
+        return LANGUAGES.get((self.entry.source or "").rpartition(".")[2].lower(), "text")
+
+    def downloads(self) -> list[tuple[str, str, str]]:
+        """For each file, the name of its format, its name in the site, and the name to save it under."""
+        files = self.made.downloads.items()
+        return [(FORMAT_NAMES.get(kind, kind.upper()), name, f"{self.name}.{kind}") for kind, name in files]
 
 
 class Site:
     def __init__(self, title: str, description: str, lang: str, items: list[Item]) -> None:
         self.lang, self.words = lang, site_words(lang)
-        self.title, self.description = title or self.words["gallery"], " ".join(description.split())
+        self.title, self.description = title or self.words["gallery"], paragraphs(description)
         # The entries with no section come first, under no heading.
         sections: dict[str, list[Item]] = {"": []}
         for item in items:
@@ -49,7 +61,8 @@ class Site:
     def summary(self, item: Item) -> list[list[str]]:
         """Rows of a caption, and then its value for each of the entry's trees."""
         keys = dict.fromkeys(key for tree in item.made.trees for key in tree)
-        return [[self.words[key], *(tree.get(key, "–") for tree in item.made.trees)] for key in keys]
+        head = [["", *item.made.labels]] if item.made.labels else []
+        return head + [[self.words[key], *(tree.get(key, "–") for tree in item.made.trees)] for key in keys]
 
     def sheets_note(self, item: Item) -> str:
         pages = item.made.pages

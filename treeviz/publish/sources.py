@@ -1,6 +1,7 @@
 """From a file and one flat set of options to a tree, as gallery entries and the Sphinx directive give them."""
 
 import logging
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,25 +10,38 @@ from typing import Any, NamedTuple
 
 import treeviz
 from treeviz.api.publishing import training_rows
+from treeviz.errors import OptionError
 from treeviz.notes import LOGGER
 from treeviz.options.declarations import Option, Options, declared
 from treeviz.options.learning import FitOptions
 from treeviz.options.reading import ReadingOptions
 from treeviz.options.values import File
 
+# Opening a pickle runs code, so no file that may have come with the pickle can allow it.
+TRUST = "trust_pickle"
+
 
 def file_options(*functions: Any) -> dict[str, Option]:
     """The options of these functions that a gallery.toml or a directive can give."""
-    arguments = ("table", "source", "first", "second", "output", "format")
+    arguments = ("table", "source", "first", "second", "kind", "output", "format", TRUST)
     found = {name: about for function in functions for name, about in declared(function).items()}
     return {name: about for name, about in found.items() if about.value and name not in arguments}
 
 
-FITTING, DRAWING = declared(FitOptions), file_options(treeviz.render)
+FITTING, DRAWING = file_options(FitOptions), file_options(treeviz.render)
+# The functions that show something other than one tree, by their commands.
+REPORTS: dict[str, Any] = {"explain": treeviz.explain, "compare": treeviz.compare, "chart": treeviz.chart}
 # Those that only a table has a use for.
 LEARNING = FITTING.keys() - DRAWING.keys()
 # The options that name a file. A font may instead be the name of an installed one.
-FILES = [*(name for name, about in (FITTING | DRAWING).items() if isinstance(about.value, File)), "font"]
+FILES = [
+    *(
+        name
+        for name, about in file_options(*REPORTS.values(), treeviz.render, treeviz.fit).items()
+        if isinstance(about.value, File)
+    ),
+    "font",
+]
 _FILTERS = Lock()
 
 
@@ -52,7 +66,10 @@ class Source(NamedTuple):
         return {key: value for key, value in self.options.items() if key in declared(ReadingOptions)}
 
     def files(self, folder: Path) -> list[str]:
-        return [self.path, *named_files(self.options, folder).values()]
+        """A table in C4.5's format has its columns in a second file."""
+        named = [self.path, *named_files(self.options, folder).values()]
+        columns = (str(Path(one).with_suffix(".names")) for one in named if one.endswith((".data", ".test")))
+        return [*named, *(one for one in columns if (folder / one).is_file())]
 
     def opened(self, folder: Path) -> object:
         """The model, or the tree that is learned from the table. Files are looked for from `folder`."""
@@ -67,9 +84,24 @@ class Source(NamedTuple):
         shows_rows = training_rows(self.path, self.fitting, located(self.drawing, folder), formats)
         return self.drawing | {"data": self.path} | self.reading if shows_rows else self.drawing
 
+    def reporting(self, report: str, chart: str | None) -> dict[str, Any]:
+        """The keywords of one of `REPORTS`. The rows and folds that tested a table's tree serve the report too."""
+        testing = ("validation", "cv", "seed") if chart in (None, "pruning") else ()
+        held_out = {key: value for key, value in self.fitting.items() if key in testing}
+        given = ({"data": self.path} if self.is_table else {}) | held_out | self.reading | self.drawing
+        return {key: value for key, value in given.items() if key in declared(REPORTS[report])}
+
+
+def refuse_trust(names: Iterable[str]) -> None:
+    if TRUST in (name.replace("-", "_") for name in names):
+        raise OptionError(
+            f"a gallery or a document cannot give {TRUST}, since opening a pickle can run any code; "
+            "convert the pickle to a model.json yourself, and name that"
+        )
+
 
 def named_files(options: Options, folder: Path) -> dict[str, str]:
-    named = {key: options[key] for key in FILES if isinstance(options.get(key), str)}
+    named = {key: str(options[key]) for key in FILES if isinstance(options.get(key), str | os.PathLike)}
     return {key: name for key, name in named.items() if key != "font" or (folder / name).is_file()}
 
 

@@ -5,11 +5,12 @@ the one that a builder needs, so this extension keeps no state for parallel buil
 """
 
 import os
+import re
 from collections.abc import Callable
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 from zlib import crc32
 
 from docutils import nodes
@@ -21,22 +22,40 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import ExtensionMetadata
 
 import treeviz
-from treeviz.api.publishing import TABLES, edition
-from treeviz.errors import TreevizError
+from treeviz.api.publishing import TABLES, background, edition
+from treeviz.errors import OptionError, TreevizError
 from treeviz.files import write_file
-from treeviz.options.spelling import flag, speaking
+from treeviz.options.declarations import refuse_unknown, warn_unused
+from treeviz.options.spelling import flag, option, speaking
+from treeviz.options.style import make_style
 from treeviz.options.values import Switch, Value
-from treeviz.publish.sources import DRAWING, FILES, FITTING, LEARNING, Source, gathered_warnings, located, named_files
+from treeviz.publish.pictures import measured
+from treeviz.publish.sources import (
+    DRAWING,
+    FILES,
+    FITTING,
+    LEARNING,
+    TRUST,
+    Source,
+    file_options,
+    gathered_warnings,
+    located,
+    refuse_trust,
+)
 
 LOGGER = logging.getLogger(__name__)
-# Each format, and the builders that get it.
-FORMATS = {"svg": "not latex", "pdf": "latex"}
+CHARTING = file_options(treeviz.chart)
 # Those that mean nothing for a figure in a document are left out.
 OPTIONS = {
     name: about.value
-    for name, about in (FITTING | DRAWING).items()
-    if about.value and name not in ("cv", "threads", "dpi", "pages")
+    for name, about in (CHARTING | FITTING | DRAWING).items()
+    if about.value and name not in ("threads", "dpi", "pages")
 }
+# Sphinx themes shrink an image to the page. This lets it shrink to a least width, and then scroll.
+SCROLLING = (
+    '<div style="display:flex;max-width:min(100%,95vw);overflow-x:auto;scroll-snap-type:x proximity" tabindex="0">'
+)
+FRAME = '<div style="{width};margin:auto;scroll-snap-align:start;{mat}">'
 OPPOSITES = {flag(name, False): name for name, value in OPTIONS.items() if isinstance(value, Switch)}
 
 
@@ -46,9 +65,57 @@ def _parsed(name: str, value: Value, text: str | None) -> Any:
         return directives.choice(text or "yes", ("yes", "true", "on", "no", "false", "off")) in ("yes", "true", "on")
     texts = [directives.unchanged_required(text).strip()]
     if value.repeats:
-        texts = texts[0].splitlines() if "\n" in texts[0] or "," in value.metavar else texts[0].split(",")
+        # A comma that starts no new pair is part of a text, as in "3=Rare, but costly".
+        comma = ",(?=[^,]*=)" if "=" in value.metavar else ","
+        texts = texts[0].splitlines() if "\n" in texts[0] or "," in value.metavar else re.split(comma, texts[0])
     with speaking("sphinx"):
         return value.parse(name, [one.strip() for one in texts])
+
+
+class Drawn(NamedTuple):
+    # One for each step, or a single one.
+    svgs: list[bytes]
+    pdf: bytes
+    description: str
+    # What had to be folded, if anything.
+    folds: str = ""
+
+
+def _drawn(source: Source, chart: str | None, top: Path, given: list[str]) -> Drawn:
+    """`given` are the options of the directive itself; the others are the project's."""
+    tree = source.opened(top)
+    options = located(source.reporting("chart", chart) if chart else source.rendering(top, ["svg"]), top)
+    # Paper is white, where a dark figure needs its own background.
+    on_paper = {"transparent": False} if make_style(**options).theme == "dark" else {}
+    if chart:
+        warn_unused([name for name in given if name in source.drawing and name not in options], "on a chart")
+        charting: Any = partial(treeviz.chart, chart, tree)
+        made = charting(**options)
+        printed = charting(**options | on_paper) if on_paper else made
+        return Drawn([made.export("svg")], printed.export("pdf"), str(made).partition("\n")[0])
+    if stray := [name for name in given if name in source.drawing and name not in DRAWING]:
+        raise OptionError(f"{option(stray[0])} is for a chart; add {option('chart', ...)}")
+    options |= {"pages": False, "defaults": [name for name in options if name not in given]}
+    own = edition(tree, ["svg"] if on_paper else ["svg", "pdf"], options, in_text=True)
+    pdf = (edition(tree, ["pdf"], options | on_paper, in_text=True) if on_paper else own).files["pdf"]
+    svg = own.files["svg"]
+    return Drawn(own.steps or [svg.data], pdf.data, own.description, svg.summary if svg.folded else "")
+
+
+def _mat(options: dict[str, Any]) -> str:
+    """CSS that gives a transparent figure its background back, on a page of the other brightness alone.
+
+    The page's text tells its brightness. A browser that cannot work that out always shows the background.
+    """
+    style, colour = make_style(**options), background(options)
+    channels = " ".join(map(str, bytes.fromhex(colour[1:])))
+    alpha = "128 - g" if style.theme == "dark" else "g - 128"
+    mat = f"background:{colour};background:rgb(from currentColor {channels} / calc({alpha}))"
+    return mat if style.transparent else ""
+
+
+def _html(text: str) -> nodes.raw:
+    return nodes.raw("", text, format="html")
 
 
 class TreeDirective(SphinxDirective):
@@ -58,7 +125,8 @@ class TreeDirective(SphinxDirective):
     option_spec: ClassVar[dict[str, Callable[[Any], Any]]] = {
         **{flag(name): partial(_parsed, name, value) for name, value in OPTIONS.items()},
         **dict.fromkeys([*OPPOSITES, "table"], directives.flag),
-        **dict.fromkeys(("caption", "alt", "name"), directives.unchanged_required),
+        **dict.fromkeys(("caption", "alt", "name", "chart"), directives.unchanged_required),
+        flag(TRUST): directives.unchanged,
         "align": lambda text: directives.choice(text, ("left", "center", "right")),
         "class": directives.class_option,
     }
@@ -67,29 +135,48 @@ class TreeDirective(SphinxDirective):
         try:
             with speaking("sphinx"), gathered_warnings() as warnings:
                 source, top = self._source(), Path(self.env.srcdir)
-                options = located(source.rendering(top, FORMATS), top) | {"pages": False}
-                options["defaults"] = [name for name in options if flag(name) not in self.options]
-                drawn = edition(source.opened(top), FORMATS, options, in_text=True)
-                stem = self._store({kind: own.data for kind, own in drawn.files.items()})
+                given = [
+                    name for name in source.options if flag(name) in self.options or flag(name, False) in self.options
+                ]
+                drawn = _drawn(source, self.options.get("chart"), top, given)
+                images = self._images(drawn, _mat(located(source.drawing, top)))
         except TreevizError as error:
             raise self.error(f"treeviz: {error}") from None
         for warning in warnings:
             LOGGER.warning("treeviz: %s", warning, location=self.get_location(), type="treeviz")
-        if drawn.files["svg"].folded:
-            LOGGER.info("treeviz: %s", drawn.files["svg"].summary, location=self.get_location())
-        uri = Path(os.path.relpath(stem, self.env.doc2path(self.env.docname).parent)).as_posix()
-        alt = self.options.get("alt") or drawn.description
-        # Not one image named "stem.*": Sphinx finds no file for that if the project's path has a bracket in it.
-        images = [addnodes.only("", nodes.image(uri=f"{uri}.{kind}", alt=alt), expr=by) for kind, by in FORMATS.items()]
+        if drawn.folds:
+            LOGGER.info("treeviz: %s", drawn.folds, location=self.get_location())
         figure = nodes.figure("", *images, align=self.options.get("align", "center"))
         figure["classes"] += ["treeviz", *self.options.get("class", ())]
-        if text := self.options.get("caption") or "\n".join(self.content):
-            inline, messages = self.parse_inline(text, lineno=self.lineno)
-            figure += [nodes.caption(text, "", *inline), *messages]
+        figure += self._caption()
         for node in figure.findall(nodes.Element):
-            self.set_source_info(node)
+            if node.line is None:
+                self.set_source_info(node)
         self.add_name(figure)
         return [figure]
+
+    def _images(self, drawn: Drawn, mat: str) -> list[nodes.Element]:
+        """Steps stand side by side, to scroll through."""
+        alt = self.options.get("alt") or drawn.description
+        screen: list[nodes.Node] = [_html(SCROLLING)]
+        for svg in drawn.svgs:
+            least = measured(".svg", svg).least_width
+            width = f"flex:0 0 max(90%,{least}px)" if drawn.svgs[1:] else f"min-width:{least}px"
+            screen += [_html(FRAME.format(width=width, mat=mat)), self._image(svg, "svg", alt), _html("</div>")]
+        # Not one image named "stem.*": Sphinx finds no file for that if the project's path has a bracket in it.
+        paper = self._image(drawn.pdf, "pdf", alt)
+        return [addnodes.only("", *screen, _html("</div>"), expr="not latex"), addnodes.only("", paper, expr="latex")]
+
+    def _caption(self) -> list[nodes.Node]:
+        """As in `figure`, the first paragraph is the caption and the rest are its legend."""
+        rest = self.parse_content_to_nodes() if self.content else []
+        caption: list[nodes.Node] = []
+        if text := self.options.get("caption"):
+            inline, messages = self.parse_inline(text, lineno=self.lineno)
+            caption = [nodes.caption(text, "", *inline), *messages]
+        elif rest and isinstance(rest[0], nodes.paragraph):
+            caption, rest = [nodes.caption(rest[0].rawsource, "", *rest[0].children)], rest[1:]
+        return [*caption, nodes.legend("", *rest)] if rest else caption
 
     def _source(self) -> Source:
         """Files are named as for an image: from the document, or from the top of the project after a slash."""
@@ -100,26 +187,28 @@ class TreeDirective(SphinxDirective):
             path = self.env.relfn2path(own[key])[1]
             own[key] = path if key != "font" or Path(path).is_file() else own[key]
         path = self.env.relfn2path(self.arguments[0])[1]
-        is_table = (
-            Path(path).suffix.lower()[1:] in (*TABLES, "data") or "table" in self.options or bool(own.keys() & LEARNING)
-        )
+        learning = own.keys() & LEARNING - {*(CHARTING if "chart" in self.options else ())}
+        is_table = Path(path).suffix.lower()[1:] in (*TABLES, "data") or "table" in self.options or bool(learning)
         usual = {key.replace("-", "_"): value for key, value in self.config.treeviz_options.items()}
-        options = {key: value for key, value in usual.items() if is_table or key not in LEARNING} | own
+        refuse_trust([*self.options, *usual])
+        refuse_unknown(usual, [*CHARTING | FITTING | DRAWING])
+        taken = (CHARTING if "chart" in self.options else DRAWING) | (FITTING if is_table else {})
+        options = {key: value for key, value in usual.items() if key in taken} | own
         # Noted before they are read, so that mending a bad file rebuilds the page too.
         top = Path(self.env.srcdir)
-        for name in (path, *named_files(options, top).values()):
+        for name in (source := Source(path, is_table, options)).files(top):
             for file in (top / name).rglob("*") if (top / name).is_dir() else [top / name]:
                 if not file.is_dir():
                     self.env.note_dependency(file)
-        return Source(path, is_table, options)
+        return source
 
-    def _store(self, pictures: dict[str, bytes]) -> Path:
-        stem = Path(self.env.doctreedir, "treeviz", f"treeviz-{sha256(pictures['svg']).hexdigest()[:16]}")
-        for kind, data in pictures.items():
-            # A file that is written again would make every other page that shows it look out of date.
-            if not (path := stem.with_suffix(f".{kind}")).exists():
-                write_file(path, data)
-        return stem
+    def _image(self, data: bytes, kind: str, alt: str) -> nodes.image:
+        path = Path(self.env.doctreedir, "treeviz", f"treeviz-{sha256(data).hexdigest()[:16]}.{kind}")
+        # A file that is written again would make every other page that shows it look out of date.
+        if not path.exists():
+            write_file(path, data)
+        uri = Path(os.path.relpath(path, self.env.doc2path(self.env.docname).parent)).as_posix()
+        return nodes.image(uri=uri, alt=alt)
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
