@@ -19,6 +19,11 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes are left out of a test's name. A gzip or zip file holds the time, and workers must agree on the names."""
+    return argname if isinstance(val, bytes) else None
+
+
 class Result(NamedTuple):
     code: int
     out: str
