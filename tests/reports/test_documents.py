@@ -113,7 +113,9 @@ def test_notebook_html_can_share_a_page(tricky):
     assert set(NAMES) <= {heading.text for heading in root.iter("h4")}
     assert root.find(".//math") is not None
     assert root.find(".//{*}svg") is not None
-    assert not any("id" in element.attrib or element.tag in ("script", "style") for element in root.iter())
+    assert not any("id" in element.attrib or element.tag == "script" for element in root.iter())
+    rules = re.sub(r"@media[^{]*\{", "", "".join(style.text for style in root.iter("style")))
+    assert all(selector.strip().startswith(".treeviz-") for selector in re.findall(r"([^{}]+)\{", rules))
 
 
 def test_each_format_from_the_command_line(cli, data, tmp_path):

@@ -1,26 +1,30 @@
-"""A document as HTML with MathML. It has no ids, scripts or style sheet, so any number can share a page."""
+"""A document as HTML with MathML. It has no ids or scripts, so any number can share a page."""
 
+from collections.abc import Iterator
 from functools import cache
 
-from treeviz.exporters.svg import svg
+from treeviz.explorer.notebook import inline_figure
 from treeviz.figure.fonts import LANGUAGE_TAGS
 from treeviz.figure.scene import Figure
 from treeviz.reports.document import Document
-from treeviz.reports.formulas import continues_sum
+from treeviz.reports.formulas import Atom, Built, Math, continues_sum, plain
 from treeviz.templates import fill
 
 # The room for a figure, in points.
 WIDTH, HEIGHT = 620.0, 460.0
+# About as many characters of a formula as a phone shows on one line.
+PHONE_LINE = 36
 
 
-def fragment(document: Document, most_height: str = "none") -> str:
-    """One element. Past `most_height`, a CSS length, it scrolls."""
+def fragment(document: Document, most_height: str | None = None) -> str:
+    """One element. Past `most_height`, a CSS length, it scrolls on a wide screen."""
     return fill(
         "reports/writers/fragment.html",
         document=document,
         lang=LANGUAGE_TAGS.get(document.lang, document.lang),
         most_height=most_height,
         cache=cache,
+        terms=_terms,
         continues_sum=continues_sum,
         figure=lambda block: figure_element(block.draw(WIDTH, HEIGHT)),
     )
@@ -32,4 +36,28 @@ def page(document: Document) -> str:
 
 def figure_element(figure: Figure) -> str:
     """A figure that scrolls sideways in a narrow window, rather than shrink."""
-    return fill("reports/writers/figure.html", svg=svg(figure))
+    return fill("reports/writers/figure.html", figure=inline_figure(figure))
+
+
+def _terms(formula: Math) -> list[Math]:
+    """The pieces that a line may break between. Browsers never break inside MathML."""
+    pieces: list[Math] = []
+    before = None
+    for part in _opened(formula):
+        is_sign = isinstance(part, Atom) and part.kind == "sign" and part.text in "=+−×≈"
+        follows_sign = isinstance(before, Atom) and before.kind == "sign" and before.text in "=+−×≈("
+        if not pieces or (is_sign and not follows_sign):
+            pieces.append(())
+        pieces[-1] += (before := part,)
+    return pieces
+
+
+def _opened(formula: Math) -> Iterator[Atom | Built]:
+    """Parentheses or a numerator longer than a line are laid out flat, so that a line can break within them."""
+    for part in formula:
+        if isinstance(part, Built) and part.kind in ("paren", "frac") and len(plain(part.first)) > PHONE_LINE:
+            yield from (Atom("sign", "("), *_opened(part.first), Atom("sign", ")"))
+            if part.kind == "frac":
+                yield from (Atom("sign", "∕"), Built("paren", part.second) if part.second[1:] else part.second[0])
+        else:
+            yield part
