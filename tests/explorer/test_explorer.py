@@ -6,29 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 import treeviz
-from tests.awkward import CATEGORIES, CLASSES, FEATURE, OTHER, chain, grown, write_awkward_table
+from tests.awkward import CATEGORIES, CLASSES, FEATURE, OTHER, chain, write_awkward_table
 
 CARD = "[role=treeitem]"
-
-
-@pytest.fixture
-def explore(visit, tmp_path):
-    def call(tree, settings=None, **options):
-        page = visit(treeviz.render(tree, tmp_path / "tree.html", **options), **settings or {})
-        page.wait_for_selector("body.ready")
-        return page
-
-    return call
-
-
-@pytest.fixture(scope="module")
-def tennis(data):
-    return treeviz.fit(data / "tennis.csv", algorithm="id3")
-
-
-@pytest.fixture(scope="module")
-def large():
-    return grown(5001)
 
 
 def card(page, node):

@@ -120,3 +120,9 @@ for kind in ("pdf", "html"):
     print("jinja2" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["False", "True"]
+
+
+def test_an_outline_is_reported_and_plain_cards_are_drawn(tennis, caplog):
+    treeviz.render(tennis, format="html", layout="outline")
+    assert "no effect on .html" in caplog.text
+    assert b">Outlook?</text>" in treeviz.render(tennis, format="html", cards="plain")

@@ -1,11 +1,10 @@
 // Panning and zooming a picture by mouse, wheel and touch.
 
 const MARGIN = 24;
-const NARROW = 600;
 // A pointer that moves further than this, in pixels, is dragging and not clicking.
 const SLOP = 5;
 // Sizes of the picture's text, in pixels.
-const TEXT = { overview: 2.4, legible: 7.5, comfortable: 12, fitted: 15, largest: 60 };
+const TEXT = { legible: 8, opening: 10, comfortable: 12, fitted: 15, largest: 60 };
 
 class Camera {
   constructor(canvas, scene, em, isEmbedded) {
@@ -34,8 +33,7 @@ class Camera {
   frame({ width, height }, box) {
     Object.assign(this, { width, height });
     this.fit();
-    // A phone shows too little of a tree at reading size to give its shape.
-    if (this.scale * this.em < (this.room.width < NARROW ? TEXT.overview : TEXT.legible)) this.centre(box);
+    if (this.scale * this.em < TEXT.legible) this.centre(box, TEXT.opening);
     this.moved = false;
   }
 
@@ -46,9 +44,9 @@ class Camera {
   }
 
   /** Puts a box in the middle at a comfortable size, or as near as the picture's ends allow. */
-  centre([x, y, width, height]) {
+  centre([x, y, width, height], text = TEXT.comfortable) {
     const room = this.room;
-    const scale = Math.max(this.scale, TEXT.comfortable / this.em);
+    const scale = Math.max(this.scale, text / this.em);
     const along = (middle, whole, side) => {
       const spare = side - whole * scale;
       return spare >= 0 ? spare / 2 : clamp(side / 2 - middle * scale, spare - MARGIN, MARGIN);

@@ -1,6 +1,7 @@
 """A node's candidate splits, as the table that the panel shows."""
 
 from collections.abc import Sequence
+from math import isclose
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -23,13 +24,15 @@ MARKS = {None: "", "below-average": f"{NO_BREAK}*", "deduction": f"{NO_BREAK}†
 class CandidateTable(Struct):
     head: list[str]
     rows: list[list[str]]
-    # The row of the feature that the node tests; -1 if there is none.
+    # The row of the node's own test; -1 if there is none.
     chosen: int
+    # The row of a test that does better than the node's own; -1 if none does.
+    best: int
     notes: list[str]
 
 
 def candidate_table(wording: Wording, node: Node, ranked: Sequence["Ranked"]) -> CandidateTable:
-    """The best few, and the node's own feature wherever it ranks."""
+    """The best few, and the node's own test wherever it ranks."""
     words, digits = catalogue.words(wording.lang, "explorer"), wording.style.digits
     shown = [one for rank, one in enumerate(ranked) if rank < MOST_ROWS or one.won]
     columns = _columns(wording, shown)
@@ -37,15 +40,21 @@ def candidate_table(wording: Wording, node: Node, ranked: Sequence["Ranked"]) ->
         (numbers.measure, digits + 1) if shown[0].measure == "squared-error" else (numbers.statistic, digits)
     )
     rows = [
-        [_test(wording, node, one) + MARKS[one.barred], *(write(value, digits) for value in values)]
+        [_test(wording, node, one, words) + MARKS[one.barred], *(write(value, digits) for value in values)]
         for one, *values in zip(shown, *columns.values(), strict=True)
     ]
-    notes = [words["score_note"]] if len(columns) > 2 else []
+    chosen = next((row for row, one in enumerate(shown) if one.won), -1)
+    is_beaten = chosen > 0 and not shown[0].barred and not _ties(shown[0], shown[chosen])
+    notes = [words["own_test"]] if is_beaten else []
+    notes += [words["score_note"]] if len(columns) > 2 else []
     notes += [words[why] for why in MARKS if why and any(one.barred == why for one in shown)]
     if more := len(ranked) - len(shown):
         notes.append(words["more_candidates"].format(more))
-    chosen = next((row for row, one in enumerate(shown) if one.won), -1)
-    return CandidateTable([words["feature"], *columns], rows, chosen, notes)
+    return CandidateTable([words["feature"], *columns], rows, chosen, 0 if is_beaten else -1, notes)
+
+
+def _ties(one: "Ranked", other: "Ranked") -> bool:
+    return one.barred == other.barred and isclose(one.score, other.score, rel_tol=1e-6)
 
 
 def _columns(wording: Wording, shown: Sequence["Ranked"]) -> dict[str, list[float]]:
@@ -63,12 +72,12 @@ def _net_caption(wording: Wording, one: "Ranked") -> str:
     return wording.caption(catalogue.score_term(one.measure, net=True))
 
 
-def _test(wording: Wording, node: Node, one: "Ranked") -> str:
-    if one.threshold is None or (not one.won and (node.samples or 0) < FEWEST_ROWS):
-        return wording.name(one.feature)
-    # On the rows that the tree was learned from, the winner's threshold reads as it does on the edge.
-    if one.won and isinstance(node.split, Threshold) and node.split.threshold == one.threshold:
+def _test(wording: Wording, node: Node, one: "Ranked", words: catalogue.Words) -> str:
+    if one.won and isinstance(node.split, Threshold):
         test = wording.branch(node.children[0])
+    elif one.won or one.threshold is None or (node.samples or 0) < FEWEST_ROWS:
+        is_rival = not one.won and node.split and node.split.feature == one.feature
+        return words["regrouped"].format(wording.name(one.feature)) if is_rival else wording.name(one.feature)
     else:
         test = wording.cut(one.feature, one.threshold)
     return f"{wording.name(one.feature)} {test.replace(' ', NO_BREAK, 1)}"

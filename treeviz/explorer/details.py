@@ -7,25 +7,37 @@ from msgspec import Struct
 
 from treeviz.analysis.rules import Condition, narrowed, rule_of
 from treeviz.explorer.candidates import CandidateTable
+from treeviz.explorer.outcomes import TABULATED, OutcomeTable, outcome_table
+from treeviz.explorer.search_terms import CategoryIndex, own_names
 from treeviz.exporters.text.rules import RuleWriter
 from treeviz.figure.content import StyledTree
+from treeviz.figure.view import Item
 from treeviz.model.tree import Node
 from treeviz.wording import numbers
+from treeviz.wording.nodes import Fact
 
 # Stands for the conditions in a rule. No name can hold it, since names are made printable.
 GAP = "\0"
 MOST_CLASSES = 12
 
 
-class NodeDetail(Struct, omit_defaults=True):
+class Detail(Struct, omit_defaults=True):
+    """The figures of one node, or of several branches together."""
+
     title: str
+    facts: list[tuple[str, str]]
+    # A class's position (-1 for all the others), its name, its count and percentage as text, and its share.
+    classes: list[tuple[int, str, str, str, float]]
+    outcome: OutcomeTable | None = None
+    notes: tuple[str, ...] = ()
+    branches: tuple[int, ...] = ()
+
+
+class NodeDetail(Detail, kw_only=True):
     is_leaf: bool
     parent: int
     # The part that shows the node; -1 for one above the drawn root.
     home: int
-    facts: list[tuple[str, str]]
-    # A class's position (-1 for all the others), its name, its count and percentage as text, and its share.
-    classes: list[tuple[int, str, str, str, float]]
     # The rule, in two pieces that its conditions go between.
     rule: list[str]
     # The test that leads here, and all that the path so far asks of that feature. A whole rule at each node
@@ -34,8 +46,10 @@ class NodeDetail(Struct, omit_defaults=True):
     branch: str = ""
     feature: int = -1
     condition: str = ""
-    # A leaf's class, where its title says more than that.
-    name: str = ""
+    # For the search: other names for the title, and the categories that lead here, or else those that do not.
+    names: list[str] = []
+    among: list[int] | None = None
+    excluded: list[int] | None = None
     candidates: CandidateTable | None = None
 
 
@@ -50,7 +64,7 @@ class _RulePieces(RuleWriter):
 
 
 def details(
-    styled: StyledTree, homes: Mapping[int, int], candidates: Mapping[int, CandidateTable]
+    styled: StyledTree, homes: Mapping[int, int], candidates: Mapping[int, CandidateTable], categories: CategoryIndex
 ) -> dict[int, NodeDetail]:
     """Of every node that is drawn, and of those between the root of the tree and the drawn root."""
     wording, wanted, node_id = styled.wording, set(homes), styled.scope.root
@@ -59,22 +73,38 @@ def details(
     rules, found = _RulePieces(wording), {}
     positions = {feature.name: index for index, feature in enumerate(styled.tree.features)}
     for node, condition in _conditions(styled, wanted):
+        outcome = outcome_table(wording, node, [node.id])
         detail = found[node.id] = NodeDetail(
             wording.title(node),
-            not node.split,
-            wording.parents[node.id],
-            homes.get(node.id, -1),
-            [(fact.caption, fact.text) for fact in wording.facts(node)],
+            _facts(wording.facts(node), outcome),
             _classes(styled, node),
-            rules.around_conditions(node),
+            outcome,
+            styled.content(Item(node.id, "split" if node.split else "leaf")).notes,
+            is_leaf=not node.split,
+            parent=wording.parents[node.id],
+            home=homes.get(node.id, -1),
+            rule=rules.around_conditions(node),
+            names=own_names(wording, node),
             candidates=candidates.get(node.id),
         )
-        if not node.split and node.label is not None and wording.classes[node.label] != detail.title:
-            detail.name = wording.classes[node.label]
         if condition:
             detail.step, detail.branch = wording.step(node.id), wording.branch(node.id)
             detail.feature, detail.condition = positions[condition.feature], rules.condition(condition)
+            detail.among, detail.excluded = categories.positions(condition)
     return found
+
+
+def rest_detail(styled: StyledTree, item: Item) -> Detail:
+    """Of the card that stands for a split's further branches."""
+    content, pooled = styled.content(item), styled.node(item)
+    outcome = outcome_table(styled.wording, pooled, item.branches)
+    return Detail(content.title, _facts(content.facts, outcome), _classes(styled, pooled), outcome, (), item.branches)
+
+
+def _facts(facts: list[Fact], outcome: OutcomeTable | None) -> list[tuple[str, str]]:
+    """Those that the table does not hold already."""
+    held = {row[0] for row in outcome.rows} if outcome else ()
+    return [(f.caption, f.text) for f in facts if not (outcome and (f.key in TABULATED or f.caption in held))]
 
 
 def _conditions(styled: StyledTree, wanted: Collection[int]) -> Iterator[tuple[Node, Condition | None]]:

@@ -20,7 +20,7 @@ class Explorer {
     tree.parts[0].svg = this.scene.innerHTML;
     this.show(0);
     this.listen();
-    this.followAddress();
+    this.address = new Address(this);
   }
 
   get cards() {
@@ -36,7 +36,7 @@ class Explorer {
     this.elements = [...this.scene.querySelectorAll(CARDS)];
     this.cards.forEach((card, position) => {
       const { step, title } = nodes[card.node];
-      const label = card.kind === "rest" ? [words.more_branches] : [step, title];
+      const label = card.kind === "rest" ? [words.more_branches, this.tree.rests[card.rest].title] : [step, title];
       this.depths.push(position ? this.depths[card.parent] + 1 : 1);
       setAttributes(this.elements[position], {
         role: "treeitem",
@@ -58,7 +58,7 @@ class Explorer {
       const fold = parts[parts[index].above]?.cards[parts[index].fold];
       const text = fold?.kind === "rest" ? words.more_branches : nodes[parts[index].cards[0].node].step ?? words.top;
       const ariaCurrent = index === this.index ? "location" : null;
-      return element("button", { ariaCurrent, onclick: () => this.backTo(index) }, text);
+      return element("button", { ariaCurrent, onclick: () => this.address.record(() => this.backTo(index)) }, text);
     };
     byId("trail").hidden = !this.index;
     byId("crumbs").replaceChildren(...linkItems(trail.reverse(), MOST_CRUMBS, words, crumb));
@@ -69,26 +69,27 @@ class Explorer {
   pick(position, takeFocus = true) {
     const card = this.cards[position];
     this.picked = position;
-    byId("overview").hidden = Boolean(card);
-    byId("detail").hidden = byId("close").hidden = !card;
-    if (card) {
-      const isShut = card.opens < 0 && (card.kind === "fold" || card.kind === "rest");
-      byId("detail").replaceChildren(...describe(this.tree, card.node, isShut, (id) => this.goTo(id)));
+    // With none picked, a part of further branches tells of those branches.
+    const opener = this.tree.parts[this.part.above]?.cards[this.part.fold];
+    const told = card ?? (opener?.kind === "rest" ? opener : null);
+    byId("overview").hidden = Boolean(told);
+    byId("detail").hidden = !told;
+    byId("close").hidden = !card;
+    if (told) {
+      byId("detail").replaceChildren(...describe(this.tree, told, (id) => this.address.record(() => this.goTo(id))));
       byId("detail").parentElement.scrollTop = 0;
-      this.camera.reveal(card.box);
     }
+    if (card) this.camera.reveal(card.box);
     this.mark();
     if (takeFocus) this.elements[Math.max(position, 0)].focus({ preventScroll: true });
-    // A page in a frame with no address of its own may not change it.
-    if (/^(file|https?):/.test(location.protocol)) history.replaceState(null, "", card ? `#node-${card.node}` : "#");
   }
 
   /** Picks a card, or opens it if it is a fold. */
   choose(position) {
-    const { opens } = this.cards[position];
+    const { opens, kind } = this.cards[position];
     if (opens < 0) return this.pick(position);
     this.show(opens);
-    this.pick(0);
+    this.pick(kind === "rest" ? -1 : 0);
     // What was opened matters more than the card that held it.
     this.camera.frame(this.part, this.cards[0].box);
   }
@@ -149,11 +150,6 @@ class Explorer {
     this.mark();
   }
 
-  followAddress() {
-    const id = Number(/^#node-(\d+)$/.exec(location.hash)?.[1]);
-    if (this.tree.nodes[id]?.home >= 0) this.goTo(id, false);
-  }
-
   listen() {
     const { camera } = this;
     const clicks = {
@@ -166,14 +162,15 @@ class Explorer {
       previous: () => this.find(-1),
       canvas: (event) => this.click(event),
     };
-    for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
+    for (const [id, action] of Object.entries(clicks)) {
+      byId(id).addEventListener("click", (event) => this.address.record(() => action(event), id === "next" || id === "previous"));
+    }
     byId("query").addEventListener("input", () => this.find(0));
     byId("search").addEventListener("submit", (event) => {
       event.preventDefault();
-      this.find(1);
+      this.address.record(() => this.find(1), true);
     });
     addEventListener("keydown", (event) => this.key(event));
-    addEventListener("hashchange", () => this.followAddress());
     new ResizeObserver(() => this.resize()).observe(byId("canvas").parentElement);
   }
 
@@ -197,7 +194,7 @@ class Explorer {
     const action = event.target === byId("query") ? this.searchKey(event) : this.treeKey(event);
     if (!action) return;
     event.preventDefault();
-    action();
+    this.address.record(action, true);
   }
 
   searchKey({ key, shiftKey }) {
@@ -226,48 +223,15 @@ class Explorer {
   }
 }
 
-/** The nodes that test a feature, predict a class or follow a branch with some text in its name. */
-class Search {
-  constructor(tree) {
-    this.tree = tree;
-    this.names = Object.entries(tree.nodes)
-      .filter(([, node]) => node.home >= 0)
-      .map(([id, node]) => [Number(id), plain(node.name ?? node.title), plain(node.branch ?? "")]);
-    this.run("");
-  }
-
-  run(typed) {
-    const query = plain(typed);
-    // A whole name wins, so that "no" finds that class and not every "normal".
-    const whole = this.names.filter(([, title]) => title === query);
-    const partly = ([, title, branch]) => query && (title.includes(query) || branch.includes(query));
-    const order = (whole.length ? whole : this.names.filter(partly)).map(([id]) => id);
-    Object.assign(this, { query, order, at: -1, nodes: new Set(order), parts: new Set() });
-    for (const id of order) {
-      let index = this.tree.nodes[id].home;
-      for (; index >= 0 && !this.parts.has(index); index = this.tree.parts[index].above) this.parts.add(index);
-    }
-  }
-
-  step(by) {
-    const count = this.order.length;
-    this.at = (Math.max(this.at, by < 0 ? 0 : -1) + by + count) % count;
-    return this.order[this.at];
-  }
-}
-
-function plain(text) {
-  return text.normalize("NFKC").toLowerCase().replaceAll("\u200e", "").trim();
-}
-
 function setAttributes(target, attributes) {
   for (const [name, value] of Object.entries(attributes)) target.setAttribute(name, value);
 }
 
 function halo({ box: [x, y, width, height] }, card, kind, gap) {
   const ring = document.createElementNS(card.namespaceURI, "rect");
-  const rx = Number(card.firstElementChild.getAttribute("rx")) + gap;
-  setAttributes(ring, { class: `halo ${kind}`, x: x - gap, y: y - gap, width: width + 2 * gap, height: height + 2 * gap, rx });
+  const outline = card.firstElementChild;
+  const [rx, ry] = ["rx", outline.hasAttribute("ry") ? "ry" : "rx"].map((name) => Number(outline.getAttribute(name)) + gap);
+  setAttributes(ring, { class: `halo ${kind}`, x: x - gap, y: y - gap, width: width + 2 * gap, height: height + 2 * gap, rx, ry });
   return ring;
 }
 

@@ -9,9 +9,10 @@ import msgspec
 from msgspec.structs import replace
 
 from treeviz.explorer.candidates import candidate_table
-from treeviz.explorer.details import details
+from treeviz.explorer.details import details, rest_detail
 from treeviz.explorer.parts import TreeParts
 from treeviz.explorer.pictures import EM, PartPainter, SvgColour
+from treeviz.explorer.search_terms import CategoryIndex
 from treeviz.exporters import svg
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import standing_notes
@@ -23,7 +24,7 @@ from treeviz.wording.nodes import printable
 if TYPE_CHECKING:
     from treeviz.analysis.rankings import Ranked
 
-SCRIPTS = ("camera.js", "panel.js", "explorer.js")
+SCRIPTS = ("camera.js", "panel.js", "search.js", "address.js", "explorer.js")
 
 
 def page(styled: StyledTree, parts: TreeParts, ranked: Mapping[int, Sequence["Ranked"]]) -> str:
@@ -34,11 +35,14 @@ def page(styled: StyledTree, parts: TreeParts, ranked: Mapping[int, Sequence["Ra
     # The first part stands in the page itself, so that it shows without the script.
     first.svg = ""
     candidates = {node: candidate_table(wording, styled.tree.nodes[node], own) for node, own in ranked.items() if own}
+    categories = CategoryIndex(wording)
     told = {
-        "nodes": details(styled, parts.homes, candidates),
+        "nodes": details(styled, parts.homes, candidates, categories),
+        "rests": [rest_detail(styled, item) for item in painter.rests],
         "words": {**words, "and": catalogue.words(wording.lang, "text")["and"]},
     }
-    data = msgspec.json.encode({"parts": pictures, "em": EM, "direction": painter.direction, **told})
+    drawn = {"parts": pictures, "em": EM, "direction": painter.direction, "count": len(styled.tree.nodes)}
+    data = msgspec.json.encode({**drawn, **told, "categories": categories.names()})
     target = styled.tree.target
     title = styled.style.title or (words["tree_for"].format(wording.name(target)) if target else words["tree"])
     title, description = printable(title), wording.description()
@@ -109,7 +113,8 @@ def _sizes(styled: StyledTree) -> dict[str, int]:
 def _notes(styled: StyledTree, words: catalogue.Words, parts: TreeParts, has_candidates: bool) -> list[str]:
     """What the panel says while no node is picked."""
     lines = [words["hint"], words["hint_folds"] if parts.parts[1:] else None]
-    lines += [styled.wording.member(), *standing_notes(styled), words["scored"] if has_candidates else None]
+    lines += [styled.wording.member(), *standing_notes(styled, plots=styled.style.cards != "plain")]
+    lines += [words["scored"] if has_candidates else None]
     if hidden := styled.views.sizes[styled.scope.root] - len(parts.homes):
         lines.append(words["left_out"].format(shown=len(parts.homes), hidden=hidden))
     return [line for line in lines if line]

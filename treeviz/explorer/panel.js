@@ -28,24 +28,31 @@ function linkItems(entries, most, words, link) {
   return [...entries.slice(0, kept).map(item), gap, ...entries.slice(kept - most).map(item)];
 }
 
-function describe({ nodes, words }, id, isShut, goTo) {
-  const node = nodes[id];
-  const line = lineage(nodes, id);
+/** A card for further branches has figures of its own, and lists them in place of a rule. */
+function describe({ nodes, rests, words }, card, goTo) {
+  const isRest = card.kind === "rest";
+  const node = isRest ? rests[card.rest] : nodes[card.node];
+  const line = lineage(nodes, card.node);
   const section = (title, ...body) => [element("h3", {}, title), ...body];
   const step = (own) => {
     const text = nodes[own].step ?? words.top;
     return element("button", { disabled: nodes[own].home < 0, onclick: () => goTo(own) }, text);
   };
-  const path = element("ol", { className: "path" }, ...linkItems(line, MOST_STEPS, words, step));
+  const links = (className, ids) => element("ol", { className }, ...linkItems(ids, MOST_STEPS, words, step));
+  const isShut = card.opens < 0 && (isRest || card.kind === "fold");
+  const branches = (node.branches ?? []).filter((id) => id in nodes);
   return [
-    element("p", { className: "kind" }, fill(node.is_leaf ? words.leaf : words.split, id)),
+    element("p", { className: "kind" }, fill(isRest ? words.branches_of : node.is_leaf ? words.leaf : words.split, card.node)),
     element("h2", {}, node.title),
+    ...(node.notes ?? []).map((note) => element("p", { className: "remark" }, note)),
     element("dl", { className: "facts" }, ...node.facts.map(fact)),
     ...(isShut ? [element("p", { className: "note" }, words.shut)] : []),
+    ...(node.outcome ? section(words.outcome, ...outcomeTable(node.outcome)) : []),
     ...(node.classes.length ? section(words.classes, classTable(node.classes)) : []),
-    ...section(words.rule, element("p", { className: "rule" }, rule(nodes, line, words))),
-    ...(node.candidates ? section(words.candidates, ...candidateTable(node.candidates)) : []),
-    ...(line.length > 1 ? section(words.path, path) : []),
+    ...(branches.length ? section(words.branches, links("branches", branches)) : []),
+    ...(isRest ? [] : section(words.rule, element("p", { className: "rule" }, rule(nodes, line, words)))),
+    ...(node.candidates ? section(words.candidates, ...candidateTable(node.candidates, words)) : []),
+    ...(line.length > 1 ? section(words.path, links("path", line)) : []),
   ];
 }
 
@@ -71,8 +78,18 @@ function classTable(classes) {
   return element("table", { className: "classes" }, ...rows);
 }
 
-function candidateTable({ head, rows, chosen, notes }) {
+function footnotes(notes) {
+  return notes.map((note) => element("p", { className: "note" }, note));
+}
+
+function outcomeTable({ head, rows, notes }) {
+  const lines = [...(head.length ? [row("th", head)] : []), ...rows.map((cells) => row("td", cells))];
+  return [element("table", { className: "outcome" }, ...lines), ...footnotes(notes)];
+}
+
+function candidateTable({ head, rows, chosen, best, notes }, words) {
   const body = rows.map((cells, index) => row("td", cells, index === chosen ? "chosen" : ""));
+  body[best]?.firstChild.append(" ", element("span", { className: "best" }, words.best));
   const table = element("table", { className: "candidates" }, row("th", head), ...body);
-  return [table, ...notes.map((note) => element("p", { className: "note" }, note))];
+  return [table, ...footnotes(notes)];
 }

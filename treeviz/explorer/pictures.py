@@ -8,14 +8,16 @@ from msgspec.structs import replace
 
 from treeviz.explorer.parts import TreePart
 from treeviz.exporters import svg
-from treeviz.figure.cards import COMPACT, FULL, Cards
+from treeviz.figure.cards import COMPACT, FULL, PLAIN, Cards, Proportions
 from treeviz.figure.content import StyledTree
 from treeviz.figure.diagram import Diagram
 from treeviz.figure.scene import Box, Drawing, Group, Line, Text
+from treeviz.figure.view import Item
 
 # The size of a card's text, in the units of a picture.
 EM = 10.0
 CARDS = ("split", "leaf", "fold", "rest")
+PROPORTIONS: dict[str | None, Proportions] = {"compact": COMPACT, "plain": PLAIN}
 
 
 class PlacedCard(Struct):
@@ -26,6 +28,8 @@ class PlacedCard(Struct):
     box: tuple[float, ...]
     # The part that it opens; -1 for none.
     opens: int = -1
+    # Of a card for further branches: its position among all such cards.
+    rest: int = -1
 
 
 class PartPicture(Struct):
@@ -53,6 +57,7 @@ class PartPainter:
         self.direction = "right" if styled.style.layout == "right" else "down"
         self.texts: set[tuple[str, bool]] = set()
         self.dark_colours: dict[SvgColour, str] = {}
+        self.rests: list[Item] = []
 
     def pictures(self, parts: Iterable[TreePart]) -> list[PartPicture]:
         pictures: list[PartPicture] = []
@@ -76,12 +81,16 @@ class PartPainter:
             )
             for item, parent, group in zip(part.view.items, part.view.parents, groups, strict=True)
         ]
+        for card, item in zip(cards, part.view.items, strict=True):
+            if item.kind == "rest":
+                card.rest = len(self.rests)
+                self.rests.append(item)
         splits = {group.node: group for group in groups if group.role == "split"}
         markup = "".join(svg.group(_owned(group, splits.get(group.node))) for group in drawing.groups)
         return PartPicture(round(drawing.width, 1), round(drawing.height, 1), markup, cards, part.above, part.fold)
 
     def _draw(self, styled: StyledTree, part: TreePart) -> Drawing:
-        cut = COMPACT if styled.style.cards == "compact" else FULL
+        cut = PROPORTIONS.get(styled.style.cards, FULL)
         return Diagram(Cards(styled, cut, EM), self.direction).draw(part.view, {})
 
 

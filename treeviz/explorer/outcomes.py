@@ -1,0 +1,39 @@
+"""A node's rate, mean or median with its interval, beside the same for the test rows, as the panel's table."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from treeviz.model.tree import Node
+from treeviz.wording import numbers
+from treeviz.wording.nodes import Wording
+from treeviz.wording.outcomes import DOES_NOT_HOLD, NO_ROWS
+
+# The statistics that the table holds, and that the panel therefore need not repeat.
+TABULATED = ("samples", "events", "interval", "quartiles", "test_samples", "test", "test_interval")
+
+
+class OutcomeTable(Struct):
+    head: list[str]
+    rows: list[list[str]]
+    notes: list[str]
+
+
+def outcome_table(wording: Wording, node: Node, members: Sequence[int]) -> OutcomeTable | None:
+    """`node` holds the rows of the `members`. A user who lists the statistics gets just those, and no table."""
+    worded = wording.outcome
+    if not worded or wording.style.stats is not None or not (own := worded.outcomes.training(members)):
+        return None
+    found = dict(worded.statistics(members, is_leaf=True))
+    spread = "quartiles" if worded.outcomes.measure == "median" else "interval"
+    lines = [
+        (wording.caption("samples"), numbers.amount(node.samples or 0), "test_samples"),
+        (worded.name, found.get("events", worded.text(own.value)), "test"),
+        (wording.caption(spread), found.get(spread, NO_ROWS), "test_interval"),
+    ]
+    if not worded.outcomes.test:
+        return OutcomeTable([], [[caption, text] for caption, text, _ in lines], [])
+    words = wording.phrases("explorer")
+    rows = [[caption, text, found.get(key, NO_ROWS)] for caption, text, key in lines]
+    notes = [wording.words["does not hold"].format(DOES_NOT_HOLD)] if DOES_NOT_HOLD in found["test"] else []
+    return OutcomeTable(["", words["training_rows"], words["test_rows"]], rows, notes)
