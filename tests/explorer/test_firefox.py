@@ -1,0 +1,82 @@
+"""The explorer and the formulas in Firefox."""
+
+import pytest
+
+import treeviz
+from tests.explorer.test_embedded import CUT_OFF, MANY_CLASSES
+from tests.firefox import launched
+
+READY = "document.body.classList.contains('ready')"
+TITLE = "document.querySelector('#detail:not([hidden]) h2')?.textContent"
+FIRST_CARD = "Number(document.querySelector('[role=treeitem]').dataset.node)"
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with launched(tmp_path_factory.mktemp("profile")) as firefox:
+        yield firefox
+
+
+@pytest.fixture
+def firefox(running):
+    running.faults.clear()
+    yield running
+    assert running.faults == []
+
+
+def test_picking_searching_and_going_back(firefox, tennis, data, tmp_path):
+    firefox.visit(treeviz.render(tennis, tmp_path / "tree.html", data=data / "tennis.csv"))
+    firefox.wait_for(READY)
+    firefox.click('[role=treeitem][data-node="1"]')
+    assert firefox.evaluate(TITLE) == "Humidity"
+    assert firefox.evaluate("document.querySelector('.chosen').innerText").split()[:2] == ["Humidity", "0.971"]
+    firefox.press("/", *"wind", "Enter")
+    assert firefox.evaluate(TITLE) == "Wind"
+    firefox.evaluate("history.back()")
+    firefox.wait_for(f"!{TITLE} && !location.hash")
+
+
+def test_folds_open_and_history_retraces_them(firefox, large, tmp_path):
+    firefox.visit(treeviz.render(large, tmp_path / "tree.html"))
+    firefox.wait_for(READY)
+    firefox.click("#fit")
+    firefox.click(".treeviz-fold")
+    opened = firefox.evaluate(FIRST_CARD)
+    assert opened > 0
+    for way, root in (("back", 0), ("forward", opened)):
+        firefox.evaluate(f"history.{way}()")
+        firefox.wait_for(f"{FIRST_CARD} === {root}")
+
+
+def test_tab_reaches_the_tree_and_shows_it(firefox, tennis, tmp_path):
+    firefox.visit(treeviz.render(tennis, tmp_path / "tree.html"))
+    firefox.wait_for(READY)
+    firefox.click("#query")
+    firefox.press("Tab", "Tab")
+    assert firefox.evaluate("document.activeElement.dataset.node") == "0"
+    assert firefox.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
+
+
+def test_chinese_text_keeps_inside_its_cards(firefox, glasses, tmp_path):
+    firefox.visit(treeviz.render(glasses, tmp_path / "tree.html"), "#node-0", 390, 800)
+    firefox.wait_for(f"{READY} && document.fonts.status === 'loaded'")
+    assert firefox.evaluate(TITLE) == glasses.root.feature
+    assert "loaded" in firefox.evaluate("[...document.fonts].map((face) => face.status)")
+    margins = firefox.evaluate("""[...document.querySelectorAll("[role=treeitem] text")].map((text) => {
+        const [own, card] = [text.getBBox(), text.parentElement.firstElementChild.getBBox()];
+        return Math.min(own.x, card.width - own.x - own.width);
+    })""")
+    assert min(margins) > 0
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_formulas_are_typeset_and_whole(firefox, tmp_path, width):
+    treeviz.explain(treeviz.fit(MANY_CLASSES, algorithm="c45"), MANY_CLASSES, 0).save(tmp_path / "working.html")
+    firefox.visit(tmp_path / "working.html", width=width)
+    stacked = firefox.evaluate("""[...document.querySelectorAll("mfrac")].map((fraction) => {
+        const [above, below] = [...fraction.children].map((side) => side.getBoundingClientRect());
+        return above.bottom <= below.top;
+    })""")
+    assert len(stacked) > 10
+    assert all(stacked)
+    assert firefox.evaluate(CUT_OFF) == []
