@@ -50,6 +50,8 @@ class BuiltEntry(Struct, kw_only=True):
     background: str = "#ffffff"
     # The steps, or the PDF's first pages, which the entry's own page shows one at a time.
     frames: list[Picture] = []
+    # A report's web page, which the entry's own page shows in place of the picture.
+    document: str = ""
     # Of the PDF, where its first pages are the picture.
     pages: int = 0
     description: str = ""
@@ -104,7 +106,8 @@ def _report(entry: Entry, base: Path, made: BuiltEntry) -> Files:
             files |= {f"{stem}.{kind}": opaque.export(kind) for kind in ("svg", "png")}
         _show(stem, files, made)
     else:
-        files |= _sheets(files[f"{entry.name}.pdf"], options, made)
+        files[SHEETS] = _sheets(files[f"{entry.name}.pdf"], options, made)[SHEETS]
+        made.frames, made.document = [], made.downloads["html"]
     # Each tree by itself, in the report's style.
     drawing = located(Source("", bool(entry.table), entry.options).drawing, base)
     spare = [key for key in drawing if key not in options and key not in entry.defaults]

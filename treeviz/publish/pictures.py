@@ -20,8 +20,8 @@ class Picture(NamedTuple):
     width: int
     height: int
     least_width: int
-    # How far across the root's card is, from 0 to 1: the part to show first.
-    root: float = 0.0
+    # How far across and down the root's card is, from 0 to 1: the part to show first.
+    root: tuple[float, float] = (0.0, 0.0)
 
 
 def measured(file: str, data: bytes) -> Picture:
@@ -34,8 +34,10 @@ def measured(file: str, data: bytes) -> Picture:
     if not box or not (width := float(box[1])):
         raise OutputError(f"{file} has no viewBox to give its size")
     text = min(filter(None, map(float, re.findall(rb' font-size="([\d.]+)"', data))), default=USUAL_TEXT)
-    root = re.search(rb'data-node="0" transform="translate\(([\d.]+)', data)
-    return _picture(file, width, float(box[2]), text)._replace(root=round(float(root[1]) / width, 3) if root else 0.0)
+    picture, height = _picture(file, width, float(box[2]), text), float(box[2]) or 1.0
+    if root := re.search(rb'data-node="0" transform="translate\(([\d.]+) ([\d.]+)', data):
+        return picture._replace(root=(round(float(root[1]) / width, 3), round(float(root[2]) / height, 3)))
+    return picture
 
 
 def _picture(file: str, width: float, height: float, text: float) -> Picture:
