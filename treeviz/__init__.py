@@ -14,6 +14,7 @@ _HOMES = {
     "api.charting": ["chart"],
     "api.drawing": ["plot", "render", "show", "to_dot", "to_graphviz", "to_pydot"],
     "api.learning": ["FittedTree", "cross_validate", "fit", "pruning_curve"],
+    "api.leaves": ["leaves"],
     "api.loading": ["from_model", "load", "recount"],
     "api.nodes": ["from_nodes"],
     "api.predicting": ["predict", "score"],
@@ -23,6 +24,7 @@ _HOMES = {
     "reports.compare": ["Comparison"],
     "reports.describe": ["Description"],
     "reports.explain": ["Explanation"],
+    "reports.leaves": ["LeafTable"],
     "reports.score": ["ScoreReport"],
 }
 
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
     from treeviz.api.learning import cross_validate as cross_validate
     from treeviz.api.learning import fit as fit
     from treeviz.api.learning import pruning_curve as pruning_curve
+    from treeviz.api.leaves import leaves as leaves
     from treeviz.api.loading import from_model as from_model
     from treeviz.api.loading import load as load
     from treeviz.api.loading import recount as recount
@@ -55,6 +58,7 @@ if TYPE_CHECKING:
     from treeviz.reports.compare import Comparison as Comparison
     from treeviz.reports.describe import Description as Description
     from treeviz.reports.explain import Explanation as Explanation
+    from treeviz.reports.leaves import LeafTable as LeafTable
     from treeviz.reports.score import ScoreReport as ScoreReport
 else:
     # Hidden from type checkers, which would otherwise accept any name.

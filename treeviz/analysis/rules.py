@@ -40,17 +40,17 @@ class Rule(NamedTuple):
         return self.correct / self.node.total if self.correct is not None and self.node.total else None
 
 
-def rules(tree: Tree) -> Iterator[Rule]:
-    """The rule of each leaf, in preorder."""
-    pending: list[tuple[int, dict[str, Condition]]] = [(0, {})]
+def rules(tree: Tree, max_depth: int | None = None) -> Iterator[Rule]:
+    """The rule of each leaf, in preorder. A node at `max_depth` counts as one."""
+    pending: list[tuple[int, int, dict[str, Condition]]] = [(0, 0, {})]
     while pending:
-        index, conditions = pending.pop()
+        index, depth, conditions = pending.pop()
         node = tree.nodes[index]
-        if node.split is None:
+        if node.split is None or depth == max_depth:
             yield rule_of(tree, node, conditions.values())
             continue
         for branch in reversed(range(len(node.children))):
-            pending.append((node.children[branch], conditions | narrowed(conditions, node.split, branch)))
+            pending.append((node.children[branch], depth + 1, conditions | narrowed(conditions, node.split, branch)))
 
 
 def rule_for(tree: Tree, node: int) -> Rule:

@@ -25,11 +25,12 @@ def command(summary: str, arguments: str, options: Declared) -> Callable[[Callab
     return register
 
 
-def _saving(formats: str) -> dict[str, Option]:
-    """The flags that save a report, which has the list of formats of this name."""
+def _saving(formats: str | Collection[str]) -> dict[str, Option]:
+    """The flags that save a report, which has these formats, or the list of them that has this name."""
     from treeviz.api import publishing
 
-    text = f"A file to write, in place of printing: {publishing.extensions(getattr(publishing, formats))}."
+    names = getattr(publishing, formats) if isinstance(formats, str) else formats
+    text = f"A file to write, in place of printing: {publishing.extensions(names)}."
     return {"output": Option(text, Repeated("FILE")), "format": declared(treeviz.render)["format"]}
 
 
@@ -120,6 +121,24 @@ def show(output: str = "-", **options: Any) -> None:
     refuse_misleading(output, "show writes plain text", "txt", also=[] if is_dict else ["json"])
     inputs = [options.get(name) for name in ("source", "data", "style")]
     write_all({output: lambda: f"{treeviz.show(**options)}\n".encode()}, inputs)
+
+
+def _leaf_options() -> dict[str, Option]:
+    from treeviz.api.leaves import LEAF_TABLES
+
+    return _saving(LEAF_TABLES) | declared(treeviz.leaves)
+
+
+@command("Tabulate each leaf's rule, rows and rate.", "source", _leaf_options)
+def leaves(**options: Any) -> None:
+    """List the leaves of MODEL, each with its rule in words and the numbers that its figure shows.
+
+    \b
+    treeviz leaves model.json --event bad --test test.csv -o leaves.xlsx -o leaves.tex
+    """
+    from treeviz.api.leaves import LEAF_TABLES
+
+    _deliver(treeviz.leaves, LEAF_TABLES, options)
 
 
 def _predict_options() -> Mapping[str, Option]:

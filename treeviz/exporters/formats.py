@@ -87,6 +87,7 @@ DOCUMENTS = {
 }
 # A comparison's picture is its figure.
 COMPARISONS = PICTURES | {name: own for name, own in DOCUMENTS.items() if name not in PICTURES}
+LEAF_TABLES = dict.fromkeys(["csv", "xlsx", "md", "tex", "html", "txt"], Format("text"))
 
 TextForm = Literal["tree", "rules", "list", "dict", "python", "sql", "mermaid"]
 FORMS: dict[str, Output] = {

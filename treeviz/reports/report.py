@@ -1,10 +1,12 @@
-"""What `describe`, `explain`, `compare` and `chart` return: something to print, save or show in a notebook."""
+"""What `describe`, `explain`, `compare`, `chart` and `leaves` return, to print, save or show in a notebook."""
 
+from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
 from treeviz.exporters.formats import DOCUMENTS, STANDARD_OUTPUT, Format, Outputs, extensions, formats_of, write_all
+from treeviz.files import PathLike
 from treeviz.notes import note
 from treeviz.options.style import Style, warn_inapplicable
 from treeviz.reports.document import Document
@@ -37,10 +39,14 @@ class Report:
         warn_inapplicable(
             self._style.explicit, [self.formats[name].output for name in names], f"on {extensions(names)}"
         )
-        write_all({path: partial(self._export, name) for path, name in wanted.items()}, self._inputs)
+        write_all({path: partial(self._written, path, name) for path, name in wanted.items()}, self._inputs)
         for path in wanted:
             if path != STANDARD_OUTPUT:
                 note(f"wrote {path}")
+
+    def _written(self, path: PathLike, name: str) -> bytes:
+        """A byte-order mark is for a spreadsheet's sake, and would trouble a pipe."""
+        return self._export(name).removeprefix(BOM_UTF8 if path == STANDARD_OUTPUT else b"")
 
     def _export(self, name: str) -> bytes:
         raise NotImplementedError
