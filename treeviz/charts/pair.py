@@ -1,18 +1,19 @@
 """Two trees in one figure, in one size of text, with the nodes where they part numbered."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from treeviz.analysis.comparison import MOST_NUMBERED, Outcome, Pair, size
-from treeviz.charts.canvas import chart_words, counted, dot, on_page, too_small
+from treeviz.analysis.comparison import Outcome, Pair, size
+from treeviz.charts import partings
+from treeviz.charts.canvas import chart_words, counted, on_page, too_small
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import Frame, drawing, fold_note, paragraph, stack, standing_notes
 from treeviz.figure.page_fit import Sheet, tightest
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Drawing, Figure, Group, Line, Mark
+from treeviz.figure.scene import Drawing, Figure, Line
 from treeviz.figure.shapes import Choice, choices
 from treeviz.figure.space import COLUMN_MARGIN, NATURAL_MARGIN, Space, given_space
 from treeviz.figure.view import View
@@ -24,21 +25,21 @@ from treeviz.wording.numbers import fine_percent
 NATURAL = Space(300 * MM, 260 * MM, NATURAL_MARGIN)
 # In ems: between the trees, the least width of one, the room for a number beside an outline, and an outline's width.
 GUTTER, LEAST_PANEL, BADGE, OUTLINE = 2.6, 13.0, 1.7, 36.0
+# Between two trees, one above the other.
+GAP = 1.6
 # Narrower than this, two outlines go one above the other.
 LEAST_FOR_TWO = 130 * MM
-# One tree is far larger if it has this many times the leaves of the other.
-LOPSIDED = 2.5
+# The room beside an outline for a run of numbers, such as 12–20.
+WIDE_BADGE = 3.5
+# The sizes of text on a slide. Two whole trees in the smaller ones say more than two folded ones in the larger.
+SLIDE_TIERS = ((18.0, 16.0, 14.0, 12.5, 11.0), (10.0, 9.0))
 # A larger tree is not even measured whole.
 MOST_WHOLE = 400
 
 
 class Arrangement(NamedTuple):
-    choices: tuple[Choice, Choice]
+    choice: Choice
     beside: bool
-
-    @property
-    def choice(self) -> Choice:
-        return self.choices[0]
 
 
 class TreePanel(NamedTuple):
@@ -93,26 +94,23 @@ class TreePair:
         return self.figure(Space(width, 1.5 * height, COLUMN_MARGIN))[0]
 
     def _plans(self, space: Space) -> list[Arrangement]:
-        """Side by side is the point, and an outline is the last resort."""
-        allowed = choices(self.styled_trees[0])
+        """Side by side in one shape is the point, and an outline is the last resort."""
+        style, allowed = self.styled_trees[0].style, choices(self.styled_trees[0])
         cards = [choice for choice in allowed if choice.layout != "outline"]
-        outlines = [(choice, choice) for choice in allowed if choice not in cards]
-        pairs = [(choice, choice) for choice in cards]
-        first, second = (styled.tree.leaf_count() for styled in self.styled_trees)
-        if max(first, second) >= LOPSIDED * min(first, second):
-            # The larger tree lies on its side, where it needs little width.
-            lying = [choice for choice in cards if choice.family == ("right", True)]
-            mixed = [(one, other) for one in lying for other in cards if other.layout == "down" and one.em == other.em]
-            pairs += mixed if first > second else [(other, one) for one, other in mixed]
-            pairs.sort(key=lambda pair: -min(choice.shape.merit * choice.em for choice in pair))
-        wide = space.width >= LEAST_FOR_TWO
-        order = [(pairs, True), (pairs, False), (outlines if wide else [], True), (outlines, False)]
-        return [Arrangement(pair, beside) for some, beside in order for pair in some]
+        outlines = [choice for choice in allowed if choice not in cards]
+        tiers = [cards]
+        if style.page == "slide" and not style.font_size:
+            shapes = dict.fromkeys(choice.shape for choice in cards)
+            tiers = [[Choice(shape, em) for shape in shapes for em in sizes] for sizes in SLIDE_TIERS]
+            tiers = [sorted(tier, key=lambda choice: -choice.shape.merit * choice.em) for tier in tiers]
+        order = [(tier, beside) for tier in tiers for beside in (True, False)]
+        order += [(outlines if space.width >= LEAST_FOR_TWO else [], True), (outlines, False)]
+        return [Arrangement(choice, beside) for some, beside in order for choice in some]
 
     def _folding(self, plans: Sequence[Arrangement]) -> list[Arrangement]:
         """An outline shows most of a large tree."""
-        best = tightest([plan.choice for plan in plans])
-        plans = [plan for plan in plans if plan.choice in best and plan.choices[1] == plan.choice]
+        best = tightest(choices(self.styled_trees[0]))
+        plans = [plan for plan in plans if plan.choice in best]
         return sorted(plans, key=lambda plan: (plan.choice.layout != "outline", not plan.beside))
 
     def _sheets(self, plan: Arrangement, space: Space) -> tuple[list[Sheet], float]:
@@ -120,8 +118,11 @@ class TreePair:
         width = (space.inner[0] - GUTTER * em) / 2 if plan.beside else space.inner[0]
         if plan.choice.layout == "outline" and not space.fixed_width:
             width = min(width, OUTLINE * em)
-        own = Space(width - BADGE * em, space.height, 0.0, True)
-        return [Sheet(styled, one, own, ()) for styled, one in zip(self.styled_trees, plan.choices, strict=True)], width
+        own = Space(width - self._gutter(plan.choice), space.height, 0.0, True)
+        return [Sheet(styled, plan.choice, own, ()) for styled in self.styled_trees], width
+
+    def _gutter(self, choice: Choice) -> float:
+        return (WIDE_BADGE if choice.layout == "outline" and len(self.partings) > 2 else BADGE) * choice.em
 
     @cached_property
     def _views(self) -> list[View]:
@@ -142,8 +143,8 @@ class TreePair:
     def _folded(self, plan: Arrangement, space: Space) -> list[TreePanel] | None:
         (sheets, width), em, panels = self._sheets(plan, space), plan.choice.em, []
         total = 2 * width + GUTTER * em if plan.beside else width
-        room = space.inner[1] - sum(part.height for part in self._frame(em, total, 0, sheets))
-        room = room if plan.beside else (room - GUTTER * em / 2) / 2
+        room = space.inner[1] - sum(part.height for part in self._frame(em, total, 0, bool(self.partings), sheets))
+        room = room if plan.beside else (room - GAP * em) / 2
 
         def fits(at: int, view: View) -> bool:
             panel = self._panel(sheets[at], view)
@@ -158,7 +159,7 @@ class TreePair:
 
     def _panel(self, sheet: Sheet, view: View) -> TreePanel:
         em = sheet.choice.em
-        return TreePanel(sheet, view, max(sheet.layout.size(view)[0] + BADGE * em, LEAST_PANEL * em))
+        return TreePanel(sheet, view, max(sheet.layout.size(view)[0] + self._gutter(sheet.choice), LEAST_PANEL * em))
 
     def _drawn(self, plan: Arrangement, panels: Sequence[TreePanel], space: Space) -> Drawing:
         em = plan.choice.em
@@ -169,22 +170,27 @@ class TreePair:
         panels = [one._replace(width=one.width + (total - width) / 2 if plan.beside else total) for one in panels]
         around = [self._around(at, panel) for at, panel in enumerate(panels)]
         level = max(head.height for head, _ in around) if plan.beside else 0.0
-        parts, seen = [], set[int]()
+        parts, gutter, seen = [], self._gutter(plan.choice), list[partings.Badge]()
         for at, (panel, (head, foot)) in enumerate(zip(panels, around, strict=True)):
-            room = panel.width - BADGE * em, panel.sheet.layout.size(panel.view)[1]
+            room = panel.width - gutter, panel.sheet.layout.size(panel.view)[1]
             body = panel.sheet.layout.finished(panel.view, *room, (False, False)).draw(panel.view, {})
             is_outline = panel.sheet.choice.layout == "outline"
             top = max(head.height, level)
-            groups = body.at(BADGE * em if is_outline else (panel.width - body.width) / 2, top)
-            badges = dict(self._badges(at, groups, panel.sheet.layout.pen, is_outline))
-            seen.update(badges)
-            groups = [*head.groups, *groups, *badges.values(), *foot.at(0, top + body.height)]
+            groups = body.at(gutter if is_outline else (panel.width - body.width) / 2, top)
+            styled, pen = self.styled_trees[at], panel.sheet.layout.pen
+            found = partings.badges(styled, panel.view, [pair[at] for pair in self.partings])
+            badges = list(partings.drawn(styled, pen, found, groups, gutter if is_outline else None))
+            seen += found.values()
+            groups = [*head.groups, *groups, *badges, *foot.at(0, top + body.height)]
             parts.append(Drawing(panel.width, top + body.height + foot.height, groups))
         one, other = parts
-        both = stack(parts, GUTTER * em / 2)
+        both = stack(parts, GAP * em)
         if plan.beside:
             both = Drawing(total, max(one.height, other.height), [*one.groups, *other.at(one.width + GUTTER * em, 0)])
-        head, foot = self._frame(em, total, len(seen), [panel.sheet for panel in panels])
+        numbered = len({number for badge in seen for number in badge.numbers})
+        head, foot = self._frame(
+            em, total, numbered, any(badge.hidden for badge in seen), [panel.sheet for panel in panels]
+        )
         return stack([head, both, foot], 0)
 
     def _around(self, at: int, panel: TreePanel) -> tuple[Drawing, Drawing]:
@@ -195,11 +201,20 @@ class TreePair:
         name = paragraph(Pen(styled.fonts, 1.2 * em), self.labels[at], width, theme.ink, True)
         notes = [note for note in self._notes[at] if note not in self._notes[1 - at]]
         foot = Frame(styled, em, notes).foot(width, fold_note(styled, panel.view))
-        return stack([name, paragraph(pen, self._facts[at], width, theme.muted), rule], 0), foot
+        facts, left = paragraph(pen, self._facts[at], width, theme.muted), name.width + em
+        if left + facts.width > width or len(name.groups[0].marks) > 1:
+            return stack([name, facts, rule], 0), foot
+        # On one baseline.
+        line = Drawing(width, name.height, [*name.groups, *facts.at(left, 0.19 * em)])
+        return stack([line, rule], 0), foot
 
-    def _frame(self, em: float, width: float, numbered: int, sheets: Sequence[Sheet]) -> tuple[Drawing, Drawing]:
+    def _frame(
+        self, em: float, width: float, numbered: int, hides: bool, sheets: Sequence[Sheet]
+    ) -> tuple[Drawing, Drawing]:
         words, outcome, count = self.words, self.outcome, len(self.partings)
         said = [words["no parting" if not count else "parting" if count > 1 else "one parting"]]
+        if hides:
+            said.append(words["hidden partings"])
         if numbered < count:
             said.append(words["unseen partings"].format(count))
         if outcome:
@@ -209,18 +224,6 @@ class TreePair:
         keys = dict.fromkeys(key for sheet in sheets for key in sheet.key)
         frame = Frame(self._legend, em, [*keys, words["space"].join(said), *shared])
         return frame.head(width), frame.foot(width)
-
-    def _badges(self, at: int, groups: Sequence[Group], pen: Pen, is_outline: bool) -> Iterator[tuple[int, Group]]:
-        numbers = {pair[at]: number for number, pair in enumerate(self.partings[:MOST_NUMBERED], 1)}
-        radius = 0.68 * pen.em
-        for card in groups:
-            if card.role in ("split", "leaf", "fold") and card.node in numbers:
-                x, y = (0.0, card.y) if is_outline else (card.x + card.width - 1.1 * radius, card.y - 0.55 * radius)
-                text = pen.text(
-                    radius, radius - pen.line / 2, str(numbers[card.node]), self.theme.background, True, "middle"
-                )
-                marks: list[Mark] = [dot((radius, radius), radius, self.theme.accent), text]
-                yield numbers[card.node], Group(x, y, 2 * radius, 2 * radius, marks, "parting", card.node)
 
     def _fact_line(self, at: int) -> str:
         words, own = self.words, size(self.styled_trees[at].tree)
