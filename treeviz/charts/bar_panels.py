@@ -58,6 +58,7 @@ def fitted(
         room = canvas.room(head, foot)
         body = _bars(canvas, bars[:count], panels, TIGHT * canvas.pen.em)
         if body.height <= room:
+            canvas.abridged = count < len(bars)
             if canvas.fills:
                 gap = min(LOOSE * canvas.pen.em, TIGHT * canvas.pen.em + (room - body.height) / count)
                 body = _bars(canvas, bars[:count], panels, gap)

@@ -17,6 +17,8 @@ from treeviz.wording import catalogue
 # In ems: a chart's width when none is given, and the least that any can take.
 NATURAL_WIDTH, LEAST_WIDTH = 40.0, 17.0
 PAGE_SIZE = 11.0
+# A chart on a slide has text this large if it loses nothing by that.
+LARGE_SIZE = 18.0
 
 
 class TooSmall(Exception):
@@ -30,6 +32,8 @@ class Canvas:
         self.styled, self.theme, self.name = styled, styled.theme, styled.wording.name
         self.words, self.pen = chart_words(styled), Pen(styled.fonts, em)
         self.height, self.fills = height, fills
+        # Set by a chart that left something out for want of room.
+        self.abridged = False
         # Where no width was asked for, a chart that needs more may take up to `widest`.
         self.width, self.widest = min(width, NATURAL_WIDTH * em) if loose else width, width
 
@@ -45,8 +49,14 @@ class Canvas:
         return legend(pen, drawn, self.width)
 
     def notes(self, sentences: Sequence[str], width: float | None = None) -> Drawing:
-        text = self.words["space"].join(sentences)
-        return paragraph(self.pen, text, width or self.width, self.theme.muted) if text else Drawing(0, 0, [])
+        """Sentences share a line where they fit on it whole."""
+        width, runs = width or self.width, list[str]()
+        for sentence in sentences:
+            if runs and self.pen.width(both := runs[-1] + self.words["space"] + sentence) <= width:
+                runs[-1] = both
+            else:
+                runs.append(sentence)
+        return stack([paragraph(self.pen, text, width, self.theme.muted) for text in runs], 0)
 
     def room(self, *parts: Drawing) -> float:
         """The height that is left beside these parts."""
@@ -78,7 +88,7 @@ def chart_figure(
     fills = fills or bool(not space and (style.height or style.page == "slide"))
     space = space or given_space(style) or Space(190 * MM, 260 * MM, NATURAL_MARGIN)
     usual = (PAGE_SIZE, USUAL_SIZE, SMALLEST_SIZE) if space.fixed_height else (USUAL_SIZE, SMALLEST_SIZE)
-    sizes = SLIDE_SIZES if style.page == "slide" else usual
+    sizes = (LARGE_SIZE, *SLIDE_SIZES) if style.page == "slide" else usual
     for em in (style.font_size,) if style.font_size else sizes:
         if space.inner[0] < LEAST_WIDTH * em:
             continue
@@ -88,6 +98,8 @@ def chart_figure(
         try:
             body = painter.draw(canvas)
         except TooSmall:
+            continue
+        if canvas.abridged and em == LARGE_SIZE and not style.font_size:
             continue
         if body.height <= canvas.height + 1e-6:
             page = on_page(styled, canvas.stacked(head, body), space)

@@ -53,6 +53,7 @@ class ConfusionGrid:
                 pooled = [words["pooled"]] if len(rows) < classes else []
                 foot = canvas.notes(notes + pooled, max(grid.width, min(canvas.width, 22 * canvas.pen.em)))
                 if body := grid.draw(canvas.room(foot)):
+                    canvas.abridged = numbered or count < min(classes, self.top)
                     return canvas.stacked(body, foot)
         raise TooSmall
 

@@ -139,7 +139,8 @@ def _pruning(tree: Tree, options: Options) -> Built:
         # Other folds must not choose another alpha, or the curve would mark another tree.
         asked = replace(asked, alpha=tree.training.alpha)
     run = TrainingRun(audit.examples, asked, tree.training.weights, read_validation(options))
-    return audit.counted, PruningLines(run.pruning_curve(), tree.training.pruning, audit.standing == "training")
+    method = "pre" if tree.training.pre_pruned else tree.training.pruning
+    return audit.counted, PruningLines(run.pruning_curve(), method, audit.standing == "training")
 
 
 def _regions(tree: Tree, options: Options) -> Built:

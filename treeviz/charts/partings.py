@@ -58,8 +58,11 @@ def drawn(
         width = max(2 * radius, pen.width(badge.text, True) + (0.6 * pen.em if badge.numbers[1:] else 0))
         if gutter is None:
             across = (card.x + card.width + 0.9 * radius - width, card.x - 0.9 * radius)
-            corners = product((card.y - 0.55 * radius, card.y + card.height - 1.2 * radius), across)
+            corners = [*product((card.y - 0.55 * radius, card.y + card.height - 1.2 * radius), across)]
+            if badge.hidden:  # under a fold, where its subtree would be
+                corners.insert(0, (card.y + card.height - 0.45 * radius, card.x + (card.width - width) / 2))
             y, x = min(corners, key=lambda at: _covered(Box(at[1], at[0], width, 2 * radius, None), texts))
+            texts.append(Box(x, y, width, 2 * radius, None))
         else:
             x, y = gutter - 0.3 * pen.em - width, card.y + (card.height - 2 * radius) / 2
         fill, ink = (theme.background, theme.accent) if badge.hidden else (theme.accent, theme.background)

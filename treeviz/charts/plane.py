@@ -183,6 +183,11 @@ class Plane:
         pen, width, names = self.canvas.pen, self.right - self.left, self.across.names()
         if isinstance(self.across, CategoryScale):
             room = width / len(names) - 0.4 * pen.em
+            # A long word may reach under its neighbours' strips, where their own names are short.
+            whole = [pen.wrap(name, room, most=3, stretch=2) for _, name in names]
+            widths = [max(map(pen.width, lines)) for lines in whole]
+            if all(one + other <= 2 * room for one, other in pairwise([0, *widths, room])):
+                return [(share, lines) for (share, _), lines in zip(names, whole, strict=True)]
             if room < min(2.5 * pen.em, max(pen.width(name) for _, name in names)):
                 raise TooSmall
             return [(share, pen.wrap(name, room, most=3)) for share, name in names]

@@ -25,7 +25,9 @@ class PruningLines:
         self.curve, self.pruning, self.is_own = curve, pruning, is_own
         self._text = fine_percent if curve.measure == "error rate" else numbers.measure
         # Only cost-complexity pruning, or none, is bound to give one of the subtrees that the lines follow.
-        self.is_apart = curve.chosen not in curve.points
+        self.is_apart = pruning not in ("none", "cost-complexity") and not any(
+            np.allclose(curve.chosen[:3], one[:3], atol=0) for one in curve.points
+        )
 
     def description(self, styled: StyledTree) -> str:
         return chart_words(styled)["pruning"]
@@ -50,9 +52,9 @@ class PruningLines:
         )
         spread = [(one, one.standard_error) for one in points if one.standard_error and dotted]
         notes = [words["subtrees"], words["whiskers"]] if spread else [words["subtrees"]]
-        notes.append(words["ring errors"].format(self._text(chosen.training_error), self._text(chosen.held_out_error)))
-        if self.is_apart and self.pruning not in ("none", "cost-complexity"):
-            notes.append(words["off the lines"].format(words[f"by {self.pruning}"]))
+        if self.is_apart:
+            errors = map(self._text, (chosen.training_error, chosen.held_out_error))
+            notes.append(words["off the lines"].format(words[f"by {self.pruning}"], *errors))
         foot = canvas.notes(notes)
         most = max(one.leaves for one in (*points, chosen))
         across = (
@@ -64,9 +66,11 @@ class PruningLines:
         high = max([high, *(one.held_out_error + error for one, error in spread)])
         up = Axis(words[measure], 0, high, "percent" if measure == "error rate" else "number")
         plot = PlotArea(canvas, across, up, canvas.room(head, foot))
+        whiskers = []
         for one, error in spread:
             x, levels = plot.x(one.leaves), (max(0.0, one.held_out_error - error), one.held_out_error + error)
-            plot.marks.append(Line([(x, plot.y(y)) for y in levels], mix(theme.background, theme.high, 0.45), 0.8))
+            whiskers.append(Line([(x, plot.y(y)) for y in levels], mix(theme.background, theme.high, 0.45), 0.8))
+        plot.marks += whiskers
         courses = []
         for held_out in (False, True):
             placed = plot.placed(
@@ -79,14 +83,14 @@ class PruningLines:
         plot.marks += [
             Line([foot_of_ring, (at[0], plot.bottom)], theme.accent, 0.7, dashed=True),
             self._ring(canvas, at),
-            self._label(plot, at, courses),
+            self._label(plot, at, courses, whiskers),
         ]
         return canvas.stacked(head, plot.drawing(), foot)
 
     def _name(self, words: Words) -> str:
         return words["chosen" if self.is_own else "refitted"].format(counted(words, self.curve.chosen.leaves, "leaf"))
 
-    def _label(self, plot: PlotArea, at: Point, courses: Sequence[Sequence[Point]]) -> Text:
+    def _label(self, plot: PlotArea, at: Point, courses: Sequence[Sequence[Point]], whiskers: Sequence[Line]) -> Text:
         """The ring's name, in the nearest place around it that no line crosses."""
         pen, text = plot.canvas.pen, plot.canvas.words["ring" if self.is_own else "refitted ring"]
         width, gap = pen.width(text, True), 0.7 * pen.em
@@ -98,7 +102,9 @@ class PruningLines:
             x, y = spot
             outside = x < plot.left or x + width > plot.right or not plot.top - gap <= y <= plot.bottom - pen.line
             levels = (np.interp(np.linspace(x, x + width, 20), *np.transpose(course)) for course in courses)
-            return 3 * outside + sum(bool(own.min() < y + pen.line + 1 and own.max() > y - 1) for own in levels)
+            spans = [(own.min(), own.max()) for own in levels]
+            spans += [(top, foot) for (at, foot), (_, top) in (one.points for one in whiskers) if x <= at <= x + width]
+            return 9 * outside + sum(bool(top < y + pen.line + 1 and foot > y - 1) for top, foot in spans)
 
         return pen.text(*min(spots, key=faults), text, plot.canvas.theme.accent, True)
 

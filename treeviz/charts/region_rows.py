@@ -65,7 +65,7 @@ def region_rows(tree: Tree, dataset: Dataset, options: Options) -> RegionRows:
         order = [feature.name for feature in tree.features]
         pair = truest_pair(tree, usable, held, rows.columns, drawn)
         # Categories go up the side, where their names have room.
-        axes = sorted(pair, key=lambda column: (column.kind == "categorical", order.index(column.name)))
+        axes = sorted(pair, key=lambda column: (len(column.categories), order.index(column.name)))
     misplaced = int(np.count_nonzero(misplacement(tree, axes, held, rows.columns, drawn)))
     truth = rows.truth.astype(float) if labelled else None
     return RegionRows(tree, axes, held, regions(tree, axes, held), drawn, truth, rows.classes, misplaced)

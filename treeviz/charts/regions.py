@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import isnan
-from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,7 +12,8 @@ from treeviz.charts import region_map
 from treeviz.charts.canvas import Canvas, chart_words
 from treeviz.charts.markers import marker
 from treeviz.charts.plane import CategoryScale, NumberScale, Plane, Scale
-from treeviz.charts.region_map import Border, Tile
+from treeviz.charts.region_cuts import Cut, candidates, labels, side_text
+from treeviz.charts.region_map import Tile
 from treeviz.charts.region_rows import RegionRows
 from treeviz.figure.colours import leaf_stroke, lightness, mix
 from treeviz.figure.content import StyledTree
@@ -26,18 +26,12 @@ from treeviz.model.splits import Threshold
 from treeviz.tables.table import Column
 from treeviz.wording.nodes import UNNAMED_TARGET
 
-# The most thresholds to label on a side, and held features to name.
-MOST_LABELLED, MOST_HELD = 7, 12
+# The most held features of each kind to name.
+MOST_HELD = 12
 # Past the second, rows would hide the borders, which are then drawn over them.
 FEW_ROWS, MANY_ROWS = 60, 500
 # Steps by which rows in one strip spread evenly, across and up: the R2 sequence, from the plastic number.
 SPREADING = (0.7548776662, 0.5698402910)
-
-
-class Cut(NamedTuple):
-    side: int
-    value: float
-    split: Threshold
 
 
 class RegionChart:
@@ -62,7 +56,7 @@ class RegionChart:
         def span(side: int, low: float, high: float) -> str:
             if axes[side].kind == "categorical" or isnan(low):
                 return _value(styled, axes[side], low)
-            ends = [_side(styled, splits[side, end], at) for end, at in ((low, 1), (high, 0)) if abs(end) < FAR]
+            ends = [side_text(styled, splits[side, end], at) for end, at in ((low, 1), (high, 0)) if abs(end) < FAR]
             return words["comma"].join(ends) or words["any value"]
 
         rows = [[*(styled.wording.name(column.name) for column in axes), words["predicted"]]]
@@ -75,7 +69,7 @@ class RegionChart:
         styled, pen = canvas.styled, canvas.pen
         scales = [self._scale(styled, side) for side in range(len(self.found.axes))]
         across, up = scales if scales[1:] else (scales[0], self._target_scale(styled))
-        cuts = self._labelled(styled, scales)
+        cuts = candidates(styled, self.cuts, scales)
         head, foot = self._legend(canvas), canvas.notes(list(self._notes(styled, (across, up), cuts)))
         above = pen.line + 0.4 * pen.em if any(cut.side == 0 for cut, _ in cuts) else 0.0
         beside = max((pen.width(text) + 0.6 * pen.em for cut, text in cuts if cut.side), default=0.0)
@@ -94,7 +88,7 @@ class RegionChart:
             lines, over = [], [*lines, *over]
         layers = {
             "regions": under,
-            "chart": [*self._thresholds(plane, cuts, borders), *lines, *plane.frame(), *plane.marks],
+            "chart": [*labels(plane, cuts, borders, len(tiles), self.is_steps), *lines, *plane.frame(), *plane.marks],
             "rows": self._markers(plane, rows),
             "answers": over,
         }
@@ -211,40 +205,6 @@ class RegionChart:
         ]
         return [*risers, *(Line([(start, level), (end, level)], colour, thickness) for start, end, level in treads)]
 
-    def _labelled(self, styled: StyledTree, scales: Sequence[Scale]) -> list[tuple[Cut, str]]:
-        """On each side, the thresholds nearest the root that lie on the plot."""
-        chosen: tuple[dict[float, Cut], ...] = ({}, {})
-        for cut in self.cuts:
-            scale = scales[cut.side]
-            assert isinstance(scale, NumberScale)
-            if len(chosen[cut.side]) < MOST_LABELLED and scale.start < scale.border(cut.value) < 1:
-                chosen[cut.side].setdefault(cut.value, cut)
-        return [(cut, _side(styled, cut.split, 0)) for own in chosen for cut in own.values()]
-
-    def _thresholds(self, plane: Plane, cuts: Sequence[tuple[Cut, str]], borders: Sequence[Border]) -> Iterator[Mark]:
-        """Each label stands in the margin, where it hides no row, and a dashed line leads to it from its border."""
-        pen, theme, taken = plane.canvas.pen, plane.canvas.theme, list[tuple[int, float, float]]()
-        for cut, text in cuts:
-            scale = plane.up if cut.side else plane.across
-            assert isinstance(scale, NumberScale)
-            level = float((plane.y if cut.side else plane.x)(scale.border(cut.value)))
-            half = pen.line / 2 if cut.side else pen.width(text) / 2 + 0.25 * pen.em
-            middle = level if cut.side else max(half, min(level, plane.canvas.width - half))
-            own = [one for one in borders if one.side == cut.side and abs(one.level - level) < 1e-6]
-            if not own or any(side == cut.side and abs(middle - at) < half + reach for side, at, reach in taken):
-                continue
-            taken.append((cut.side, middle, half))
-            if cut.side:
-                start, edge, beyond = max(one.end for one in own), plane.right, plane.right + 0.3 * pen.em
-                yield pen.text(edge + 0.5 * pen.em, level - half, text, theme.ink)
-            else:
-                start = plane.bottom if self.is_steps else min(one.start for one in own)
-                edge, beyond = plane.top, plane.top - 0.3 * pen.em
-                yield pen.text(middle, beyond - pen.line, text, theme.ink, anchor="middle")
-            yield Border(cut.side, level, edge, beyond, False).line(theme.ink, 0.6)
-            if abs(start - edge) > 1e-6:
-                yield Border(cut.side, level, start, edge, False).line(theme.border, 0.4, dashed=True)
-
     def _legend(self, canvas: Canvas) -> Drawing:
         styled, pen, words, found = canvas.styled, canvas.pen, canvas.words, self.found
         middle, radius = (0.75 * pen.em, pen.line / 2), 0.3 * pen.em
@@ -317,10 +277,3 @@ def _value(styled: StyledTree, column: Column, value: float) -> str:
     if column.kind == "categorical":
         return styled.wording.feature_value(column.name, None if value == MISSING else column.categories[int(value)])
     return styled.wording.feature_value(column.name, None if isnan(value) else value)
-
-
-def _side(styled: StyledTree, split: Threshold, branch: int) -> str:
-    """A branch's condition as the tree's figure has it, less any word on missing values, which have their own strip."""
-    wording = styled.wording
-    plain = replace(split, missing=None, shown=wording.rounded.get(split, split.shown))
-    return wording.conditions.branches(plain, wording.features[split.feature])[branch].text.replace(" -", " −")
