@@ -6,7 +6,7 @@ import pytest
 
 import treeviz
 from tests.reading import svg_texts
-from tests.reporting import assert_printable, noisy, prose
+from tests.reporting import assert_printable, prose
 
 NAMES = [f"question {letter}" for letter in "abcde"]
 
@@ -49,8 +49,9 @@ def test_two_teaching_trees_are_whole_on_a_slide(data, caplog):
 
 @pytest.mark.parametrize(("pruning", "how"), [("pre", "pre-pruning"), ("post", "post-pruning")])
 def test_a_ringed_tree_off_the_pruning_curves_is_labelled_and_explained(pruning, how):
-    table = noisy()
-    training, validation = ({name: cells[at::2] for name, cells in table.items()} for at in (0, 1))
+    # Both lower splits mend one training row, so cost-complexity cuts them together. Only the first holds up.
+    training = {"a": list("xxxxzzzz"), "b": list("uuuvuuuv"), "y": list("pppqqqqp")}
+    validation = {"a": list("xxzzzz"), "b": list("uvuuvu"), "y": list("pqqqqp")}
     tree = treeviz.fit(training, algorithm="id3", validation=validation, pruning=pruning)
     texts = svg_texts(treeviz.chart("pruning", tree, training, validation=validation).export("svg"))
     errors = [1 - treeviz.score(tree, own).accuracy for own in (training, validation)]

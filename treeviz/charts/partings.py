@@ -59,8 +59,9 @@ def drawn(
         if gutter is None:
             across = (card.x + card.width + 0.9 * radius - width, card.x - 0.9 * radius)
             corners = [*product((card.y - 0.55 * radius, card.y + card.height - 1.2 * radius), across)]
-            if badge.hidden:  # under a fold, where its subtree would be
-                corners.insert(0, (card.y + card.height - 0.45 * radius, card.x + (card.width - width) / 2))
+            under = card.y + card.height - 0.15 * radius, card.x + (card.width - width) / 2
+            # A fold's goes where its subtree would be. Another goes there only if every corner has text.
+            corners = [under, *corners] if badge.hidden else [*corners, under]
             y, x = min(corners, key=lambda at: _covered(Box(at[1], at[0], width, 2 * radius, None), texts))
             texts.append(Box(x, y, width, 2 * radius, None))
         else:

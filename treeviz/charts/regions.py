@@ -1,6 +1,7 @@
 """The decision regions over one or two features, or a regression tree's steps over one, with the rows on top."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from math import isnan
 
@@ -76,19 +77,26 @@ class RegionChart:
         plane = Plane(canvas, across, up, canvas.room(head, foot), above, beside)
         tiles, rows = self._tiles(plane), self._places(plane)
         borders = list(region_map.borders(tiles))
+        thresholds = list(labels(plane, cuts, borders, len(tiles), self.is_steps))
         if self.is_steps:
-            under, over = list[Mark](), self._steps(plane, tiles)
+            under, lines, over = list[Mark](), list[Mark](), self._steps(plane, tiles)
         else:
-            under = region_map.filled(tiles, lambda answer: self._fill(styled, answer))
-            over = region_map.named(
-                plane, tiles, rows, lambda own: self._answer(styled, own), lambda own: self._fill(styled, own)
+            fill = partial(self._fill, styled)
+            under, lines = (
+                region_map.filled(tiles, fill),
+                region_map.outlined(plane, borders, len(tiles), self.by_class),
             )
-        lines = [] if self.is_steps else region_map.outlined(plane, borders, len(tiles), self.by_class)
-        if len(rows) > MANY_ROWS:
-            lines, over = [], [*lines, *over]
+            leaders = [
+                np.linspace(one.points[0], one.points[1], 60)
+                for one in thresholds
+                if isinstance(one, Line) and one.dashed
+            ]
+            over = region_map.named(plane, tiles, np.vstack([rows, *leaders]), partial(self._answer, styled), fill)
+            if len(rows) > MANY_ROWS:
+                lines, over = [], [*lines, *plane.frame(), *over]
         layers = {
             "regions": under,
-            "chart": [*labels(plane, cuts, borders, len(tiles), self.is_steps), *lines, *plane.frame(), *plane.marks],
+            "chart": [*thresholds, *lines, *plane.frame(), *plane.marks],
             "rows": self._markers(plane, rows),
             "answers": over,
         }
