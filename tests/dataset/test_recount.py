@@ -169,8 +169,7 @@ def test_printed_thresholds_shrink_and_still_part_the_rows(model):
     tree = recount(plain, X, y)
     assert [node.threshold for node in tree.nodes] == [node.threshold for node in plain.nodes]
     ours, before = (len("".join(branches(own))) for own in (tree, plain))
-    # LightGBM's come at six digits, which a recount keeps where they are true of its rows.
-    assert ours == before if isinstance(model, lightgbm.LGBMClassifier) else ours < before
+    assert ours < before
     leaves, sizes = tree.apply(X), tree.model.sizes()
     for node in tree.model.nodes:
         if isinstance(split := node.split, Threshold):

@@ -90,9 +90,8 @@ def test_a_split_without_an_answer_has_a_rule():
     assert treeviz.show(tree, "rules", node=0) == wanted
 
 
-@pytest.mark.parametrize("shown", [None, 0.123457])
-def test_a_long_imported_threshold_is_rounded_down_with_a_footnote(shown):
-    nodes = (Node(0, Threshold("x", 0.12345678901234567, shown=shown), (1, 2)), Node(1, value=1.0), Node(2, value=2.0))
+def test_a_long_imported_threshold_is_rounded_down_with_a_footnote():
+    nodes = (Node(0, Threshold("x", 0.12345678901234567), (1, 2)), Node(1, value=1.0), Node(2, value=2.0))
     tree = Tree(task="score", features=(Feature("x", "numeric"),), origin=Origin("lightgbm"), nodes=nodes)
     text = treeviz.show(treeviz.Tree(tree), "rules")
     assert "IF x ≤ 0.123456 THEN" in text and "rounded down" in text

@@ -14,12 +14,12 @@ from treeviz.analysis.predictions import NO_ANSWER, Predictions, _label_array, h
 from treeviz.errors import ModelError
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.origin import Link
-from treeviz.model.routing import Columns, Floats, Ints
+from treeviz.model.routing import Columns, Floats, Ints, packed_for
 from treeviz.model.tree import Node, Tree
 from treeviz.options.spelling import option
 
 # Each thread takes a block of rows through every tree in order, so sums do not depend on the number of threads.
-BLOCK_ROWS = 1 << 15
+BLOCK_ROWS = 1 << 16
 # A median needs every tree's answer for a block at once.
 MEDIAN_CELLS = 1 << 22
 
@@ -43,7 +43,7 @@ class EnsemblePredictions:
     """Rows sent down every tree once, to be asked about as `Predictions` are."""
 
     def __init__(self, ensemble: Ensemble, columns: Columns, rows: int) -> None:
-        self.ensemble, self._columns, self._how = ensemble, columns, ensemble.combination
+        self.ensemble, self._columns, self._how = ensemble, packed_for(ensemble.trees, columns), ensemble.combination
         if self._how.obstacle:
             raise ModelError(
                 f"treeviz cannot reproduce this model's predictions, because of {self._how.obstacle}; "

@@ -201,4 +201,6 @@ def _shown(split: Threshold, offered: float | None, low: float, high: float) -> 
         own = rounded
     if own is None or not (low <= own if split.takes_first(own) else own <= high):
         return offered
-    return split.shown if own == rounded or offered is None else offered
+    # A `<` among tests that say `≤` gives way to the offered number, unless it is a test of the sign.
+    is_odd = split.op == "<=" and not split.takes_first(own) and own != 0
+    return split.shown if offered is None or (own == rounded and not is_odd) else offered

@@ -1,6 +1,6 @@
 """The last steps for every imported tree: drop what a reader does not need to see, and check the rest."""
 
-from math import floor, frexp, log10
+from math import frexp
 
 import msgspec
 from msgspec.structs import replace
@@ -40,18 +40,6 @@ def _mark_only_where_missing_arrives(nodes: tuple[Node, ...]) -> tuple[Node, ...
                 node = replace(node, split=replace(split, saw_missing=False))
         kept.append(node)
     return tuple(kept)
-
-
-def shortened(threshold: float, span: float) -> float | None:
-    """What to print for a midpoint in a column whose values range over `span`. None to print it as it is.
-
-    One that stands for no short decimal is rounded to six digits of itself or of the span, whichever is finer.
-    """
-    short = without_noise(threshold)
-    size = min(abs(threshold), span)
-    if short is not None or float(f"{threshold:.12g}") == threshold or not size > 0:
-        return short
-    return round(threshold, max(1, 5 - floor(log10(size))))
 
 
 def without_noise(threshold: float) -> float | None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError
 from treeviz.importers.columns import FLAG, ModelColumn, coded, restore
-from treeviz.importers.finishing import shortened
+from treeviz.importers.finishing import without_noise
 from treeviz.importers.lightgbm_categories import SeenValues, match_categories
 from treeviz.importers.lightgbm_sums import combination
 from treeviz.importers.source import OpenedModel, at, class_numbers, is_a, label_of, member_of, set_bits
@@ -168,16 +168,25 @@ def _source(
     for index in flags - known.keys() - in_doubt:
         columns[index] = ModelColumn(names[index], notation=FLAG)
 
+    spans = {
+        name: own.high - own.low
+        for name, own in zip(names, values, strict=True)
+        if 0 < own.high - own.low < min(abs(own.low), abs(own.high))
+    }
+
     def read_member(index: int, output: int) -> Tree:
         own, shrinkage = read(index)
-        nodes = {key: _node(key, record, names, values) for key, record in own.items()}
+        nodes = {key: _node(key, record, names) for key, record in own.items()}
         ordered = in_preorder(nodes, 0 if 0 in own else -1)
         member = member_of(index, count, classes, index % width if width > 1 else None)
         # LightGBM sets a tree's shrinkage to 1 as it adds the base score to the leaves.
         member = replace(member, includes_base=shrinkage == 1 and (index < width or averaged))
         origin = Origin("LightGBM", None if wrapper is None else type(wrapper).__name__, member=member)
         tree = Tree(task="score", classes=classes, features=_features(names, ordered), origin=origin, nodes=ordered)
-        return restore(tree, columns)
+        tree = restore(tree, columns)
+        if not spans:
+            return tree
+        return replace(tree, features=tuple(replace(own, span=spans.get(own.name)) for own in tree.features))
 
     how = combination(objective, count, width, averaged, bool(classes), getattr(wrapper, "importance_type", "split"))
     return OpenedModel(read_member, count, coded=frozenset(names[i] for i in in_doubt), combine=lambda _: how)
@@ -200,20 +209,19 @@ def _features(names: Sequence[str], nodes: Sequence[Node]) -> tuple[Feature, ...
     return tuple(Feature(n, "categorical", tuple(codes[n])) if n in codes else Feature(n, "numeric") for n in names)
 
 
-def _node(key: int, record: Json, names: Sequence[str], values: Sequence[SeenValues]) -> Node:
+def _node(key: int, record: Json, names: Sequence[str]) -> Node:
     """An inner node's value is left out: it lacks the baseline that the first tree's leaves include."""
     if key < 0:
         # A tree that could not split saves no count.
         samples, hessian = record.get("leaf_count") or None, record.get("leaf_weight") or None
         return Node(key, value=record["leaf_value"], samples=samples, hessian=hessian, source_id=~key)
-    seen = at(values, column := record["split_feature"])
-    node = Node(key, _split(record, names[column], seen.high - seen.low), (record["left_child"], record["right_child"]))
+    node = Node(key, _split(record, at(names, record["split_feature"])), (record["left_child"], record["right_child"]))
     # Before version 4 the root's weight was saved as 0.
     samples, hessian = record.get("internal_count"), record.get("internal_weight") or None
     return replace(node, samples=samples, hessian=hessian, loss_gain=record.get("split_gain"), source_id=key)
 
 
-def _split(record: Json, name: str, span: float) -> Split:
+def _split(record: Json, name: str) -> Split:
     kind = record["missing_type"]
     if record["decision_type"] == "==":
         return Categories(name, (tuple(str(record["threshold"]).split("||")), ()), 1, kind == "NaN", other=1)
@@ -223,6 +231,6 @@ def _split(record: Json, name: str, span: float) -> Split:
     threshold = min(threshold, INFINITE)
     # With no missing values in training, NaN is read as zero, whatever `default_left` says.
     goes_left = threshold >= 0 if kind == "None" else record["default_left"]
-    shown = 0.0 if abs(threshold) == ZERO else shortened(threshold, span)
+    shown = 0.0 if abs(threshold) == ZERO else without_noise(threshold)
     split = Threshold(name, threshold, int(not goes_left), kind == "NaN", shown, zero_is_missing=kind == "Zero")
     return replace(split, op="<") if threshold == -ZERO else split

@@ -81,8 +81,9 @@ def _check_distinct(names: Iterable[Any], what: str) -> None:
 
 def _name_features(tree: Tree, given: list[Any] | dict[Any, Any], all_features: bool) -> Tree:
     features = tree.features
-    if not all_features and [feature.name for feature in features] == numbered(len(features)):
-        features += numeric(numbered(len(given))[len(features) :])
+    for prefix in () if all_features else ("x", "f"):
+        if [feature.name for feature in features] == numbered(len(features), prefix):
+            features += numeric(numbered(len(given), prefix)[len(features) :])
     old = [feature.name for feature in features]
     new = {name: name for name in old} | {k: str(v) for k, v in _renaming(old, given, "features").items()}
     return with_features(tree, new, (replace(feature, name=new[feature.name]) for feature in features))

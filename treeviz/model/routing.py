@@ -30,6 +30,8 @@ BATCH = 1 << 17
 FEWEST_SHARED_ROWS = 64
 # Past this many (node, category) pairs, branches are searched for instead of listed.
 MOST_LISTED = 1 << 22
+# Testing every row at every split beats stepping, up to this many splits for each level and from this many rows on.
+SPLITS_A_LEVEL, FEWEST_COMPARED_ROWS, COMPARED_ROWS = 16, 1 << 11, 1 << 16
 
 Columns = Mapping[str, NDArray[Any]]
 Ints = NDArray[np.intp]
@@ -53,6 +55,19 @@ class RowBlock(NamedTuple):
     # For each slot, where its feature starts in `values`.
     starts: Ints
     has_gaps: bool
+
+
+class Comparison(NamedTuple):
+    """A numeric split, by the ids of its node and its children."""
+
+    node: int
+    first: int
+    second: int
+    feature: str
+    # The largest value that takes the first branch, in 64 bits and in 32.
+    bound: np.floating[Any]
+    single: np.floating[Any]
+    missing_second: bool
 
 
 class Router:
@@ -196,11 +211,50 @@ class Router:
             else:
                 row, slot, fraction = row[sure], moved[sure], fraction[sure]
 
+    @cached_property
+    def _comparisons(self) -> list[Comparison]:
+        """The splits, children first, if the tree is small and each sends every number one way; otherwise none."""
+        nodes = self.tree.nodes
+        if len(nodes) > np.iinfo(np.uint8).max or len(self.keys) or self.has_no_zero:
+            return []
+        slots = np.argsort(self.ids)[[node.id for node in nodes if node.split]][::-1]
+        if (self.missing[slots] == slots).any() or len(slots) > SPLITS_A_LEVEL * max(self.tree.depths()):
+            return []
+        bounds, first = self.bound[slots], self.first[slots]
+        names = [self.features[column].name for column in self.column[slots]]
+        ids = (self.ids[own].tolist() for own in (slots, first, first + 1))
+        return list(map(Comparison, *ids, names, bounds, _single_within(bounds), self.missing[slots] != first))
+
+    def _compare(self, columns: Columns) -> NDArray[np.uint8]:
+        """Each row's leaf, from whole columns: bytes that lie together are far quicker than values looked up."""
+        reached: dict[int, NDArray[np.uint8]] = {}
+        for node, first, second, name, bound, single, missing_second in self._comparisons:
+            values = columns[name]
+            bound = single if values.dtype == np.float32 else bound
+            leaf = (~(values <= bound) if missing_second else values > bound).view(np.uint8)
+            if first in reached:
+                # In preorder, every leaf under the second branch has a higher id than those under the first.
+                leaf *= reached.pop(second, second)
+                np.maximum(leaf, reached.pop(first), out=leaf)
+            else:
+                if second in reached:
+                    leaf *= reached.pop(second) - first
+                leaf += first
+            reached[node] = leaf
+        return reached[0]
+
     def stops(self, columns: Columns, rows: int) -> Ints:
         """The last node that each row reaches whole: its leaf, or the first split that gives it no single branch."""
-        nodes, size = np.empty(rows, dtype=np.intp), self._block_rows()
+        tested = (columns[feature.name] for feature in self.features)
+        lie_together = (own.flags.c_contiguous and own.dtype in (np.float32, np.float64) for own in tested)
+        compares = rows >= FEWEST_COMPARED_ROWS and all(lie_together) and bool(self._comparisons)
+        nodes, size = np.empty(rows, dtype=np.intp), COMPARED_ROWS if compares else self._block_rows()
         for start in range(0, rows, size):
             count = min(size, rows - start)
+            if compares:
+                part = slice(start, start + count)
+                nodes[part] = self._compare({feature.name: columns[feature.name][part] for feature in self.features})
+                continue
             block = self._block(columns, slice(start, start + count), count)
             slots = self._descend(block, np.arange(count), np.zeros(count, dtype=np.intp))
             nodes[start : start + count] = self.ids.take(slots)
@@ -260,11 +314,17 @@ def exact_bounds(splits: Collection[Threshold]) -> Floats:
     return bounds
 
 
+def _single_within(bounds: Floats) -> NDArray[np.float32]:
+    """For each bound, the largest 32-bit float that is not above it."""
+    with np.errstate(over="ignore"):
+        low = bounds.astype(np.float32)
+        return np.where(low > bounds, np.nextafter(low, np.float32(-np.inf)), low)
+
+
 def _last_rounding_within(bounds: Floats) -> Floats:
     """For each bound, the largest 64-bit float that is still within it once rounded to 32 bits."""
     with np.errstate(over="ignore"):
-        low = bounds.astype(np.float32)
-        low = np.where(low > bounds, np.nextafter(low, np.float32(-np.inf)), low)
+        low = _single_within(bounds)
         high = np.nextafter(low, np.float32(np.inf))
         # Rounding treats infinity as the next power of two.
         middle = (np.maximum(low.astype(float), -(2.0**128)) + np.minimum(high.astype(float), 2.0**128)) / 2
@@ -275,6 +335,14 @@ def _last_rounding_within(bounds: Floats) -> Floats:
 def router(tree: Tree) -> Router:
     """The tree's router. It is kept, since a tree is often asked about one row after another."""
     return tree.cached(Router)
+
+
+def packed_for(trees: Collection[Tree], columns: Columns) -> Columns:
+    """The columns as many trees read them fastest: each in one piece, and in 32 bits where no split looks further."""
+    splits = (node.split for tree in trees for node in tree.nodes if node.split)
+    wide = {split.feature for split in splits if not isinstance(split, Threshold) or split.precision != "float32"}
+    with np.errstate(over="ignore"):
+        return {name: np.ascontiguousarray(own, None if name in wide else np.float32) for name, own in columns.items()}
 
 
 def walk(tree: Tree, columns: Columns, rows: int) -> Iterator[Visits]:

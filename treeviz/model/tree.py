@@ -24,6 +24,8 @@ class Feature(Record, frozen=True):
     # Empty for a feature that no split tests, so that its values do not travel with the model.
     categories: tuple[str, ...] = ()
     notation: Notation = PLAIN
+    # How far the values range, where an import says that this is less than their size, so that more digits matter.
+    span: float | None = None
 
 
 class Node(Record, frozen=True):

@@ -62,25 +62,24 @@ def last_whole(split: Threshold) -> int | None:
 def rounded_thresholds(tree: Tree) -> dict[Threshold, float]:
     """Short numbers for an import's very long thresholds, where no rows were given to find one by.
 
-    Each keeps its whole digits, and its place among the other thresholds of its feature.
+    Each keeps its whole digits, six digits of its feature's span if that is known, and its place
+    among the other thresholds of its feature.
     """
     if tree.origin is None:
         return {}
-    numeric = {feature.name for feature in tree.features if feature.kind == "numeric" and not feature.notation.whole}
+    numeric = {own.name: own for own in tree.features if own.kind == "numeric" and not own.notation.whole}
     splits: defaultdict[str, list[Threshold]] = defaultdict(list)
     for node in tree.nodes:
         if isinstance(split := node.split, Threshold) and split.feature in numeric and split.precision == "float64":
             splits[split.feature].append(split)
-    rounded, is_lightgbm = {}, tree.origin.library.lower() == "lightgbm"
-    for own in splits.values():
+    rounded = {}
+    for name, own in splits.items():
         numbers = sorted({split.threshold for split in own})
         before = dict(zip(numbers[1:], numbers, strict=False))
         for split in own:
             number, fewest = split.threshold if split.shown is None else split.shown, ROUNDED
-            gap = number - split.threshold
-            if is_lightgbm and abs(gap) > FLOAT32_NOISE * abs(number) and (gap > 0 or _digits(number) >= ROUNDED):
-                # Its importer chose the digits by the column's range, and rounded to the nearest.
-                number, fewest = split.threshold, max(ROUNDED, _digits(number))
+            if 0 < (span := numeric[name].span or 0.0) < abs(number):
+                fewest = min(LONG - 1, ROUNDED + floor(log10(abs(number))) - floor(log10(span)))
             if _digits(number) > LONG and abs(number) < LARGEST_WHOLE / 2:
                 shorter = (_floored(number, digits) for digits in range(fewest, LONG))
                 least = before.get(split.threshold, -LARGEST_WHOLE)
