@@ -15,6 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier, XGBRegressor
 
 import treeviz
+from tests.importers.test_catboost import ANSWERS, SAVED
 from treeviz.cli.commands import COMMANDS
 
 
@@ -119,12 +120,12 @@ def test_a_tree_that_knows_only_codes_does_not_guess():
 
 
 def test_a_category_that_catboost_never_tests_is_not_called_unseen(caplog):
-    catboost = pytest.importorskip("catboost")
-    X, y = pd.DataFrame({"kind": list("pqrs") * 20}), [1, 0, 0, 0] * 20
-    options = {"cat_features": ["kind"], "one_hot_max_size": 9, "allow_writing_files": False, "verbose": 0}
-    model = catboost.CatBoostClassifier(iterations=2, depth=1, **options).fit(X, y)
-    assert treeviz.predict(model, X).tolist() == model.predict(X).tolist()
+    path, rows = SAVED / "Logloss.json", pd.DataFrame(ANSWERS["rows"])
+    theirs = ANSWERS["models"]["Logloss"]["predictions"]
+    assert rows.colour[1] == "gold" and treeviz.predict(path, rows).tolist() == theirs
     assert "not seen" not in caplog.text
+    told = run("predict", path, *(f"--row={name}={value}" for name, value in rows.iloc[1].items()))
+    assert told.startswith(f"prediction: {theirs[1]}")
 
 
 def test_score_shows_new_names_and_keeps_the_labels():
