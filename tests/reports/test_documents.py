@@ -74,7 +74,7 @@ def test_markdown_has_math_and_keeps_names_as_text(tricky, dating):
 def test_latex_compiles_in_chinese(dating, tmp_path):
     text = text_of(compiled(dating, tmp_path, "xelatex").read_bytes())
     assert "是否有房" in text
-    assert "1.522" in text
+    assert "0.551" in text
 
 
 def test_latex_keeps_names_as_text(tricky, tmp_path):
@@ -92,7 +92,7 @@ def test_the_pdf_opens_with_the_tree(dating):
     pdf = dating.export("pdf")
     first = text_of(pdf, "-l", "1")
     assert all(text in first for text in ("决策树的计算过程", "#5", "偏小", "0.420"))
-    assert "1.522" in text_of(pdf)
+    assert "0.551" in text_of(pdf)
     assert pdf == dating.export("pdf")
     assert_printable(pdf)
 

@@ -18,7 +18,7 @@ def explained(table, node=None, **options):
 def test_dating_at_the_root(cli, data):
     table = data / "dating.csv"
     cli("fit", table, "--algorithm", "id3", "--categorical", "身高", "-o", "model.json")
-    text = prose(cli("explain", "model.json", "--data", table, "--node", 0).out)
+    text = prose(cli("explain", "model.json", "--data", table, "--node", 0, "--stats", "gain_ratio").out)
     assert "H(D) = −2/5 log₂(2/5) − 3/5 log₂(3/5) = 0.971" in text
     expected = {
         "身高": "0.800 = 0.171",

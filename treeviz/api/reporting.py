@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 
 from treeviz.api.tree import Node
 from treeviz.options.declarations import Option, public
+from treeviz.options.learning import KeepTies, Timing
 from treeviz.options.naming import Model, OpeningOptions
 from treeviz.options.reading import Labels, ReadingOptions, Row, Table, Target, Task, Weights
 from treeviz.options.style import CardOptions, PageOptions, SizeOptions, StyleOptions
@@ -34,6 +35,12 @@ class ExplainOptions(CardOptions, OpeningOptions, ReadingOptions, total=False):
         int | None,
         Option("The most columns worked out at a node; 8, or 3 with over 12 splits, by default.", Number(whole=True)),
     ]
+    validation: Annotated[
+        object, Option("The validation table, to go through each decision of pruning on it.", File("TABLE"))
+    ]
+    pruning: Timing
+    keep_ties: KeepTies
+    blank: Annotated[bool | None, Option("Whether to leave the results blank, as an exercise sheet.")]
 
 
 class CompareOptions(CardOptions, SizeOptions, OpeningOptions, ReadingOptions, total=False):

@@ -19,6 +19,17 @@ class Strong(Element, frozen=True):
     text: str
 
 
+class Blank(Strong, frozen=True):
+    """Room to write in. Its `text` is a row of underscores, for formats that have nothing better."""
+
+    # The height of a frame to draw in; 0 for a line.
+    lines: int = 0
+
+    @classmethod
+    def of(cls, cells: int) -> "Blank":
+        return cls("_" * cells)
+
+
 class Formula(Element, frozen=True):
     math: Math
 
@@ -52,6 +63,8 @@ class Picture(NamedTuple):
     """Only formats that can show a figure ask for it, giving the width and the most height in points."""
 
     draw: Callable[[float, float], Figure]
+    # The most of a page's text that it takes. By default a tree shares the first page with the title and a paragraph.
+    share: float = 0.74
 
 
 Block = Heading | Paragraph | Equations | Table | Picture

@@ -1,11 +1,14 @@
 """Why each split of a tree won."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from heapq import nsmallest
 
 from treeviz.analysis.audit import SplitAudit, TableRelation
+from treeviz.analysis.pruning_run import PruningRun, pruning_run
 from treeviz.analysis.working import Step, Working, steps
-from treeviz.dataset.dataset import Dataset
+from treeviz.dataset.dataset import Dataset, other_table, read_validation
+from treeviz.errors import OptionError
 from treeviz.importers.opening import check_node, inputs_of, open_tree
 from treeviz.notes import note
 from treeviz.options.declarations import Options, warn_unused
@@ -26,19 +29,31 @@ MOST_SCORED = 4_000
 class Explanation(DocumentReport):
     """The working behind a tree. It prints as text, and saves as .pdf, .md, .tex, .html or .txt."""
 
-    def __init__(self, document: Document, inputs: Sequence[str], audit: SplitAudit, found: Sequence[Step]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        inputs: Sequence[str],
+        audit: SplitAudit,
+        found: Sequence[Step],
+        pruning: PruningRun | None,
+    ) -> None:
         super().__init__(document, inputs)
         self.standing: TableRelation = audit.standing
         # The order of the counts in `nodes`.
         labels = dict(zip(audit.counted.classes, audit.counted.labels(), strict=True))
         self.classes = tuple(labels.get(own, own) for own in audit.scorer.classes)
         self.nodes: dict[int, Working] = {step.node: step.working for step in found}
+        # With `validation`, each decision of pruning.
+        self.pruning = pruning
 
 
 def explain(source: object, options: Options) -> Explanation:
     style, tree = make_style(**options), open_tree(source, options)
     named = [check_node(tree, node) for node in options.get("node") or ()]
-    if named and "max_nodes" in options:
+    validation, is_blank = read_validation(options), options.get("blank")
+    if not validation and (asked := [name for name in ("pruning", "keep_ties") if options.get(name)]):
+        raise OptionError(f"{option(asked[0])} needs a table to judge the splits on; add {option('validation', ...)}")
+    if named and "max_nodes" in options and not validation:
         warn_unused(["max_nodes"], f"beside {option('node')}")
     most = options.get("max_nodes", min(MOST_NODES, max(3, MOST_SCORED // max(1, len(tree.features)))))
     nodes = named or nsmallest(most, range(len(tree.nodes)), key=tree.depths().__getitem__)
@@ -46,6 +61,15 @@ def explain(source: object, options: Options) -> Explanation:
     audit = Dataset([tree], options).audit(tree)
     if audit.standing in ("other", "reweighted"):
         note("this is not the table that the tree was learned from, or it was read or weighted differently")
-    found, extent = steps(audit, nodes), Extent(bool(named), options.get("max_candidates", usual))
-    document = Explainer(audit, tailored(style, [audit.counted])).document(found, extent)
-    return Explanation(document, inputs_of(options, source), audit, found)
+    run = pruning_run(audit, validation, options.get("pruning"), options.get("keep_ties")) if validation else None
+    if run and audit.training.pruning == "reduced-error" and not run.made_tree:
+        note("the tree was pruned on another validation table or by another rule, so these decisions give another tree")
+    found = steps(audit, nodes)
+    extent = Extent(bool(named), options.get("max_candidates", usual), options.get("max_nodes", MOST_NODES))
+    explainer = Explainer(audit, tailored(style, [audit.counted, *([run.tried] if run else [])]))
+    if is_blank:
+        held_out = other_table(run.tried, options, "validation").examples(run.tried) if run else None
+        document = explainer.exercise(found, extent, run, held_out and replace(held_out, weights=None))
+    else:
+        document = explainer.document(found, extent, run)
+    return Explanation(document, inputs_of(options, source), audit, found, run)

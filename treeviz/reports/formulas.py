@@ -52,10 +52,10 @@ def math(pattern: str, *values: str | Math) -> Math:
     return _joined(levels[0])
 
 
-def derivation(left: Math, *sides: Math | Sequence[Math]) -> list[Row]:
+def derivation(left: Math, *sides: Math | Sequence[Math], line: int = LINE) -> list[Row]:
     """`left = side = side ...` on as many lines as it needs. A side that is a list of terms may break between them."""
     rows: list[Row] = []
-    room = LINE - width(plain(left))
+    room = line - width(plain(left))
     for side in sides:
         first, *rest = [side] if isinstance(side, tuple) else side
         terms = [math("= {}", first), *rest]

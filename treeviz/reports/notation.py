@@ -1,11 +1,13 @@
 """The formulas of each criterion, in general and with a node's numbers put in."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from treeviz.analysis.working import Candidate, RowGroup, net_gain
 from treeviz.exporters.text.columns import width
 from treeviz.model import stats
-from treeviz.reports.formulas import Atom, Math, Row, derivation, math
+from treeviz.reports.formulas import LINE, Atom, Math, Row, derivation, math
+from treeviz.reports.page import DocumentPage
 from treeviz.reports.prose import Prose
 from treeviz.wording.numbers import amount
 
@@ -19,8 +21,10 @@ SYMBOLS = {"gini": ("Gini", "Δ Gini"), "squared-error": ("MSE", "Δ MSE")}
 class Notation:
     """Columns go by their names if all of `features` are short and plain, and otherwise by the letter A."""
 
-    def __init__(self, prose: Prose, criterion: str, features: Iterable[str] = ()) -> None:
-        self.prose, self.criterion = prose, criterion
+    def __init__(self, prose: Prose, criterion: str, features: Iterable[str] = (), with_ratio: bool = True) -> None:
+        self.prose, self.criterion, self.with_ratio = prose, criterion, with_ratio
+        self.page = DocumentPage.of(prose.style)
+        self._derivation = partial(derivation, line=self.page.cells(LINE))
         self.impurity, self.fall = map(math, SYMBOLS.get(criterion, ("H", "Gain")))
         self.number = prose.measure if criterion == "squared-error" else prose.statistic
         shown = {name: prose.name(name) for name in features}
@@ -36,14 +40,16 @@ class Notation:
     def score(self, symbol: Math | str, feature: str = "") -> Math:
         return math("{}(D, {})", math(symbol) if isinstance(symbol, str) else symbol, self._column(feature))
 
-    def definitions(self, with_ratio: bool) -> list[Row]:
+    def definitions(self) -> list[Row]:
         general = {"gini": "1 − ∑_k {}", "squared-error": "1/n ∑_i (y_i − ȳ)^2"}.get(self.criterion)
-        rows = derivation(self.of(), math(general or "−∑_k p_k log_2 p_k", math("(p_k)^2")))
-        rows += derivation(self.after(), math("∑_v n_v/n {}", self.of("D_v")))
-        rows += derivation(self.score(self.fall), math("{} − {}", self.of(), self.after()))
-        if with_ratio:
-            rows += derivation(self.score("SplitInfo"), math("−∑_v n_v/n log_2 n_v/n"))
-            rows += derivation(self.score("GainRatio"), math("{}/{}", self.score("Gain"), self.score("SplitInfo")))
+        rows = self._derivation(self.of(), math(general or "−∑_k p_k log_2 p_k", math("(p_k)^2")))
+        rows += self._derivation(self.after(), math("∑_v n_v/n {}", self.of("D_v")))
+        rows += self._derivation(self.score(self.fall), math("{} − {}", self.of(), self.after()))
+        if self.with_ratio:
+            rows += self._derivation(self.score("SplitInfo"), math("−∑_v n_v/n log_2 n_v/n"))
+            rows += self._derivation(
+                self.score("GainRatio"), math("{}/{}", self.score("Gain"), self.score("SplitInfo"))
+            )
         return rows
 
     def terms(self, group: RowGroup, order: Sequence[int]) -> list[Math]:
@@ -56,7 +62,7 @@ class Notation:
         return [math("1"), *_cut((math("− ({}/{})^2", amount(own), amount(group.weight)) for own in counts), "−")]
 
     def node(self, group: RowGroup, order: Sequence[int], rows: str = "D") -> list[Row]:
-        return derivation(self.of(rows), self.terms(group, order), self._value(group.impurity))
+        return self._derivation(self.of(rows), self.terms(group, order), self._value(group.impurity))
 
     def candidate(self, node: RowGroup, one: Candidate, order: Sequence[int]) -> list[Row]:
         """From the branches' impurities to the score."""
@@ -69,26 +75,28 @@ class Notation:
             counts = tuple(map(sum, zip(*(branch.counts for branch in one.branches), strict=True)))
             before = stats.entropy(counts) or 0.0
             rows += self.node(RowGroup(known, known, before, counts), order, "K")
-        rows += derivation(self.after(name, "K" if shared else "D"), _sum(mix), self._value(one.remainder))
+        rows += self._derivation(self.after(name, "K" if shared else "D"), _sum(mix), self._value(one.remainder))
         fall = math("{} − {}", self.number(before), self.number(one.remainder))
         fall = math("{}/{} × ({})", amount(known), amount(node.weight), fall) if shared else fall
-        rows += derivation(self.score(self.fall, name), fall, self._value(one.gain))
+        rows += self._derivation(self.score(self.fall, name), fall, self._value(one.gain))
         if one.cuts:
             cost = math("{} − {}/{}", self.number(one.gain), math("log_2 {}", str(one.cuts)), amount(node.weight))
-            rows += derivation(self.score("NetGain", name), cost, self._value(net_gain(one)))
+            rows += self._derivation(self.score("NetGain", name), cost, self._value(net_gain(one)))
+        if not self.with_ratio:
+            return rows
         if one.split_info is not None:
             sizes = [group.weight for group in (*one.branches, one.unknown) if group]
-            rows += derivation(self.score("SplitInfo", name), _entropy_terms(sizes), self._value(one.split_info))
+            rows += self._derivation(self.score("SplitInfo", name), _entropy_terms(sizes), self._value(one.split_info))
         if one.split_info and one.fault != "deduction":
             ratio = math("{}/{}", self.number(net_gain(one)), self.number(one.split_info))
             symbol = "NetGainRatio" if one.cuts else "GainRatio"
-            rows += derivation(self.score(symbol, name), ratio, self._value(one.ratio))
+            rows += self._derivation(self.score(symbol, name), ratio, self._value(one.ratio))
         return rows
 
     def average(self, gains: Sequence[float], average: float) -> list[Row]:
         terms = _sum((math("+ {}", self.number(gain)) for gain in gains), 7)
         mean = math("{}/{}", tuple(part for term in terms for part in term), str(len(gains)))
-        return derivation(math("AverageGain"), *([mean] if gains[1:] else []), self._value(average))
+        return self._derivation(math("AverageGain"), *([mean] if gains[1:] else []), self._value(average))
 
     def _value(self, value: float | None) -> Math:
         return math("{}", self.number(value))

@@ -1,6 +1,6 @@
 """The working of each candidate at a node, and their ranking."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from treeviz.analysis.audit import SplitAudit
 from treeviz.analysis.working import Candidate, Cut, RowGroup, Step, net_gain
@@ -63,17 +63,8 @@ class Candidates:
         if any(one.threshold is not None for one in shown):
             limits = [self._threshold(one, one.threshold) for one in shown]
             columns.append((prose.heading("threshold"), limits))
-        fall = self.training.criterion if self.training.criterion in SYMBOLS else "gain"
-        figures = [(score_term(fall), [one.gain for one in shown])]
-        if deducted := any(one.cuts for one in shown):
-            figures.append(("net gain", [net_gain(one) for one in shown]))
-        else:
-            figures.insert(0, (f"{fall} after", [one.remainder for one in shown]))
-        if self.training.algorithm != "cart":
-            figures.append(("split info", [one.split_info for one in shown]))
-            ratios = [None if one.fault == "deduction" else one.ratio for one in shown]
-            figures.append((score_term("gain-ratio", deducted), ratios))
-        columns += [(prose.heading(key), list(map(notation.number, values))) for key, values in figures]
+        figures = self.figures(any(one.cuts for one in shown)).items()
+        columns += [(prose.heading(key), [notation.number(figure(one)) for one in shown]) for key, figure in figures]
         columns.append((prose.heading("remark"), [self._remark(step, one, chosen) for one in shown]))
         rows: list[Sequence[Inline]] = list(zip(*(cells for _, cells in columns), strict=True))
         if step.working.winner:
@@ -81,6 +72,20 @@ class Candidates:
         yield Table([head for head, _ in columns], rows, f"l{'r' * (len(columns) - 2)}l")
         if rest := len(ranked) - len(shown):
             yield Paragraph(prose.say("more columns", count=rest), "note")
+
+    def figures(self, deducted: bool) -> dict[str, Callable[[Candidate], float | None]]:
+        """What a ranking gives of each candidate, by the key of its heading."""
+        fall = self.training.criterion if self.training.criterion in SYMBOLS else "gain"
+        found: dict[str, Callable[[Candidate], float | None]] = {}
+        if not deducted:
+            found[f"{fall} after"] = lambda one: one.remainder
+        found[score_term(fall)] = lambda one: one.gain
+        if deducted:
+            found["net gain"] = net_gain
+        if self.notation.with_ratio:
+            found["split info"] = lambda one: one.split_info
+            found[score_term("gain-ratio", deducted)] = lambda one: None if one.fault == "deduction" else one.ratio
+        return found
 
     def average(self, step: Step) -> Iterator[Block]:
         """C4.5's average gain."""
@@ -114,7 +119,7 @@ class Candidates:
     def _remark(self, step: Step, one: Candidate, chosen: bool) -> str:
         working = step.working
         if one.feature == working.winner:
-            return self.prose.text("is chosen" if chosen else "best")
+            return self.prose.text("is forced" if working.forced else "is chosen" if chosen else "best")
         below = not one.eligible and working.average_gain is not None
         key = "tie" if one.feature in working.ties else one.fault or ("below" if below else None)
         return self.prose.text(f"is {key}") if key else ""
@@ -130,7 +135,7 @@ class Candidates:
             low, high, threshold = (self._threshold(one, value) for value in (*ends, one.threshold))
             yield prose.say("best cut", low=low, high=high, threshold=threshold)
         if one.unknown:
-            key = "one side" if one.split_info is None else "shared"
+            key = "one side" if one.split_info is None else "shared" if self.notation.with_ratio else "shared gain"
             yield prose.say(key, rows=prose.rows(one.unknown.samples), K=Formula(math("K")))
 
     def _cuts(self, one: Candidate, cuts: Sequence[Cut]) -> Iterator[Table]:
@@ -146,7 +151,7 @@ class Candidates:
                 Strong(text) if best[0] <= cut.threshold < best[1] else text if cut.admissible else f"({text})"
             )
         widest = max(6, *map(width, heads), *(width(self.notation.number(cut.gain)) + 2 for cut in cuts))
-        lines = -(-len(cuts) // max(2, min(CUTS_A_ROW, 82 // (widest + 1))))
+        lines = -(-len(cuts) // max(2, min(CUTS_A_ROW, self.notation.page.cells(82) // (widest + 1))))
         each = -(-len(cuts) // lines)
         for start in range(0, len(cuts), each):
             head, row = heads[start : start + each], cells[start : start + each]
@@ -165,7 +170,7 @@ class Candidates:
             head.append(prose.heading("mean"))
         labels = [clipped(name, NAME_CELLS) for name in self._branch_names(one)[:MOST_BRANCHES]]
         # The fractions are put in where the table has room for them.
-        room = 76 - max(map(width, labels)) - sum(width(name) + 2 for name in head)
+        room = notation.page.cells(76) - max(map(width, labels)) - sum(width(name) + 2 for name in head)
         worked = bool(self.classes) and not others and 17 * len(shown) + 8 <= room
         worked = worked and any(group.impurity > NOISE for group in one.branches)
 

@@ -1,12 +1,13 @@
 """The document that works a tree out, node by node."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from treeviz.analysis.audit import SplitAudit
+from treeviz.analysis.pruning_run import PruningRun
 from treeviz.analysis.working import Candidate, Step, ranked
 from treeviz.charts import gains
 from treeviz.charts.canvas import Painter, chart_figure
@@ -14,21 +15,38 @@ from treeviz.figure.compose import compose
 from treeviz.figure.content import Emphasis, StyledTree
 from treeviz.figure.scene import Figure
 from treeviz.figure.space import COLUMN_MARGIN, Space
+from treeviz.model.tree import Tree
 from treeviz.options.spelling import option
 from treeviz.options.style import Style
-from treeviz.reports.document import Block, Document, Equations, Formula, Heading, Inline, Paragraph, Picture, Strong
+from treeviz.reports.document import (
+    Blank,
+    Block,
+    Document,
+    Equations,
+    Formula,
+    Heading,
+    Inline,
+    Paragraph,
+    Picture,
+    Strong,
+)
 from treeviz.reports.formulas import math
 from treeviz.reports.notation import Notation
+from treeviz.reports.page import DocumentPage
 from treeviz.reports.prose import Prose
 from treeviz.reports.sections.candidates import Candidates
+from treeviz.reports.sections.exercise import ExerciseSheet
+from treeviz.reports.sections.pruning import PruningSection
 from treeviz.reports.sections.verdicts import Verdicts
+from treeviz.tables.table import Examples
 from treeviz.wording import numbers
 from treeviz.wording.nodes import printable
 
 MOST_CLASSES_NAMED = 8
 # With more nodes asked for, only the first has its charts.
 MOST_CHARTED = 4
-CHART_WIDTH, CHART_SIZE = 400.0, 9.0
+CHART_WIDTH, CHART_SIZE, LARGEST_CHART_SIZE = 400.0, 9.0, 18.0
+SECTIONS = ("opening", "working", "verdicts", "pruning", "exercise")
 # The method's symbols that have a subscript or a sign. The others are the letters that name them.
 SYMBOLS = {"nv": "n_v", "Dv": "D_v", "p": "p_k", "mean": "ȳ", "y": "y_i"} | {letter: letter for letter in "DnAvk"}
 
@@ -37,29 +55,64 @@ class Extent(NamedTuple):
     # Whether the user named the nodes. A leaf then gets its full working too.
     named: bool
     most_candidates: int
+    most_decisions: int
 
 
 class Explainer:
     def __init__(self, audit: SplitAudit, style: Style) -> None:
         self.audit, self.tree, self.training, self.style = audit, audit.counted, audit.training, style
-        self.styled = StyledTree(self.tree, replace(style, title=None, font_size=style.font_size or CHART_SIZE))
+        page = DocumentPage.of(style)
+        self.zoom = max(1.0, page.zoom)
+        chart_size = min(CHART_SIZE * self.zoom, page.text_size, LARGEST_CHART_SIZE)
+        self.styled = StyledTree(self.tree, replace(style, title=None, font_size=chart_size))
         self.wording = self.styled.wording
-        self.prose = prose = Prose(self.wording.lang, style, "opening", "working", "verdicts", names=self.wording.names)
-        self.notation = Notation(prose, self.training.criterion, (one.name for one in audit.examples.features))
+        self.prose = prose = Prose(self.wording.lang, style, *SECTIONS, names=self.wording.names)
+        algorithm, criterion = self.training.algorithm, self.training.criterion
+        is_wanted = algorithm == "c45" or criterion == "gain-ratio" or "gain_ratio" in (style.stats or ())
+        self.columns = [one.name for one in audit.examples.features]
+        self.notation = Notation(prose, criterion, self.columns, is_wanted and algorithm != "cart")
         self.candidates = Candidates(audit, self.wording, prose, self.notation)
         self.verdicts = Verdicts(audit, self.wording, prose, self.notation)
 
-    def document(self, steps: Sequence[Step], extent: Extent) -> Document:
-        prose, target, total = self.prose, self.tree.target, len(self.tree.nodes)
+    def document(self, steps: Sequence[Step], extent: Extent, run: PruningRun | None = None) -> Document:
+        prose, total = self.prose, len(self.tree.nodes)
         blocks: list[Block] = [Paragraph(prose.sentences(self._standing()))]
         if not extent.named and len(steps) < total:
             options = {name: option(name, ...) for name in ("node", "max_nodes")}
             blocks.append(Paragraph(prose.say("some nodes", total=total, count=len(steps), **options)))
-        blocks.append(Picture(partial(self._tree_figure, [step.node for step in steps] if extent.named else [])))
+        if run:
+            blocks += PruningSection(run, prose, extent.most_decisions).worked(self._tree_figure)
+            blocks.append(Heading(1, prose.text("The pruned tree" if run.made_tree else "The tree")))
+            blocks.append(Paragraph(prose.say("worked below"), "note"))
+        marked = Emphasis(marked=[step.node for step in steps] if extent.named else [])
+        blocks.append(Picture(partial(self._tree_figure, self.tree, marked, {})))
         blocks += self._method()
         for index, step in enumerate(steps):
             blocks += self._node(step, extent, charted=not index or (extent.named and len(steps) <= MOST_CHARTED))
-        title = prose.text("title for" if target else "title", target=prose.name(target))
+        return self._titled("title", blocks)
+
+    def exercise(
+        self, steps: Sequence[Step], extent: Extent, run: PruningRun | None, validation: Examples | None
+    ) -> Document:
+        """The sheet whose answer key is `document`."""
+        prose, examples = self.prose, self.audit.examples
+        sheet = ExerciseSheet(self.audit, self.candidates)
+        task = prose.say("task", rows=prose.rows(len(examples.target.values)), **self.verdicts.terms)
+        weighted = prose.say("weighted") if self.candidates.weighted else []
+        blocks: list[Block] = [
+            Paragraph(prose.say("name and date", name=Blank.of(28), date=Blank.of(14))),
+            Paragraph(prose.sentences([task, weighted, *sheet.limits(self.verdicts.least)])),
+            *sheet.rows(examples),
+            *self._method(),
+            *sheet.nodes(steps, extent.named, extent.most_candidates),
+        ]
+        if run and validation:
+            blocks += PruningSection(run, prose, extent.most_decisions).blank(list(sheet.rows(validation)))
+        return self._titled("exercise title", blocks)
+
+    def _titled(self, key: str, blocks: Sequence[Block]) -> Document:
+        prose, target = self.prose, self.tree.target
+        title = prose.text(f"{key} for" if target else key, target=prose.name(target))
         title = printable(self.style.title) if self.style.title else title
         return Document(title, blocks, prose.lang, self.wording.script, self.style)
 
@@ -78,18 +131,29 @@ class Explainer:
     def _method(self) -> Iterator[Block]:
         prose, training = self.prose, self.training
         symbols = {key: Formula(math(pattern)) for key, pattern in SYMBOLS.items()}
-        with_ratio = training.algorithm != "cart"
-        kind = "ratio" if with_ratio else training.criterion
+        kind = (
+            "ratio" if self.notation.with_ratio else "entropy" if training.criterion == "gain" else training.criterion
+        )
         yield Heading(1, prose.text("Method"))
         yield Paragraph(prose.sentences([prose.say("symbols", **symbols), prose.say(f"{kind} symbols", **symbols)]))
-        yield Equations(self.notation.definitions(with_ratio))
+        yield Equations(self.notation.definitions())
         rule = [prose.say(f"{training.algorithm} rule", least=self.verdicts.least, **self.verdicts.terms)]
         if any(column.kind != "categorical" for column in self.audit.examples.features):
             deduction = Formula(math("(log_2 m) ∕ n"))
             key = "snapping" if training.algorithm == "c45" else "midpoints"
             rule.append(prose.say(key, m=Formula(math("m")), deduction=deduction))
-        yield Paragraph(prose.sentences([*rule, prose.say("leftmost")]))
+        yield Paragraph(prose.sentences([*rule, *self._wishes()]))
         yield Paragraph(prose.say("rounding"), "note")
+
+    def _wishes(self) -> Iterator[list[Inline]]:
+        """How ties are settled, and the root's test if it was asked for."""
+        prose, training, labels = self.prose, self.training, set(map(str, self.tree.classes))
+        columns = [name for name in training.prefer if name in self.columns]
+        yield prose.say("preferred", names=prose.names(columns)) if columns else prose.say("leftmost")
+        if classes := [name for name in training.prefer if name in labels]:
+            yield prose.say("preferred classes", names=prose.names(classes, classes=True))
+        if training.root_split:
+            yield prose.say("forced root", name=prose.name(training.root_split))
 
     def _node(self, step: Step, extent: Extent, charted: bool) -> Iterator[Block]:
         prose, node, working = self.prose, self.tree.nodes[step.node], step.working
@@ -149,19 +213,35 @@ class Explainer:
         yield from self.candidates.average(step)
         yield from self.candidates.ranking(step, every, self.verdicts.is_own_choice(step))
         if 0 < len(shown) < len(every):
-            yield Paragraph(prose.say("not worked", count=len(every) - len(shown)), "note")
+            tied = [name for name in working.ties if name not in worked]
+            said = [prose.say("not worked tied", names=prose.names(tied))] if tied else []
+            if rest := len(every) - len(shown) - len(tied):
+                said.append(prose.say("not worked others" if working.forced else "not worked", count=rest))
+            yield Paragraph(prose.sentences(said), "note")
 
     def _charts(self, step: Step, every: Sequence[Candidate]) -> Iterator[Picture]:
         if every[1:]:
-            yield Picture(partial(self._chart, gains.CandidateBars(self.audit, step.node, step.working, 12)))
+            bars = gains.CandidateBars(self.audit, step.node, step.working, 12)
+            if not self.notation.with_ratio:
+                del bars.panels[1:]
+            yield Picture(partial(self._chart, bars))
         if every[0].between and every[0].feature not in step.cuts:
             yield Picture(partial(self._chart, gains.ThresholdCurve(self.audit, step.node, every[0])))
 
     def _chart(self, painter: Painter, width: float, height: float) -> Figure:
-        return chart_figure(self.styled, painter, Space(min(width, CHART_WIDTH), height, COLUMN_MARGIN, True))
+        return chart_figure(
+            self.styled, painter, Space(min(width, CHART_WIDTH * self.zoom), height, COLUMN_MARGIN, True)
+        )
 
-    def _tree_figure(self, marked: Sequence[int], width: float, height: float) -> Figure:
-        style = replace(self.style, title=None, node_ids=True, page=None, orientation=None)
-        styled = StyledTree(self.tree, style, Emphasis(marked=marked), fonts=self.styled.fonts)
-        pages = compose(styled, space=Space(width, height, COLUMN_MARGIN)).pages
+    def _tree_figure(
+        self, tree: Tree, emphasis: Emphasis, notes: Mapping[int, str], width: float, height: float
+    ) -> Figure:
+        """Notes number the decisions of pruning, on a tree whose nodes' own numbers are not those of the text."""
+        page = "slide" if self.style.page == "slide" else None
+        style = replace(self.style, title=None, node_ids=not notes, note=dict(notes), page=page, orientation=None)
+        if style.stats is None and self.training.algorithm == "id3" and not self.notation.with_ratio:
+            style = replace(style, stats=tuple(sorted(self.wording.shown - {"gain_ratio", "correct"})))
+        styled = StyledTree(tree, style, emphasis, fonts=self.styled.fonts)
+        # On a slide the tree grows to fill its room.
+        pages = compose(styled, space=Space(width, height, COLUMN_MARGIN, bool(page), bool(page))).pages
         return Figure(pages, styled.fonts, styled.wording.description())

@@ -40,6 +40,8 @@ class Verdicts:
     def verdict(self, step: Step, rival: str | None = None) -> list[Inline]:
         """`rival` is a column to account for, whatever its score."""
         node = self.tree.nodes[step.node]
+        if step.working.forced:
+            return self.prose.sentences(self._forced(step))
         if self.is_own_choice(step):
             return self.prose.sentences([*self._winner(step), *self._losers(step, rival)])
         if node.split or self.audit.standing != "training":
@@ -49,9 +51,18 @@ class Verdicts:
 
     def kept(self, step: Step) -> list[Inline]:
         """Why pruning left a split standing; nothing if there was no pruning."""
-        if not step.trial or step.fate or (self.training.pruning == "cost-complexity" and not self.training.alpha):
+        is_free = self.training.pruning == "cost-complexity" and not self.training.alpha
+        if not step.trial or step.fate or step.working.forced or is_free:
             return []
         return self._trial(step, "kept")
+
+    def _forced(self, step: Step) -> Sentences:
+        prose, unforced = self.prose, step.working.unforced
+        best, *others = ranked(step.working, self.by_ratio)
+        yield prose.say("forced", **self._figures(best) | {"name": Strong(prose.name(best.feature))})
+        if unforced == best.feature:
+            yield prose.say("forced anyway")
+        yield from (prose.say("forced over", **self._figures(one)) for one in others if one.feature == unforced)
 
     def _winner(self, step: Step) -> Sentences:
         prose, working = self.prose, step.working
@@ -62,7 +73,11 @@ class Verdicts:
             said["measure"] = prose.text(score_term(self.training.criterion, net=True))
         if working.ties:
             tied = [one.feature for one in working.candidates if one.feature in (best.feature, *working.ties)]
-            yield prose.say("wins tie", names=prose.names(tied), **said)
+            yield prose.say(
+                "wins preferred" if best.feature in self.training.prefer else "wins tie",
+                names=prose.names(tied),
+                **said,
+            )
         elif all(one.fault for one in others):
             yield prose.say("wins alone", **said)
         elif working.average_gain is not None:
@@ -148,7 +163,10 @@ class Verdicts:
         elif step.fate and step.raised is None and step.working.winner:
             yield prose.say("grew", name=prose.name(step.working.winner))
         if step.fate:
-            yield prose.say(step.fate, alpha=self._alpha(), leaves=training.max_leaves or 0)
+            key: str = step.fate
+            if key == "reduced-error":
+                key = ("pre-pruned" if training.pre_pruned else key) + (" ties" if training.keep_ties else "")
+            yield prose.say(key, alpha=self._alpha(), leaves=training.max_leaves or 0)
             yield self._trial(step, "cut") if step.trial else []
         elif stop == "pure" and not self.tree.classes:
             yield prose.say("constant")
@@ -161,6 +179,8 @@ class Verdicts:
             counts = zip(self.tree.classes, node.counts, strict=True)
             tied = [str(label) for label, own in counts if most - own < stats.EPSILON]
             key = "majority" if not stats.is_tie(node) else "tie c45" if training.algorithm == "c45" else "tie"
+            if stats.is_tie(node) and str(self.tree.classes[node.label]) in training.prefer:
+                key = "tie preferred"
             yield prose.say(key, names=prose.names(tied, classes=True), name=self.wording.classes[node.label])
 
     def _trial(self, step: Step, outcome: str) -> list[Inline]:

@@ -2,25 +2,30 @@
 // The arrays are the structs of model.py and formulas.py: a kind, then the fields in order.
 #let input = json(bytes(sys.inputs.given))
 #let colour(name) = rgb(input.colours.at(name))
-#let (width, height, margin) = input.page.map(length => length * 1pt)
+#let (width, height, margin, size, usual) = input.page.map(length => length * 1pt)
 #let indent = 1.4em
+#let zoom = size / usual
+// A slide has few lines, so the space around blocks is less.
+#let gap = if input.short { 0.6 } else { 1 }
 
 #set document(title: input.title, date: none)
 #set page(width: width, height: height, margin: margin, fill: colour("background"), numbering: "1")
+#set page(footer: context align(center, text(size: usual, counter(page).display()))) if zoom > 1
 #set text(
-  font: input.families, lang: input.lang, size: 10.2pt, fill: colour("ink"), dir: ltr,
+  font: input.families, lang: input.lang, size: size, fill: colour("ink"), dir: ltr,
   ligatures: false, hyphenate: false,
 )
 #set par(leading: if input.lang == "zh" { 0.8em } else { 0.62em }, spacing: 1em)
 #set strong(delta: 200)
 #show heading: set text(weight: 600)
 #show heading.where(level: 1): it => block(
-  above: 2em, below: 0.9em, sticky: true, width: 100%, inset: (bottom: 0.45em),
-  stroke: (bottom: 0.5pt + colour("border")), text(size: 13pt, it.body),
+  above: 2em * gap, below: 0.9em * gap, sticky: true, width: 100%, inset: (bottom: 0.45em),
+  stroke: (bottom: 0.5pt + colour("border")), text(size: 13pt * zoom, it.body),
 )
-#show heading.where(level: 2): it => block(above: 1.5em, below: 0.8em, sticky: true, text(size: 11pt, it.body))
+#show heading.where(level: 2): it => block(above: 1.5em * gap, below: 0.8em * gap, sticky: true, text(size: 11pt * zoom, it.body))
 #show math.equation.where(block: true): set align(left)
-#show math.equation.where(block: true): set par(leading: 0.75em)
+#show math.equation.where(block: true): set block(breakable: input.short)
+#show math.equation.where(block: true): set par(leading: if input.short { 0.55em } else { 0.75em })
 
 #let signs = (
   "=": $=$, "+": $+$, "−": $-$, "×": $times$, "∣": $divides$, ",": $,$, "≤": $<=$, ">": $>$,
@@ -45,8 +50,22 @@
 // Typst would overlap the boxes of two Chinese punctuation marks, which confuses programs that extract text.
 #show regex("[）》」，。、；：][（《「）》」，。、；：]+"): it => it.text.clusters().join(h(0.01pt))
 
+// A line to write on, with headroom for handwriting; or a frame to draw in.
+#let blank(underscores, lines) = if lines > 0 {
+  box(width: 100%, height: calc.min(lines * 1.5 * size, 0.75 * (height - 2 * margin)), stroke: 0.5pt + colour("border"))
+} else {
+  let length = calc.min(underscores.len() * 0.56 * size, 0.6 * (width - 2 * margin))
+  box(width: length, height: 1.5em, baseline: 0.2em, stroke: (bottom: 0.5pt + colour("muted")))
+}
+
+// Large text gives way, as far as the usual size, where a table or a formula would be wider than the page.
+#let fitted(body) = if zoom <= 1 { body } else { layout(room => {
+  set text(size: calc.clamp((0.99 * room.width / measure(body).width) * size / 1pt, usual / 1pt, size / 1pt) * 1pt)
+  body
+}) }
+
 #let inline(part) = {
-  if type(part) == str { part } else if part.first() == "strong" { strong(part.last()) } else {
+  if type(part) == str { part } else if part.first() == "blank" { blank(..part.slice(1)) } else if part.first() == "strong" { strong(part.last()) } else {
     box(math.equation(formula(part.last())))
   }
 }
@@ -55,31 +74,34 @@
   let body = parts.map(inline).join()
   if tone == "verdict" {
     block(breakable: false, width: 100%, inset: (x: 0.9em, y: 0.75em), fill: colour("wash"), stroke: (left: 2pt + colour("high")), body)
-  } else if tone == "note" { par(text(size: 9.2pt, fill: colour("muted"), body)) } else { block(sticky: leads, par(body)) }
+  } else if tone == "note" { par(text(size: 9.2pt * zoom, fill: colour("muted"), body)) } else { block(sticky: leads, par(body)) }
 }
 
-#let equations(rows) = block(inset: (left: indent), above: 1.2em, below: 1.2em, breakable: false, math.equation(block: true, rows.map(((start, rest)) => {
+#let equations(rows) = block(inset: (left: indent), above: 1.2em * gap, below: 1.2em * gap, breakable: input.short and rows.len() > 4, fitted(math.equation(block: true, rows.map(((start, rest)) => {
   formula(start) + $&$.body + if rest.first() != ("sign", "=") { h(1.2em) + math.class("normal", "") } + formula(rest)
-}).join(linebreak())))
+}).join(linebreak()))))
 
-#let listing(head, rows, sides, leads) = block(inset: (left: indent), sticky: leads, breakable: rows.len() > 16, {
+#let listing(head, rows, sides, leads) = block(inset: (left: indent), sticky: leads, breakable: rows.len() > if input.short { 7 } else { 16 }, fitted({
   let rule(thickness) = table.hline(stroke: thickness + colour("border"))
   let tall = rows.any(row => row.any(cell => type(cell) == array and cell.first() == "formula"))
   set text(number-width: "tabular")
   table(
-    columns: head.len(), stroke: none, inset: (x: 0.55em, y: if tall { 0.52em } else { 0.4em }),
+    columns: head.len(), stroke: none, inset: (x: 0.55em, y: if tall { 0.52em } else { 0.4em } - 0.2em * (1 - gap)),
     align: sides.clusters().map(side => horizon + if side == "l" { left } else { right }),
     table.header(rule(0.8pt), ..head.map(cell => text(fill: colour("muted"), inline(cell))), rule(0.4pt)),
     ..rows.sum(default: ()).map(inline), rule(0.8pt),
   )
-})
+}))
 
-#block(below: 1.1em, text(size: 18pt, weight: 600, input.title))
+#block(below: 1.1em * gap, text(size: if input.short { 15pt } else { 18pt } * zoom, weight: 600, input.title))
 #for (index, (kind, ..fields)) in input.blocks.enumerate() {
-  let next = input.blocks.at(index + 1, default: (none,)).first()
+  let (next, ..ahead) = input.blocks.at(index + 1, default: (none,))
+  // On an exercise sheet, a paragraph that opens with a formula stands for an equation.
+  let kinds = if next == "paragraph" { ahead.first().map(part => if type(part) == array { part.first() }) } else { () }
+  if "blank" in kinds and kinds.first() == "formula" { next = "equations" }
   if kind == "heading" { heading(level: fields.first(), fields.last()) }
   else if kind == "paragraph" { paragraph(..fields, next in ("equations", "table")) }
   else if kind == "equations" { equations(..fields) }
   else if kind == "table" { listing(..fields, next == "equations") }
-  else { block(width: 100%, above: 1.4em, below: 1.4em, align(center, image(fields.first()))) }
+  else { block(width: 100%, above: 1.4em * gap, below: 1.4em * gap, align(center, image(fields.first()))) }
 }

@@ -5,7 +5,7 @@ import unicodedata
 
 from treeviz.exporters.text.columns import width
 from treeviz.notes import warn
-from treeviz.reports.document import Document, Equations, Formula, Heading, Inline, Paragraph, Strong, Table
+from treeviz.reports.document import Blank, Document, Equations, Formula, Heading, Inline, Paragraph, Strong, Table
 from treeviz.reports.writers.terminal import text_of
 from treeviz.reports.writers.tex import aligned_rows, tex
 
@@ -125,6 +125,11 @@ def _columns(table: Table) -> str:
 def _inline(part: Inline) -> str:
     if isinstance(part, Formula):
         return f"${_named(tex(part.math))}$"
+    if isinstance(part, Blank) and part.lines:
+        return rf"\framebox[\linewidth]{{\rule{{0pt}}{{{part.lines}\baselineskip}}}}"
+    if isinstance(part, Blank):
+        length = f" {len(part.text) / 2:g}em"
+        return rf"\rule{{0pt}}{{1.5em}}\rule[-0.2em]{{\ifdim{length}>\linewidth\linewidth\else{length}\fi}}{{0.4pt}}"
     return rf"\textbf{{{_escaped(part.text)}}}" if isinstance(part, Strong) else _escaped(part)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from treeviz.reports.document import Document, Equations, Formula, Heading, Inline, Paragraph, Strong, Table
+from treeviz.reports.document import Blank, Document, Equations, Formula, Heading, Inline, Paragraph, Strong, Table
 from treeviz.reports.writers.tex import aligned_rows, tex
 
 # An underscore inside a word, and a comparison sign before a space, are never markup.
@@ -32,6 +32,8 @@ def markdown(document: Document) -> str:
 def _inline(part: Inline) -> str:
     if isinstance(part, Formula):
         return f"${tex(part.math)}$"
+    if isinstance(part, Blank):
+        return _escaped(part.text) + "<br>" * part.lines
     if not isinstance(part, Strong):
         return _escaped(part)
     # Asterisks next to punctuation do not always close.

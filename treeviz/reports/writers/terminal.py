@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from treeviz.exporters.text.columns import aligned, width
-from treeviz.reports.document import Document, Equations, Formula, Heading, Inline, Paragraph, Strong, Table
+from treeviz.reports.document import Blank, Document, Equations, Formula, Heading, Inline, Paragraph, Strong, Table
 from treeviz.reports.formulas import LINE, continues_sum, plain
 
 # A word with the spaces after it, or a Han character with the punctuation that may not start a line.
@@ -20,6 +20,8 @@ def terminal(document: Document) -> str:
                 parts.append(["", text, "-" * min(LINE, width(text))])
             case Heading(_, text):
                 parts.append([f"[{text}]"])
+            case Paragraph([Blank(text, height)]) if height:
+                parts.append([*[""] * height, text])
             case Paragraph(inlines, tone):
                 first, rest = ("=> ", "   ") if tone == "verdict" else ("", "")
                 lines = _wrapped("".join(map(text_of, inlines)), LINE - len(first))

@@ -12,34 +12,35 @@ from treeviz.exporters.fontfiles import font_folder
 from treeviz.exporters.pdf_document import VERSION, pdf
 from treeviz.figure.colours import THEMES, mix
 from treeviz.figure.fonts import Fonts
-from treeviz.figure.space import paper
-from treeviz.options.values import MM
 from treeviz.reports.document import Document, Picture
+from treeviz.reports.page import TEXT_SIZE, DocumentPage
 
 TEMPLATE = Path(__file__).with_name("document.typ")
 SCRIPT = Path(__file__).with_name("typst_process.py")
-MARGIN = 20 * MM
-# Of the text's height, so that the tree shares the first page with the title and what is said of the table.
-PICTURE_SHARE = 0.74
+# On a page of fewer lines than this, a picture has room under a heading alone, and blocks break more freely.
+FEW_LINES, SHORT_PAGE_SHARE = 40, 0.84
 
 
 def typeset(document: Document) -> bytes:
     style = document.style
-    sheet, theme = paper(style.page or "a4", style.orientation), THEMES[style.theme]
-    room = sheet.width - 2 * MARGIN, PICTURE_SHARE * (sheet.height - 2 * MARGIN)
+    page, theme = DocumentPage.of(style), THEMES[style.theme]
+    width, height = page.width - 2 * page.margin, page.height - 2 * page.margin
+    is_short = height < FEW_LINES * page.text_size
     characters = "".join({*"".join(document.texts()), *"0123456789"})
     with font_folder(Fonts(style.font, document.script), [(characters, False), (characters, True)]) as (folder, names):
         blocks: list[object] = []
         for index, block in enumerate(document.blocks):
             if isinstance(block, Picture):
-                (folder / f"{index}.pdf").write_bytes(pdf(block.draw(*room)))
+                figure = block.draw(width, height * (SHORT_PAGE_SHARE if is_short else block.share))
+                (folder / f"{index}.pdf").write_bytes(pdf(figure))
             blocks.append(("picture", f"/{index}.pdf") if isinstance(block, Picture) else block)
         given = {
             "title": document.title,
             "blocks": blocks,
             "families": names,
             "lang": document.script if document.script != "en" else document.lang,
-            "page": (sheet.width, sheet.height, MARGIN),
+            "page": (*page, TEXT_SIZE),
+            "short": is_short,
             "colours": theme._asdict() | {"wash": mix(theme.background, theme.high, 0.08)},
         }
         return _compiled(given, folder)
