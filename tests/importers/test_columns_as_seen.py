@@ -49,7 +49,7 @@ def test_a_recount_prefers_the_trees_usual_operators():
     y = X[:, 0] * X[:, 1]
     model = xgboost.XGBRegressor(n_estimators=1, max_depth=3, n_jobs=1).fit(X, y)
     assert set(re.findall("[<>≤≥]", treeviz.show(model, data=X, y=y))) == {"<", "≥"}
-    X, y = [[0.7], [0.9]], [0, 1]
+    X, y = [[0.1], [0.2], [0.7], [0.9]], [0, 1, 1, 2]
     model = DecisionTreeClassifier().fit(X, y)
-    assert "< 0.8" in treeviz.show(model)
-    assert "≤ 0.799" in treeviz.show(model, data=X, y=y)
+    assert set(re.findall(r"< [\d.]+", treeviz.show(model))) == {"< 0.15", "< 0.8"}
+    assert set(re.findall(r"[<≤] [\d.]+", treeviz.show(model, data=X, y=y))) == {"≤ 0.149", "≤ 0.799"}

@@ -62,7 +62,7 @@ def test_a_tree_passes_through_and_keeps_its_number():
 
 
 def test_options_and_keywords_agree():
-    assert set(declared(NamingOptions)) == set(GivenNames.__dataclass_fields__)
+    assert set(declared(NamingOptions)) == {*GivenNames.__dataclass_fields__, "trust_pickle"}
     with pytest.raises(treeviz.TreevizError, match="no option 'features'; did you mean 'feature_names'"):
         treeviz.from_model(FOREST, features=["a"])
 

@@ -179,7 +179,10 @@ def _splits(tree: Tree, tally: _Tally) -> list[Split | None]:
     dates = {feature.name for feature in tree.features if feature.kind == "date"}
     numeric = {node.id: node.split for node in tree.nodes if isinstance(node.split, Threshold)}
     shorter: Floats = shorten(np.array([split.threshold for split in numeric.values()]), tally.lows[list(numeric)])
-    for (index, split), short in zip(numeric.items(), shorter.tolist(), strict=True):
+    # In 32 bits, 0.15 itself is above the threshold 0.1500000022, so `≤` needs a number from further down.
+    lower: Floats = shorten(shorter - np.abs(shorter) * 2.0**-22, tally.lows[list(numeric)])
+    for (index, split), short, below in zip(numeric.items(), shorter.tolist(), lower.tolist(), strict=True):
+        short = below if split.op == "<=" and not split.takes_first(short) else short
         offered = None if split.feature in dates or short != short or not split.takes_first(short) else short
         low, high = float(tally.lows[index]), float(tally.highs[index])
         shown = _shown(split, offered, low, high)

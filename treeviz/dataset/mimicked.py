@@ -87,7 +87,8 @@ class Mimicked:
         """The positions of the columns that the model takes."""
         table, find, features = columns.table, columns.names.find, self._features()
         found = [find(name) for name in features or ()]
-        if features and table.named and not are_numbered(features) and any(at is not None for at in found):
+        matched = all if are_numbered(features or ()) else any
+        if features and table.named and matched(at is not None for at in found):
             lacking = [name for name, at in zip(features, found, strict=True) if at is None]
             if lacking and not self._tree:
                 raise TableError(f"{table.source} has no column {listing(lacking)}, which {self.name} takes")

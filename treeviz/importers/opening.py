@@ -46,6 +46,7 @@ def _trusts(options: Options) -> bool:
 def _names(options: Options) -> dict[str, Any]:
     """With a table at hand, `target` is a column of that."""
     names = {name: options[name] for name in declared(NamingOptions) if options.get(name) is not None}
+    names.pop("trust_pickle", None)
     if options.get("data") is not None:
         names.pop("target", None)
     return names

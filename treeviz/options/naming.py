@@ -68,6 +68,7 @@ class NamingOptions(TypedDict, total=False):
         Option("For a coded feature, the names of its codes 0, 1 and so on.", CodeNames("COL=A,B,...")),
     ]
     output_index: OutputIndex
+    trust_pickle: TrustPickle
 
 
 class OpeningOptions(NamingOptions, total=False):
