@@ -101,7 +101,10 @@ class Mimicked:
         ignored = {find(name) for name in reading(**self._options).ignore}
         if features is None or len(free) > len(features):
             free = [at for at in free if at not in ignored]
-        return free[:-1] if features and len(free) == len(features) + 1 and not self._has_target(columns) else free
+        if features and len(free) == len(features) + 1 and not self._has_target(columns):
+            last, mend = table.names[free.pop()], option("target", ...)
+            warn(f"{self.name} takes {len(free)} columns by position, so {last!r} is left out; {mend} picks another")
+        return free
 
     def _has_target(self, columns: ChosenColumns) -> bool:
         return self.target is not None and columns.names.find(self.target) is not None
