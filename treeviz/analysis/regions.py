@@ -40,7 +40,7 @@ class Regions(NamedTuple):
 
 
 def regions(tree: Tree, axes: Sequence[Column], held: Held) -> Regions:
-    """A point of each box is routed, and the box is cut at the first threshold on its way that crosses it."""
+    """A point of each box is routed, and each threshold on its way trims the box. The offcuts are the next boxes."""
     names = [column.name for column in axes]
     splits = {
         node.id: node.split for node in tree.nodes if isinstance(node.split, Threshold) and node.split.feature in names
@@ -49,25 +49,31 @@ def regions(tree: Tree, axes: Sequence[Column], held: Held) -> Regions:
     bound[list(splits)] = exact_bounds(splits.values())
     side[list(splits)] = [names.index(split.feature) for split in splits.values()]
     boxes = np.array(list(product(*map(_strips, axes))), dtype=float)
-    done, cuts, visited = [], dict[int, None](), np.zeros(len(tree.nodes), dtype=bool)
+    done, (visited, cuts) = [], np.zeros((2, len(tree.nodes)), dtype=bool)
     while len(boxes):
-        cutter = np.full(len(boxes), -1)
-        for visits in walk_in_blocks(tree, _placed(tree, axes, _inside(boxes), held), len(boxes)):
-            visited[visits.nodes] = True
-            low, high = boxes[visits.rows, side[visits.nodes]].T
-            crosses = (low < bound[visits.nodes]) & (bound[visits.nodes] < high) & (cutter[visits.rows] < 0)
-            cutter[visits.rows[crosses]] = visits.nodes[crosses]
-        done.append(boxes[cutter < 0])
-        first, second, nodes = boxes[cutter >= 0], boxes[cutter >= 0], cutter[cutter >= 0]
-        each = np.arange(len(nodes))
-        first[each, side[nodes], 1] = second[each, side[nodes], 0] = bound[nodes]
-        boxes = np.concatenate([first, second])
-        cuts |= dict.fromkeys(nodes.tolist())
+        points, offcuts = _inside(boxes), [boxes[:0]]
+        for rows, nodes, *_ in walk_in_blocks(tree, _placed(tree, axes, points, held), len(boxes)):
+            visited[nodes] = True
+            # A point that is shared among branches meets several thresholds at one depth, and takes them in turn.
+            while len(crossing := _crossing(boxes[rows, side[nodes]], bound[nodes])):
+                own, first = np.unique(rows[crossing], return_index=True)
+                at = nodes[crossing[first]]
+                below, rest = (points[own, side[at]] <= bound[at]).astype(np.intp), boxes[own]
+                boxes[own, side[at], below] = rest[np.arange(len(own)), side[at], 1 - below] = bound[at]
+                offcuts.append(rest)
+                cuts[at] = True
+        done.append(boxes)
+        boxes = np.concatenate(offcuts)
     boxes = np.concatenate(done)
     tested = {split.feature for at in np.flatnonzero(visited) if (split := tree.nodes[at].split)}
     found = answers(tree, _placed(tree, axes, _inside(boxes), held), len(boxes))
     consulted = [name for name in held if name in tested and name not in names]
-    return Regions(boxes[..., 0], boxes[..., 1], found, list(cuts), consulted)
+    shallowest = sorted(np.flatnonzero(cuts).tolist(), key=tree.depths().__getitem__)
+    return Regions(boxes[..., 0], boxes[..., 1], found, shallowest, consulted)
+
+
+def _crossing(ends: Floats, bounds: Floats) -> Ints:
+    return np.flatnonzero((ends[:, 0] < bounds) & (bounds < ends[:, 1]))
 
 
 def _strips(column: Column) -> list[tuple[float, float]]:
