@@ -37,9 +37,11 @@ class PruningRun(NamedTuple):
 
     def removed(self) -> set[int]:
         """The nodes of `tried` that the result lacks."""
-        sizes = self.tried.sizes()
-        gone = {one.node for one in self.decisions if not one.kept}
-        return {below for node in gone for below in range(node + 1, node + sizes[node])}
+        leaves_now, gone = {one.node for one in self.decisions if not one.kept}, set[int]()
+        for node in self.tried.nodes:
+            if node.id in leaves_now or node.id in gone:
+                gone.update(node.children)
+        return gone
 
     def shares_rows(self) -> bool:
         """Whether some validation row goes down several branches, and so counts in parts."""

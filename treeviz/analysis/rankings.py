@@ -51,6 +51,7 @@ def _rank(audit: SplitAudit, level: Sequence[NodeRows]) -> Iterator[tuple[int, l
         found.ratio(found.net_gain) if criterion == "gain-ratio" else found.net_gain,
         barred,
     )
+    place = {rules.data.features[column].name: at for at, column in enumerate(rules.tie_order.tolist())}
     for rows, *columns in zip(level, *(matrix.T.tolist() for matrix in matrices), strict=True):
         split = audit.tree.nodes[rows.node].split
         tested = split and split.feature
@@ -59,4 +60,4 @@ def _rank(audit: SplitAudit, level: Sequence[NodeRows]) -> Iterator[tuple[int, l
             for own, ways, cut, plain, ratio, value, why in zip(rules.data.features, *columns, strict=True)
             if ways
         ]
-        yield rows.node, sorted(ranked, key=lambda one: (bool(one.barred), best_first(one.score)))
+        yield rows.node, sorted(ranked, key=lambda one: (bool(one.barred), best_first(one.score), place[one.feature]))
