@@ -6,6 +6,7 @@ import shlex
 import shutil
 
 import pytest
+import xgboost
 from PIL import Image
 
 import treeviz
@@ -30,6 +31,13 @@ ENTRIES = {
     "chart": TENNIS + 'chart = "candidates"\nnode = 0',
     "pruning": TENNIS + 'chart = "pruning"\nvalidation = "test.csv"',
     "confusion": TENNIS + 'chart = "confusion"\ndata = "test.csv"',
+    "regions": SIZES + 'chart = "regions"\nfeature = ["x", "z"]',
+    "pruned": TENNIS + 'validation = "test.csv"\npruning = "pre"\nprefer = ["Wind", "No"]',
+    "checked": TENNIS + 'validation = "test.csv"\npruning = "pre"\nexplain = true',
+    "exercise": TENNIS + "explain = true\nblank = true",
+    "leaf-table": TENNIS + 'leaf_table = true\nevent = "No"\ntest = "test.csv"',
+    "mimic": 'table = "tennis.csv"\nmimic = "stump.json"',
+    "forest": 'model = "booster.json"\nchart = "importances"',
     "dot": 'model = "mine.dot"\ncaption = """One\nparagraph.\n\nAnd `another`."""',
     "large": 'model = "large.json"',
 }
@@ -41,10 +49,13 @@ def folder(tmp_path_factory, data, tennis):
     folder = tmp_path_factory.mktemp("entries")
     shutil.copy(data / "tennis.csv", folder)
     (folder / "test.csv").write_text("".join((data / "tennis.csv").read_text().splitlines(True)[:9]))
-    rows = (f"{x},{x * 7 % 11},{x * x / 7:.2f}\n" for x in range(40))
+    rows = (f"{x * 13 % 20 / 2},{x * 7 % 11},{(x * 13 % 20) ** 2 / 7:.2f}\n" for x in range(40))
     (folder / "sizes.csv").write_text("x,z,y\n" + "".join(rows))
     (folder / "mine.dot").write_text('digraph { Outlook -> No [label="Sunny"]; Outlook -> Yes [label="Rain"] }')
     tennis.save(folder / "tennis.json")
+    treeviz.fit(data / "tennis.csv", algorithm="id3", max_depth=1).save(folder / "stump.json")
+    matrix = xgboost.DMatrix([[x, x % 3] for x in range(40)], [x * x for x in range(40)])
+    xgboost.train({"max_depth": 2}, matrix, 3).save_model(folder / "booster.json")
     grown(135).save(folder / "large.json")
     for name in ("tennis.pdf", "tennis.tree.json", "plain.svg", "plot.json"):
         (folder / name).write_text("mine")
@@ -90,11 +101,26 @@ def test_an_option_that_no_flag_can_give_is_shown_in_python_alone(folder, tmp_pa
     assert re.findall("```(\\w+)", (tmp_path / "site/markdown/tennis.md").read_text("utf-8")) == ["python"]
 
 
+def test_a_mimic_plots_the_answers_of_its_model(folder, tmp_path):
+    table, stump = (shutil.copy(folder / name, tmp_path) for name in ("tennis.csv", "stump.json"))
+    write_toml(tmp_path, 'table = "tennis.csv"\nmimic = "stump.json"\ncards = "distribution"')
+    build(tmp_path, tmp_path / "site")
+    tree = treeviz.fit(table, mimic=stump)
+    expected = treeviz.render(tree, format="svg", cards="distribution", data=table, y=tree.mimicked)
+    assert (tmp_path / "site/tennis/tennis.svg").read_bytes() == expected
+    assert "y=tree.mimicked" in printed(tmp_path / "site/tennis/index.html", "python")
+
+
+def test_an_exercise_sheet_does_not_give_its_answer_away(folder):
+    assert "Outlook" not in (folder / "site/exercise/index.html").read_text("utf-8")
+    assert not (folder / "site/exercise/tree.1.html").exists()
+
+
 def test_every_file_that_an_entry_names_is_tracked(folder, tmp_path):
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
-    for name in ("test.csv", "plot.py"):
+    for name in ("test.csv", "stump.json", "plot.py"):
         (tmp_path / name).write_text((folder / name).read_text() + "\n")
-    uses = [name for name, entry in ENTRIES.items() if "test.csv" in entry]
+    uses = [name for name, entry in ENTRIES.items() if "test.csv" in entry or "stump.json" in entry]
     assert build(tmp_path, tmp_path / "site").built == [*uses, "ready"]
 
 

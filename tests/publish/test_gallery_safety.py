@@ -118,6 +118,7 @@ def test_what_is_no_model_is_skipped_with_a_note(cli, folder, site):
     [
         ("", 'model = "tree.pkl"\ntrust_pickle = true'),
         ("", 'model = "tree.pkl"\ntrust-pickle = true'),
+        ("", 'table = "tennis.csv"\nmimic = "tree.pkl"\ntrust_pickle = true'),
         ("[defaults]\ntrust_pickle = true", 'model = "tree.pkl"'),
         ("", 'model = "tree.pkl"\nstyle = "look.toml"'),
         ("", 'model = "tree.pkl"\nstyle = { trust_pickle = true }'),

@@ -180,3 +180,20 @@ def test_a_figure_is_readable_on_a_phone_and_on_a_page_of_either_brightness(proj
     assert page.locator("figure img").evaluate_all(mats) == [False, True]
     page.add_style_tag(content="figure { color: #ccc }")
     assert page.locator("figure img").evaluate_all(mats) == [True, False]
+
+
+def test_a_leaf_table_a_mimic_and_regions(project, tennis):
+    stump = treeviz.fit(project / "tennis.csv", algorithm="id3", max_depth=1)
+    stump.save(project / "stump.json")
+    directives = (":algorithm: id3\n   :leaf-table:\n\n   Five *groups*.", ":mimic: stump.json\n   :width: 15cm")
+    directives += (":chart: regions\n   :feature: Outlook, Humidity\n   :algorithm: id3",)
+    write(project, index="\n\n".join(f".. treeviz:: tennis.csv\n   {own}" for own in directives))
+    out, warnings = sphinx(project)
+    mimic, regions = (svg.encode() for _, svg in images(out / "index.html"))
+    table = project / "tennis.csv"
+    assert mimic == treeviz.render(treeviz.fit(table, mimic=project / "stump.json"), format="svg", width="15cm")
+    assert regions == treeviz.chart("regions", tennis, table, feature=["Outlook", "Humidity"]).export("svg")
+    assert (out / "index.html").read_text("utf-8").count("Outlook = Sunny") == 2
+    out, more = sphinx(project, "latex")
+    assert treeviz.leaves(tennis).to_latex() in (out / "p.tex").read_text("utf-8")
+    assert warnings + more == ""

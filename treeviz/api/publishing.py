@@ -55,6 +55,12 @@ def is_own_dot(path: PathLike) -> bool:
         return False
 
 
+def with_answers(tree: object, options: Options) -> dict[str, Any]:
+    """These options of `render`, where a fresh mimic's table is counted by the model's answers and not by its own."""
+    mimicked = getattr(tree, "mimicked", None)
+    return {**options, "y": mimicked} if mimicked is not None and "data" in options else dict(options)
+
+
 def training_rows(table: object, fitting: Options, drawing: Options, formats: Iterable[str]) -> dict[str, Any]:
     """The options that give `render` the table which a tree was just learned from, if its figure shows rows."""
     style = make_style(**drawing)

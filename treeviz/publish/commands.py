@@ -59,7 +59,9 @@ def python(entry: Entry, folder: Path, output: str | None, script: str = "") -> 
     if entry.report:
         call = _call(f"report = treeviz.{entry.report}", trees, entry.report_options)
         return "\n".join([*lines, call, f"report.save({_literal(output)})"])
-    return "\n".join([*lines, _call("treeviz.render", [*trees, _literal(output)], source.rendering(folder, ()))])
+    options = source.rendering(folder, ())
+    answers = ["y=tree.mimicked"] if "mimic" in source.fitting and "data" in options else []
+    return "\n".join([*lines, _call("treeviz.render", [*trees, _literal(output), *answers], options)])
 
 
 def _roles(entry: Entry) -> tuple[str, ...]:

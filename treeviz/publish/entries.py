@@ -22,6 +22,8 @@ MAX_BYTES = 8 << 20
 MODEL_SUFFIXES = (".json", ".dot", ".gv")
 # A name is a folder of the site, the stem of its files, and a word in a command.
 NAME = re.compile(r"(?!(index|readme|markdown)$)\w[\w-]{0,79}", re.IGNORECASE)
+# The key that asks for each of `REPORTS`. `leaves` is taken by an option of figures.
+REPORT_KEYS = {"explain": "explain", "compare": "compare", "chart": "chart", "leaf_table": "leaves"}
 READY_MADE = ("svg", "png", "pdf")
 
 T = TypeVar("T")
@@ -36,6 +38,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     model: str | None = None
     explain: bool = False
     chart: str | None = None
+    leaf_table: bool = False
     # For each of two trees, a model's file or the options that learn it from the table.
     compare: tuple[str | dict[str, Any], str | dict[str, Any]] | None = None
     # A program that writes the table, the model or `figure`, and the files that it reads.
@@ -57,7 +60,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     @property
     def report(self) -> str | None:
         """Which of `REPORTS` it shows, if any."""
-        return next((name for name in REPORTS if getattr(self, name)), None)
+        return next((name for key, name in REPORT_KEYS.items() if getattr(self, key)), None)
 
     @property
     def figure_stem(self) -> str:
@@ -169,7 +172,7 @@ def _entry(number: int, given: dict[str, Any], defaults: dict[str, Any]) -> Entr
 def _check(entry: Entry, fields: set[str]) -> None:
     if entry.name and not NAME.fullmatch(entry.name):
         raise OptionError("a name is up to 80 letters, digits, - and _, and is not index, readme or markdown")
-    if len(kinds := [name for name in (*REPORTS, "figure") if getattr(entry, name)]) > 1:
+    if len(kinds := [name for name in (*REPORT_KEYS, "figure") if getattr(entry, name)]) > 1:
         raise OptionError(f"an entry shows one thing, so {kinds[0]} and {kinds[1]} need an entry each")
     if strange := [name for name in entry.downloads if name not in TREES]:
         raise OptionError(f"downloads has {strange[0]!r}; the formats are {listing(TREES, len(TREES))}")

@@ -173,7 +173,7 @@ class Builder:
     def _commands(self, entry: Entry, made: BuiltEntry) -> tuple[str, str]:
         """Worded at every build, since the names that they may write depend on what else is in the folder."""
         entry = replace(entry, options={key: own for key, own in entry.options.items() if key not in made.idle})
-        name = made.downloads.get("pdf" if made.pages or made.frames else "svg")
+        name = made.downloads.get("pdf" if made.pages or made.frames else "html" if made.document else "svg")
         output = commands.unused_name(self.folder, name) if name and not entry.figure else None
         script = (self.folder / entry.script).read_text("utf-8-sig", "replace") if entry.script else ""
         # Trees that their algorithms do not tell apart would be called after the files that the commands write.

@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from treeviz.api.publishing import background, edition, first_pages
+from treeviz.api.publishing import background, edition, first_pages, with_answers
 from treeviz.errors import OptionError, OutputError
 from treeviz.files import decode_text, read_file
 from treeviz.options.declarations import declared, warn_unused
@@ -24,7 +24,7 @@ from treeviz.publish.sources import DRAWING, REPORTS, Source, located
 
 # In the order of an entry's downloads.
 FORMATS = ["svg", "pdf", "png", "dot", "json", "txt", "html"]
-REPORT_FORMATS = {*FORMATS, "md", "tex"}
+REPORT_FORMATS = {*FORMATS, "md", "tex", "csv", "xlsx"}
 # MkDocs would turn a .md file into a page, and leave nothing to download.
 SUFFIXES = {"md": "md.txt"}
 # No entry's name has a dot, so no download has the name of such a file.
@@ -52,6 +52,8 @@ class BuiltEntry(Struct, kw_only=True):
     frames: list[Picture] = []
     # A report's web page, which the entry's own page shows in place of the picture.
     document: str = ""
+    # Of a leaf table, with its notes.
+    rows: int = 0
     # Of the PDF, where its first pages are the picture.
     pages: int = 0
     description: str = ""
@@ -76,7 +78,8 @@ def make(entry: Entry, folder: Path) -> tuple[BuiltEntry, Files]:
 def _tree(entry: Entry, base: Path, made: BuiltEntry) -> Files:
     (source,) = entry.sources
     options = located(source.rendering(base, FORMATS), base) | {"defaults": entry.defaults}
-    own = _edition(tree := source.opened(base), [*dict.fromkeys([*FORMATS, *entry.downloads])], options, made)
+    options = with_answers(tree := source.opened(base), options)
+    own = _edition(tree, [*dict.fromkeys([*FORMATS, *entry.downloads])], options, made)
     files = _offered(entry, {kind: exported.data for kind, exported in own.files.items()}, made)
     made.explorers, made.idle = [f"{entry.name}.html"], own.idle
     if own.files["svg"].folded and not own.files["pdf"].folded:
@@ -94,6 +97,8 @@ def _tree(entry: Entry, base: Path, made: BuiltEntry) -> Files:
 def _report(entry: Entry, base: Path, made: BuiltEntry) -> Files:
     assert entry.report
     trees, options = [source.opened(base) for source in entry.sources], located(entry.report_options, base)
+    # For each tree by itself, in the report's style.
+    drawing = located(Source("", bool(entry.table), entry.options).drawing, base)
     build = partial(REPORTS[entry.report], *([entry.chart] if entry.chart else []), *trees)
     report = build(**options)
     kinds = [kind for kind in report.formats if kind in REPORT_FORMATS or kind in entry.downloads]
@@ -106,20 +111,36 @@ def _report(entry: Entry, base: Path, made: BuiltEntry) -> Files:
             files |= {f"{stem}.{kind}": opaque.export(kind) for kind in ("svg", "png")}
         _show(stem, files, made)
     else:
-        files[SHEETS] = _sheets(files[f"{entry.name}.pdf"], options, made)[SHEETS]
-        made.frames, made.document = [], made.downloads["html"]
-    # Each tree by itself, in the report's style.
-    drawing = located(Source("", bool(entry.table), entry.options).drawing, base)
+        made.document = made.downloads["html"]
+        files |= _cover(entry, trees[0], files, drawing | options, made)
     spare = [key for key in drawing if key not in options and key not in entry.defaults]
     warn_inapplicable([key for key in spare if key in declared(StyleOptions)], ["explorer"], f"on {entry.report}")
     warn_unused(["downloads"] if entry.downloads and not set(entry.downloads) & {*kinds} else [], f"on {entry.report}")
+    if options.get("blank"):  # the tree is the answer to the exercise
+        return files
     drawing = {key: value for key, value in (drawing | options).items() if key in DRAWING}
     for number, (tree, member) in enumerate(zip(trees, member_pair(options.get("tree")), strict=False), 1):
         made.explorers.append(f"tree.{number}.html")
         files[made.explorers[-1]] = (
             _edition(tree, ["html"], drawing | {"tree": member, "defaults": entry.defaults}, made).files["html"].data
         )
+    if entry.chart:
+        made.description = str(report).partition("\n")[0]
+    if entry.leaf_table:
+        made.rows = len(report.rows) + len(report.notes)
     return files
+
+
+def _cover(entry: Entry, tree: object, files: Files, options: dict[str, Any], made: BuiltEntry) -> Files:
+    """The picture that stands for a document: its first pages or, if it has no PDF, its tree."""
+    if "pdf" in made.downloads:
+        sheets, made.frames = _sheets(files[made.downloads["pdf"]], options, made), []
+        return {SHEETS: sheets[SHEETS]}
+    drawing = {key: value for key, value in options.items() if key in DRAWING} | {"defaults": entry.defaults}
+    drawn = edition(tree, ["svg", "png"], drawing | {"transparent": False}).files
+    cover, made.background = {f"tree.1.{kind}": own.data for kind, own in drawn.items()}, background(options)
+    _show("tree.1", cover, made)
+    return cover
 
 
 def _ready_made(entry: Entry, base: Path, made: BuiltEntry) -> Files:

@@ -9,7 +9,7 @@ from treeviz.publish.making import MOST_SHEETS, BuiltEntry
 
 # Captions are plain text, but for `code` in backticks.
 CODE_SPAN = re.compile(r"`([^`]+)`")
-FORMAT_NAMES = {"md": "Markdown", "tex": "LaTeX"}
+FORMAT_NAMES = {"md": "Markdown", "tex": "LaTeX", "xlsx": "Excel"}
 LANGUAGES = {"dot": "dot", "gv": "dot", "py": "python", "r": "r", "tex": "latex"}
 
 

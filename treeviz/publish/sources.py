@@ -13,7 +13,6 @@ from treeviz.api.publishing import training_rows
 from treeviz.errors import OptionError
 from treeviz.notes import LOGGER
 from treeviz.options.declarations import Option, Options, declared
-from treeviz.options.learning import FitOptions
 from treeviz.options.reading import ReadingOptions
 from treeviz.options.values import File
 
@@ -28,9 +27,14 @@ def file_options(*functions: Any) -> dict[str, Option]:
     return {name: about for name, about in found.items() if about.value and name not in arguments}
 
 
-FITTING, DRAWING = file_options(FitOptions), file_options(treeviz.render)
+FITTING, DRAWING = file_options(treeviz.fit), file_options(treeviz.render)
 # The functions that show something other than one tree, by their commands.
-REPORTS: dict[str, Any] = {"explain": treeviz.explain, "compare": treeviz.compare, "chart": treeviz.chart}
+REPORTS: dict[str, Any] = {
+    "explain": treeviz.explain,
+    "compare": treeviz.compare,
+    "chart": treeviz.chart,
+    "leaves": treeviz.leaves,
+}
 # Those that only a table has a use for.
 LEARNING = FITTING.keys() - DRAWING.keys()
 # The options that name a file. A font may instead be the name of an installed one.
@@ -86,9 +90,11 @@ class Source(NamedTuple):
 
     def reporting(self, report: str, chart: str | None) -> dict[str, Any]:
         """The keywords of one of `REPORTS`. The rows and folds that tested a table's tree serve the report too."""
-        testing = ("validation", "cv", "seed") if chart in (None, "pruning") else ()
+        testing = ("validation", "pruning", "keep_ties", "cv", "seed") if chart in (None, "pruning") else ()
         held_out = {key: value for key, value in self.fitting.items() if key in testing}
         given = ({"data": self.path} if self.is_table else {}) | held_out | self.reading | self.drawing
+        if report == "leaves" and "mimic" in self.fitting:  # its leaves hold the model's answers, not the table's
+            given = self.drawing
         return {key: value for key, value in given.items() if key in declared(REPORTS[report])}
 
 

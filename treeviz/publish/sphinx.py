@@ -22,7 +22,7 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import ExtensionMetadata
 
 import treeviz
-from treeviz.api.publishing import TABLES, background, edition
+from treeviz.api.publishing import TABLES, background, edition, with_answers
 from treeviz.errors import OptionError, TreevizError
 from treeviz.files import write_file
 from treeviz.options.declarations import refuse_unknown, warn_unused
@@ -52,10 +52,8 @@ OPTIONS = {
     if about.value and name not in ("threads", "dpi", "pages")
 }
 # Sphinx themes shrink an image to the page. This lets it shrink to a least width, and then scroll.
-SCROLLING = (
-    '<div style="display:flex;max-width:min(100%,95vw);overflow-x:auto;scroll-snap-type:x proximity" tabindex="0">'
-)
-FRAME = '<div style="{width};margin:auto;scroll-snap-align:start;{mat}">'
+SCROLLING = '<div style="display:flex;flex-wrap:wrap;gap:1em;max-width:min(100%,95vw);overflow-x:auto" tabindex="0">'
+FRAME = '<div style="min-width:{width}px;margin:auto;{mat}">'
 OPPOSITES = {flag(name, False): name for name, value in OPTIONS.items() if isinstance(value, Switch)}
 
 
@@ -95,6 +93,7 @@ def _drawn(source: Source, chart: str | None, top: Path, given: list[str]) -> Dr
         return Drawn([made.export("svg")], printed.export("pdf"), str(made).partition("\n")[0])
     if stray := [name for name in given if name in source.drawing and name not in DRAWING]:
         raise OptionError(f"{option(stray[0])} is for a chart; add {option('chart', ...)}")
+    options = with_answers(tree, options)
     options |= {"pages": False, "defaults": [name for name in options if name not in given]}
     own = edition(tree, ["svg"] if on_paper else ["svg", "pdf"], options, in_text=True)
     pdf = (edition(tree, ["pdf"], options | on_paper, in_text=True) if on_paper else own).files["pdf"]
@@ -124,7 +123,7 @@ class TreeDirective(SphinxDirective):
     has_content = True
     option_spec: ClassVar[dict[str, Callable[[Any], Any]]] = {
         **{flag(name): partial(_parsed, name, value) for name, value in OPTIONS.items()},
-        **dict.fromkeys([*OPPOSITES, "table"], directives.flag),
+        **dict.fromkeys([*OPPOSITES, "table", "leaf-table"], directives.flag),
         **dict.fromkeys(("caption", "alt", "name", "chart"), directives.unchanged_required),
         flag(TRUST): directives.unchanged,
         "align": lambda text: directives.choice(text, ("left", "center", "right")),
@@ -138,45 +137,55 @@ class TreeDirective(SphinxDirective):
                 given = [
                     name for name in source.options if flag(name) in self.options or flag(name, False) in self.options
                 ]
-                drawn = _drawn(source, self.options.get("chart"), top, given)
-                images = self._images(drawn, _mat(located(source.drawing, top)))
+                element = (self._leaf_table if "leaf-table" in self.options else self._figure)(source, top, given)
         except TreevizError as error:
             raise self.error(f"treeviz: {error}") from None
         for warning in warnings:
             LOGGER.warning("treeviz: %s", warning, location=self.get_location(), type="treeviz")
-        if drawn.folds:
-            LOGGER.info("treeviz: %s", drawn.folds, location=self.get_location())
-        figure = nodes.figure("", *images, align=self.options.get("align", "center"))
-        figure["classes"] += ["treeviz", *self.options.get("class", ())]
-        figure += self._caption()
-        for node in figure.findall(nodes.Element):
+        element["classes"] += ["treeviz", *self.options.get("class", ())]
+        for node in element.findall(nodes.Element):
             if node.line is None:
                 self.set_source_info(node)
-        self.add_name(figure)
-        return [figure]
+        self.add_name(element)
+        return [element]
+
+    def _figure(self, source: Source, top: Path, given: list[str]) -> nodes.Element:
+        drawn = _drawn(source, self.options.get("chart"), top, given)
+        if drawn.folds:
+            LOGGER.info("treeviz: %s", drawn.folds, location=self.get_location())
+        images = self._images(drawn, _mat(located(source.drawing, top)))
+        return nodes.figure("", *images, *self._caption(nodes.caption), align=self.options.get("align", "center"))
+
+    def _leaf_table(self, source: Source, top: Path, given: list[str]) -> nodes.Element:
+        """Not a float, since a long table has to break between pages."""
+        options = located(source.reporting("leaves", None), top)
+        spare = [name for name in given if name in source.drawing and name not in options]
+        warn_unused([*spare, *(name for name in ("chart", "alt", "align") if name in self.options)], "on a leaf table")
+        table = treeviz.leaves(source.opened(top), **options)
+        printed = nodes.raw("", table.to_latex(), format="latex")
+        return nodes.container("", *self._caption(nodes.paragraph), _html(table._repr_html_()), printed)
 
     def _images(self, drawn: Drawn, mat: str) -> list[nodes.Element]:
-        """Steps stand side by side, to scroll through."""
+        """Steps follow each other, side by side where there is room."""
         alt = self.options.get("alt") or drawn.description
         screen: list[nodes.Node] = [_html(SCROLLING)]
         for svg in drawn.svgs:
-            least = measured(".svg", svg).least_width
-            width = f"flex:0 0 max(90%,{least}px)" if drawn.svgs[1:] else f"min-width:{least}px"
+            width = measured(".svg", svg).least_width
             screen += [_html(FRAME.format(width=width, mat=mat)), self._image(svg, "svg", alt), _html("</div>")]
         # Not one image named "stem.*": Sphinx finds no file for that if the project's path has a bracket in it.
         paper = self._image(drawn.pdf, "pdf", alt)
         return [addnodes.only("", *screen, _html("</div>"), expr="not latex"), addnodes.only("", paper, expr="latex")]
 
-    def _caption(self) -> list[nodes.Node]:
+    def _caption(self, kind: type[nodes.TextElement]) -> list[nodes.Node]:
         """As in `figure`, the first paragraph is the caption and the rest are its legend."""
         rest = self.parse_content_to_nodes() if self.content else []
         caption: list[nodes.Node] = []
         if text := self.options.get("caption"):
             inline, messages = self.parse_inline(text, lineno=self.lineno)
-            caption = [nodes.caption(text, "", *inline), *messages]
+            caption = [kind(text, "", *inline), *messages]
         elif rest and isinstance(rest[0], nodes.paragraph):
-            caption, rest = [nodes.caption(rest[0].rawsource, "", *rest[0].children)], rest[1:]
-        return [*caption, nodes.legend("", *rest)] if rest else caption
+            caption, rest = [kind(rest[0].rawsource, "", *rest[0].children)], rest[1:]
+        return [*caption, nodes.legend("", *rest)] if rest and kind is nodes.caption else [*caption, *rest]
 
     def _source(self) -> Source:
         """Files are named as for an image: from the document, or from the top of the project after a slash."""
