@@ -77,7 +77,8 @@ def make(entry: Entry, folder: Path) -> tuple[BuiltEntry, Files]:
 
 def _tree(entry: Entry, base: Path, made: BuiltEntry) -> Files:
     (source,) = entry.sources
-    options = located(source.rendering(base, FORMATS), base) | {"defaults": entry.defaults}
+    # The figure applies the layout, so the explorer need not say that it does not.
+    options = located(source.rendering(base, FORMATS), base) | {"defaults": [*entry.defaults, "layout"]}
     options = with_answers(tree := source.opened(base), options)
     own = _edition(tree, [*dict.fromkeys([*FORMATS, *entry.downloads])], options, made)
     files = _offered(entry, {kind: exported.data for kind, exported in own.files.items()}, made)
@@ -121,9 +122,9 @@ def _report(entry: Entry, base: Path, made: BuiltEntry) -> Files:
     drawing = {key: value for key, value in (drawing | options).items() if key in DRAWING}
     for number, (tree, member) in enumerate(zip(trees, member_pair(options.get("tree")), strict=False), 1):
         made.explorers.append(f"tree.{number}.html")
-        files[made.explorers[-1]] = (
-            _edition(tree, ["html"], drawing | {"tree": member, "defaults": entry.defaults}, made).files["html"].data
-        )
+        # What the report has applied need not be reported as having no effect on the explorer.
+        own = drawing | {"tree": member, "defaults": [*entry.defaults, *options]}
+        files[made.explorers[-1]] = _edition(tree, ["html"], own, made).files["html"].data
     if entry.chart:
         made.description = str(report).partition("\n")[0]
     if entry.leaf_table:
