@@ -17,6 +17,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import treeviz
 from tests.importers.support import branches, mixed, numbers, whole
 from treeviz.importers.opening import open_tree
+from treeviz.wording.bounds import rounded_thresholds
 
 LIGHT = {"n_estimators": 3, "min_child_samples": 5, "n_jobs": 1, "verbose": -1}
 
@@ -67,8 +68,9 @@ def test_lightgbms_thresholds_are_short_and_part_the_rows_alike():
     tree = treeviz.from_model(lightgbm.LGBMRegressor(**LIGHT).fit(X, X.sum(axis=1)))
     for split in (node.split for node in tree.model.nodes if node.split):
         column = X[:, int(split.feature[-1])]
-        assert len(repr(split.shown)) <= 12
-        assert np.array_equal(column <= split.shown, column <= split.threshold)
+        printed = rounded_thresholds(tree.model)[split]
+        assert len(repr(printed)) <= 12
+        assert np.array_equal(column <= printed, column <= split.threshold)
 
 
 def without_names(model):
