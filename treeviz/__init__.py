@@ -18,6 +18,7 @@ _HOMES = {
     "api.loading": ["from_model", "load", "recount"],
     "api.nodes": ["from_nodes"],
     "api.predicting": ["predict", "score"],
+    "api.plotting": ["font", "node_boxes"],
     "api.reporting": ["compare", "describe", "explain"],
     "api.tree": ["Node", "Tree"],
     "reports.chart": ["Chart"],
@@ -47,6 +48,8 @@ if TYPE_CHECKING:
     from treeviz.api.loading import load as load
     from treeviz.api.loading import recount as recount
     from treeviz.api.nodes import from_nodes as from_nodes
+    from treeviz.api.plotting import font as font
+    from treeviz.api.plotting import node_boxes as node_boxes
     from treeviz.api.predicting import predict as predict
     from treeviz.api.predicting import score as score
     from treeviz.api.reporting import compare as compare

@@ -31,8 +31,11 @@ def test_a_public_function_names_types_and_describes_each_keyword(function):
         assert name == "self" or (parameter.annotation is not parameter.empty and name in inspect.getdoc(function))
 
 
+DERIVED = {"explicit", "palette", "surroundings"}
+
+
 def test_each_declared_option_has_a_place_to_land():
-    assert set(declared(StyleOptions)) - {"style"} == set(Style.__struct_fields__) - {"explicit"}
+    assert set(declared(StyleOptions)) - {"style"} == set(Style.__struct_fields__) - DERIVED
     assert set(declared(ReadingOptions)) == set(Reading.__dataclass_fields__)
     assert set(declared(LearningOptions)) == set(Learning.__dataclass_fields__)
 

@@ -1,15 +1,16 @@
-"""A scene on matplotlib Axes, as one artist that scales with them. It reads and changes no global setting."""
+"""A scene on matplotlib Axes, as one artist that scales with them. It changes no global setting."""
 
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
+import matplotlib
 from matplotlib.artist import Artist, allow_rasterization
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_hex, to_rgba
 from matplotlib.font_manager import FontPath, FontProperties
 from matplotlib.patches import BoxStyle
 from matplotlib.path import Path
@@ -18,8 +19,9 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
 from treeviz.errors import OptionError
+from treeviz.figure.colours import lightness
 from treeviz.figure.fonts import Face, Fonts
-from treeviz.figure.scene import DASH, Box, Figure, Line, Text
+from treeviz.figure.scene import DASH, Box, Figure, Line, Scene, Text
 from treeviz.figure.shapes import SMALLEST_SIZE
 
 Refit = Callable[[float, float], Figure]
@@ -37,6 +39,8 @@ class SceneArtist(Artist):
         self.drawing, self._refit, self._folded = figure, refit, folded
         self._least_scale = min(1.0, SMALLEST_SIZE / min(text.size for text in figure.pages[0].texts()))
         self._fitted: tuple[tuple[float, float] | None, Figure] = (None, figure)
+        # Once it is pinned, the page lies in the data coordinates, and keeps its layout.
+        self._is_pinned = False
         self.set_in_layout(False)
 
     def get_window_extent(self, renderer: RendererBase | None = None) -> Bbox:
@@ -50,6 +54,8 @@ class SceneArtist(Artist):
         frame, point = self.get_window_extent(), float(renderer.points_to_pixels(1.0))  # type: ignore[arg-type]
         figure = self._for_size(frame.width / point, frame.height / point)
         (page,) = figure.pages
+        if self._is_pinned and self.axes:
+            frame = Bbox.from_bounds(0, 0, page.width, page.height).transformed(self.axes.transData)
         scale = min(frame.width / page.width, frame.height / page.height)
         left, top = (frame.x0 + frame.x1 - scale * page.width) / 2, frame.y1
         brush = _Brush(renderer, figure.fonts, scale, point)
@@ -67,7 +73,17 @@ class SceneArtist(Artist):
         renderer.close_group("treeviz")
         self.stale = False
 
+    def pin(self, axes: Axes) -> Scene:
+        if not self._is_pinned:
+            _settle(axes)
+            self.drawing, self._is_pinned = self._for_size(*size_of(axes)), True
+            axes.set(xlim=(0, self.drawing.pages[0].width), ylim=(0, self.drawing.pages[0].height))
+            axes.set_aspect("equal", adjustable="box", anchor="N")
+        return self.drawing.pages[0]
+
     def _for_size(self, width: float, height: float) -> Figure:
+        if self._is_pinned:
+            return self.drawing
         (page,) = self.drawing.pages
         if not self._folded and min(width / page.width, height / page.height) > self._least_scale - 1e-6:
             return self.drawing
@@ -134,6 +150,36 @@ def size_of(axes: Axes) -> tuple[float, float]:
 def draw(axes: Axes, figure: Figure, refit: Refit, folded: bool = False) -> None:
     axes.add_artist(SceneArtist(figure, refit, folded))
     axes.set_axis_off()
+
+
+def node_boxes(axes: Axes) -> dict[int, Bbox]:
+    artists = [artist for artist in getattr(axes, "artists", ()) if isinstance(artist, SceneArtist)]
+    if not artists:
+        raise OptionError("node_boxes needs the Axes that treeviz.plot returned")
+    page = artists[-1].pin(axes)
+    return {
+        group.node: Bbox.from_bounds(group.x, page.height - group.y - group.height, group.width, group.height)
+        for group in page.groups
+        if group.node is not None and group.role in ("split", "leaf", "fold")
+    }
+
+
+def surroundings(axes: Axes | None) -> tuple[str, str] | None:
+    """The colours of the background and of text, on these Axes or in a new figure; None for black on white."""
+    settings = matplotlib.rcParams
+    face = to_rgba(settings["figure.facecolor"] if axes is None else axes.figure.get_facecolor())
+    face = face if face[3] or axes is None else to_rgba(axes.figure.figure.get_facecolor())
+    ink = to_hex(settings["text.color"])
+    # An unpainted figure is meant for a page on which its text can be read.
+    paper = to_hex(face) if face[3] else "#000000" if lightness(ink) > 0.6 else "#ffffff"
+    ink = ink if abs(lightness(ink) - lightness(paper)) > 0.4 else "#000000"
+    return None if (paper, ink) == ("#ffffff", "#000000") else (paper, ink)
+
+
+def _settle(axes: Axes) -> None:
+    """Give the Axes the size that the figure's layout engine will."""
+    if engine := axes.figure.figure.get_layout_engine():
+        engine.execute(axes.figure.figure)
 
 
 def _path(mark: Box | Line) -> Path:

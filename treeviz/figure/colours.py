@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from treeviz.errors import OptionError
 from treeviz.model.tree import Node
+from treeviz.options.colours import LONGEST_LIST, code
+from treeviz.options.style import Style
 
 # The first eight differ in hue for the common kinds of colour blindness, and the first five in lightness too,
 # so that they survive a grey print. The rest only help the eye: past eight classes, cards name them.
@@ -94,17 +95,46 @@ def leaf_stroke(theme: Theme, colour: str) -> str:
     return mix(colour, theme.ink, max(0.0, lightness(colour) - 0.6)) if lightness(theme.card) > 0.5 else colour
 
 
-def class_colours(names: Sequence[str], theme: str, chosen: Mapping[str, str]) -> dict[str, str]:
+def theme_of(style: Style) -> Theme:
+    if style.surroundings is None:
+        return THEMES[style.theme]
+    paper, ink = style.surroundings
+    theme = THEMES["dark" if lightness(paper) < 0.5 else style.theme]
+    if ink in ("#000000", "#ffffff"):
+        return theme._replace(background=paper, card=_card_on(paper))
+    return theme._replace(background=paper, card=_card_on(paper), ink=ink, muted=mix(ink, paper, 0.12))
+
+
+def _card_on(paper: str) -> str:
+    return mix(paper, "#ffffff", 0.07 if lightness(paper) < 0.5 else 0.5)
+
+
+def along(palette: Sequence[str], position: float) -> str:
+    """The colour at a position from 0 to 1 on a scale. One colour alone makes a scale from its own tint."""
+    steps = palette if palette[1:] else [mix(palette[0], "#ffffff", 0.75), palette[0]]
+    at = min(int(place := position * (len(steps) - 1)), len(steps) - 2)
+    return mix(steps[at], steps[at + 1], round(place - at, 2))
+
+
+def class_colours(names: Sequence[str], style: Style, chosen: Mapping[str, str]) -> dict[str, str]:
     """Each class's colour. It follows the sorted names, so it is the same in every figure of these classes."""
-    ordered = sorted(names, key=class_order)
-    if theme == "greyscale":
+    ordered, theme = sorted(names, key=class_order), theme_of(style)
+    if style.theme == "greyscale":
         steps = max(1, len(ordered) - 1)
         usual = [mix("#c8c8c8", "#2b2b2b", index / steps) for index in range(len(ordered))]
     else:
         usual = [CLASS_COLOURS[index % len(CLASS_COLOURS)] for index in range(len(ordered))]
-    if theme == "dark":
+    if lightness(theme.card) < 0.5:
         usual = [mix(colour, "#ffffff", max(0.0, 0.75 - lightness(colour)) * 0.6) for colour in usual]
-    return {name: parse(chosen[name]) if name in chosen else own for name, own in zip(ordered, usual, strict=True)}
+    palette = [opaque(colour, theme) for colour in style.palette]
+    if len(palette) > LONGEST_LIST:
+        # A scale's very ends are often as light or as dark as the page.
+        palette = [along(palette, 0.15 + 0.7 * index / max(1, len(usual) - 1)) for index in range(len(usual))]
+    usual[: len(palette)] = palette[: len(usual)]
+    return {
+        name: opaque(code(chosen[name]), theme) if name in chosen else own
+        for name, own in zip(ordered, usual, strict=True)
+    }
 
 
 def ordered_classes(labels: Sequence[object]) -> list[int]:
@@ -117,10 +147,5 @@ def class_order(name: str) -> tuple[int, int, str]:
     return (0, int(name), name) if name.isdecimal() and len(name) < 19 else (1, 0, name)
 
 
-def parse(colour: str) -> str:
-    from matplotlib.colors import to_hex
-
-    try:
-        return to_hex(colour.lower())
-    except ValueError:
-        raise OptionError(f"{colour!r} is not a colour; give a name such as red, or a code such as #d55e00") from None
+def opaque(colour: str, theme: Theme) -> str:
+    return mix(theme.card, colour[:7], int(colour[7:] or "ff", 16) / 255)

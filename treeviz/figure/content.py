@@ -2,13 +2,24 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from math import copysign
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from treeviz.errors import OptionError
-from treeviz.figure.colours import THEMES, class_colours, leaf_fill, leaf_stroke, mix, ordered_classes, shade
+from treeviz.figure.colours import (
+    along,
+    class_colours,
+    leaf_fill,
+    leaf_stroke,
+    mix,
+    opaque,
+    ordered_classes,
+    shade,
+    theme_of,
+)
 from treeviz.figure.fonts import Fonts
 from treeviz.figure.view import Item, Scope, TreeViews
 from treeviz.model import stats
@@ -97,7 +108,7 @@ class StyledTree:
         self.wording = Wording(
             tree, style, {k: v for k, v in emphasis.values.items() if isinstance(v, float)}, outcomes
         )
-        self.words, self.theme = self.wording.words, THEMES[style.theme]
+        self.words, self.theme = self.wording.words, theme_of(style)
         self.fonts = fonts or Fonts(style.font, self.wording.script)
         self._marked = {*emphasis.marked, *style.highlight}
         self.views = TreeViews(tree, {*emphasis.path, *self._lineage({*self._marked, *style.note})}, style.merge)
@@ -105,10 +116,14 @@ class StyledTree:
         self.scope = Scope(style.root, floor=floor, only=emphasis.path if style.path_only else None)
         names = [str(label) for label in tree.classes]
         self.class_order = ordered_classes(names)
-        self.colours = list(map(class_colours(names, style.theme, self._chosen_colours(names)).__getitem__, names))
+        self.colours = list(map(class_colours(names, style, self._chosen_colours(names)).__getitem__, names))
         self._contents: dict[Item, Content] = {}
         # Cards of each size that a layout has asked for, since fitting tries many layouts with the same cards.
         self.measured: dict[Any, Any] = {}
+
+    def restyled(self, **changes: Any) -> "StyledTree":
+        style = replace(self.style, **changes)
+        return StyledTree(self.tree, style, self.emphasis, self.distributions, self.fonts, self.outcomes)
 
     @cached_property
     def _largest_leaf(self) -> float:
@@ -179,8 +194,11 @@ class StyledTree:
     def value_colour(self, value: float) -> str:
         """A booster's scores diverge about zero, since their sign is what they say."""
         theme, (low, high) = self.theme, self.value_range or (value, value)
+        strength = min(abs(value) / (max(-low, high) or 1.0), 1.0)
+        if palette := [opaque(colour, theme) for colour in self.style.palette]:
+            signed = 0.5 + copysign(strength, value) / 2
+            return along(palette, signed if self.tree.task == "score" else self.value_position(value))
         if self.tree.task == "score":
-            strength = min(abs(value) / (max(-low, high) or 1.0), 1.0)
             return mix(theme.neutral, theme.high if value > 0 else theme.negative, round(strength, 2))
         return mix(theme.low, theme.high, round(self.value_position(value), 2))
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from treeviz.errors import OptionError
 from treeviz.files import PathLike, read_toml
+from treeviz.options.colours import Colours
 from treeviz.options.declarations import Option, Output, checked, declared, refuse_unknown, warn_unused
 from treeviz.options.spelling import option
 from treeviz.options.values import (
@@ -148,8 +149,13 @@ class PageOptions(WordingOptions, total=False):
 
 class LookOptions(PageOptions, total=False):
     colors: Annotated[
-        Mapping[Any, str] | Sequence[str] | None,
-        Option("A class's colour, as a name or #rrggbb, such as bad=red.", Pairs("CLASS=COLOUR"), DRAWN),
+        object,
+        Option(
+            "A class's colour, such as bad=red or bad=#d55e00; or, for all classes or for a regression tree's values, "
+            "a list of colours or a matplotlib colormap.",
+            Colours("CLASS=COLOUR"),
+            DRAWN,
+        ),
     ]
     font_size: Annotated[
         float | str | None,
@@ -280,6 +286,10 @@ class Style(Struct, frozen=True, kw_only=True):
     captions: dict[str, str] = {}
     theme: str = "default"
     colors: dict[str, str] = {}
+    # The colours that `colors` gave without naming classes.
+    palette: tuple[str, ...] = ()
+    # The colours of the background and the text of a matplotlib figure, which the default theme takes on.
+    surroundings: tuple[str, str] | None = None
     font: str | None = None
     font_size: float | None = None
     transparent: bool = False
@@ -298,11 +308,15 @@ def make_style(
     shared = {name.replace("-", "_"): value for name, value in shared.items()}
     refuse_unknown(shared, [name for name in declared(StyleOptions) if name != "style"])
     values, explicit = checked(StyleOptions, shared), checked(StyleOptions, options)
+    for own in values, explicit:
+        if isinstance(own.get("colors"), tuple):
+            values["palette"] = own.pop("colors")
     for name, value in explicit.items():
         values[name] = values.get(name, {}) | value if isinstance(value, dict) else value
     values |= {name: points(name, values[name]) for name in values.keys() & {"width", "height"}}
     if values.get("cards") == "plain" and values.get("leaves") == "table":
         raise OptionError(f"plain leaves are ellipses; leave out {option('leaves', 'table')} or {option('cards')}")
+    explicit |= {"colors": {}} if options.get("colors") is not None and "colors" not in explicit else {}
     return Style(**values, explicit={name: value for name, value in explicit.items() if name not in defaults})
 
 
