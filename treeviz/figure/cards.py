@@ -82,6 +82,7 @@ class Cards:
         self._title_pen = Pen(styled.fonts, em * proportions.title, min(proportions.leading, 1.16))
         self.intervals = interval_plot(styled)
         self._cards: dict[tuple[Item, float], SizedMarks] = {}
+        self._in_ems: dict[Item, tuple[float, float]] = styled.measured.setdefault((proportions, linked), {})
         self._labels: dict[tuple[Item, bool, float], SizedMarks] = {}
 
     def card(self, item: Item, width: float = 0.0) -> SizedMarks:
@@ -90,7 +91,16 @@ class Cards:
             card = self._cards.get((item, 0.0))
             if card is None or width > card.width + 1e-6:
                 card = self._cards[item, width] = self._card(item, self.styled.content(item), width)
+                if not width:
+                    self._in_ems[item] = card.width / self.pen.em, card.height / self.pen.em
         return card
+
+    def size(self, item: Item) -> tuple[float, float]:
+        """A card's width and height, from any size of text at which it has been measured."""
+        if item not in self._in_ems:
+            self.card(item)
+        width, height = self._in_ems[item]
+        return width * self.pen.em, height * self.pen.em
 
     def undecided(self, item: Item, width: float) -> SizedMarks:
         """A split's card in its final size, with only what is known before the split is chosen."""
@@ -115,32 +125,29 @@ class Cards:
         styled, pen, proportions, theme = self.styled, self.pen, self.proportions, self.styled.theme
         pad, node = proportions.padding * pen.em, styled.tree.nodes[item.node]
         plot = CardPlot(styled, pen, node) if styled.distributions and item.kind != "rest" else None
-        plots = [plot] if plot and plot.width else []
+        plots: list[Section] = [plot] if plot and plot.width else []
         is_leaf, is_bold = item.kind == "leaf", not content.minor
         wrap = proportions.wrap * pen.em * (0.6 if is_leaf and proportions.columns > proportions.leaf_columns else 1)
         columns = proportions.leaf_columns if is_leaf else max(proportions.columns, 2 if plots else 1)
         notes = [line for note in content.notes for line in pen.wrap(note, wrap, stretch=1.5)]
         # An event's count and rate are as wide as two columns.
         spanning = [fact for fact in content.facts if fact.key == "events" and columns > 1]
-        sections: list[Section] = [
-            _Lines(pen, [content.tag] if content.tag else [], theme.muted, False),
-            _Lines(
-                self._title_pen, self._title_pen.wrap(content.title, wrap, is_bold, stretch=1.5), theme.ink, is_bold
-            ),
-            _Lines(pen, pen.wrap(content.value, wrap, True, most=3) if content.value else [], theme.accent),
-            _Lines(pen, notes, theme.ink, False),
-            _Bar(self, item, content, None if plots or item.kind == "rest" else node.value),
-            _Facts(self, spanning, 1, ()),
-            _Facts(
-                self,
-                [fact for fact in content.facts if fact not in spanning],
-                columns,
-                OF_THE_SPLIT if withheld else (),
-            ),
-        ]
+        title = _Lines(
+            self._title_pen, self._title_pen.wrap(content.title, wrap, is_bold, stretch=1.5), theme.ink, is_bold
+        )
+        # What a split keeps back until it is made.
+        telling: list[Section] = []
+        if content.value:
+            telling.append(_Lines(pen, pen.wrap(content.value, wrap, True, most=3), theme.accent))
+        if notes:
+            telling.append(_Lines(pen, notes, theme.ink, False))
+        sections: list[Section] = [_Lines(pen, [content.tag], theme.muted, False)] if content.tag else []
+        sections += [title, *telling, _Bar(self, item, content, None if plots or item.kind == "rest" else node.value)]
+        facts: list[Section] = [_Facts(self, spanning, 1, ())] if spanning else []
+        others = [fact for fact in content.facts if fact not in spanning] if spanning else content.facts
+        facts.append(_Facts(self, others, columns, OF_THE_SPLIT if withheld else ()))
         # A class bar under a histogram would read as part of its axis.
-        at = len(sections) if content.shares else len(sections) - 2
-        sections[at:at] = plots
+        sections += facts + plots if content.shares else plots + facts
         if content.foot:
             sections.append(_Foot(self, content.foot))
         inner = max(proportions.narrowest * pen.em, least_width - 2 * pad, *[section.width for section in sections])
@@ -148,9 +155,9 @@ class Cards:
         y = 0.7 * pad
         for section in sections:
             drawn, height = section.draw(pad, y, inner)
-            if withheld and section is sections[1]:
+            if withheld and section is title:
                 drawn = [self._title_pen.text(pad + inner / 2, y, UNKNOWN, theme.ink, True, "middle")]
-            elif withheld and section in (*sections[2:4], *plots):
+            elif withheld and section in (*telling, *plots):
                 drawn = []
             marks += drawn
             y += height

@@ -74,7 +74,7 @@ def _whole_fit(styled: StyledTree, space: Space | None) -> Fit | None:
         return fit
     # Too wide for any page, it is at least narrowest on its side.
     lying = [choice for choice in tightest(diagrams) if choice.family == ("right", True)]
-    return whole(styled, NATURAL, [*lying, *diagrams], MOST_AT_NATURAL_SIZE)
+    return whole(styled, NATURAL, lying or diagrams, MOST_AT_NATURAL_SIZE)
 
 
 def _composed(fit: Fit, pages: list[Scene], is_folded: bool) -> Composed:

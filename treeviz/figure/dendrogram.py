@@ -5,6 +5,7 @@ table leftwards, each as near to it as its own subtree allows. The table's left 
 """
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from statistics import median_low
 from typing import Any, NamedTuple
 
@@ -27,6 +28,8 @@ EASY, THRIFTY = 7.0, 2.0
 SPREADS = (0.45, 0.75, 1.05, 1.7)
 # A tree that is still this many times too wide is not spread further.
 HOPELESS = 1.6
+# With more cards, a tree is better narrow than polished.
+MOST_POLISHED = 127
 
 
 class Finish(NamedTuple):
@@ -96,7 +99,7 @@ class Dendrogram:
         if self.cards.intervals:
             best = improved(plot=min(width - best.width(), MOST_PLOT * em))
         # A tree that had to spread has no width to spend.
-        if not best.spread:
+        if not best.spread and len(view.items) <= MOST_POLISHED:
             for change in ({"along": True}, {"worth_a_stem": EASY}, {"aligned": True}, {"counts": True}):
                 best = improved(**change) if best.width() < width - em else best
         if fills[1] and best.finish.pitch:
@@ -128,8 +131,12 @@ class Dendrogram:
 
     def _placement(self, view: View) -> "_Placement":
         if self._latest is None or self._latest.view is not view:
-            self._latest = placement = _Placement(self.cards, view, Finish())
-            placement.place({})
+            known = self.cards.styled.measured
+            if (placement := known.get(self.cards)) is None or placement.view != view:
+                placement = known[self.cards] = _Placement(self.cards, view, Finish())
+                placement.place({})
+            self._latest = placement = copy(placement)
+            placement.view = view
             if self._room and placement.width() > self._room:
                 wide = placement.too_wide(self._room)
                 for share in SPREADS:

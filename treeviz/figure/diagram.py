@@ -1,6 +1,6 @@
 """Cards in a band for each depth, top-down or left to right, with the edges between the bands."""
 
-from collections import Counter
+from itertools import accumulate
 from typing import NamedTuple
 
 from treeviz.figure.cards import NO_LABEL, Cards, SizedMarks
@@ -61,12 +61,19 @@ class Diagram:
         self._latest: Placement | None = None
 
     def may_fit(self, view: View, width: float, height: float) -> bool:
-        levels, em = Counter(view.depths), self.pen.em
-        abreast = sum(item.kind != "split" for item in view.items) if self._table else max(levels.values())
-        narrowest = self.cards.proportions.narrowest * em * (0.8 if self._table else 1) + 3 * self._room
-        if self._down:
-            return abreast * narrowest <= width + 2 * self._room and (3 * len(levels) - 2) * em <= height
-        return len(levels) * narrowest <= width + self._room and (2 * abreast - 1) * em <= height
+        """Cards that must stand side by side, or one after another, are measured until they are too many."""
+        em, is_down = self.pen.em, self._down
+        abreast = [item for item in view.items if item.kind != "split"] if self._table else view.widest_level()
+        least = self.cards.proportions.narrowest * em * (0.8 if self._table else 1) + 3 * self._room
+        if len(abreast) * (least if is_down else 2 * em) > (width if is_down else height) + 2 * self._room + em:
+            return False
+        path = [item for item in view.longest_path() if not (self._table and item.kind == "leaf")]
+        lines = [([] if self._table else abreast, 0.9 * self._room), (path, 0.3 * em + 2.2 * self._room)]
+        for side, (items, gap) in enumerate(lines if is_down else reversed(lines)):
+            sizes = accumulate(self.cards.size(item)[side] + gap for item in items)
+            if any(size > (width, height)[side] + gap + 1e-6 for size in sizes):
+                return False
+        return True
 
     def size(self, view: View) -> tuple[float, float]:
         plan = self._plan(view)

@@ -1,6 +1,7 @@
 """Which nodes are drawn and which are folded away. Subtrees with the most samples stay open longest."""
 
 import heapq
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Literal, NamedTuple
@@ -36,6 +37,17 @@ class View(NamedTuple):
         for index in range(1, len(self.items)):
             children[self.parents[index]].append(index)
         return children
+
+    def widest_level(self) -> list[Item]:
+        ((widest, _),) = Counter(self.depths).most_common(1)
+        return [item for item, depth in zip(self.items, self.depths, strict=True) if depth == widest]
+
+    def longest_path(self) -> list[Item]:
+        """From the deepest card up to the root."""
+        path = [self.depths.index(max(self.depths))]
+        while path[-1]:
+            path.append(self.parents[path[-1]])
+        return [self.items[index] for index in path]
 
     def folds(self) -> list[Item]:
         return [item for item in self.items if item.kind in ("fold", "rest")]
