@@ -41,7 +41,7 @@ class Graph(NamedTuple):
     edges: list[tuple[str, str, Attributes]]
     # Every text in the graph.
     texts: set[str]
-    # The graph's label, which comes after every subgraph, since they inherit what is set before them.
+    # The graph's label and margin, which come after every subgraph, since they inherit what is set before them.
     closing: Attributes
 
 
@@ -102,11 +102,10 @@ class Writer:
             "nodesep": "0.16",
             "ranksep": "0.2",
             "pad": "0.1",
-            "margin": "0",
             "bgcolor": "transparent" if style.transparent else theme.background,
         }
         heading = self._plain_heading(view) if self._is_plain else self._heading(view)
-        closing = {"label": heading, "labelloc": "t", "labeljust": "l"} if heading else {}
+        closing = {"margin": "0"} | ({"label": heading, "labelloc": "t", "labeljust": "l"} if heading else {})
         defaults = {
             "graph": whole,
             "node": {**font, "shape": "box", "style": "filled", "fillcolor": theme.card, "color": theme.border},
