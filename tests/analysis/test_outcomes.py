@@ -85,3 +85,8 @@ def test_the_figure_marks_the_leaf_that_does_not_hold_up(size):
 def test_an_event_that_is_no_class_is_refused(tennis):
     with pytest.raises(OptionError, match="'No', 'Yes'"):
         treeviz.render(tennis, format="svg", event="Maybe")
+
+
+def test_the_overall_accuracy_is_the_tree_s_own():
+    tree = treeviz.fit(TABLE, algorithm="cart", max_depth=2, class_weight="balanced")
+    assert outcomes(tree, test=loans(1)).overall.value == pytest.approx((tree.predict(TABLE) == TABLE["status"]).mean())

@@ -28,7 +28,9 @@ class Outcomes:
         quartiles: tuple[Quartiles, Quartiles] = ({}, {}),
     ) -> None:
         self.tree, self.measure, self.event, self.test, self._quartiles = tree, measure, event, test, quartiles
-        self.overall = self.training([0])
+        # A tree is right as often as its leaves together are, whatever its root would answer.
+        self.everyone = [node.id for node in tree.nodes if not node.split] if measure == "accuracy" else [0]
+        self.overall = self.training(self.everyone)
 
     def training(self, nodes: Sequence[int]) -> Estimate | None:
         """None for a group without rows. A median's interval is from quartile to quartile."""

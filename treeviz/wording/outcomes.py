@@ -1,5 +1,6 @@
 """A group's rate, mean or median in words, with its interval and its test rows."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from treeviz.analysis.intervals import Estimate
@@ -31,7 +32,9 @@ class OutcomeWording:
         if estimate.low is None or estimate.high is None:
             return None
         low, high = self.text(estimate.low), self.text(estimate.high)
-        return self._words["range to" if "-" in low else "range"].format(low.removesuffix("%"), high)
+        # A unit after the numbers is written once.
+        low = low.removesuffix(re.sub(r".*\d", "", high))
+        return self._words["range to" if "-" in low else "range"].format(low, high)
 
     def statistics(self, nodes: Sequence[int], is_leaf: bool) -> Iterator[tuple[str, str]]:
         outcomes = self.outcomes
