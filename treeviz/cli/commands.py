@@ -226,7 +226,7 @@ def compare(**options: Any) -> None:
         click.echo(str(comparison))
 
 
-@command("Chart gains, thresholds, confusion, importances or pruning.", "kind source", lambda: declared(treeviz.chart))
+@command("Chart regions, gains, confusion, importances or pruning.", "kind source", lambda: declared(treeviz.chart))
 def chart(kind: str, **options: Any) -> None:
     """Draw a chart about MODEL. Without -o it is written to KIND.pdf.
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
-from msgspec.structs import replace
 
 from treeviz.explorer.candidates import candidate_table
 from treeviz.explorer.details import details, rest_detail
@@ -77,10 +76,7 @@ def page(styled: StyledTree, parts: TreeParts, ranked: Mapping[int, Sequence["Ra
 
 def _dark_twin(styled: StyledTree) -> StyledTree | None:
     """The default theme follows the reader's screen. One that was asked for by name stays as it is."""
-    if styled.style.theme != "default":
-        return None
-    style = replace(styled.style, theme="dark")
-    return StyledTree(styled.tree, style, styled.emphasis, styled.distributions, styled.fonts, styled.outcomes)
+    return styled.restyled(theme="dark") if styled.style.theme == "default" else None
 
 
 def _colours(styled: StyledTree, dark: StyledTree | None, paints: Mapping[SvgColour, str]) -> str:

@@ -1,6 +1,7 @@
 """A chart about a tree, to print, save or plot."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from treeviz.charts.canvas import Painter, chart_figure, chart_words
@@ -34,16 +35,18 @@ class Chart(Report):
 
     def plot(self, ax: "Axes") -> "Axes":
         """Draw on the matplotlib Axes `ax`, fitted to their size, and return them."""
+        from treeviz.drawing.plotting import at_home
         from treeviz.exporters.axes import draw, size_of
 
         warn_inapplicable(self._style.explicit, ["axes"], "on Axes that have their own size")
         # Unlike a tree, a chart is laid out afresh whenever the Axes change size.
-        draw(ax, self._filling(*size_of(ax)), self._filling, True)
+        filling = partial(self._filling, at_home(self._styled, ax))
+        draw(ax, filling(*size_of(ax)), filling, True)
         return ax
 
-    def _filling(self, width: float, height: float) -> Figure:
+    def _filling(self, styled: StyledTree, width: float, height: float) -> Figure:
         space = Space(width, height, COLUMN_MARGIN, True)
-        return chart_figure(self._styled, self._painter, space, fills=True, about=self._about)
+        return chart_figure(styled, self._painter, space, fills=True, about=self._about)
 
     def _export(self, name: str) -> bytes:
         figure = chart_figure(sized_for(self._styled, name), self._painter, about=self._about)

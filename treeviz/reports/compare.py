@@ -18,7 +18,6 @@ from treeviz.drawing.request import row_emphasis
 from treeviz.errors import ModelError, OptionError
 from treeviz.exporters.formats import COMPARISONS, PICTURES, Format, picture
 from treeviz.exporters.text.routes import route_text
-from treeviz.figure.colours import class_colours
 from treeviz.figure.content import Emphasis, StyledTree
 from treeviz.importers.opening import inputs_of, open_tree
 from treeviz.learn.plan import NAMES
@@ -99,16 +98,12 @@ def _trees(sources: Sequence[object], options: Options) -> tuple[Tree, Tree]:
 
 
 def _shared_style(trees: Sequence[Tree], style: Style) -> Style:
-    """One language for both trees, and one colour for each class of either."""
+    """One language for both trees."""
     if style.explicit.get("cards") == "distribution":
         raise OptionError("a comparison takes no distribution cards; render each tree")
     # A style file may ask for what only a single tree can have.
     style = replace(style, root=0, path_only=False, cards=None if style.cards == "distribution" else style.cards)
-    one, other = ({str(label) for label in own.classes} for own in trees)
-    colours = style.colors if one == other else class_colours(list(one | other), style.theme, {}) | style.colors
-    return replace(
-        style, colors=colours, lang=style.lang or (None if language(trees[0]) == language(trees[1]) else "en")
-    )
+    return replace(style, lang=style.lang or (None if language(trees[0]) == language(trees[1]) else "en"))
 
 
 def _labels(sources: Sequence[Any], trees: Sequence[Tree], given: Sequence[str] | None) -> list[str]:

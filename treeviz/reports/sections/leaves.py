@@ -64,7 +64,7 @@ def worded_leaves(wording: Wording, rules: Sequence[Rule], outcomes: Outcomes | 
     heading = catalogue.capitalised(words["score" if tree.task == "score" else "prediction"])
     answers = LeafColumn(heading, list(map(wording.title, nodes)), "l" if tree.task == "classification" else "r")
     columns = _statistics(wording, nodes, words)
-    notes = [*_explained(wording, nodes, set(columns), words), *text_footnotes(wording)]
+    notes = [*_explained(wording, set(columns), words), *text_footnotes(wording)]
     if any(rule.node.split for rule in rules):
         notes.append(words["cut at depth"].format(wording.style.max_depth))
     # The figure's note on the mark goes by all the leaves, and this table may show others.
@@ -122,14 +122,12 @@ def _heading(wording: Wording, key: str) -> str:
     return wording.caption(key) if is_class else catalogue.capitalised(wording.caption(key))
 
 
-def _explained(wording: Wording, nodes: Sequence[Node], keys: set[str], words: catalogue.Words) -> Iterator[str]:
+def _explained(wording: Wording, keys: set[str], words: catalogue.Words) -> Iterator[str]:
     if not (outcome := wording.outcome):
         return
-    # How often the answers are right is a matter of the leaves, since the root has an answer of its own.
-    everyone = [node.id for node in nodes] if outcome.outcomes.measure == "accuracy" else [0]
-    if not (overall := outcome.outcomes.training(everyone)):
+    if not (overall := outcome.outcomes.overall):
         return
-    tested = outcome.outcomes.tested(everyone)
+    tested = outcome.outcomes.tested(outcome.outcomes.everyone)
     training, test = outcome.text(overall.value), tested and outcome.text(tested.value)
     measure = outcome.outcomes.measure
     name = words["rate of"].format(outcome.name) if measure == "rate" else words[measure]
