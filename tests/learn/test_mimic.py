@@ -155,3 +155,12 @@ def test_refusals(table, forest):
         treeviz.fit(table, mimic=Rule(lambda rows: rows[["age", "dose"]]))
     with pytest.raises(ModelError, match="could not predict"):
         treeviz.fit(table, mimic=Rule(lambda rows: rows.height))
+
+
+def test_a_figure_with_rows_shows_the_models_answers_for_them(table, forest, cli):
+    treeviz.fit(table, mimic=forest).save("m.json")
+    table.to_csv("t.csv", index=False)
+    assert cli("fit", "t.csv", "--mimic", "m.json", "--cards", "distribution", "-o", "t.svg", "-o", "t.json").code == 0
+    assert not treeviz.load("t.json").model.recounted
+    assert "another model's predictions" in cli("show", "t.json", "--as", "sql").out
+    assert "these are other rows or values" in cli("explain", "t.json", "--data", "t.csv").err

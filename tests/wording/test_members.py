@@ -55,3 +55,10 @@ def test_values_that_are_not_means_are_not_called_so():
         assert "mean" in treeviz.show(model, data=X, y=Y).splitlines()[0]
         assert treeviz.from_model(treeviz.show(model)).model.task == "regression"
     assert "scale of the transformed target" in treeviz.show(logged(RandomForestRegressor(2, max_depth=1)), tree=0)
+
+
+def test_a_value_that_is_no_mean_gives_no_interval():
+    model = logged(DecisionTreeRegressor(max_depth=1))
+    with pytest.raises(treeviz.errors.ModelError, match="add data"):
+        treeviz.show(model, event="mean")
+    assert "519.5" in treeviz.show(model, event="mean", data=X, y=Y)

@@ -84,6 +84,8 @@ def fit(table: str, **options: Any) -> None:
     refuse_overwrite([path for path in figure["output"] if path != STANDARD_OUTPUT], [table, options.get("validation")])
     rows = training_rows(table, options, checked(treeviz.render, figure), formats)
     tree = treeviz.fit(table, **options)
+    if rows and tree.mimicked is not None:
+        rows["y"] = tree.mimicked
     if not is_printed:
         notes.note(tree.summary())
     treeviz.render(tree, **figure, **rows)

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 def with_real_rows(tree: Tree, counted: Tree, dataset: "Dataset | None") -> Tree:
     """The tree whose counts give rates: `counted`, unless it cannot tell its rows from their weights."""
     root = counted.nodes[0]
-    if stats.event_counts(counted, root) is not None if counted.classes else root.samples is not None:
+    has_means = root.samples is not None and (counted.recounted or not (counted.origin and counted.origin.values))
+    if stats.event_counts(counted, root) is not None if counted.classes else has_means:
         return counted
     if dataset is None:
         lacks = "cannot tell its rows from their weights" if root.counts else "has no counts of the target"

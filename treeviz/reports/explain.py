@@ -59,6 +59,11 @@ def explain(source: object, options: Options) -> Explanation:
     nodes = named or nsmallest(most, range(len(tree.nodes)), key=tree.depths().__getitem__)
     usual = FEW_CANDIDATES if sum(bool(tree.nodes[at].split) for at in nodes) > FEW_SPLITS else MANY_CANDIDATES
     audit = Dataset([tree], options).audit(tree)
+    if tree.mimics and audit.standing == "other":
+        raise OptionError(
+            f"this tree was learned from the predictions of {tree.mimics.model}, and these are other rows or values; "
+            f"give its table with those predictions in a column, and name that with {option('target', ...)}"
+        )
     if audit.standing in ("other", "reweighted"):
         note("this is not the table that the tree was learned from, or it was read or weighted differently")
     run = pruning_run(audit, validation, options.get("pruning"), options.get("keep_ties")) if validation else None

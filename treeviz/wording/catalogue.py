@@ -28,11 +28,7 @@ def words(lang: str, *sections: str) -> Words:
     """The words of these sections by key. Only they are parsed, since a whole file would slow every start."""
     parts = re.split(r"(?m)^\[(\w+)\]$", (FOLDER / f"{lang}.toml").read_text("utf-8"))
     texts = dict(zip(parts[1::2], parts[2::2], strict=True))
-    found = {key: text for section in sections for key, text in tomllib.loads(texts.get(section, "")).items()}
-    for draft in sorted(FOLDER.glob(f"drafts/{lang}-*.toml")):
-        own = tomllib.loads(draft.read_text("utf-8"))
-        found |= {key: text for section in sections for key, text in own.get(section, {}).items()}
-    return found
+    return {key: text for section in sections for key, text in tomllib.loads(texts.get(section, "")).items()}
 
 
 def score_term(criterion: str, net: bool = False) -> str:

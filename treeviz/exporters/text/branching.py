@@ -61,6 +61,8 @@ class Language(ABC):
         remarks = []
         if (origin := self.tree.origin) and origin.member:
             remarks.append(f"This is tree {origin.member.index} alone, of an ensemble of {origin.member.count}.")
+        if self.tree.mimics:
+            remarks.append("This tree was learned from another model's predictions, which it only approximates.")
         if self.tree.task == "score":
             remarks.append("The result is this tree's part of a sum of scores, not a prediction of the target.")
         if any(split.missing is None for split in self.splits):
