@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from treeviz.errors import OptionError, OutputError
-from treeviz.files import read_toml, refuse_overwrite
+from treeviz.files import decode_text, read_toml, refuse_overwrite
 
 
 def test_the_file_behind_standard_input_is_not_overwritten(tmp_path, monkeypatch):
@@ -44,3 +44,8 @@ def test_what_is_not_toml_in_utf8_is_refused(tmp_path, data):
     (path := tmp_path / "style.toml").write_bytes(data)
     with pytest.raises(OptionError, match=r"style\.toml is not a TOML file in UTF-8: "):
         read_toml(path, 100)
+
+
+@pytest.mark.parametrize("text", ["é", "it’s\0", "Genève,是,°,€,😀,µ", "ü,да,😀,°,€,é"])
+def test_valid_utf8_is_never_taken_for_a_code_page(text):
+    assert decode_text(text.encode()) == (text.encode(), "utf-8")

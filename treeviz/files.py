@@ -15,7 +15,7 @@ from treeviz.errors import OptionError, OutputError, TreevizError
 
 PathLike = str | os.PathLike[str]
 
-HEAD_BYTES, EVIDENCE_BYTES, EVIDENCE_WORDS, FEWEST_TELLING_BYTES = 4096, 1 << 17, 2000, 9
+HEAD_BYTES, EVIDENCE_BYTES, EVIDENCE_WORDS = 4096, 1 << 17, 2000
 # No byte of these is part of a longer character, in the encodings that tables come in.
 _GAP = re.compile(rb"[\0-/;]+")
 
@@ -39,15 +39,26 @@ def decode_text(data: bytes, encoding: str | None = None, errors: str = "strict"
 
     The text comes in UTF-8 without a byte order mark. Data that is already so is neither copied nor checked.
     """
-    import chardet
-
-    encoding = encoding or chardet.detect(_evidence(data))["encoding"] or "utf-8"
+    encoding = encoding or _likeliest_encoding(_evidence(data))
     try:
         if codecs.lookup(encoding).name not in ("ascii", "utf-8"):
             data = data.decode(encoding, errors).encode(errors=errors)
     except LookupError:
         raise OptionError(f"there is no encoding {encoding!r}; try utf-8, gbk, big5, shift_jis or cp1252") from None
     return data.removeprefix(codecs.BOM_UTF8), encoding
+
+
+def _likeliest_encoding(evidence: bytes) -> str:
+    """UTF-8 if it can be: chardet 5 takes some that is valid for a Western code page."""
+    with suppress(UnicodeDecodeError):
+        if not evidence.decode().isascii() or b"\0" not in evidence:  # UTF-16 of plain English is valid too
+            return "utf-8"
+    import chardet
+
+    # chardet does not trust a few bytes. Since version 7, it distrusts many repeats too.
+    fewest = 100 if int(chardet.__version__.split(".")[0]) < 7 else 9
+    repeats = 1 if b"\0" in evidence else ceil(fewest / sum(byte > 127 for byte in evidence))
+    return chardet.detect(evidence * repeats)["encoding"] or "utf-8"
 
 
 def _evidence(data: bytes) -> bytes:
@@ -61,9 +72,7 @@ def _evidence(data: bytes) -> bytes:
     start = next(start for start in pieces if not data[start : start + EVIDENCE_BYTES].isascii())
     end = _GAP.search(data, start + 2 * EVIDENCE_BYTES)
     words = _GAP.split(data[start : end.start() if end else None])
-    telling = b"".join([word + b"\t" for word in dict.fromkeys(words) if not word.isascii()][:EVIDENCE_WORDS])
-    # chardet 5 does not believe in UTF-8 on the strength of one or two accents.
-    return telling * ceil(FEWEST_TELLING_BYTES / sum(byte > 127 for byte in telling))
+    return b"".join([word + b"\t" for word in dict.fromkeys(words) if not word.isascii()][:EVIDENCE_WORDS])
 
 
 def read_toml(path: PathLike, limit: int) -> dict[str, Any]:

@@ -85,8 +85,13 @@ def test_a_nested_dict_gets_the_textbooks_figures():
 
 def test_the_training_rows_give_back_scikit_learns_counts():
     X, y = numbers(missing=0.1)
-    tree = treeviz.from_model(DecisionTreeClassifier(random_state=0).fit(X, y))
-    assert [node.counts for node in recount(tree, X, y).nodes] == [node.counts for node in tree.nodes]
+    model = DecisionTreeClassifier(random_state=0).fit(X, y)
+    # With missing values, the counts that scikit-learn 1.6 stores can disagree with where it sends the rows.
+    leaves = model.apply(X)
+    for node in recount(treeviz.from_model(model), X, y).nodes:
+        below = [list(child.counts.values()) for child in node.children]
+        wanted = np.sum(below, axis=0) if below else np.bincount(y[leaves == node.source_id], minlength=3)
+        assert list(node.counts.values()) == wanted.tolist()
 
 
 def test_a_test_set_changes_the_counts_and_no_prediction():

@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
+import pypdfium2
 import pytest
 from matplotlib.figure import Figure
 from PIL import Image
@@ -79,3 +80,15 @@ def test_a_deep_chain_folds_and_says_so(caplog):
     treeviz.plot(chain(5000), ax=figure.subplots())
     assert "of10,001nodesarefolded" in pdf_text(saved(figure, "pdf"))
     assert "folded" in caplog.text
+
+
+@pytest.mark.parametrize("label", ["直骨", "مرحبا"])
+def test_a_pdf_and_a_png_have_the_same_letter_forms(label):
+    """The PNG's come from HarfBuzz. matplotlib before 3.11 would give the PDF Japanese forms and unjoined Arabic."""
+    figure = Figure(figsize=(3, 2))
+    treeviz.plot({"x": {"a": label, "b": "no"}}, ax=figure.add_axes((0, 0, 1, 1)), lang="zh")
+    pixels = Image.open(io.BytesIO(saved(figure, "png", dpi=576)))
+    page = pypdfium2.PdfDocument(saved(figure, "pdf"))[0].render(scale=8).to_pil()
+    one, other = (np.asarray(picture.convert("L").reduce(4), dtype=int) for picture in (pixels, page))
+    assert one.std() > 10
+    assert (np.abs(one - other) > 100).sum() == 0

@@ -173,7 +173,11 @@ class Distributions:
         return Bars(names, [], [self._spread(rows[one], weights[one]) for one in members])
 
     def _spread(self, rows: Ints, weights: Floats) -> Spread:
-        quantiles = np.quantile(self._target[rows], [0, 0.25, 0.5, 0.75, 1], weights=weights, method="inverted_cdf")
+        # NumPy 1 has no weighted quantiles. Each is the least value that has such a share of the weight up to it.
+        order = np.argsort(self._target[rows])
+        order = order[weights[order] > 0]
+        reached = np.cumsum(weights[order])
+        quantiles = self._target[rows[order[np.searchsorted(reached / reached[-1], [0, 0.25, 0.5, 0.75, 1])]]]
         return Spread(self.scale.position(quantiles).tolist(), self._mean(rows, weights))
 
     def _mean(self, rows: Ints, weights: Floats) -> float:

@@ -23,6 +23,10 @@ class Commands(click.Group):
         """In the order of a first use, not of the alphabet."""
         return list(self.commands)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """With no arguments, the help is an answer and not an error."""
+        return super().parse_args(ctx, args or ["--help"])
+
 
 class _Once(logging.Filter):
     """A table that is read twice has its notes printed once."""
@@ -62,9 +66,6 @@ def run(arguments: list[str] | None = None) -> int:
             code = cli.main(arguments, prog_name="treeviz", standalone_mode=False)
         sys.stdout.flush()
         return code if isinstance(code, int) else 0
-    except click.exceptions.NoArgsIsHelpError as error:
-        click.echo(error.format_message())
-        return 0
     except click.ClickException as error:
         return _fail(error.format_message(), error.exit_code)
     except TreevizError as error:

@@ -1,21 +1,22 @@
 """A scene on matplotlib Axes, as one artist that scales with them. It changes no global setting."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from itertools import groupby
 from typing import Any
 
 import matplotlib
+import numpy as np
+import uharfbuzz as hb
+from matplotlib import font_manager
 from matplotlib.artist import Artist, allow_rasterization
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_hex, to_rgba
-from matplotlib.font_manager import FontPath, FontProperties
 from matplotlib.patches import BoxStyle
 from matplotlib.path import Path
 from matplotlib.text import Text as TextArtist
-from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
 from treeviz.errors import OptionError
@@ -25,6 +26,8 @@ from treeviz.figure.scene import DASH, Box, Figure, Line, Scene, Text
 from treeviz.figure.shapes import SMALLEST_SIZE
 
 Refit = Callable[[float, float], Figure]
+# Before 3.11, matplotlib sets each character as its usual glyph, from left to right, in a file's first font.
+SHAPES_TEXT = hasattr(TextArtist, "set_language")
 
 
 class SceneArtist(Artist):
@@ -101,9 +104,12 @@ class _Brush:
         self._context: GraphicsContextBase = renderer.new_gc()
         self._context.set_joinstyle("round")
         self._context.set_snap(False)
+        self._outline = cache(partial(_outline, fonts))
         self._height = renderer.get_canvas_width_height()[1] if renderer.flipy() else None
         # Renderers take the language, the font features and, for SVG text, the position from a Text artist.
-        self._carrier = TextArtist(language=fonts.language, fontfeatures=["-liga"], usetex=False, parse_math=False)
+        self._carrier = TextArtist(usetex=False, parse_math=False)
+        if SHAPES_TEXT:
+            self._carrier.set(language=fonts.language, fontfeatures=["-liga"])
 
     def shape(self, mark: Box | Line, x: float, y: float) -> None:
         context = self._context
@@ -123,20 +129,29 @@ class _Brush:
             for mark, left, top in same:
                 x, y = left + self._scale * mark.x, top - self._scale * mark.y
                 runs = self._fonts.runs(mark.text, mark.bold)
+                if not self._sets_as_text(mark, runs):
+                    size = mark.size * self._scale / 1000
+                    place = Affine2D.from_values(size, 0, 0, size, x, y)
+                    self._renderer.draw_path(self._context, self._outline(mark.text, mark.bold), place, _rgba(colour))
+                    continue
                 for face, run in runs:
                     self._run(mark, face, run, x, y)
                     x += face.width(run) * mark.size * self._scale if len(runs) > 1 else 0
 
+    def _sets_as_text(self, mark: Text, runs: list[tuple[Face, str]]) -> bool:
+        """Pixels need no real text. Other formats have it wherever matplotlib would choose the right glyphs."""
+        if isinstance(self._renderer, RendererAgg):
+            return False
+        if SHAPES_TEXT:
+            return True
+        usual = [face.font.get_nominal_glyph(ord(character)) for face, run in runs for character in run]
+        shaped = [glyph.id for _, glyphs in self._fonts.glyphs(mark.text, mark.bold) for glyph in glyphs]
+        return usual == shaped and not any(face.index for face, _ in runs)
+
     def _run(self, mark: Text, face: Face, run: str, x: float, y: float) -> None:
-        renderer, size = self._renderer, mark.size * self._scale
-        if isinstance(renderer, RendererAgg):
-            # Pixels need no real text, and an outline that recurs is shaped only once.
-            place = Affine2D.from_values(size / text_to_path.FONT_SCALE, 0, 0, size / text_to_path.FONT_SCALE, x, y)
-            renderer.draw_path(self._context, _outline(face, run, self._fonts.language), place, _rgba(mark.colour))
-            return
         self._carrier.set_position((x, y))
         font, y = _font(face, mark.size * self._points), y if self._height is None else self._height - y
-        renderer.draw_text(self._context, x, y, run, font, 0, ismath=False, mtext=self._carrier)
+        self._renderer.draw_text(self._context, x, y, run, font, 0, ismath=False, mtext=self._carrier)
 
     def finish(self) -> None:
         self._context.restore()
@@ -198,14 +213,40 @@ def _is_dark(figure: Any) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _font(face: Face, size: float) -> FontProperties:
-    return FontProperties(family=[face.family], fname=FontPath(face.path, face.index), size=size)
+def _font(face: Face, size: float) -> font_manager.FontProperties:
+    file = font_manager.FontPath(face.path, face.index) if face.index else face.path
+    return font_manager.FontProperties(family=[face.family], fname=file, size=size)
+
+
+def _outline(fonts: Fonts, text: str, bold: bool) -> Path:
+    """In thousandths of an em."""
+    paths, x = [Path([(0, 0)], [Path.MOVETO])], 0.0
+    for face, glyphs in fonts.glyphs(text, bold):
+        for glyph in glyphs:
+            own = _glyph_path(face, glyph.id)
+            paths.append(Path(own.vertices + np.array([x + glyph.dx, glyph.dy]), own.codes))
+            x += glyph.advance
+    return Path.make_compound_path(*paths)
 
 
 @lru_cache(maxsize=4096)
-def _outline(face: Face, text: str, language: str) -> Path:
-    points, codes = text_to_path.get_text_path(_font(face, 10), text, features=("-liga",), language=language)
-    return Path(points, codes) if len(points) else Path([(0, 0)])
+def _glyph_path(face: Face, index: int) -> Path:
+    numbers: list[float] = []
+    codes: list[Any] = []
+
+    def step(code: Any, *given: Any) -> None:
+        """HarfBuzz gives the points' coordinates and then its own argument."""
+        coordinates = given[:-1] or (0, 0)
+        numbers.extend(coordinates)
+        codes.extend([code] * (len(coordinates) // 2))
+
+    pen = hb.DrawFuncs()
+    pen.set_move_to_func(partial(step, Path.MOVETO))
+    pen.set_line_to_func(partial(step, Path.LINETO))
+    pen.set_cubic_to_func(partial(step, Path.CURVE4))
+    pen.set_close_path_func(partial(step, Path.CLOSEPOLY))
+    face.font.draw_glyph(index, pen, None)
+    return Path(np.reshape(numbers, (-1, 2)) * face.unit, codes)
 
 
 _rgba = lru_cache(maxsize=256)(to_rgba)

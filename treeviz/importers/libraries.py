@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from treeviz.errors import ModelError
+from treeviz.files import decode_text
 from treeviz.importers.source import OpenedModel, is_a
 
 # A file's kind shows within this many bytes.
@@ -33,12 +34,10 @@ def open_bytes(data: bytes) -> OpenedModel | None:
     if re.match(PMML.encode(), data[:HEAD], re.DOTALL):
         from treeviz.importers import pmml
 
-        # The XML parser knows UTF-8 and single-byte encodings alone. For the rest, the text comes round again.
-        return (
-            None
-            if re.match(rb"[^>]*encoding=.(?i:gb|big5|euc|shift|ms9|cp9)", data[:200])
-            else pmml.read(data.lstrip())
-        )
+        # The XML parser knows UTF-8 and single-byte encodings alone.
+        if declared := re.match(rb"[^>]*encoding=.((?i:gb|big5|euc|shift|ms9|cp9)[\w-]*)", data[:200]):
+            return pmml.read(decode_text(data, declared[1].decode(), "replace")[0].decode().lstrip())
+        return pmml.read(data.lstrip())
     if data.startswith(b"CBM1"):
         raise ModelError('it is in CatBoost\'s binary format; pass the model, or save it with format="json"')
     if data.startswith(b"binf"):

@@ -43,7 +43,7 @@ def _plain_rows(estimator: Any, counts: Any) -> Any:
         per_weight = np.array([1 / (given.get(label, 1) or np.inf) for label in estimator.classes_.tolist()])
     else:
         # Balanced weights are not kept, but each node's rows give an equation in them.
-        per_weight, _, rank, _ = np.linalg.lstsq(counts, totals)
+        per_weight, _, rank, _ = np.linalg.lstsq(counts, totals, rcond=None)
         if rank < counts.shape[1] or not np.allclose(counts[0], totals[0] / counts.shape[1], rtol=1e-9, atol=0):
             return None
     rows = counts * per_weight

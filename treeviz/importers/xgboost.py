@@ -11,6 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
+from treeviz.importers import ubjson
 from treeviz.importers.columns import FLAG, WHOLE, ModelColumn, coded, is_missing, restore
 from treeviz.importers.source import (
     MAX_CLASSES,
@@ -33,8 +34,6 @@ from treeviz.model.tree import Feature, Label, Node, Tree, in_preorder
 Json = Mapping[str, Any]
 # By `feature_types`, which follow a frame's dtypes.
 NOTATIONS = {"i": FLAG, "int": WHOLE}
-# A long list of constants takes no bytes in UBJSON, and any amount of memory. XGBoost writes none.
-ENDLESS = re.compile(rb"\$(?<=[\[{]\$)[ZTFN]#[lLI]")
 # The first version that saves category names beyond ASCII whole.
 KEEPS_NAMES = [3, 4]
 # The first that sorts each row's quantiles.
@@ -57,14 +56,7 @@ def from_object(model: Any) -> OpenedModel:
 
 def from_ubjson(data: bytes) -> OpenedModel:
     """What `save_model` writes under any name but .json."""
-    import ubjson
-
-    if ENDLESS.search(data):
-        raise ModelError("it declares a list that it does not hold; save it again")
-    try:
-        document = ubjson.loadb(data)
-    except (MemoryError, RecursionError):
-        raise ModelError("it declares more than it holds; save it again") from None
+    document = ubjson.decode(data)
     # A snapshot of training has the model beside its settings.
     return read(document.get("Model", document))
 

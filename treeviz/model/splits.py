@@ -1,5 +1,6 @@
 """The tests a node can make. Each knows its own operator and where a missing value goes."""
 
+import math
 import struct
 from typing import Literal
 
@@ -63,4 +64,7 @@ def branch_count(split: Split) -> int:
 
 def to_float32(value: float) -> float:
     """The nearest 32-bit float; infinite past its range."""
-    return float(struct.unpack("f", struct.pack("f", value))[0])
+    try:
+        return float(struct.unpack("<f", struct.pack("<f", value))[0])
+    except OverflowError:
+        return value * math.inf
