@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Unpack
 
 from treeviz.api.tree import Tree
 from treeviz.importers.opening import open_tree
-from treeviz.options.declarations import Option, public
+from treeviz.options.declarations import Option, public, warn_unused
 from treeviz.options.naming import NamingOptions
 
 # A function of a node, or the name of one of its attributes, methods or keys.
@@ -36,6 +36,7 @@ def from_nodes(
     from treeviz.importers.finishing import finish
     from treeviz.importers.handmade import node_objects
 
+    warn_unused([name for name in options if name == "trust_pickle"], "on nodes, which are no file")
     accessors = {"children": children, "feature": feature, "label": label, "branch": branch, "threshold": threshold}
     accessors |= {"samples": samples, "counts": counts, "notes": notes}
     return Tree(open_tree(finish(node_objects.read(root, accessors, operator)), options))

@@ -44,6 +44,8 @@ class _AtNode:
 class CandidateBars(_AtNode):
     def __init__(self, audit: SplitAudit, node: int, working: Working, top: int) -> None:
         super().__init__(audit, node)
+        # The chart marks the best column, which a forced one need not be.
+        working = working._replace(winner=working.unforced) if working.forced else working
         self.working, self.top = working, top
         self.every = ranked(working, self.criterion == "gain-ratio")
         self.deducted = any(one.deduction for one in self.every)

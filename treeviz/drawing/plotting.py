@@ -17,9 +17,10 @@ def plot(source: object, ax: Axes | None, options: Options) -> Axes:
     styled = request_for(source, options, ["axes", "vector"] if ax is None else ["axes"], where).only()
     styled = at_home(styled, ax)
     composed = compose(styled, space=None if ax is None else Space(*size_of(ax), COLUMN_MARGIN))
-    refits, refit = composed.folded and ax is not None, _Refit(styled)
-    # A layout engine has yet to size the Axes, so what is folded is told when they are drawn.
-    if not (ax and refits and ax.figure.figure.get_layout_engine()):
+    # A layout engine has yet to size the Axes, so the layout is settled, and its folds told, when they are drawn.
+    is_provisional, refit = ax is not None and ax.figure.figure.get_layout_engine() is not None, _Refit(styled)
+    refits = is_provisional or (composed.folded and ax is not None)
+    if not (is_provisional and composed.folded):
         refit.report(composed)
     if ax is None:
         from matplotlib import pyplot

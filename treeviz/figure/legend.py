@@ -33,7 +33,7 @@ def legends(styled: StyledTree) -> list[Legend]:
             found.append(Legend(heading, number=words["classes"].format(len(tree.classes))))
         else:
             found.append(Legend(heading, tuple((wording.classes[index], index) for index in styled.class_order)))
-    if styled.value_range:
+    if styled.value_range and tree.nodes[0].split:
         ends = tuple(map(wording.measure, styled.value_range))
         found.append(
             Legend(

@@ -229,7 +229,9 @@ class Wording:
         tree, words = self.tree, self.words
         target = words["description target"].format(self.name(tree.target)) if tree.target else ""
         first = words["first split" if tree.nodes[0].split else "only leaf"].format(self.title(tree.nodes[0]))
-        return words["description"].format(target=target, nodes=len(tree.nodes), first=first)
+        return words["description" if tree.nodes[1:] else "description of a leaf"].format(
+            target=target, nodes=len(tree.nodes), first=first
+        )
 
     def _notation(self, column: str, own: Notation) -> Notation:
         units = self.style.unit

@@ -221,9 +221,7 @@ class Explainer:
 
     def _charts(self, step: Step, every: Sequence[Candidate]) -> Iterator[Picture]:
         if every[1:]:
-            # The chart marks the best column, which a forced one need not be.
-            working = step.working._replace(winner=step.working.unforced) if step.working.forced else step.working
-            bars = gains.CandidateBars(self.audit, step.node, working, 12)
+            bars = gains.CandidateBars(self.audit, step.node, step.working, 12)
             if not self.notation.with_ratio:
                 del bars.panels[1:]
             yield Picture(partial(self._chart, bars))
