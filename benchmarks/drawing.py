@@ -1,6 +1,6 @@
 """Drawing, beside scikit-learn's two ways to draw the same tree. Run: python benchmarks/drawing.py [CASE...]
 
-Cases: cold, pdf, formats, plot, distributions, column, huge.
+Cases: cold, pdf, svg, formats, plot, distributions, column, huge.
 Every timed run draws a tree that the process has not drawn before.
 """
 
@@ -51,9 +51,9 @@ def seconds(work, *arguments):
     return perf_counter() - start
 
 
-def with_dot(model):
+def with_dot(model, kind="pdf"):
     source = export_graphviz(model, filled=True).encode()
-    subprocess.run(["dot", "-Tpdf"], input=source, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(["dot", f"-T{kind}"], input=source, stdout=subprocess.DEVNULL, check=True)
 
 
 def on_axes(draw, kind, size=(60, 24)):
@@ -98,6 +98,13 @@ def pdf(folder):
     peers = {"export_graphviz + dot": with_dot, "plot_tree": on_axes(with_plot_tree, "pdf")}
     for nodes, runs in ((15, 15), (63, 9), (127, 5), (399, 5), (1001, 3), (5001, 1)):
         race(f"{nodes:,} nodes to PDF, all drawn", nodes, lambda m: treeviz.render(m, folder / "t.pdf"), peers, runs)
+
+
+def svg(folder):
+    """A tree that is too large for one picture folds, and dot draws it whole."""
+    peers = {"export_graphviz + dot": partial(with_dot, kind="svg")}
+    for nodes in (15, 63, 399, 1001):
+        race(f"{nodes:,} nodes to SVG", nodes, lambda m: treeviz.render(m, folder / "t.svg"), peers, 5)
 
 
 def formats(folder):
@@ -170,7 +177,7 @@ def main(cases):
         work(warm)
     print(f"{'':44}{'treeviz s':>10}  {'peer':24}{'s':>9}{'ratio':>8}")
     with tempfile.TemporaryDirectory() as folder:
-        for case in (cold, pdf, formats, plot, distributions, column, huge):
+        for case in (cold, pdf, svg, formats, plot, distributions, column, huge):
             if case.__name__ in cases or not cases:
                 case(Path(folder))
 

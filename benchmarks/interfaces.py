@@ -30,7 +30,16 @@ COMMANDS = [
     "render model.json -o t.pdf",
     "render model.json -o t.png",
     "render model.json -o t.svg",
+    "render model.json -o t.pptx",
+    "render model.json -o t.tiff",
+    "render model.json -o t.eps",
     "render model.json -o t.dot",
+    "render model.json -o t.pdf --cards plain --merge",
+    "render model.json -o t.pdf --steps --max-depth 3",
+    "render model.json -o t.pdf --event high --test table.csv",
+    "leaves model.json --event high --test table.csv -o t.xlsx",
+    "fit table.csv --mimic model.json -o new.json",
+    "fit table.csv --validation table.csv --pruning pre -o new.json",
     "render model.json -o t.html",
     "render model.json -o t.pdf --engine graphviz",
     "render model.json -o t.png --data table.csv --cards distribution",
@@ -43,6 +52,9 @@ COMMANDS = [
     "explain model.json --data table.csv -o t.pdf",
     "compare model.json other.json --data table.csv -o t.pdf",
     "chart confusion model.json --data table.csv",
+    "chart regions model.json --data table.csv",
+    "explain model.json --data table.csv --validation table.csv",
+    "explain model.json --data table.csv --blank -o t.pdf",
     "gallery models -o site --force",
 ]
 
@@ -75,6 +87,11 @@ def api_calls():
         "show": lambda tree, other, table: treeviz.show(tree),
         "explain": lambda tree, other, table: str(treeviz.explain(tree, table)),
         "compare": lambda tree, other, table: str(treeviz.compare(tree, other, table)),
+        "render, event": lambda tree, other, table: treeviz.render(tree, format="pdf", event="high", test=table),
+        "render, pptx": lambda tree, other, table: treeviz.render(tree, format="pptx"),
+        "leaves": lambda tree, other, table: treeviz.leaves(tree, event="high", test=table).rows,
+        "fit, mimic": lambda tree, other, table: treeviz.fit(table, mimic=tree),
+        "chart, regions": lambda tree, other, table: treeviz.chart("regions", tree, table).export("png"),
         "chart": lambda tree, other, table: treeviz.chart("candidates", tree, table).export("pdf"),
     }
 
@@ -98,7 +115,7 @@ def prepare(folder, rows):
             outcome=pl.Series(["low", "middle", "high"]).gather(np.digitize(signal, [-1, 1])),
         ).write_csv(table)
     else:
-        shutil.copy(TENNIS, table)
+        table.write_text(TENNIS.read_text("utf-8").replace("Yes", "high"), "utf-8")
     grown = {"algorithm": "cart", "prune": False, "max_leaves": rows // ROWS_PER_LEAF or None}
     treeviz.fit(table, **grown).save(folder / "model.json")
     treeviz.fit(table, criterion="entropy", **grown).save(folder / "other.json")
@@ -137,7 +154,7 @@ def measure(arguments, folder):
 def report(title, jobs, root, names):
     print(f"\n| {title} | Small, s | Large, s | Tenfold, s | Large, MB | Tenfold, MB |\n" + "| --- " * 6 + "|")
     for name, arguments in jobs.items():
-        if names and name.split()[0] not in names:
+        if names and name.split()[0].rstrip(",") not in names:
             continue
         cells = []
         for size in SIZES:

@@ -45,6 +45,7 @@ CASES = {
     "gini-2": Case((200_000,), GROWN, ("sklearn",)),
     "weighted": Case((200_000,), {**GROWN, "class_weight": "balanced"}, ("sklearn",), classes=5),
     "regression": Case((200_000,), GROWN, ("sklearn", "ydf"), classes=0),
+    "regression-depth-4": Case((200_000,), {**GROWN, "max_depth": 4}, ("sklearn", "ydf"), classes=0),
     "c45-numeric": Case((100_000,), {}, ("weka",)),
     "c45-mixed": Case((100_000,), {}, ("weka",), shape="mixed"),
     "cart-mixed": Case((100_000,), GROWN, classes=5, shape="mixed"),
@@ -112,7 +113,7 @@ def run_treeviz(case: Case, x, y) -> tuple[float, int]:
 def run_sklearn(case: Case, x, y) -> tuple[float, int]:
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-    options = {key: case.options[key] for key in case.options.keys() & {"criterion", "class_weight"}}
+    options = {key: case.options[key] for key in case.options.keys() & {"criterion", "class_weight", "max_depth"}}
     model = (DecisionTreeClassifier if case.classes else DecisionTreeRegressor)(random_state=0, **options)
     return timed(lambda: model.fit(x, y), len(y))[0], model.tree_.node_count
 
@@ -123,7 +124,9 @@ def run_ydf(case: Case, x, y) -> tuple[float, int]:
     ydf.verbose(0)
     table = {f"x{index}": np.ascontiguousarray(values, dtype=np.float32) for index, values in enumerate(x.T)}
     task = ydf.Task.CLASSIFICATION if case.classes else ydf.Task.REGRESSION
-    learner = ydf.CartLearner(label="y", task=task, max_depth=-1, min_examples=1, validation_ratio=0.0)
+    # YDF counts the root as a level.
+    levels = case.options["max_depth"] + 1 if "max_depth" in case.options else -1
+    learner = ydf.CartLearner(label="y", task=task, max_depth=levels, min_examples=1, validation_ratio=0.0)
     seconds, model = timed(lambda: learner.train({**table, "y": y}), len(y))
     return seconds, model.num_nodes()
 

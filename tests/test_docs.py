@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -46,6 +47,11 @@ def test_links_lead_somewhere(page):
 def test_every_public_name_is_in_the_reference():
     reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
     assert [name for name in treeviz.__all__ if f"`{name}" not in reference] == []
+
+
+def test_the_page_of_options_is_the_one_that_the_declarations_give():
+    page = runpy.run_path(str(ROOT / "docs" / "make_options.py"))["page"]
+    assert (ROOT / "docs" / "options.md").read_text("utf-8") == page()
 
 
 def test_the_architecture_page_has_the_layers_that_are_enforced():

@@ -39,7 +39,11 @@ def decode_text(data: bytes, encoding: str | None = None, errors: str = "strict"
 
     The text comes in UTF-8 without a byte order mark. Data that is already so is neither copied nor checked.
     """
-    encoding = encoding or _likeliest_encoding(_evidence(data))
+    import chardet
+
+    # chardet 5 believes nothing on the strength of a few bytes, and later versions distrust repeats.
+    least = 200 if chardet.__version__.startswith("5.") else 1
+    encoding = encoding or chardet.detect(_evidence(data, least))["encoding"] or "utf-8"
     try:
         if codecs.lookup(encoding).name not in ("ascii", "utf-8"):
             data = data.decode(encoding, errors).encode(errors=errors)
@@ -48,31 +52,19 @@ def decode_text(data: bytes, encoding: str | None = None, errors: str = "strict"
     return data.removeprefix(codecs.BOM_UTF8), encoding
 
 
-def _likeliest_encoding(evidence: bytes) -> str:
-    """UTF-8 if it can be: chardet 5 takes some that is valid for a Western code page."""
-    with suppress(UnicodeDecodeError):
-        if not evidence.decode().isascii() or b"\0" not in evidence:  # UTF-16 of plain English is valid too
-            return "utf-8"
-    import chardet
-
-    # chardet does not trust a few bytes. Since version 7, it distrusts many repeats too.
-    fewest = 100 if int(chardet.__version__.split(".")[0]) < 7 else 9
-    repeats = 1 if b"\0" in evidence else ceil(fewest / sum(byte > 127 for byte in evidence))
-    return chardet.detect(evidence * repeats)["encoding"] or "utf-8"
-
-
-def _evidence(data: bytes) -> bytes:
-    """The part of a file that tells its encoding: each word that is not ASCII, once.
+def _evidence(data: bytes, least: int) -> bytes:
+    """The part of a file that tells its encoding: each word that is not ASCII, repeated up to `least` bytes.
 
     The first such word may be on the last line, and chardet takes a column of 是 and 否 for Western text.
     """
-    if data.isascii() or b"\0" in data[:HEAD_BYTES]:  # the zeros of UTF-16 say enough
+    if data.isascii() or data.count(0, 0, 32) > 3:  # the zeros of UTF-16 say enough
         return data[:HEAD_BYTES]
     pieces = range(0, len(data), EVIDENCE_BYTES)
     start = next(start for start in pieces if not data[start : start + EVIDENCE_BYTES].isascii())
     end = _GAP.search(data, start + 2 * EVIDENCE_BYTES)
     words = _GAP.split(data[start : end.start() if end else None])
-    return b"".join([word + b"\t" for word in dict.fromkeys(words) if not word.isascii()][:EVIDENCE_WORDS])
+    telling = b"".join([word + b"\t" for word in dict.fromkeys(words) if not word.isascii()][:EVIDENCE_WORDS])
+    return telling * ceil(least / len(telling))
 
 
 def read_toml(path: PathLike, limit: int) -> dict[str, Any]:

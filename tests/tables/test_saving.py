@@ -109,8 +109,9 @@ def test_gbk_gives_the_same_tree(saved, data):
     assert treeviz.fit(saved(text.encode("gbk"))) == treeviz.fit(data / "glasses.csv")
 
 
-def test_gbk_with_only_two_chinese_words(read):
-    assert read(("age,sex\n" + "22,男\n38,女\n" * 200).encode("gbk"))["sex"][:2] == ["男", "女"]
+@pytest.mark.parametrize("words", [["男", "女"], ["男性", "女性"], ["是", "否"]])
+def test_gbk_with_only_two_chinese_words(read, words):
+    assert read(("age,label\n" + "22,{}\n38,{}\n".format(*words) * 200).encode("gbk"))["label"][:2] == words
 
 
 def test_an_accent_on_the_last_line_of_a_long_file(read):
