@@ -90,3 +90,8 @@ def test_an_event_that_is_no_class_is_refused(tennis):
 def test_the_overall_accuracy_is_the_tree_s_own():
     tree = treeviz.fit(TABLE, algorithm="cart", max_depth=2, class_weight="balanced")
     assert outcomes(tree, test=loans(1)).overall.value == pytest.approx((tree.predict(TABLE) == TABLE["status"]).mean())
+
+
+def test_plain_cards_do_not_speak_of_lines_that_they_lack(tennis):
+    assert b"Wilson" in treeviz.render(tennis, format="svg", event="No")
+    assert b"Wilson" not in treeviz.render(tennis, format="svg", event="No", cards="plain")

@@ -213,14 +213,10 @@ class _Bar:
     def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
         em, padding = self._cards.pen.em, self._cards.proportions.padding
         above, thickness = 0.35 * padding * em, (0.3 + 0.36 * padding) * em
-        if self._item and self._cards.intervals:
-            track = Line(
-                [(x, top + above + 0.45 * em), (x + width, top + above + 0.45 * em)], self._cards.styled.theme.edge, 0.4
-            )
-            return [
-                track,
-                *self._cards.intervals.marks(self._item, x, top + above, width, 0.9 * em, em),
-            ], above + 1.1 * em
+        if self._item and (plot := self._cards.intervals):
+            top, band = top + above, plot.band * em
+            track = Line([(x, top + band / 2), (x + width, top + band / 2)], self._cards.styled.theme.edge, 0.4)
+            return [track, *plot.marks(self._item, x, top, width, band, em)], above + band + 0.2 * em
         if self._shares:
             used = above + thickness + 0.08 * em
             counts, height = self._counts.draw(x, top + used, width)

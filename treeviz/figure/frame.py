@@ -78,14 +78,15 @@ def short_caption_key(styled: StyledTree) -> list[str]:
     entries = [
         styled.words["short key"].format(*pair)
         for pair in pairs
-        if pair[0].isascii() and not pair[1].startswith(pair[0])
+        if pair[0].isascii() and not pair[1].startswith(pair[0].removesuffix(" CI"))
     ]
     return [" · ".join(entries)] if any(entries) else []
 
 
 def standing_notes(styled: StyledTree, plots: bool = False) -> list[str]:
     """The footnotes that hold however the tree is folded."""
-    return footnotes(styled.wording, [_row_note(styled)] if styled.emphasis.values else [], styled.scope.only, plots)
+    row = [_row_note(styled)] if styled.emphasis.values else []
+    return footnotes(styled.wording, row, styled.scope.only, plots and styled.style.cards != "plain")
 
 
 def _row_note(styled: StyledTree) -> str:

@@ -16,6 +16,8 @@ class IntervalPlot:
     def __init__(self, styled: StyledTree) -> None:
         assert styled.wording.outcome is not None
         self._theme, self._words, self._outcomes = styled.theme, styled.wording.outcome, styled.wording.outcome.outcomes
+        # In ems: the height of a band that holds nothing else.
+        self.band = 1.5 if self._outcomes.test else 0.9
         leaves = [[node.id] for node in styled.tree.nodes if not node.split]
         found = list(filter(None, (*map(self._outcomes.training, leaves), *map(self._outcomes.tested, leaves))))
         self._most_samples = max((own.samples for own in found), default=1.0)
@@ -43,7 +45,7 @@ class IntervalPlot:
         """A square for the training rows, larger for more of them, and below it a ring for the test rows."""
         nodes, theme, middle = item.branches or (item.node,), self._theme, top + height / 2
         own, tested = self._outcomes.training(nodes), self._outcomes.tested(nodes)
-        x, width, apart = x + 0.3 * em, width - 0.6 * em, min(0.3 * em, height / 4) if self._outcomes.test else 0.0
+        x, width, apart = x + 0.3 * em, width - 0.6 * em, min(0.33 * em, height / 4) if self._outcomes.test else 0.0
 
         def at(value: float) -> float:
             return x + width * min(max((value - self.low) / (self.high - self.low), 0.0), 1.0)

@@ -91,7 +91,8 @@ class LeafColumns(LeafTable):
         self.width = max(self.width, least_width)
         self._title_top = self._pad + (pen.line if self.styled.style.node_ids else 0.0)
         self._bar_top = self._title_top + pen.line * max(map(len, self._titles.values()), default=0)
-        self._fields_top = self._bar_top + (0.9 if self.has_bars else 0.1) * em
+        self._band = (cards.intervals.band + 0.3 if cards.intervals else 0.9 if self.has_bars else 0.1) * em
+        self._fields_top = self._bar_top + self._band
         self._cards: dict[Item, SizedMarks] = {}
 
     def captions(self) -> SizedMarks:
@@ -114,7 +115,9 @@ class LeafColumns(LeafTable):
         if content.tag:
             marks.append(pen.text(middle, self._pad, content.tag, theme.muted, anchor="middle"))
         if self.has_bars:
-            marks += self._bar(item, self._pad, self._bar_top + 0.42 * pen.em, inner, 0.55 * pen.em, 0.8 * pen.em)
+            marks += self._bar(
+                item, self._pad, self._bar_top + 0.47 * self._band, inner, 0.55 * pen.em, 0.8 * self._band
+            )
         y = self._fields_top
         for field in self.fields:
             if text := field.texts.get(item):
