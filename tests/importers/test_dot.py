@@ -1,4 +1,5 @@
 import json
+from itertools import product
 from pathlib import Path
 
 import graphviz
@@ -89,10 +90,16 @@ def test_regression_and_several_outputs():
     assert [node.prediction for node in treeviz.from_model(text, output_index=1).nodes] == [-15, -10, -20]
 
 
-@pytest.mark.parametrize("name", ["j48", "j48_pure", "j48_binary", "rep_tree", "rep_regression"])
-def test_weka_predicts_as_weka_does(name):
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        *product(["j48", "j48_pure", "j48_binary", "rep_tree", "rep_regression"], ["dot", "txt"]),
+        ("random_tree", "txt"),
+    ],
+)
+def test_weka_predicts_as_weka_does(name, form):
     rows = pd.DataFrame(ANSWERS["clean" if name == "j48_pure" else "noisy"], columns=["the sky", "humidity", "play"])
-    tree = treeviz.load(WEKA / f"{name}.dot")
+    tree = treeviz.load(WEKA / f"{name}.{form}")
     expected = pytest.approx(ANSWERS[name], abs=0.006) if name == "rep_regression" else ANSWERS[name]
     assert tree.predict(rows).tolist() == expected
     reached = np.bincount(tree.apply(rows), minlength=len(tree.nodes))
