@@ -176,3 +176,8 @@ def test_charts_and_comparisons_are_slides_too(tennis):
     for report in (treeviz.chart("importances", tennis), treeviz.compare(tennis, tennis)):
         slide = Presentation(io.BytesIO(report.export("pptx"))).slides[0]
         assert sorted(texts(*slide.shapes)) == sorted(svg_texts(report.export("svg")))
+
+
+def test_too_many_slides_are_refused():
+    with pytest.raises(OutputError, match="501 slides"):
+        picture(Figure([Scene(100, 100, None, [])] * 501, Fonts(), ""), "pptx", 300)

@@ -40,7 +40,7 @@ def test_what_a_page_shows_makes_its_figure(built, cli, tmp_path, name, language
                 assert (program, cli(*arguments).code) == ("treeviz", 0)
     pyplot.close("all")
     # matplotlib dates its SVG and PDF files, so its figure is judged by the PNG.
-    figure = next(path for kind in ("png", "svg", "pdf") if (path := tmp_path / f"{name}.{kind}").exists())
+    figure = next(path for kind in ("png", "svg", "pdf", "html") if (path := tmp_path / f"{name}.{kind}").exists())
     assert figure.read_bytes() == (built / "site" / name / figure.name).read_bytes()
 
 

@@ -22,12 +22,17 @@ from treeviz.templates import fill
 
 # PowerPoint's limits on a side, in points: 1 and 56 inches.
 LEAST_SIDE, MOST_SIDE = 72, 4032
+# A slide of a large tree takes over 2 MB of memory until the deck is saved.
+MOST_SLIDES = 500
 BLANK_LAYOUT = 6
 ALIGNMENTS = {"start": "l", "middle": "ctr", "end": "r"}
 MOST_IN_A_TITLE = 255
 
 
 def pptx(figure: Figure) -> bytes:
+    if len(figure.pages) > MOST_SLIDES:
+        mend = f"write a PDF, or limit the tree with {option('max_depth', ...)}"
+        raise OutputError(f"this would take {len(figure.pages):,} slides, and the limit is {MOST_SLIDES}; {mend}")
     width, height = _slide_size(figure)
     deck = _blank_deck(width, height, figure.description)
     slides = [deck.slides.add_slide(deck.slide_layouts[BLANK_LAYOUT]) for _ in figure.pages]

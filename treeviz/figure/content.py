@@ -259,7 +259,7 @@ class StyledTree:
             dashed=is_ghost or foot is not None or (is_pooled and node.total != 0),
             counted=counted,
             size=size,
-            minor=is_small and not bold,
+            minor=is_small and not bold and rate is None,
         )  # fmt: skip
 
     def _notes(self, item: Item, node: Node) -> tuple[str, ...]:

@@ -31,7 +31,9 @@ class IntervalPlot:
 
     def axis(self, pen: Pen, x: float, top: float, width: float) -> list[Mark]:
         """The scale's ends, and its middle if there is room."""
-        low, middle, high = (self._words.text(own) for own in (self.low, (self.low + self.high) / 2, self.high))
+        low, middle, high = (
+            self._words.text(own).replace(".0%", "%") for own in (self.low, (self.low + self.high) / 2, self.high)
+        )
         low, high = (pen.clip(text, width / 2 - 0.1 * pen.em) for text in (low, high))
         marks: list[Mark] = [
             pen.text(x, top, low, self._theme.muted),
