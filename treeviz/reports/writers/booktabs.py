@@ -7,7 +7,7 @@ from math import ceil
 from treeviz.exporters.text.columns import width
 from treeviz.notes import warn
 from treeviz.reports.sections.leaves import LeafColumn, WordedLeaves
-from treeviz.reports.writers.latex import CJK, FOREIGN, _escaped
+from treeviz.reports.writers.latex import CJK, FOREIGN, escaped
 from treeviz.reports.writers.leaf_tables import spans
 
 # The line of LaTeX's article class, in ems of each size of type.
@@ -121,9 +121,9 @@ def _row(cells: Sequence[str]) -> str:
 
 def _text(text: str) -> str:
     """A line never breaks at a comparison, and within a name only where it must."""
-    escaped = _escaped(SIGN.sub("\xa0\\1\xa0", MINUS.sub("−", text))).replace("\xa0", "~").replace("∉", r"\(\notin\)")
+    written = escaped(SIGN.sub("\xa0\\1\xa0", MINUS.sub("−", text))).replace("\xa0", "~").replace("∉", r"\(\notin\)")
     # LaTeX's default encoding has a straight quote only in typewriter type.
-    return escaped.replace(r"\allowbreak{}", r"\nolinebreak[3]").replace(r"\textquotedbl{}", r"\texttt{\char34}")
+    return written.replace(r"\allowbreak{}", r"\nolinebreak[3]").replace(r"\textquotedbl{}", r"\texttt{\char34}")
 
 
 def _widest(column: LeafColumn) -> float:

@@ -67,11 +67,11 @@ FONTS\setlength{\parindent}{0pt}
 
 
 def latex(document: Document) -> str:
-    parts = [rf"{{\LARGE\bfseries\raggedright {_escaped(document.title)}\par}}"]
+    parts = [rf"{{\LARGE\bfseries\raggedright {escaped(document.title)}\par}}"]
     for block in document.blocks:
         match block:
             case Heading(level, text):
-                parts.append(rf"\{'sub' * (level - 1)}section*{{{_escaped(text)}}}")
+                parts.append(rf"\{'sub' * (level - 1)}section*{{{escaped(text)}}}")
             case Paragraph(inlines, tone):
                 text = "".join(map(_inline, inlines))
                 wrappers = {"verdict": "\\begin{quote}\n%s\n\\end{quote}", "note": r"{\small %s\par}"}
@@ -130,15 +130,15 @@ def _inline(part: Inline) -> str:
     if isinstance(part, Blank):
         length = f" {len(part.text) / 2:g}em"
         return rf"\rule{{0pt}}{{1.5em}}\rule[-0.2em]{{\ifdim{length}>\linewidth\linewidth\else{length}\fi}}{{0.4pt}}"
-    return rf"\textbf{{{_escaped(part.text)}}}" if isinstance(part, Strong) else _escaped(part)
+    return rf"\textbf{{{escaped(part.text)}}}" if isinstance(part, Strong) else escaped(part)
 
 
 def _named(formula: str) -> str:
     """The names in a formula are letters and digits, which may yet be signs to LaTeX, as in CO₂."""
-    return re.sub(r"(?<=\\text\{)[^}]*", lambda name: _escaped(name[0]), formula)
+    return re.sub(r"(?<=\\text\{)[^}]*", lambda name: escaped(name[0]), formula)
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     return GREEK_SIGN.sub(_greek, LIGATURE.sub(r"\1{}", unicodedata.normalize("NFC", text).translate(ESCAPES)))
 
 
