@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack, overload
 
-from treeviz.exporters.formats import TREES, Outputs, TextForm, TreeFormat, extensions
+from treeviz.exporters.formats import FORMS, TREES, Outputs, TextForm, TreeFormat, extensions
 from treeviz.files import PathLike
-from treeviz.options.declarations import Option, public
+from treeviz.options.declarations import Option, public, warn_unused
 from treeviz.options.naming import Members, Model, NamingOptions, OpeningOptions
 from treeviz.options.reading import Row, TableOptions
 from treeviz.options.style import Event, StatisticOptions, StyleOptions, TestTable
@@ -143,4 +143,6 @@ def show(
     """A tree as text, with no line end after the last line. The list, dict and code forms keep the real names."""
     from treeviz.drawing.showing import show
 
+    if "test" in options and FORMS[as_] in ("list", "code"):
+        warn_unused(["test"], f"on the {as_} form")
     return show(source, as_, node, labels, options)

@@ -15,6 +15,7 @@ from treeviz.exporters.formats import refuse_misleading as refuse_misleading
 from treeviz.exporters.formats import write_all as write_all
 from treeviz.files import PathLike, read_file
 from treeviz.options.declarations import Options, checked
+from treeviz.options.naming import OpeningOptions
 from treeviz.options.reading import ReadingOptions, row_number
 from treeviz.options.style import make_style
 
@@ -55,6 +56,16 @@ def is_own_dot(path: PathLike) -> bool:
         return False
 
 
+def opened(source: PathLike, table: object, options: Options) -> object:
+    """The tree or the whole ensemble in a file, to be scored and charted without being read twice."""
+    from treeviz.api.tree import Tree
+    from treeviz.model.ensemble import Ensemble
+    from treeviz.reports.predictions import open_answering
+
+    model = open_answering(source, {**checked(OpeningOptions, options), "data": table})
+    return model if isinstance(model, Ensemble) else Tree(model, [source])
+
+
 def with_answers(tree: object, options: Options) -> dict[str, Any]:
     """These options of `render`, where a fresh mimic's table is counted by the model's answers and not by its own."""
     mimicked = getattr(tree, "mimicked", None)
@@ -62,12 +73,15 @@ def with_answers(tree: object, options: Options) -> dict[str, Any]:
 
 
 def training_rows(table: object, fitting: Options, drawing: Options, formats: Iterable[str]) -> dict[str, Any]:
-    """The options that give `render` the table which a tree was just learned from, if its figure shows rows."""
+    """The options that give `render` the table which a tree was just learned from, if its figure shows rows.
+
+    A test table is read as that one was.
+    """
     style = make_style(**drawing)
     # A tree keeps no medians, and a weighted one may not know how many rows lie behind a rate.
     has_rates = style.event is not None or drawing.get("test") is not None
     lacks_rates = style.event == "median" or (has_rates and not {"weights", "class_weight"}.isdisjoint(fitting))
     has_plots, has_candidates = style.cards == "distribution", "html" in formats
     if not (has_plots or has_candidates or lacks_rates or row_number(drawing.get("row")) is not None):
-        return {}
+        return {} if drawing.get("test") is None else checked(ReadingOptions, fitting)
     return {"data": table, **checked(ReadingOptions, fitting)}

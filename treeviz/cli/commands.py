@@ -81,12 +81,13 @@ def fit(table: str, **options: Any) -> None:
         figure = {"output": [STANDARD_OUTPUT], "format": "txt"} | figure
     # A bad output or style is refused before any slow work.
     formats = [name for _, name in formats_of(figure["output"], figure.get("format"), TREES)]
-    refuse_overwrite([path for path in figure["output"] if path != STANDARD_OUTPUT], [table, options.get("validation")])
+    inputs = [table, options.get("validation"), figure.get("test")]
+    refuse_overwrite([path for path in figure["output"] if path != STANDARD_OUTPUT], inputs)
     rows = training_rows(table, options, checked(treeviz.render, figure), formats)
     tree = treeviz.fit(table, **options)
-    if rows and tree.mimicked is not None:
+    if "data" in rows and tree.mimicked is not None:
         rows["y"] = tree.mimicked
-    if not is_printed:
+    if not is_printed or not tree.model.nodes[0].split:
         notes.note(tree.summary())
     treeviz.render(tree, **figure, **rows)
     if tree.cv:
@@ -180,17 +181,19 @@ def score(source: str, table: str, **options: Any) -> None:
 
     An ensemble is scored as a whole, unless --tree picks a member.
     """
+    from treeviz.api.publishing import opened
     from treeviz.options.naming import OpeningOptions
     from treeviz.options.style import WordingOptions
 
     figure = {name: options.pop(name) for name in _confusion_options() if name in options}
     wording = {name: figure[name] for name in declared(WordingOptions) if name in figure}
-    opening = {name: options[name] for name in declared(OpeningOptions) if name in options and name != "target"}
+    opening = {name: options.pop(name) for name in declared(OpeningOptions) if name in options and name != "target"}
     refuse_overwrite([path for path in figure.get("output", ()) if path != "-"], [source, table])
-    scores = treeviz.score(source, table, **options, **wording)
+    model = opened(source, table, opening)
+    scores = treeviz.score(model, table, **options, **wording)
     click.echo(str(scores), err="-" in figure.get("output", ()))
     if "output" in figure:
-        treeviz.chart("confusion", source, scores, **figure, **opening)
+        treeviz.chart("confusion", model, scores, **figure)
     else:
         warn_unused([name for name in figure if name not in wording], "without -o")
 

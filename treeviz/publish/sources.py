@@ -85,8 +85,8 @@ class Source(NamedTuple):
             return self.drawing
         if "data" in self.drawing:
             return self.drawing | self.reading
-        shows_rows = training_rows(self.path, self.fitting, located(self.drawing, folder), formats)
-        return self.drawing | {"data": self.path} | self.reading if shows_rows else self.drawing
+        rows = training_rows(self.path, self.fitting, located(self.drawing, folder), formats)
+        return self.drawing | ({"data": self.path} if "data" in rows else {}) | (self.reading if rows else {})
 
     def reporting(self, report: str, chart: str | None) -> dict[str, Any]:
         """The keywords of one of `REPORTS`. The rows and folds that tested a table's tree serve the report too."""

@@ -70,7 +70,7 @@ def chart(kind: str, source: object, options: Options) -> Chart:
     check_options(kind, options)
     style = make_style(**options)
     own = KINDS[kind]
-    model = open_whole(source, options) if own.build_whole else open_tree(source, options)
+    model = source if isinstance(source, Ensemble) else (open_whole if own.build_whole else open_tree)(source, options)
     if isinstance(model, Ensemble):
         assert own.build_whole
         tree, painter = own.build_whole(model, options)

@@ -33,6 +33,8 @@ from treeviz.wording.tailoring import tailored
 
 def open_answering(source: object, options: Options) -> Tree | Ensemble:
     """The whole model, or the member that `tree` picks. A file that holds only a member says so."""
+    if isinstance(source, Ensemble):
+        return source
     model = open_whole(source, options)
     member = model.origin.member if model.origin else None
     if member and member.count > 1 and options.get("tree") is None and not isinstance(source, HeldTree):
