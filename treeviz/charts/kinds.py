@@ -140,7 +140,8 @@ def _pruning(tree: Tree, options: Options) -> Built:
         asked = replace(asked, alpha=tree.training.alpha)
     run = TrainingRun(audit.examples, asked, tree.training.weights, read_validation(options))
     method = "pre" if tree.training.pre_pruned else tree.training.pruning
-    return audit.counted, PruningLines(run.pruning_curve(), method, audit.standing == "training")
+    is_weighted = bool(asked.class_weight) or audit.examples.weights is not None
+    return audit.counted, PruningLines(run.pruning_curve(), method, audit.standing == "training", is_weighted)
 
 
 def _regions(tree: Tree, options: Options) -> Built:

@@ -21,8 +21,8 @@ MOST_LINEAR, MOST_DOTS = 40, 45
 class PruningLines:
     """`is_own` says that the curve's chosen tree is the user's, and not one learned alike from other rows."""
 
-    def __init__(self, curve: PruningCurve, pruning: str, is_own: bool) -> None:
-        self.curve, self.pruning, self.is_own = curve, pruning, is_own
+    def __init__(self, curve: PruningCurve, pruning: str, is_own: bool, is_weighted: bool = False) -> None:
+        self.curve, self.pruning, self.is_own, self.is_weighted = curve, pruning, is_own, is_weighted
         self._text = fine_percent if curve.measure == "error rate" else numbers.measure
         # Only cost-complexity pruning, or none, is bound to give one of the subtrees that the lines follow.
         self.is_apart = pruning not in ("none", "cost-complexity") and not any(
@@ -52,6 +52,8 @@ class PruningLines:
         )
         spread = [(one, one.standard_error) for one in points if one.standard_error and dotted]
         notes = [words["subtrees"], words["whiskers"]] if spread else [words["subtrees"]]
+        if self.is_weighted:
+            notes.append(words["weighted errors"])
         if self.is_apart:
             errors = map(self._text, (chosen.training_error, chosen.held_out_error))
             notes.append(words["off the lines"].format(words[f"by {self.pruning}"], *errors))

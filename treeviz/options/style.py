@@ -195,7 +195,7 @@ Event = Annotated[
     Option(
         "The class whose count, rate and interval to show in each group; for regression, mean or median.",
         Text("CLASS"),
-        {*DRAWN, "text", "mermaid"},
+        {*DRAWN, "text", "mermaid", "rules"},
     ),
 ]
 TestTable = Annotated[

@@ -83,8 +83,8 @@ class Conditions:
     def boundary(self, split: Threshold, feature: Feature) -> str:
         return self._sides(split, feature)[0].number
 
-    def clause(self, condition: "Condition", feature: Feature) -> str:
-        """All that a rule asks of one feature."""
+    def clause(self, condition: "Condition", feature: Feature, alone: bool = False) -> str:
+        """All that a rule asks of one feature. A clause that is `alone` in its rule needs no brackets."""
         words, name = self._words, self._name(feature)
         above, below = condition.above, condition.below
         if not condition.present and condition.missing:
@@ -96,7 +96,8 @@ class Conditions:
         else:
             return words["is present"].format(name)
         if condition.missing and condition.learned_missing:
-            return words["clause or zero" if condition.zero_is_missing else "clause or missing"].format(text)
+            form = "or zero" if condition.zero_is_missing else "or missing"
+            return words[form if alone else f"clause {form}"].format(text)
         holds_zero = (not above or not above.takes_first(0)) and (not below or below.takes_first(0))
         return words["not zero"].format(text) if condition.zero_is_missing and holds_zero else text
 
@@ -141,7 +142,8 @@ class Conditions:
             return found
         if feature.notation.ordered and (cut := _ordered_cut(split, feature.categories, reaching())):
             (last,) = self._shown(feature, [cut[1]])
-            return [_signed(name, Side("≤" if branch == cut[0] else ">", last)) for branch in (0, 1)]
+            low = "=" if cut[1] == feature.categories[0] else "≤"
+            return [_signed(name, Side(low if branch == cut[0] else ">", last)) for branch in (0, 1)]
         long = int(len(groups[1]) > len(groups[0]))
         is_long = groups[1 - long] and len(groups[long]) >= max(LONG_SIDE, len(groups[1 - long]) + 1)
         if is_long and (split.other == long or {*groups[0], *groups[1]}.issuperset(reaching())):

@@ -12,7 +12,7 @@ def footnotes(
 ) -> list[str]:
     """`about_row` are the notes on a row whose path is shown, and `only` its nodes if no others are drawn.
 
-    `plots` says that the figure draws its intervals.
+    `plots` says that the figure draws its intervals, as all but plain cards can.
     """
     tree, words, notes = wording.tree, wording.words, []
     if root := wording.style.root:
@@ -29,7 +29,7 @@ def footnotes(
     if tree.nodes[0].weight is not None and tree.nodes[0].counts:
         notes.append(words["weighted" if not wording.outcome or has_row_weights(tree) else "class weighted"])
     if wording.outcome:
-        notes += wording.outcome.footnotes(plots)
+        notes += wording.outcome.footnotes(plots and wording.style.cards != "plain")
     nodes = tree.nodes if only is None else [tree.nodes[node] for node in only]
     # An imported tree may hold the fractions without saying at which split they arose.
     if any(node.unknown or (node.samples or 0) % 1 for node in nodes):

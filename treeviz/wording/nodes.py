@@ -82,6 +82,8 @@ class Wording:
             self.outcome = worded.OutcomeWording(outcomes, self.words, event, self.measure)
             # These would only say the same again, or say it in weights.
             usual -= {"counts", "correct"} if stats.has_row_weights(tree) else {"counts", "correct", "weight"}
+            # Beside a rate and its interval, one measure of impurity is enough.
+            usual -= {"gini"}
         self.shown = frozenset(usual if self.style.stats is None else self.style.stats)
         self._facts: dict[int, list[Fact]] = {}
         self._branches: dict[int, Branch] = {}
@@ -158,7 +160,7 @@ class Wording:
 
     def measure(self, value: float) -> str:
         """A quantity in the target's own units."""
-        return numbers.with_unit(numbers.measure(value, self.style.digits + 1), self._unit)
+        return numbers.quantity(value, self.style.digits + 1, self._unit)
 
     def count(self, amount: float, total: float | None) -> str:
         text = numbers.amount(amount)

@@ -42,6 +42,13 @@ def measure(value: float, digits: int = 4) -> str:
     return exact(round(value, max(0, digits - 1 - floor(log10(abs(value))))))
 
 
+def quantity(value: float, digits: int, notation: Notation) -> str:
+    """A measure with its unit. Money that would end in tenths has its cents."""
+    if _is_money(notation) and 10 ** (digits - 2) <= abs(value) < 10 ** (digits - 1):
+        digits += 1
+    return with_unit(measure(value, digits), notation)
+
+
 def percent(share: float, decimals: int = 0) -> str:
     """A share of a whole. Only none of it is 0%, and only all of it is 100%: near those, it gains decimals."""
     gap = min(share, 1 - share)
@@ -90,7 +97,14 @@ def with_unit(number: str, notation: Notation) -> str:
     whole, point, rest = digits.partition(".")
     if whole.isdigit() and len(whole) > (3 if notation.prefix or notation.thousands else 4):
         whole = f"{int(whole):,}"
+    if len(rest) == 1 and _is_money(notation):
+        rest += "0"
     return f"{number.removesuffix(digits)}{notation.prefix}{whole}{point}{rest}{notation.unit}"
+
+
+def _is_money(notation: Notation) -> bool:
+    """A sum in a currency's own units, and not in its thousands or millions."""
+    return any(unicodedata.category(sign) == "Sc" for sign in notation.symbol[-1:])
 
 
 def in_unit(notation: Notation, unit: str) -> Notation:

@@ -66,6 +66,8 @@ class OutcomeWording:
             yield words["drawn test"]
         if self.is_rate and stats.has_row_weights(outcomes.tree):
             yield words["weighted rates"]
+        if outcomes.test and stats.has_row_weights(outcomes.tree):
+            yield words["unweighted test"]
         leaves = (node.id for node in outcomes.tree.nodes if not node.split) if outcomes.test else ()
         if any(outcomes.holds_up([leaf]) is False for leaf in leaves):
             yield words["does not hold"].format(DOES_NOT_HOLD)

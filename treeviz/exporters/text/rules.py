@@ -11,6 +11,7 @@ from treeviz.wording.footnotes import with_footnotes
 from treeviz.wording.nodes import Wording
 
 MOST_CASES = 8
+OUTCOMES = ("events", "median", "interval", "quartiles", "test_samples", "test")
 
 
 class RuleWriter:
@@ -50,7 +51,9 @@ class RuleWriter:
             if part is not None and whole and share is not None:
                 figures.append(f"{self.words[key]} {numbers.fraction(part, whole)} = {numbers.percent(share)}")
         # Where the fractions are of weights, the rows are counted beside them.
-        extra = ("sd", "samples", "weight") if node.weight is not None else ("sd",)
+        extra: tuple[str, ...] = ("sd", "samples", "weight") if node.weight is not None else ("sd",)
+        if self.wording.outcome:
+            extra += OUTCOMES
         figures += remarks(self.wording, node)
         return figures + [f"{fact.caption} {fact.text}" for fact in self.wording.facts(node) if fact.key in extra]
 

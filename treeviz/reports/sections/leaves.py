@@ -46,7 +46,8 @@ class WordedLeaves(NamedTuple):
 
 def usual_statistics(wording: Wording) -> tuple[str, ...]:
     """Those that say what happened in a group, of the ones that its card shows, with lift and the test's interval."""
-    wanted = {*ORDER, *TESTED} - {"correct" if len(wording.classes) <= MOST_CLASSES else "counts"}
+    has_counts = len(wording.classes) <= MOST_CLASSES and any(node.counts for node in wording.tree.nodes)
+    wanted = {*ORDER, *TESTED} - {"correct" if has_counts else "counts"}
     if wording.outcome:
         wanted -= {"counts", "correct", "sd", *(["mean"] if wording.outcome.outcomes.measure == "median" else [])}
     return tuple(wanted & {*wording.shown, "lift", "test_interval"})
@@ -56,11 +57,12 @@ def worded_leaves(wording: Wording, rules: Sequence[Rule], outcomes: Outcomes | 
     tree, words = wording.tree, wording.phrases("figure", "text", "leaves")
 
     @cache
-    def clause(condition: Condition) -> str:
-        return wording.conditions.clause(condition, wording.features[condition.feature])
+    def clause(condition: Condition, alone: bool) -> str:
+        return wording.conditions.clause(condition, wording.features[condition.feature], alone)
 
     nodes = [replace(rule.node, split=None) if rule.node.split else rule.node for rule in rules]
-    texts = [words["rule and"].join(map(clause, rule.conditions)) or words["all rows"] for rule in rules]
+    clauses = ([clause(own, len(rule.conditions) == 1) for own in rule.conditions] for rule in rules)
+    texts = [words["rule and"].join(own) or words["all rows"] for own in clauses]
     heading = catalogue.capitalised(words["score" if tree.task == "score" else "prediction"])
     answers = LeafColumn(heading, list(map(wording.title, nodes)), "l" if tree.task == "classification" else "r")
     columns = _statistics(wording, nodes, words)
@@ -87,7 +89,7 @@ def _statistics(wording: Wording, nodes: Sequence[Node], words: catalogue.Words)
     facts = [{fact.key: fact.text for fact in wording.pooled_facts(node, [node.id])} for node in nodes]
     for node, own in zip(nodes, facts, strict=True):
         # A card leaves this out where every row is right.
-        if "correct" in wording.shown and node.counts and node.total:
+        if "correct" in wording.shown and (node.counts or node.errors is not None) and node.total:
             own.setdefault("correct", numbers.fraction(node.total, node.total))
     held = dict.fromkeys(key for own in facts for key in own)
     keys = [*ORDER, *(key for key in held if key not in (*ORDER, *TESTED)), *TESTED]
