@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.dataset.durations import as_libraries_count
+from treeviz.dataset.sparse import with_gaps
 from treeviz.errors import TableError, listing
 from treeviz.model.routing import UNSEEN, Columns
 from treeviz.model.splits import Categories
@@ -42,7 +43,7 @@ def open_for(trees: Sequence[Tree], table: Any, target: str | None, reading: Rea
     grouped = [feature.name for feature in features if feature.notation.thousands == "."]
     as_text = (*reading.categorical, *categories, *filter(None, labelled), *grouped, *keep)
     wanted = filter(None, [target, *(tree.target for tree in trees), *(feature.name for feature in features)])
-    table = as_libraries_count(trees, table)
+    table = with_gaps(trees, as_libraries_count(trees, table))
     raw = open_table(table, replace(reading, categorical=as_text), Expected(list(wanted), categories))
     ordered = {name_key(feature.name) for feature in features if feature.notation.ordered}
     if not ordered.union(name_key(tree.target or "") for tree in trees).issuperset(map(name_key, reading.ordered)):

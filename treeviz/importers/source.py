@@ -90,6 +90,9 @@ def label_of(value: Any) -> Label:
     if hasattr(value, "dtype") and value.dtype.kind in "biuf":
         # A 32-bit 0.2 is the 0.2 that was typed, and not 0.20000000298.
         value = float(str(value)) if value.dtype.kind == "f" else value.item()
+    if hasattr(value, "dtype") and value.dtype.kind == "m" and value == value:
+        # In ticks, which is how a table's durations reach scikit-learn's trees.
+        return int(value.astype("int64"))
     return value if type(value) in (bool, int, float) else str(value)
 
 
