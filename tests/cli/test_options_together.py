@@ -106,3 +106,14 @@ def test_leaves_give_the_rows_that_are_right_where_class_counts_are_unknown(tmp_
     )
     lines = str(treeviz.leaves(path)).splitlines()
     assert [line.split()[3] for line in lines[:4]] == ["Correct", "5/7", "4/4", "2/3"]
+
+
+def test_a_mark_on_a_node_that_is_not_drawn_is_reported(cli, data):
+    cli("fit", data / "tennis.csv", "-o", "m.json")
+
+    def said(*flags):
+        return cli("render", "m.json", "-o", "t.svg", *flags).err
+
+    assert "--note has no effect on node 2, which is below --max-depth 1" in said("--note", "2=x", "--max-depth", 1)
+    assert "--highlight has no effect on node 0, which is outside --root 1" in said("--highlight", 0, "--root", 1)
+    assert "no effect" not in said("--highlight", 2, "--root", 1, "--max-depth", 1)

@@ -29,6 +29,8 @@ def tailored(style: Style, trees: Sequence[Tree], outcomes: "Outcomes | None" = 
         scoped = {f"{column}:{name}" for column, own in columns for name in own}
         style = renaming(style, names, [name for _, own in columns for name in own], scoped)
     _check_units(style, trees)
+    if len(trees) == 1:
+        _check_marks(style, trees[0])
     if chosen := style.explicit.get("colors"):
         _check_colours(chosen, trees, style)
     if lacking := [key for key in style.explicit.get("stats", ()) if not _has(trees, style, key, outcomes)]:
@@ -82,6 +84,17 @@ def _check_units(style: Style, trees: Sequence[Tree]) -> None:
     if unknown := [name for name in style.explicit.get("unit", ()) if name not in known]:
         others = f"those are {listing(dict.fromkeys(numeric))}" if numeric else "the tree has none"
         warn(f"{option('unit')} names {listing(unknown)}, which is not a column of numbers; {others}")
+
+
+def _check_marks(style: Style, tree: Tree) -> None:
+    """A node that the tree does not have is an error elsewhere."""
+    for name in ("note", "highlight"):
+        for node in (own for own in style.explicit.get(name, ()) if own < len(tree.nodes)):
+            line = tree.line_to(node)
+            if style.root not in line:
+                warn_unused([name], f"on node {node}, which is outside {option('root', style.root)}")
+            elif style.max_depth is not None and len(line) - 1 - line.index(style.root) > style.max_depth:
+                warn_unused([name], f"on node {node}, which is below {option('max_depth', style.max_depth)}")
 
 
 def _check_colours(chosen: Collection[str], trees: Sequence[Tree], style: Style) -> None:
