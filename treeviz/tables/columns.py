@@ -177,6 +177,11 @@ class ColumnTyper:
         found = ~np.isnan(measures.values)
         whole = np.array_equal(np.rint(measures.values), measures.values, equal_nan=True)
         if not measures.words.any():
+            # In memory, text was given as text, and exact reading must not make one value of two.
+            is_exact = self.reading.tidy is False and not self.table.is_file and measures.kind == "numeric"
+            if is_exact and (twins := _same_number(raw, measures.values)):
+                warn(f"read {name} as categories, since it has both {brief(twins[0])} and {brief(twins[1])} as text")
+                return True
             code = next(filter(numbers.LEADING_ZERO.fullmatch, raw.texts), None) or _long_key(raw, measures.values)
             if code is None or not whole:
                 return False
@@ -241,6 +246,15 @@ def _long_key(raw: RawColumn, values: Floats) -> str | None:
     for code in np.flatnonzero(np.abs(values) >= 2**53).tolist():
         if (text := raw.texts[code]).isdecimal() and seen.setdefault(values[code], text) != text:
             return text
+    return None
+
+
+def _same_number(raw: RawColumn, values: Floats) -> tuple[str, str] | None:
+    """Two texts that stand for one number, as 1.1 and 1.10 do."""
+    seen: dict[float, str] = {}
+    for cell, text, value in zip(raw.cells or (), raw.texts, values.tolist(), strict=True):
+        if type(cell) is str and value == value and seen.setdefault(value, text) != text:
+            return seen[value], text
     return None
 
 
