@@ -12,7 +12,7 @@ from treeviz.dataset.durations import as_libraries_count
 from treeviz.dataset.sparse import with_gaps
 from treeviz.errors import TableError, listing
 from treeviz.model.routing import UNSEEN, Columns
-from treeviz.model.splits import Categories
+from treeviz.model.splits import Categories, Presence
 from treeviz.model.tree import Feature, Tree
 from treeviz.notes import note, warn
 from treeviz.options.declarations import warn_unused
@@ -97,6 +97,15 @@ def feature_places(tree: Tree, tested: Sequence[Feature], raw: RawTable, goal: i
     if raw.named:
         note(f"matched the columns of {raw.source} to the tree's features by position")
     return dict(zip(own, free, strict=False))
+
+
+def tested_values(tree: Tree, feature: Feature, raw: RawColumn, typer: ColumnTyper) -> NDArray[Any]:
+    """A source that only asks whether a feature is present does not say what it holds, so words will do."""
+    if feature.kind == "numeric" and not tree.training and typer.is_text(raw):
+        splits = (node.split for node in tree.nodes if node.split and node.split.feature == feature.name)
+        if all(isinstance(split, Presence) for split in splits):
+            return np.where(as_categories(raw, typer.reading).absent(), np.nan, 0.0)
+    return feature_values(feature, raw, typer)
 
 
 def feature_values(feature: Feature, raw: RawColumn, typer: ColumnTyper) -> NDArray[Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from treeviz.dataset.features import feature_places, feature_values, lists_all_categories
+from treeviz.dataset.features import feature_places, lists_all_categories, tested_values
 from treeviz.errors import OptionError, TableError, listing
 from treeviz.model.routing import UNSEEN, Columns, router
 from treeviz.model.tree import Tree
@@ -42,7 +42,7 @@ def read_row(tree: Tree, row: Any, reading: Reading) -> Columns:
     columns = {}
     for feature in router(tree).features:
         column = raw.get(feature.name) or from_cells(feature.name, [None])
-        values = columns[feature.name] = feature_values(feature, column, typer)
+        values = columns[feature.name] = tested_values(tree, feature, column, typer)
         if feature.kind == "categorical" and values[0] == UNSEEN and lists_all_categories(tree):
             raise TableError(
                 f"{feature.name!r} has no category {brief(column.text_at(0))}; it has {listing(feature.categories, 30)}"

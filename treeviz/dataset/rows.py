@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from treeviz.dataset.features import feature_places, feature_values, warn_unseen
+from treeviz.dataset.features import feature_places, tested_values, warn_unseen
 from treeviz.dataset.targets import Truth, read_target, target_position
 from treeviz.errors import TableError
 from treeviz.model.notation import PLAIN, Notation
@@ -54,7 +54,7 @@ def match_rows(tree: Tree, typer: ColumnTyper, y: object, target: str | None, la
         if truth.kept is not None:
             raw = raw.take(np.isin(np.arange(raw.rows), truth.kept))
     typer = replace(typer, table=raw)
-    columns = {feature.name: feature_values(feature, raw.columns[places[feature.name]], typer) for feature in tested}
+    columns = {own.name: tested_values(tree, own, raw.columns[places[own.name]], typer) for own in tested}
     warn_unseen(tree, tested, columns, raw, places)
     return Rows(columns, raw, places, *truth, name)
 
