@@ -78,6 +78,12 @@ class _Sample:
 
     def votes(self, index: int) -> Votes:
         row, rest = self.rows[index], self.rows[index + 1 :]
+        # A header comes again in files that were joined end to end, which does not make its words data.
+        if row in rest and (apart := self._votes(row, [other for other in rest if other != row])).strong:
+            return apart
+        return self._votes(row, rest)
+
+    def _votes(self, row: list[str], rest: list[list[str]]) -> Votes:
         strong = weak = data = 0
         numbers = []
         for position, text in enumerate(row):
