@@ -95,3 +95,16 @@ def test_the_overall_accuracy_is_the_tree_s_own():
 def test_plain_cards_do_not_speak_of_lines_that_they_lack(tennis):
     assert b"Wilson" in treeviz.render(tennis, format="svg", event="No")
     assert b"Wilson" not in treeviz.render(tennis, format="svg", event="No", cards="plain")
+
+
+def test_a_folded_group_has_its_interval_and_test_rows():
+    tree, test = treeviz.fit(TABLE, algorithm="cart", max_depth=2, prune=False), loans(1)
+    (page,) = pages_of(tree, event="bad", test=test, max_depth=1)
+    low = test["debt"] <= tree.root.threshold
+    assert {"95% CI", str(low.sum())} <= set(texts(cards(page)[1]))
+
+
+def test_a_mimic_s_leaves_are_not_judged_by_true_labels():
+    forest = DecisionTreeClassifier(max_depth=2, class_weight="balanced").fit(X, TABLE["status"])
+    tree = treeviz.fit(X, mimic=forest)
+    assert "†".encode() not in treeviz.render(tree, format="svg", event="bad", test=(X, TABLE["status"]))

@@ -45,7 +45,8 @@ class Outcomes:
 
     def holds_up(self, nodes: Sequence[int]) -> bool | None:
         """False where the test rows differ from the training rows at the 5% level; None where either has no rows."""
-        if self.test is None:
+        # A mimic's own counts are of a model's answers, which test rows' true labels cannot confirm.
+        if self.test is None or (self.tree.mimics and not self.tree.recounted):
             return None
         estimate = _mean if self.measure in ("mean", "median") else self._rate
         one, other = estimate(self.tree, nodes), estimate(self.test, nodes)

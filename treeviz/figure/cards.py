@@ -18,6 +18,8 @@ from treeviz.wording.nodes import UNKNOWN, Fact
 
 # The widest page reference that a fold keeps room for.
 WIDEST_PAGE = 9999
+# The statistics of an event, which are as wide as two columns.
+SPANNING = ("events", "interval", "quartiles", "test_samples", "test", "test_interval")
 
 
 class Proportions(NamedTuple):
@@ -130,8 +132,7 @@ class Cards:
         wrap = proportions.wrap * pen.em * (0.6 if is_leaf and proportions.columns > proportions.leaf_columns else 1)
         columns = proportions.leaf_columns if is_leaf else max(proportions.columns, 2 if plots else 1)
         notes = [line for note in content.notes for line in pen.wrap(note, wrap, stretch=1.5)]
-        # An event's count and rate are as wide as two columns.
-        spanning = [fact for fact in content.facts if fact.key == "events" and columns > 1]
+        spanning = [fact for fact in content.facts if fact.key in SPANNING and columns > 1]
         title = _Lines(
             self._title_pen, self._title_pen.wrap(content.title, wrap, is_bold, stretch=1.5), theme.ink, is_bold
         )

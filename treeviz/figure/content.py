@@ -228,10 +228,9 @@ class StyledTree:
         is_pooled, is_leaf = node.id != item.node, item.kind == "leaf"
         title = self.words["branches"].format(len(item.branches)) if item.kind == "rest" else wording.title(node)
         tag = f"#{item.node}" if self.style.node_ids and item.kind != "rest" else None
-        facts, shares = (
-            wording.pooled_facts(node, item.branches or (item.node,)) if is_pooled else wording.facts(node),
-            self._shares(node),
-        )
+        is_group = is_pooled or (item.kind == "fold" and self.outcomes is not None)
+        members, shares = item.branches or (item.node,), self._shares(node)
+        facts = wording.pooled_facts(node, members, item.kind == "fold") if is_group else wording.facts(node)
         size = min((node.samples or 0.0) / self._largest_leaf, 1.0) if is_leaf and self._largest_leaf else 1.0
         is_small = size < MINOR_SHARES[0] and (node.samples or 0) < MINOR_SHARES[1] * (self.tree.nodes[0].samples or 0)
         fill, stroke, colour, foot = theme.card, theme.border, None, None

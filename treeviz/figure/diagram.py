@@ -180,16 +180,22 @@ class Diagram:
         return Placement(view, width, bands[-1][1], spots, bands, captions)
 
     def _plan_right(self, view: View, blocks: list[tuple[SizedMarks, SizedMarks]]) -> Placement:
-        reach = [(label.height + card.height / 2, card.height / 2) for label, card in blocks]
-        gap = 0.9 * self._room + 0.1 * self.pen.em
+        """A label stands on top of its card or, before a plain one, on its arrow."""
+        plain, gap, inset = self._plain, 0.9 * self._room + 0.1 * self.pen.em, 0.0 if self._plain else self._room
+        rises = [label.height + (0.25 * self.pen.em if plain else card.height / 2) for label, card in blocks]
+        reach = [(max(rise, card.height / 2), card.height / 2) for rise, (_, card) in zip(rises, blocks, strict=True)]
         across, height = self._across(view.parents, reach, gap, 1.3 * gap)
-        inset = self._room
-        widths = [max(label.width + inset, card.width) for label, card in blocks]
+        arrows = [label.width + 0.5 * self.pen.em if plain and label.width else 0.0 for label, _ in blocks]
+        leads = _greatest(view.depths, arrows)
+        widths = [
+            leads[depth] + max(label.width + inset, card.width)
+            for depth, (label, card) in zip(view.depths, blocks, strict=True)
+        ]
         bands = self._bands(view, across, _greatest(view.depths, widths))
         spots = []
-        for y, depth, (label, card) in zip(across, view.depths, blocks, strict=True):
-            x, top = bands[depth][0], y - card.height / 2
-            spots.append(Spot(label, (x + inset, top - label.height), card, (x, top), (x, y), (x + card.width, y)))
+        for y, depth, rise, (label, card) in zip(across, view.depths, rises, blocks, strict=True):
+            x, corner = bands[depth][0] + leads[depth], (bands[depth][0] + inset, y - rise)
+            spots.append(Spot(label, corner, card, (x, y - card.height / 2), (x, y), (x + card.width, y)))
         return Placement(view, bands[-1][1], height, spots, bands)
 
     @staticmethod
@@ -209,7 +215,6 @@ class Diagram:
         for far, depth in zip(travel[1:], depths[1:], strict=True):
             curves = 0.0 if self._elbows else 0.3 * em + min(0.16 * far * self._room / em, 9 * self._room)
             start = bands[-1][1] + (0.5 if self._elbows else 0.3) * em + 2.2 * self._room + curves + self._ease.air
-            start += ARROW * em if self._plain and not self._down else 0.0
             bands.append((start, start + depth))
         return bands
 
@@ -220,7 +225,7 @@ class Diagram:
             return [self._curve(start, leave, arrive, spot.entry)]
         (x, y), level, under = spot.entry, (leave + arrive) / 2, spot.label_at[1] + spot.label.height + 0.1
         if not self._down:
-            return [elbow([start, (leave, start[1]), (arrive - ARROW * em, y), spot.entry], em)]
+            return [elbow([start, (leave, start[1]), (arrive - 0.3 * em, y), spot.entry], em)]
         turns = [(start[0], leave), (x, min(arrive, y))] if self._plain else [(start[0], level), (x, level)]
         runs = [elbow([start, *turns, spot.entry], em)]
         return [*runs, elbow([(x, under), (x, spot.card_at[1])], em)] if spot.card_at[1] > under + 0.1 else runs

@@ -105,7 +105,8 @@ class Outline:
         marks: list[Mark] = []
         if grid.bar_width:
             root = styled.tree.nodes[0]
-            key = "value" if not root.counts else "counts" if root.weight is None else "class weights"
+            is_weighted = root.weight is not None and not styled.outcomes
+            key = "value" if not root.counts else "class weights" if is_weighted else "counts"
             marks.append(pen.text(grid.bar_start, 0, styled.words[key], ink, True))
         marks += [pen.text(right, 0, self._caption(key), ink, True, "end") for key, right in grid.columns]
         rule = pen.line + 0.25 * pen.em

@@ -64,6 +64,7 @@ SHAPES = (
     Shape("right", PLAIN, 0.6),
     Shape("right", TERSE, 0.5),
     Shape("right", TERSE_WIDE, 0.48, folds=1),
+    Shape("right", TERSE_LOW, 0.46),
 )
 OUTLINE = Shape("outline", COMPACT, 0.1)
 
@@ -138,7 +139,7 @@ def _merit(styled: StyledTree, shape: Shape) -> float:
         return shape.merit + 1  # a chain reads best across the page
     if styled.style.steps and shape.table:
         return shape.merit * 0.7  # the drop to the leaves would tell how deep the tree will grow
-    if styled.outcomes and shape.layout == "right" and shape.table:
+    if styled.outcomes and styled.style.max_depth is None and shape.layout == "right" and shape.table:
         return shape.merit * 2  # only rows give the intervals one axis
     if shape.layout == "down" and not shape.table and styled.views.count(styled.scope, MANY_NODES) > MANY_NODES:
         return shape.merit * 0.6

@@ -14,7 +14,7 @@ def steps(fit: Fit | None) -> list[Scene]:
     """The splits are made in the order of the working: each subtree is finished before the next is begun."""
     splits = [item for item in fit.view.items if item.kind == "split"] if fit else []
     if fit is None or (cards := fit.sheet.cards) is None or len(splits) > MOST_STEPS:
-        mend = f"limit it with {option('max_depth', ...)} or {option('root', 'NODE')}"
+        mend = f"show less with {option('max_depth', ...)}, {option('root', 'NODE')} or {option('stats', ...)}"
         raise OptionError(
             f"{option('steps')} needs a tree of cards, with up to {MOST_STEPS} splits, on one page; {mend}"
         )

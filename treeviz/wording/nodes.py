@@ -148,11 +148,12 @@ class Wording:
             facts = self._facts[node.id] = self.pooled_facts(node, [node.id])
         return facts
 
-    def pooled_facts(self, node: Node, members: Sequence[int]) -> list[Fact]:
-        """The statistics of these nodes taken together, which `node` holds."""
+    def pooled_facts(self, node: Node, members: Sequence[int], is_folded: bool = False) -> list[Fact]:
+        """The statistics of these nodes taken together, which `node` holds. A folded split is a group, like a leaf."""
         found = dict(self._statistics(node))
         if self.outcome:
-            found |= self.outcome.statistics(members, not node.split)
+            is_group = not node.split or (is_folded and self.outcome.outcomes.measure != "accuracy")
+            found |= self.outcome.statistics(members, is_group)
             # On a split, the event stands under the samples that it is a part of.
             if node.split and "events" in found and "samples" in found:
                 found = {"samples": found["samples"], "events": found["events"]} | found

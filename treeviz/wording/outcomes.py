@@ -68,8 +68,7 @@ class OutcomeWording:
             yield words["weighted rates"]
         if outcomes.test and stats.has_row_weights(outcomes.tree):
             yield words["unweighted test"]
-        leaves = (node.id for node in outcomes.tree.nodes if not node.split) if outcomes.test else ()
-        if any(outcomes.holds_up([leaf]) is False for leaf in leaves):
+        if outcomes.holds_up(outcomes.everyone) is not None:
             yield words["does not hold"].format(DOES_NOT_HOLD)
 
     def _figure(self, estimate: Estimate) -> str:
