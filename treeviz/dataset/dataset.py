@@ -15,7 +15,7 @@ from treeviz.analysis.outcomes import Quartiles
 from treeviz.analysis.predictions import Predictions, has_probabilities
 from treeviz.analysis.recount import recount, with_own_weights
 from treeviz.analysis.scores import Scores, area_under_curve, class_scores, number_scores
-from treeviz.dataset.features import check_codes, feature_columns, open_for
+from treeviz.dataset.features import are_numbered, check_codes, feature_columns, open_for
 from treeviz.dataset.notations import in_declared_order, with_notations
 from treeviz.dataset.rows import Rows, match_rows
 from treeviz.errors import ModelError, TableError
@@ -77,6 +77,13 @@ class Dataset:
             typer = ColumnTyper(self.raw, self.reading)
             self._rows[key] = tree, match_rows(self._renamed(tree), typer, self._y, self._target, labelled)
         return self._rows[key][1]
+
+    def column_names(self, tree: Tree) -> dict[str, str]:
+        """What the table calls each feature that the tree knows only by its position."""
+        if not self.raw.named or not are_numbered(feature.name for feature in tree.features):
+            return {}
+        places = self.rows(tree).places.items()
+        return {name: self.raw.names[at] for name, at in places if not are_numbered([self.raw.names[at] or name])}
 
     def examples(self, tree: Tree) -> Examples:
         """The rows as the learner takes them, with every one of the tree's features that the table has."""

@@ -61,6 +61,8 @@ def request(source: object, **options: Any) -> Request:
 
         counted = [with_real_rows(tree, own, dataset) for tree, own in zip(trees, counted, strict=True)]
         outcomes = [outcomes_of(own, style, options, dataset) for own in counted]
+    if dataset and not only_for_row:
+        style = replace(style, rename=dataset.column_names(trees[0]) | style.rename)
     style = tailored(style, counted, outcomes[0])
     styled: list[StyledTree] = []
     for tree, own, outcome in zip(trees, counted, outcomes, strict=True):

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from heapq import nsmallest
 
+from msgspec import structs
+
 from treeviz.analysis.audit import SplitAudit, TableRelation
 from treeviz.analysis.pruning_run import PruningRun, pruning_run
 from treeviz.analysis.working import Step, Working, steps
@@ -58,7 +60,9 @@ def explain(source: object, options: Options) -> Explanation:
     most = options.get("max_nodes", min(MOST_NODES, max(3, MOST_SCORED // max(1, len(tree.features)))))
     nodes = named or nsmallest(most, range(len(tree.nodes)), key=tree.depths().__getitem__)
     usual = FEW_CANDIDATES if sum(bool(tree.nodes[at].split) for at in nodes) > FEW_SPLITS else MANY_CANDIDATES
-    audit = Dataset([tree], options).audit(tree)
+    dataset = Dataset([tree], options)
+    audit = dataset.audit(tree)
+    style = structs.replace(style, rename=dataset.column_names(tree) | style.rename)
     if tree.mimics and audit.standing == "other":
         raise OptionError(
             f"this tree was learned from the predictions of {tree.mimics.model}, and these are other rows or values; "

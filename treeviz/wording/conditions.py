@@ -39,7 +39,10 @@ class Side(NamedTuple):
 def branch_texts(split: Split, feature: Feature, lang: str = "en", value: float | None = None) -> list[str]:
     """Each branch's condition in the model's own terms, which a program can read back."""
     conditions = Conditions(catalogue.words(lang, "terms", "conditions"), None)
-    return [branch.alone for branch in conditions.branches(split, replace(feature, notation=PLAIN), value=value)]
+    # Without these, 7.8万 would read back as 7.8, and a time of day as one on 1 January 1970.
+    own = feature.notation
+    bare = replace(feature, notation=replace(PLAIN, prefix=own.prefix, unit=own.unit, moment=own.moment))
+    return [branch.alone for branch in conditions.branches(split, bare, value=value)]
 
 
 class Conditions:

@@ -69,7 +69,7 @@ def worded_leaves(wording: Wording, rules: Sequence[Rule], outcomes: Outcomes | 
     notes = [*_explained(wording, set(columns), words), *text_footnotes(wording)]
     if any(rule.node.split for rule in rules):
         notes.append(words["cut at depth"].format(wording.style.max_depth))
-    # The figure's note on the mark goes by all the leaves, and this table may show others.
+    # Unlike a figure, which may fold, the table knows whether it has a mark to explain.
     mark = words["does not hold"].format(DOES_NOT_HOLD)
     notes = [note for note in notes if note != mark]
     if mark and outcomes and any(outcomes.holds_up([node.id]) is False for node in nodes):
