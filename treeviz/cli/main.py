@@ -1,6 +1,7 @@
 """The `treeviz` command: finds the subcommand, and turns a user's mistake into one line and an exit code."""
 
 import errno
+import gc
 import io
 import logging
 import os
@@ -95,7 +96,11 @@ def main() -> None:
         # A console shows what it can; a file or pipe gets UTF-8, so that nothing is lost.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     end_when_interrupted(lambda: _fail("interrupted", INTERRUPTED))
-    sys.exit(run())
+    # A command makes many small objects and few cycles, so searching them often, and once more at exit, is wasted.
+    gc.set_threshold(100_000)
+    code = run()
+    gc.freeze()
+    sys.exit(code)
 
 
 def _fail(message: str, code: int) -> int:

@@ -28,8 +28,9 @@ EASY, THRIFTY = 7.0, 2.0
 SPREADS = (0.45, 0.75, 1.05, 1.7)
 # A tree that is still this many times too wide is not spread further.
 HOPELESS = 1.6
+POLISH = {"along": True, "worth_a_stem": EASY, "aligned": True, "counts": True}
 # With more cards, a tree is better narrow than polished.
-MOST_POLISHED = 127
+MOST_POLISHED = 100
 
 
 class Finish(NamedTuple):
@@ -100,8 +101,11 @@ class Dendrogram:
             best = improved(plot=min(width - best.width(), MOST_PLOT * em))
         # A tree that had to spread has no width to spend.
         if not best.spread and len(view.items) <= MOST_POLISHED:
-            for change in ({"along": True}, {"worth_a_stem": EASY}, {"aligned": True}, {"counts": True}):
-                best = improved(**change) if best.width() < width - em else best
+            # All at once is quickest, where there is room for that.
+            polished = improved(**POLISH) if best.width() < 0.75 * width else best
+            for name, value in POLISH.items() if polished is best else ():
+                polished = best = improved(**{name: value}) if best.width() < width - em else best
+            best = polished
         if fills[1] and best.finish.pitch:
             best = improved(
                 pitch=min(best.finish.pitch + (height - best.height) / len(best.table.contents or [0]), MOST_PITCH * em)
@@ -138,9 +142,10 @@ class Dendrogram:
             self._latest = placement = copy(placement)
             placement.view = view
             if self._room and placement.width() > self._room:
-                wide = placement.too_wide(self._room)
-                for share in SPREADS:
-                    placement.place(dict.fromkeys(wide, share))
+                # Spreading gains less than it aims at, so the last try aims narrower.
+                wide, wider = placement.too_wide(self._room), placement.too_wide(0.88 * self._room)
+                for splits, share in (*((wide, share) for share in SPREADS), (wider, SPREADS[-1])):
+                    placement.place(dict.fromkeys(splits, share))
                     if placement.width() <= self._room or placement.width() > HOPELESS * self._room:
                         break
         return self._latest

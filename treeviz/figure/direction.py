@@ -7,7 +7,7 @@ The explicit ones are not needed, since `wording.nodes.printable` takes their co
 import re
 from unicodedata import bidirectional
 
-from treeviz.wording.nodes import RIGHT_TO_LEFT
+from treeviz.wording.names import right_to_left
 
 # One sign for each class of character that the rules name. Any other class is neutral.
 SIGNS = {"L": "L", "R": "R", "AL": "A", "EN": "E", "AN": "N", "ES": "+", "ET": "%", "CS": ",", "NSM": "M", "BN": "M"}
@@ -16,7 +16,7 @@ BRACKETS = dict.fromkeys("([{", "(") | dict.fromkeys(")]}", ")")
 
 def left_to_right(text: str) -> list[tuple[str, bool]]:
     """The text in stretches, leftmost first, each with whether it is read from the right."""
-    if not RIGHT_TO_LEFT.search(text):
+    if not right_to_left(text):
         return [(text, False)]
     stretches = []
     # N1 and N2: what lies between two letters or numbers that are read from the right goes with them.

@@ -14,7 +14,7 @@ from treeviz.errors import OptionError, listing
 from treeviz.figure.direction import left_to_right
 from treeviz.notes import warn
 from treeviz.options.spelling import option
-from treeviz.wording.nodes import RIGHT_TO_LEFT
+from treeviz.wording.names import right_to_left
 
 # A package, then its regular and bold files. They are found without importing the packages.
 BUNDLED = (
@@ -149,7 +149,7 @@ class Fonts:
             return [(first, text)]
         # A joiner does its work only in the font of what it joins, as in an emoji that is made of several.
         faces |= {one: faces[before] for before, one in pairwise(text) if _is_invisible(one)}
-        if letter := RIGHT_TO_LEFT.search(text):
+        if letter := right_to_left(text):
             # Cutting such a text into stretches would put them in the wrong order.
             whole = faces[letter[0]]
             faces = {character: whole if whole.has(character) else face for character, face in faces.items()}

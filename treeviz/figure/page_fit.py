@@ -129,6 +129,8 @@ def whole(styled: StyledTree, space: Space, allowed: Sequence[Choice], most: flo
     for choice in allowed:
         if tall and choice.shape.merit * choice.em < WORTH_BEING_SHORT * tall.choice.shape.merit * tall.choice.em:
             break
+        if tall and choice.shape.spreads and len(view.items) > 2 * FEW_CARDS:
+            continue  # spreading so many cards never makes a figure short
         sheet = sheets(choice)
         if len(view.items) > FEW_CARDS and sheet.layout.may_fit(view, *space.inner):
             # One measurement, of the narrowest shape of its kind, rules out most of the roomier ones.

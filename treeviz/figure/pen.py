@@ -10,9 +10,10 @@ _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0002ffff"
 _CLOSING = "，。、；：？！）》」』"
 # A piece ends where a line may: after a space or a joining sign, or beside a Han character or kana.
 # A comparison sign stays with its number, and a bracket with what it encloses.
-PIECE = re.compile(
+# It is compiled on first use, since its wide ranges would slow every start.
+PIECE = (
     rf"[（《「『]?[{_WIDE}][{_CLOSING}]* *"
-    rf"|(?:[≤≥<>=→] )?[-_/]*[^{_WIDE} _/-]+(?:[_/-]+(?!\d)|[_/-][\d.]+)*[{_CLOSING}]* *|.",
+    rf"|(?:[≤≥<>=→] )?[-_/]*[^{_WIDE} _/-]+(?:[_/-]+(?!\d)|[_/-][\d.]+)*[{_CLOSING}]* *|."
 )
 ENTRY_END = re.compile(r"(?<=, )|(?<=› )|(?<=[、，])")
 # From the top of a line to its baseline, beyond half the line's height, in ems.
@@ -68,7 +69,7 @@ class Pen:
     def _pieces(self, text: str, width: float, widest: float, bold: bool) -> Iterator[str]:
         """The entries of a list where they fit a line, else their words, else their letters."""
         for entry in ENTRY_END.split(text):
-            for piece in [entry] if self.width(entry.rstrip(), bold) <= width else PIECE.findall(entry):
+            for piece in [entry] if self.width(entry.rstrip(), bold) <= width else re.findall(PIECE, entry):
                 if self.width(piece.rstrip(), bold) <= widest:
                     yield piece
                 else:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from difflib import get_close_matches
 from itertools import count
 from string import Formatter
 
@@ -31,6 +30,8 @@ def reworded(lang: str, captions: Mapping[str, str], *sections: str) -> Words:
     given = {}
     for typed, text in captions.items():
         if (key := keys.get(_loose(typed))) is None:
+            from difflib import get_close_matches
+
             near = get_close_matches(typed, list(known), 1)
             advice = f"did you mean {near[0]!r}?" if near else "the keys are such as 'samples', 'gain' and 'weighted'"
             raise OptionError(f"{option('captions')} has no key {typed!r}; {advice}")

@@ -9,10 +9,11 @@ from treeviz.model.tree import Tree
 # A longer name is cut with an ellipsis.
 MAX_NAME = 300
 
-HAN = re.compile("[\u3400-\u9fff\U00020000-\U0002ffff]")
-KANA = re.compile("[\u3041-\u30fa]")
-HANGUL = re.compile("[\u1100-\u11ff\uac00-\ud7af]")
-RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+# These are compiled on first use, since their wide ranges would slow every start.
+HAN = "[\u3400-\u9fff\U00020000-\U0002ffff]"
+KANA = "[\u3041-\u30fa]"
+HANGUL = "[\u1100-\u11ff\uac00-\ud7af]"
+RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 # Control characters, lone surrogates, non-characters and direction overrides, which would break a file or a line.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\ufeff\u202a-\u202e\u2066-\u2069]")
 
@@ -23,13 +24,19 @@ def printable(name: str) -> str:
     text = UNPRINTABLE.sub("", " ".join(name[: MAX_NAME * 2].split()))
     if len(text) > MAX_NAME or len(name) > MAX_NAME * 2:
         text = text[:MAX_NAME] + "…"
-    return f"\u200e{text}\u200e" if RIGHT_TO_LEFT.search(text) else text or "“”"
+    return f"\u200e{text}\u200e" if right_to_left(text) else text or "“”"
+
+
+def right_to_left(text: str) -> re.Match[str] | None:
+    """The first letter that is read from the right."""
+    return None if text.isascii() else re.search(RIGHT_TO_LEFT, text)
 
 
 def script(names: Iterable[str]) -> str:
     """ "ja", "ko" or "zh" for names in those scripts, whose Han characters differ in form; otherwise "en"."""
     text = "".join(names)
-    return next((code for code, letters in (("ja", KANA), ("ko", HANGUL), ("zh", HAN)) if letters.search(text)), "en")
+    scripts = () if text.isascii() else (("ja", KANA), ("ko", HANGUL), ("zh", HAN))
+    return next((code for code, letters in scripts if re.search(letters, text)), "en")
 
 
 def own_names(tree: Tree) -> list[str]:

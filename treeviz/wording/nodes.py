@@ -18,13 +18,13 @@ from treeviz.wording import catalogue, numbers
 from treeviz.wording.bounds import rounded_thresholds
 from treeviz.wording.captions import reworded
 from treeviz.wording.conditions import Branch, Conditions
-from treeviz.wording.names import RIGHT_TO_LEFT, DisplayNames, own_names, printable, script
+from treeviz.wording.names import DisplayNames, own_names, printable, script
 
 if TYPE_CHECKING:
     from treeviz.analysis.outcomes import Outcomes
     from treeviz.wording.outcomes import OutcomeWording
 
-__all__ = ["MOST_CATEGORIES", "RIGHT_TO_LEFT", "UNNAMED_TARGET", "Fact", "Wording", "language", "printable", "script"]
+__all__ = ["MOST_CATEGORIES", "UNNAMED_TARGET", "Fact", "Wording", "language", "printable", "script"]
 
 MOST_CATEGORIES = 8
 MOST_STEPS = 20
