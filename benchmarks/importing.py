@@ -87,7 +87,7 @@ def beside_peers(folder):
         return process("-m", "treeviz", "render", path, "--tree", MEMBER, "-o", pdf)
 
     def in_memory(model):
-        # Typst remembers what it has laid out, so each run draws the next member.
+        # Each run draws the next member, so that nothing cached serves again.
         runs = iter(range(1, 100))
         return lambda: treeviz.render(model, pdf, tree=MEMBER + next(runs))
 
