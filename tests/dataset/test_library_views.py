@@ -33,6 +33,7 @@ def test_trees_that_read_a_sparse_matrix_differently_do_not_share_one():
 
 
 def test_durations_as_categories():
-    table, y = pd.DataFrame({"wait": pd.to_timedelta([1, 2, 3] * 2, unit="h")}), [0, 1, 2] * 2
+    # With the newest NumPy, scikit-learn itself can encode only nanoseconds.
+    table, y = pd.DataFrame({"wait": pd.to_timedelta([1, 2, 3] * 2, unit="h").as_unit("ns")}), [0, 1, 2] * 2
     model = make_pipeline(OneHotEncoder(), DecisionTreeClassifier()).fit(table, y)
     assert treeviz.from_model(model).predict(table).tolist() == y
