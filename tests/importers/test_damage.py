@@ -122,6 +122,6 @@ def test_damage_is_named(kind, pattern, damage, words, files):
     ],
 )
 def test_short_texts_that_stand_for_much_work(text, words, monkeypatch):
-    monkeypatch.setattr("treeviz.importers.text_nodes.MAX_NODES", 1000)
+    monkeypatch.setattr("treeviz.importers.handmade.labels.nodes.MAX_NODES", 1000)
     with pytest.raises(treeviz.TreevizError, match=words):
         treeviz.from_model(text)

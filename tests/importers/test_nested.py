@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import treeviz
 from tests.importers.support import branches
-from treeviz.importers import literals
+from treeviz.importers.handmade.dicts import literals
 
 FISH = {"no surfacing": {0: "no", 1: {"flippers": {0: "no", 1: "yes"}}}}
 MELON = {"纹理": {"清晰": {"根蒂": {"蜷缩": "是", "硬挺": "否"}}, "模糊": "否"}}
@@ -91,7 +91,7 @@ def test_a_chain_5000_deep():
 
 
 def test_a_dict_that_holds_itself_or_doubles_endlessly_is_refused(monkeypatch):
-    monkeypatch.setattr("treeviz.importers.text_nodes.MAX_NODES", 1000)
+    monkeypatch.setattr("treeviz.importers.handmade.labels.nodes.MAX_NODES", 1000)
     loop = {"f": {}}
     loop["f"]["a"] = loop
     doubling = "leaf"

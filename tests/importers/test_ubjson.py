@@ -5,7 +5,7 @@ import pytest
 import xgboost
 
 from treeviz.errors import ModelError
-from treeviz.importers import ubjson
+from treeviz.importers.libraries.xgboost import ubjson
 
 WHOLE = b"{i\x01a[$I#i\x02\x01\x00\xff\xffi\x01b[#U\x02TSi\x03\xe6\x98\xafi\x01c[Zd\x3f\xc0\x00\x00]}"
 

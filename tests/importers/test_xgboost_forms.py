@@ -7,8 +7,8 @@ import xgboost
 
 import treeviz
 from tests.importers.support import mixed, numbers, probes, source_ids, values, whole, xgboost_leaves
-from treeviz.importers import libraries
-from treeviz.importers.source import reading
+from treeviz.importers.common.source import reading
+from treeviz.importers.libraries import recognise as libraries
 
 FORMS = ["text", "json", "list", "json list", "dot", "graph"]
 

@@ -13,7 +13,7 @@ from treeviz.api.learning import FittedTree
 from treeviz.api.tree import Tree
 from treeviz.dataset.dataset import Dataset
 from treeviz.errors import TableError
-from treeviz.importers.source import label_of
+from treeviz.importers.common.source import label_of
 from treeviz.model.notation import Notation
 from treeviz.options.declarations import Options
 from treeviz.options.learning import learning

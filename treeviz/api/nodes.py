@@ -33,8 +33,8 @@ def from_nodes(
 
     Without `feature`, `label`, `branch` or `threshold`, attributes of the usual names are used.
     """
-    from treeviz.importers.finishing import finish
-    from treeviz.importers.handmade import node_objects
+    from treeviz.importers.common.finishing import finish
+    from treeviz.importers.handmade.dicts import node_objects
 
     warn_unused([name for name in options if name == "trust_pickle"], "on nodes, which are no file")
     accessors = {"children": children, "feature": feature, "label": label, "branch": branch, "threshold": threshold}

@@ -46,8 +46,8 @@ def background(options: Options) -> str:
 
 def is_own_dot(path: PathLike) -> bool:
     """Whether treeviz wrote this DOT file."""
-    from treeviz.importers.dot_graph import parse
-    from treeviz.importers.handmade.own_dot import wrote
+    from treeviz.importers.handmade.dot.graph import parse
+    from treeviz.importers.handmade.dot.own import wrote
     from treeviz.model.storage import MAX_FILE_BYTES
 
     try:

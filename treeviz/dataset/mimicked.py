@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from treeviz.dataset.dataset import Dataset, predictions_of, stand_in
 from treeviz.dataset.features import are_numbered, check_codes
 from treeviz.errors import ModelError, OptionError, TableError, TreevizError, listing
+from treeviz.importers.common.source import is_a
 from treeviz.importers.opening import HeldTree, open_whole
 from treeviz.importers.recognise import trusted_object
-from treeviz.importers.source import is_a
 from treeviz.model.tree import Tree
 from treeviz.notes import warn
 from treeviz.options.declarations import Options

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError, listing
+from treeviz.importers.common.source import OpenedModel
 from treeviz.importers.naming import GivenNames, named
-from treeviz.importers.source import OpenedModel
 from treeviz.model.tree import Tree
 from treeviz.notes import warn
 from treeviz.options.spelling import option

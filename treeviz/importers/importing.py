@@ -9,8 +9,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from treeviz.errors import OptionError
+from treeviz.importers.common.source import OpenedModel, reading, single
 from treeviz.importers.recognise import describe, open_object, open_path, open_string
-from treeviz.importers.source import OpenedModel, reading, single
 from treeviz.model.ensemble import Combination, Ensemble, ensemble_of
 from treeviz.model.tree import Tree
 from treeviz.notes import note, warn
@@ -86,7 +86,7 @@ def _converted(
 ) -> Iterator[Tree]:
     """The tree of each pair of a member and an output."""
     from treeviz.importers.codes import LostNames, with_words
-    from treeviz.importers.finishing import finish
+    from treeviz.importers.common.finishing import finish
     from treeviz.importers.naming import GivenNames, named
 
     with reading(name):

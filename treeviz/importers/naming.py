@@ -8,8 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from treeviz.errors import OptionError, listing
-from treeviz.importers.columns import ModelColumn, restore, with_features
-from treeviz.importers.source import label_of, numbered, numeric, text_of
+from treeviz.importers.common.columns import ModelColumn, restore, with_features
+from treeviz.importers.common.source import label_of, numbered, numeric, text_of
 from treeviz.model.splits import Categories, Threshold
 from treeviz.model.tree import Feature, Node, Tree
 

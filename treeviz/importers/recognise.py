@@ -12,8 +12,8 @@ from typing import Any
 
 from treeviz.errors import ModelError, NotAModel
 from treeviz.files import PathLike, decode_text, read_file
-from treeviz.importers import libraries
-from treeviz.importers.source import OpenedModel, reading
+from treeviz.importers.common.source import OpenedModel, reading
+from treeviz.importers.libraries import recognise as libraries
 from treeviz.model import storage
 from treeviz.model.tree import Tree
 from treeviz.options.spelling import option
@@ -46,7 +46,7 @@ def open_path(path: PathLike, trust_pickle: bool = False) -> OpenedModel | Tree:
     """A Tree for treeviz's own model.json, which needs no converting. A pickle is opened only with `trust_pickle`."""
     name = str(path)
     if Path(path).is_dir():
-        from treeviz.importers import spark
+        from treeviz.importers.libraries.spark import model as spark
 
         with _reading(name):
             if not Path(path, "metadata").is_dir():
@@ -131,7 +131,7 @@ def _open_text(text: str, name: str) -> OpenedModel | Tree | None:
         if opened := libraries.open_text(text):
             return opened
         if DOT.match(text[:HEAD]):
-            from treeviz.importers import dot
+            from treeviz.importers.handmade.dot import model as dot
 
             return dot.read(text)
         if RECORDS.match(text):
@@ -140,7 +140,8 @@ def _open_text(text: str, name: str) -> OpenedModel | Tree | None:
             except (ValueError, RecursionError):
                 return None
             return _open_document(records, is_json=True)
-        from treeviz.importers.handmade import indented, own_text
+        from treeviz.importers.handmade.printed import indented
+        from treeviz.importers.handmade.printed import own as own_text
 
         return own_text.read(text) or indented.read(text)
 
@@ -152,7 +153,7 @@ def _parse(text: str) -> tuple[Any, bool]:
     except (ValueError, RecursionError) as cause:
         if isinstance(cause, ValueError) and re.match(r'\{\s*"(learner|name)"\s*:\s*("tree"|\{\s*"attributes")', text):
             raise
-        from treeviz.importers import literals
+        from treeviz.importers.handmade.dicts import literals
 
         # JSON with a trailing comma may be settings all the same.
         return literals.parse(text), "'" not in text and "“" not in text and "‘" not in text
@@ -161,7 +162,7 @@ def _parse(text: str) -> tuple[Any, bool]:
 def _open_document(document: Any, is_json: bool = False) -> OpenedModel:
     if opened := libraries.open_document(document):
         return opened
-    from treeviz.importers import nested
+    from treeviz.importers.handmade.dicts import nested
 
     return nested.read(document, is_json)
 
@@ -174,7 +175,7 @@ def open_object(model: Any, name: str | None = None) -> OpenedModel:
         if isinstance(model, Mapping | list):
             return _open_document(model)
         if modules & {"pydot", "pydotplus", "graphviz"}:
-            from treeviz.importers import dot
+            from treeviz.importers.handmade.dot import model as dot
 
             source = model.source if "graphviz" in modules else model.to_string()
             return libraries.open_text(source) or dot.read(source)

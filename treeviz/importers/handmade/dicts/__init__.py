@@ -1,0 +1,1 @@
+"""Trees as dicts, JSON and node objects."""

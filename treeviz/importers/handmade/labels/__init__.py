@@ -1,0 +1,1 @@
+"""From the text on nodes and branches to a tree, for every hand-made form."""

@@ -1,0 +1,1 @@
+"""Trees that a program printed as text."""

@@ -1,0 +1,1 @@
+"""Other libraries' models, in a folder or a file for each library."""

@@ -1,0 +1,1 @@
+"""scikit-learn's trees, ensembles and pipelines."""

@@ -1,0 +1,232 @@
+"""scikit-learn's trees and ensembles, alone or inside pipelines and searches."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from treeviz.errors import ModelError
+from treeviz.importers.common.columns import ModelColumn, restore
+from treeviz.importers.common.source import OpenedModel, is_a, label_of, member_of, numbered, numeric, single
+from treeviz.importers.libraries.sklearn import sums, trees
+from treeviz.importers.libraries.sklearn.steps import Tracer, input_names
+from treeviz.model import stats
+from treeviz.model.ensemble import Combination
+from treeviz.model.origin import Member, Origin
+from treeviz.model.splits import Threshold
+from treeviz.model.tree import Label, Tree
+from treeviz.notes import warn
+
+LIBRARY = "scikit-learn"
+# Their trees fit random numbers, so no node predicts anything.
+UNSUPERVISED = ("IsolationForest", "RandomTreesEmbedding")
+ENSEMBLES = ("BaseForest", "BaseBagging", "BaseWeightBoosting")
+# Where other wrappers keep the model to pass instead.
+INSIDE = {
+    "estimators_": "estimators_[0]",
+    "calibrated_classifiers_": "calibrated_classifiers_[0].estimator",
+    "estimator_": "estimator_",
+}
+
+
+def read(estimator: Any) -> OpenedModel:
+    estimator = _unwrapped(estimator)
+    _check_fitted(estimator)
+    inputs = input_names(estimator) or []
+    columns = [ModelColumn(name) for name in inputs] or None
+    return _source(estimator, columns, inputs)
+
+
+def _unwrapped(estimator: Any) -> Any:
+    while is_a(estimator, "BaseSearchCV", "FrozenEstimator"):
+        if is_a(estimator, "BaseSearchCV") and not hasattr(estimator, "best_estimator_"):
+            raise ModelError("the search has no best model; fit it, with refit left on")
+        estimator = estimator.best_estimator_ if is_a(estimator, "BaseSearchCV") else estimator.estimator
+    return estimator
+
+
+def _check_fitted(estimator: Any) -> None:
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils.validation import check_is_fitted
+
+    try:
+        check_is_fitted(estimator)
+    except NotFittedError:
+        raise ModelError("it is not fitted yet; call its fit method first") from None
+
+
+def _source(estimator: Any, columns: Sequence[ModelColumn] | None, inputs: Sequence[str]) -> OpenedModel:
+    """The trees of an estimator whose input is `columns`; None where an earlier step does not say what they are."""
+    estimator = _unwrapped(estimator)
+    tracer, transformed = Tracer(inputs), False
+    while is_a(estimator, "Pipeline"):
+        transformed |= len(estimator.steps) > 1
+        columns = tracer.through_all([step for _, step in estimator.steps[:-1]], columns)
+        estimator = _unwrapped(estimator.steps[-1][1])
+    if is_a(estimator, "_TreeEstimator"):
+        if transformed:
+            warn("the tree tests the columns that the last step gets; it needs no encoder or scaler before it")
+        return single(estimator.tree_.model)
+    known = tracer.settle(estimator, columns)
+    if is_a(estimator, "TransformedTargetRegressor"):
+        return _in_target_units(_source(estimator.regressor_, known, inputs), estimator.transformer_)
+    known = tracer.inside_tree(estimator, known)
+    if is_a(estimator, "BaseDecisionTree"):
+        return OpenedModel(
+            lambda _, output: restore(_tree(estimator, output), known, inputs), outputs=estimator.n_outputs_
+        )
+    if is_a(estimator, *ENSEMBLES) and not is_a(estimator, *UNSUPERVISED):
+        return _ensemble(estimator, known, inputs)
+    if is_a(estimator, "BaseGradientBoosting", "BaseHistGradientBoosting"):
+        return _booster(estimator, tracer.inside_booster(estimator, known), inputs)
+    if is_a(estimator, "XGBModel", "LGBMModel", "CatBoost"):
+        return _foreign_booster(estimator, known, inputs)
+    name = type(estimator).__name__
+    if is_a(estimator, *UNSUPERVISED):
+        raise ModelError(f"{name} is not supported: its trees split at random and predict nothing")
+    inside = next(
+        (f"; if it wraps a tree, pass its .{way}" for key, way in INSIDE.items() if hasattr(estimator, key)), ""
+    )
+    raise ModelError(f"{name} is not a tree or an ensemble of trees{inside}")
+
+
+def _in_target_units(source: OpenedModel, transformer: Any) -> OpenedModel:
+    """A lone tree's values are transformed back. An ensemble's are combined first, so its members keep theirs."""
+    if source.outputs > 1:
+        raise ModelError("a transformed target with several outputs is not supported; pass its .regressor_")
+
+    def inverse(values: Any) -> Any:
+        return np.asarray(transformer.inverse_transform(np.reshape(values, (-1, 1))), dtype=float).ravel()
+
+    def read_member(index: int, output: int) -> Tree:
+        tree = source.read(index, output)
+        origin = tree.origin or Origin(LIBRARY)
+        if source.combine:
+            return replace(tree, origin=replace(origin, values="transformed"))
+        # A variance on the other scale says nothing of the target, but its fall is what chose the split.
+        falls = (stats.error_reduction(tree, node) for node in tree.nodes)
+        nodes = (
+            replace(node, value=value, variance=None, loss_gain=fall * (node.total or 0) if fall else node.loss_gain)
+            for node, value, fall in zip(
+                tree.nodes, inverse([n.value for n in tree.nodes]).tolist(), falls, strict=True
+            )
+        )
+        return replace(tree, origin=replace(origin, values="back-transformed"), nodes=tuple(nodes))
+
+    def combine(output: int) -> Combination:
+        assert source.combine
+        inner = (how := source.combine(output)).inverse
+        return how._replace(inverse=(lambda values: inverse(inner(values))) if inner else inverse)
+
+    return source._replace(read=read_member, combine=combine if source.combine else None)
+
+
+def _classes(estimator: Any, output: int = 0) -> tuple[Label, ...]:
+    classes = getattr(estimator, "classes_", ())
+    return tuple(map(label_of, classes[output] if isinstance(classes, list) else classes))
+
+
+def _tree(estimator: Any, output: int) -> Tree:
+    classes = _classes(estimator, output)
+    nodes = trees.class_nodes(estimator, output, len(classes)) if classes else trees.regression_nodes(estimator, output)
+    criterion = estimator.criterion if isinstance(estimator.criterion, str) else None
+    is_clipped = np.any(getattr(estimator, "monotonic_cst", None))
+    return Tree(
+        task="classification" if classes else "regression",
+        classes=classes,
+        features=numeric(numbered(estimator.n_features_in_)),
+        origin=Origin(LIBRARY, type(estimator).__name__, criterion, values="clipped" if is_clipped else None),
+        nodes=nodes,
+    )
+
+
+def _ensemble(ensemble: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]) -> OpenedModel:
+    """Forests, bagging and AdaBoost, whose members are whole trees."""
+    count = len(ensemble.estimators_)
+
+    def read_member(index: int, output: int) -> Tree:
+        own = columns
+        if hasattr(ensemble, "estimators_features_"):
+            own = [columns[position] for position in ensemble.estimators_features_[index]]
+        source = _source(ensemble.estimators_[index], own, inputs)
+        tree = source.read(0, output)
+        origin = tree.origin
+        if not origin or origin.member:
+            raise ModelError("an ensemble of ensembles is not supported; pass one of its .estimators_")
+        if tree.classes and not is_a(ensemble, "BaseWeightBoosting"):
+            tree = _with_classes(tree, _classes(ensemble, output))
+        return replace(tree, origin=replace(origin, model=type(ensemble).__name__, member=Member(index, count)))
+
+    return OpenedModel(
+        read_member, count, getattr(ensemble, "n_outputs_", 1), combine=partial(sums.of_whole_trees, ensemble)
+    )
+
+
+def _with_classes(tree: Tree, classes: tuple[Label, ...]) -> Tree:
+    """A member knows the ensemble's classes by position, and only those that its own sample held."""
+    if len(tree.classes) == len(classes):
+        return replace(tree, classes=classes)
+    positions = [int(label) for label in tree.classes]
+
+    def spread(values: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        known = dict(zip(positions, values or (), strict=False))
+        return values and tuple(known.get(position, 0.0) for position in range(len(classes)))
+
+    nodes = (
+        replace(n, label=positions[n.label or 0], counts=spread(n.counts), rows=spread(n.rows), proba=spread(n.proba))
+        for n in tree.nodes
+    )
+    return replace(tree, classes=classes, nodes=tuple(nodes))
+
+
+def _booster(booster: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]) -> OpenedModel:
+    """Both gradient boosters. Each round has a tree for every class, or just one where there are two."""
+    histogram = is_a(booster, "BaseHistGradientBoosting")
+    rounds = booster._predictors if histogram else booster.estimators_
+    width, classes = len(rounds[0]), _classes(booster)
+    count = len(rounds) * width
+
+    def read_member(index: int, output: int) -> Tree:
+        own = rounds[index // width][index % width]
+        nodes = trees.histogram_nodes(own) if histogram else trees.gradient_nodes(own, booster.learning_rate)
+        member = member_of(index, count, classes, index % width if width > 1 else None)
+        tree = Tree(
+            task="score",
+            classes=classes,
+            features=numeric(numbered(len(columns))),
+            origin=Origin(LIBRARY, type(booster).__name__, member=member),
+            nodes=nodes,
+        )
+        return restore(tree, columns, inputs)
+
+    return OpenedModel(read_member, count, combine=lambda _: sums.of_booster(booster, count, width))
+
+
+def _foreign_booster(booster: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]) -> OpenedModel:
+    from treeviz.importers.libraries import catboost
+    from treeviz.importers.libraries.lightgbm import model as lightgbm
+    from treeviz.importers.libraries.xgboost import model as xgboost
+
+    is_xgboost = is_a(booster, "XGBModel")
+    library = xgboost if is_xgboost else catboost if is_a(booster, "CatBoost") else lightgbm
+    source: OpenedModel = library.from_object(booster)
+    if source.knowing:
+        raise ModelError("CatBoost's own categories inside a pipeline are not supported; pass the last step alone")
+
+    def read_member(index: int, output: int) -> Tree:
+        tree = source.read(index, output)
+        if is_xgboost:
+            # XGBoost takes what a sparse matrix leaves out as missing, where the others take it as zero.
+            sparse = {own.name for own, column in zip(tree.features, columns, strict=True) if column.sparse}
+            nodes = (
+                replace(node, split=replace(node.split, zero_is_missing=True))
+                if isinstance(node.split, Threshold) and node.split.feature in sparse
+                else node
+                for node in tree.nodes
+            )
+            tree = replace(tree, nodes=tuple(nodes))
+        return restore(tree, columns, inputs)
+
+    return source._replace(read=read_member)

@@ -1,0 +1,1 @@
+"""Spark MLlib's saved folders."""
