@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from math import ceil
 from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 from typing import Any
@@ -39,11 +38,7 @@ def decode_text(data: bytes, encoding: str | None = None, errors: str = "strict"
 
     The text comes in UTF-8 without a byte order mark. Data that is already so is neither copied nor checked.
     """
-    import chardet
-
-    # chardet 5 believes nothing on the strength of a few bytes, and later versions distrust repeats.
-    least = 200 if chardet.__version__.startswith("5.") else 1
-    encoding = encoding or chardet.detect(_evidence(data, least))["encoding"] or "utf-8"
+    encoding = encoding or _likeliest_encoding(data)
     try:
         if codecs.lookup(encoding).name not in ("ascii", "utf-8"):
             data = data.decode(encoding, errors).encode(errors=errors)
@@ -52,19 +47,26 @@ def decode_text(data: bytes, encoding: str | None = None, errors: str = "strict"
     return data.removeprefix(codecs.BOM_UTF8), encoding
 
 
-def _evidence(data: bytes, least: int) -> bytes:
-    """The part of a file that tells its encoding: each word that is not ASCII, repeated up to `least` bytes.
+def _likeliest_encoding(data: bytes) -> str:
+    import chardet
 
-    The first such word may be on the last line, and chardet takes a column of 是 and 否 for Western text.
+    return chardet.detect(_evidence(data), encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"] or "utf-8"
+
+
+def _evidence(data: bytes) -> bytes:
+    """The part of a file that tells its encoding: each word that is not ASCII, once.
+
+    The first such word may be on the last line, and in a whole file chardet takes a column of 是 and 否 for Arabic.
     """
-    if data.isascii() or data.count(0, 0, 32) > 3:  # the zeros of UTF-16 say enough
+    if data.count(0, 0, 32) > 3:  # the zeros of UTF-16 say enough
         return data[:HEAD_BYTES]
+    if data.isascii():
+        return b""
     pieces = range(0, len(data), EVIDENCE_BYTES)
     start = next(start for start in pieces if not data[start : start + EVIDENCE_BYTES].isascii())
     end = _GAP.search(data, start + 2 * EVIDENCE_BYTES)
     words = _GAP.split(data[start : end.start() if end else None])
-    telling = b"".join([word + b"\t" for word in dict.fromkeys(words) if not word.isascii()][:EVIDENCE_WORDS])
-    return telling * ceil(least / len(telling))
+    return b"".join([word + b"\t" for word in dict.fromkeys(words) if not word.isascii()][:EVIDENCE_WORDS])
 
 
 def read_toml(path: PathLike, limit: int) -> dict[str, Any]:

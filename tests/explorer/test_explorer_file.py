@@ -100,7 +100,8 @@ def test_the_same_tree_gives_the_same_bytes(data):
 
 def test_a_losing_threshold_keeps_the_digits_that_part_the_rows():
     table = {"x": list(range(12)), "stamp": [10**13 + 2 * (row > 4) for row in range(12)], "y": ["a"] * 6 + ["b"] * 6}
-    rows = unpacked(treeviz.fit(table, algorithm="cart"), data=table)["nodes"]["0"]["candidates"]["rows"]
+    tree = {"x": {"<= 5.5": {"stamp": {"<= 0": "a", "> 0": "a"}}, "> 5.5": "b"}}
+    rows = unpacked(tree, data=table)["nodes"]["0"]["candidates"]["rows"]
     assert [row[0].split() for row in rows] == [["x", "≤", "5"], ["stamp", "≤", "10000000000001"]]
 
 

@@ -46,7 +46,7 @@ def test_the_working_keeps_the_order_even_of_a_column_that_lost():
     working = report.nodes[0]
     assert (report.standing, working.winner, working.ties) == ("training", "side", ())
     grade = working.candidates[0]
-    assert [branch.categories for branch in grade.branches] == [GRADES[:2], GRADES[2:]]
+    assert [branch.categories for branch in grade.branches] == [("low",), ("fair", "high")]
     assert (grade.threshold, grade.gain) == (None, pytest.approx(72 / 169 - 4 / 13))
     assert "grade" in str(report)
     audit = Dataset([tree.model], {"data": table, "y": y}).audit(tree.model)

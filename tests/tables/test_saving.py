@@ -188,9 +188,8 @@ def test_an_open_quote_loses_no_rows(read):
     assert read('a,b\n5" disk,1\n"two\nlines",2\n3" disk,3\n')["a"] == ['5" disk', "two lines", '3" disk']
 
 
-def test_duplicate_names(read):
-    with pytest.raises(TableError, match=r"columns 1 and 2 .* 'town'.*names="):
-        read(CLEAN.replace("size", "town "))
+def test_duplicate_names_are_numbered_as_in_pandas(read):
+    assert list(read(CLEAN.replace("size", "town ")))[:2] == ["town", "town.1"]
 
 
 def test_a_company_called_total_is_kept(read):

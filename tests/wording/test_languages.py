@@ -77,6 +77,6 @@ def test_a_new_language_is_one_file(invented, data, monkeypatch):
     assert "specimenoj" in image and "profito" in image
     # The options list the languages that were there at import, so the style goes in beneath them.
     start = Explainer.__init__
-    monkeypatch.setattr(Explainer, "__init__", lambda self, audit, style: start(self, audit, invented))
+    monkeypatch.setattr(Explainer, "__init__", lambda self, audit, *_: start(self, audit, invented))
     text = str(treeviz.explain(tree, data / "tennis.csv"))
     assert "PlayTennis, kalkulita" in text and "Outlook wins with the largest profito, 0.247" in text

@@ -1,6 +1,6 @@
 """A tree and a table, set up so that the learner can score the columns at any node again."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Literal
 
 from treeviz.analysis.candidates import CandidateScorer, NodeRows
@@ -8,15 +8,18 @@ from treeviz.model.training import Criterion, Training
 from treeviz.model.tree import Tree
 from treeviz.tables.table import Examples
 
-# How the table stands to the tree: the one that treeviz learned it from; that one with other weights; another one;
-# or, for a tree from elsewhere, one that does or does not give the counts that the tree has.
-TableRelation = Literal["training", "reweighted", "other", "imported", "imported-alike"]
+# How the table stands to the tree: the one that treeviz learned it from; that one with other weights, or with
+# a tree that was changed since; another one; or, for a tree from elsewhere, one that does or does not give its counts.
+TableRelation = Literal["training", "reweighted", "edited", "other", "imported", "imported-alike"]
 
 
 class SplitAudit:
-    """`counted` is the tree with the statistics of the examples."""
+    """`counted` is the tree with the statistics of the examples, and `unscored` names the table's further columns."""
 
-    def __init__(self, tree: Tree, examples: Examples, standing: TableRelation, counted: Tree) -> None:
+    def __init__(
+        self, tree: Tree, examples: Examples, standing: TableRelation, counted: Tree, unscored: Sequence[str] = ()
+    ) -> None:
+        self.unscored = unscored
         self.tree, self.examples, self.standing, self.counted = tree, examples, standing, counted
         self.training = tree.training or _nearest_training(tree, examples)
         self.scorer = CandidateScorer(examples, self.training)

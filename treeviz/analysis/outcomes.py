@@ -30,11 +30,21 @@ class Outcomes:
         self.tree, self.measure, self.event, self.test, self._quartiles = tree, measure, event, test, quartiles
         # A tree is right as often as its leaves together are, whatever its root would answer.
         self.everyone = [node.id for node in tree.nodes if not node.split] if measure == "accuracy" else [0]
+        # A mimic's own counts are of a model's answers. They are no sample of anything, so they have no intervals.
+        self.are_predictions = tree.mimics is not None and not tree.recounted
         self.overall = self.training(self.everyone)
 
     def training(self, nodes: Sequence[int]) -> Estimate | None:
         """None for a group without rows. A median's interval is from quartile to quartile."""
-        return self._estimate(self.tree, nodes, self._quartiles[0])
+        estimate = self._estimate(self.tree, nodes, self._quartiles[0])
+        if estimate and self.are_predictions and self.measure != "median":
+            return estimate._replace(low=None, high=None)
+        return estimate
+
+    def has_intervals(self) -> bool:
+        """Whether any group has one, in training or on the test rows."""
+        estimates = (self.training(self.everyone), self.tested(self.everyone))
+        return any(estimate and estimate.low is not None for estimate in estimates)
 
     def tested(self, nodes: Sequence[int]) -> Estimate | None:
         return self._estimate(self.test, nodes, self._quartiles[1]) if self.test else None
@@ -45,12 +55,13 @@ class Outcomes:
 
     def holds_up(self, nodes: Sequence[int]) -> bool | None:
         """False where the test rows differ from the training rows at the 5% level; None where either has no rows."""
-        # A mimic's own counts are of a model's answers, which test rows' true labels cannot confirm.
-        if self.test is None or (self.tree.mimics and not self.tree.recounted):
+        if self.test is None or self.are_predictions:
             return None
         estimate = _mean if self.measure in ("mean", "median") else self._rate
         one, other = estimate(self.tree, nodes), estimate(self.test, nodes)
-        return None if one is None or other is None else not differ(one, other)
+        if one is None or other is None or (one.low is None and self.overall and self.overall.low is None):
+            return None
+        return not differ(one, other)
 
     def _estimate(self, tree: Tree, nodes: Sequence[int], quartiles: Quartiles) -> Estimate | None:
         if self.measure != "median":

@@ -1,5 +1,6 @@
 """The same tree with the statistics of other rows. What it predicts does not change."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from math import isclose
 from typing import Any
@@ -8,14 +9,15 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from treeviz.analysis.predictions import Answers
+from treeviz.analysis.predictions import Answers, has_probabilities
 from treeviz.learn.segments import distinct, totals
+from treeviz.model.categories import unlisted_branch
 from treeviz.model.counts import Counts, amounts, positions
 from treeviz.model.packing import packed
 from treeviz.model.routing import MISSING, Columns, Floats, Ints, Visits, walk, walk_in_blocks
 from treeviz.model.splits import Categories, Split, Threshold
 from treeviz.model.thresholds import EXACT_DIGITS, shorten
-from treeviz.model.tree import Label, Node, Tree
+from treeviz.model.tree import Feature, Label, Node, Tree
 
 
 class _Tally:
@@ -43,6 +45,10 @@ class _Tally:
         self.tested_above, self.first = tested[self.parents], self.parents == np.arange(size) - 1
         no_zero = [isinstance(node.split, Threshold) and node.split.zero_is_missing for node in tree.nodes]
         self.no_zero = np.array(no_zero)
+        # The cells `node * self.stride + code` of the categories that come to a node from a split of categories.
+        self.stride = max((len(feature.categories) for feature in features), default=0)
+        self._by_category = np.array([isinstance(node.split, Categories) for node in tree.nodes])
+        self._arrivals: list[Ints] = []
 
     def add(self, visits: Visits, target: NDArray[Any]) -> None:
         """For a numeric target, one call must bring all the rows of the nodes that it touches."""
@@ -74,6 +80,13 @@ class _Tally:
             packed(nodes[some], classes[some], unknown[some], self.shape),
         )
 
+    def arrivals(self) -> dict[int, list[int]]:
+        """For each child of a split of categories, the codes of those that came to it."""
+        found = defaultdict(list)
+        for cell in np.unique(np.concatenate([np.empty(0, np.intp), *self._arrivals])).tolist():
+            found[cell // self.stride].append(cell % self.stride)
+        return found
+
     def _add_values(self, visits: Visits) -> None:
         parents, first = self.parents[visits.nodes], self.first[visits.nodes]
         values = self.values[self.tested_above[visits.nodes], visits.rows]
@@ -81,6 +94,10 @@ class _Tally:
         if self.no_zero.any():
             values[self.no_zero[parents] & (values == 0)] = np.nan
         present = values == values
+        if self.stride:
+            named = self._by_category[parents] & (values >= 0)
+            cells = visits.nodes[named] * self.stride + values[named].astype(np.intp)
+            self._arrivals.append(distinct(cells, len(self.samples) * self.stride)[0])
         np.maximum.at(self.lows, parents, np.where(present & first, values, -np.inf))
         np.minimum.at(self.highs, parents, np.where(present & ~first, values, np.inf))
 
@@ -101,7 +118,7 @@ def recount(tree: Tree, columns: Columns, count: int, target: NDArray[Any], clas
         _splits(tree, tally),
         counted,
         mixes,
-        _probabilities(tree, len(classes)) if tree.task == "classification" else nothing,
+        _probabilities(tree, len(classes)) if has_probabilities(tree) else nothing,
         lacking,
         *(own.tolist() for own in (tally.samples, tally.means, tally.squares)),
         strict=True,
@@ -127,6 +144,50 @@ def recount(tree: Tree, columns: Columns, count: int, target: NDArray[Any], clas
             )
         )
     return replace(with_classes(tree, tuple(classes)), recounted=True, nodes=tuple(nodes))
+
+
+def has_same_rows(tree: Tree, counted: Tree) -> bool:
+    """Whether a recount found at every node the rows that the tree says it has."""
+    return all(map(_holds_alike, tree.nodes, counted.nodes))
+
+
+def _holds_alike(own: Node, other: Node) -> bool:
+    if not _same_rows(own, other):
+        return False
+    if rows := own.counts if own.weight is None else own.rows:
+        return own.counts == other.counts or np.allclose(list(rows), list(other.counts or ())[: len(rows)], atol=1e-9)
+    if own.weight is None and own.variance is not None and other.variance is not None:
+        return isclose(own.variance, other.variance, rel_tol=1e-4, abs_tol=1e-9 * (other.mean or 1.0) ** 2)
+    return True
+
+
+def true_of_both(tree: Tree, tested: Tree) -> Tree:
+    """The tree with its own statistics, and with conditions that also hold of the rows of its recount `tested`."""
+    nodes = (
+        replace(own, split=_widened(own.split, other.split))
+        for own, other in zip(tree.nodes, tested.nodes, strict=True)
+    )
+    features = map(_with_values_of, tree.features, tested.features)
+    return replace(tree, features=tuple(features), nodes=tuple(nodes))
+
+
+def _widened(own: Split | None, tested: Split | None) -> Split | None:
+    """Of two numbers to print, the one nearer the threshold is true of both sets of rows."""
+    if not isinstance(own, Threshold) or not isinstance(tested, Threshold):
+        return tested
+    if own.shown is None or tested.shown is None:
+        return replace(tested, shown=None)
+    return replace(tested, shown=min(own.shown, tested.shown, key=lambda shown: abs(shown - own.threshold)))
+
+
+def _with_values_of(own: Feature, tested: Feature) -> Feature:
+    notation = replace(
+        own.notation,
+        whole=own.notation.whole and tested.notation.whole,
+        flag=own.notation.flag and tested.notation.flag,
+        ordered=tested.notation.ordered,
+    )
+    return replace(own, categories=tested.categories, notation=notation)
 
 
 def with_own_weights(tree: Tree, counted: Tree) -> Tree | None:
@@ -190,10 +251,26 @@ def _splits(tree: Tree, tally: _Tally) -> list[Split | None]:
         if shown is None and not low <= split.threshold <= high:
             shown = low if low > split.threshold else high
         splits[index] = replace(split, shown=shown)
+    features, arrivals = tree.features_by_name(), tally.arrivals()
+    for node in tree.nodes:
+        if isinstance(node.split, Categories):
+            splits[node.id] = _with_arrivals(node, node.split, features[node.split.feature].categories, arrivals)
     for index in np.flatnonzero(tally.missing).tolist():
         if isinstance(marked := splits[index], Threshold | Categories) and marked.missing is not None:
             splits[index] = replace(marked, saw_missing=True)
     return splits
+
+
+def _with_arrivals(node: Node, split: Categories, names: Sequence[str], arrivals: dict[int, list[int]]) -> Categories:
+    """The split with every category that takes a branch among those that the branch lists. No row changes its way."""
+    branch = unlisted_branch(split)
+    if branch is None or not split.groups[branch]:
+        return split
+    listed = set(split.groups[branch])
+    unlisted = [names[code] for code in arrivals.get(node.children[branch], ()) if names[code] not in listed]
+    groups = list(split.groups)
+    groups[branch] = (*groups[branch], *unlisted)
+    return replace(split, groups=tuple(groups))
 
 
 def _shown(split: Threshold, offered: float | None, low: float, high: float) -> float | None:

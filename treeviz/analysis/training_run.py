@@ -28,6 +28,7 @@ class TrainingRun:
     asked: Learning
     weights: str | bool = False  # as `Training.weights`
     validation: Validation | None = None
+    frequency: str | None = None
 
     def fit(self) -> Tree:
         with self._started("Learning") as (learner, data, report):
@@ -51,7 +52,8 @@ class TrainingRun:
         target, asked = self.examples.target, with_own_names(self.asked, self.examples)
         training = plan(asked, target.name, target.kind != "categorical", self.validation is not None)
         with Workers(self.asked.threads) as workers, notes.progress(doing, 1) as report:
-            learner = Learner(self.examples, replace(training, weights=self.weights), workers, self.validation)
+            training = replace(training, weights=self.weights, frequency=self.frequency)
+            learner = Learner(self.examples, training, workers, self.validation)
             data = learner.prepare()
             if weightless := len(data.y) - len(data.rows):
                 notes.note(f"left out {weightless:,} {'row' if weightless == 1 else 'rows'} with a weight of zero")

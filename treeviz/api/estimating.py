@@ -29,7 +29,9 @@ def fit_labelled(
     table: object, name: str | None, y: NDArray[Any], classes: Sequence[Any], weights: object, options: Options
 ) -> FittedTree:
     """Learn a target that the table reader does not get to tidy: positions in `classes`, or else numbers."""
-    asked, how = learning(**options), reading(**options, tidy=False)
+    # An estimator always has `prune`, so only False is a wish.
+    asked = learning(**{**options, "prune": None if options.get("prune") else False})
+    how = reading(**options, tidy=False)
     read = partial(read_examples, y=y, target=name or None, weights=weights, task="regression", reading=how)
     try:
         examples = read(table)

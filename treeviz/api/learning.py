@@ -97,6 +97,5 @@ def _run(table: object, y: object, options: Options) -> "TrainingRun":
     asked, target, weights = learning(**options), options.get("target"), options.get("weights")
     task = options.get("task", "regression" if asked.criterion == "squared-error" else None)
     examples = read_examples(table, y, target=target, weights=weights, task=task, reading=reading(**options))
-    return TrainingRun(
-        examples, asked, weights if isinstance(weights, str) else weights is not None, read_validation(options)
-    )
+    weighing = weights if isinstance(weights, str) else weights is not None
+    return TrainingRun(examples, asked, weighing, read_validation(options), options.get("frequency"))

@@ -40,6 +40,10 @@ class ExplainOptions(CardOptions, OpeningOptions, ReadingOptions, total=False):
     ]
     pruning: Timing
     keep_ties: KeepTies
+    values: Annotated[
+        bool | None,
+        Option("Whether to show the values of columns that the tree does not test; by default for up to 40 rows."),
+    ]
     blank: Annotated[bool | None, Option("Whether to leave the results blank, as an exercise sheet.")]
 
 

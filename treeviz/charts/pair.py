@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from treeviz.analysis.comparison import Outcome, Pair, size
+from treeviz.analysis.alignment import Pair
+from treeviz.analysis.comparison import Outcome, size
 from treeviz.charts import partings
 from treeviz.charts.canvas import chart_words, counted, on_page, too_small
 from treeviz.figure.content import StyledTree

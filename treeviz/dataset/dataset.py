@@ -1,22 +1,25 @@
 """A user's table, read once, as any given tree understands it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from math import isclose
 from typing import Any, overload
 
 import numpy as np
 from msgspec import structs
+from numpy.typing import NDArray
 
 from treeviz.analysis.audit import SplitAudit, TableRelation
 from treeviz.analysis.distributions import Distributions
 from treeviz.analysis.ensembles import EnsemblePredictions, gives_probabilities
 from treeviz.analysis.outcomes import Quartiles
 from treeviz.analysis.predictions import Predictions, has_probabilities
-from treeviz.analysis.recount import recount, with_own_weights
+from treeviz.analysis.recount import has_same_rows, recount, with_own_weights
 from treeviz.analysis.scores import Scores, area_under_curve, class_scores, number_scores
 from treeviz.dataset.features import are_numbered, check_codes, feature_columns, open_for
-from treeviz.dataset.notations import in_declared_order, with_notations
+from treeviz.dataset.further import FurtherColumns
+from treeviz.dataset.notations import in_declared_order, with_new_categories, with_notations
 from treeviz.dataset.rows import Rows, match_rows
 from treeviz.errors import ModelError, TableError
 from treeviz.learn.data import prepare
@@ -25,13 +28,14 @@ from treeviz.learn.learner import Validation
 from treeviz.learn.segments import distinct
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.routing import Columns
-from treeviz.model.tree import Tree
+from treeviz.model.tree import Feature, Tree
 from treeviz.options.declarations import Options
 from treeviz.options.reading import reading
 from treeviz.options.spelling import option
 from treeviz.options.style import make_style
 from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.frames import from_values
+from treeviz.tables.frequencies import cases
 from treeviz.tables.names import Names
 from treeviz.tables.table import Column, Examples
 from treeviz.wording.names import DisplayNames
@@ -58,10 +62,24 @@ class Dataset:
         self.reading = reading(**options)
         self._rename = make_style(rename=options["rename"]).rename if options.get("rename") else {}
         self.raw = open_for(list(map(stand_in, trees)), options["data"], self._target, self.reading, keep)
+        self._cases = self._take_frequencies(list(map(stand_in, trees)))
         self._names = Names(self.raw.names, self.raw.source)
         # Each result is kept beside its tree, so that no other tree can come by the same id.
         self._rows: dict[tuple[int, bool], tuple[Tree, Rows]] = {}
         self._recounted: dict[int, Tree] = {}
+
+    def _take_frequencies(self, trees: Sequence[Tree]) -> Callable[[], NDArray[np.intp]] | None:
+        """Take the column of frequencies out of the table: the one given, or the one that a tree was learned with."""
+        names = Names(self.raw.names, self.raw.source)
+        learned = (names.find(tree.training.frequency) for tree in trees if tree.training and tree.training.frequency)
+        position = next(learned, None)
+        if self.reading.frequency is not None:
+            position = names.require(self.reading.frequency, f" (in {option('frequency')})")
+        if position is None:
+            return None
+        typer, columns = ColumnTyper(self.raw, self.reading), self.raw.columns
+        self.raw = replace(self.raw, columns=columns[:position] + columns[position + 1 :])
+        return partial(cases, typer, position)
 
     def has_target(self, tree: Tree) -> bool:
         """Whether there are true values. A target that was named counts as there, and is an error if it is not."""
@@ -75,7 +93,8 @@ class Dataset:
         """The columns that the tree tests and, if `labelled`, its target."""
         if (key := (id(tree), labelled)) not in self._rows:
             typer = ColumnTyper(self.raw, self.reading)
-            self._rows[key] = tree, match_rows(self._renamed(tree), typer, self._y, self._target, labelled)
+            rows = match_rows(self._renamed(tree), typer, self._y, self._target, labelled)
+            self._rows[key] = tree, rows.for_each_case(self._cases()) if labelled and self._cases else rows
         return self._rows[key][1]
 
     def column_names(self, tree: Tree) -> dict[str, str]:
@@ -98,28 +117,30 @@ class Dataset:
         return Examples(features, target, self._row_weights(tree, rows))
 
     def relation(self, tree: Tree, examples: Examples | None = None) -> TableRelation:
-        """Whether this is the table that the tree was learned from."""
+        """How this table stands to the tree. It is the training table only if it gives the counts that the tree has."""
         if tree.training is None:
-            root, *_ = recounted = self.recounted(tree).nodes
-            alike = all(_close(one.samples, other.samples) for one, other in zip(tree.nodes, recounted, strict=True))
-            alike = alike and all(map(_close, tree.nodes[0].counts or (), root.counts or ()))
-            return "imported-alike" if alike and not tree.recounted else "imported"
+            is_alike = not tree.recounted and has_same_rows(tree, self.recounted(tree))
+            return "imported-alike" if is_alike else "imported"
         try:
             examples = examples or self.examples(tree)
         except TableError:  # in a column that the tree does not test, which the training table did not have
             return "other"
         if tree.training.fingerprint != fingerprint(examples):
             return "other"
+        if tree.recounted:
+            return "training"
         weighed = prepare(replace(examples, features=()), tree.training)
-        is_alike = tree.recounted or _close(tree.nodes[0].total, weighed.total / weighed.scale)
-        return "training" if is_alike else "reweighted"
+        is_weighted_alike = isclose(tree.nodes[0].total or 0.0, weighed.total / weighed.scale, rel_tol=1e-6)
+        if not has_same_rows(tree, self._recounted_at(tree, weighed.rows)):
+            return "edited" if is_weighted_alike or len(weighed.rows) == tree.training.rows else "other"
+        return "training" if is_weighted_alike else "reweighted"
 
     def counted(self, tree: Tree) -> Tree:
-        """The tree with the statistics of these rows, which a tree that was learned from them has already."""
+        """The tree with the statistics of these rows. It keeps its own, weights included, where they are the same."""
         self.rows(tree)  # a fault here is the user's to hear of
-        root = tree.nodes[0]
-        if tree.recounted or (tree.training and self.relation(tree) == "other"):
+        if tree.recounted or (tree.training and self.relation(tree) in ("other", "edited")):
             return self.recounted(tree)
+        root = tree.nodes[0]
         if tree.training and (root.weight is None or root.rows or not root.counts):
             return tree
         counted = self.recounted(tree)
@@ -130,18 +151,38 @@ class Dataset:
         if id(tree) not in self._recounted:
             rows = self.rows(tree)
             check_codes(tree, rows.columns)
-            counted = recount(tree, rows.columns, rows.count, rows.truth, rows.classes)
-            counted = with_notations(counted, rows, ColumnTyper(rows.table, self.reading))
+            typer = ColumnTyper(rows.table, self.reading)
+            knowing, columns = with_new_categories(tree, rows, typer)
+            counted = with_notations(recount(knowing, columns, rows.count, rows.truth, rows.classes), rows, typer)
             target = tree.target or (rows.target_name if self._y is None else None)
             self._recounted[id(tree)] = structs.replace(counted, target=target)
         return self._recounted[id(tree)]
 
+    def _recounted_at(self, tree: Tree, some: NDArray[np.intp]) -> Tree:
+        rows = self.rows(tree)
+        if len(some) == rows.count:
+            return self.recounted(tree)
+        columns = {name: values[some] for name, values in rows.columns.items()}
+        return recount(tree, columns, len(some), rows.truth[some], rows.classes)
+
     def audit(self, tree: Tree) -> SplitAudit:
-        """The tree and these rows, set up so that the learner can score the columns at any node again."""
+        """The tree and these rows, set up so that the learner can score the columns at any node again.
+
+        A tree from elsewhere is set against every column of the table, and a learned one against those it was given.
+        """
         examples = self.examples(tree)
         relation = self.relation(tree, examples)
         counted = tree if relation == "training" and not tree.recounted else self.recounted(tree)
-        return SplitAudit(tree, examples, relation, counted)
+        rows = self.rows(tree)
+        weights = self._weights if self._weights is not None else tree.training and tree.training.weights
+        further = FurtherColumns(tree, rows, self.reading, weights if isinstance(weights, str) else None)
+        if tree.training:
+            return SplitAudit(tree, examples, relation, counted, further.names())
+        columns, unscored = further.among(examples.features)
+        own = counted.features_by_name()
+        new = (Feature(one.name, one.kind, (), one.notation) for one in columns if one.name not in own)
+        counted = structs.replace(counted, features=(*counted.features, *new))
+        return SplitAudit(tree, replace(examples, features=columns), relation, counted, unscored)
 
     @overload
     def predictions(self, model: Tree, labelled: bool = False) -> Predictions: ...
@@ -237,7 +278,3 @@ def read_validation(options: Options) -> Validation | None:
         return rows.columns, rows.truth
 
     return None if options.get("validation") is None else read
-
-
-def _close(one: float | None, other: float | None) -> bool:
-    return one is not None and other is not None and isclose(one, other, rel_tol=1e-6, abs_tol=1e-9)

@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
+from treeviz.dataset.features import feature_columns
 from treeviz.dataset.rows import Rows
 from treeviz.errors import TableError
 from treeviz.model.notation import Notation
-from treeviz.model.routing import MISSING
+from treeviz.model.privacy import category_hash
+from treeviz.model.routing import MISSING, UNSEEN, Columns
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Feature, Tree
 from treeviz.options.reading import Reading
@@ -17,6 +19,21 @@ from treeviz.tables.categories import Matcher
 from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.raw import from_cells, recode
 from treeviz.tables.table import Column
+
+
+def with_new_categories(tree: Tree, rows: Rows, typer: ColumnTyper) -> tuple[Tree, Columns]:
+    """The tree with the table's further categories among those of its tested features, and the rows coded by them."""
+    features, columns = tree.features_by_name(), dict(rows.columns)
+    for own in tree.tested_features():
+        if own.kind == "categorical" and (columns[own.name] == UNSEEN).any():
+            tested = structs.replace(tree, features=(own,))
+            (column,) = feature_columns(tested, columns, {own.name: rows.places[own.name]}, typer)
+            columns[own.name] = column.values
+            # A new category has no place in an order.
+            notation = structs.replace(own.notation, ordered=False)
+            features[own.name] = structs.replace(own, categories=column.categories, notation=notation)
+    is_same = tuple(features.values()) == tree.features
+    return tree if is_same else structs.replace(tree, features=tuple(features.values())), columns
 
 
 def with_notations(tree: Tree, rows: Rows, typer: ColumnTyper) -> Tree:
@@ -51,9 +68,16 @@ def _seen(feature: Feature, rows: Rows, typer: ColumnTyper) -> Notation:
 
 def in_declared_order(column: Column, feature: Feature) -> Column:
     """An ordered feature's column in the tree's order. A category that has no place in it is missing."""
-    if not feature.notation.ordered or not feature.categories:
+    if not feature.notation.ordered or not (feature.categories or feature.notation.order):
         return column
+    order = feature.categories or _named_order(column, feature.notation.order)
     names = from_cells(column.name, list(column.categories))
-    found = recode(names.values, Matcher(feature.categories).positions(names, Reading()))
+    found = recode(names.values, Matcher(order).positions(names, Reading()))
     values = recode(column.values, np.maximum(found, MISSING).tolist())
-    return Column(column.name, "categorical", values, feature.categories, notation=feature.notation)
+    return Column(column.name, "categorical", values, order, notation=feature.notation)
+
+
+def _named_order(column: Column, hashes: tuple[str, ...]) -> tuple[str, ...]:
+    """The column's categories that have these hashes, in their order."""
+    names = {category_hash(name): name for name in column.categories}
+    return tuple(names[hashed] for hashed in hashes if hashed in names)

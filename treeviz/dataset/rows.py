@@ -31,6 +31,17 @@ class Rows:
     classes: tuple[Label, ...]
     kept: NDArray[np.intp] | None
     target_name: str | None
+    # The target's position in the table, if it is there.
+    goal: int | None = None
+
+    def for_each_case(self, cases: NDArray[np.intp]) -> "Rows":
+        """With each row as often as it is in `cases`, which are positions in the whole table."""
+        rows = cases
+        if self.kept is not None:
+            cases = cases[np.isin(cases, self.kept)]
+            rows = self.kept.searchsorted(cases)
+        columns = {name: values[rows] for name, values in self.columns.items()}
+        return replace(self, columns=columns, table=self.table.at(rows), truth=self.truth[rows], kept=cases)
 
     @property
     def count(self) -> int:
@@ -56,7 +67,7 @@ def match_rows(tree: Tree, typer: ColumnTyper, y: object, target: str | None, la
     typer = replace(typer, table=raw)
     columns = {own.name: tested_values(tree, own, raw.columns[places[own.name]], typer) for own in tested}
     warn_unseen(tree, tested, columns, raw, places)
-    return Rows(columns, raw, places, *truth, name)
+    return Rows(columns, raw, places, *truth, name, goal)
 
 
 def _report_own_values(tree: Tree, model: str, raw: RawTable, target: str | None) -> None:

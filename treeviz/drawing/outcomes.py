@@ -18,29 +18,38 @@ if TYPE_CHECKING:
 def with_real_rows(tree: Tree, counted: Tree, dataset: "Dataset | None") -> Tree:
     """The tree whose counts give rates: `counted`, unless it cannot tell its rows from their weights."""
     root = counted.nodes[0]
-    has_means = root.samples is not None and (counted.recounted or not (counted.origin and counted.origin.values))
-    if stats.event_counts(counted, root) is not None if counted.classes else has_means:
+    if stats.event_counts(counted, root) is not None if counted.classes else _has_means(counted):
         return counted
     if dataset is None:
-        lacks = "cannot tell its rows from their weights" if root.counts else "has no counts of the target"
+        lacks = "cannot tell its rows from their weights" if root.counts else "has no counts or means of the target"
         raise ModelError(f"this tree {lacks}, so it has no rates to show; add {option('data', 'TABLE')}")
     return dataset.recounted(tree)
 
 
+def _has_means(tree: Tree) -> bool:
+    if tree.recounted:
+        return True
+    origin = tree.origin
+    holds_others = tree.task == "score" or (origin and (origin.values or origin.criterion in ("absolute_error", "mae")))
+    return tree.nodes[0].samples is not None and not holds_others
+
+
 def outcomes_of(tree: Tree, style: Style, options: Options, dataset: "Dataset | None") -> Outcomes:
-    """`tree` comes from `with_real_rows`."""
+    """`tree` comes from `with_real_rows`. The result has it with conditions that are true of the test rows too."""
     measure, event = _measure(tree, style)
     if measure == "median" and dataset is None:
         raise OptionError(f"a tree keeps no medians, so they need the table: add {option('data', 'TABLE')}")
     quartiles: Quartiles = dataset.quartiles(tree) if dataset and measure == "median" else {}
     if options.get("test") is None:
         return Outcomes(tree, measure, event, None, (quartiles, {}))
+    from treeviz.analysis.recount import true_of_both
     from treeviz.dataset.dataset import other_table
 
     try:
         test = other_table(tree, options, "test")
         tested = test.quartiles(tree) if measure == "median" else {}
-        return Outcomes(tree, measure, event, test.recounted(tree), (quartiles, tested))
+        recounted = test.recounted(tree)
+        return Outcomes(true_of_both(tree, recounted), measure, event, recounted, (quartiles, tested))
     except TableError as cause:
         raise TableError(f"in the test table: {cause}") from cause
 

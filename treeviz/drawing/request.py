@@ -60,7 +60,8 @@ def request(source: object, **options: Any) -> Request:
         from treeviz.drawing.outcomes import outcomes_of, with_real_rows
 
         counted = [with_real_rows(tree, own, dataset) for tree, own in zip(trees, counted, strict=True)]
-        outcomes = [outcomes_of(own, style, options, dataset) for own in counted]
+        measured = [outcomes_of(own, style, options, dataset) for own in counted]
+        counted, outcomes = [own.tree for own in measured], list(measured)
     if dataset and not only_for_row:
         style = replace(style, rename=dataset.column_names(trees[0]) | style.rename)
     style = tailored(style, counted, outcomes[0])

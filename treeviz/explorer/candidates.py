@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from treeviz.model.splits import Threshold
-from treeviz.model.tree import Node
+from treeviz.model.tree import Node, Tree
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.nodes import Wording
 
@@ -75,9 +75,18 @@ def _net_caption(wording: Wording, one: "Ranked") -> str:
 def _test(wording: Wording, node: Node, one: "Ranked", words: catalogue.Words) -> str:
     if one.won and isinstance(node.split, Threshold):
         test = wording.branch(node.children[0])
-    elif one.won or one.threshold is None or (node.samples or 0) < FEWEST_ROWS:
+    elif one.won or one.threshold is None or not _may_show_threshold(wording, node, one.feature):
         is_rival = not one.won and node.split and node.split.feature == one.feature
         return words["regrouped"].format(wording.name(one.feature)) if is_rival else wording.name(one.feature)
     else:
         test = wording.cut(one.feature, one.threshold)
     return f"{wording.name(one.feature)} {test.replace(' ', NO_BREAK, 1)}"
+
+
+def _may_show_threshold(wording: Wording, node: Node, feature: str) -> bool:
+    """A threshold is a cell of the table, or close to one, so that of a column which the tree never tests stays out."""
+    return (node.samples or 0) >= FEWEST_ROWS and feature in wording.tree.cached(_tested)
+
+
+def _tested(tree: Tree) -> set[str]:
+    return {feature.name for feature in tree.tested_features()}

@@ -13,6 +13,7 @@ from treeviz.learn.parts import LEAF, MARKS
 from treeviz.learn.segments import Array, Bools, Floats, Ints, row_leaders
 from treeviz.model.counts import Counts
 from treeviz.model.packing import packed
+from treeviz.model.privacy import without_untested_cells
 from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.stats import EPSILON
 from treeviz.model.thresholds import EXACT_POWER, shorten
@@ -43,21 +44,14 @@ def assemble(data: Data, training: Training, draft: Draft) -> Tree:
         branches = np.where(merged[draft.parents], np.arange(len(inner)) - first[draft.parents], branches)
     check_size(1 + int(fanout.sum()))
     splits = _Splits(data, training, draft, first).at(inner.nonzero()[0], merged)
-    tested = set(columns.tolist())
+    features = [Feature(column.name, column.kind, column.categories, column.notation) for column in data.features]
+    tested = {features[column].name for column in set(columns.tolist())}
     factors = None if data.class_factors is None else tuple(data.class_factors.tolist())
     return Tree(
         task="classification" if data.classes else "regression",
         target=data.target,
         classes=data.classes,
-        features=tuple(
-            Feature(
-                column.name,
-                column.kind,
-                column.categories if at in tested or column.notation.ordered else (),
-                column.notation,
-            )
-            for at, column in enumerate(data.features)
-        ),
+        features=without_untested_cells(features, tested),
         target_notation=data.target_notation,
         training=replace(training, class_factors=factors),
         nodes=_nodes(data, training, draft._replace(branches=branches), reached, fanout, splits),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from treeviz.model.privacy import without_untested_cells
 from treeviz.model.tree import Tree, in_preorder
 
 
@@ -18,7 +19,4 @@ def cut(tree: Tree, doomed: Sequence[bool]) -> Tree:
         ]
     )
     tested = {node.split.feature for node in nodes if node.split}
-    features = tuple(
-        own if own.name in tested or own.notation.ordered else replace(own, categories=()) for own in tree.features
-    )
-    return replace(tree, features=features, nodes=nodes)
+    return replace(tree, features=without_untested_cells(tree.features, tested), nodes=nodes)

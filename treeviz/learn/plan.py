@@ -5,6 +5,7 @@ from dataclasses import replace
 from treeviz.errors import OptionError, listing
 from treeviz.model.training import Algorithm, Criterion, Pruning, Training, find_class
 from treeviz.model.tree import Tree
+from treeviz.options.declarations import warn_unused
 from treeviz.options.learning import Learning
 from treeviz.options.spelling import option
 from treeviz.tables.names import Names
@@ -25,7 +26,7 @@ def asked_for(training: Training) -> Learning:
     alike = {name: getattr(training, name) for name in training.__struct_fields__ if hasattr(Learning, name)}
     alike |= {"alpha": "cv" if training.folds else training.alpha, "seed": training.seed or 0}
     alike["pruning"] = "pre" if training.pre_pruned else None
-    return Learning(**alike, prune=training.pruning != "none", cv=training.folds)
+    return Learning(**alike, prune=False if training.pruning == "none" else None, cv=training.folds)
 
 
 def with_own_names(asked: Learning, examples: Examples) -> Learning:
@@ -112,7 +113,7 @@ def _pruning(asked: Learning, algorithm: Algorithm, validated: bool) -> Pruning:
         "confidence": asked.confidence is not None,
         "alpha": asked.alpha is not None,
         "validation": validated,
-        "prune": not asked.prune,
+        "prune": asked.prune is False,
     }
     if len(named := [option(name, False if name == "prune" else None) for name in wishes if wishes[name]]) > 1:
         raise OptionError(f"{named[0]} and {named[1]} ask for different pruning; give only one of them")
@@ -125,7 +126,9 @@ def _pruning(asked: Learning, algorithm: Algorithm, validated: bool) -> Pruning:
     if asked.pruning or asked.keep_ties:
         name = option("pruning", asked.pruning) if asked.pruning else option("keep_ties")
         raise OptionError(f"{name} needs a table to judge the splits on; add {option('validation', ...)}")
-    if not asked.prune or algorithm == "id3":
+    if asked.prune and algorithm == "id3":
+        warn_unused(["prune"], f"on ID3, which prunes only by {option('validation', 'TABLE')}")
+    if asked.prune is False or algorithm == "id3":
         return "none"
     return "pessimistic" if algorithm == "c45" else "cost-complexity"
 

@@ -16,6 +16,8 @@ class Notation(Record, frozen=True):
     flag: bool = False
     # Whether the categories are listed in an order that means something.
     ordered: bool = False
+    # A hash of each of them, in that order, for a feature that no split tests and that therefore lists none.
+    order: tuple[str, ...] = ()
     # Of a date feature that holds less than whole dates. A time of day is a fraction of the day 1970-01-01.
     moment: Literal["month", "time"] | None = None
     # Whether the numbers lie between -1 and 1 and are not all whole, so that a later 45% stands for 0.45.

@@ -37,6 +37,8 @@ class Training(Record, frozen=True):
 
     # The column that held the rows' weights, or True if they came as an array.
     weights: str | bool = False
+    # The column that said how many cases each row stood for.
+    frequency: str | None = None
     # "balanced", or the factor of each class that was given one.
     class_weight: Literal["balanced"] | tuple[tuple[str, float], ...] | None = None
     # What `class_weight` came to for each of the tree's classes.

@@ -120,7 +120,7 @@ class Learning:
     max_leaves: int | None = None
     prefer: tuple[str, ...] = ()
     root_split: str | None = None
-    prune: bool = True
+    prune: bool | None = None
     confidence: float | None = None
     alpha: float | Literal["cv"] | None = None
     pruning: Literal["post", "pre"] | None = None

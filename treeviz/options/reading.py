@@ -88,6 +88,7 @@ class ReadingOptions(TypedDict, total=False):
     decimal: Annotated[Literal[".", ","] | None, Option("The decimal mark.")]
     date_order: Annotated[Literal["dmy", "mdy"] | None, Option("Whether 01/02/2024 has the day or the month first.")]
     ragged: Annotated[Literal["pad", "skip"] | None, Option("Pad short rows, or skip rows of the wrong length.")]
+    frequency: Annotated[str | None, Option("The column that says how many cases each row stands for.", Text("COL"))]
     tidy: Annotated[bool | None, Option("Whether spellings of one word, such as Yes and yes, become one category.")]
 
 
@@ -117,6 +118,7 @@ class Reading:
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     ragged: Literal["pad", "skip"] | None = None
+    frequency: str | None = None
     tidy: bool | None = None
 
 

@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
-from treeviz.analysis.comparison import MOST_NUMBERED, Outcome, agreement, align, size
+from treeviz.analysis.alignment import align, row_marks
+from treeviz.analysis.comparison import MOST_NUMBERED, Outcome, agreement, size
 from treeviz.analysis.paths import route
 from treeviz.charts.pair import TreePair
 from treeviz.dataset.dataset import Dataset
@@ -67,7 +68,13 @@ def compare(sources: tuple[object, object], options: Options) -> Comparison:
     style, names = _shared_style(trees, tailored(style, trees)), _labels(sources, trees, options.get("labels"))
     dataset = None if options.get("data") is None else Dataset(trees, options)
     labelled = [bool(dataset and own.task != "score" and dataset.has_target(own)) for own in trees]
-    outcome, alignment = _outcome(trees, dataset, labelled) if dataset else None, align(*trees)
+    outcome = _outcome(trees, dataset, labelled) if dataset else None
+    relations = [dataset.relation(own) for own, has in zip(trees, labelled, strict=True) if dataset and has]
+    marks = []
+    if dataset and not {"training", "imported-alike"}.isdisjoint(relations):
+        rows = map(dataset.rows, trees, labelled)
+        marks = [row_marks(own, matched.columns, matched.count) for own, matched in zip(trees, rows, strict=True)]
+    alignment = align(*trees, marks)
     styled: list[StyledTree] = []
     sides = []
     for at, own in enumerate(trees):

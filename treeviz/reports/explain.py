@@ -57,11 +57,11 @@ def explain(source: object, options: Options) -> Explanation:
         raise OptionError(f"{option(asked[0])} needs a table to judge the splits on; add {option('validation', ...)}")
     if named and "max_nodes" in options and not validation:
         warn_unused(["max_nodes"], f"beside {option('node')}")
-    most = options.get("max_nodes", min(MOST_NODES, max(3, MOST_SCORED // max(1, len(tree.features)))))
-    nodes = named or nsmallest(most, range(len(tree.nodes)), key=tree.depths().__getitem__)
-    usual = FEW_CANDIDATES if sum(bool(tree.nodes[at].split) for at in nodes) > FEW_SPLITS else MANY_CANDIDATES
     dataset = Dataset([tree], options)
     audit = dataset.audit(tree)
+    most = options.get("max_nodes", min(MOST_NODES, max(3, MOST_SCORED // max(1, len(audit.counted.features)))))
+    nodes = named or nsmallest(most, range(len(tree.nodes)), key=tree.depths().__getitem__)
+    usual = FEW_CANDIDATES if sum(bool(tree.nodes[at].split) for at in nodes) > FEW_SPLITS else MANY_CANDIDATES
     style = structs.replace(style, rename=dataset.column_names(tree) | style.rename)
     if tree.mimics and audit.standing == "other":
         raise OptionError(
@@ -70,12 +70,14 @@ def explain(source: object, options: Options) -> Explanation:
         )
     if audit.standing in ("other", "reweighted"):
         note("this is not the table that the tree was learned from, or it was read or weighted differently")
+    if audit.standing == "edited":
+        note("the tree has been changed since it was learned, so its rows were counted again")
     run = pruning_run(audit, validation, options.get("pruning"), options.get("keep_ties")) if validation else None
     if run and audit.training.pruning == "reduced-error" and not run.made_tree:
         note("the tree was pruned on another validation table or by another rule, so these decisions give another tree")
     found = steps(audit, nodes)
     extent = Extent(bool(named), options.get("max_candidates", usual), options.get("max_nodes", MOST_NODES))
-    explainer = Explainer(audit, tailored(style, [audit.counted, *([run.tried] if run else [])]))
+    explainer = Explainer(audit, tailored(style, [audit.counted, *([run.tried] if run else [])]), options.get("values"))
     if is_blank:
         held_out = other_table(run.tried, options, "validation").examples(run.tried) if run else None
         document = explainer.exercise(found, extent, run, held_out and replace(held_out, weights=None))

@@ -1,6 +1,6 @@
 """What `predict` gives: each row's answer as an array or as CSV, or one row's answer in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from treeviz.analysis.ensembles import EnsemblePredictions, gives_probabilities
 from treeviz.analysis.paths import route
-from treeviz.analysis.predictions import Predictions
 from treeviz.dataset.dataset import Dataset, predictions_of, stand_in
 from treeviz.dataset.one_row import read_row
 from treeviz.errors import OptionError
 from treeviz.exporters.formats import STANDARD_OUTPUT, extension, refuse_misleading, write_all
-from treeviz.exporters.text.predictions import CHUNK_ROWS, Carried, cell, predictions_csv
+from treeviz.exporters.text.predictions import Carried, predictions_csv
 from treeviz.files import PathLike
 from treeviz.importers.opening import HeldTree, inputs_of, open_whole
 from treeviz.model.ensemble import Ensemble
@@ -70,6 +69,8 @@ def write_predictions(source: object, output: PathLike, options: Options) -> Non
         raise OptionError(f"{option('format', 'text')} tells the route of one row; give {option('row', 'COL=VALUE')}")
     if not has_table and "keep" in options:
         raise OptionError(f"{option('keep')} repeats a column of a table, and cannot be used with {option('row')}")
+    if "frequency" in options:
+        warn_unused(["frequency"], "on predictions, where each row gets one answer")
     refuse_misleading(output, "predictions are written as CSV", "csv", also=["json"])
     is_csv = has_table or (format or extension(output)) == "csv"
     if is_csv:
@@ -77,14 +78,14 @@ def write_predictions(source: object, output: PathLike, options: Options) -> Non
 
     def made() -> bytes:
         model = open_answering(source, options)
-        text = _csv(model, options) if is_csv else _in_words(model, options)
+        text = _csv(model, options, output == STANDARD_OUTPUT) if is_csv else _in_words(model, options)
         # Without the mark, Excel reads UTF-8 in the local code page.
         return text.encode("utf-8-sig" if is_csv and output != STANDARD_OUTPUT and not text.isascii() else "utf-8")
 
     write_all({output: made}, inputs_of(options, source))
 
 
-def _csv(model: Tree | Ensemble, options: Options) -> str:
+def _csv(model: Tree | Ensemble, options: Options, is_piped: bool) -> str:
     tree, carried = stand_in(model), []
     if "row" in options:
         found = predictions_of(model, read_row(tree, options["row"], reading(**options)), 1)
@@ -98,25 +99,7 @@ def _csv(model: Tree | Ensemble, options: Options) -> str:
         warn(f"no prediction for {unanswered:,} of the rows: the tree has no counts by which to share a missing value")
     if tree.task == "score":
         note("a score is this tree's part of its booster's sum, not a prediction of the target")
-    return "".join(predictions_csv(found, carried) if isinstance(found, Predictions) else _whole_csv(found, carried))
-
-
-def _whole_csv(found: EnsemblePredictions, carried: Sequence[Carried]) -> Iterator[str]:
-    """As for a tree, but a row has no one leaf, and no line in common with others."""
-    labels, with_proba = found.ensemble.stand_in.labels(), gives_probabilities(found.ensemble)
-    columns = [*carried, Carried("prediction", found.positions(), list(map(str, labels)))] if labels else carried
-    texts = [np.array([*map(cell, column.texts), ""], dtype=object)[column.positions] for column in columns]
-    values = found.proba() if with_proba else np.empty((len(found.scores), 0)) if labels else found.values()[:, None]
-    names = [f"P({label})" for label in labels] if with_proba else [] if labels else ["prediction"]
-    yield ",".join(map(cell, [*(column.name for column in columns), *names])) + "\n"
-    write = "{:.12g}".format if labels else repr
-    for start in range(0, len(values), CHUNK_ROWS):
-        rows = slice(start, start + CHUNK_ROWS)
-        figures = ([write(value) if value == value else "" for value in own] for own in values[rows].T.tolist())
-        # A blank line would not be read as a row.
-        yield "".join(
-            (",".join(row) or '""') + "\n" for row in zip(*(own[rows] for own in texts), *figures, strict=True)
-        )
+    return predictions_csv(found, carried, is_piped)
 
 
 def _in_words(model: Tree | Ensemble, options: Options) -> str:

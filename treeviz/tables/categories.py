@@ -15,7 +15,7 @@ from treeviz.tables.dates import date_in
 from treeviz.tables.numbers import PLAIN, number_in
 from treeviz.tables.raw import Cell, RawColumn, brief, recode, text_of
 from treeviz.tables.table import MISSING, Column
-from treeviz.tables.text import PLACEHOLDERS, initials_among, missing_markers, plain, tidy, value_key
+from treeviz.tables.text import PLACEHOLDERS, initials_among, is_yes_or_no, missing_markers, plain, tidy, value_key
 
 UNKNOWN = -2
 MOST_MERGES_LISTED = 20
@@ -50,6 +50,8 @@ def as_categories(raw: RawColumn, reading: Reading, *, report: bool = False) -> 
             _report_merges(raw.name, [(texts[code], spellings[new[code]]) for code in shown])
     if report and reading.missing is None:
         report_placeholders(raw.name, markers)
+        if "NA" in markers and "NA" in texts and not is_yes_or_no([texts[code] for code in present]):
+            warn(f"read 'NA' in {brief(tidy(raw.name))} as missing; if it is a category, add {option('missing', '?')}")
     labels = tuple(_label(cells[code], texts[code]) for code in shown)
     return Column(
         tidy(raw.name),

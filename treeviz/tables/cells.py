@@ -67,9 +67,7 @@ class CellReader:
         differ = (index for index, number in enumerate(point.numbers) if number == number != comma.numbers[index])
         if (index := next(differ, None)) is None:
             return point
-        mark = (
-            table.decimal or self._learned_mark(texts[index]) or _customary_mark(table.delimiter, texts[index], texts)
-        )
+        mark = table.decimal or self._likely_mark(texts[index], texts)
         if mark is None:
             raise TableError(
                 f"{self._cell(codes[index])} could be {text_of(point.numbers[index])} or "
@@ -77,6 +75,15 @@ class CellReader:
                 f"name the decimal mark with {option('decimal', '.')} or {option('decimal', ',')}"
             )
         return point if mark == "." else comma
+
+    def _likely_mark(self, doubtful: str, texts: list[str]) -> str | None:
+        """That of the tree's own table, or else the customary one. None if this file's delimiter says otherwise."""
+        learned = self._learned_mark(doubtful)
+        customary = _customary_mark(self.table.delimiter, doubtful, texts)
+        has_custom = self.table.delimiter in (",", ";") and len(self.table.columns) > 1
+        if learned and customary and has_custom and learned != customary:
+            return None
+        return learned or customary
 
     def _learned_mark(self, doubtful: str) -> str | None:
         """The decimal mark, if the tree's own table shows what the one mark in this text is for."""

@@ -4,12 +4,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from treeviz.errors import OptionError, TableError
+from treeviz.notes import note
 from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
 from treeviz.tables.categories import as_categories, in_order
 from treeviz.tables.columns import ColumnTyper
-from treeviz.tables.identifiers import FEWEST_ROWS, names_rows, numbers_rows
+from treeviz.tables.frequencies import cases
+from treeviz.tables.identifiers import FEWEST_ROWS, counts_rows, names_rows, numbers_rows
 from treeviz.tables.names import Names
 from treeviz.tables.raw import RawColumn, RawTable, auto_name, brief
 from treeviz.tables.table import Column
@@ -38,6 +43,10 @@ class ChosenColumns:
         for position in self.categorical & self.numeric:
             other = option("ordered" if position in self.orders else "categorical")
             raise OptionError(f"{table.names[position]!r} is in both {other} and {option('numeric')}; choose one")
+        self.frequency = None
+        if reading.frequency is not None:
+            self.frequency = self.position(reading.frequency, f" (in {option('frequency')})")
+            self.ignored.add(self.frequency)
         self.kept = [position for position in range(len(table.columns)) if position not in self.ignored]
         _check_names(table, self.kept)
         for position in self.kept:
@@ -53,6 +62,10 @@ class ChosenColumns:
         if not self.table.named and name.lstrip("-").isdecimal() and -len(self.names.names) <= int(name):
             name = auto_name(int(name) % len(self.names.names) if int(name) < 0 else int(name))
         return self.names.require(name, purpose)
+
+    def cases(self) -> NDArray[np.intp] | None:
+        """The row of each case, if a column gives frequencies."""
+        return None if self.frequency is None else cases(self.typer, self.frequency)
 
     def append(self, extra: RawColumn) -> int:
         """Add a column that was given apart."""
@@ -78,30 +91,38 @@ class ChosenColumns:
 
     def features(self, positions: Sequence[int]) -> Iterator[tuple[Column, bool]]:
         """Each column, and whether it only identifies rows."""
-        for position in positions:
-            raw = self.table.columns[position]
-            if position in self.categorical or position in self.numeric:
-                yield self.typed(position), False
-            elif self._is_plainly_key(raw):
-                # A million keys are not worth cleaning up one by one.
-                cells: tuple[str, ...] = tuple(raw.cells or ())  # type: ignore[arg-type]
-                yield Column(tidy(raw.name) or auto_name(position), "categorical", raw.values, cells), True
-            else:
-                column = self.typed(position)
-                yield column, self._identifies_rows(column, position, len(positions) == 1)
+        is_alone = len(positions) == 1
+        return (self.feature(position, position == 0 and not is_alone, is_alone) for position in positions)
+
+    def feature(self, position: int, is_first: bool, is_alone: bool) -> tuple[Column, bool]:
+        """`is_first` is for the first of several features, and `is_alone` for the only one."""
+        raw = self.table.columns[position]
+        if position in self.categorical or position in self.numeric:
+            return self.typed(position), False
+        if self._is_plainly_key(raw):
+            # A million keys are not worth cleaning up one by one.
+            cells: tuple[str, ...] = tuple(raw.cells or ())  # type: ignore[arg-type]
+            return Column(tidy(raw.name) or auto_name(position), "categorical", raw.values, cells), True
+        column = self.typed(position)
+        return column, self._identifies_rows(column, is_first, is_alone)
 
     def _is_plainly_key(self, raw: RawColumn) -> bool:
         is_varied = 100 * FEWEST_ROWS <= self.table.rows < 1.1 * len(raw.cells or ())
         return is_varied and raw.declared is None and self.typer.is_text(raw)
 
-    def _identifies_rows(self, column: Column, position: int, is_alone: bool) -> bool:
+    def _identifies_rows(self, column: Column, is_first: bool, is_alone: bool) -> bool:
         if column.kind == "categorical":
             return names_rows(column, is_alone)
-        is_first, whole = position == 0 and not is_alone, self._whole
+        whole = self._whole
         if is_first and whole.rows > self.table.rows and column.notation.whole:
             # Rows that were left out for want of a target leave gaps in the count.
             column = replace(column, values=ColumnTyper(whole, self.reading).numbers_among(whole.columns[0]))
-        return numbers_rows(column, is_first, whole.is_file)
+        if numbers_rows(column, is_first, whole.is_file and not whole.named):
+            return True
+        if is_first and whole.rows >= FEWEST_ROWS and counts_rows(column.values):
+            mend = f"if it only numbers the rows, add {option('ignore', column.name)}"
+            note(f"kept {brief(column.name)}, which counts up; {mend}")
+        return False
 
 
 def _check_names(table: RawTable, kept: Sequence[int]) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from treeviz.tables import numbers
 from treeviz.tables.categories import as_categories, report_placeholders
 from treeviz.tables.cells import CellReader, Floats
 from treeviz.tables.dates import days, is_date, moment_of
+from treeviz.tables.floats import as_typed
 from treeviz.tables.raw import RawColumn, RawTable, brief, text_of
 from treeviz.tables.table import MISSING, Column, Kind
 from treeviz.tables.text import MISSING_MARKERS, PLACEHOLDERS, missing_markers, name_key, tidy
@@ -114,7 +116,7 @@ class ColumnTyper:
 
     def finite(self, raw: RawColumn, column: Column) -> Column:
         """The column as 64-bit floats, which a tree can be learned from."""
-        values = column.values.astype(np.float64, copy=False)
+        values = as_typed(column.values)
         if column.values.dtype.kind == "f" and (infinite := np.isinf(values)).any():
             row = int(infinite.argmax())
             raise TableError(
@@ -182,7 +184,7 @@ class ColumnTyper:
             if is_exact and (twins := _same_number(raw, measures.values)):
                 warn(f"read {name} as categories, since it has both {brief(twins[0])} and {brief(twins[1])} as text")
                 return True
-            code = next(filter(numbers.LEADING_ZERO.fullmatch, raw.texts), None) or _long_key(raw, measures.values)
+            code = _padded_code(list(compress(raw.texts, found))) or _long_key(raw, measures.values)
             if code is None or not whole:
                 return False
             note(
@@ -238,6 +240,15 @@ def _with_range(notation: Notation, values: Floats) -> Notation:
         return notation
     flag = whole and small and not (values < 0).any()
     return structs.replace(notation, whole=whole, flag=flag, fraction=small and not whole)
+
+
+def _padded_code(texts: list[str]) -> str | None:
+    """A number that starts with a zero, if a quarter of these do, or if all have one length of three or more."""
+    padded = list(filter(numbers.LEADING_ZERO.fullmatch, texts))
+    if not padded:
+        return None
+    is_fixed_width = len(padded[0]) >= 3 and all(len(text) == len(padded[0]) for text in texts)
+    return padded[0] if is_fixed_width or 4 * len(padded) >= len(texts) else None
 
 
 def _long_key(raw: RawColumn, values: Floats) -> str | None:

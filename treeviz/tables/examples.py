@@ -14,6 +14,7 @@ from treeviz.options.spelling import option
 from treeviz.tables.choices import ChosenColumns
 from treeviz.tables.expected import Expected
 from treeviz.tables.frames import from_values
+from treeviz.tables.frequencies import for_each_case
 from treeviz.tables.identifiers import FEWEST_ROWS, names_rows
 from treeviz.tables.limits import MAX_CATEGORIES, MAX_LABEL
 from treeviz.tables.raw import brief
@@ -80,7 +81,12 @@ def read_examples(
     what = f"{len(outcome.categories):,} classes" if outcome.kind == "categorical" else "numbers, so regression"
     chosen = "the last column; " if y is None and target is None else ""
     note(f"target: {outcome.name} ({chosen}{what if len(outcome.categories) != 1 else '1 class'})")
-    return Examples(tuple(features), outcome, None if weights is None else _weights(columns, weighing))
+    row_weights = None if weights is None else _weights(columns, weighing)
+    if (rows := columns.cases()) is not None:
+        features = [for_each_case(column, rows) for column in features]
+        outcome = for_each_case(outcome, rows)
+        row_weights = None if row_weights is None else row_weights[rows]
+    return Examples(tuple(features), outcome, row_weights)
 
 
 def check_default_target(columns: ChosenColumns, position: int, target: Column) -> None:
@@ -120,7 +126,7 @@ def _target_position(columns: ChosenColumns, target: str | None, taken: set[int]
         return free[-1]
     position = columns.position(target, " (the target)")
     if position in columns.ignored or position in taken:
-        raise OptionError(f"{target!r} is the target, so it cannot also be ignored or be the weights")
+        raise OptionError(f"{target!r} is the target, so it cannot also be ignored, or be the weights or frequencies")
     return position
 
 
@@ -149,6 +155,9 @@ def _weights(columns: ChosenColumns, position: int) -> NDArray[np.float64]:
         )
     if not values.any():
         raise TableError("every weight is zero, so there is nothing to learn from")
+    if position < len(columns.names.names) and values.max() > 1 and not (values % 1).any():
+        counts = option("frequency", raw.name)
+        note(f"intervals go by the number of rows; if {brief(raw.name)} counts cases, give {counts} instead")
     return values
 
 

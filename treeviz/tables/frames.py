@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from treeviz.errors import TableError
+from treeviz.errors import TableError, listing
 from treeviz.tables.forking import polars_is_safe
 from treeviz.tables.raw import RawColumn, factorize, from_cells, from_codes, nested
 from treeviz.tables.table import MISSING
@@ -45,6 +45,8 @@ def from_array(name: str, array: NDArray[Any]) -> RawColumn:
         array = array[:, 0]
     if array.ndim != 1:
         raise TableError(f"{name!r} has the shape {array.shape}; it must have one value for each row")
+    if array.dtype.names:
+        raise TableError(f"{name!r} holds records of {listing(array.dtype.names)}; it must have one value for each row")
     kind = array.dtype.kind
     if kind == "c":
         raise TableError(f"column {name!r} holds complex numbers, which have no order to split on")
@@ -68,7 +70,8 @@ def from_pandas(name: str, series: Any) -> RawColumn:
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return from_array(name, np.asarray(series))
     if dtype.kind == "f" or (dtype.kind in "iu" and not _is_long(series.dropna())):
-        return RawColumn(name, series.to_numpy(dtype=float, na_value=np.nan))
+        width = np.float32 if dtype.kind == "f" and dtype.itemsize == 4 else np.float64
+        return RawColumn(name, series.to_numpy(dtype=width, na_value=np.nan))
     if dtype.kind == "M":
         return from_array(name, series.to_numpy(dtype="datetime64[us]"))
     try:

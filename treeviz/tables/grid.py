@@ -16,9 +16,10 @@ from treeviz.tables.expected import Expected
 from treeviz.tables.identifiers import mostly_once
 from treeviz.tables.layout import Row, TableLayout, find_layout
 from treeviz.tables.numbers import is_number
-from treeviz.tables.raw import RawColumn, RawTable, auto_name, brief, from_cells, text_of
+from treeviz.tables.raw import RawColumn, RawTable, auto_name, brief, from_cells, recode, text_of
 from treeviz.tables.summaries import without_summaries
 from treeviz.tables.table import MISSING
+from treeviz.tables.text import MISSING_MARKERS
 
 SAMPLE_ROWS, SAMPLE_CELLS, FEWEST_SAMPLE_ROWS = 500, 20_000, 40
 MOST_NOTE_ROWS = 30
@@ -112,7 +113,7 @@ def even_rows(
 ) -> Iterator[Row]:
     """Each row with exactly one cell a column. Raises for a ragged one, unless the user has said what to do."""
     width, skipped = len(layout.names), []
-    for line, cells in _without_notes(rows, width, source, expected):
+    for line, cells in _without_notes(rows, layout, source, expected):
         if len(cells) == width:
             yield line, cells
         elif len(cells) > width and not any(map(holds, cells[width:])):
@@ -144,13 +145,14 @@ def _ragged(line: int, cells: Sequence[Any], layout: TableLayout, source: str) -
     )
 
 
-def _without_notes(rows: Iterable[Row], width: int, source: str, expected: Expected) -> Iterator[Row]:
-    """All but the lone cells that end a file, where they follow a gap or start as a note does."""
+def _without_notes(rows: Iterable[Row], layout: TableLayout, source: str, expected: Expected) -> Iterator[Row]:
+    """All but the lone cells that end a file and are no rows of it."""
+    width = len(layout.names)
     held: list[Row] = []
     last = None
     for row in rows:
         cells = row[1]
-        is_note = width > 1 and (held or _starts_note(row, last)) and not any(map(holds, cells[1:]))
+        is_note = width > 1 and (held or _starts_note(row, last, layout)) and not any(map(holds, cells[1:]))
         if is_note and not (expected.records and len(cells) >= width and _could_be_value(text_of(cells[0]), expected)):
             held.append(row)
             if len(held) <= MOST_NOTE_ROWS:
@@ -158,16 +160,25 @@ def _without_notes(rows: Iterable[Row], width: int, source: str, expected: Expec
         else:
             held.append(row)
         yield from held
-        held, last = [], row[0]
+        held, last = [], row
     if held and held[0][1][0] != "```":
         note(f"passed over the text under the table, from row {held[0][0]} of {source}")
 
 
-def _starts_note(row: Row, last: int | None) -> bool:
+def _starts_note(row: Row, last: Row | None, layout: TableLayout) -> bool:
+    """Whether a lone text starts as a note does, follows a gap, names a column, or is a word under a number."""
     line, cells = row
-    if last is None or not isinstance(cells[0], str) or cells[-1] != "" and len(cells) > 1:  # noqa: RUF021
+    if last is None or not isinstance(cells[0], str) or (cells[-1] != "" and len(cells) > 1):
         return False
-    return bool(_NOTE.match(cells[0])) or (line > last + 1 and not is_number(cells[0].strip()))
+    text = cells[0].strip()
+    if _NOTE.match(cells[0]):
+        return True
+    if is_number(text):
+        return False
+    if line > last[0] + 1:
+        return True
+    is_under_number = is_number(text_of(last[1][0]).strip()) and text not in MISSING_MARKERS
+    return len(cells) == 1 and (text in layout.names or is_under_number)
 
 
 def _could_be_value(text: str, expected: Expected) -> bool:
@@ -181,7 +192,7 @@ def holds(cell: object) -> bool:
 
 def trimmed(table: RawTable, expected: Expected) -> RawTable:
     """Without repeated headers, totals, a row index, and unnamed columns that are more or less empty."""
-    table = without_summaries(_without_repeated_header(table), expected)
+    table = without_summaries(_without_repeated_header(_without_comments(table)), expected)
     columns: list[RawColumn] = []
     for column in table.columns:
         if column.name and table.named:
@@ -205,6 +216,27 @@ def trimmed(table: RawTable, expected: Expected) -> RawTable:
         else:
             columns.append(replace(column, name=auto_name(len(columns))))
     return replace(table, columns=tuple(columns))
+
+
+def _without_comments(table: RawTable) -> RawTable:
+    """Without any `// comment` that ends a row of a text file, after a number or a value that other rows have too."""
+    if not table.delimiter or not table.columns or " //" not in "".join(map(text_of, table.columns[-1].cells or ())):
+        return table
+    column = table.columns[-1]
+    cells, known = list(column.cells or ()), set(column.texts)
+    commented = []
+    for code, text in enumerate(column.texts):
+        value, mark, _ = text.partition(" //")
+        if mark and (is_number(value) or known & {value, value.removesuffix(".")}):
+            cells[code] = value.removesuffix(".") if value not in known else value
+            commented.append(code)
+    if not commented:
+        return table
+    first = table.line(int(np.isin(column.values, commented).argmax()))
+    warn(f"passed over the comments after // in {table.source}, starting with row {first}")
+    distinct = from_cells(column.name, cells)
+    column = replace(distinct, values=recode(column.values, distinct.values))
+    return replace(table, columns=(*table.columns[:-1], column))
 
 
 def _is_index(column: RawColumn) -> bool:

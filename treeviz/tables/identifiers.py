@@ -55,17 +55,17 @@ def _is_serial(texts: tuple[str, ...]) -> bool:
     return len(texts) > FEWEST_NAMED and counts in runs
 
 
-def numbers_rows(column: Column, is_first: bool, in_file: bool) -> bool:
-    """Whether numbers are keys under a name such as "id", or count the rows in the first of several columns."""
+def numbers_rows(column: Column, is_first: bool, lacks_header: bool) -> bool:
+    """Whether numbers are keys under a name such as "id", or count the rows first, under "Day" or under no name."""
     values, name = column.values, column.name[:200]
     if not column.notation.whole or column.notation.symbol or len(values) < FEWEST_NAMED:
         return False
     if _KEY.fullmatch(name) or (_PERSON.fullmatch(name) and len(values) >= FEWEST_ROWS):
         return mostly_once(np.unique(values[~np.isnan(values)], return_counts=True)[1])
-    if not is_first:
-        return False
-    if _COUNTER.fullmatch(name):
-        values = np.sort(values)
-    elif not in_file or len(values) == FEWEST_NAMED:
-        return False
+    if is_first and _COUNTER.fullmatch(name):
+        return counts_rows(np.sort(values))
+    return is_first and lacks_header and len(values) > FEWEST_NAMED and counts_rows(values)
+
+
+def counts_rows(values: NDArray[np.float64]) -> bool:
     return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())

@@ -7,6 +7,8 @@ MAX_FILE_BYTES = 2 << 30
 MAX_PARSED_BYTES = 512 << 20
 MAX_COLUMNS = 100_000
 MAX_CELLS = 500_000_000
+# That the rows of a table of counts stand for. Each is held as a row.
+MAX_CASES = 50_000_000
 # From its first cell to its last, empty ones included.
 MAX_SHEET_CELLS = 30_000_000
 # The same, of an xlsx sheet in which under a tenth of them are filled.

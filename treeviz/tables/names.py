@@ -2,10 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import get_close_matches
+from itertools import count
 
 from treeviz.errors import TableError, listing
+from treeviz.notes import warn
+from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
+from treeviz.tables.expected import Expected
+from treeviz.tables.raw import RawTable, brief
 from treeviz.tables.text import name_key, tidy
 
 
@@ -44,3 +50,26 @@ class Names:
             hint = f"did you mean {close[0]!r}? Its" if close else "its"
             raise TableError(f"{self.source} has no column {name!r}{purpose}; {hint} columns are {listing(self.names)}")
         return position
+
+
+def with_distinct_names(table: RawTable, reading: Reading, expected: Expected) -> RawTable:
+    """A second column called `why` becomes `why.1`, as in pandas.
+
+    A name that is ignored stays, so that all its columns are. So does one that a tree expects only once.
+    """
+    taken = set(map(tidy, table.names))
+    if len(taken) == len(table.columns):
+        return table
+    ignored = set(map(tidy, reading.ignore))
+    seen: set[str] = set()
+    columns = list(table.columns)
+    for position, column in enumerate(table.columns):
+        name = tidy(column.name)
+        if name in seen and name and name not in ignored:
+            free = next(numbered for number in count(1) if (numbered := f"{name}.{number}") not in taken)
+            if not expected.records or free in expected.names:
+                warn(f"column {position + 1} of {table.source} is called {brief(name)} too; it is now {brief(free)}")
+                columns[position] = replace(column, name=free)
+                taken.add(free)
+        seen.add(name)
+    return replace(table, columns=tuple(columns))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from treeviz.errors import TableError
 from treeviz.options.spelling import option
 from treeviz.tables.dates import DAY, EPOCH
+from treeviz.tables.floats import as_typed, is_narrow
 from treeviz.tables.numbers import decimal_mark
 from treeviz.tables.table import MISSING, Kind
 from treeviz.tables.text import tidy
@@ -73,8 +74,7 @@ class RawColumn:
         used, codes = factorize(self.values, self.empty())
         if self.declared == "date":
             return RawColumn(self.name, codes, [EPOCH + day * DAY for day in used.tolist()])
-        # Through text, a 32-bit 0.1 stays 0.1.
-        cells = used.astype(str).astype(float) if used.dtype == np.float32 else used
+        cells = as_typed(used) if is_narrow(used) else used
         return RawColumn(self.name, codes, cells.tolist())
 
 
@@ -120,8 +120,10 @@ class RawTable:
 
     def take(self, keep: NDArray[np.bool_]) -> "RawTable":
         rows = np.flatnonzero(keep)
-        if len(rows) == self.rows:
-            return self
+        return self if len(rows) == self.rows else self.at(rows)
+
+    def at(self, rows: NDArray[np.intp]) -> "RawTable":
+        """These rows, which may repeat."""
         columns = tuple(column.take(rows) for column in self.columns)
         return replace(
             self, columns=columns, rows=len(rows), lines=rows + 1 if self.lines is None else self.lines[rows]

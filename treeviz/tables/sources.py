@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import zipfile
+from codecs import BOM_UTF8
 from dataclasses import replace
 from functools import lru_cache
 from importlib import import_module
@@ -13,16 +14,17 @@ from pathlib import Path
 from typing import Any
 
 from treeviz.errors import TableError
-from treeviz.files import decode_text, read_file
-from treeviz.notes import warn
+from treeviz.files import read_file
+from treeviz.options.declarations import warn_unused
 from treeviz.options.reading import Reading
-from treeviz.options.spelling import option
 from treeviz.tables.c45 import declarations, read_c45
 from treeviz.tables.delimited import read_delimited
+from treeviz.tables.encodings import as_utf8, not_text
 from treeviz.tables.expected import NOTHING, Expected
 from treeviz.tables.forking import with_polars
 from treeviz.tables.limits import MAX_FILE_BYTES, check_parsed_size
 from treeviz.tables.memory import read_memory, read_parquet, renamed
+from treeviz.tables.names import with_distinct_names
 from treeviz.tables.raw import RawTable
 
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -38,7 +40,12 @@ _JSON = re.compile(rb'(?:\s|(?://|```)[^\r\n]*+)*+(?=\[\s*[\[{\]]|\{\s*["}])')
 def open_table(table: Any, reading: Reading, expected: Expected = NOTHING) -> RawTable:
     """A path, "-" for standard input, an open file, or a table in memory."""
     named = (*reading.categorical, *reading.numeric, *reading.ordered, *reading.ignore)
+    named += () if reading.frequency is None else (reading.frequency,)
     expected = replace(expected, names=[*expected.names, *named])
+    return with_distinct_names(_open(table, reading, expected), reading, expected)
+
+
+def _open(table: Any, reading: Reading, expected: Expected) -> RawTable:
     if isinstance(table, str) and table == "-":
         return _read_bytes(_standard_input(sys.stdin), "standard input", reading, expected)
     if isinstance(table, str | os.PathLike):
@@ -48,7 +55,11 @@ def open_table(table: Any, reading: Reading, expected: Expected = NOTHING) -> Ra
         return _read_bytes(data, str(table), reading, expected, None if reading.names else declarations(Path(table)))
     if isinstance(table, io.IOBase):
         source = str(getattr(table, "name", "the table"))
-        return _read_bytes(_drained(table, source), source, reading, expected)
+        if not isinstance(table, io.TextIOBase):
+            return _read_bytes(_drained(table, source), source, reading, expected)
+        if reading.encoding:
+            warn_unused(["encoding"], "on a file that is already open as text")
+        return _read_text(_drained(table, source).removeprefix(BOM_UTF8), source, reading, expected)
     return read_memory(table, reading, expected)
 
 
@@ -101,33 +112,28 @@ def _read_bytes(
     if data.startswith(b"PAR1") and b"\0" in data:
         return renamed(with_polars(read_parquet, data, source), reading)
     try:
-        data = _as_utf8(data, source, reading.encoding)
-        if not data or data.isspace():
-            raise TableError(f"{source} is empty")
-        if preamble := _JSON.match(data):
-            check_parsed_size(len(data), source)
-            return read_memory(_json(data.decode(), len(preamble[0].decode()), source), reading, expected, source)
-        if _ARFF.match(data):
-            from treeviz.tables.arff import read_arff
-
-            check_parsed_size(len(data), source)
-            return read_arff(data.decode(), source)
-        if declared:
-            return read_c45(data, source, declared, reading, expected)
-        return read_delimited(data, source, reading, expected)
-    except UnicodeError as cause:
-        raise TableError(
-            f"{source} is not text in {reading.encoding or 'any encoding that was recognised'} "
-            f"({getattr(cause, 'reason', cause)}); if it is a table, "
-            f"name its encoding with {option('encoding', ...)}"
-        ) from None
+        return _read_text(as_utf8(data, source, reading.encoding), source, reading, expected, declared)
+    except UnicodeError:
+        raise not_text(data, source, reading.encoding) from None
 
 
-def _as_utf8(data: bytes, source: str, chosen: str | None) -> bytes:
-    data, encoding = decode_text(data, chosen)
-    if not chosen and not encoding.lower().startswith(("ascii", "utf")):
-        warn(f"read {source} as {encoding}; {option('encoding', ...)} names another")
-    return data
+def _read_text(
+    data: bytes, source: str, reading: Reading, expected: Expected, declared: dict[str, list[str]] | None = None
+) -> RawTable:
+    """The table in UTF-8 text."""
+    if not data or data.isspace():
+        raise TableError(f"{source} is empty")
+    if preamble := _JSON.match(data):
+        check_parsed_size(len(data), source)
+        return read_memory(_json(data.decode(), len(preamble[0].decode()), source), reading, expected, source)
+    if _ARFF.match(data):
+        from treeviz.tables.arff import read_arff
+
+        check_parsed_size(len(data), source)
+        return renamed(read_arff(data.decode(), source), reading)
+    if declared:
+        return read_c45(data, source, declared, reading, expected)
+    return read_delimited(data, source, reading, expected)
 
 
 def _json(text: str, position: int, source: str) -> Any:

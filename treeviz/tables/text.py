@@ -11,19 +11,18 @@ MISSING_MARKERS = frozenset(
     {"?", "？", "NA", "na", "N/A", "n/a", "N/a", "<NA>", "NaN", "nan", "-nan", "NAN", "NaT", "null", "NULL", "Null"}
 ).union(SPREADSHEET_ERRORS)
 # These could be values too, so the user is told when they are taken for missing.
-PLACEHOLDERS = frozenset({"-", "--", "–", "—", "——", "－", "缺失", "缺失值"})
+PLACEHOLDERS = frozenset({".", "-", "--", "–", "—", "——", "－", "缺失", "缺失值"})
 
 # Terminal colour codes, control characters, and spaces of no width. Joiners stay: some scripts need them.
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 _PUNCTUATION = str.maketrans("‘’“”‐–—−", "''\"\"----")
 _SHORT_WORDS = frozenset({"no", "ok", "on", "up", "hi", "ja", "si", "sí", "да"})
+_YES_OR_NO = _SHORT_WORDS | set("yntf01是否") | {"yes", "off", "down", "true", "false"}
 _INITIALS = ({"y", "n"}, {"t", "f"}, {"m", "f"})
 # Doubled letters (genotypes), a few consonants (ratings), or letters mixed with digits (keys).
 _CODE = re.compile(r"(?:([a-z])\1+)+[+-]?|[b-df-hj-np-tv-xz]{3,4}[+-]?|(?=.*\d)[a-z\d][a-z\d_.:/@-]*")
 _PLUS = re.compile(r"[+＋]+|±|\+/?-")
 _HAN_SPACE = re.compile(r"(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])")
-# Beside these, NA is North America.
-_REGIONS = frozenset({"europe", "asia", "africa", "oceania", "emea", "apac", "latam", "asia pacific", "asia-pacific"})
 
 
 def tidy(text: str) -> str:
@@ -75,21 +74,17 @@ def missing_markers(texts: Collection[str], chosen: Collection[str] | None) -> C
     usual = MISSING_MARKERS - {marker for marker in ("NA", "na") if marker in texts and _among_codes(marker, texts)}
     dashes = PLACEHOLDERS.intersection(texts)
     if dashes and any(map(_PLUS.fullmatch, texts)):
-        return usual | {marker for marker in dashes if marker.isalpha()}
+        return usual | {marker for marker in dashes if marker.isalpha() or marker == "."}
     return usual | dashes
 
 
 def is_yes_or_no(texts: Collection[str]) -> bool:
-    return {text.casefold() for text in texts} <= _SHORT_WORDS | set("yntf01是否") | {"yes", "true", "false"}
+    return {text.casefold() for text in texts} <= _YES_OR_NO
 
 
 def _among_codes(marker: str, texts: Collection[str]) -> bool:
-    same_case = str.isupper if marker.isupper() else str.islower
+    """Whether the column has another code of two letters in the marker's case, among values that are mostly short."""
     others = [text for text in texts if text and text not in MISSING_MARKERS]
-    words = {text.casefold() for text in others}
-    codes = sum(len(text) == 2 and text.isascii() and text.isalpha() and same_case(text) for text in others)
-    if marker == "NA" and words & _REGIONS:
-        return True
-    if not codes or words <= _SHORT_WORDS | {"yes", "off", "down", "lo", "ng"}:
-        return False
-    return 2 * codes >= len(others) or all(text.isupper() and len(text) <= 5 for text in others)
+    code = re.compile("[A-Z]{2,5}" if marker.isupper() else "[a-z]{2}")
+    codes = list(filter(code.fullmatch, others))
+    return 2 in map(len, codes) and 2 * len(codes) >= len(others) and not is_yes_or_no(others)

@@ -39,6 +39,7 @@ def read_workbook(data: bytes, source: str, reading: Reading, expected: Expected
             archive = zipfile.ZipFile(io.BytesIO(data))
             check_parsed_size(sum(part.file_size for part in archive.infolist()), source)
             xml = SheetXml(archive, source)
+            xml.check_repeats()
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         load = partial(_sheet, book, xml)
         sheet = (
@@ -51,7 +52,7 @@ def read_workbook(data: bytes, source: str, reading: Reading, expected: Expected
             )
         rows = _rows(sheet)
         has_percentages = _apply_formats(rows, sheet, xml.formats(sheet.name) if xml else ())
-        _fill_merged(rows, sheet)
+        _fill_merged(rows, sheet, xml)
     except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, NotImplementedError) as cause:
         raise TableError(f"{source} cannot be read as a workbook ({cause}); save it again as xlsx or CSV") from None
     table = read_grid(enumerate(rows, 1 + (sheet.start or (0, 0))[0]), source, reading, expected)
@@ -117,17 +118,18 @@ def _apply_formats(rows: list[list[Any]], sheet: CalamineSheet, formats: Iterabl
     return PERCENT in applied
 
 
-def _fill_merged(rows: list[list[Any]], sheet: CalamineSheet) -> None:
+def _fill_merged(rows: list[list[Any]], sheet: CalamineSheet, xml: SheetXml | None) -> None:
     """A cell that is merged down a column stands in each of its rows."""
     top, left = sheet.start or (0, 0)
-    for (first, column), (last, last_column) in _merged(sheet):
+    for (first, column), (last, last_column) in _merged(sheet, xml):
         if column == last_column and 0 <= first - top < len(rows) and 0 <= column - left < sheet.width:
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left] = rows[first - top][column - left]
 
 
-def _merged(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+def _merged(sheet: CalamineSheet, xml: SheetXml | None) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    in_ods = list(xml.merged(sheet.name)) if xml else []
     try:
-        return sheet.merged_cell_ranges or []
-    except CalamineError:  # ods does not give them
-        return []
+        return sheet.merged_cell_ranges or in_ods
+    except CalamineError:
+        return in_ods

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from treeviz.model.categories import branches_by_name, unlisted_branch
 from treeviz.model.notation import PLAIN
 from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.tree import Feature
@@ -212,8 +213,8 @@ def _run(order: Sequence[str], among: Collection[str]) -> range | None:
 
 def _ordered_cut(split: Categories, order: Sequence[str], reaching: Collection[str]) -> tuple[int, str] | None:
     """The branch of the lower run of categories and the last of them, if the split makes a lower and an upper run."""
-    taken = {name: branch for branch, group in enumerate(split.groups) for name in group}
-    unlisted, possible = split.missing if split.other is None else split.other, {*reaching, *taken}
+    taken = branches_by_name(split)
+    unlisted, possible = unlisted_branch(split), {*reaching, *taken}
     sides = [(taken.get(name, unlisted), name) for name in order if name in possible]
     turns = [side for side, after in pairwise(sides) if side[0] != after[0]]
     if len(turns) != 1 or len(sides) != len(possible) or sides[-1][0] is None or turns[0][0] is None:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from treeviz.model import stats
+from treeviz.model.categories import reaching
 from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.origin import Link, Mimicry
-from treeviz.model.splits import Categories, Threshold
+from treeviz.model.splits import Threshold
 from treeviz.model.tree import Node, Tree
 from treeviz.options.style import STATISTICS, Style
 from treeviz.wording import catalogue, numbers
@@ -246,25 +247,12 @@ class Wording:
             parent = self.tree.nodes[self.parents[child]]
             assert parent.split is not None
             name = parent.split.feature
-            reaching = partial(self._reaching, parent.id, name)
+            possible = partial(reaching, self.tree, parent.id, name)
             found = self.conditions.branches(
-                parent.split, self.features[name], MOST_CATEGORIES, self._row.get(name), reaching
+                parent.split, self.features[name], MOST_CATEGORIES, self._row.get(name), possible
             )
             self._branches.update(zip(parent.children, found, strict=True))
         return self._branches[child]
-
-    def _reaching(self, node: int, name: str) -> set[str]:
-        """The feature's categories that no split above the node turns away."""
-        left = set(self.features[name].categories)
-        while node > 0:
-            child, node = node, self.parents[node]
-            if isinstance(split := self.tree.nodes[node].split, Categories) and split.feature == name:
-                branch = self.tree.nodes[node].children.index(child)
-                if (split.missing if split.other is None else split.other) in (None, branch):
-                    left.difference_update(*(group for at, group in enumerate(split.groups) if at != branch))
-                else:
-                    left.intersection_update(split.groups[branch])
-        return left
 
     def _statistics(self, node: Node) -> Iterator[tuple[str, str]]:
         digits, root = self.style.digits, self.tree.nodes[0]

@@ -23,7 +23,13 @@ class OutcomeWording:
         is_rare = outcomes.measure == "rate" and outcomes.overall and outcomes.overall.value < RARE
         self._decimals = 1 if is_rare else 0
         self.name = event or words["correct" if self.is_rate else outcomes.measure]
-        self.captions = {"events": self.name, "test": words["test"].format(self.name)}
+        self.captions = {"test": words["test"].format(self.name)}
+        if outcomes.are_predictions and outcomes.measure == "accuracy":
+            self.name = words["agrees"]
+        elif outcomes.are_predictions:
+            self.name = words["predicted event"].format(self.name)
+            self.captions |= {} if self.is_rate else {outcomes.measure: self.name}
+        self.captions["events"] = self.name
 
     def text(self, value: float) -> str:
         return numbers.percent(value, self._decimals) if self.is_rate else self._measure(value)
@@ -59,6 +65,7 @@ class OutcomeWording:
         outcomes, words = self.outcomes, self._words
         if is_drawn and outcomes.overall:
             drawn = words["drawn quartiles" if outcomes.measure == "median" else "drawn intervals"]
+            drawn = drawn if outcomes.has_intervals() else words["drawn overall"]
             yield drawn.format(
                 kind=words["Wilson" if self.is_rate else "Student"], overall=self.text(outcomes.overall.value)
             )

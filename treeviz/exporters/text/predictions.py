@@ -1,21 +1,19 @@
-"""Predictions as CSV that a spreadsheet opens without running anything."""
+"""The predictions of a tree or an ensemble as CSV."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from treeviz.analysis.ensembles import EnsemblePredictions, gives_probabilities
 from treeviz.analysis.predictions import NO_ANSWER, Predictions, has_probabilities
+from treeviz.exporters.text.csv_cells import cell
 
 CHUNK_ROWS = 1 << 16
 
-# A spreadsheet whose delimiter is the semicolon or tab starts a cell after those too.
-_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
-# Numbers, and the classes "+" and "-", start like formulas and are none.
-_HARMLESS = re.compile(r"[+-](?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)?")
-_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+Cell = Callable[[str], str]
 
 
 class Carried(NamedTuple):
@@ -26,30 +24,47 @@ class Carried(NamedTuple):
     texts: Sequence[str]
 
 
-def cell(text: str) -> str:
-    """One CSV cell. An apostrophe goes before anything that a spreadsheet would take for a formula."""
-    if not _HARMLESS.fullmatch(text):
-        text = _FORMULA.sub(r"\1'", text)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
-
-
-def predictions_csv(found: Predictions, carried: Sequence[Carried] = ()) -> Iterator[str]:
-    """The header, then the rows in chunks. A row shared among leaves has no leaf; one with no answer is empty."""
-    tree = found.tree
-    classes = [str(label) for label in tree.labels()] if has_probabilities(tree) else []
-    names = [*(column.name for column in carried), "score" if tree.task == "score" else "prediction"]
-    yield ",".join(map(cell, [*names, *(f"P({name})" for name in classes), "leaf"])) + "\n"
-    lines = _lines(found, bool(classes))
-    prefixes = [np.array([*(cell(text) + "," for text in column.texts), ","], dtype=object) for column in carried]
+def predictions_csv(found: Predictions | EnsemblePredictions, carried: Sequence[Carried], is_piped: bool) -> str:
+    """A header and a line for each row. A row shared among leaves has no leaf; one with no answer is empty."""
+    own_cell = partial(cell, is_piped=is_piped)
+    names, lines = _of_tree(found, own_cell) if isinstance(found, Predictions) else _of_ensemble(found, own_cell)
+    parts = [",".join(map(own_cell, [*(column.name for column in carried), *names])) + "\n"]
+    prefixes = [np.array([*(own_cell(text) + "," for text in column.texts), ","], dtype=object) for column in carried]
     for start in range(0, len(lines), CHUNK_ROWS):
         rows = slice(start, start + CHUNK_ROWS)
-        parts = [prefix[column.positions[rows]] for prefix, column in zip(prefixes, carried, strict=True)]
-        yield "".join(np.stack([*parts, lines[rows]], axis=1).ravel().tolist())
+        cells = [prefix[column.positions[rows]] for prefix, column in zip(prefixes, carried, strict=True)]
+        # A blank line would not be read as a row.
+        ends = lines[rows] if carried else np.where(lines[rows] == "\n", '""\n', lines[rows])
+        parts.append("".join(np.stack([*cells, ends], axis=1).ravel().tolist()))
+    return "".join(parts)
 
 
-def _probabilities(found: Predictions, rows: NDArray[Any]) -> Iterator[str]:
+def _of_tree(found: Predictions, cell: Cell) -> tuple[list[str], NDArray[np.object_]]:
+    tree = found.tree
+    shares = [f"P({label})" for label in tree.labels()] if has_probabilities(tree) else []
+    return ["score" if tree.task == "score" else "prediction", *shares, "leaf"], _lines(found, bool(shares), cell)
+
+
+def _of_ensemble(found: EnsemblePredictions, cell: Cell) -> tuple[list[str], NDArray[np.object_]]:
+    """A row has no one leaf, and no line in common with others."""
+    labels = found.ensemble.stand_in.labels()
+    if not labels:
+        return ["prediction"], np.array([f"{_number(value)}\n" for value in found.values().tolist()], dtype=object)
+    names = ["prediction"]
+    lines = np.array([*(cell(str(label)) for label in labels), ""], dtype=object)[found.positions()]
+    if gives_probabilities(found.ensemble):
+        names += [f"P({label})" for label in labels]
+        lines = lines + "," + np.fromiter(_probabilities(found, np.arange(len(lines)), len(labels)), object)
+    return names, lines + "\n"
+
+
+def _number(value: float) -> str:
+    return repr(value) if value == value else ""
+
+
+def _probabilities(found: Predictions | EnsemblePredictions, rows: NDArray[Any], classes: int) -> Iterator[str]:
     """Each row's cells, joined. With many classes most are 0, so only the others are formatted."""
-    step = max(1, CHUNK_ROWS // len(found.tree.classes))
+    step = max(1, CHUNK_ROWS // classes)
     for start in range(0, len(rows), step):
         proba = found.proba(rows[start : start + step])
         cells, some = np.full(proba.shape, "0", dtype=object), proba != 0
@@ -57,7 +72,7 @@ def _probabilities(found: Predictions, rows: NDArray[Any]) -> Iterator[str]:
         yield from map(",".join, cells.tolist())
 
 
-def _lines(found: Predictions, with_proba: bool) -> NDArray[np.object_]:
+def _lines(found: Predictions, with_proba: bool, cell: Cell) -> NDArray[np.object_]:
     """All the rows of a leaf share one line, which is written once."""
     tree, leaves = found.tree, found.leaves()
     example = np.full(len(tree.nodes), -1)
@@ -67,9 +82,9 @@ def _lines(found: Predictions, with_proba: bool) -> NDArray[np.object_]:
         names = [cell(str(label)) for label in tree.labels()]
         answers = [[names[at] if at != NO_ANSWER else ""] for at in found.positions()[written].tolist()]
     else:
-        answers = [[repr(value) if value == value else ""] for value in found.values()[written].tolist()]
+        answers = [[_number(value)] for value in found.values()[written].tolist()]
     if with_proba:
-        for cells, shares in zip(answers, _probabilities(found, written), strict=True):
+        for cells, shares in zip(answers, _probabilities(found, written, len(tree.classes)), strict=True):
             cells.append(shares)
     ends = [f",{leaf}\n" if leaf >= 0 else ",\n" for leaf in leaves[written].tolist()]
     lines = np.empty(len(leaves), dtype=object)

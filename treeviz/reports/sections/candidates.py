@@ -1,6 +1,6 @@
 """The working of each candidate at a node, and their ranking."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from treeviz.analysis.audit import SplitAudit
 from treeviz.analysis.working import Candidate, Cut, RowGroup, Step, net_gain
@@ -23,7 +23,11 @@ NAME_CELLS, CLASS_CELLS = 30, 48
 
 
 class Candidates:
-    def __init__(self, audit: SplitAudit, wording: Wording, prose: Prose, notation: Notation) -> None:
+    def __init__(
+        self, audit: SplitAudit, wording: Wording, prose: Prose, notation: Notation, withheld: Collection[str]
+    ) -> None:
+        # The columns whose thresholds and categories are not shown.
+        self.withheld = withheld
         self.prose, self.notation, self.training = prose, notation, audit.training
         self.wording, self.features = wording, wording.features
         self.weighted = audit.scorer.data.weights is not None
@@ -46,7 +50,7 @@ class Candidates:
             yield Paragraph(self.prose.say("class key", pairs=self.prose.text("list comma").join(pairs)))
 
     def working(self, step: Step, one: Candidate) -> Iterator[Block]:
-        cuts = step.cuts.get(one.feature, [])
+        cuts = [] if one.feature in self.withheld else step.cuts.get(one.feature, [])
         yield Heading(2, self.prose.name(one.feature))
         if remarks := self.prose.sentences(self._remarks(one, cuts)):
             yield Paragraph(remarks)
@@ -98,11 +102,20 @@ class Candidates:
         elif left_out and self.training.algorithm == "c45":
             yield Paragraph(prose.say("no average"))
 
+    def unnamed_branches(self, count: int) -> list[str]:
+        return [self.prose.text("unnamed branch", number=number) for number in range(1, count + 1)]
+
     def _threshold(self, one: Candidate, value: float | None) -> str:
-        return NOTHING if value is None else self.wording.feature_value(one.feature, value)
+        if value is None:
+            return NOTHING
+        if one.feature in self.withheld:
+            return self.prose.text("withheld value")
+        return self.wording.feature_value(one.feature, value)
 
     def _branch_names(self, one: Candidate) -> list[str]:
         """The condition on each of a candidate's branches, as an edge would have it."""
+        if one.feature in self.withheld:
+            return self.unnamed_branches(len(one.branches))
         feature = self.features[one.feature]
         split: Split = Presence(one.feature)
         if one.threshold is not None:
@@ -131,6 +144,7 @@ class Candidates:
                 yield prose.say("admissible", least=prose.rows(one.least_side), count=one.cuts)
             if len(cuts) > 1 and not all(cut.admissible for cut in cuts):
                 yield prose.say("cuts bracketed")
+        if one.between and one.feature not in self.withheld:
             ends = one.between if feature.kind == "date" else _short_ends(one)
             low, high, threshold = (self._threshold(one, value) for value in (*ends, one.threshold))
             yield prose.say("best cut", low=low, high=high, threshold=threshold)

@@ -1,10 +1,12 @@
 """The document that compares two trees."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from treeviz.analysis.alignment import Alignment, Pair
 from treeviz.analysis.audit import SplitAudit
-from treeviz.analysis.comparison import MOST_NUMBERED, Alignment, Outcome, Pair, size
+from treeviz.analysis.comparison import MOST_NUMBERED, Outcome, size
 from treeviz.analysis.working import steps
 from treeviz.model.splits import Categories
 from treeviz.options.spelling import option
@@ -12,10 +14,11 @@ from treeviz.options.style import Style
 from treeviz.reports.document import Block, Document, Heading, Paragraph, Picture, Strong, Table, clipped
 from treeviz.reports.prose import Prose
 from treeviz.reports.sections.explanation import Explainer
+from treeviz.tables.names import Names
 from treeviz.wording.nodes import Wording, printable
 from treeviz.wording.numbers import fine_percent
 
-MOST_REASONS = 3
+MOST_REASONS, MOST_MOVED = 3, 4
 
 
 class Side(NamedTuple):
@@ -75,7 +78,7 @@ def _partings(sides: Sequence[Side], alignment: Alignment, prose: Prose) -> Iter
         [
             str(number),
             _path(wording, pair, prose),
-            *(_action(side.wording, node, prose) for side, node in zip(sides, pair, strict=True)),
+            *_actions(sides, pair, alignment, prose),
         ]
         for number, pair in enumerate(partings[:MOST_NUMBERED], 1)
     ]
@@ -86,6 +89,8 @@ def _partings(sides: Sequence[Side], alignment: Alignment, prose: Prose) -> Iter
     if alignment.shifted:
         first, second = (_test(side.wording, node) for side, node in zip(sides, alignment.shifted[0], strict=True))
         yield Paragraph(prose.say("shifted", first=first, second=second), "note")
+    if alignment.shortened:
+        yield Paragraph(prose.say("shortened", path=_path(wording, alignment.shortened[0], prose)), "note")
     if any(side.audit for side in sides):
         yield from _reasons(sides, partings[:MOST_REASONS], prose)
     elif partings and any(side.wording.tree.training for side in sides):
@@ -101,7 +106,11 @@ def _reasons(sides: Sequence[Side], partings: Sequence[Pair], prose: Prose) -> I
         found = {step.node: step for step in steps(side.audit, [pair[at] for pair in partings])}
         for pair in partings:
             theirs = sides[1 - at].wording.tree.nodes[pair[1 - at]].split
-            verdict = verdicts.verdict(found[pair[at]], theirs.feature if theirs else None)
+            rival = None
+            if theirs:
+                place = Names([column.name for column in side.audit.examples.features], "").find(theirs.feature)
+                rival = theirs.feature if place is None else side.audit.examples.features[place].name
+            verdict = verdicts.verdict(found[pair[at]], rival)
             told[pair].append(Paragraph([Strong(side.label), prose.text("label"), *verdict]))
     for number, (pair, blocks) in enumerate(told.items(), 1):
         yield Heading(2, prose.text("why", number=number, path=_path(sides[0].wording, pair, prose)))
@@ -112,10 +121,44 @@ def _path(wording: Wording, pair: Pair, prose: Prose) -> str:
     return wording.path(pair[0]) or prose.text("root")
 
 
+def _actions(sides: Sequence[Side], pair: Pair, alignment: Alignment, prose: Prose) -> list[str]:
+    """What each tree does at a parting, in words that differ."""
+    if ways := alignment.regrouped.get(pair):
+        return [_regrouping(side.wording, pair[at], at, ways, prose) for at, side in enumerate(sides)]
+    return [_action(side.wording, node, prose) for side, node in zip(sides, pair, strict=True)]
+
+
+def _regrouping(
+    wording: Wording, node: int, side: int, ways: Mapping[str, tuple[int | None, int | None]], prose: Prose
+) -> str:
+    """The categories that this tree sends another way than the other does, each beside one that it sends there too."""
+    split = wording.tree.nodes[node].split
+    assert split is not None
+    usual: set[tuple[int | None, int | None]] = set()
+    for way, _ in Counter(ways.values()).most_common():
+        if None not in way and all(way[0] != left and way[1] != right for left, right in usual):
+            usual.add(way)
+    moved = [name for name, way in ways.items() if way not in usual and name]
+    branch = ways[moved[0]][side] if moved else None
+    alike = [name for name in moved if ways[name] == ways[moved[0]]]
+    beside = next((name for name, way in ways.items() if name and name not in alike and way[side] == branch), None)
+
+    def shown(name: str) -> str:
+        return clipped(wording.names.category(split.feature, name), 30)
+
+    names = prose.text("list comma").join(map(shown, alike[:MOST_MOVED]))
+    if len(moved) > len(alike[:MOST_MOVED]):
+        names = prose.text("and more", first=names, count=len(moved) - len(alike[:MOST_MOVED]))
+    key = "own branch" if beside is None else "same branch"
+    if branch is None:
+        key = "no branch"
+    return prose.text(key, node=str(node), column=wording.name(split.feature), names=names, beside=shown(beside or ""))
+
+
 def _action(wording: Wording, at: int, prose: Prose) -> str:
     node = wording.tree.nodes[at]
     if node.split:
-        return prose.text("tests", node=str(at), test=clipped(_test(wording, at), 40))
+        return prose.text("tests", node=str(at), test=clipped(_test(wording, at), 80))
     return prose.text("gives", node=str(at), name=clipped(wording.title(node), 30))
 
 

@@ -30,7 +30,7 @@ class ExerciseSheet:
 
     def rows(self, examples: Examples) -> Iterator[Block]:
         prose, count = self.prose, len(examples.target.values)
-        if count > MOST_ROWS or len(examples.features) > MOST_COLUMNS:
+        if count > MOST_ROWS or len(examples.features) > MOST_COLUMNS or self.candidates.withheld:
             yield Paragraph(prose.say("rows apart", rows=prose.rows(count)), "note")
             return
         columns = [*examples.features, examples.target]
@@ -138,6 +138,9 @@ class ExerciseSheet:
         if column.kind == "categorical" and self.training.algorithm != "cart":
             shown = (self.wording.feature_value(column.name, own) for own in column.categories[:MOST_BRANCHES])
             names = [clipped(name, NAME_CELLS) for name in shown]
+            # Blanks for only the untested columns would give the answer away.
+            if self.candidates.withheld:
+                names = [NAME] * len(names)
             if rest := len(column.categories) - len(names):
                 names.append(self.prose.text("more branches", count=rest))
         if self.training.algorithm != "cart" and column.absent().any():

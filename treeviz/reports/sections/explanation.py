@@ -35,7 +35,7 @@ from treeviz.reports.notation import Notation
 from treeviz.reports.page import DocumentPage
 from treeviz.reports.prose import Prose
 from treeviz.reports.sections.candidates import Candidates
-from treeviz.reports.sections.exercise import ExerciseSheet
+from treeviz.reports.sections.exercise import MOST_ROWS, ExerciseSheet
 from treeviz.reports.sections.pruning import PruningSection
 from treeviz.reports.sections.verdicts import Verdicts
 from treeviz.tables.table import Examples
@@ -59,7 +59,7 @@ class Extent(NamedTuple):
 
 
 class Explainer:
-    def __init__(self, audit: SplitAudit, style: Style) -> None:
+    def __init__(self, audit: SplitAudit, style: Style, shows_values: bool | None = None) -> None:
         self.audit, self.tree, self.training, self.style = audit, audit.counted, audit.training, style
         page = DocumentPage.of(style)
         self.zoom = max(1.0, page.zoom)
@@ -71,7 +71,11 @@ class Explainer:
         is_wanted = algorithm == "c45" or criterion == "gain-ratio" or "gain_ratio" in (style.stats or ())
         self.columns = [one.name for one in audit.examples.features]
         self.notation = Notation(prose, criterion, self.columns, is_wanted and algorithm != "cart")
-        self.candidates = Candidates(audit, self.wording, prose, self.notation)
+        if shows_values is None:
+            shows_values = len(audit.examples.target.values) <= MOST_ROWS
+        tested = {feature.name for feature in self.tree.tested_features()}
+        withheld = set() if shows_values else set(self.columns) - tested
+        self.candidates = Candidates(audit, self.wording, prose, self.notation, withheld)
         self.verdicts = Verdicts(audit, self.wording, prose, self.notation)
 
     def document(self, steps: Sequence[Step], extent: Extent, run: PruningRun | None = None) -> Document:
@@ -125,6 +129,10 @@ class Explainer:
             yield prose.say("booster")
         if audit.lacking:
             yield prose.say("lacking", names=prose.names(audit.lacking))
+        if audit.unscored:
+            yield prose.say("unscored", names=prose.names(audit.unscored))
+        if self.candidates.withheld:
+            yield prose.say("withheld", values=option("values", True))
         if self.candidates.weighted:
             yield prose.say("weighted")
 
@@ -225,7 +233,7 @@ class Explainer:
             if not self.notation.with_ratio:
                 del bars.panels[1:]
             yield Picture(partial(self._chart, bars))
-        if every[0].between and every[0].feature not in step.cuts:
+        if every[0].between and every[0].feature not in {*step.cuts, *self.candidates.withheld}:
             yield Picture(partial(self._chart, gains.ThresholdCurve(self.audit, step.node, every[0])))
 
     def _chart(self, painter: Painter, width: float, height: float) -> Figure:

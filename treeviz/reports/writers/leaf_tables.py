@@ -5,7 +5,7 @@ from itertools import groupby
 
 from treeviz.analysis.leaves import Record
 from treeviz.exporters.text.columns import aligned
-from treeviz.exporters.text.predictions import cell
+from treeviz.exporters.text.csv_cells import cell
 from treeviz.figure.fonts import LANGUAGE_TAGS
 from treeviz.options.style import Style
 from treeviz.reports.document import Block, Document, Paragraph, Table
