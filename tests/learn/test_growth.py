@@ -9,7 +9,7 @@ import treeviz
 from tests.learn.support import mixed, outline, sound
 from treeviz.errors import TableError
 from treeviz.learn import growth, scoring, workers
-from treeviz.learn.segments import Segments
+from treeviz.model.segments import Segments
 
 LEARNERS = [("id3", 3), ("c45", 2), ("cart", 2), ("cart", 4), ("cart", 0)]
 

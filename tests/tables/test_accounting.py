@@ -176,7 +176,7 @@ def test_fractions_are_not_taken_for_percentages(files):
     answers = ["no"] * 4 + ["yes"] * 4
     tree = treeviz.fit(files / "quota.csv")
     assert list(tree.predict(files / "quota.xlsx")) == answers
-    assert list(tree.predict({"quota": [20, 40, 60, 80.5, 110, 120, 130, 150]})) == answers
+    assert list(tree.predict({"quota": [20, 40, 60.5, 80, 110, 120, 130, 150]})) == answers
     for fractions in (files / "quota.xls", pd.read_excel(files / "quota.xlsx"), {"quota": [1.1]}):
         with pytest.raises(TableError, match="could be"):
             tree.predict(fractions)

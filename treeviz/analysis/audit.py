@@ -6,6 +6,7 @@ from typing import Literal
 from treeviz.analysis.candidates import CandidateScorer, NodeRows
 from treeviz.model.training import Criterion, Training
 from treeviz.model.tree import Tree
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.tables.table import Examples
 
 # How the table stands to the tree: the one that treeviz learned it from; that one with other weights, or with
@@ -39,11 +40,13 @@ class SplitAudit:
 
 def _nearest_training(tree: Tree, examples: Examples) -> Training:
     """The algorithm whose tests are most like those of a tree that was learned elsewhere."""
-    if examples.target.kind != "categorical":
-        return Training("cart", "squared-error")
+    kind = examples.target.as_target()
+    if kind.algorithm == "cart":
+        return Training(*kind.plainest)
     named = tree.origin and tree.origin.criterion
     categorical = all(feature.kind == "categorical" for feature in tree.features)
-    if any(len(node.children) > 2 for node in tree.nodes) or (categorical and not named and tree.task != "score"):
+    has_many_ways = any(len(node.children) > 2 for node in tree.nodes)
+    if has_many_ways or (categorical and not named and outcome_of(tree).is_prediction):
         return Training("id3", "gain")
     criterion: Criterion = "gini" if named == "gini" else "entropy"
     return Training("cart", criterion)

@@ -16,14 +16,14 @@ from treeviz.learn.assembly import ordered_runs, thresholds
 from treeviz.learn.batch import Batch
 from treeviz.learn.cuts import all_cuts
 from treeviz.learn.data import prepare
-from treeviz.learn.impurity import node_impurity
 from treeviz.learn.parts import RowParts, tally
 from treeviz.learn.rules import C45, Stop, rules_for
-from treeviz.learn.segments import Array, Bools, Floats, Ints, distinct
 from treeviz.learn.sweeps import sweep_for
 from treeviz.model.routing import MISSING, UNSEEN, walk
+from treeviz.model.segments import Array, Bools, Floats, Ints, distinct
 from treeviz.model.training import Training
 from treeviz.model.tree import Label, Tree
+from treeviz.outcomes.impurity import node_impurity
 from treeviz.tables.table import Examples
 
 # Why a column has no valid test: its rows have fewer than two values; every test leaves too few rows on a side;
@@ -115,7 +115,7 @@ class CandidateScorer:
     def __init__(self, examples: Examples, training: Training) -> None:
         self.data, self.training = prepare(examples, training), training
         self.rules = rules_for(self.data, training)
-        self.classes: tuple[Label, ...] = self.data.classes
+        self.classes: tuple[Label, ...] = self.data.kind.classes
 
     @property
     def root(self) -> NodeRows:
@@ -183,7 +183,7 @@ class CandidateScorer:
             allowed.append(~found.barred[0, :-1][real])
         ok = np.any(allowed, axis=0)
         best = np.max(np.where(np.array(allowed) | ~ok, gains, 0), axis=0)
-        best = without_noise(best) * (1 if self.classes else held.table[0, 1])
+        best = without_noise(best) * data.kind.gain_unit(held.table)[0]
         middles = thresholds(data, column.repeat(len(ok)), low[real], high[real])
         return list(map(Cut, middles.tolist(), best.tolist(), ok.tolist()))
 
@@ -259,9 +259,5 @@ class CandidateScorer:
         held, scale = tally(self.data, parts), self.data.scale
         impurities = node_impurity(held.table, self.training.criterion).tolist()
         groups = map(RowGroup, held.samples.tolist(), (held.weight / scale).tolist(), impurities)
-        if self.classes:
-            return [
-                group._replace(counts=tuple(row))
-                for group, row in zip(groups, (held.table / scale).tolist(), strict=True)
-            ]
-        return [group._replace(mean=mean) for group, mean in zip(groups, held.table[:, 0].tolist(), strict=True)]
+        kind = self.data.kind
+        return [group._replace(**kind.group_figures(row, scale)) for group, row in zip(groups, held.table, strict=True)]

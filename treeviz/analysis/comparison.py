@@ -6,9 +6,9 @@ import numpy as np
 
 from treeviz.analysis.alignment import CLOSE, same_classes
 from treeviz.analysis.predictions import Predictions
-from treeviz.analysis.scores import Scores
 from treeviz.model.routing import Columns
 from treeviz.model.tree import Tree
+from treeviz.outcomes.scores import Scores
 from treeviz.tables.categories import UNKNOWN
 
 # So many partings have a number, in the figure and in the table.

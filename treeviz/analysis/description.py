@@ -9,6 +9,7 @@ from treeviz.analysis.working import Working, examine
 from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.training import Training
 from treeviz.model.tree import Label
+from treeviz.outcomes.target import Target
 from treeviz.tables.table import MISSING, Column, Examples, Kind
 
 MOST_VALUES = 30
@@ -37,6 +38,7 @@ class Overview(NamedTuple):
     root: Working | None = None
     # The columns that only name the rows, which the learner leaves out.
     keys: tuple[str, ...] = ()
+    task: str = ""
 
 
 def summary(column: Column, head: int) -> Summary:
@@ -56,8 +58,7 @@ def summary(column: Column, head: int) -> Summary:
     return Summary(column.name, column.kind, missing, distinct, (), spread, values_shown, column.notation)
 
 
-def at_root(examples: Examples) -> tuple[tuple[Label, ...], Working]:
-    """The classes, and each column's best test with no minimum and no deduction."""
-    by_class = examples.target.kind == "categorical"
-    scorer = CandidateScorer(examples, Training("id3", "gain") if by_class else Training("cart", "squared-error"))
-    return scorer.classes, examine(scorer, scorer.root)
+def at_root(examples: Examples) -> tuple[Target, Working]:
+    """The kind of target, and each column's best test with no minimum and no deduction."""
+    scorer = CandidateScorer(examples, Training(*examples.target.as_target().plainest))
+    return scorer.data.kind, examine(scorer, scorer.root)

@@ -98,6 +98,13 @@ class EnsemblePredictions:
         best = self.scores[:, 0] > self._how.cut if self._one_score_for_two else self.scores.argmax(axis=1)
         return np.where(np.isnan(self.scores).any(axis=1), NO_ANSWER, best).astype(np.intp)
 
+    @property
+    def gives_probabilities(self) -> bool:
+        return gives_probabilities(self.ensemble)
+
+    def row_answers(self) -> NDArray[Any]:
+        return self.positions() if self.ensemble.classes else self.values()
+
     def labels(self) -> NDArray[Any]:
         """Each row's class, or its number. A row that cannot be routed gets None, or NaN among numbers."""
         if not self.ensemble.classes:

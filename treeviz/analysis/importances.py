@@ -5,6 +5,7 @@ from collections.abc import Callable
 from treeviz.errors import ModelError
 from treeviz.model import stats
 from treeviz.model.tree import Node, Tree
+from treeviz.outcomes.kinds import outcome_of
 
 
 def importances(tree: Tree) -> dict[str, float]:
@@ -20,10 +21,8 @@ def importances(tree: Tree) -> dict[str, float]:
 
 def measure(tree: Tree) -> str:
     """What `importances` shares out: "entropy", "gini", "variance" or "loss"."""
-    source = tree.training or tree.origin
-    by_class = "gini" if source and source.criterion == "gini" else "entropy"
     splits = [node for node in tree.nodes if node.split]
-    for name in (by_class, "variance", "loss") if tree.classes else ("variance", "loss"):
+    for name in outcome_of(tree).importances:
         if not splits or any(_MEASURES[name](tree, node) is not None for node in splits):
             return name
     raise ModelError("this tree has no counts or gains to work out importances from; recount it with a table first")

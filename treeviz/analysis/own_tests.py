@@ -15,6 +15,7 @@ from treeviz.analysis.split_scores import best_first
 from treeviz.learn.parts import tally
 from treeviz.model import stats
 from treeviz.model.splits import Threshold
+from treeviz.outcomes.impurity import ENTROPY, IMPURITIES, node_impurity
 
 
 class _Branch(NamedTuple):
@@ -62,15 +63,10 @@ def _own_test(audit: SplitAudit, node: int, branches: list[_Branch], rival: Rank
     split, criterion = audit.tree.nodes[node].split, audit.training.criterion
     assert split is not None
     threshold = split.threshold if isinstance(split, Threshold) else None
-    test, total = Ranked(split.feature, threshold, None, None, 0.0, criterion, True), sum(b.weight for b in branches)
-    if criterion == "squared-error":
-        mean = sum(own.weight * own.figures[0] for own in branches) / total
-        return test._replace(score=sum(own.weight * (own.figures[0] - mean) ** 2 for own in branches) / total)
+    test = Ranked(split.feature, threshold, None, None, 0.0, criterion, True)
+    if IMPURITIES[criterion] is not ENTROPY:
+        return test._replace(score=_fall_in_impurity(audit, branches))
     counts = [own.figures for own in branches]
-    if criterion == "gini":
-        before = stats.gini(list(map(sum, zip(*counts, strict=True)))) or 0.0
-        after = sum(own.weight * (stats.gini(own.figures) or 0.0) for own in branches) / total
-        return test._replace(score=max(before - after, 0.0))
     found = stats.gain_of(counts, sum(own.unknown for own in branches))
     net = max(found.gain - (_deduction(rival) if rival else 0.0), 0.0)
     return test._replace(
@@ -78,6 +74,13 @@ def _own_test(audit: SplitAudit, node: int, branches: list[_Branch], rival: Rank
         gain_ratio=found.ratio if audit.scorer.rules.shares_missing else None,
         score=net / found.split_info if criterion == "gain-ratio" and net else net,
     )
+
+
+def _fall_in_impurity(audit: SplitAudit, branches: list[_Branch]) -> float:
+    weights, table = np.array([own.weight for own in branches]), np.array([own.figures for own in branches])
+    whole = audit.scorer.data.kind.joined(table, weights)
+    before, *after = node_impurity(np.vstack([whole, table]), audit.training.criterion).tolist()
+    return max(before - float(np.average(after, weights=weights)), 0.0)
 
 
 def _fall(one: Ranked) -> float:

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.errors import ModelError
-from treeviz.learn.segments import distinct, ranges
 from treeviz.model.counts import amounts, positions
 from treeviz.model.routing import Columns, Floats, Ints, router
+from treeviz.model.segments import distinct, ranges
 from treeviz.model.stats import EPSILON
 from treeviz.model.tree import Label, Tree
 
@@ -134,6 +134,14 @@ class Predictions:
         if len(self.shared):
             found[self.shared] = self._mixed_positions
         return found
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return has_probabilities(self.tree)
+
+    def row_answers(self) -> NDArray[Any]:
+        """Each row's class as a position, or its number."""
+        return self.positions() if self.tree.task == "classification" else self.values()
 
     def labels(self) -> NDArray[Any]:
         """Each row's label, or its number. A row without an answer gets None, or NaN among numbers."""

@@ -6,10 +6,11 @@ import numpy as np
 
 from treeviz.analysis.cross_validation import cross_validate, predictions
 from treeviz.learn.data import Data
-from treeviz.learn.held_out import HeldOut, losses, node_errors
+from treeviz.learn.held_out import HeldOut, node_errors
 from treeviz.learn.learner import Learner, Report, silent
-from treeviz.learn.segments import Floats, totals
+from treeviz.model.segments import Floats, totals
 from treeviz.model.tree import Tree
+from treeviz.outcomes.kinds import outcome_of
 
 
 class Point(NamedTuple):
@@ -56,11 +57,10 @@ def pruning_curve(learner: Learner, data: Data, folds: int, seed: int, report: R
         chosen = points[leaves.index(chosen.leaves)]
     else:
         found, weights = cross_validate(learner, data, folds, seed), everything.weights
-        errors = totals(found.fold, losses(found.actual, found.predicted, True) * weights, folds)
+        errors = totals(found.fold, data.kind.losses(found.actual, found.predicted) * weights, folds)
         (error,), (deviation,) = _pooled(errors[:, None], totals(found.fold, weights, folds))
         chosen = chosen._replace(held_out_error=error, standard_error=deviation)
-    measure: Literal["error rate", "mean squared error"] = "error rate" if data.classes else "mean squared error"
-    return PruningCurve(points[::-1], chosen, measure, None if learner.validation else folds)
+    return PruningCurve(points[::-1], chosen, data.kind.loss_name, None if learner.validation else folds)
 
 
 def _pooled(errors: Floats, weights: Floats) -> tuple[list[float], list[float | None]]:
@@ -70,4 +70,5 @@ def _pooled(errors: Floats, weights: Floats) -> tuple[list[float], list[float | 
 
 
 def _error(tree: Tree, rows: HeldOut) -> float:
-    return float(np.average(losses(rows.y, predictions(tree, rows), bool(tree.classes)), weights=rows.weights))
+    losses = outcome_of(tree).target.losses(rows.y, predictions(tree, rows))
+    return float(np.average(losses, weights=rows.weights))

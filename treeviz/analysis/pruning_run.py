@@ -18,6 +18,7 @@ from treeviz.model.routing import leaves
 from treeviz.model.training import Training
 from treeviz.model.tree import Tree
 from treeviz.options.spelling import option
+from treeviz.outcomes.kinds import outcome_of
 
 
 class PruningRun(NamedTuple):
@@ -32,8 +33,7 @@ class PruningRun(NamedTuple):
 
     def score(self, error: float) -> float:
         """The accuracy, or the mean squared error, that an error of a decision stands for."""
-        mean = error / float(self.rows.weights.sum())
-        return max(0.0, 1 - mean) if self.tried.classes else mean
+        return outcome_of(self.tried).target.validation_score(error / float(self.rows.weights.sum()))
 
     def removed(self) -> set[int]:
         """The nodes of `tried` that the result lacks."""
@@ -57,7 +57,8 @@ def pruning_run(audit: SplitAudit, validation: Validation, timing: str | None, k
         keep_ties=own.keep_ties if keep_ties is None else keep_ties,
     )
     tree = _regrown(audit) if was_pruned else audit.counted
-    if tree.task == "score" or any((node.label if tree.classes else node.value) is None for node in tree.nodes):
+    outcome = outcome_of(tree)
+    if not outcome.is_prediction or None in map(outcome.answer, tree.nodes):
         raise ModelError(
             f"{option('validation')} needs to know what each node would predict as a leaf, and this tree does not say"
         )

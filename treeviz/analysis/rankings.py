@@ -10,6 +10,7 @@ from treeviz.analysis.audit import SplitAudit
 from treeviz.analysis.candidates import NodeRows, together
 from treeviz.analysis.split_scores import SplitScores, best_first
 from treeviz.model.training import Criterion
+from treeviz.outcomes.impurity import ENTROPY, IMPURITIES
 
 
 class Ranked(NamedTuple):
@@ -46,7 +47,7 @@ def _rank(audit: SplitAudit, level: Sequence[NodeRows]) -> Iterator[tuple[int, l
     matrices = (
         found.tests.ways,
         np.where(rules.data.ordered[:, None], np.nan, found.threshold),
-        nothing if criterion in ("gini", "squared-error") else found.gain,
+        found.gain if IMPURITIES[criterion] is ENTROPY else nothing,
         found.ratio(found.gain) if rules.shares_missing else nothing,
         found.ratio(found.net_gain) if criterion == "gain-ratio" else found.net_gain,
         barred,

@@ -3,11 +3,11 @@
 import numpy as np
 
 from treeviz.learn.assembly import thresholds
-from treeviz.learn.impurity import TIE
 from treeviz.learn.parts import RowParts, tally
 from treeviz.learn.rules import C45, Rules
 from treeviz.learn.scoring import score
-from treeviz.learn.segments import Floats
+from treeviz.model.segments import Floats
+from treeviz.outcomes.impurity import TIE
 
 
 class SplitScores:
@@ -17,8 +17,7 @@ class SplitScores:
         data, held = rules.data, tally(rules.data, parts)
         self.tests, self.sides = tests, _ = score(rules, parts, held)
         self.verdict = verdict = rules.judge(tests, held.weight)
-        # The learner measures a regression gain in its node's variance.
-        self.unit = np.ones(parts.size) if data.classes else held.table[:, 1]
+        self.unit = data.kind.gain_unit(held.table)
         self.gain = without_noise(tests.gain) * self.unit
         self.merit = np.where(verdict.merit > -np.inf, without_noise(verdict.merit) * self.unit, np.nan)
         self.deduction = np.zeros_like(self.gain) if verdict.deduction is None else verdict.deduction

@@ -11,7 +11,7 @@ from treeviz.options.reading import Labels, ReadingOptions, Table
 
 
 class RecountOptions(OpeningOptions, ReadingOptions, total=False):
-    pass
+    renew: Annotated[bool | None, Option("Whether each node is to predict what these rows say, and not as before.")]
 
 
 @public()
@@ -32,9 +32,9 @@ def from_model(estimator: Model, tree: Members = None, **options: Unpack[NamingO
 
 @public()
 def recount(source: Model, table: Table, y: Labels = None, **options: Unpack[RecountOptions]) -> Tree:
-    """The same splits and predictions, with the counts, entropy, gain and gain ratio of these rows."""
+    """The same splits, with the counts, entropy, gain and gain ratio of these rows."""
     from treeviz.dataset.dataset import Dataset
 
     given = {**options, "data": table, "y": y}
     tree = open_tree(source, given)
-    return Tree(Dataset([tree], given).recounted(tree), [source, table])
+    return Tree(Dataset([tree], given).filled(tree, bool(options.get("renew"))), [source, table])

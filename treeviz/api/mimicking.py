@@ -58,7 +58,7 @@ class Mimicking:
         """The tree with whose answers it gives, and how well."""
         record = Mimicry(self._model.name)
         if tested:
-            agreement = tested.pooled.accuracy if tested.classes else tested.pooled.r2
+            agreement = tested.pooled.headline
             record = Mimicry(self._model.name, agreement, tested.folds, len(tested.actual))
         names = self._model.class_names(tree.classes)
         return structs.replace(tree, target=self._model.target, class_names=names, mimics=record)

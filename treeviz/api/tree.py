@@ -11,6 +11,7 @@ from treeviz.model import tree as model
 from treeviz.model.splits import Threshold
 from treeviz.options.declarations import Options, public
 from treeviz.options.reading import ReadingOptions, Table
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.wording.conditions import branch_texts
 
 if TYPE_CHECKING:
@@ -182,7 +183,7 @@ class Node:
 
     @property
     def prediction(self) -> model.Label | None:
-        return self._node.value if self._node.label is None else self._tree.model.labels()[self._node.label]
+        return outcome_of(self._tree.model).prediction(self._node)
 
     @property
     def is_tie(self) -> bool:

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from treeviz.analysis.scores import Scores
 from treeviz.charts.canvas import Canvas, TooSmall, chart_words
 from treeviz.figure.class_bars import swatch
 from treeviz.figure.colours import class_order, lightness, mix
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import drawing
 from treeviz.figure.scene import Box, Drawing, Line, Mark
+from treeviz.outcomes.scores import Scores
 from treeviz.wording.numbers import fine_percent, percent
 
 # In ems: the width that a cell likes, its most, and its most height.

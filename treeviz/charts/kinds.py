@@ -85,8 +85,8 @@ def _thresholds(tree: Tree, options: Options) -> Built:
 
 
 def _confusion(model: Tree | Ensemble, options: Options) -> Built:
-    from treeviz.analysis.scores import Scores
     from treeviz.charts.confusion import ConfusionGrid
+    from treeviz.outcomes.scores import Scores
 
     tree = model if isinstance(model, Tree) else model.stand_in
     if tree.task == "regression":

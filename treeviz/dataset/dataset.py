@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from treeviz.analysis.audit import SplitAudit, TableRelation
 from treeviz.analysis.distributions import Distributions
-from treeviz.analysis.ensembles import EnsemblePredictions, gives_probabilities
-from treeviz.analysis.outcomes import Quartiles
-from treeviz.analysis.predictions import Predictions, has_probabilities
-from treeviz.analysis.recount import has_same_rows, recount, with_own_weights
-from treeviz.analysis.scores import Scores, area_under_curve, class_scores, number_scores
+from treeviz.analysis.ensembles import EnsemblePredictions
+from treeviz.analysis.measures import Quartiles
+from treeviz.analysis.predictions import Predictions
+from treeviz.analysis.recount import has_same_rows, recount, with_classes, with_own_weights
 from treeviz.dataset.features import are_numbered, check_codes, feature_columns, open_for
 from treeviz.dataset.further import FurtherColumns
 from treeviz.dataset.notations import in_declared_order, with_new_categories, with_notations
@@ -25,14 +24,16 @@ from treeviz.errors import ModelError, TableError
 from treeviz.learn.data import prepare
 from treeviz.learn.fingerprint import fingerprint
 from treeviz.learn.learner import Validation
-from treeviz.learn.segments import distinct
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.routing import Columns
+from treeviz.model.segments import distinct
 from treeviz.model.tree import Feature, Tree
 from treeviz.options.declarations import Options
 from treeviz.options.reading import reading
 from treeviz.options.spelling import option
 from treeviz.options.style import make_style
+from treeviz.outcomes.kinds import outcome_of
+from treeviz.outcomes.scores import Scores, area_under_curve
 from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.frames import from_values
 from treeviz.tables.frequencies import cases
@@ -149,14 +150,21 @@ class Dataset:
     def recounted(self, tree: Tree) -> Tree:
         """The same splits and predictions, with each of these rows counted once."""
         if id(tree) not in self._recounted:
-            rows = self.rows(tree)
-            check_codes(tree, rows.columns)
-            typer = ColumnTyper(rows.table, self.reading)
-            knowing, columns = with_new_categories(tree, rows, typer)
-            counted = with_notations(recount(knowing, columns, rows.count, rows.truth, rows.classes), rows, typer)
-            target = tree.target or (rows.target_name if self._y is None else None)
-            self._recounted[id(tree)] = structs.replace(counted, target=target)
+            self._recounted[id(tree)] = self.filled(tree, renew=False)
         return self._recounted[id(tree)]
+
+    def filled(self, tree: Tree, renew: bool) -> Tree:
+        """The same splits with the statistics of these rows and, if they are to `renew` them, their answers."""
+        rows = self.rows(tree)
+        check_codes(tree, rows.columns)
+        typer = ColumnTyper(rows.table, self.reading)
+        knowing, columns = with_new_categories(tree, rows, typer)
+        counted = recount(knowing, columns, rows.count, rows.truth, rows.classes, renew)
+        target = tree.target or (rows.target_name if self._y is None else None)
+        counted = structs.replace(with_notations(counted, rows, typer), target=target)
+        # Renewed answers are those of the rows, and no longer another model's or a library's constrained ones.
+        origin = counted.origin and structs.replace(counted.origin, values=None)
+        return structs.replace(counted, mimics=None, origin=origin) if renew else counted
 
     def _recounted_at(self, tree: Tree, some: NDArray[np.intp]) -> Tree:
         rows = self.rows(tree)
@@ -194,15 +202,15 @@ class Dataset:
 
     def scores(self, model: Tree | Ensemble) -> Scores:
         """How well the tree, or the whole ensemble, predicts these rows, each counted once."""
-        if (tree := stand_in(model)).task == "score":
+        tree = stand_in(model)
+        if not outcome_of(tree).is_prediction:
             raise ModelError(
                 "this tree is one term in a booster's sum, so it has no accuracy of its own; "
                 f"score the whole model, or render the tree with {option('data', ...)} to see how rows fall through it"
             )
         rows, found = self.rows(tree), self.predictions(model, labelled=True)
-        if rows.classes:
-            return replace(class_scores(rows.truth, found.positions(), rows.classes), auc=_auc(found, rows.truth))
-        return number_scores(rows.truth, found.values())
+        scores = outcome_of(with_classes(tree, rows.classes)).target.scores(rows.truth, found.row_answers())
+        return replace(scores, auc=_auc(found, rows.truth)) if found.gives_probabilities else scores
 
     def quartiles(self, tree: Tree) -> Quartiles:
         rows = self.rows(tree)
@@ -248,12 +256,12 @@ def predictions_of(model: Tree | Ensemble, columns: Columns, rows: int) -> Predi
 def _auc(found: Predictions | EnsemblePredictions, truth: Any) -> float | None:
     each = np.arange(len(truth))
     if isinstance(found, EnsemblePredictions):
-        return area_under_curve(truth, found.proba(), each) if gives_probabilities(found.ensemble) else None
+        return area_under_curve(truth, found.proba(), each)
     # The rows of a leaf have the same probabilities, and a row that is shared among leaves has its own.
     nodes, keys = len(found.tree.nodes), found.stops.astype(np.intp)
     keys[found.shared] = nodes + each[: len(found.shared)]
     distinct_keys, groups = distinct(keys, nodes + len(found.shared))
-    if not has_probabilities(found.tree) or len(distinct_keys) * len(found.tree.classes) > MOST_PROBABILITIES:
+    if len(distinct_keys) * len(found.tree.classes) > MOST_PROBABILITIES:
         return None
     examples = np.empty(len(distinct_keys), np.intp)
     examples[groups] = each

@@ -21,6 +21,7 @@ from treeviz.notes import warn
 from treeviz.options.declarations import Options
 from treeviz.options.reading import reading
 from treeviz.options.spelling import option
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.tables.choices import ChosenColumns
 from treeviz.tables.frames import library_of
 from treeviz.tables.sources import open_table
@@ -48,7 +49,7 @@ class Mimicked:
         self._model: Any = source if is_asked else open_whole(source, {"output_index": options.get("output_index")})
         self._tree = None if is_asked else stand_in(self._model)
         self.name = _tree_name(self._tree, file) if self._tree else _object_name(source)
-        self.task = _tree_task(self._tree) if self._tree else _object_task(source)
+        self.task = self._tree.task if self._tree else _object_task(source)
         self.target: str | None = options.get("target") or (self._tree.target if self._tree else None)
 
     def class_names(self, classes: Sequence[object]) -> tuple[str, ...]:
@@ -139,7 +140,7 @@ class Mimicked:
 
 def _tree_name(tree: Tree, file: str | None) -> str:
     origin = tree.origin
-    if tree.task == "score":
+    if not outcome_of(tree).is_prediction:
         raise ModelError("this tree is one term in a booster's sum, so it predicts nothing; give the whole model")
     name = (origin.model or origin.library) if origin else file or "treeviz"
     return f"{name} #{origin.member.index}" if origin and origin.member else name
@@ -150,10 +151,6 @@ def _object_name(model: Any) -> str:
     while is_a(model, "Pipeline") or hasattr(model, "best_estimator_"):
         model = model[-1] if is_a(model, "Pipeline") else model.best_estimator_
     return type(model).__name__
-
-
-def _tree_task(tree: Tree) -> str:
-    return "classification" if tree.classes else "regression"
 
 
 def _object_task(model: Any) -> str | None:

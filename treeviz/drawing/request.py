@@ -12,10 +12,11 @@ from treeviz.options.declarations import declared, warn_unused
 from treeviz.options.reading import ReadingOptions, row_number
 from treeviz.options.spelling import option
 from treeviz.options.style import Style, make_style
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.wording.tailoring import tailored
 
 if TYPE_CHECKING:
-    from treeviz.analysis.outcomes import Outcomes
+    from treeviz.analysis.measures import Measure
     from treeviz.dataset.dataset import Dataset
     from treeviz.model.routing import Columns
 
@@ -53,15 +54,15 @@ def request(source: object, **options: Any) -> Request:
         tree if not dataset or (only_for_row and tree.nodes[0].samples is not None) else dataset.counted(tree)
         for tree in trees
     ]
-    outcomes: list[Outcomes | None] = [None] * len(trees)
+    outcomes: list[Measure | None] = [None] * len(trees)
     if style.event is not None and "event" not in style.explicit and not _has_event(counted[0], style):
         style = replace(style, event=None)
     if style.event is not None or options.get("test") is not None:
-        from treeviz.drawing.outcomes import outcomes_of, with_real_rows
+        from treeviz.drawing.measuring import measure_of
 
-        counted = [with_real_rows(tree, own, dataset) for tree, own in zip(trees, counted, strict=True)]
-        measured = [outcomes_of(own, style, options, dataset) for own in counted]
-        counted, outcomes = [own.tree for own in measured], list(measured)
+        found = [measure_of(tree, own, style, options, dataset) for tree, own in zip(trees, counted, strict=True)]
+        counted = [measure.tree for measure in found]
+        outcomes = list(found)
     if dataset and not only_for_row:
         style = replace(style, rename=dataset.column_names(trees[0]) | style.rename)
     style = tailored(style, counted, outcomes[0])
@@ -80,13 +81,13 @@ def request(source: object, **options: Any) -> Request:
 
 def _has_event(tree: Tree, style: Style) -> bool:
     """A style file's event is for those trees that have it."""
-    return style.event in ([*map(str, tree.classes), *tree.shown_classes()] or ["mean", "median"])
+    return style.event in ([*map(str, tree.classes), *tree.shown_classes()] or outcome_of(tree).measures)
 
 
 def row_emphasis(tree: Tree, columns: "Columns") -> Emphasis:
     """The path of the one row in `columns`, with its values and its answer."""
     from treeviz.analysis.paths import route
-    from treeviz.analysis.predictions import predict
+    from treeviz.analysis.predictions import Predictions
 
     found, features = route(tree, columns), tree.features_by_name()
     values: dict[str, float | str | None] = {}
@@ -94,7 +95,6 @@ def row_emphasis(tree: Tree, columns: "Columns") -> Emphasis:
         name, categories = split.feature, features[split.feature].categories
         code = int(columns[name][0]) if features[name].kind == "categorical" else -1
         values[name] = categories[code] if code >= 0 else found.numbers.get(name)
-    answer = predict(tree, columns, 1).tolist()[0]
-    if answer is None or answer != answer:
-        return Emphasis(found.fractions, values)
-    return Emphasis(found.fractions, values, str(answer) if tree.task == "classification" else answer)
+    (answer,) = Predictions(tree, columns, 1).row_answers()
+    is_absent = outcome_of(tree).target.absent(answer) if outcome_of(tree).is_prediction else answer != answer
+    return Emphasis(found.fractions, values, None if is_absent else answer.item())

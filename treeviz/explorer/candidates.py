@@ -1,6 +1,7 @@
 """A node's candidate splits, as the table that the panel shows."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import isclose
 from typing import TYPE_CHECKING
 
@@ -36,9 +37,7 @@ def candidate_table(wording: Wording, node: Node, ranked: Sequence["Ranked"]) ->
     words, digits = catalogue.words(wording.lang, "explorer"), wording.style.digits
     shown = [one for rank, one in enumerate(ranked) if rank < MOST_ROWS or one.won]
     columns = _columns(wording, shown)
-    write, digits = (
-        (numbers.measure, digits + 1) if shown[0].measure == "squared-error" else (numbers.statistic, digits)
-    )
+    write = partial(numbers.score, in_units=catalogue.has_units(shown[0].measure))
     rows = [
         [_test(wording, node, one, words) + MARKS[one.barred], *(write(value, digits) for value in values)]
         for one, *values in zip(shown, *columns.values(), strict=True)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from treeviz.model.tree import Node
+from treeviz.outcomes.statistics import about
 from treeviz.wording import numbers
+from treeviz.wording.measures import DOES_NOT_HOLD, NO_ROWS
 from treeviz.wording.nodes import Wording
-from treeviz.wording.outcomes import DOES_NOT_HOLD, NO_ROWS
 
 # The statistics that the table holds, and that the panel therefore need not repeat.
-TABULATED = ("samples", "events", "interval", "quartiles", "test_samples", "test", "test_interval")
+TABULATED = ("samples", *(name for name in about("measure", "test") if name != "lift"))
 
 
 class OutcomeTable(Struct):
@@ -21,17 +22,17 @@ class OutcomeTable(Struct):
 
 def outcome_table(wording: Wording, node: Node, members: Sequence[int]) -> OutcomeTable | None:
     """`node` holds the rows of the `members`. A user who lists the statistics gets just those, and no table."""
-    worded = wording.outcome
-    if not worded or wording.style.stats is not None or not (own := worded.outcomes.training(members)):
+    worded = wording.measured
+    if not worded or wording.style.stats is not None or not (own := worded.measure.training(members)):
         return None
     found = dict(worded.statistics(members, is_leaf=True))
-    spread = "quartiles" if worded.outcomes.measure == "median" else "interval"
+    spread = worded.measure.spread
     lines = [
         (wording.caption("samples"), numbers.amount(node.samples or 0), "test_samples"),
         (worded.name, found.get("events", worded.text(own.value)), "test"),
         (wording.caption(spread), found.get(spread, NO_ROWS), "test_interval"),
     ]
-    if not worded.outcomes.test:
+    if not worded.measure.test:
         return OutcomeTable([], [[caption, text] for caption, text, _ in lines], [])
     words = wording.phrases("explorer")
     rows = [[caption, text, found.get(key, NO_ROWS)] for caption, text, key in lines]

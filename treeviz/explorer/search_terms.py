@@ -7,10 +7,9 @@ from treeviz.wording.nodes import Wording, printable
 
 def own_names(wording: Wording, node: Node) -> list[str]:
     """The other names of what a node's title says."""
-    names = [node.split.feature] if node.split else []
-    if not node.split and node.label is not None:
-        tree, label = wording.tree, node.label
-        names = [wording.classes[label], tree.shown_classes()[label], str(tree.classes[label])]
+    names = [node.split.feature] if node.split else list(wording.outcome.aliases(node))
+    if names and not node.split:
+        names.insert(0, wording.answer(wording.outcome.answer(node) or 0))
     return [name for name in dict.fromkeys(map(printable, names)) if name != wording.title(node)]
 
 

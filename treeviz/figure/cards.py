@@ -14,12 +14,13 @@ from treeviz.figure.pen import Pen
 from treeviz.figure.plain import OF_THE_SPLIT, PlainLine, plain_card, plain_lines, wrapped
 from treeviz.figure.scene import Box, Line, Mark, Point, Text
 from treeviz.figure.view import Item
+from treeviz.outcomes.statistics import about
 from treeviz.wording.nodes import UNKNOWN, Fact
 
 # The widest page reference that a fold keeps room for.
 WIDEST_PAGE = 9999
 # The statistics of an event, which are as wide as two columns.
-SPANNING = ("events", "interval", "quartiles", "test_samples", "test", "test_interval")
+SPANNING = about("measure", "test")
 
 
 class Proportions(NamedTuple):

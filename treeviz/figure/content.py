@@ -30,7 +30,7 @@ from treeviz.wording.nodes import Fact, Wording, printable
 
 if TYPE_CHECKING:
     from treeviz.analysis.distributions import Distributions
-    from treeviz.analysis.outcomes import Outcomes
+    from treeviz.analysis.measures import Measure
 
 # How far what is off a row's path fades towards the background.
 FADE = 0.55
@@ -48,8 +48,8 @@ class Emphasis(Struct, frozen=True):
     path: Mapping[int, float] = {}
     # The row's value of each feature on its path: a number, a category, or None where it is missing.
     values: Mapping[str, float | str | None] = {}
-    # What the tree predicts for the row: a class's name, or a number.
-    answer: str | float | None = None
+    # What the tree predicts for the row: a class's position, or a number.
+    answer: float | None = None
     marked: Collection[int] = ()
     # Nodes that pruning cut, which are drawn faint and dashed.
     ghosted: Collection[int] = ()
@@ -98,7 +98,7 @@ class StyledTree:
         emphasis: Emphasis | None = None,
         distributions: "Distributions | None" = None,
         fonts: Fonts | None = None,
-        outcomes: "Outcomes | None" = None,
+        outcomes: "Measure | None" = None,
     ) -> None:
         for node in (style.root, *style.highlight, *style.note):
             if node >= len(tree.nodes):

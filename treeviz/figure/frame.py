@@ -92,8 +92,8 @@ def standing_notes(styled: StyledTree, plots: bool = False) -> list[str]:
 def _row_note(styled: StyledTree) -> str:
     tree, words, name, answer = styled.tree, styled.words, styled.wording.name, styled.emphasis.answer
     values = words["comma"].join(f"{name(feature)} = {styled.row_value(feature)}" for feature in styled.emphasis.values)
-    text = styled.wording.measure(answer) if isinstance(answer, float) else styled.wording.names.label(answer or "?")
-    if tree.target and tree.task != "score":
+    text = "?" if answer is None else styled.wording.answer(answer)
+    if tree.target and styled.wording.outcome.is_prediction:
         text = f"{name(tree.target)} = {text}"
     return words["row"].format(values=values, answer=text)
 

@@ -14,8 +14,12 @@ if TYPE_CHECKING:
 
 class IntervalPlot:
     def __init__(self, styled: StyledTree) -> None:
-        assert styled.wording.outcome is not None
-        self._theme, self._words, self._outcomes = styled.theme, styled.wording.outcome, styled.wording.outcome.outcomes
+        assert styled.wording.measured is not None
+        self._theme, self._words, self._outcomes = (
+            styled.theme,
+            styled.wording.measured,
+            styled.wording.measured.measure,
+        )
         # In ems: the height of a band that holds nothing else.
         self.band = 1.5 if self._outcomes.test else 0.9
         leaves = [[node.id] for node in styled.tree.nodes if not node.split]
@@ -24,7 +28,7 @@ class IntervalPlot:
         # The interval of a few rows can be wider than all the rest, and then runs off the scale.
         ends = [end for own in found if own.samples >= min(20, self._most_samples) for end in (own.low, own.high)]
         values = [*(own.value for own in found), *(end for end in ends if end is not None)] or [0.0]
-        low, high = 0.0 if self._words.is_rate else min(values), max(values)
+        low, high = 0.0 if self._outcomes.is_share else min(values), max(values)
         step = 2 * 10.0 ** floor(log10((high - low) / 4 or 0.5))
         self.low = floor(low / step) * step
         self.high = max(ceil(high / step - 1e-9) * step, self.low + step)

@@ -42,7 +42,7 @@ def legends(styled: StyledTree) -> list[Legend]:
                 ramp=_ramp(styled.value_colour, *styled.value_range),
             )
         )
-    if (highest := styled.highest_rate) and (outcome := wording.outcome):
+    if (highest := styled.highest_rate) and (outcome := wording.measured):
         ramp = _ramp(styled.rate_shade, 0.0, highest)
         found.append(
             Legend(words["rate of"].format(outcome.name), ends=(outcome.text(0), outcome.text(highest)), ramp=ramp)

@@ -8,11 +8,12 @@ from treeviz.figure.content import StyledTree
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Mark
 from treeviz.figure.view import Item
+from treeviz.outcomes.statistics import about
 from treeviz.wording.counts import class_counts
 from treeviz.wording.nodes import UNKNOWN
 
 # The statistics that give a split away.
-OF_THE_SPLIT = ("gain", "gain_ratio", "gini_gain", "error_reduction", "loss_gain")
+OF_THE_SPLIT = about("split")
 # An ellipse is this many times as tall as its text.
 TALLER = 1.34
 

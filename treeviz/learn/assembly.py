@@ -10,22 +10,19 @@ from treeviz import notes
 from treeviz.learn.data import Data
 from treeviz.learn.growth import Draft, check_size
 from treeviz.learn.parts import LEAF, MARKS
-from treeviz.learn.segments import Array, Bools, Floats, Ints, row_leaders
-from treeviz.model.counts import Counts
 from treeviz.model.packing import packed
 from treeviz.model.privacy import without_untested_cells
+from treeviz.model.segments import Array, Bools, Floats, Ints
 from treeviz.model.splits import Categories, Presence, Split, Threshold
-from treeviz.model.stats import EPSILON
 from treeviz.model.thresholds import EXACT_POWER, shorten
 from treeviz.model.training import Training
 from treeviz.model.tree import Feature, Node, Tree, nodes_from
+from treeviz.outcomes.target import Fields
 
 # Columns of thousands of categories leave millions of empty branches. Past this many, each split keeps one.
 MAX_EMPTY = 200_000
 # Doubles carry this many decimal digits faithfully.
 SOUND_DIGITS = 15
-# A table of nodes by classes is copied no more than this many cells at a time.
-BLOCK_CELLS = 1 << 20
 
 
 def assemble(data: Data, training: Training, draft: Draft) -> Tree:
@@ -48,21 +45,13 @@ def assemble(data: Data, training: Training, draft: Draft) -> Tree:
     tested = {features[column].name for column in set(columns.tolist())}
     factors = None if data.class_factors is None else tuple(data.class_factors.tolist())
     return Tree(
-        task="classification" if data.classes else "regression",
+        task=data.kind.task,
         target=data.target,
-        classes=data.classes,
+        classes=data.kind.classes,
         features=without_untested_cells(features, tested),
         target_notation=data.target_notation,
         training=replace(training, class_factors=factors),
         nodes=_nodes(data, training, draft._replace(branches=branches), reached, fanout, splits),
-    )
-
-
-def majority(counts: Floats) -> Ints:
-    """Each row's heaviest class; the first on a tie."""
-    blocks = np.array_split(counts, min(len(counts), 1 + counts.size // BLOCK_CELLS) or 1)
-    return np.concatenate(
-        [row_leaders(own / np.clip(own.sum(axis=1, keepdims=True), 1e-300, 1), EPSILON) for own in blocks]
     )
 
 
@@ -211,10 +200,8 @@ def _nodes(
             placed[at] = value
         return placed
 
-    def by_class(table: Floats, scale: float) -> list[Counts]:
-        nodes, classes = table.nonzero()
-        nodes, classes = nodes[reached[nodes]], classes[reached[nodes]]
-        return packed(ids[nodes], classes, table[nodes, classes] / scale, (count, len(data.classes)))
+    def statistics(table: Floats, scale: float) -> Fields:
+        return data.kind.fields(table if reached.all() else table[reached], ids[reached], count, scale)
 
     inner, all_children = fanout.nonzero()[0], tuple(children.tolist())
     ends = fanout[inner].cumsum().tolist()
@@ -229,15 +216,14 @@ def _nodes(
     }
     if data.weights is not None:
         fields["weight"] = in_order(held.weight / data.scale).tolist()
-    if data.classes:
-        own = majority(held.table)
-        labels = in_order(own)
-        labels[children[empty]] = own.repeat(fanout)[empty]
-        fields["label"], fields["counts"] = labels.tolist(), by_class(held.table, data.scale)
-        if draft.rows is not None:
-            fields["rows"] = by_class(draft.rows, 1.0)
-    else:
-        fields["value"], fields["variance"] = in_order(held.table).T.tolist()
+    # A branch without rows answers as its parent does.
+    own = data.kind.answers(held.table)
+    answers = in_order(own)
+    answers[children[empty]] = own.repeat(fanout)[empty]
+    fields[data.kind.answer_field] = answers.tolist()
+    fields |= statistics(held.table, data.scale)
+    if draft.rows is not None:
+        fields["rows"] = statistics(draft.rows, 1.0)["counts"]
     if training.algorithm != "cart" and (shared := [node for node in draft.unknown if fanout[node]]):
         table = np.array([draft.unknown[node] for node in shared]) / data.scale
         splitting, classes = table.nonzero()

@@ -6,16 +6,7 @@ import numpy as np
 
 from treeviz.learn.data import Data
 from treeviz.learn.parts import RowParts, Tally
-from treeviz.learn.segments import Array, Bools, Floats, Ints, Segments
-
-# Running sums are taken in whole numbers of this unit. That is ten times as fast as in floats, and exact: no rounding
-# carries over from one node to the next, and two columns that part the rows alike get the very same gain.
-UNIT = 2.0**-58
-
-
-def fixed(values: Floats) -> Array:
-    """Numbers between -32 and 32 as whole numbers of `UNIT`."""
-    return (values * (1 / UNIT)).astype(np.int64)
+from treeviz.model.segments import Array, Bools, Floats, Ints, Segments, fixed
 
 
 class Batch:
@@ -33,19 +24,7 @@ class Batch:
         if weights is not None:
             self.shares *= weights
         self.units = fixed(self.shares)
-        # Classes; or in `UNIT`, the target in standard deviations from its node's mean, times the row's share.
-        self.y: Array = data.y.take(parts.rows)
-        if not data.classes:
-            self.y = self._centred(self.y, *tally.table.T)
-
-    def _centred(self, y: Floats, mean: Floats, variance: Floats) -> Array:
-        runs = self.runs
-        y = (y - runs.spread(mean)) * runs.spread(1 / np.sqrt(np.where(variance, variance, 1)))
-        # Where targets differ only in their last digits, the mean is too coarse to centre them in one go.
-        y -= runs.spread(runs.sum(y * self.shares))
-        centred = fixed(y * self.shares)
-        centred[runs.starts] -= runs.sum(centred)
-        return centred
+        self.y = data.kind.for_sweeps(data.y.take(parts.rows), tally.table, self.runs, self.shares)
 
     def codes(self, columns: Ints) -> Array:
         """The rows' codes in some columns, a matrix row for each column."""

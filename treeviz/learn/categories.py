@@ -1,22 +1,20 @@
 """The test on categorical columns, at every node of a batch: a branch for each category, or the best two subsets."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.learn.batch import UNIT, Batch, BestTests, Sides
-from treeviz.learn.impurity import TIE, TINY, cost, xlogx
+from treeviz.learn.batch import Batch, BestTests, Sides
 from treeviz.learn.rules import Rules
-from treeviz.learn.segments import Bools, Floats, Ints, Segments, distinct, row_leaders, totals
+from treeviz.model.segments import Bools, Floats, Ints, Segments, distinct, row_leaders, totals
 from treeviz.model.stats import EPSILON
+from treeviz.outcomes.impurity import ENTROPY, IMPURITIES, TIE, xlogx
 
 # Every subset is tried while subsets times classes stay within this: 12 categories for 3 or 4 classes, 11 up to 8.
 SUBSET_BUDGET = 8192
 ALWAYS_TRIED = 8
 CHUNK = 1 << 17
-POWER_STEPS = 8
 
 
 class Cells(NamedTuple):
@@ -27,7 +25,7 @@ class Cells(NamedTuple):
     codes: Ints
     rows: Floats
     weights: Floats  # of the cell's node
-    table: Floats  # a column a cell, as `impurity.cost` takes it, in shares of the node's weight
+    table: Floats  # a column a cell, as `Impurity.cost` takes it, in shares of the node's weight
 
 
 def count_cells(batch: Batch, columns: Ints) -> Cells:
@@ -37,18 +35,10 @@ def count_cells(batch: Batch, columns: Ints) -> Cells:
     keys += np.arange(len(columns))[:, None] * (nodes * stride)
     found, cell = distinct(keys.ravel(), len(columns) * nodes * stride)
     owners, codes = np.divmod(found, stride)
-    rows, classes = totals(cell, None, len(found)), len(data.classes)
-    weights = None if batch.even else np.tile(batch.shares, len(columns))
-    if classes:
-        slots = cell.reshape(keys.shape) + batch.y.astype(np.intp) * len(found)
-        table = totals(slots.ravel(), weights, classes * len(found)).reshape(classes, -1)
-    else:
-        table = np.array(
-            [totals(cell, weights, len(found)), totals(cell, np.tile(batch.y * UNIT, len(columns)), len(found))]
-        )
+    rows = totals(cell, None, len(found))
+    shares = None if batch.even else np.tile(batch.shares, len(columns))
     node_weights = batch.weight[owners % nodes]
-    if batch.even:
-        table[: classes or 1] /= node_weights
+    table = data.kind.cell_table(cell.reshape(keys.shape), batch.y, shares, node_weights)
     return Cells(Segments(np.bincount(owners)), owners, codes, rows, node_weights, table)
 
 
@@ -59,7 +49,7 @@ def one_branch_each(batch: Batch, rules: Rules, columns: Ints) -> BestTests:
     table *= codes != batch.data.sizes[columns].repeat(len(batch.runs))[owners]
     shares = table.sum(axis=0)
     known = runs.sum(shares)
-    gain = cost(runs.sum(table), "entropy") - runs.sum(cost(table, "entropy"))
+    gain = ENTROPY.cost(runs.sum(table)) - runs.sum(ENTROPY.cost(table))
     scores.gain.flat[:] = np.where(gain * known * weight < (EPSILON if rules.counts_cuts else 0), 0, gain)
     scores.split_info.flat[:] = -runs.sum(xlogx(shares)) - xlogx(1 - known)
     scores.ways.flat[:] = rules.admits_branches(shares * node_weights, runs)
@@ -69,11 +59,12 @@ def one_branch_each(batch: Batch, rules: Rules, columns: Ints) -> BestTests:
 def best_subsets(batch: Batch, rules: Rules, columns: Ints) -> tuple[BestTests, Sides]:
     """A missing value counts as one more category. The first branch is the one with the earliest category."""
     cells = count_cells(batch, columns)
-    runs, classes = cells.runs, len(batch.data.classes)
+    runs = cells.runs
     gain, second = np.full(len(runs), -np.inf), np.zeros(len(cells.codes), dtype=bool)
-    # For two classes or a number, the best subset is a cut of the sorted categories, unless a minimum bars that cut.
+    # A minimum may bar the cut of the sorted categories that would otherwise be the best subset.
+    cut_suffices = batch.data.kind.cut_suffices and rules.min_rows <= 1 and not rules.min_weight
     most = max(ALWAYS_TRIED, (SUBSET_BUDGET // len(cells.table)).bit_length())
-    tried = runs.sizes <= (most if classes > 2 or rules.min_rows > 1 or rules.min_weight else 1)
+    tried = runs.sizes <= (1 if cut_suffices else most)
     for size in np.unique(runs.sizes[tried & (runs.sizes > 1)]):
         _try_all(cells, rules, (runs.sizes == size).nonzero()[0], gain, second)
     if not tried.all():
@@ -90,12 +81,12 @@ def best_subsets(batch: Batch, rules: Rules, columns: Ints) -> tuple[BestTests, 
 
 def _gains(rules: Rules, left: Floats, whole: Floats, rows: tuple[Floats, Floats], weight: Floats) -> Floats:
     """`rows` counts those on the left and all of them; `weight` is the node's."""
-    criterion = rules.training.criterion
+    cost = IMPURITIES[rules.training.criterion].cost
     allowed = np.minimum(rows[0], rows[1] - rows[0]) >= rules.min_rows
     if rules.min_weight:
-        share = left.sum(axis=0) if rules.data.classes else left[0]
+        share = rules.data.kind.cell_weights(left)
         allowed &= np.minimum(share, 1 - share) * weight > rules.min_weight - EPSILON
-    return np.where(allowed, cost(whole, criterion) - cost(left, criterion) - cost(whole - left, criterion), -np.inf)
+    return np.where(allowed, cost(whole) - cost(left) - cost(whole - left), -np.inf)
 
 
 @cache
@@ -127,7 +118,7 @@ def _try_orders(cells: Cells, rules: Rules, wanted: Bools, gain: Floats, second:
     runs, owners = Segments(cells.runs.sizes[wanted]), cells.owners[at]
     table, rows = cells.table[:, at], cells.rows[at]
     whole, all_rows = runs.spread(runs.sum(table)), runs.spread(runs.sum(rows))
-    for key in _orderings(table, runs, rules.training.criterion == "squared-error"):
+    for key in rules.data.kind.orderings(table, runs):
         order = np.lexsort((key, owners))
         gains = _gains(
             rules, runs.running(table[:, order]), whole, (runs.running(rows[order]), all_rows), cells.weights[at]
@@ -137,22 +128,3 @@ def _try_orders(cells: Cells, rules: Rules, wanted: Bools, gain: Floats, second:
         gain[wanted] = np.where(better, gains[best], gain[wanted])
         moved = runs.spread(better)
         second[at[order[moved]]] = (np.arange(len(at)) > runs.spread(best))[moved]
-
-
-def _orderings(table: Floats, runs: Segments, regression: bool) -> Iterator[Floats]:
-    weight = np.maximum(table[0] if regression else table.sum(axis=0), TINY)
-    if regression or len(table) <= 2:
-        yield table[-1] / weight
-        return
-    whole = runs.sum(table)
-    apart = table / weight - runs.spread(whole)
-    key = apart[runs.spread(whole.argmax(axis=0)), np.arange(len(weight))]
-    yield key
-    # Power iteration towards the first principal component of the categories' class shares. It starts from the
-    # category that stands out most, since the commonest class may be spread evenly and point nowhere.
-    direction = apart[:, runs.leaders((apart**2).sum(axis=0) * weight, 0.0)]
-    for _ in range(POWER_STEPS):
-        key = (apart * runs.spread(direction)).sum(axis=0)
-        direction = runs.sum(apart * (key * weight))
-        direction /= np.maximum(np.abs(direction).max(axis=0), TINY)
-    yield key

@@ -6,8 +6,9 @@ a fraction of the time that scoring every cut takes. The tree is the same as if 
 
 import numpy as np
 
-from treeviz.learn.batch import UNIT, Batch
-from treeviz.learn.segments import Floats, Ints
+from treeviz.learn.batch import Batch
+from treeviz.learn.sweeps import Sweep
+from treeviz.model.segments import UNIT, Floats, Ints
 
 # With fewer rows in a node or columns in the table, too little is ruled out to pay for the counting.
 FEWEST_ROWS, FEWEST_COLUMNS = 1024, 4
@@ -31,9 +32,10 @@ class Ceilings:
         self.extreme = np.maximum.reduceat(np.abs(y), runs.starts)[:, None] * runs.sizes[:, None]
 
     @staticmethod
-    def suits(batch: Batch, columns: Ints) -> bool:
+    def suits(sweep: Sweep, columns: Ints) -> bool:
+        batch = sweep.batch
         is_large = len(batch.rows) >= FEWEST_ROWS * len(batch.runs) and len(columns) >= FEWEST_COLUMNS
-        return is_large and batch.even and not batch.data.classes
+        return is_large and batch.even and sweep.has_ceilings
 
     def of(self, column: int) -> Floats:
         """For each node, a gain that no cut of the column exceeds."""

@@ -8,9 +8,10 @@ from heapq import heappop, heappush
 import numpy as np
 
 from treeviz.learn.cutting import cut
-from treeviz.learn.impurity import TINY, node_impurity
-from treeviz.learn.segments import Floats, totals
+from treeviz.model.segments import Floats, totals
 from treeviz.model.tree import Tree
+from treeviz.outcomes.impurity import TINY, node_impurity
+from treeviz.outcomes.kinds import outcome_of
 
 # The default alpha, as a share of the root's cost.
 DEFAULT_SHARE = 0.01
@@ -24,7 +25,7 @@ class PruningPath:
     def __init__(self, tree: Tree) -> None:
         assert tree.training is not None
         self.tree = tree
-        table = np.array([node.counts or (0, node.variance) for node in tree.nodes], dtype=np.float64)
+        table = outcome_of(tree).target.table_of(tree.nodes)
         weights = np.array([node.total for node in tree.nodes])
         self.costs: Floats = node_impurity(table, tree.training.criterion) * weights / weights[0]
         # A node is a leaf from its own critical alpha until its parent's.

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.learn.batch import UNIT, Batch, BestTests
-from treeviz.learn.impurity import TIE, xlogx
+from treeviz.learn.batch import Batch, BestTests
 from treeviz.learn.rules import Rules
-from treeviz.learn.segments import Array, Bools, Floats, Ints
 from treeviz.learn.sweeps import Sweep
+from treeviz.model.segments import UNIT, Array, Bools, Floats, Ints
+from treeviz.outcomes.impurity import TIE, xlogx
 
 
 class Cuts(NamedTuple):
@@ -29,8 +29,8 @@ def all_cuts(sweep: Sweep, rules: Rules, columns: Ints, missing_first: bool = Fa
         codes = np.where(codes == missing, 0, codes + 1)
     leave_out = rules.shares_missing and bool(data.gappy[columns].any())
     weights, left = None, sweep.even_left
-    if batch.even and data.classes and not leave_out:
-        codes, y = _sort(batch, codes, batch.y, len(data.classes))
+    if batch.even and sweep.span and not leave_out:
+        codes, y = _sort(batch, codes, batch.y, sweep.span)
         y = y.astype(batch.y.dtype)
     else:
         codes, order = _sort(batch, codes, np.arange(len(batch.rows)), len(batch.rows))

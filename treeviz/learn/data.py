@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeviz.errors import TableError
-from treeviz.learn.segments import Array, Bools, Floats, Ints, totals
 from treeviz.learn.workers import ALONE, Workers
 from treeviz.model.checks import MAX_WEIGHT
 from treeviz.model.notation import Notation
+from treeviz.model.segments import Array, Bools, Floats, Ints, totals
 from treeviz.model.training import Training, given_factors, preferred_first
 from treeviz.model.tree import Label
+from treeviz.outcomes.classes.target import ClassTarget
+from treeviz.outcomes.target import Target
 from treeviz.tables.table import MISSING, Column, Examples
 
 # Squares of larger targets overflow.
@@ -22,8 +24,8 @@ class Data:
     features: tuple[Column, ...]
     target: str
     target_notation: Notation
-    classes: tuple[Label, ...]  # in tie order; empty for regression
-    y: Array  # positions in `classes`, or numbers
+    kind: Target
+    y: Array  # positions in `kind.classes`, or numbers
 
     # For each column and row, the position of its category, or the rank of its number among the column's.
     codes: Array
@@ -51,10 +53,10 @@ class Data:
 
 def prepare(examples: Examples, training: Training, keep: Bools | None = None, workers: Workers = ALONE) -> Data:
     """The examples, coded. Rows outside `keep`, and rows without weight, keep their numbers but play no part."""
-    classes, y = _target(examples.target, training)
+    kind, y = _target(examples.target, training)
     live = np.ones(len(y), dtype=bool) if keep is None else keep
     weights = None if examples.weights is None else np.asarray(examples.weights, dtype=np.float64)
-    factors = _class_factors(training, classes, y[live], None if weights is None else weights[live])
+    factors = _class_factors(training, kind.classes, y[live], None if weights is None else weights[live])
     if factors is not None:
         weights = factors[y] if weights is None else factors[y] * weights
     scale = 1.0
@@ -80,7 +82,7 @@ def prepare(examples: Examples, training: Training, keep: Bools | None = None, w
         features=features,
         target=examples.target.name,
         target_notation=examples.target.notation,
-        classes=classes,
+        kind=kind,
         y=y,
         codes=codes,
         sizes=sizes,
@@ -129,11 +131,12 @@ def _sorted(values: Floats) -> tuple[Ints, Floats]:
     return order, values
 
 
-def _target(target: Column, training: Training) -> tuple[tuple[Label, ...], Array]:
+def _target(target: Column, training: Training) -> tuple[Target, Array]:
+    """The kind of target, with any classes in tie order, and each row's."""
     if target.kind != "categorical":
         if np.abs(target.values).max() > MAX_TARGET:
             raise TableError(f"the target {target.name!r} has values beyond {MAX_TARGET:g}; scale it down")
-        return (), target.values
+        return target.as_target(), target.values
     labels = target.labels or target.categories
     order = list(range(len(labels)))
     if training.algorithm != "c45":
@@ -141,7 +144,7 @@ def _target(target: Column, training: Training) -> tuple[tuple[Label, ...], Arra
     if training.prefer:
         order = [order[at] for at in preferred_first([str(labels[at]) for at in order], training.prefer)]
     position = np.argsort(order).astype(np.min_scalar_type(len(labels)))
-    return tuple(labels[at] for at in order), position.take(target.values)
+    return ClassTarget(tuple(labels[at] for at in order)), position.take(target.values)
 
 
 def _class_factors(training: Training, classes: tuple[Label, ...], y: Array, weights: Floats | None) -> Floats | None:

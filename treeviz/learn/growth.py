@@ -10,7 +10,6 @@ import numpy as np
 from treeviz.errors import TableError
 from treeviz.learn.batch import Sides
 from treeviz.learn.data import Data
-from treeviz.learn.impurity import node_impurity, xlogx
 from treeviz.learn.parts import (
     CUT,
     LEAF,
@@ -20,17 +19,18 @@ from treeviz.learn.parts import (
     Tally,
     blank_tests,
     check_copies,
-    class_rows,
-    class_weights,
     descend,
+    row_counts,
     tally,
+    weights_apart,
 )
 from treeviz.learn.rules import Rules
 from treeviz.learn.scoring import score
-from treeviz.learn.segments import Array, Bools, Floats, Ints, totals
 from treeviz.learn.workers import Workers
 from treeviz.model.checks import MAX_NODES
+from treeviz.model.segments import Array, Bools, Floats, Ints
 from treeviz.options.spelling import option
+from treeviz.outcomes.impurity import node_impurity, xlogx
 
 
 class Level(NamedTuple):
@@ -106,7 +106,7 @@ def unfold(data: Data, decide: Callable[[Level], Decision]) -> Draft:
         if subsets:
             node, code = np.divmod(subsets.keys, data.stride)
             subsets = Subsets((first + split[node]) * data.stride + code, subsets.branches)
-        rows = class_rows(data, parts) if data.classes and data.weights is not None else None
+        rows = row_counts(data, parts)
         found.setdefault(depth, []).append(
             _Decided(above + parents, branches, tests, level.tally, rows, unknown, subsets)
         )
@@ -116,10 +116,7 @@ def unfold(data: Data, decide: Callable[[Level], Decision]) -> Draft:
 def _unknown(data: Data, lacking: RowParts | None, nodes: Ints) -> dict[int, Floats]:
     if lacking is None:
         return {}
-    if data.classes:
-        weights = class_weights(data, lacking)
-    else:
-        weights = totals(lacking.nodes, lacking.weights(data), lacking.size)[:, None]
+    weights = weights_apart(data, lacking)
     some = weights.any(axis=1)
     return dict(zip(nodes[some].tolist(), weights[some], strict=True))
 
@@ -181,7 +178,7 @@ class Grower:
         if forced is not None:
             columns, usable = np.array([forced]), scores.ways[forced] > 0
         at = (columns, np.arange(parts.size))
-        tests["gain"] = gain = scores.gain[at] * (1 if self.data.classes else held.table[:, 1])
+        tests["gain"] = gain = scores.gain[at] * self.data.kind.gain_unit(held.table)
         tests["low"], tests["high"] = low, high = scores.low[at], scores.high[at]
         tests["missing"] = SHARED if rules.shares_missing else scores.missing[at]
         if forced is None:

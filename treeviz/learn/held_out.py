@@ -6,9 +6,10 @@ import numpy as np
 
 from treeviz.errors import OptionError
 from treeviz.learn.data import Data
-from treeviz.learn.segments import Array, Bools, Floats, Ints, totals
 from treeviz.model.routing import Columns, walk_in_blocks
+from treeviz.model.segments import Array, Bools, Floats, Ints, totals
 from treeviz.model.tree import Tree
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.tables.table import Examples
 
 
@@ -35,22 +36,18 @@ def deal_folds(examples: Examples, rows: Ints, folds: int, seed: int) -> Ints:
     if folds > len(rows):
         raise OptionError(f"cv is {folds}, and the table has {len(rows):,} rows; there cannot be more folds than rows")
     order = np.random.default_rng(seed).permutation(rows)
-    if examples.target.kind == "categorical":
-        order = order[examples.target.values[order].argsort(kind="stable")]
+    order = examples.target.as_target().stratified(order, examples.target.values)
     dealt = np.full(len(examples.target.values), -1)
     dealt[order] = np.arange(len(order)) % folds
     return dealt
 
 
-def losses(actual: Array, predicted: Array, classes: bool) -> Floats:
-    return np.asarray(actual != predicted if classes else (actual - predicted) ** 2, dtype=np.float64)
-
-
 def node_errors(tree: Tree, rows: HeldOut) -> Floats:
     """The error that each node would make as a leaf: misclassified weight, or weighted squared error."""
-    says = np.array([node.label if tree.classes else node.value for node in tree.nodes])
+    outcome = outcome_of(tree)
+    says = np.array(list(map(outcome.answer, tree.nodes)))
     errors = np.zeros(len(tree.nodes))
     for visits in walk_in_blocks(tree, rows.columns, len(rows.y)):
-        loss = losses(rows.y[visits.rows], says[visits.nodes], bool(tree.classes))
+        loss = outcome.target.losses(rows.y[visits.rows], says[visits.nodes])
         errors += totals(visits.nodes, loss * visits.fractions * rows.weights[visits.rows], len(errors))
     return errors

@@ -14,15 +14,15 @@ from treeviz.learn.complexity import DEFAULT_SHARE, PruningPath
 from treeviz.learn.data import Data, prepare
 from treeviz.learn.growth import Grower, unfold
 from treeviz.learn.held_out import HeldOut, deal_folds, node_errors
-from treeviz.learn.impurity import TIE, node_impurity
 from treeviz.learn.parts import LEAF, RowParts, tally
 from treeviz.learn.rules import Rules, rules_for
-from treeviz.learn.segments import Array, Bools, Floats
 from treeviz.learn.workers import Workers
 from treeviz.model.routing import Columns
+from treeviz.model.segments import Array, Bools, Floats
 from treeviz.model.training import Training
 from treeviz.model.tree import Tree
 from treeviz.options.spelling import option
+from treeviz.outcomes.impurity import TIE, node_impurity
 from treeviz.tables.table import Examples
 
 # Reads the table of reduced-error pruning as a given tree needs it: the tested columns, and the target.

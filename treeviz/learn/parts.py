@@ -4,7 +4,6 @@ Unlike prediction, this works out the share of a missing value that each branch 
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,7 +12,7 @@ import numpy as np
 
 from treeviz.errors import TableError
 from treeviz.learn.data import Data
-from treeviz.learn.segments import Array, Bools, Floats, Ints, distinct, ranges, totals
+from treeviz.model.segments import Array, Bools, Floats, Ints, distinct, ranges, totals
 from treeviz.model.stats import EPSILON
 from treeviz.options.spelling import option
 
@@ -86,7 +85,7 @@ class Tally(NamedTuple):
 
     samples: Floats
     weight: Floats
-    # A row a node: the weight of each class, or for regression the target's mean and variance.
+    # A row for each node, as `Target.tally` makes it.
     table: Floats
 
     def select(self, wanted: Array | slice) -> "Tally":
@@ -109,38 +108,22 @@ def blank_tests(count: int) -> Array:
     return tests
 
 
-def class_weights(data: Data, parts: RowParts) -> Floats:
-    """A row a node, a column a class."""
-    classes = len(data.classes)
-    cells = parts.nodes * classes + data.y.take(parts.rows)
-    return totals(cells, parts.weights(data), parts.size * classes).reshape(parts.size, classes)
+def weights_apart(data: Data, parts: RowParts) -> Floats:
+    """A row for each node, with the weight of each class if there are classes."""
+    return data.kind.weights_apart(parts.nodes, data.y.take(parts.rows), parts.weights(data), parts.size)
 
 
-def class_rows(data: Data, parts: RowParts) -> Floats:
-    """As `class_weights`, with every row weighing 1."""
-    return class_weights(replace(data, weights=None), parts)
+def row_counts(data: Data, parts: RowParts) -> Floats | None:
+    """What a weighted tree keeps of its unweighted rows."""
+    if data.weights is None:
+        return None
+    return data.kind.row_counts(parts.nodes, data.y.take(parts.rows), parts.fractions, parts.size)
 
 
 def tally(data: Data, parts: RowParts) -> Tally:
-    if data.classes:
-        counts = class_weights(data, parts)
-        weight = counts.sum(axis=1)
-        return Tally(
-            weight if data.weights is None else totals(parts.nodes, parts.fractions, parts.size), weight, counts
-        )
-    y, weights = data.y.take(parts.rows), parts.weights(data)
-    samples = totals(parts.nodes, parts.fractions, parts.size)
-    weight = samples if weights is None else totals(parts.nodes, weights, parts.size)
-
-    def average(values: Floats) -> Floats:
-        return totals(parts.nodes, values if weights is None else values * weights, parts.size) / weight
-
-    # Measured from one of the node's own values, equal targets have exactly that mean and no variance.
-    anchor = np.empty(parts.size)
-    anchor[parts.nodes] = y
-    y = y - anchor.take(parts.nodes)
-    shift = average(y)
-    return Tally(samples, weight, np.stack([anchor + shift, average((y - shift.take(parts.nodes)) ** 2)], axis=1))
+    weight, table = data.kind.tally(parts.nodes, data.y.take(parts.rows), parts.weights(data), parts.size)
+    samples = weight if data.weights is None else totals(parts.nodes, parts.fractions, parts.size)
+    return Tally(samples, weight, table)
 
 
 def tested_codes(data: Data, parts: RowParts, tests: Array) -> Array:

@@ -16,11 +16,11 @@ from treeviz.learn.parts import (
     RAISED,
     RowParts,
     blank_tests,
-    class_weights,
     descend,
     tested_codes,
+    weights_apart,
 )
-from treeviz.learn.segments import Bools, Floats, Ints, Segments, totals
+from treeviz.model.segments import Bools, Floats, Ints, Segments, totals
 from treeviz.model.stats import EPSILON
 
 COLLAPSE_SLACK = 1e-3
@@ -63,7 +63,7 @@ def prune(data: Data, draft: Draft, confidence: float, keep_root: bool) -> Draft
     pruner = _Pruner(data, draft, confidence, keep_root)
     # A node is decided after its subtrees, and again after one is raised. Generators on a stack stand in for recursion.
     root = RowParts.at_one_node(data.rows)
-    as_leaf = estimated_errors(class_weights(data, root), confidence)
+    as_leaf = estimated_errors(weights_apart(data, root), confidence)
     pending = [pruner.prune(np.zeros(1, dtype=np.intp), root, as_leaf)]
     while pending:
         if (first := next(pending[-1], None)) is None:
@@ -167,7 +167,7 @@ class _Pruner:
 
     def _step(self, parents: Ints, children: Ints, make_parts: Callable[[], RowParts]) -> tuple[_Step, RowParts]:
         parts = make_parts()
-        counts = class_weights(self.data, parts)
+        counts = weights_apart(self.data, parts)
         further = self.source[children] != LEAF
         if parts.fractions is None:
             # Raising only ever adds rows, so as many rows as before are the same rows.

@@ -8,8 +8,10 @@ from treeviz.model.tree import Tree
 from treeviz.options.declarations import warn_unused
 from treeviz.options.learning import Learning
 from treeviz.options.spelling import option
+from treeviz.outcomes.classes.target import ClassTarget
+from treeviz.outcomes.target import Target
 from treeviz.tables.names import Names
-from treeviz.tables.table import Examples
+from treeviz.tables.table import Column, Examples
 
 NAMES: dict[Algorithm, str] = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
 # For each algorithm, its own name for each criterion that it takes. The first is its default.
@@ -49,13 +51,14 @@ def with_own_names(asked: Learning, examples: Examples) -> Learning:
     return replace(asked, prefer=tuple(dict.fromkeys(prefer)), root_split=None if root is None else names[root])
 
 
-def plan(asked: Learning, target: str, regression: bool, validated: bool = False) -> Training:
+def plan(asked: Learning, target: Column, validated: bool = False) -> Training:
     """The options with every default filled in, except an alpha that depends on the rows."""
-    algorithm = asked.algorithm or _implied_algorithm(asked, regression)
-    criterion = _criterion(asked.criterion, algorithm, target, regression)
-    if regression and asked.class_weight is not None:
+    kind = target.as_target()
+    algorithm = asked.algorithm or _implied_algorithm(asked, kind)
+    criterion = _criterion(asked.criterion, algorithm, kind, f"the target {target.name!r} {kind.holds}")
+    if asked.class_weight is not None and not kind.classes:
         raise OptionError(
-            f"the target {target!r} is continuous, so it has no classes for {option('class_weight')}; "
+            f"the target {target.name!r} {kind.holds}, so it has no classes for {option('class_weight')}; "
             f"use {option('weights', ...)}"
         )
     pruning = _pruning(asked, algorithm, validated)
@@ -81,31 +84,29 @@ def plan(asked: Learning, target: str, regression: bool, validated: bool = False
     )
 
 
-def _implied_algorithm(asked: Learning, regression: bool) -> Algorithm:
-    only_cart = regression or asked.alpha is not None or asked.criterion in ("gini", "entropy", "squared-error")
-    return "cart" if only_cart else "c45"
+def _implied_algorithm(asked: Learning, kind: Target) -> Algorithm:
+    only_cart = asked.alpha is not None or asked.criterion in CRITERIA["cart"].values()
+    return "cart" if only_cart else kind.algorithm
 
 
-def _criterion(asked: str | None, algorithm: Algorithm, target: str, regression: bool) -> Criterion:
-    if regression:
-        mend = f"{option('task', 'classification')} to make each value a class"
-        if algorithm != "cart":
-            raise OptionError(
-                f"the target {target!r} is continuous, and {NAMES[algorithm]} learns only classes; "
-                f"use {option('algorithm', 'cart')} for a regression tree, or {mend}"
-            )
-        if asked not in (None, "squared-error"):
-            raise OptionError(
-                f"the target {target!r} is continuous, and {asked} is for classes; leave it out, or use {mend}"
-            )
-        return "squared-error"
-    if asked == "squared-error":
-        raise OptionError(f"squared-error is for regression, and the target {target!r} holds classes")
-    own = CRITERIA[algorithm]
-    if asked is not None and asked not in own:
-        first, second, *_ = own
+def _criterion(asked: Criterion | None, algorithm: Algorithm, kind: Target, about_target: str) -> Criterion:
+    offered = {name: own for name, own in CRITERIA[algorithm].items() if own in kind.criteria}
+    to_classes = f"{option('task', 'classification')} to make each value a class"
+    if not offered:
+        raise OptionError(
+            f"{about_target}, and {NAMES[algorithm]} learns only classes; "
+            f"use {option('algorithm', kind.algorithm)} for a {kind.task} tree, or {to_classes}"
+        )
+    if asked is None:
+        return next(iter(offered.values()))
+    if asked in ClassTarget.criteria and asked not in kind.criteria:
+        raise OptionError(f"{about_target}, and {asked} is for classes; leave it out, or use {to_classes}")
+    if asked not in kind.criteria:
+        raise OptionError(f"{asked} is for regression, and {about_target}")
+    if asked not in offered:
+        first, second, *_ = offered
         raise OptionError(f"{NAMES[algorithm]} has no criterion {asked!r}; use {first} or {second}")
-    return own[asked or next(iter(own))]
+    return offered[asked]
 
 
 def _pruning(asked: Learning, algorithm: Algorithm, validated: bool) -> Pruning:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from treeviz.learn.cutting import cut
 from treeviz.learn.held_out import HeldOut, node_errors
-from treeviz.learn.impurity import TIE
 from treeviz.model.training import Training
 from treeviz.model.tree import Tree
+from treeviz.outcomes.impurity import TIE
 
 
 class PruningDecision(NamedTuple):

@@ -6,12 +6,12 @@ import numpy as np
 
 from treeviz.learn.batch import BestTests
 from treeviz.learn.data import Data
-from treeviz.learn.impurity import TIE
 from treeviz.learn.parts import Tally
-from treeviz.learn.segments import Array, Bools, Floats, Ints, Segments, row_leaders
 from treeviz.learn.sweeps import Sweep
+from treeviz.model.segments import Array, Bools, Floats, Ints, Segments, row_leaders
 from treeviz.model.stats import EPSILON
 from treeviz.model.training import Training, preferred_first
+from treeviz.outcomes.impurity import TIE
 
 Stop = Literal["empty", "pure", "small", "depth", "no-test", "no-gain", "min-gain"]
 
@@ -124,7 +124,7 @@ class C45(Rules):
         self.crowded[data.offsets.searchsorted(crowded.nonzero()[0], side="right") - 1] = True
 
     def least_side(self, known: Floats) -> Floats:
-        side = SIDE_SHARE * known / len(self.data.classes)
+        side = SIDE_SHARE * known / len(self.data.kind.classes)
         return np.where(side < self.min_weight + EPSILON, self.min_weight, np.minimum(side, SIDE_CAP))
 
     def bar_cuts(self, sweep: Sweep, columns: Ints, codes: Array, left: Floats, barred: Bools) -> None:
@@ -174,7 +174,7 @@ class CART(Rules):
             barred |= np.minimum(sweep.before, sweep.runs.spread(sweep.runs.sizes) - sweep.before) < self.min_rows
 
     def _pure(self, tally: Tally) -> Bools:
-        return np.asarray((tally.table > 0).sum(axis=1) < 2 if self.data.classes else tally.table[:, 1] == 0)
+        return self.data.kind.is_pure(tally.table)
 
     def _small(self, tally: Tally) -> Bools:
         return super()._small(tally) | (tally.samples < 2 * self.min_rows)

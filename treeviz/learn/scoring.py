@@ -11,9 +11,9 @@ from treeviz.learn.ceilings import Ceilings
 from treeviz.learn.cuts import best_cuts
 from treeviz.learn.parts import RowParts, Tally
 from treeviz.learn.rules import Rules
-from treeviz.learn.segments import Bools, Floats, Ints
 from treeviz.learn.sweeps import Sweep, sweep_for
 from treeviz.learn.workers import ALONE, Workers
+from treeviz.model.segments import Bools, Floats, Ints
 
 BATCH_ROWS = 1 << 15
 TILE_CELLS = 1 << 17
@@ -69,7 +69,7 @@ def score(
 
     batches = workers.map(make_batch, spans, cells)
     plain = (data.numeric & ~data.gappy).nonzero()[0]
-    large = [at for at, (batch, _) in enumerate(batches) if winners_only and Ceilings.suits(batch, plain)]
+    large = [at for at, (_, sweep) in enumerate(batches) if winners_only and sweep and Ceilings.suits(sweep, plain)]
     ceilings = _ceilings([batches[at][0] for at in large], plain, workers)
     # The most promising columns go first, and then only those that might still beat the best so far.
     wanted = np.ones((len(batches), len(data.features)), dtype=bool)

@@ -12,10 +12,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from treeviz.learn.batch import UNIT, Batch, fixed
-from treeviz.learn.impurity import xlogx
-from treeviz.learn.segments import Array, Floats, Segments
+from treeviz.learn.batch import Batch
+from treeviz.model.segments import UNIT, Array, Floats, Segments, fixed
 from treeviz.model.training import Criterion
+from treeviz.outcomes.impurity import xlogx
 
 # Dividing by the weight of a side lighter than this would magnify the rounding to `UNIT`.
 LIGHTEST = 1e-9
@@ -25,6 +25,11 @@ Ungroup = Callable[[Array], Array]
 
 
 class Sweep(ABC):
+    # If each target is a whole number below this, it can ride through a sort in place of its row's position.
+    span = 0
+    # Whether `Ceilings` bound its gains.
+    has_ceilings = False
+
     def __init__(self, batch: Batch) -> None:
         self.batch, self.runs = batch, batch.runs
         self.before = _counting(batch.runs)  # the rows up to and including each
@@ -40,6 +45,8 @@ class Sweep(ABC):
 
 class ErrorSweep(Sweep):
     """With the target centred, a cut removes S² / (L·R) of the variance, where S is the sum on the left."""
+
+    has_ceilings = True
 
     def __init__(self, batch: Batch) -> None:
         super().__init__(batch)
@@ -58,6 +65,7 @@ class ErrorSweep(Sweep):
 class ClassSweep(Sweep):
     def __init__(self, batch: Batch) -> None:
         super().__init__(batch)
+        self.span = len(batch.data.kind.classes)
         sizes = np.bincount(batch.y.astype(np.intp) * len(self.runs) + batch.nodes)
         present = sizes.nonzero()[0]
         # The rows of one class at one node, once the rows are grouped by class.
@@ -68,7 +76,7 @@ class ClassSweep(Sweep):
             self.even_terms = self._terms(so_far, self.even_left)
 
     def gains(self, y: Array, weights: Array | None, left: Floats) -> Floats:
-        if weights is None and len(self.batch.data.classes) == 2:
+        if weights is None and self.span == 2:
             places = _places_by_class(y)
             return self._sum_up(lambda grouped: grouped.take(places, mode="wrap"), self.even_terms)
         order = y.argsort(axis=1, kind="stable")
@@ -148,10 +156,17 @@ class GiniSweep(ClassSweep):
         return gains
 
 
+SWEEPS: dict[Criterion, type[Sweep]] = {
+    "gain": EntropySweep,
+    "gain-ratio": EntropySweep,
+    "entropy": EntropySweep,
+    "gini": GiniSweep,
+    "squared-error": ErrorSweep,
+}
+
+
 def sweep_for(batch: Batch, criterion: Criterion) -> Sweep:
-    if criterion == "squared-error":
-        return ErrorSweep(batch)
-    return GiniSweep(batch) if criterion == "gini" else EntropySweep(batch)
+    return SWEEPS[criterion](batch)
 
 
 def _places_by_class(y: Array) -> Array:

@@ -29,6 +29,7 @@ from treeviz.options.naming import member_pair
 from treeviz.options.reading import row_number
 from treeviz.options.spelling import option
 from treeviz.options.style import Style, make_style
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.reports.document import Document, Picture
 from treeviz.reports.report import DocumentReport
 from treeviz.reports.sections.comparison import Side, comparison
@@ -67,7 +68,7 @@ def compare(sources: tuple[object, object], options: Options) -> Comparison:
     style, trees, row = make_style(**options), _trees(sources, options), options.get("row")
     style, names = _shared_style(trees, tailored(style, trees)), _labels(sources, trees, options.get("labels"))
     dataset = None if options.get("data") is None else Dataset(trees, options)
-    labelled = [bool(dataset and own.task != "score" and dataset.has_target(own)) for own in trees]
+    labelled = [bool(dataset and outcome_of(own).is_prediction and dataset.has_target(own)) for own in trees]
     outcome = _outcome(trees, dataset, labelled) if dataset else None
     relations = [dataset.relation(own) for own, has in zip(trees, labelled, strict=True) if dataset and has]
     marks = []
@@ -95,7 +96,7 @@ def _trees(sources: Sequence[object], options: Options) -> tuple[Tree, Tree]:
         open_tree(own, {**options, "tree": member})
         for own, member in zip(sources, member_pair(options.get("tree")), strict=True)
     )
-    if (one.task == "classification") != (other.task == "classification"):
+    if outcome_of(one).answer_field != outcome_of(other).answer_field:
         raise ModelError("one tree predicts classes and the other numbers, so they cannot be compared")
     if "class_names" in options and one.classes != other.classes and set(one.classes) == set(other.classes):
         # A list of names is in the first tree's order.

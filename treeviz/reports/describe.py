@@ -62,12 +62,13 @@ def describe(table: object, options: Options) -> Description:
         typed = {position: (for_each_case(column, cases), is_key) for position, (column, is_key) in typed.items()}
     features = [column for column, is_key in typed.values() if not is_key]
     classes: tuple[Label, ...] = ()
-    goal, root = None, None
+    goal, root, found_task = None, None, ""
     try:
         goal = typed_target(chosen, place, task)
         if target is None and not task:
             check_default_target(chosen, place, goal)
-        classes, root = at_root(_examples(features, goal))
+        kind, root = at_root(_examples(features, goal))
+        classes, found_task = kind.classes, kind.task
     except TableError as cause:
         if target is not None or task:
             raise
@@ -84,7 +85,7 @@ def describe(table: object, options: Options) -> Description:
     keys = tuple(column.name for column, is_key in typed.values() if is_key)
     categories = [str(category) for column, _ in typed.values() for category in column.categories]
     style = renaming(style, [column.name for column in columns], categories)
-    overview = Overview(rows, _in_units(columns, style), goal.name, classes, root, keys)
+    overview = Overview(rows, _in_units(columns, style), goal.name, classes, root, keys, found_task)
     return Description(description(overview, style, None if name == "-" else name), inputs_of(options, table), overview)
 
 

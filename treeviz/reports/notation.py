@@ -1,7 +1,8 @@
 """The formulas of each criterion, in general and with a node's numbers put in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from treeviz.analysis.working import Candidate, RowGroup, net_gain
 from treeviz.exporters.text.columns import width
@@ -9,13 +10,37 @@ from treeviz.model import stats
 from treeviz.reports.formulas import LINE, Atom, Math, Row, derivation, math
 from treeviz.reports.page import DocumentPage
 from treeviz.reports.prose import Prose
+from treeviz.wording.catalogue import has_units
 from treeviz.wording.numbers import amount
 
 # A longer sum shows its first terms, an ellipsis and its last.
 MOST_TERMS = 8
 LONGEST_NAME = 18
-# For each kind of impurity, its symbol and that of its fall.
-SYMBOLS = {"gini": ("Gini", "Δ Gini"), "squared-error": ("MSE", "Δ MSE")}
+
+
+class ImpurityFormula(NamedTuple):
+    symbol: str
+    fall: str
+    definition: str
+    # A group's impurity with its numbers put in, from the group and the counts of the classes that it has.
+    terms: Callable[["Notation", RowGroup, Sequence[float]], list[Math]]
+
+
+def _gini_terms(_: "Notation", group: RowGroup, counts: Sequence[float]) -> list[Math]:
+    squares = (math("− ({}/{})^2", amount(own), amount(group.weight)) for own in counts)
+    return [math("1"), *_cut(squares, "−")]
+
+
+def _error_terms(notation: "Notation", group: RowGroup, _: Sequence[float]) -> list[Math]:
+    return [math("{}/{}", notation.number(group.impurity * group.weight), amount(group.weight))]
+
+
+ENTROPY = ImpurityFormula("H", "Gain", "−∑_k p_k log_2 p_k", lambda _, __, counts: _entropy_terms(counts))
+# Of the criteria that do not go by entropy.
+FORMULAS = {
+    "gini": ImpurityFormula("Gini", "Δ Gini", "1 − ∑_k {}", _gini_terms),
+    "squared-error": ImpurityFormula("MSE", "Δ MSE", "1/n ∑_i (y_i − ȳ)^2", _error_terms),
+}
 
 
 class Notation:
@@ -25,8 +50,9 @@ class Notation:
         self.prose, self.criterion, self.with_ratio = prose, criterion, with_ratio
         self.page = DocumentPage.of(prose.style)
         self._derivation = partial(derivation, line=self.page.cells(LINE))
-        self.impurity, self.fall = map(math, SYMBOLS.get(criterion, ("H", "Gain")))
-        self.number = prose.measure if criterion == "squared-error" else prose.statistic
+        self._formula = FORMULAS.get(criterion, ENTROPY)
+        self.impurity, self.fall = math(self._formula.symbol), math(self._formula.fall)
+        self.number = prose.measure if has_units(criterion) else prose.statistic
         shown = {name: prose.name(name) for name in features}
         plain = all(name.replace(" ", "").isalnum() and width(name) <= LONGEST_NAME for name in shown.values())
         self._names = shown if plain else {}
@@ -41,8 +67,7 @@ class Notation:
         return math("{}(D, {})", math(symbol) if isinstance(symbol, str) else symbol, self._column(feature))
 
     def definitions(self) -> list[Row]:
-        general = {"gini": "1 − ∑_k {}", "squared-error": "1/n ∑_i (y_i − ȳ)^2"}.get(self.criterion)
-        rows = self._derivation(self.of(), math(general or "−∑_k p_k log_2 p_k", math("(p_k)^2")))
+        rows = self._derivation(self.of(), math(self._formula.definition, math("(p_k)^2")))
         rows += self._derivation(self.after(), math("∑_v n_v/n {}", self.of("D_v")))
         rows += self._derivation(self.score(self.fall), math("{} − {}", self.of(), self.after()))
         if self.with_ratio:
@@ -54,12 +79,7 @@ class Notation:
 
     def terms(self, group: RowGroup, order: Sequence[int]) -> list[Math]:
         """A group's impurity with its numbers put in. `order` is that of the classes."""
-        if self.criterion == "squared-error":
-            return [math("{}/{}", self.number(group.impurity * group.weight), amount(group.weight))]
-        counts = [group.counts[at] for at in order if group.counts[at] > 0]
-        if self.criterion != "gini":
-            return _entropy_terms(counts)
-        return [math("1"), *_cut((math("− ({}/{})^2", amount(own), amount(group.weight)) for own in counts), "−")]
+        return self._formula.terms(self, group, [group.counts[at] for at in order if group.counts[at] > 0])
 
     def node(self, group: RowGroup, order: Sequence[int], rows: str = "D") -> list[Row]:
         return self._derivation(self.of(rows), self.terms(group, order), self._value(group.impurity))

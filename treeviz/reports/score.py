@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from treeviz.analysis.recount import with_classes
-from treeviz.analysis.scores import Scores
 from treeviz.dataset.dataset import Dataset, stand_in
 from treeviz.options.declarations import Options
 from treeviz.options.style import make_style
+from treeviz.outcomes.scores import Scores
 from treeviz.reports.predictions import open_answering, whose_answers
 from treeviz.reports.sections.scores import scores_text
 from treeviz.wording.nodes import Wording

@@ -7,6 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.model.notation import PLAIN, Notation
+from treeviz.outcomes.classes.target import ClassTarget
+from treeviz.outcomes.numbers.target import NumberTarget
+from treeviz.outcomes.target import Target
 
 Kind = Literal["numeric", "categorical", "date"]
 
@@ -25,6 +28,10 @@ class Column:
     # The Python values behind `categories` where the source had types, so that the class 1 comes back as 1.
     labels: tuple[str | bool | int | float, ...] | None = None
     notation: Notation = PLAIN
+
+    def as_target(self) -> Target:
+        """The kind of outcome that a tree learns from this column."""
+        return ClassTarget(self.labels or self.categories) if self.kind == "categorical" else NumberTarget()
 
     def absent(self) -> NDArray[np.bool_]:
         """Which rows have no value."""

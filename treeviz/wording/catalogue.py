@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+from treeviz.outcomes.statistics import STATISTICS
+
 Words = Mapping[str, str]
 
 FOLDER = Path(__file__).parent
@@ -34,6 +36,11 @@ def words(lang: str, *sections: str) -> Words:
 def score_term(criterion: str, net: bool = False) -> str:
     """The key of a criterion's score. A `net` one, after C4.5's deduction, is another quantity with its own name."""
     return f"net {SCORE_TERMS[criterion]}" if net else SCORE_TERMS[criterion]
+
+
+def has_units(criterion: str) -> bool:
+    """Whether a criterion's scores are in the target's units, and so need significant digits and not decimals."""
+    return STATISTICS[SCORE_TERMS[criterion]].form == "digits"
 
 
 def capitalised(term: str) -> str:

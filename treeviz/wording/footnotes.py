@@ -24,12 +24,12 @@ def footnotes(
         notes += _of_mimicry(wording, tree.mimics)
     elif tree.recounted:
         notes.append(words["recounted"])
-    if wording.values:
-        notes.append(words[f"{wording.values} values"])
+    if wording.outcome.caveat:
+        notes.append(words[f"{wording.outcome.caveat} values"])
     if tree.nodes[0].weight is not None and tree.nodes[0].counts:
-        notes.append(words["weighted" if not wording.outcome or has_row_weights(tree) else "class weighted"])
-    if wording.outcome:
-        notes += wording.outcome.footnotes(plots and wording.style.cards != "plain")
+        notes.append(words["weighted" if not wording.measured or has_row_weights(tree) else "class weighted"])
+    if wording.measured:
+        notes += wording.measured.footnotes(plots and wording.style.cards != "plain")
     nodes = tree.nodes if only is None else [tree.nodes[node] for node in only]
     # An imported tree may hold the fractions without saying at which split they arose.
     if any(node.unknown or (node.samples or 0) % 1 for node in nodes):
@@ -44,7 +44,7 @@ def footnotes(
 def _of_mimicry(wording: Wording, mimics: Mimicry) -> Iterator[str]:
     words = wording.words
     yield words["mimic recounted" if wording.tree.recounted else "mimicked counts"]
-    if wording.outcome and wording.outcome.outcomes.test:
+    if wording.measured and wording.measured.measure.test:
         yield words["mimic tested"]
     if mimics.agreement is not None and mimics.folds and mimics.rows:
         yield words["mimicked folds"].format(folds=mimics.folds, rows=mimics.rows)

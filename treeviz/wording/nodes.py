@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from math import sqrt
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -14,7 +13,10 @@ from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.origin import Link, Mimicry
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Node, Tree
-from treeviz.options.style import STATISTICS, Style
+from treeviz.options.style import Style
+from treeviz.outcomes.kinds import outcome_of
+from treeviz.outcomes.outcome import Answer
+from treeviz.outcomes.statistics import STATISTICS, Form
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.bounds import rounded_thresholds
 from treeviz.wording.captions import reworded
@@ -22,8 +24,8 @@ from treeviz.wording.conditions import Branch, Conditions
 from treeviz.wording.names import DisplayNames, own_names, printable, script
 
 if TYPE_CHECKING:
-    from treeviz.analysis.outcomes import Outcomes
-    from treeviz.wording.outcomes import OutcomeWording
+    from treeviz.analysis.measures import Measure
+    from treeviz.wording.measures import MeasureWording
 
 __all__ = ["MOST_CATEGORIES", "UNNAMED_TARGET", "Fact", "Wording", "language", "printable", "script"]
 
@@ -55,7 +57,7 @@ class Wording:
         tree: Tree,
         style: Style | None = None,
         row: Mapping[str, float] | None = None,
-        outcomes: "Outcomes | None" = None,
+        outcomes: "Measure | None" = None,
     ) -> None:
         self.tree, self.style, self._row = tree, style or Style(), row or {}
         self.names = DisplayNames.of(tree, self.style.rename)
@@ -63,31 +65,33 @@ class Wording:
             feature.name: replace(feature, notation=self._notation(feature.name, feature.notation))
             for feature in tree.features
         }
+        self.outcome = outcome_of(tree)
         target = tree.target or UNNAMED_TARGET
-        # Why the values of a tree that predicts numbers are not means in the target's units.
-        self.values = tree.origin.values if tree.origin and not tree.classes else None
-        in_units = tree.task == "regression" and self.values != "transformed"
-        self._unit = self._notation(target, tree.target_notation) if in_units else PLAIN
+        self._unit = self._notation(target, tree.target_notation) if self.outcome.has_unit else PLAIN
         self.classes = list(map(self.names.label, tree.classes))
         self._own_script = script([*map(self.name, [tree.target or "", *self.features]), *self.classes])
         self.lang = self.style.lang or catalogue.language_for(self._own_script)
         self.words = self.phrases("figure")
-        source = tree.training or tree.origin
-        usual = set(STATISTICS) - ({"gini_gain"} if source and source.criterion == "gini" else {"gini", "gini_gain"})
-        usual -= {"lift", "test_interval"}
-        self.outcome: OutcomeWording | None = None
+        self.measured: MeasureWording | None = None
         if outcomes:
-            from treeviz.wording import outcomes as worded
+            from treeviz.wording import measures
 
-            event = None if outcomes.event is None else self.classes[outcomes.event]
-            self.outcome = worded.OutcomeWording(outcomes, self.words, event, self.measure)
-            # These would only say the same again, or say it in weights.
-            usual -= {"counts", "correct"} if stats.has_row_weights(tree) else {"counts", "correct", "weight"}
-            # Beside a rate and its interval, one measure of impurity is enough.
-            usual -= {"gini"}
-        self.shown = frozenset(usual if self.style.stats is None else self.style.stats)
+            self.measured = measures.MeasureWording(outcomes, self.words, self.classes, self.measure)
+        self.shown = frozenset(self._usual_statistics() if self.style.stats is None else self.style.stats)
+        possible = self.shown.intersection(self.outcome.statistics)
+        self._valued = [name for name in possible if STATISTICS[name].value]
         self._facts: dict[int, list[Fact]] = {}
         self._branches: dict[int, Branch] = {}
+
+    def _usual_statistics(self) -> set[str]:
+        usual = {own.name for own in STATISTICS.values() if own.is_usual}
+        source = self.tree.training or self.tree.origin
+        if self.measured:
+            # These would only say the same again, or say it in weights.
+            usual -= {"counts", "correct"} if stats.has_row_weights(self.tree) else {"counts", "correct", "weight"}
+        elif source and source.criterion == "gini":
+            usual.add("gini")
+        return usual
 
     @cached_property
     def parents(self) -> list[int]:
@@ -129,19 +133,31 @@ class Wording:
         return numbers.feature_value(value, self.features[name].kind, self.features[name].notation)
 
     def caption(self, key: str, short: bool = False) -> str:
-        if self.outcome and key in self.outcome.captions:
-            return self.outcome.captions[key]
-        if key in ("mean", "median") and self.values in ("clipped", "back-transformed") and not self.tree.recounted:
-            key = self.values
+        caveat = None if self.tree.recounted else self.outcome.caveat
+        if key in ("mean", "median") and caveat in ("clipped", "back-transformed"):
+            key = caveat
+        elif self.measured and key in self.measured.captions:
+            return self.measured.captions[key]
         return self.words.get(f"short {key}" if short else key) or self.words[key]
 
     def title(self, node: Node) -> str:
         """The feature that a node tests, or what a leaf predicts."""
         if node.split:
             return self.name(node.split.feature)
-        if node.label is None:
-            return UNKNOWN if node.value is None else self.measure(node.value)
-        return self.words["tie"].format(self.classes[node.label]) if stats.is_tie(node) else self.classes[node.label]
+        answer = self.outcome.answer(node)
+        if answer is None:
+            return UNKNOWN
+        return self.words["tie"].format(self.answer(answer)) if stats.is_tie(node) else self.answer(answer)
+
+    def answer(self, answer: Answer) -> str:
+        """A class's name, or a number with its unit."""
+        return self.outcome.written(answer, self)
+
+    @cached_property
+    def answer_name(self) -> str:
+        """What an answer is of: the target, or else a word such as "class"."""
+        is_of_target = self.tree.target and self.outcome.is_prediction
+        return self.name(self.tree.target or "") if is_of_target else self.words[self.outcome.term]
 
     def facts(self, node: Node) -> list[Fact]:
         """The statistics that the node has and the style shows, in the order that cards list them."""
@@ -152,13 +168,10 @@ class Wording:
     def pooled_facts(self, node: Node, members: Sequence[int], is_folded: bool = False) -> list[Fact]:
         """The statistics of these nodes taken together, which `node` holds. A folded split is a group, like a leaf."""
         found = dict(self._statistics(node))
-        if self.outcome:
-            is_group = not node.split or (is_folded and self.outcome.outcomes.measure != "accuracy")
-            found |= self.outcome.statistics(members, is_group)
-            # On a split, the event stands under the samples that it is a part of.
-            if node.split and "events" in found and "samples" in found:
-                found = {"samples": found["samples"], "events": found["events"]} | found
-        return [Fact(key, self.caption(key), text) for key, text in found.items() if key in self.shown]
+        if self.measured:
+            is_group = not node.split or (is_folded and self.measured.measure.is_of_splits)
+            found |= self.measured.statistics(members, is_group)
+        return [Fact(key, self.caption(key), found[key]) for key in STATISTICS if key in found and key in self.shown]
 
     def measure(self, value: float) -> str:
         """A quantity in the target's own units."""
@@ -219,15 +232,14 @@ class Wording:
             text = words["base included"].format(text)
         elif member.base is not None:
             text = words[BASE_SCALES.get(member.link, "base score")].format(text, self.measure(member.base))
-        return words["averaged"].format(text) if member.rule == "mean" and self.tree.task == "score" else text
+        return words["averaged"].format(text) if member.rule == "mean" and not self.outcome.is_prediction else text
 
     def _mimicry(self, mimics: Mimicry) -> str:
         heading = self.words["mimics"].format(printable(mimics.model))
         if mimics.agreement is None:
             return heading
-        if self.tree.task == "classification":
-            return self.words["agreement"].format(heading=heading, score=numbers.fine_percent(mimics.agreement))
-        return self.words["agreement R2"].format(heading=heading, score=numbers.rate(mimics.agreement))
+        score = (numbers.fine_percent if self.outcome.agreement == "agreement" else numbers.rate)(mimics.agreement)
+        return self.words[self.outcome.agreement].format(heading=heading, score=score)
 
     def description(self) -> str:
         tree, words = self.tree, self.words
@@ -255,35 +267,20 @@ class Wording:
         return self._branches[child]
 
     def _statistics(self, node: Node) -> Iterator[tuple[str, str]]:
-        digits, root = self.style.digits, self.tree.nodes[0]
-        if node.samples is not None:
-            yield "samples", self.count(node.samples, root.samples)
-        if node.weight is not None:
-            yield "weight", self.count(node.weight, root.weight)
-        if not node.split and node.label is not None and node.total:
-            right = node.counts[node.label] if node.counts else node.total - (node.errors or 0)
-            if node.total - right > stats.EPSILON * node.total:
-                yield "correct", numbers.fraction(right, node.total)
-        if (entropy := stats.entropy(node.counts)) is not None:
-            yield "entropy", numbers.statistic(entropy, digits)
-        if "gini" in self.shown and (gini := stats.gini(node.counts)) is not None:
-            yield "gini", numbers.statistic(gini, digits)
-        if "gini_gain" in self.shown and (fall := stats.gini_gain(self.tree, node)) is not None:
-            yield "gini_gain", numbers.statistic(fall, digits)
-        if node.split and (gain := stats.split_gain(self.tree, node)):
-            yield "gain", numbers.statistic(gain.gain, digits)
-            yield "gain_ratio", numbers.statistic(gain.ratio, digits)
-        # A leaf's title is its mean already, unless the rows were counted again.
-        mean = node.value if node.mean is None and node.split and self.tree.task == "regression" else node.mean
-        is_median = node.mean is None and self.tree.origin and self.tree.origin.criterion == "absolute_error"
-        measures = {
-            "median" if is_median else "mean": mean if node.total != 0 else None,
-            "sd": None if node.variance is None else sqrt(node.variance),
-            "error_reduction": stats.error_reduction(self.tree, node),
-            "loss_gain": node.loss_gain,
-            "hessian": node.hessian,
-        }
-        for key, value in measures.items():
-            if value is not None:
-                in_units = key in ("mean", "median", "sd")
-                yield key, self.measure(value) if in_units else numbers.measure(value, digits + 1)
+        for statistic in map(STATISTICS.__getitem__, self._valued):
+            assert statistic.value is not None
+            value = statistic.value(self.outcome, node)
+            if value is not None and (text := self._written(statistic.form, value, node)):
+                yield statistic.name, text
+
+    def _written(self, form: Form, value: float, node: Node) -> str | None:
+        """None for a part that is the whole, which is not worth saying."""
+        root = self.tree.nodes[0]
+        if form == "decimals":
+            return numbers.statistic(value, self.style.digits)
+        if form in ("rows", "weight"):
+            return self.count(value, root.samples if form == "rows" else root.weight)
+        if form == "part":
+            whole = node.total or 0.0
+            return numbers.fraction(value, whole) if whole - value > stats.EPSILON * whole else None
+        return self.measure(value) if form == "quantity" else numbers.measure(value, self.style.digits + 1)

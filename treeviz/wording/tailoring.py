@@ -11,14 +11,15 @@ from treeviz.notes import warn
 from treeviz.options.declarations import warn_unused
 from treeviz.options.spelling import option
 from treeviz.options.style import Style
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.wording.names import own_names
 from treeviz.wording.nodes import UNNAMED_TARGET, Wording
 
 if TYPE_CHECKING:
-    from treeviz.analysis.outcomes import Outcomes
+    from treeviz.analysis.measures import Measure
 
 
-def tailored(style: Style, trees: Sequence[Tree], outcomes: "Outcomes | None" = None) -> Style:
+def tailored(style: Style, trees: Sequence[Tree], outcomes: "Measure | None" = None) -> Style:
     """Only what was given directly is reported, since a style file serves many trees."""
     if style.orientation and (style.width or style.height) and "orientation" in style.explicit:
         warn_unused(["orientation"], f"beside {option('width')} or {option('height')}")
@@ -79,7 +80,7 @@ def _class_keys(tree: Tree) -> tuple[str, ...]:
 
 def _check_units(style: Style, trees: Sequence[Tree]) -> None:
     numeric = [own.name for tree in trees for own in tree.features if own.kind == "numeric"]
-    numeric += [tree.target or UNNAMED_TARGET for tree in trees if tree.task == "regression"]
+    numeric += [tree.target or UNNAMED_TARGET for tree in trees if outcome_of(tree).has_unit]
     known = {*numeric, *(style.rename.get(name) for name in numeric)}
     if unknown := [name for name in style.explicit.get("unit", ()) if name not in known]:
         others = f"those are {listing(dict.fromkeys(numeric))}" if numeric else "the tree has none"
@@ -107,7 +108,7 @@ def _check_colours(chosen: Collection[str], trees: Sequence[Tree], style: Style)
         warn(f"{outcome}: the classes are {listing(dict.fromkeys(classes))}, not {listing(unknown)}.")
 
 
-def _has(trees: Sequence[Tree], style: Style, key: str, outcomes: "Outcomes | None") -> bool:
+def _has(trees: Sequence[Tree], style: Style, key: str, outcomes: "Measure | None") -> bool:
     # Leaves that are all pure have nothing to say under "correct", and that is no fault of the list.
     if key in ("counts", "correct"):
         return any(node.counts or node.errors is not None for tree in trees for node in tree.nodes)

@@ -6,12 +6,13 @@ from msgspec.structs import replace
 
 from treeviz.analysis.rules import Condition, Rule, rule_for, rules
 from treeviz.exporters.text.shown_nodes import remarks
+from treeviz.outcomes.statistics import about
 from treeviz.wording import numbers
 from treeviz.wording.footnotes import with_footnotes
 from treeviz.wording.nodes import Wording
 
 MOST_CASES = 8
-OUTCOMES = ("events", "median", "interval", "quartiles", "test_samples", "test")
+MEASURED = ("median", *about("measure", "test"))
 
 
 class RuleWriter:
@@ -21,7 +22,7 @@ class RuleWriter:
 
     def rule(self, rule: Rule) -> str:
         node = rule.node
-        if not rule.conditions and node.label is None and node.value is None and 0 < len(node.children) <= MOST_CASES:
+        if not rule.conditions and self.wording.outcome.answer(node) is None and 0 < len(node.children) <= MOST_CASES:
             # With nothing asked and nothing answered, the root's rule is its own test.
             cases = (self.words["case"].format(condition=self.wording.step(at), child=at) for at in node.children)
             return self.words["first test"].format(node=node.id, cases=self.words["semicolon"].join(cases))
@@ -32,14 +33,10 @@ class RuleWriter:
         return self.words["aside"].format(text, self.words["comma"].join(figures)) if figures else text
 
     def _answer(self, rule: Rule) -> str:
-        wording, node, tree = self.wording, rule.node, self.wording.tree
-        if node.split and node.label is None and node.value is None:
+        wording, node = self.wording, rule.node
+        if node.split and wording.outcome.answer(node) is None:
             return self.words["split on"].format(wording.title(node))
-        if tree.target and tree.task != "score":
-            name = wording.name(tree.target)
-        else:
-            name = wording.words[{"classification": "class", "regression": "value", "score": "score"}[tree.task]]
-        return f"{name} = {wording.title(replace(node, split=None))}"
+        return f"{wording.answer_name} = {wording.title(replace(node, split=None))}"
 
     def _figures(self, rule: Rule) -> list[str]:
         node, figures = rule.node, []
@@ -52,8 +49,8 @@ class RuleWriter:
                 figures.append(f"{self.words[key]} {numbers.fraction(part, whole)} = {numbers.percent(share)}")
         # Where the fractions are of weights, the rows are counted beside them.
         extra: tuple[str, ...] = ("sd", "samples", "weight") if node.weight is not None else ("sd",)
-        if self.wording.outcome:
-            extra += OUTCOMES
+        if self.wording.measured:
+            extra += MEASURED
         figures += remarks(self.wording, node)
         return figures + [f"{fact.caption} {fact.text}" for fact in self.wording.facts(node) if fact.key in extra]
 

@@ -10,7 +10,7 @@ from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.stats import NOISE
 from treeviz.reports.document import Block, Equations, Formula, Heading, Inline, Paragraph, Strong, Table, clipped
 from treeviz.reports.formulas import math
-from treeviz.reports.notation import SYMBOLS, Notation
+from treeviz.reports.notation import FORMULAS, Notation
 from treeviz.reports.prose import Prose
 from treeviz.wording import numbers
 from treeviz.wording.catalogue import score_term
@@ -33,6 +33,7 @@ class Candidates:
         self.weighted = audit.scorer.data.weights is not None
         self.classes = [wording.names.label(label) for label in audit.scorer.classes]
         self.order = ordered_classes(audit.scorer.classes)
+        self.summaries = audit.scorer.data.kind.summaries
 
     def present(self, group: RowGroup, most: int) -> tuple[list[int], list[int]]:
         """The classes that a group has: all of them or the heaviest few, in the usual order; and the others."""
@@ -79,7 +80,7 @@ class Candidates:
 
     def figures(self, deducted: bool) -> dict[str, Callable[[Candidate], float | None]]:
         """What a ranking gives of each candidate, by the key of its heading."""
-        fall = self.training.criterion if self.training.criterion in SYMBOLS else "gain"
+        fall = self.training.criterion if self.training.criterion in FORMULAS else "gain"
         found: dict[str, Callable[[Candidate], float | None]] = {}
         if not deducted:
             found[f"{fall} after"] = lambda one: one.remainder
@@ -180,12 +181,11 @@ class Candidates:
         if others:
             head.append(prose.text("others"))
         head.append(prose.heading("weight" if self.weighted else "rows"))
-        if not self.classes:
-            head.append(prose.heading("mean"))
+        head += map(prose.heading, self.summaries)
         labels = [clipped(name, NAME_CELLS) for name in self._branch_names(one)[:MOST_BRANCHES]]
         # The fractions are put in where the table has room for them.
         room = notation.page.cells(76) - max(map(width, labels)) - sum(width(name) + 2 for name in head)
-        worked = bool(self.classes) and not others and 17 * len(shown) + 8 <= room
+        worked = bool(shown) and not others and 17 * len(shown) + 8 <= room
         worked = worked and any(group.impurity > NOISE for group in one.branches)
 
         def row(label: str, group: RowGroup, scored: bool = True) -> list[Inline]:
@@ -193,7 +193,7 @@ class Candidates:
             if others:
                 counts.append(sum(group.counts[at] for at in others))
             cells: list[Inline] = [label, *map(numbers.amount, (*counts, group.weight))]
-            cells += [] if self.classes else [prose.measure(group.mean)]
+            cells += [prose.measure(getattr(group, name)) for name in self.summaries]
             if not worked or not scored:
                 return [*cells, notation.number(group.impurity) if scored else NOTHING]
             terms = tuple(part for term in notation.terms(group, self.order) for part in term)

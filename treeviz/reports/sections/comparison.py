@@ -50,7 +50,7 @@ def _sizes(sides: Sequence[Side], outcome: Outcome | None, prose: Prose) -> Tabl
     sizes = [size(side.wording.tree)._asdict() for side in sides]
     rows = [[prose.heading(key), *(f"{own[key]:,}" for own in sizes)] for key in sizes[0]]
     scores = outcome.scores if outcome else None
-    if scores and scores[0].classes:
+    if scores and scores[0].accuracy is not None:
         cells = (f"{fine_percent(own.accuracy)} ({own.correct:,}/{own.rows:,})" for own in scores)
         rows.append([prose.heading("accuracy"), *cells])
     elif scores:
@@ -64,7 +64,7 @@ def _agreement(sides: Sequence[Side], outcome: Outcome, prose: Prose) -> Paragra
     said = [prose.say("agreement", agreed=outcome.agreed, total=outcome.rows, share=share)]
     if outcome.difference:
         said.append(prose.say("difference", gap=prose.measure(outcome.difference)))
-    if not outcome.scores and sides[0].wording.tree.task != "score":
+    if not outcome.scores and sides[0].wording.outcome.is_prediction:
         said.append(prose.say("no target"))
     elif trained := [side.label for side in sides if side.audit]:
         said.append(prose.say("flatters" if trained[1:] else "flatters one", label=trained[0]))

@@ -1,10 +1,10 @@
 """The document that describes a table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from treeviz.analysis.description import Overview, Summary
-from treeviz.analysis.working import RowGroup, ranked
+from treeviz.analysis.working import Candidate, RowGroup, ranked
 from treeviz.exporters.text.columns import width
 from treeviz.figure.colours import ordered_classes
 from treeviz.options.spelling import option
@@ -25,7 +25,7 @@ LINE, CELL, NAME, VALUES = 82, 22, 28, 44
 def description(overview: Overview, style: Style, name: str | None = None) -> Document:
     names = [*(column.name for column in overview.columns), *map(str, overview.classes)]
     letters = script(names)
-    shown = DisplayNames(style.rename, overview.target if overview.classes else None, overview.classes)
+    shown = DisplayNames(style.rename, overview.target, overview.classes)
     prose = Prose(style.lang or language_for(letters), style, "description", names=shown)
     if letters == "en":
         cells = (str(cell) for own in overview.columns for cell in (*own.head, *(value for value, _ in own.values)))
@@ -35,7 +35,7 @@ def description(overview: Overview, style: Style, name: str | None = None) -> Do
     )
     blocks: list[Block] = [Paragraph(size), *_first_rows(overview, prose), *_columns(overview, prose)]
     if overview.root:
-        blocks += [*_target(overview, overview.root.node, prose), *_gains(overview, prose)]
+        blocks += TARGETS[overview.task](overview, overview.root.node, prose)
     return Document(printable(style.title or name or prose.text("title")), blocks, prose.lang, letters, style)
 
 
@@ -75,15 +75,14 @@ def _bands(columns: Sequence[Summary], prose: Prose) -> Iterator[list[Summary]]:
 
 
 def _cells(column: Summary, prose: Prose) -> list[str]:
-    texts = (
-        "?"
-        if cell is None
-        else prose.shown.category(column.name, cell)
-        if isinstance(cell, str)
-        else _number(column, cell)
-        for cell in column.head
-    )
+    texts = [_cell(column, cell, prose) for cell in column.head]
     return [clipped(text, CELL) for text in (prose.name(column.name), *texts)]
+
+
+def _cell(column: Summary, cell: str | float | None, prose: Prose) -> str:
+    if cell is None:
+        return "?"
+    return prose.shown.category(column.name, cell) if isinstance(cell, str) else _number(column, cell)
 
 
 def _number(column: Summary, value: float) -> str:
@@ -126,51 +125,71 @@ def _values(column: Summary, prose: Prose) -> str:
     return comma.join(texts) or NOTHING
 
 
-def _target(overview: Overview, root: RowGroup, prose: Prose) -> Iterator[Block]:
+def _classes(overview: Overview, root: RowGroup, prose: Prose) -> Iterator[Block]:
     names, order = overview.classes, ordered_classes(overview.classes)
-    yield Heading(1, prose.text("Classes" if names else "Target"))
+    yield from _heading("Classes", overview, root, prose)
+    shown = order if len(order) <= MOST_CLASSES else sorted(order, key=lambda at: -root.counts[at])[:MOST_CLASSES]
+    held = [(clipped(prose.shown.label(names[at]), VALUES), root.counts[at]) for at in shown]
+    if rest := len(order) - len(shown):
+        held.append((prose.text("unlisted classes", count=rest), root.weight - sum(count for _, count in held)))
+    rows = [[name, f"{round(count):,}", numbers.percent(count / root.weight)] for name, count in held]
+    yield Table([clipped(prose.name(overview.target), VALUES), prose.heading("rows"), prose.text("Share")], rows, "lrr")
+    yield Paragraph(prose.say("Entropy"))
+    yield Equations(Notation(prose, "gain").node(root, order))
+    figures = {"gain after": "remainder", "gain": "gain", "split info": "split_info", "gain_ratio": "ratio"}
+    yield from _gains(overview, prose, figures, prose.statistic, _on_entropy)
+
+
+def _on_entropy(shown: Sequence[Candidate]) -> Iterator[str]:
+    if any(one.threshold is not None for one in shown):
+        yield "plain"
+    if any(one.unknown for one in shown):
+        yield "known"
+
+
+def _amounts(overview: Overview, root: RowGroup, prose: Prose) -> Iterator[Block]:
+    yield from _heading("Target", overview, root, prose)
+    notation = next(column.notation for column in overview.columns if column.name == overview.target)
+    mean, sd = (numbers.with_unit(prose.measure(value), notation) for value in (root.mean, root.impurity**0.5))
+    yield Paragraph(prose.say("spread", mean=mean, sd=sd))
+    yield Equations(Notation(prose, "squared-error").node(root, []))
+    figures = {"squared-error after": "remainder", "error_reduction": "gain"}
+    yield from _gains(overview, prose, figures, prose.measure, lambda _: ())
+
+
+# What is said of each kind of target.
+TARGETS = {"classification": _classes, "regression": _amounts}
+
+
+def _heading(key: str, overview: Overview, root: RowGroup, prose: Prose) -> Iterator[Block]:
+    yield Heading(1, prose.text(key))
     if lacking := overview.rows - round(root.samples):
         yield Paragraph(prose.say("unlabelled", rows=prose.rows(lacking)))
-    if names:
-        shown = order if len(order) <= MOST_CLASSES else sorted(order, key=lambda at: -root.counts[at])[:MOST_CLASSES]
-        held = [(clipped(prose.shown.label(names[at]), VALUES), root.counts[at]) for at in shown]
-        if rest := len(order) - len(shown):
-            held.append((prose.text("unlisted classes", count=rest), root.weight - sum(count for _, count in held)))
-        rows = [[name, f"{round(count):,}", numbers.percent(count / root.weight)] for name, count in held]
-        yield Table(
-            [clipped(prose.name(overview.target), VALUES), prose.heading("rows"), prose.text("Share")], rows, "lrr"
-        )
-        yield Paragraph(prose.say("Entropy"))
-    else:
-        notation = next(column.notation for column in overview.columns if column.name == overview.target)
-        mean, sd = (numbers.with_unit(prose.measure(value), notation) for value in (root.mean, root.impurity**0.5))
-        yield Paragraph(prose.say("spread", mean=mean, sd=sd))
-    yield Equations(Notation(prose, "gain" if names else "squared-error").node(root, order))
 
 
-def _gains(overview: Overview, prose: Prose) -> Iterator[Block]:
+def _gains(
+    overview: Overview,
+    prose: Prose,
+    figures: Mapping[str, str],
+    number: Callable[[float | None], str],
+    remarks: Callable[[Sequence[Candidate]], Iterable[str]],
+) -> Iterator[Block]:
+    """`figures` has the field of a candidate under each heading, and `remarks` gives the notes that they need."""
     assert overview.root is not None
-    every, columns = ranked(overview.root, False), {column.name: column for column in overview.columns}
-    shown, number = every[:MOST_COLUMNS], prose.statistic if overview.classes else prose.measure
+    every = ranked(overview.root, False)
+    shown = every[:MOST_COLUMNS]
+    columns = {column.name: column for column in overview.columns}
     numeric = any(one.threshold is not None for one in shown)
-    keys = ["column", "threshold"] if numeric else ["column"]
-    if overview.classes:
-        keys += ["gain after", "gain", "split info", "gain_ratio"]
-    else:
-        keys += ["squared-error after", "error_reduction"]
+    keys = ["column", *(["threshold"] if numeric else []), *figures]
     rows = []
     for one in shown:
         cut = NOTHING if one.threshold is None else _number(columns[one.feature], one.threshold)
-        figures = (one.remainder, one.gain, *((one.split_info, one.ratio) if overview.classes else ()))
-        rows.append([clipped(prose.name(one.feature), NAME), *([cut] if numeric else []), *map(number, figures)])
+        scores = (number(getattr(one, field)) for field in figures.values())
+        rows.append([clipped(prose.name(one.feature), NAME), *([cut] if numeric else []), *scores])
     if rows:
         yield Heading(1, prose.text("Root"))
         yield Table([prose.heading(key) for key in keys], rows, "l" + "r" * (len(keys) - 1))
-    notes = _more_columns(prose, len(every) - len(shown))
-    if overview.classes and numeric:
-        notes.append(prose.say("plain"))
-    if overview.classes and any(one.unknown for one in shown):
-        notes.append(prose.say("known"))
+    notes = [*_more_columns(prose, len(every) - len(shown)), *map(prose.say, remarks(shown))]
     if constant := [one.feature for one in overview.root.candidates if len(one.branches) < 2]:
         notes.append(prose.say("one-value", names=prose.names(constant)))
     yield from _notes(prose, notes)

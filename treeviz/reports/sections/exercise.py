@@ -154,7 +154,7 @@ class ExerciseSheet:
         if len(classes) > MOST_CLASS_COLUMNS:
             classes[MOST_CLASS_COLUMNS - 1 :] = [prose.text("others")]
         size = prose.heading("weight" if candidates.weighted else "rows")
-        return [*classes, size] if classes else [size, prose.heading("mean")]
+        return [*classes, size, *map(prose.heading, candidates.summaries)]
 
     def _counts(self, head: Sequence[str], labels: Sequence[Sequence[Inline]]) -> Table:
         figures = self._held()

@@ -125,7 +125,7 @@ class Explainer:
         library = printable(origin.library) if origin else prose.text("elsewhere")
         rows = prose.rows(len(audit.scorer.data.rows))
         yield prose.say(audit.standing, algorithm=prose.text(self.training.algorithm), rows=rows, library=library)
-        if self.tree.task == "score":
+        if not self.wording.outcome.is_prediction:
             yield prose.say("booster")
         if audit.lacking:
             yield prose.say("lacking", names=prose.names(audit.lacking))

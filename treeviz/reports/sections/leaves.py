@@ -6,19 +6,21 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from treeviz.analysis.outcomes import Outcomes
+from treeviz.analysis.measures import Measure
 from treeviz.analysis.rules import Condition, Rule
 from treeviz.figure.colours import ordered_classes
 from treeviz.model.tree import Node
+from treeviz.outcomes.statistics import STATISTICS, about
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.footnotes import text_footnotes
+from treeviz.wording.measures import DOES_NOT_HOLD
 from treeviz.wording.nodes import Wording
-from treeviz.wording.outcomes import DOES_NOT_HOLD
 
 # With more classes than this, a leaf counts only the rows that it gets right.
 MOST_CLASSES = 4
-ORDER = ("samples", "weight", "counts", "correct", "events", "mean", "median", "interval", "quartiles", "sd", "lift")
-TESTED = ("test_samples", "test", "test_interval")
+TESTED = about("test")
+# Those that say what happened to a leaf's rows.
+DESCRIPTIVE = {own.name for own in STATISTICS.values() if not own.is_technical}
 
 
 class LeafColumn(NamedTuple):
@@ -47,13 +49,13 @@ class WordedLeaves(NamedTuple):
 def usual_statistics(wording: Wording) -> tuple[str, ...]:
     """Those that say what happened in a group, of the ones that its card shows, with lift and the test's interval."""
     has_counts = len(wording.classes) <= MOST_CLASSES and any(node.counts for node in wording.tree.nodes)
-    wanted = {*ORDER, *TESTED} - {"correct" if has_counts else "counts"}
-    if wording.outcome:
-        wanted -= {"counts", "correct", "sd", *(["mean"] if wording.outcome.outcomes.measure == "median" else [])}
+    wanted = DESCRIPTIVE - {"correct" if has_counts else "counts"}
+    if wording.measured:
+        wanted -= {"counts", "correct", "sd", *(["mean"] if wording.measured.measure.needs_quartiles else [])}
     return tuple(wanted & {*wording.shown, "lift", "test_interval"})
 
 
-def worded_leaves(wording: Wording, rules: Sequence[Rule], outcomes: Outcomes | None) -> WordedLeaves:
+def worded_leaves(wording: Wording, rules: Sequence[Rule], outcomes: Measure | None) -> WordedLeaves:
     tree, words = wording.tree, wording.phrases("figure", "text", "leaves")
 
     @cache
@@ -63,8 +65,8 @@ def worded_leaves(wording: Wording, rules: Sequence[Rule], outcomes: Outcomes | 
     nodes = [replace(rule.node, split=None) if rule.node.split else rule.node for rule in rules]
     clauses = ([clause(own, len(rule.conditions) == 1) for own in rule.conditions] for rule in rules)
     texts = [words["rule and"].join(own) or words["all rows"] for own in clauses]
-    heading = catalogue.capitalised(words["score" if tree.task == "score" else "prediction"])
-    answers = LeafColumn(heading, list(map(wording.title, nodes)), "l" if tree.task == "classification" else "r")
+    heading = catalogue.capitalised(words[wording.outcome.heading])
+    answers = LeafColumn(heading, list(map(wording.title, nodes)), wording.outcome.align)
     columns = _statistics(wording, nodes, words)
     notes = [*_explained(wording, set(columns), words), *text_footnotes(wording)]
     if any(rule.node.split for rule in rules):
@@ -91,24 +93,24 @@ def _statistics(wording: Wording, nodes: Sequence[Node], words: catalogue.Words)
         # A card leaves this out where every row is right.
         if "correct" in wording.shown and (node.counts or node.errors is not None) and node.total:
             own.setdefault("correct", numbers.fraction(node.total, node.total))
-    held = dict.fromkeys(key for own in facts for key in own)
-    keys = [*ORDER, *(key for key in held if key not in (*ORDER, *TESTED)), *TESTED]
-    is_tested, columns = not held.keys().isdisjoint(TESTED), {}
-    for key in keys:
-        group = (
-            catalogue.capitalised(words["test heading" if key in TESTED else "training heading"]) if is_tested else ""
-        )
+    held = {key for own in facts for key in own}
+    columns = {}
+    for key, statistic in STATISTICS.items():
+        group = ""
+        if not held.isdisjoint(TESTED):
+            group = catalogue.capitalised(words["test heading" if key in TESTED else "training heading"])
         if key == "counts" and key in wording.shown and any(node.counts for node in nodes):
             columns[key] = [
                 LeafColumn(name := wording.classes[at], [_count(wording, node, at) for node in nodes], "r", group, name)
                 for at in ordered_classes(wording.tree.classes)
             ]
         elif key in held:
-            alone = {"test_samples": "samples", "test": "events", "test_interval": "interval"}.get(key, key)
-            heading, subheading = _heading(wording, key), _heading(wording, alone)
-            if key == "test_interval" and wording.outcome and wording.outcome.outcomes.measure == "median":
-                subheading = _heading(wording, "quartiles")
-                heading = catalogue.capitalised(words["test"].format(wording.caption("quartiles")))
+            heading = _heading(wording, key)
+            subheading = _heading(wording, statistic.twin or key)
+            if statistic.twin == "interval" and wording.measured and wording.measured.measure.spread != "interval":
+                spread = wording.measured.measure.spread
+                subheading = _heading(wording, spread)
+                heading = catalogue.capitalised(words["test"].format(wording.caption(spread)))
             cells = [own.get(key, numbers.NOTHING) for own in facts]
             columns[key] = [LeafColumn(heading, cells, "r", group, subheading)]
     return columns
@@ -120,21 +122,20 @@ def _count(wording: Wording, node: Node, position: int) -> str:
 
 def _heading(wording: Wording, key: str) -> str:
     """A class keeps the case that the user gave it."""
-    is_class = key == "events" and wording.outcome and wording.outcome.outcomes.event is not None
+    is_class = key == "events" and wording.measured and wording.measured.measure.event is not None
     return wording.caption(key) if is_class else catalogue.capitalised(wording.caption(key))
 
 
 def _explained(wording: Wording, keys: set[str], words: catalogue.Words) -> Iterator[str]:
-    if not (outcome := wording.outcome):
+    worded = wording.measured
+    if not worded or not worded.measure.overall:
         return
-    if not (overall := outcome.outcomes.overall):
-        return
-    tested = outcome.outcomes.tested(outcome.outcomes.everyone)
-    training, test = outcome.text(overall.value), tested and outcome.text(tested.value)
-    measure = outcome.outcomes.measure
-    name = words["rate of"].format(outcome.name) if measure == "rate" else words[measure]
-    yield words["overall tested" if tested else "overall"].format(name=name, training=training, test=test)
+    measure, training = worded.measure, worded.text(worded.measure.overall.value)
+    if tested := measure.tested(measure.everyone):
+        yield words["overall tested"].format(name=worded.long_name, training=training, test=worded.text(tested.value))
+    else:
+        yield words["overall"].format(name=worded.long_name, training=training)
     if "interval" in keys:
-        yield words["intervals"].format(kind=words["Wilson" if outcome.is_rate else "Student"])
+        yield words["intervals"].format(kind=words[measure.method])
     if "lift" in keys:
         yield words["lift means"]

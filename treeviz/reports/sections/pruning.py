@@ -23,7 +23,8 @@ class PruningSection:
     def __init__(self, run: PruningRun, prose: Prose, most: int) -> None:
         self.run, self.prose, self.wording = run, prose, Wording(run.tried, prose.style)
         self.kind = "pre" if run.rule.pre_pruned else "post"
-        self.measure = prose.text("accuracy" if run.tried.classes else "validation error")
+        self.is_accuracy = self.wording.outcome.target.score_name == "accuracy"
+        self.measure = prose.text("accuracy" if self.is_accuracy else "validation error")
         numbered = list(enumerate(run.decisions, 1))
         self.shown = numbered[:most] if run.rule.pre_pruned else numbered[-most:]
 
@@ -84,7 +85,7 @@ class PruningSection:
 
     def _answer(self, one: PruningDecision) -> str:
         node = self.run.tried.nodes[one.node]
-        return self.wording.measure(node.value or 0.0) if node.label is None else self.wording.classes[node.label]
+        return self.wording.answer(self.wording.outcome.answer(node) or 0)
 
     def _verdict(self, one: PruningDecision) -> str:
         if one.node == 0 and self.run.rule.root_split:
@@ -96,9 +97,9 @@ class PruningSection:
         return Paragraph(self.prose.say(key, leaves=leaves, measure=self.measure, start=start, end=end), "verdict")
 
     def _score(self, error: float, brief: bool = False) -> str:
-        score, whole = self.run.score(error), float(self.run.rows.weights.sum())
-        if not self.run.tried.classes:
-            return self.prose.measure(score)
-        share = numbers.fine_percent(score)
+        if not self.is_accuracy:
+            return self.prose.measure(self.run.score(error))
+        share = numbers.fine_percent(self.run.score(error))
+        whole = float(self.run.rows.weights.sum())
         # No-break spaces keep a table's cell on one line.
         return share if brief else f"{numbers.fraction(max(0.0, whole - error), whole)}\u00a0=\u00a0{share}"

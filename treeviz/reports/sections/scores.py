@@ -1,7 +1,7 @@
 """Scores as a short report."""
 
-from treeviz.analysis.scores import Scores
 from treeviz.exporters.text.columns import aligned
+from treeviz.outcomes.scores import Scores
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.nodes import Wording
 

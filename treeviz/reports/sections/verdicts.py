@@ -8,6 +8,7 @@ from treeviz.model import stats
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Node
 from treeviz.options.spelling import option
+from treeviz.outcomes.statistics import STATISTICS
 from treeviz.reports.document import Formula, Inline, Strong
 from treeviz.reports.formulas import math
 from treeviz.reports.notation import Notation
@@ -149,12 +150,8 @@ class Verdicts:
     def _own_fall(self, node: Node) -> float | None:
         if self.audit.scorer.data.weights is not None and node.weight is None:
             return None
-        if self.training.criterion == "squared-error":
-            return stats.error_reduction(self.tree, node)
-        if self.training.criterion == "gini":
-            return stats.gini_gain(self.tree, node)
-        gain = stats.split_gain(self.tree, node)
-        return gain.gain if gain else None
+        fall = STATISTICS["gain" if self.by_ratio else score_term(self.training.criterion)]
+        return fall.value(self.wording.outcome, node) if fall.value else None
 
     def _leaf(self, step: Step, node: Node) -> Sentences:
         prose, training, stop = self.prose, self.training, step.working.stop
@@ -168,8 +165,8 @@ class Verdicts:
                 key = ("pre-pruned" if training.pre_pruned else key) + (" ties" if training.keep_ties else "")
             yield prose.say(key, alpha=self._alpha(), leaves=training.max_leaves or 0)
             yield self._trial(step, "cut") if step.trial else []
-        elif stop == "pure" and not self.tree.classes:
-            yield prose.say("constant")
+        elif stop == "pure":
+            yield prose.say(self.audit.scorer.data.kind.purity, zero=Formula(math("{} = 0", self.notation.of())))
         elif stop:
             least = numbers.exact(training.min_gain or 0) if stop == "min-gain" else self.least
             zero = Formula(math("{} = 0", self.notation.of()))

@@ -40,6 +40,11 @@ class Scores:
         return None if self.correct is None else self.correct / self.rows
 
     @property
+    def headline(self) -> float | None:
+        """The one figure that says how good the predictions are, where 1 is perfect: accuracy, or else R²."""
+        return self.r2 if self.correct is None else self.accuracy
+
+    @property
     def error_rate(self) -> float | None:
         return None if self.correct is None else (self.rows - self.correct) / self.rows
 
@@ -83,6 +88,23 @@ def class_scores(actual: NDArray[Any], predicted: NDArray[Any], classes: tuple[L
     )
 
 
+def number_scores(actual: NDArray[Any], predicted: NDArray[Any]) -> Scores:
+    """A prediction of NaN is no answer."""
+    answered = ~np.isnan(predicted)
+    if not answered.any():
+        return Scores(len(actual), len(actual))
+    truth = actual[answered]
+    errors = truth - predicted[answered]
+    squared = float(np.mean(errors**2))
+    return Scores(
+        rows=len(actual),
+        unanswered=len(actual) - len(truth),
+        rmse=sqrt(squared),
+        mae=float(np.mean(np.abs(errors))),
+        r2=1 - squared / float(truth.var()) if truth.min() < truth.max() else None,
+    )
+
+
 def area_under_curve(actual: NDArray[Any], proba: NDArray[Any], groups: NDArray[Any]) -> float | None:
     """Row `i` has the probabilities `proba[groups[i]]`. None unless each class has rows and each row an answer."""
     size = proba.shape[1]
@@ -97,23 +119,6 @@ def area_under_curve(actual: NDArray[Any], proba: NDArray[Any], groups: NDArray[
         # Mann and Whitney's count of the pairs that are in order, where a tie is half a pair.
         areas.append(positive @ (negative.cumsum() - negative / 2) / (rows[own] * negative.sum()))
     return float(np.mean(areas))
-
-
-def number_scores(actual: NDArray[Any], predicted: NDArray[Any]) -> Scores:
-    """From numbers. A prediction of NaN is no answer."""
-    answered = ~np.isnan(predicted)
-    if not answered.any():
-        return Scores(len(actual), len(actual))
-    truth = actual[answered]
-    errors = truth - predicted[answered]
-    squared = float(np.mean(errors**2))
-    return Scores(
-        rows=len(actual),
-        unanswered=len(actual) - len(truth),
-        rmse=sqrt(squared),
-        mae=float(np.mean(np.abs(errors))),
-        r2=1 - squared / float(truth.var()) if truth.min() < truth.max() else None,
-    )
 
 
 def _ratio(part: int, whole: int) -> float | None:

@@ -1,0 +1,170 @@
+"""What happened in each group of a tree: an event's rate or the target's mean, in training and on test rows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, NamedTuple
+
+from treeviz.analysis.intervals import Estimate, differ, mean_interval, wilson
+from treeviz.model import stats
+from treeviz.model.tree import Tree
+from treeviz.outcomes.kinds import outcome_of
+from treeviz.outcomes.outcome import MeasureName
+
+# For each node, its rows' lower quartile, median and upper quartile.
+Quartiles = Mapping[int, tuple[float, float, float]]
+
+
+class Sample(NamedTuple):
+    """A tree with the statistics of one table."""
+
+    tree: Tree
+    # Only for a measure that `needs_quartiles`.
+    quartiles: Quartiles | None = None
+
+
+class Measure(ABC):
+    """One figure for each group, with its interval. A group is one node or, where leaves share a card, several."""
+
+    name: ClassVar[MeasureName]
+    # What a leaf table calls an estimate's count, its value, and the two ends of its interval.
+    columns: ClassVar[tuple[str | None, str, str, str]]
+    # The statistics that hold its value, if a node has none of its own for that, and its interval.
+    statistic: ClassVar[str | None] = None
+    spread: ClassVar[str] = "interval"
+    # Whose interval it is.
+    method: ClassVar[str] = "Student"
+    is_share: ClassVar[bool] = False
+    # Whether a split has it too, and not only a leaf.
+    is_of_splits: ClassVar[bool] = True
+    needs_quartiles: ClassVar[bool] = False
+    # The position of the class whose rate this is.
+    event: int | None = None
+
+    def __init__(self, training: Sample, test: Sample | None = None) -> None:
+        self._training, self._test = training, test
+        self.tree = tree = training.tree
+        self.test = test.tree if test else None
+        # A mimic's own counts are of a model's answers. They are no sample of anything, so they have no intervals.
+        self.are_predictions = tree.mimics is not None and not tree.recounted
+        # A tree is right as often as its leaves together are, whatever its root would answer.
+        self.everyone = [0] if self.is_of_splits else [node.id for node in tree.nodes if not node.split]
+        self._trained: dict[tuple[int, ...], Estimate | None] = {}
+        self.overall = self.training(self.everyone)
+
+    @classmethod
+    @abstractmethod
+    def can_be_read_from(cls, tree: Tree) -> bool:
+        """Whether the tree's own statistics give it, with no table."""
+
+    @abstractmethod
+    def _estimate(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None: ...
+
+    def _compared(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None:
+        """What is tested for a difference between the training rows and the test rows."""
+        return self._estimate(sample, nodes)
+
+    def training(self, nodes: Sequence[int]) -> Estimate | None:
+        """None for a group without rows."""
+        key = tuple(nodes)
+        if key not in self._trained:
+            estimate = self._estimate(self._training, nodes)
+            if estimate and self.are_predictions and self.spread == "interval":
+                estimate = estimate._replace(low=None, high=None)
+            self._trained[key] = estimate
+        return self._trained[key]
+
+    def tested(self, nodes: Sequence[int]) -> Estimate | None:
+        return self._estimate(self._test, nodes) if self._test else None
+
+    def has_intervals(self) -> bool:
+        """Whether any group has one, in training or on the test rows."""
+        return any(own and own.low is not None for own in (self.overall, self.tested(self.everyone)))
+
+    def lift(self, estimate: Estimate, is_test: bool = False) -> float | None:
+        return None
+
+    def holds_up(self, nodes: Sequence[int]) -> bool | None:
+        """False where the test rows differ from the training rows at the 5% level; None where that cannot be told."""
+        if self._test is None or self.are_predictions or (self.overall and self.overall.low is None):
+            return None
+        one, other = (self._compared(sample, nodes) for sample in (self._training, self._test))
+        return None if one is None or other is None else not differ(one, other)
+
+
+class Accuracy(Measure):
+    """How often a group's answer is right."""
+
+    name: ClassVar[MeasureName] = "accuracy"
+    columns = ("correct", "accuracy", "accuracy_low", "accuracy_high")
+    statistic = "events"
+    method = "Wilson"
+    is_share = True
+    is_of_splits = False
+
+    @classmethod
+    def can_be_read_from(cls, tree: Tree) -> bool:
+        return stats.event_counts(tree, tree.nodes[0]) is not None
+
+    def _estimate(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None:
+        events = total = samples = 0.0
+        for node in (sample.tree.nodes[at] for at in nodes):
+            counts = stats.event_counts(sample.tree, node)
+            counted = node.label if self.event is None else self.event
+            if counts and counted is not None:
+                events += counts[counted]
+                total += sum(counts)
+                samples += node.samples or 0
+        return wilson(events, total, samples or total) if total else None
+
+
+class Rate(Accuracy):
+    """How often a group's rows have the class at the position `event`."""
+
+    name = "rate"
+    columns = ("events", "rate", "rate_low", "rate_high")
+    is_of_splits = True
+
+    def __init__(self, training: Sample, test: Sample | None, event: int) -> None:
+        self.event = event
+        super().__init__(training, test)
+
+    def lift(self, estimate: Estimate, is_test: bool = False) -> float | None:
+        overall = self.tested([0]) if is_test else self.overall
+        return estimate.value / overall.value if overall and overall.value else None
+
+
+class Mean(Measure):
+    name: ClassVar[MeasureName] = "mean"
+    columns = (None, "mean", "mean_low", "mean_high")
+
+    @classmethod
+    def can_be_read_from(cls, tree: Tree) -> bool:
+        outcome, root = outcome_of(tree), tree.nodes[0]
+        holds_means = outcome.is_prediction and not outcome.caveat and outcome.median(root) is None
+        return tree.recounted or (root.samples is not None and holds_means)
+
+    def _estimate(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None:
+        group = outcome_of(sample.tree).pooled([sample.tree.nodes[at] for at in nodes])
+        return None if group.mean is None else mean_interval(group.mean, group.variance, group.samples or 0.0)
+
+
+class Median(Mean):
+    """Its interval runs from quartile to quartile."""
+
+    name = "median"
+    columns = (None, "median", "lower_quartile", "upper_quartile")
+    statistic = "median"
+    spread = "quartiles"
+    needs_quartiles = True
+
+    def _estimate(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None:
+        if len(nodes) > 1 or not sample.quartiles or nodes[0] not in sample.quartiles:
+            return None
+        lower, median, upper = sample.quartiles[nodes[0]]
+        return Estimate(sample.tree.nodes[nodes[0]].samples or 0.0, median, lower, upper)
+
+    def _compared(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None:
+        return super()._estimate(sample, nodes)
+
+
+MEASURES: dict[MeasureName, type[Measure]] = {own.name: own for own in (Accuracy, Rate, Mean, Median)}

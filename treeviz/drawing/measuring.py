@@ -1,0 +1,74 @@
+"""From the options `event` and `test` to what is measured in each group of a tree."""
+
+from typing import TYPE_CHECKING
+
+from treeviz.analysis.measures import MEASURES, Measure, Rate, Sample
+from treeviz.errors import ModelError, OptionError, TableError, listing
+from treeviz.model.tree import Tree
+from treeviz.options.declarations import Options
+from treeviz.options.spelling import option
+from treeviz.options.style import Style
+from treeviz.outcomes.kinds import outcome_of
+from treeviz.wording.names import DisplayNames
+
+if TYPE_CHECKING:
+    from treeviz.dataset.dataset import Dataset
+
+
+def measure_of(tree: Tree, counted: Tree, style: Style, options: Options, dataset: "Dataset | None") -> Measure:
+    """`counted` is the tree as it would be drawn. The measure's own `tree` is the one to draw with it."""
+    kind = _kind(counted, style.event)
+    if not kind.can_be_read_from(counted):
+        if dataset is None:
+            has_weights = counted.nodes[0].counts
+            lacks = "cannot tell its rows from their weights" if has_weights else "has no counts or means of the target"
+            raise ModelError(f"this tree {lacks}, so it has no rates to show; add {option('data', 'TABLE')}")
+        counted = dataset.recounted(tree)
+    training, test = Sample(counted), None
+    if kind.needs_quartiles:
+        if dataset is None:
+            raise OptionError(f"a tree keeps no medians, so they need the table: add {option('data', 'TABLE')}")
+        training = Sample(counted, dataset.quartiles(counted))
+    if options.get("test") is not None:
+        from treeviz.analysis.arrivals import true_of_both
+
+        test = _test_sample(counted, kind, options)
+        training = training._replace(tree=true_of_both(counted, test.tree))
+    return Rate(training, test, _event(counted, style)) if kind is Rate else kind(training, test)
+
+
+def _test_sample(tree: Tree, kind: type[Measure], options: Options) -> Sample:
+    from treeviz.dataset.dataset import other_table
+
+    try:
+        test = other_table(tree, options, "test")
+        return Sample(test.recounted(tree), test.quartiles(tree) if kind.needs_quartiles else None)
+    except TableError as cause:
+        raise TableError(f"in the test table: {cause}") from cause
+
+
+def _kind(tree: Tree, event: str | None) -> type[Measure]:
+    offered = outcome_of(tree).measures
+    if event is None and offered[0] == "rate":
+        raise OptionError(f"a booster's tree predicts no class; name one to count with {option('event', 'CLASS')}")
+    if event is None:
+        return MEASURES[offered[0]]
+    if "rate" in offered:
+        return Rate
+    for name in offered:
+        if name == event:
+            return MEASURES[name]
+    mend = " or ".join(option("event", name) for name in offered)
+    raise OptionError(f"this tree predicts numbers, so it has no class {event!r}; use {mend}")
+
+
+def _event(tree: Tree, style: Style) -> int:
+    """The position of the class that `event` names: by its label, its name, or what it is renamed to."""
+    event = style.event or ""
+    shown = list(map(DisplayNames.of(tree, style.rename).label, tree.classes))
+    for form in (str, str.casefold, lambda name: name.removesuffix(".0")):
+        for names in (map(str, tree.classes), tree.shown_classes(), shown):
+            found = [at for at, name in enumerate(names) if form(name) == form(event)]
+            if len(found) == 1:
+                return found[0]
+    raise OptionError(f"{option('event')} is {event!r}, which is not a class; the classes are {listing(shown)}")

@@ -1,0 +1,1 @@
+"""What a tree predicts. Each kind of outcome has a folder, with its `Outcome` and its `Target`."""

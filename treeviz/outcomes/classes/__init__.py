@@ -1,0 +1,1 @@
+"""Trees that predict a class."""

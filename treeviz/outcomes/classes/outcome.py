@@ -1,0 +1,52 @@
+"""What the nodes of a classification tree say."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from treeviz.model.tree import Label, Node
+from treeviz.outcomes.outcome import Answer, Importance, MeasureName, Outcome, Writer
+
+if TYPE_CHECKING:
+    from treeviz.outcomes.target import Target
+
+
+class Classes(Outcome):
+    answer_field = "label"
+    term = "class"
+    align = "l"
+    scale = "classes"
+    agreement = "agreement"
+
+    @cached_property
+    def target(self) -> "Target":
+        from treeviz.outcomes.classes.target import ClassTarget
+
+        return ClassTarget(self.tree.classes)
+
+    @property
+    def statistics(self) -> tuple[str, ...]:
+        of_classes = ("counts", "correct", "entropy", "gini", "gini_gain", "gain", "gain_ratio")
+        return "samples", "weight", *of_classes, "loss_gain", "hessian"
+
+    @property
+    def measures(self) -> tuple[MeasureName, ...]:
+        return "accuracy", "rate"
+
+    @property
+    def importances(self) -> tuple[Importance, ...]:
+        source = self.tree.training or self.tree.origin
+        return "gini" if source and source.criterion == "gini" else "entropy", "variance", "loss"
+
+    def label(self, answer: Answer) -> Label:
+        return self.tree.labels()[int(answer)]
+
+    def written(self, answer: Answer, writer: Writer) -> str:
+        return writer.classes[int(answer)]
+
+    def aliases(self, node: Node) -> tuple[str, ...]:
+        if node.label is None:
+            return ()
+        return self.tree.shown_classes()[node.label], str(self.tree.classes[node.label])
+
+    def leaf_range(self) -> None:
+        return None

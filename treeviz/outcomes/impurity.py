@@ -1,0 +1,61 @@
+"""What each criterion measures."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.model.segments import Floats
+from treeviz.model.training import Criterion
+
+TINY = 1e-300
+# Gains this close are equal, apart from rounding. Regression gains are measured in the node's variance.
+TIE = 1e-10
+
+
+class Impurity(NamedTuple):
+    # Weight times impurity, of each cell of a cell table, up to a term that no split changes.
+    cost: Callable[[Floats], Floats]
+    # Of each node of a table.
+    of_nodes: Callable[[Floats], Floats]
+
+
+def xlogx(x: Floats) -> Floats:
+    """x·log2(x), which is 0 at 0."""
+    logs = np.maximum(x, TINY)
+    np.log2(logs, out=logs)
+    logs *= x
+    return logs
+
+
+def _entropy_cost(table: Floats) -> Floats:
+    return np.asarray(xlogx(table.sum(axis=0)) - xlogx(table).sum(axis=0))
+
+
+def _gini_cost(table: Floats) -> Floats:
+    weight = table.sum(axis=0)
+    return np.asarray(weight - (table**2).sum(axis=0) / np.maximum(weight, 1e-15))
+
+
+def _squared_cost(table: Floats) -> Floats:
+    return np.asarray(-(table[1] ** 2) / np.maximum(table[0], 1e-15))
+
+
+def _of_shares(cost: Callable[[Floats], Floats], table: Floats) -> Floats:
+    return np.maximum(cost(table.T / np.maximum(table.sum(axis=1), TINY)), 0)
+
+
+ENTROPY = Impurity(_entropy_cost, partial(_of_shares, _entropy_cost))
+IMPURITIES: dict[Criterion, Impurity] = {
+    "gain": ENTROPY,
+    "gain-ratio": ENTROPY,
+    "entropy": ENTROPY,
+    "gini": Impurity(_gini_cost, partial(_of_shares, _gini_cost)),
+    "squared-error": Impurity(_squared_cost, lambda table: table[:, 1]),
+}
+
+
+def node_impurity(table: Floats, criterion: Criterion) -> Floats:
+    """The entropy, Gini impurity or variance of each node of a table."""
+    return IMPURITIES[criterion].of_nodes(table)

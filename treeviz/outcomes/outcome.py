@@ -1,0 +1,143 @@
+"""What the nodes of one kind of tree say. Code that would ask which kind a tree is asks its `Outcome` instead.
+
+Nothing here loads NumPy, so a saved tree is drawn without it. The arithmetic on rows belongs to the `Target`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
+
+from msgspec.structs import replace
+
+from treeviz.model.tree import Label, Node, Tree
+
+if TYPE_CHECKING:
+    from treeviz.outcomes.target import Target
+
+# A class's position, or a number.
+Answer = int | float
+# How answers are coloured: a colour for each class, a scale from low to high, or one that is centred on zero.
+Scale = Literal["classes", "sequential", "diverging"]
+MeasureName = Literal["accuracy", "rate", "mean", "median"]
+Importance = Literal["entropy", "gini", "variance", "loss"]
+
+
+class Writer(Protocol):
+    """Writes answers for a reader."""
+
+    classes: list[str]
+
+    def measure(self, value: float) -> str: ...
+
+
+class Outcome(ABC):
+    # The field of `Node` that holds an answer.
+    answer_field: ClassVar[Literal["label", "value"]] = "value"
+    # False where a leaf holds only a part of an answer, so that the tree has no accuracy of its own.
+    is_prediction: ClassVar[bool] = True
+    # The words for an answer: as the heading of a column, and in place of a target that has no name.
+    heading: ClassVar[str] = "prediction"
+    term: ClassVar[str]
+    align: ClassVar[Literal["l", "r"]] = "r"
+    scale: ClassVar[Scale]
+    # The phrase for how well the tree imitates another model.
+    agreement: ClassVar[str] = "agreement R2"
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+
+    @property
+    @abstractmethod
+    def target(self) -> "Target":
+        """The kind of true values that the tree's rows have."""
+
+    @property
+    @abstractmethod
+    def statistics(self) -> tuple[str, ...]:
+        """The names of those that nodes of this kind may have."""
+
+    @property
+    @abstractmethod
+    def measures(self) -> tuple[MeasureName, ...]:
+        """What the option `event` can measure in each group."""
+
+    @property
+    @abstractmethod
+    def importances(self) -> tuple[Importance, ...]:
+        """What a feature's importance may be a share of, the best first."""
+
+    def answer(self, node: Node) -> Answer | None:
+        """None if the source does not say."""
+        answer: Answer | None = getattr(node, self.answer_field)
+        return answer
+
+    def label(self, answer: Answer) -> Label:
+        """An answer as a prediction gives it to the user."""
+        return answer
+
+    def written(self, answer: Answer, writer: Writer) -> str:
+        return writer.measure(answer)
+
+    def prediction(self, node: Node) -> Label | None:
+        answer = self.answer(node)
+        return None if answer is None else self.label(answer)
+
+    def aliases(self, node: Node) -> tuple[str, ...]:
+        """What else a node's answer is called, apart from the name that is shown."""
+        return ()
+
+    @property
+    def has_unit(self) -> bool:
+        """Whether answers are quantities in the target's own unit."""
+        return False
+
+    @property
+    def caveat(self) -> str | None:
+        """The word for what the answers are, where they are not what the rows' statistics would give."""
+        return None
+
+    def mean(self, node: Node) -> float | None:
+        """Of the node's targets."""
+        return node.mean
+
+    def median(self, node: Node) -> float | None:
+        """Of the node's targets."""
+        return None
+
+    def leaf_range(self) -> tuple[float, float] | None:
+        """The least and the greatest answer of the leaves, if answers have an order."""
+        values = [node.value for node in self.tree.nodes if node.value is not None and not node.split]
+        return (min(values), max(values)) if values else None
+
+    def pooled(self, nodes: Sequence[Node], answering: Node | None = None) -> Node:
+        """The rows of several nodes together, as a node that is not in the tree, with the answer of `answering`."""
+        together = Node(
+            id=-1,
+            samples=_sum([node.samples for node in nodes]),
+            weight=_sum([node.weight for node in nodes]),
+            counts=_sums([node.counts for node in nodes]),
+            rows=_sums([node.rows for node in nodes]),
+        )
+        together = self._with_moments(together, nodes)
+        return replace(together, label=answering.label, value=answering.value) if answering else together
+
+    def _with_moments(self, together: Node, nodes: Sequence[Node]) -> Node:
+        """The law of total variance."""
+        parts = [(node.total, self.mean(node), node.variance) for node in nodes if node.total]
+        means = [(weight, mean) for weight, mean, _ in parts if mean is not None]
+        if not parts or len(means) < len(parts):
+            return together
+        total = sum(weight for weight, _ in means)
+        mean = sum(weight * own for weight, own in means) / total if means[1:] else means[0][1]
+        within = _sum([None if variance is None else weight * variance for weight, _, variance in parts])
+        between = sum(weight * (own - mean) ** 2 for weight, own in means)
+        return replace(together, mean=mean, variance=None if within is None else (within + between) / total)
+
+
+def _sum(amounts: Sequence[float | None]) -> float | None:
+    known = [amount for amount in amounts if amount is not None]
+    return sum(known) if len(known) == len(amounts) else None
+
+
+def _sums(counts: Sequence[Sequence[float] | None]) -> tuple[float, ...] | None:
+    return tuple(map(sum, zip(*filter(None, counts), strict=True))) or None

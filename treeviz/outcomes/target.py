@@ -1,0 +1,141 @@
+"""The arithmetic on one kind of true values: summing rows up, comparing splits of them, and judging predictions.
+
+A *table* has a row for each node: the weight of each class, say, or a mean and a variance. A *cell table* is what the
+search for subsets of categories adds up. It has a column for each cell, and only figures that can be added.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, Literal, Protocol
+
+from treeviz.model.routing import Visits
+from treeviz.model.segments import Array, Bools, Floats, Ints, Segments
+from treeviz.model.training import Algorithm, Criterion
+from treeviz.model.tree import Label, Node
+from treeviz.outcomes.scores import Scores
+
+# For some fields of `Node`, the value at each node.
+Fields = dict[str, Sequence[Any]]
+
+
+class Counter(Protocol):
+    """Sums up the rows that visit the nodes of a finished tree."""
+
+    def add(self, visits: Visits, y: Array) -> None:
+        """`y` has the target of each visit."""
+
+    def fields(self) -> Fields:
+        """The statistics of the target at each node."""
+
+    def answers(self) -> Array:
+        """What each node would predict from these rows alone."""
+
+
+class Target(ABC):
+    task: ClassVar[Literal["classification", "regression"]]
+    # The field of `Node` that holds an answer.
+    answer_field: ClassVar[str]
+    # How a message says what a column of this kind is.
+    holds: ClassVar[str]
+    # The criteria that can score its splits, and the algorithm that learns it by default.
+    criteria: ClassVar[tuple[Criterion, ...]]
+    algorithm: ClassVar[Algorithm]
+    # The algorithm and criterion that score a column with no minimum and no deduction.
+    plainest: ClassVar[tuple[Algorithm, Criterion]]
+    # What the mean of `losses` is called, and what `score` makes of that.
+    loss_name: ClassVar[Literal["error rate", "mean squared error"]]
+    score_name: ClassVar[str]
+    # The format of a score, and that of its spread among folds.
+    score_formats: ClassVar[tuple[str, str]]
+    # The figures in the target's unit that `group_figures` gives.
+    summaries: ClassVar[tuple[str, ...]] = ()
+    # What a worked calculation calls a node whose rows all have one target.
+    purity: ClassVar[str]
+    # That of an array of answers.
+    dtype: ClassVar[type]
+    # Whether the best subset of categories is always a cut of them in the first of `orderings`.
+    cut_suffices: bool
+    # In tie order. `y` holds positions among them, if there are any.
+    classes: tuple[Label, ...] = ()
+
+    @abstractmethod
+    def tally(self, nodes: Ints, y: Array, weights: Floats | None, size: int) -> tuple[Floats, Floats]:
+        """The weight at each of `size` nodes, and their table."""
+
+    @abstractmethod
+    def joined(self, table: Floats, weights: Floats) -> Floats:
+        """The row of a table for all its nodes together."""
+
+    @abstractmethod
+    def table_of(self, nodes: Sequence[Node]) -> Floats:
+        """The table of finished nodes, as far as their impurity needs it."""
+
+    @abstractmethod
+    def answers(self, table: Floats) -> Array:
+        """What each node of a table predicts."""
+
+    @abstractmethod
+    def fields(self, table: Floats, ids: Ints, size: int, scale: float) -> Fields:
+        """The statistics of `size` nodes, of which `ids` have the table's rows, with weights `scale` times theirs."""
+
+    @abstractmethod
+    def group_figures(self, row: Floats, scale: float) -> dict[str, Any]:
+        """What a worked calculation shows of one row of a table, besides its impurity."""
+
+    def row_counts(self, nodes: Ints, y: Array, fractions: Floats | None, size: int) -> Floats | None:
+        """The table that a weighted tree keeps of its unweighted rows, if it keeps one."""
+        return None
+
+    @abstractmethod
+    def weights_apart(self, nodes: Ints, y: Array, weights: Floats | None, size: int) -> Floats:
+        """A row for each node: its weight, in the parts that a gain must know of rows that it leaves out."""
+
+    @abstractmethod
+    def is_pure(self, table: Floats) -> Bools:
+        """Whether all of a node's rows have the same target."""
+
+    @abstractmethod
+    def gain_unit(self, table: Floats) -> Floats:
+        """What a gain of 1 stands for at each node. Sweeps measure gains so that all nodes are alike."""
+
+    @abstractmethod
+    def for_sweeps(self, y: Array, table: Floats, runs: Segments, shares: Floats) -> Array:
+        """The targets of rows, with each node's in a run, as sweeps take them. `shares` are of each node's weight."""
+
+    @abstractmethod
+    def cell_table(self, cells: Ints, y: Array, shares: Floats | None, weights: Floats) -> Floats:
+        """`cells` has each row's cell in each column, and `weights` the weight of each cell's node."""
+
+    @abstractmethod
+    def cell_weights(self, table: Floats) -> Floats:
+        """The weight of each cell of a cell table."""
+
+    @abstractmethod
+    def orderings(self, table: Floats, runs: Segments) -> Iterator[Floats]:
+        """Keys by which to sort each run of a cell table, so that a good subset is a cut."""
+
+    @abstractmethod
+    def counter(self, size: int) -> Counter:
+        """For a tree of `size` nodes."""
+
+    def stratified(self, order: Ints, y: Array) -> Ints:
+        """Shuffled rows, arranged so that dealing them out in turn gives folds that are alike."""
+        return order
+
+    @abstractmethod
+    def absent(self, y: Array) -> Bools:
+        """Which rows have no target, or no answer."""
+
+    @abstractmethod
+    def losses(self, actual: Array, predicted: Array) -> Floats: ...
+
+    @abstractmethod
+    def score(self, error: float) -> float:
+        """The figure that is reported for a mean loss."""
+
+    def validation_score(self, error: float) -> float:
+        """The figure that a worked decision of pruning gives for a mean loss."""
+        return error
+
+    @abstractmethod
+    def scores(self, actual: Array, predicted: Array) -> Scores: ...

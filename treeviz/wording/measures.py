@@ -1,0 +1,90 @@
+"""A group's rate, mean or median in words, with its interval and its test rows."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from treeviz.analysis.intervals import Estimate
+from treeviz.analysis.measures import Measure
+from treeviz.model import stats
+from treeviz.wording import numbers
+from treeviz.wording.catalogue import Words
+
+NO_ROWS, DOES_NOT_HOLD = "–", "†"
+# Below this overall rate, whole percentages would hide the differences between groups.
+RARE = 0.1
+
+
+class MeasureWording:
+    """`classes` are the classes as they are shown, and `quantity` writes a number in the target's unit."""
+
+    def __init__(self, measure: Measure, words: Words, classes: Sequence[str], quantity: "numbers.Writer") -> None:
+        self.measure, self._words, self._quantity = measure, words, quantity
+        is_rare = measure.event is not None and measure.overall and measure.overall.value < RARE
+        self._decimals = 1 if is_rare else 0
+        if measure.event is None:
+            self.name = words["correct" if measure.is_share else measure.name]
+        else:
+            self.name = classes[measure.event]
+        self.captions = {"test": words["test"].format(self.name)}
+        if measure.are_predictions:
+            self.name = words["predicted event"].format(self.name) if measure.is_of_splits else words["agrees"]
+        self.captions["events"] = self.name
+        if measure.are_predictions:
+            self.captions[measure.name] = self.name
+
+    @property
+    def long_name(self) -> str:
+        """Such as "rate of sick", where `name` is "sick"."""
+        if self.measure.event is None:
+            return self._words[self.measure.name]
+        return self._words["rate of"].format(self.name)
+
+    def text(self, value: float) -> str:
+        return numbers.percent(value, self._decimals) if self.measure.is_share else self._quantity(value)
+
+    def interval(self, estimate: Estimate) -> str | None:
+        if estimate.low is None or estimate.high is None:
+            return None
+        low, high = map(self.text, (estimate.low, estimate.high))
+        # A unit after the numbers is written once.
+        low = low.removesuffix(re.sub(r".*\d", "", high))
+        return self._words["range to" if "-" in low else "range"].format(low, high)
+
+    def statistics(self, nodes: Sequence[int], is_leaf: bool) -> Iterator[tuple[str, str]]:
+        """The name and the text of each statistic that this group has."""
+        measure = self.measure
+        if own := measure.training(nodes):
+            if measure.statistic and (is_leaf or measure.is_of_splits):
+                yield measure.statistic, self._figure(own)
+            if (lift := measure.lift(own)) is not None:
+                yield "lift", numbers.statistic(lift, 2)
+            if is_leaf and (interval := self.interval(own)):
+                yield measure.spread, interval
+        if measure.test and is_leaf:
+            tested = measure.tested(nodes)
+            yield "test_samples", numbers.amount(sum(measure.test.nodes[at].samples or 0.0 for at in nodes))
+            mark = DOES_NOT_HOLD if measure.holds_up(nodes) is False else ""
+            yield "test", f"{mark}{self._figure(tested)}" if tested else NO_ROWS
+            if tested and (interval := self.interval(tested)):
+                yield "test_interval", interval
+
+    def footnotes(self, is_drawn: bool) -> Iterator[str]:
+        """`is_drawn` says that the intervals are plotted too."""
+        measure, words = self.measure, self._words
+        if is_drawn and measure.overall:
+            drawn = "drawn intervals" if measure.spread == "interval" else f"drawn {measure.spread}"
+            form = words[drawn if measure.has_intervals() else "drawn overall"]
+            yield form.format(kind=words[measure.method], overall=self.text(measure.overall.value))
+        if is_drawn and measure.test:
+            yield words["drawn test"]
+        if measure.is_share and stats.has_row_weights(measure.tree):
+            yield words["weighted rates"]
+        if measure.test and stats.has_row_weights(measure.tree):
+            yield words["unweighted test"]
+        if measure.holds_up(measure.everyone) is not None:
+            yield words["does not hold"].format(DOES_NOT_HOLD)
+
+    def _figure(self, estimate: Estimate) -> str:
+        if estimate.events is None:
+            return self.text(estimate.value)
+        return f"{numbers.amount(estimate.events)} ({self.text(estimate.value)})"
