@@ -73,7 +73,7 @@ def _with_own_shares(tree: Tree, columns: Columns, count: int) -> Tree:
             np.add.at(samples, visits.nodes, visits.fractions)
             np.add.at(shared, visits.nodes, visits.fractions * visits.shared)
         for node in sharing:
-            samples[list(node.children)] -= shared[node.id] * np.array(tree.missing_shares(node) or 0.0)
+            samples[list(node.children)] -= shared[node.id] * np.array(tree.missing_shares(tree.nodes[node.id]) or 0.0)
         before, known = known, np.where(samples > SETTLED, samples, 0.0)
         nodes = list(tree.nodes)
         for node in sharing:

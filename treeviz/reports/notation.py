@@ -26,6 +26,10 @@ class ImpurityFormula(NamedTuple):
     terms: Callable[["Notation", RowGroup, Sequence[float]], list[Math]]
 
 
+def _class_entropy_terms(_: "Notation", group: RowGroup, counts: Sequence[float]) -> list[Math]:
+    return _entropy_terms(counts)
+
+
 def _gini_terms(_: "Notation", group: RowGroup, counts: Sequence[float]) -> list[Math]:
     squares = (math("− ({}/{})^2", amount(own), amount(group.weight)) for own in counts)
     return [math("1"), *_cut(squares, "−")]
@@ -35,7 +39,7 @@ def _error_terms(notation: "Notation", group: RowGroup, _: Sequence[float]) -> l
     return [math("{}/{}", notation.number(group.impurity * group.weight), amount(group.weight))]
 
 
-ENTROPY = ImpurityFormula("H", "Gain", "−∑_k p_k log_2 p_k", lambda _, __, counts: _entropy_terms(counts))
+ENTROPY = ImpurityFormula("H", "Gain", "−∑_k p_k log_2 p_k", _class_entropy_terms)
 # Of the criteria that do not go by entropy.
 FORMULAS = {
     "gini": ImpurityFormula("Gini", "Δ Gini", "1 − ∑_k {}", _gini_terms),
