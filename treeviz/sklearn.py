@@ -25,7 +25,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         """Learn `tree_`, which `treeviz.render` and `treeviz.plot` draw."""
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        table, name = self._checked(X, reset=True), getattr(y, "name", None)
+        table = self._checked(X, reset=True)
+        name = getattr(y, "name", None)
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
         if sample_weight is not None:
             sample_weight = column_or_1d(check_array(sample_weight, ensure_2d=False, input_name="sample_weight"))

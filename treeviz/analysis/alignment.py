@@ -52,7 +52,8 @@ def _positions(names: Sequence[str], among: Sequence[str]) -> list[int]:
 
 def row_marks(tree: Tree, columns: Columns, rows: int) -> Floats:
     """A number for each node, which a node of another tree has too only if the same rows come to it."""
-    marks, found = np.random.default_rng(0).uniform(1, 2, rows), np.zeros(len(tree.nodes))
+    marks = np.random.default_rng(0).uniform(1, 2, rows)
+    found = np.zeros(len(tree.nodes))
     for visits in walk_in_blocks(tree, columns, rows):
         found += np.bincount(visits.nodes, marks[visits.rows] * visits.fractions, len(found))
     return found
@@ -63,7 +64,8 @@ def align(first: Tree, second: Tree, marks: Sequence[Floats] = ()) -> Alignment:
 
     `marks` are each tree's `row_marks` on its training table, if that is at hand.
     """
-    aligner, pending = _Aligner(first, second, marks), [(0, 0)]
+    aligner = _Aligner(first, second, marks)
+    pending = [(0, 0)]
     while pending:
         pair = pending.pop()
         branches = aligner.matching_branches(first.nodes[pair[0]], second.nodes[pair[1]])
@@ -138,7 +140,8 @@ class _Aligner:
         ways = self._ways(one, other)
         if ways is None:
             return None
-        pairs, is_shortened = set(), False
+        pairs = set()
+        is_shortened = False
         for left, right in ways.values():
             if left is not None and right is not None:
                 pairs.add((one.children[left], other.children[right]))

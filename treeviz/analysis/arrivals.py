@@ -18,11 +18,13 @@ class Arrivals:
     """Is shown each visit of some rows to the tree's nodes, and then gives the splits."""
 
     def __init__(self, tree: Tree, columns: Columns, rows: int) -> None:
-        self._tree, size = tree, len(tree.nodes)
+        self._tree = tree
+        size = len(tree.nodes)
         # Whether a row came to each node with no value for its test.
         self._met_missing = np.zeros(size, dtype=bool)
         # The values nearest each node's threshold, on its first and second branch.
-        self._lows, self._highs = np.full(size, -np.inf), np.full(size, np.inf)
+        self._lows = np.full(size, -np.inf)
+        self._highs = np.full(size, np.inf)
         features = tree.tested_features()
         self._values = np.empty((max(1, len(features)), rows))
         for index, feature in enumerate(features):
@@ -77,7 +79,8 @@ class Arrivals:
         for (index, split), short, below in zip(numeric.items(), shorter.tolist(), lower.tolist(), strict=True):
             short = below if split.op == "<=" and not split.takes_first(short) else short
             offered = None if split.feature in dates or short != short or not split.takes_first(short) else short
-            low, high = float(self._lows[index]), float(self._highs[index])
+            low = float(self._lows[index])
+            high = float(self._highs[index])
             shown = _shown(split, offered, low, high)
             # A library that rounds its inputs to 32 bits can send a value from beyond the threshold to either side.
             if shown is None and not low <= split.threshold <= high:

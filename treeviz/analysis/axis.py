@@ -37,11 +37,14 @@ def axis_of(values: Floats, marks: Sequence[float] = (), may_be_log: bool = True
     values = values[np.isfinite(values)]
     if not len(values):
         return Axis(0.0, 1.0)
-    least, most = float(values.min()), float(values.max())
+    least = float(values.min())
+    most = float(values.max())
     # Of a few values, one alone may be the outlier.
     ranks = np.array([max(1, int(TAIL * len(values))), len(values) // 2]).clip(0, (len(values) - 1) // 2)
     ordered = np.sort(values)
-    bottom, median, top = float(ordered[ranks[0]]), float(ordered[ranks[1]]), float(ordered[-1 - ranks[0]])
+    bottom = float(ordered[ranks[0]])
+    median = float(ordered[ranks[1]])
+    top = float(ordered[-1 - ranks[0]])
     knee = None
     if may_be_log and least >= 0 and top - median > SKEWED * (median - bottom) > 0:
         knee = max(float(np.quantile(values[values > 0], 0.05)), median / 100)

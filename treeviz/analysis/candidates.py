@@ -101,7 +101,8 @@ class Cut(NamedTuple):
 
 def together(level: Sequence[NodeRows]) -> RowParts:
     """The rows of several nodes, for scoring in one batch."""
-    sizes, fractions = [len(own.rows) for own in level], None
+    sizes = [len(own.rows) for own in level]
+    fractions = None
     if any(own.fractions is not None for own in level):
         each = [np.ones(len(own.rows)) if own.fractions is None else own.fractions for own in level]
         fractions = np.concatenate(each)
@@ -113,7 +114,8 @@ class CandidateScorer:
     """Scores the columns of `examples` for any of its rows, under the options that a tree was learned with."""
 
     def __init__(self, examples: Examples, training: Training) -> None:
-        self.data, self.training = prepare(examples, training), training
+        self.data = prepare(examples, training)
+        self.training = training
         self.rules = rules_for(self.data, training)
         self.classes: tuple[Label, ...] = self.data.kind.classes
 
@@ -123,7 +125,8 @@ class CandidateScorer:
 
     def rows_at_nodes(self, tree: Tree) -> Iterator[NodeRows]:
         """The rows at each node that has any, a depth at a time. The examples must have every tested column."""
-        columns, own = {}, {column.name: column for column in self.data.features}
+        columns = {}
+        own = {column.name: column for column in self.data.features}
         for feature in tree.tested_features():
             values = own[feature.name].values[self.data.rows]
             if feature.kind == "categorical":
@@ -142,12 +145,14 @@ class CandidateScorer:
         if not len(node.rows):
             return Working(RowGroup(0.0, 0.0, 0.0, (0.0,) * len(self.classes)), (), None, None, (), "empty")
         parts = RowParts.at_one_node(node.rows, node.fractions)
-        held, (whole,) = tally(data, parts), self._groups(parts)
+        held = tally(data, parts)
+        (whole,) = self._groups(parts)
         stop = next((reason for reason, stops in rules.stops(held, node.depth).items() if stops[0]), None)
         if not data.features:
             return Working(whole, (), None, None, (), stop or "no-test")
         scores = SplitScores(rules, parts)
-        verdict, ratios = scores.verdict, scores.ratio(scores.net_gain)[:, 0].tolist()
+        verdict = scores.verdict
+        ratios = scores.ratio(scores.net_gain)[:, 0].tolist()
         candidates = tuple(self._candidate(parts, at, scores, ratio) for at, ratio in enumerate(ratios))
         (best,), (usable,) = rules.winners(verdict)
         average = None if verdict.average is None or np.isnan(verdict.average[0]) else float(verdict.average[0])
@@ -172,10 +177,14 @@ class CandidateScorer:
             raise OptionError(f"{feature!r} is not a numeric column; those are {listing(numeric) or 'none'}")
         if not len(node.rows):
             return []
-        parts, column = RowParts.at_one_node(node.rows, node.fractions), np.array([numeric[feature]])
+        parts = RowParts.at_one_node(node.rows, node.fractions)
+        column = np.array([numeric[feature]])
         held = tally(data, parts)
-        sweep, gains, allowed = sweep_for(Batch(data, parts, held), self.training.criterion), [], []
-        for missing_first in (False,) if self.rules.shares_missing else (False, True):
+        sweep = sweep_for(Batch(data, parts, held), self.training.criterion)
+        gains = []
+        allowed = []
+        sides = (False,) if self.rules.shares_missing else (False, True)
+        for missing_first in sides:
             found = all_cuts(sweep, self.rules, column, missing_first)
             low, high = found.codes[0, :-1], found.codes[0, 1:]
             real = (low >= 0) & (low < high) & (high < data.sizes[column])
@@ -221,7 +230,8 @@ class CandidateScorer:
         self, found: Candidate, parts: RowParts, column: int, codes: Array, scores: SplitScores
     ) -> Candidate:
         data, feature, tests, at = self.data, self.data.features[column], scores.tests, (column, 0)
-        absent, shared = codes == data.sizes[column], self.rules.shares_missing
+        absent = codes == data.sizes[column]
+        shared = self.rules.shares_missing
         names: list[tuple[str, ...]] = [(), ()]
         if not np.isnan(threshold := float(scores.threshold[at])):
             branch: Array = np.where(absent, tests.missing[at], codes > tests.low[at])
@@ -235,12 +245,14 @@ class CandidateScorer:
             if data.ordered[column]:
                 names = [feature.categories, ()]
         elif shared:
-            branch, names = codes, [(name,) for name in feature.categories]
+            branch = codes
+            names = [(name,) for name in feature.categories]
         else:
             second = np.zeros(data.sizes[column] + 1, dtype=bool)
             for some in scores.sides:
                 second[some.codes[some.second & (some.columns == column)]] = True
-            branch, seen = second[codes], np.unique(codes[~absent])
+            branch = second[codes]
+            seen = np.unique(codes[~absent])
             names = [tuple(feature.categories[code] for code in seen[second[seen] == side]) for side in (False, True)]
         counted = (~absent if shared else np.ones_like(absent)).nonzero()[0]
         taken, position = distinct(branch[counted].astype(np.intp), len(names))
@@ -256,7 +268,8 @@ class CandidateScorer:
         return float((wanted if weights is None else weights * wanted).sum()) / self.data.scale
 
     def _groups(self, parts: RowParts) -> list[RowGroup]:
-        held, scale = tally(self.data, parts), self.data.scale
+        held = tally(self.data, parts)
+        scale = self.data.scale
         impurities = node_impurity(held.table, self.training.criterion).tolist()
         groups = map(RowGroup, held.samples.tolist(), (held.weight / scale).tolist(), impurities)
         kind = self.data.kind

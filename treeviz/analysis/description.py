@@ -42,7 +42,8 @@ class Overview(NamedTuple):
 
 
 def summary(column: Column, head: int) -> Summary:
-    present, first = column.values[~column.absent()], column.values[:head].tolist()
+    present = column.values[~column.absent()]
+    first = column.values[:head].tolist()
     missing = len(column.values) - len(present)
     if column.kind == "categorical":
         counts = np.bincount(present, minlength=len(column.categories))

@@ -60,7 +60,8 @@ class Distributions:
 
     def __init__(self, tree: Tree, columns: Columns, target: NDArray[Any]) -> None:
         self._tree, self._columns, self._target = tree, columns, target
-        self._features, self._depths = tree.features_by_name(), tree.depths()
+        self._features = tree.features_by_name()
+        self._depths = tree.depths()
         self._walk = walk(tree, columns, len(target))
         self._levels: list[tuple[Ints, Ints, Floats]] = []
         self.scale = Axis(0.0, 1.0) if tree.classes else axis_of(target)
@@ -135,7 +136,8 @@ class Distributions:
         if axis.step:
             # Rounded values fill bins unevenly unless a bin is a whole number of their steps.
             step = axis.step / (axis.high - axis.low + axis.step)
-            width, threshold = ceil(width / step) * step, (floor(threshold / axis.step + 1e-4) + 0.5) * axis.step
+            width = ceil(width / step) * step
+            threshold = (floor(threshold / axis.step + 1e-4) + 0.5) * axis.step
         edge = float(axis.position(threshold))
         bins = np.floor((np.minimum(axis.position(values), 1 - 1e-9) - edge) / width).astype(np.intp)
         bins = np.where(first, np.minimum(bins, -1), np.maximum(bins, 0))
@@ -147,7 +149,8 @@ class Distributions:
     def _scatter(
         self, axis: Axis, threshold: float, first: Any, rows: Ints, weights: Floats, values: Floats
     ) -> Scatter:
-        across, up = axis.position(values), self.scale.position(self._target[rows])
+        across = axis.position(values)
+        up = self.scale.position(self._target[rows])
         cell = (np.round(across * GRID[0]) * (GRID[1] + 1) + np.round(up * GRID[1])).astype(np.intp) * 2 + first
         mass = np.bincount(cell, weights)
         used = np.flatnonzero(mass)
@@ -157,7 +160,8 @@ class Distributions:
         return Scatter(axis, float(axis.position(threshold)), cells, means)
 
     def _bars(self, split: Categories, rows: Ints, weights: Floats, codes: Ints) -> Bars:
-        categories, mass = self._features[split.feature].categories, np.bincount(codes, weights)
+        categories = self._features[split.feature].categories
+        mass = np.bincount(codes, weights)
         common = np.argsort(-mass, kind="stable")[: np.count_nonzero(mass)]
         shortest = min(filter(None, split.groups), key=len, default=()) if len(split.groups) == 2 else ()
         split_off = np.array([categories[code] in shortest for code in common], dtype=bool)

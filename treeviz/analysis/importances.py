@@ -10,7 +10,8 @@ from treeviz.outcomes.kinds import outcome_of
 
 def importances(tree: Tree) -> dict[str, float]:
     """Each feature's share of what the tree's splits remove, in column order. All are 0 for a single leaf."""
-    removed, splits = _MEASURES[measure(tree)], [node for node in tree.nodes if node.split]
+    removed = _MEASURES[measure(tree)]
+    splits = [node for node in tree.nodes if node.split]
     sums = dict.fromkeys((feature.name for feature in tree.features), 0.0)
     for node in splits:
         assert node.split is not None

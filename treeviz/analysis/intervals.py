@@ -22,8 +22,10 @@ class Estimate(NamedTuple):
 
 def wilson(events: float, total: float, samples: float) -> Estimate:
     """Wilson's (1927) score interval. A weighted rate is given the certainty of its `samples` rows."""
-    rate, spread = min(events / total, 1.0), Z * Z / samples
-    middle, half = rate + spread / 2, sqrt(spread * (rate * (1 - rate) + spread / 4))
+    rate = min(events / total, 1.0)
+    spread = Z * Z / samples
+    middle = rate + spread / 2
+    half = sqrt(spread * (rate * (1 - rate) + spread / 4))
     low, high = (middle - half) / (1 + spread), (middle + half) / (1 + spread)
     return Estimate(samples, rate, low if rate > 0 else 0.0, high if rate < 1 else 1.0, events)
 
@@ -63,8 +65,10 @@ def student(freedom: int) -> float:
 
 def _within(t: float, freedom: int) -> float:
     """The chance that Student's t lies between -t and t."""
-    angle, is_odd = atan(t / sqrt(freedom)), freedom % 2
-    term, total = cos(angle) if is_odd else 1.0, 0.0
+    angle = atan(t / sqrt(freedom))
+    is_odd = freedom % 2
+    term = cos(angle) if is_odd else 1.0
+    total = 0.0
     for power in range(is_odd, freedom - 1, 2):
         total += term
         term *= cos(angle) ** 2 * (power + 1) / (power + 2)

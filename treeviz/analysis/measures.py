@@ -139,7 +139,8 @@ class Mean(Measure):
 
     @classmethod
     def can_be_read_from(cls, tree: Tree) -> bool:
-        outcome, root = outcome_of(tree), tree.nodes[0]
+        outcome = outcome_of(tree)
+        root = tree.nodes[0]
         holds_means = outcome.is_prediction and not outcome.caveat and outcome.median(root) is None
         return tree.recounted or (root.samples is not None and holds_means)
 

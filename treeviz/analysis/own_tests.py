@@ -41,7 +41,9 @@ def with_own_tests(audit: SplitAudit, ranked: Mapping[int, list[Ranked]]) -> dic
 
 
 def _branches(audit: SplitAudit, splits: Collection[int]) -> dict[int, list[_Branch]]:
-    data, nodes, found = audit.scorer.data, audit.tree.nodes, defaultdict(list)
+    data = audit.scorer.data
+    nodes = audit.tree.nodes
+    found = defaultdict(list)
     parents = {child: node for node in splits for child in nodes[node].children}
     columns = {feature.name: at for at, feature in enumerate(data.features)}
     for _, grouped in groupby(audit.rows_at(parents), lambda rows: rows.depth):
@@ -77,7 +79,8 @@ def _own_test(audit: SplitAudit, node: int, branches: list[_Branch], rival: Rank
 
 
 def _fall_in_impurity(audit: SplitAudit, branches: list[_Branch]) -> float:
-    weights, table = np.array([own.weight for own in branches]), np.array([own.figures for own in branches])
+    weights = np.array([own.weight for own in branches])
+    table = np.array([own.figures for own in branches])
     whole = audit.scorer.data.kind.joined(table, weights)
     before, *after = node_impurity(np.vstack([whole, table]), audit.training.criterion).tolist()
     return max(before - float(np.average(after, weights=weights)), 0.0)

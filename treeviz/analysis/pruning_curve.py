@@ -34,7 +34,8 @@ class PruningCurve(NamedTuple):
 
 def pruning_curve(learner: Learner, data: Data, folds: int, seed: int, report: Report = silent) -> PruningCurve:
     """Rows count by their weights, class weights included, as they do in pruning."""
-    path, tree = learner.path(data), learner.learn(data)
+    path = learner.path(data)
+    tree = learner.learn(data)
     everything = HeldOut.of(data, np.isin(np.arange(len(data.y)), data.rows))
 
     def along_path(rows: HeldOut) -> Floats:
@@ -56,7 +57,8 @@ def pruning_curve(learner: Learner, data: Data, folds: int, seed: int, report: R
     elif learner.training.algorithm == "cart" or learner.training.pruning == "none":
         chosen = points[leaves.index(chosen.leaves)]
     else:
-        found, weights = cross_validate(learner, data, folds, seed), everything.weights
+        found = cross_validate(learner, data, folds, seed)
+        weights = everything.weights
         errors = totals(found.fold, data.kind.losses(found.actual, found.predicted) * weights, folds)
         (error,), (deviation,) = _pooled(errors[:, None], totals(found.fold, weights, folds))
         chosen = chosen._replace(held_out_error=error, standard_error=deviation)

@@ -37,7 +37,8 @@ class PruningRun(NamedTuple):
 
     def removed(self) -> set[int]:
         """The nodes of `tried` that the result lacks."""
-        leaves_now, gone = {one.node for one in self.decisions if not one.kept}, set[int]()
+        leaves_now = {one.node for one in self.decisions if not one.kept}
+        gone = set[int]()
         for node in self.tried.nodes:
             if node.id in leaves_now or node.id in gone:
                 gone.update(node.children)
@@ -50,7 +51,8 @@ class PruningRun(NamedTuple):
 
 def pruning_run(audit: SplitAudit, validation: Validation, timing: str | None, keep_ties: bool | None) -> PruningRun:
     """`timing` and `keep_ties` are by default the tree's own."""
-    own, was_pruned = audit.training, audit.training.pruning == "reduced-error"
+    own = audit.training
+    was_pruned = audit.training.pruning == "reduced-error"
     rule = replace(
         own,
         pre_pruned=own.pre_pruned if timing is None else timing == "pre",

@@ -38,7 +38,8 @@ def recount(
     if renew:
         tree = _with_own_shares(tree, columns, count)
     counter = outcome_of(tree).target.counter(len(tree.nodes))
-    arrivals, samples = Arrivals(tree, columns, count), np.zeros(len(tree.nodes))
+    arrivals = Arrivals(tree, columns, count)
+    samples = np.zeros(len(tree.nodes))
     for visits in walk_in_blocks(tree, columns, count):
         np.add.at(samples, visits.nodes, visits.fractions)
         counter.add(visits, y[visits.rows])
@@ -74,7 +75,8 @@ def _with_own_shares(tree: Tree, columns: Columns, count: int) -> Tree:
             np.add.at(shared, visits.nodes, visits.fractions * visits.shared)
         for node in sharing:
             samples[list(node.children)] -= shared[node.id] * np.array(tree.missing_shares(tree.nodes[node.id]) or 0.0)
-        before, known = known, np.where(samples > SETTLED, samples, 0.0)
+        before = known
+        known = np.where(samples > SETTLED, samples, 0.0)
         nodes = list(tree.nodes)
         for node in sharing:
             sizes = known[list(node.children)]
@@ -87,7 +89,8 @@ def _with_own_shares(tree: Tree, columns: Columns, count: int) -> Tree:
 
 def _renewed_answers(tree: Tree, counter: Counter, samples: Floats) -> list[Any]:
     """A node without rows answers as its parent does."""
-    answers, parents = counter.answers().tolist(), tree.parents()
+    answers = counter.answers().tolist()
+    parents = tree.parents()
     for node in np.flatnonzero(samples == 0).tolist():
         answers[node] = answers[parents[node]]
     return list(answers)
@@ -151,7 +154,8 @@ def with_classes(tree: Tree, classes: tuple[Label, ...]) -> Tree:
     """The tree with a table's further classes after its own, or with a table's in place of a booster's codes."""
     if classes[: len(tree.classes)] != tree.classes:
         return replace(tree, classes=classes, class_names=(), decoded=())
-    more, training = classes[len(tree.classes) :], tree.training
+    more = classes[len(tree.classes) :]
+    training = tree.training
     if training and training.class_factors:
         training = replace(training, class_factors=(*training.class_factors, *(1.0 for _ in more)))
     return replace(

@@ -45,20 +45,24 @@ def regions(tree: Tree, axes: Sequence[Column], held: Held) -> Regions:
     splits = {
         node.id: node.split for node in tree.nodes if isinstance(node.split, Threshold) and node.split.feature in names
     }
-    bound, side = np.full(len(tree.nodes), np.nan), np.zeros(len(tree.nodes), dtype=np.intp)
+    bound = np.full(len(tree.nodes), np.nan)
+    side = np.zeros(len(tree.nodes), dtype=np.intp)
     bound[list(splits)] = exact_bounds(splits.values())
     side[list(splits)] = [names.index(split.feature) for split in splits.values()]
     boxes = np.array(list(product(*map(_strips, axes))), dtype=float)
-    done, (visited, cuts) = [], np.zeros((2, len(tree.nodes)), dtype=bool)
+    done = []
+    (visited, cuts) = np.zeros((2, len(tree.nodes)), dtype=bool)
     while len(boxes):
-        points, offcuts = _inside(boxes), [boxes[:0]]
+        points = _inside(boxes)
+        offcuts = [boxes[:0]]
         for rows, nodes, *_ in walk_in_blocks(tree, _placed(tree, axes, points, held), len(boxes)):
             visited[nodes] = True
             # A point that is shared among branches meets several thresholds at one depth, and takes them in turn.
             while len(crossing := _crossing(boxes[rows, side[nodes]], bound[nodes])):
                 own, first = np.unique(rows[crossing], return_index=True)
                 at = nodes[crossing[first]]
-                below, rest = (points[own, side[at]] <= bound[at]).astype(np.intp), boxes[own]
+                below = (points[own, side[at]] <= bound[at]).astype(np.intp)
+                rest = boxes[own]
                 boxes[own, side[at], below] = rest[np.arange(len(own)), side[at], 1 - below] = bound[at]
                 offcuts.append(rest)
                 cuts[at] = True
@@ -122,7 +126,9 @@ def usual_value(feature: Feature, values: NDArray[Any]) -> float:
         return float(np.quantile(known, 0.5, method="lower"))
     # The value that is held is the one that is printed.
     median = float(np.median(known))
-    return median if median % 1 == 0 else float(f"{median:.6g}" if abs(median) < 1e4 else f"{median:.2f}")
+    if median % 1 == 0:
+        return median
+    return float(f"{median:.6g}" if abs(median) < 1e4 else f"{median:.2f}")
 
 
 def misplacement(tree: Tree, axes: Sequence[Column], held: Held, columns: Columns, rows: Ints) -> Floats:

@@ -14,7 +14,8 @@ class SplitScores:
     """Matrices with a row for each column and a column for each node. `Candidate` says what each figure means."""
 
     def __init__(self, rules: Rules, parts: RowParts) -> None:
-        data, held = rules.data, tally(rules.data, parts)
+        data = rules.data
+        held = tally(rules.data, parts)
         self.tests, self.sides = tests, _ = score(rules, parts, held)
         self.verdict = verdict = rules.judge(tests, held.weight)
         self.unit = data.kind.gain_unit(held.table)
@@ -30,7 +31,9 @@ class SplitScores:
         # NaN for a test of categories, or of whether a value is present. Ordered categories are cut by position.
         self.threshold = np.full(self.gain.shape, np.nan)
         cut = data.numeric[:, None] & (tests.ways > 0) & (tests.low >= 0) & (tests.high < data.sizes[:, None])
-        columns, low, high = cut.nonzero()[0], tests.low[cut], tests.high[cut]
+        columns = cut.nonzero()[0]
+        low = tests.low[cut]
+        high = tests.high[cut]
         snapped = rules.cut_codes(columns, low, high) if isinstance(rules, C45) else None
         self.threshold[cut] = thresholds(data, columns, low, high, snapped)
 

@@ -49,7 +49,8 @@ class TrainingRun:
 
     @contextmanager
     def _started(self, doing: str) -> Iterator[tuple[Learner, Data, Report]]:
-        target, asked = self.examples.target, with_own_names(self.asked, self.examples)
+        target = self.examples.target
+        asked = with_own_names(self.asked, self.examples)
         training = plan(asked, target, self.validation is not None)
         with Workers(self.asked.threads) as workers, notes.progress(doing, 1) as report:
             training = replace(training, weights=self.weights, frequency=self.frequency)

@@ -54,8 +54,10 @@ class Step(NamedTuple):
 
 def steps(audit: SplitAudit, nodes: Collection[int]) -> list[Step]:
     """The working at these nodes, in preorder."""
-    scorer, history = audit.scorer, _History(audit)
-    held, found = {rows.node: rows for rows in audit.rows_at(set(nodes))}, []
+    scorer = audit.scorer
+    history = _History(audit)
+    held = {rows.node: rows for rows in audit.rows_at(set(nodes))}
+    found = []
     for node in sorted(set(nodes)):
         rows = held.get(node) or NodeRows(node, 0, np.empty(0, dtype=np.intp))
         working = examine(scorer, rows)
@@ -112,7 +114,8 @@ class _History:
         node, pruning = self.tree.nodes[step.node], self.training.pruning
         line = self.tree.line_to(step.node)
         raised = next((at for at in reversed(line) if self.tree.nodes[at].pruning == "raised"), None)
-        fate, trial = None if node.split else self._fate(node, step.working, raised is not None), None
+        fate = None if node.split else self._fate(node, step.working, raised is not None)
+        trial = None
         if node.split and pruning in ("pessimistic", "cost-complexity"):
             trial = self._trial(self.tree, step.node)
         elif fate in ("pessimistic", "cost-complexity") and raised is None:
@@ -153,7 +156,8 @@ class _History:
         return Learner(self.audit.examples, unpruned, ALONE).learn(data)
 
     def _trial(self, tree: Tree, node: int) -> Trial:
-        sizes, costs = tree.cached(Tree.sizes), self._costs(tree)
+        sizes = tree.cached(Tree.sizes)
+        costs = self._costs(tree)
         leaves = [own.id for own in tree.nodes[node : node + sizes[node]] if not own.children]
         return Trial(costs[node], sum(costs[leaf] for leaf in leaves), len(leaves))
 

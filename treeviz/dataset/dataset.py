@@ -57,7 +57,9 @@ class Dataset:
     """
 
     def __init__(self, trees: Sequence[Tree | Ensemble], options: Options, keep: Sequence[str] = ()) -> None:
-        self._y, self._target, self._weights = options.get("y"), options.get("target"), options.get("weights")
+        self._y = options.get("y")
+        self._target = options.get("target")
+        self._weights = options.get("weights")
         if isinstance(self._y, str):
             self._y, self._target = None, self._target or self._y
         self.reading = reading(**options)
@@ -78,7 +80,8 @@ class Dataset:
             position = names.require(self.reading.frequency, f" (in {option('frequency')})")
         if position is None:
             return None
-        typer, columns = ColumnTyper(self.raw, self.reading), self.raw.columns
+        typer = ColumnTyper(self.raw, self.reading)
+        columns = self.raw.columns
         self.raw = replace(self.raw, columns=columns[:position] + columns[position + 1 :])
         return partial(cases, typer, position)
 
@@ -208,7 +211,8 @@ class Dataset:
                 "this tree is one term in a booster's sum, so it has no accuracy of its own; "
                 f"score the whole model, or render the tree with {option('data', ...)} to see how rows fall through it"
             )
-        rows, found = self.rows(tree), self.predictions(model, labelled=True)
+        rows = self.rows(tree)
+        found = self.predictions(model, labelled=True)
         scores = outcome_of(with_classes(tree, rows.classes)).target.scores(rows.truth, found.row_answers())
         return replace(scores, auc=_auc(found, rows.truth)) if found.gives_probabilities else scores
 
@@ -258,7 +262,8 @@ def _auc(found: Predictions | EnsemblePredictions, truth: Any) -> float | None:
     if isinstance(found, EnsemblePredictions):
         return area_under_curve(truth, found.proba(), each)
     # The rows of a leaf have the same probabilities, and a row that is shared among leaves has its own.
-    nodes, keys = len(found.tree.nodes), found.stops.astype(np.intp)
+    nodes = len(found.tree.nodes)
+    keys = found.stops.astype(np.intp)
     keys[found.shared] = nodes + each[: len(found.shared)]
     distinct_keys, groups = distinct(keys, nodes + len(found.shared))
     if len(distinct_keys) * len(found.tree.classes) > MOST_PROBABILITIES:

@@ -86,7 +86,9 @@ class Mimicked:
 
     def _taken(self, columns: ChosenColumns) -> list[int]:
         """The positions of the columns that the model takes."""
-        table, find, features = columns.table, columns.names.find, self._features()
+        table = columns.table
+        find = columns.names.find
+        features = self._features()
         found = [find(name) for name in features or ()]
         matched = all if are_numbered(features or ()) else any
         if features and table.named and matched(at is not None for at in found):
@@ -103,7 +105,8 @@ class Mimicked:
         if features is None or len(free) > len(features):
             free = [at for at in free if at not in ignored]
         if features and len(free) == len(features) + 1 and not self._has_target(columns):
-            last, mend = table.names[free.pop()], option("target", ...)
+            last = table.names[free.pop()]
+            mend = option("target", ...)
             warn(f"{self.name} takes {len(free)} columns by position, so {last!r} is left out; {mend} picks another")
         return free
 
@@ -126,7 +129,8 @@ class Mimicked:
             raise ModelError(f"{self.name} could not predict the table ({detail}); {mend}") from cause
         # NumPy would turn a list's 1 into "1" beside a text.
         is_mixed = isinstance(given, list | tuple) and len(set(map(type, given))) > 1
-        values, output = np.asarray(given, dtype=object if is_mixed else None), self._options.get("output_index")
+        values = np.asarray(given, dtype=object if is_mixed else None)
+        output = self._options.get("output_index")
         if values.ndim not in (1, 2) or len(values) != rows:
             raise ModelError(f"{self.name} gave predictions of shape {values.shape} for {rows:,} rows")
         values = values.reshape(rows, -1)
@@ -166,7 +170,8 @@ def _object_task(model: Any) -> str | None:
 
 def _part(table: Any, columns: ChosenColumns, taken: list[int], model: Any) -> Any:
     """These columns of the table, in the user's own type where it has one that a model takes."""
-    library, is_whole = library_of(table), taken == list(range(len(columns.table.columns)))
+    library = library_of(table)
+    is_whole = taken == list(range(len(columns.table.columns)))
     if isinstance(table, str | PathLike) or hasattr(table, "read"):
         return _frame([columns.typed(at) for at in taken], model)
     if is_whole:

@@ -23,7 +23,8 @@ from treeviz.tables.table import Column
 
 def with_new_categories(tree: Tree, rows: Rows, typer: ColumnTyper) -> tuple[Tree, Columns]:
     """The tree with the table's further categories among those of its tested features, and the rows coded by them."""
-    features, columns = tree.features_by_name(), dict(rows.columns)
+    features = tree.features_by_name()
+    columns = dict(rows.columns)
     for own in tree.tested_features():
         if own.kind == "categorical" and (columns[own.name] == UNSEEN).any():
             tested = structs.replace(tree, features=(own,))
@@ -44,7 +45,8 @@ def with_notations(tree: Tree, rows: Rows, typer: ColumnTyper) -> Tree:
     def noted(feature: Feature) -> Feature:
         if feature.kind != "numeric" or feature.name not in rows.columns:
             return feature
-        own, seen = feature.notation, _seen(feature, rows, typer)
+        own = feature.notation
+        seen = _seen(feature, rows, typer)
         if tree.training:
             own = structs.replace(own, whole=own.whole and seen.whole, flag=own.flag and seen.flag)
         else:

@@ -50,18 +50,21 @@ class Rows:
 
 def match_rows(tree: Tree, typer: ColumnTyper, y: object, target: str | None, labelled: bool) -> Rows:
     """The columns that the tree tests and, if `labelled`, the target: `y`, or the column `target`, or the tree's."""
-    raw, tested = typer.table, router(tree).features
+    raw = typer.table
+    tested = router(tree).features
     if labelled and tree.mimics and y is None:
         _report_own_values(tree, tree.mimics.model, raw, target)
     goal = target_position(tree, raw, target) if labelled and y is None else None
     places = feature_places(tree, tested, raw, goal)
-    truth, name = Truth(np.empty(0), ()), None
+    truth = Truth(np.empty(0), ())
+    name = None
     if labelled:
         outcome = raw.columns[goal] if goal is not None else from_values(target or tree.target or "y", y)
         # Every feature records the options that held for the whole table.
         shared = next((feature.notation for feature in tree.features), PLAIN)
         by_table = typer.following(Notation(missing=shared.missing, exact=shared.exact)) if tree.classes else typer
-        truth, name = read_target(tree, outcome, replace(by_table, learned=None)), outcome.name
+        truth = read_target(tree, outcome, replace(by_table, learned=None))
+        name = outcome.name
         if truth.kept is not None:
             raw = raw.take(np.isin(np.arange(raw.rows), truth.kept))
     typer = replace(typer, table=raw)

@@ -99,7 +99,8 @@ def _own_classes(raw: RawColumn, typer: ColumnTyper) -> tuple[NDArray[Any], tupl
 
 def _booster_classes(tree: Tree, raw: RawColumn, typer: ColumnTyper) -> tuple[NDArray[Any], tuple[Label, ...]]:
     """A booster's file only numbers its classes. Its scores predict none, so a table's own names can stand instead."""
-    numbers, (values, own) = tree.classes, _own_classes(raw, typer)
+    numbers = tree.classes
+    (values, own) = _own_classes(raw, typer)
     if not own:
         return _class_positions(tree, raw.as_cells(), typer)
     classes = numbers if set(map(str, own)) <= set(map(str, numbers)) else tuple(sorted(own, key=str))
@@ -109,7 +110,8 @@ def _booster_classes(tree: Tree, raw: RawColumn, typer: ColumnTyper) -> tuple[ND
 
 def _class_positions(tree: Tree, raw: RawColumn, typer: ColumnTyper) -> tuple[NDArray[Any], tuple[Label, ...]]:
     """The column may hold the labels, their codes or their names. Whichever fits most of its rows is tried first."""
-    classes, mark = tree.classes, typer.table.decimal or "."
+    classes = tree.classes
+    mark = typer.table.decimal or "."
     spellings = dict.fromkeys(tuple(map(str, own)) for own in (tree.labels(), classes, tree.shown_classes()))
     readings = [recode(raw.values, Matcher(own).positions(raw, typer.reading, mark)) for own in spellings]
     values, *rest = sorted(readings, key=lambda own: -np.count_nonzero(own >= 0))

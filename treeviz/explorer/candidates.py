@@ -34,7 +34,8 @@ class CandidateTable(Struct):
 
 def candidate_table(wording: Wording, node: Node, ranked: Sequence["Ranked"]) -> CandidateTable:
     """The best few, and the node's own test wherever it ranks."""
-    words, digits = catalogue.words(wording.lang, "explorer"), wording.style.digits
+    words = catalogue.words(wording.lang, "explorer")
+    digits = wording.style.digits
     shown = [one for rank, one in enumerate(ranked) if rank < MOST_ROWS or one.won]
     columns = _columns(wording, shown)
     write = partial(numbers.score, in_units=catalogue.has_units(shown[0].measure))
@@ -58,7 +59,8 @@ def _ties(one: "Ranked", other: "Ranked") -> bool:
 
 def _columns(wording: Wording, shown: Sequence["Ranked"]) -> dict[str, list[float]]:
     """The figures under each caption. The score has a column of its own only where no other holds it."""
-    first, scores = shown[0], [one.score for one in shown]
+    first = shown[0]
+    scores = [one.score for one in shown]
     if first.gain is None:
         return {wording.caption(catalogue.score_term(first.measure)): scores}
     columns = {wording.caption("gain"): [one.gain or 0.0 for one in shown]}

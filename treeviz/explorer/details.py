@@ -67,10 +67,13 @@ def details(
     styled: StyledTree, homes: Mapping[int, int], candidates: Mapping[int, CandidateTable], categories: CategoryIndex
 ) -> dict[int, NodeDetail]:
     """Of every node that is drawn, and of those between the root of the tree and the drawn root."""
-    wording, wanted, node_id = styled.wording, set(homes), styled.scope.root
+    wording = styled.wording
+    wanted = set(homes)
+    node_id = styled.scope.root
     while (node_id := wording.parents[node_id]) >= 0:
         wanted.add(node_id)
-    rules, found = _RulePieces(wording), {}
+    rules = _RulePieces(wording)
+    found = {}
     positions = {feature.name: index for index, feature in enumerate(styled.tree.features)}
     for node, condition in _conditions(styled, wanted):
         outcome = outcome_table(wording, node, [node.id])
@@ -88,15 +91,18 @@ def details(
             candidates=candidates.get(node.id),
         )
         if condition:
-            detail.step, detail.branch = wording.step(node.id), wording.branch(node.id)
-            detail.feature, detail.condition = positions[condition.feature], rules.condition(condition)
+            detail.step = wording.step(node.id)
+            detail.branch = wording.branch(node.id)
+            detail.feature = positions[condition.feature]
+            detail.condition = rules.condition(condition)
             detail.among, detail.excluded = categories.positions(condition)
     return found
 
 
 def rest_detail(styled: StyledTree, item: Item) -> Detail:
     """Of the card that stands for a split's further branches."""
-    content, pooled = styled.content(item), styled.node(item)
+    content = styled.content(item)
+    pooled = styled.node(item)
     outcome = outcome_table(styled.wording, pooled, item.branches)
     return Detail(content.title, _facts(content.facts, outcome), _classes(styled, pooled), outcome, (), item.branches)
 
@@ -128,7 +134,8 @@ def _conditions(styled: StyledTree, wanted: Collection[int]) -> Iterator[tuple[N
 
 
 def _classes(styled: StyledTree, node: Node) -> list[tuple[int, str, str, str, float]]:
-    counts, total = node.counts, sum(node.counts or ())
+    counts = node.counts
+    total = sum(node.counts or ())
     if not counts or not total or "counts" not in styled.wording.shown:
         return []
     rows = [(k, styled.wording.classes[k], counts[k]) for k in styled.class_order if counts[k] > 1e-9 * total]

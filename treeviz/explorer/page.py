@@ -27,7 +27,9 @@ SCRIPTS = ("camera.js", "panel.js", "search.js", "address.js", "explorer.js")
 
 
 def page(styled: StyledTree, parts: TreeParts, ranked: Mapping[int, Sequence["Ranked"]]) -> str:
-    wording, words, dark = styled.wording, catalogue.words(styled.wording.lang, "explorer"), _dark_twin(styled)
+    wording = styled.wording
+    words = catalogue.words(styled.wording.lang, "explorer")
+    dark = _dark_twin(styled)
     painter = PartPainter(styled, dark)
     pictures = painter.pictures(parts.parts)
     first, markup = pictures[0], pictures[0].svg
@@ -44,13 +46,15 @@ def page(styled: StyledTree, parts: TreeParts, ranked: Mapping[int, Sequence["Ra
     data = msgspec.json.encode({**drawn, **told, "categories": categories.names()})
     target = styled.tree.target
     title = styled.style.title or (words["tree_for"].format(wording.name(target)) if target else words["tree"])
-    title, description = printable(title), wording.description()
+    title = printable(title)
+    description = wording.description()
 
     def fonts(shown: str) -> str:
         characters = "".join({*msgspec.json.encode(told).decode(), *title, *description, *shown, *"0123456789,›"})
         faces, families = svg.font_faces(styled.fonts, [*painter.texts, (characters, False), (characters, True)])
         return f"{faces}body{{font-family:{families}}}.stage svg{{{svg.TEXT_STYLE}}}"
 
+    fixed_scheme = "dark" if styled.style.theme == "dark" else "light"
     html = fill(
         "explorer/explorer.html",
         words=words,
@@ -61,7 +65,7 @@ def page(styled: StyledTree, parts: TreeParts, ranked: Mapping[int, Sequence["Ra
         notes=_notes(styled, words, parts, bool(candidates)),
         lang=styled.fonts.language if wording.lang == wording.script else wording.lang,
         script_lang=styled.fonts.language,
-        scheme="auto" if dark else "dark" if styled.style.theme == "dark" else "light",
+        scheme="auto" if dark else fixed_scheme,
         css=asset("explorer/explorer.css"),
         colours=_colours(styled, dark, painter.dark_colours),
         fonts=fonts,

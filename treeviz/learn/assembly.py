@@ -32,7 +32,8 @@ def assemble(data: Data, training: Training, draft: Draft) -> Tree:
     columns = draft.tests["column"][inner]
     fanout = np.zeros(len(inner), dtype=np.intp)
     fanout[inner] = np.where(data.numeric[columns] | (training.algorithm == "cart"), 2, data.sizes[columns])
-    branches, merged = draft.branches, np.zeros(len(inner), dtype=bool)
+    branches = draft.branches
+    merged = np.zeros(len(inner), dtype=bool)
     first = draft.parents.searchsorted(np.arange(len(inner) + 1))
     if (fanout - filled).sum() > MAX_EMPTY:
         notes.note(f"the tree has over {MAX_EMPTY:,} empty branches, so those of each split are joined as 'other'")
@@ -89,7 +90,8 @@ def _dated(data: Data) -> Bools:
 
 
 def _reached(draft: Draft) -> Bools:
-    reached, inner = np.ones(len(draft.tests), dtype=bool), draft.tests["column"] != LEAF
+    reached = np.ones(len(draft.tests), dtype=bool)
+    inner = draft.tests["column"] != LEAF
     for level in draft.levels[1:]:
         parents = draft.parents[level]
         reached[level] = reached[parents] & inner[parents]
@@ -166,12 +168,14 @@ class _Splits:
 
 def _preorder(draft: Draft, reached: Bools, fanout: Ints) -> tuple[Ints, Ints, Bools]:
     """The id of each node of the draft; and for every branch of every split in turn, its id and whether it is empty."""
-    sizes, slots = 1 + fanout, fanout.cumsum() - fanout
+    sizes = 1 + fanout
+    slots = fanout.cumsum() - fanout
     for level in draft.levels[:0:-1]:
         np.add.at(sizes, draft.parents[level], (sizes[level] - 1) * reached[level])
     nodes = reached.nonzero()[0][1:]
     own = slots[draft.parents[nodes]] + draft.branches[nodes]
-    spans, empty = np.ones(fanout.sum(), dtype=np.intp), np.ones(fanout.sum(), dtype=bool)
+    spans = np.ones(fanout.sum(), dtype=np.intp)
+    empty = np.ones(fanout.sum(), dtype=bool)
     spans[own], empty[own] = sizes[nodes], False
     # A child comes after its parent and the subtrees of the earlier branches.
     ahead = spans.cumsum() - spans
@@ -187,7 +191,8 @@ def _nodes(
     data: Data, training: Training, draft: Draft, reached: Bools, fanout: Ints, splits: dict[int, Split]
 ) -> tuple[Node, ...]:
     ids, children, empty = _preorder(draft, reached, fanout)
-    count, held = 1 + len(children), draft.tally
+    count = 1 + len(children)
+    held = draft.tally
 
     def in_order(values: Array) -> Array:
         placed = np.zeros((count, *values.shape[1:]), dtype=values.dtype)
@@ -203,7 +208,8 @@ def _nodes(
     def statistics(table: Floats, scale: float) -> Fields:
         return data.kind.fields(table if reached.all() else table[reached], ids[reached], count, scale)
 
-    inner, all_children = fanout.nonzero()[0], tuple(children.tolist())
+    inner = fanout.nonzero()[0]
+    all_children = tuple(children.tolist())
     ends = fanout[inner].cumsum().tolist()
     own_children = map(all_children.__getitem__, map(slice, [0, *ends], ends))
     marked = (reached & (draft.tests["mark"] > 0)).nonzero()[0]

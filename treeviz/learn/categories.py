@@ -29,7 +29,8 @@ class Cells(NamedTuple):
 
 
 def count_cells(batch: Batch, columns: Ints) -> Cells:
-    data, nodes = batch.data, len(batch.runs)
+    data = batch.data
+    nodes = len(batch.runs)
     stride = int(data.sizes[columns].max()) + 1
     keys = batch.codes(columns) + batch.nodes * stride
     keys += np.arange(len(columns))[:, None] * (nodes * stride)
@@ -60,7 +61,8 @@ def best_subsets(batch: Batch, rules: Rules, columns: Ints) -> tuple[BestTests, 
     """A missing value counts as one more category. The first branch is the one with the earliest category."""
     cells = count_cells(batch, columns)
     runs = cells.runs
-    gain, second = np.full(len(runs), -np.inf), np.zeros(len(cells.codes), dtype=bool)
+    gain = np.full(len(runs), -np.inf)
+    second = np.zeros(len(cells.codes), dtype=bool)
     # A minimum may bar the cut of the sorted categories that would otherwise be the best subset.
     cut_suffices = batch.data.kind.cut_suffices and rules.min_rows <= 1 and not rules.min_weight
     most = max(ALWAYS_TRIED, (SUBSET_BUDGET // len(cells.table)).bit_length())
@@ -109,15 +111,18 @@ def _try_all(cells: Cells, rules: Rules, alike: Ints, gain: Floats, second: Bool
             rules, table @ members, whole, (rows @ members, rows.sum(axis=1, keepdims=True)), cells.weights[at[:, :1]]
         )
         best = row_leaders(gains, TIE)
-        gain[chunk], second[at] = gains[np.arange(len(chunk)), best], members.T[best]
+        gain[chunk] = gains[np.arange(len(chunk)), best]
+        second[at] = members.T[best]
 
 
 def _try_orders(cells: Cells, rules: Rules, wanted: Bools, gain: Floats, second: Bools) -> None:
     """Fill in `gain` and `second` for the wanted runs, from the cuts of their categories in promising orders."""
     at = wanted[cells.owners].nonzero()[0]
-    runs, owners = Segments(cells.runs.sizes[wanted]), cells.owners[at]
+    runs = Segments(cells.runs.sizes[wanted])
+    owners = cells.owners[at]
     table, rows = cells.table[:, at], cells.rows[at]
-    whole, all_rows = runs.spread(runs.sum(table)), runs.spread(runs.sum(rows))
+    whole = runs.spread(runs.sum(table))
+    all_rows = runs.spread(runs.sum(rows))
     for key in rules.data.kind.orderings(table, runs):
         order = np.lexsort((key, owners))
         gains = _gains(

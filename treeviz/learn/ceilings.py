@@ -44,13 +44,18 @@ class Ceilings:
         sums = np.zeros((len(rows), 1 << self.bits), dtype=complex)
         np.add.at(sums.reshape(-1), (batch.codes(np.array([column]))[0] >> shift) + self.first, self.terms)
         counts = np.rint(sums.imag / COUNT_STEP)
-        after, upto = sums.real.cumsum(axis=1), counts.cumsum(axis=1)
+        after = sums.real.cumsum(axis=1)
+        upto = counts.cumsum(axis=1)
         # As in `ErrorSweep`, a cut gains S² / (L·R). Here S is at its largest, and L and R at their least.
-        total, left, right = np.abs(after), upto / rows, 1 - upto / rows
+        total = np.abs(after)
+        left = upto / rows
+        right = 1 - upto / rows
         if shift:
             sizes = sums.imag - counts * COUNT_STEP + counts * np.spacing(sums.imag)
-            total, left = np.abs(after - sums.real / 2) + sizes / 2, (upto - counts) / rows
-        left, right = np.maximum(left, 1 / rows), np.maximum(right, 1 / rows)
+            total = np.abs(after - sums.real / 2) + sizes / 2
+            left = (upto - counts) / rows
+        left = np.maximum(left, 1 / rows)
+        right = np.maximum(right, 1 / rows)
         # Near either end it helps that S / L and S / R are means, and so no larger than the most extreme target.
         gains = total * np.minimum(total / (left * right), self.extreme / np.maximum(left, right))
         ceilings: Floats = gains.max(axis=1) + MARGIN

@@ -36,8 +36,10 @@ class PruningPath:
 
     def over_leaves(self, values: Floats, alphas: Floats) -> Floats:
         """For each of the rising `alphas`, the sum of the nodes' `values` over the leaves of its subtree."""
-        reach, steps = alphas * (1 + SAME), len(alphas) + 1
-        start, end = reach.searchsorted(self.critical), reach.searchsorted(self.until)
+        reach = alphas * (1 + SAME)
+        steps = len(alphas) + 1
+        start = reach.searchsorted(self.critical)
+        end = reach.searchsorted(self.until)
         values = values * (start < end)
         sums: Floats = (totals(start, values, steps) - totals(end, values, steps)).cumsum()[:-1]
         return sums.clip(0)
@@ -66,7 +68,8 @@ def _critical_alphas(tree: Tree, costs: list[float]) -> Floats:
         for other in smaller:
             for group in other:
                 heappush(heap, group)
-        saving, leaves = costs[node.id] - sum(costs[child] for child in node.children), len(node.children) - 1
+        saving = costs[node.id] - sum(costs[child] for child in node.children)
+        leaves = len(node.children) - 1
         while heap and -heap[0][0] * leaves > saving:
             _, more_saving, more_leaves = heappop(heap)
             saving, leaves = saving + more_saving, leaves + more_leaves

@@ -62,7 +62,9 @@ def best_cuts(sweep: Sweep, rules: Rules, columns: Ints) -> BestTests:
 
 def _best(sweep: Sweep, rules: Rules, cuts: Cuts, missing: int) -> BestTests:
     shape = (len(cuts.codes), len(sweep.runs))
-    runs, gains, barred = sweep.runs.tiled(shape[0]), cuts.gains.ravel(), cuts.barred.ravel()
+    runs = sweep.runs.tiled(shape[0])
+    gains = cuts.gains.ravel()
+    barred = cuts.barred.ravel()
     np.putmask(gains, barred, -np.inf)
     at = runs.leaders(gains, rules.tolerance)
     ways = runs.sizes - np.add.reduceat(barred, runs.starts, dtype=np.intp) if rules.counts_cuts else ~barred[at]
@@ -70,7 +72,8 @@ def _best(sweep: Sweep, rules: Rules, cuts: Cuts, missing: int) -> BestTests:
     if rules.shares_missing:
         left, known = (cuts.left.take(places % cuts.left.size) for places in (at, runs.lasts))
         split_info = -xlogx(np.array([left, known - left, 1 - known])).sum(axis=0)
-    low, high = cuts.codes.take(at), cuts.codes.take(at + 1, mode="clip")
+    low = cuts.codes.take(at)
+    high = cuts.codes.take(at + 1, mode="clip")
     found: tuple[Array, ...] = (ways, np.maximum(gains[at], 0), split_info, low, high, np.full(len(at), missing))
     return BestTests(*(values.reshape(shape) for values in found))
 
@@ -81,7 +84,8 @@ def _sort(batch: Batch, codes: Array, cargo: Array, span: int) -> tuple[Array, A
     Node, code and cargo are packed into one integer: sorting those outright is quicker than keeping each
     column's order from depth to depth, and needs no extra work for shared rows or many branches.
     """
-    cargo_bits, code_bits = (span - 1).bit_length(), batch.data.stride.bit_length()
+    cargo_bits = (span - 1).bit_length()
+    code_bits = batch.data.stride.bit_length()
     narrow = (len(batch.runs) - 1).bit_length() + code_bits + cargo_bits <= 32
     kind = np.uint32 if narrow else np.int64
     keys = codes.view(np.uint32) if narrow else codes.astype(np.int64)

@@ -123,11 +123,13 @@ def _sorted(values: Floats) -> tuple[Ints, Floats]:
     keys |= np.arange(len(values))
     keys.view(np.float64).sort()
     keys &= places
-    order, values = keys.astype(np.intp, copy=False), values.take(keys, mode="wrap")
+    order = keys.astype(np.intp, copy=False)
+    values = values.take(keys, mode="wrap")
     if (values[1:] < values[:-1]).any():
         # Numbers that differ only in those bits. A stable sort is quick where little is out of order.
         mended = values.argsort(kind="stable")
-        order, values = order.take(mended, mode="wrap"), values.take(mended, mode="wrap")
+        order = order.take(mended, mode="wrap")
+        values = values.take(mended, mode="wrap")
     return order, values
 
 

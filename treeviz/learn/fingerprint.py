@@ -21,7 +21,8 @@ def fingerprint(examples: Examples) -> str:
     """
     columns = [(column, _hash(column.name)) for column in examples.features] + [(examples.target, 0)]
     names = [np.array([*map(_hash, column.categories), 0], dtype=np.uint64) for column, _ in columns]
-    total, count = 0, len(examples.target.values)
+    total = 0
+    count = len(examples.target.values)
     for start in range(0, count, CHUNK):
         rows = np.zeros(min(CHUNK, count - start), dtype=np.uint64)
         for (column, salt), categories in zip(columns, names, strict=True):

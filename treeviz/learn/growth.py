@@ -83,21 +83,24 @@ def unfold(data: Data, decide: Callable[[Level], Decision]) -> Draft:
     Where a depth comes in several runs, all that lies below one is finished before the next.
     """
     found: dict[int, list[_Decided]] = {}
-    nodes, parts_seen = Counter[int](), Counter[int]()
+    nodes = Counter[int]()
+    parts_seen = Counter[int]()
     # The depth, where the level above starts in its own depth, the parents, the branches, and what makes the parts.
     pending: list[tuple[int, int, Ints, Ints, Callable[[], RowParts]]]
     pending = [(0, 0, np.full(1, -1), np.zeros(1, dtype=np.intp), lambda: RowParts.at_one_node(data.rows))]
     size = 0
     while pending:
         depth, above, parents, branches, make_parts = pending.pop()
-        parts, first = make_parts(), nodes[depth]
+        parts = make_parts()
+        first = nodes[depth]
         nodes[depth] += parts.size
         parts_seen[depth] += len(parts.rows)
         check_copies(data, parts_seen[depth])
         check_size(size := size + parts.size)
         level = Level(depth, parents, branches, parts, tally(data, parts))
         tests, onward, subsets = decide(level)
-        split, unknown = (tests["column"] != LEAF).nonzero()[0], {}
+        split = (tests["column"] != LEAF).nonzero()[0]
+        unknown = {}
         if len(split):
             below = descend(data, onward, tests[split], subsets)
             for run, make_parts in reversed(below.runs):
@@ -163,7 +166,8 @@ class Grower:
             live[:] = False
         if not live.any() or not self.data.features:
             return Decision(tests, level.parts)
-        parts, held = level.parts.select(live).by_node(), level.tally.select(live)
+        parts = level.parts.select(live).by_node()
+        held = level.tally.select(live)
         self.report(1 - float(xlogx(np.maximum(held.samples, 1)).sum()) / self.work)
         tests[live], sides = self._best_tests(parts, held, None if level.depth else self.rules.forced)
         if self.training.max_leaves and not self.rules.shares_missing:
@@ -172,11 +176,13 @@ class Grower:
         return Decision(tests, parts.select(columns != LEAF), _winning_subsets(self.data, sides, columns))
 
     def _best_tests(self, parts: RowParts, held: Tally, forced: int | None) -> tuple[Array, list[Sides]]:
-        rules, tests = self.rules, blank_tests(parts.size)
+        rules = self.rules
+        tests = blank_tests(parts.size)
         scores, sides = score(rules, parts, held, self.workers, winners_only=forced is None)
         columns, usable = rules.winners(rules.judge(scores, held.weight))
         if forced is not None:
-            columns, usable = np.array([forced]), scores.ways[forced] > 0
+            columns = np.array([forced])
+            usable = scores.ways[forced] > 0
         at = (columns, np.arange(parts.size))
         tests["gain"] = gain = scores.gain[at] * self.data.kind.gain_unit(held.table)
         tests["low"], tests["high"] = low, high = scores.low[at], scores.high[at]

@@ -74,9 +74,11 @@ class Learner:
     ) -> tuple[Floats, Floats]:
         """The held-out error of each subtree on the path, a matrix row for each fold; and each fold's weight."""
         dealt = deal_folds(self.examples, data.rows, folds, seed)
-        errors, weights = np.empty((folds, len(path.alphas))), np.empty(folds)
+        errors = np.empty((folds, len(path.alphas)))
+        weights = np.empty(folds)
         for fold in range(folds):
-            own, held = self.path(self.prepare((dealt >= 0) & (dealt != fold))), HeldOut.of(data, dealt == fold)
+            own = self.path(self.prepare((dealt >= 0) & (dealt != fold)))
+            held = HeldOut.of(data, dealt == fold)
             errors[fold] = own.over_leaves(node_errors(own.tree, held), path.typical_alphas())
             weights[fold] = held.weights.sum()
             report((fold + 1) / folds)

@@ -153,7 +153,9 @@ def descend(data: Data, parts: RowParts, tests: Array, subsets: Subsets | None =
             unknown = parts.take(absent.nonzero()[0])
             if tests["missing"][0] == SHARED:
                 present = (~absent).nonzero()[0]
-                parts, branch, shared = parts.take(present), branch.take(present), unknown
+                parts = parts.take(present)
+                branch = branch.take(present)
+                shared = unknown
             else:
                 branch[absent] = tests["missing"].take(unknown.nodes)
     first = fanout.cumsum() - fanout
@@ -177,18 +179,21 @@ def _share(
     if blind.any():
         more = np.union1d(slots, ranges(first[blind], fanout[blind]))
         known = RowParts(known.rows, more.searchsorted(slots).take(known.nodes), known.fractions, len(more))
-        slots, parents = more, first.searchsorted(more, side="right") - 1
+        slots = more
+        parents = first.searchsorted(more, side="right") - 1
         weight = np.where(blind[parents], 1.0, totals(known.nodes, known.weights(data), known.size))
     shares = weight / totals(parents, weight, unknown.size)[parents]
     lacking = np.bincount(unknown.nodes, minlength=unknown.size)
     copies = np.where(shares > EPSILON, lacking[parents], 0)
     check_copies(data, int(copies.sum()) + len(known.rows))
     starts = (lacking.cumsum() - lacking)[parents]
-    unknown, known = unknown.by_node(), known.by_node()
+    unknown = unknown.by_node()
+    known = known.by_node()
 
     def parts_of(run: slice) -> RowParts:
         own = slice(*known.nodes.searchsorted([run.start, run.stop]))
-        taken, size = ranges(starts[run], copies[run]), run.stop - run.start
+        taken = ranges(starts[run], copies[run])
+        size = run.stop - run.start
         fractions = shares[run].repeat(copies[run])
         if unknown.fractions is not None:
             fractions *= unknown.fractions.take(taken)

@@ -44,7 +44,8 @@ def collapse(draft: Draft, keep_root: bool) -> None:
 def estimated_errors(counts: Floats, confidence: float) -> Floats:
     """For leaves with these class weights, the upper confidence limit of the weight that they misclassify."""
     weight = counts.sum(axis=1)
-    errors, n = weight - counts.max(axis=1), np.maximum(weight, EPSILON)
+    errors = weight - counts.max(axis=1)
+    n = np.maximum(weight, EPSILON)
     z = NormalDist().inv_cdf(1 - confidence)
     some = np.maximum(errors, 1)
     p = np.minimum((some + 0.5) / n, 1)
@@ -94,7 +95,8 @@ class _Pruner:
         self.source = np.append(np.where(draft.tests["column"] == LEAF, LEAF, np.arange(count)), LEAF)
         self.marks = np.append(draft.tests["mark"], np.int8(0))
         # A pruned subtree's estimate, and the number of whole rows that it holds for.
-        self.estimate, self.pruned_for = np.zeros(count + 1), np.full(count + 1, -1)
+        self.estimate = np.zeros(count + 1)
+        self.pruned_for = np.full(count + 1, -1)
         # For each depth, the nodes of the level that was last replayed.
         self.replayed = {0: np.zeros(1, dtype=np.intp)}
 
@@ -117,7 +119,9 @@ class _Pruner:
         nodes = self.replayed[level.depth]
         source = self.source[nodes]
         inner = source != LEAF
-        tests, parts, kept = blank_tests(len(source)), level.parts.select(inner), self.tests[source[inner]]
+        tests = blank_tests(len(source))
+        parts = level.parts.select(inner)
+        kept = self.tests[source[inner]]
         codes = tested_codes(self.data, parts, kept)
         np.maximum.at(kept["low"], parts.nodes, np.where(codes <= kept["cut"].take(parts.nodes), codes, 0))
         tests[inner] = kept

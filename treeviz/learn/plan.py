@@ -33,9 +33,11 @@ def asked_for(training: Training) -> Learning:
 
 def with_own_names(asked: Learning, examples: Examples) -> Learning:
     """The options with the columns and classes that they name spelled as the table spells them."""
-    names, target = [column.name for column in examples.features], examples.target
+    names = [column.name for column in examples.features]
+    target = examples.target
     classes = [str(label) for label in target.labels or target.categories]
-    columns, known = Names(names, "the table"), f"the columns to learn from are {listing(names) or 'none'}"
+    columns = Names(names, "the table")
+    known = f"the columns to learn from are {listing(names) or 'none'}"
     prefer = []
     for name in asked.prefer:
         places = ((names, columns.find(name)), (classes, find_class(name, classes)))

@@ -28,7 +28,9 @@ def decisions(tree: Tree, rows: HeldOut, training: Training) -> Iterator[Pruning
 
     A node's test does not depend on what grows elsewhere, so pre-pruning can try the splits of the grown tree.
     """
-    errors, depths, top_down = node_errors(tree, rows).tolist(), tree.depths(), training.pre_pruned
+    errors = node_errors(tree, rows).tolist()
+    depths = tree.depths()
+    top_down = training.pre_pruned
     splits = sorted(
         (node for node in tree.nodes if node.children), key=lambda node: depths[node.id] * (1 if top_down else -1)
     )
@@ -37,7 +39,8 @@ def decisions(tree: Tree, rows: HeldOut, training: Training) -> Iterator[Pruning
     for node in splits:
         if top_down and node.id not in reached:
             continue
-        leaf, split = errors[node.id], sum(errors[child] for child in node.children)
+        leaf = errors[node.id]
+        split = sum(errors[child] for child in node.children)
         kept = leaf >= split * (1 - TIE) if training.keep_ties else leaf > split * (1 + TIE)
         kept = kept or (node.id == 0 and training.root_split is not None)
         tried = max(0.0, total + (split - leaf if top_down else leaf - split))

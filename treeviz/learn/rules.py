@@ -161,7 +161,8 @@ class C45(Rules):
         while (high - low > 1).any():
             probe = (low + high) // 2
             within = (values[probe] <= middle) | (values[probe] - middle < slack)
-            low, high = np.where(within, probe, low), np.where(within, high, probe)
+            low = np.where(within, probe, low)
+            high = np.where(within, high, probe)
         return np.asarray(low - offsets)
 
 

@@ -77,7 +77,8 @@ def score(
         wanted[at, plain] = np.isin(np.arange(len(plain)), own.argmax(axis=0))
     sides = score_columns(wanted)
     if large:
-        wanted, best = ~wanted, np.where(scores.ways > 0, scores.gain, 0).max(axis=0)
+        wanted = ~wanted
+        best = np.where(scores.ways > 0, scores.gain, 0).max(axis=0)
         for at, own in zip(large, ceilings, strict=True):
             wanted[at, plain] &= (own >= best[slice(*spans[at])]).any(axis=1)
         score_columns(wanted)

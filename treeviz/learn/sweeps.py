@@ -146,7 +146,8 @@ class GiniSweep(ClassSweep):
 
     def _sum_up(self, ungroup: Ungroup, terms: tuple[Array, ...]) -> Floats:
         rising, falling, squares, per_left, per_right = terms
-        left, right = ungroup(rising), ungroup(falling)
+        left = ungroup(rising)
+        right = ungroup(falling)
         left[:, self.runs.starts[1:]] -= squares[:-1]
         left[1:, 0] -= squares[-1]
         right[:, self.runs.starts] += squares

@@ -65,7 +65,8 @@ class Scores:
 
 def class_scores(actual: NDArray[Any], predicted: NDArray[Any], classes: tuple[Label, ...]) -> Scores:
     """From positions in `classes`. A negative prediction is no answer."""
-    size, answered = len(classes), predicted >= 0
+    size = len(classes)
+    answered = predicted >= 0
     pairs = actual[answered].astype(np.intp) * size + predicted[answered]
     confusion = np.bincount(pairs, minlength=size * size).reshape(size, size)
     counts = zip(
@@ -111,8 +112,10 @@ def area_under_curve(actual: NDArray[Any], proba: NDArray[Any], groups: NDArray[
     rows = np.bincount(actual, minlength=size)
     if size < 2 or len(rows) > size or not rows.all() or np.isnan(proba).any():
         return None
-    everyone, areas = np.bincount(groups, minlength=len(proba)), []
-    for own in range(size) if size > 2 else [1]:
+    everyone = np.bincount(groups, minlength=len(proba))
+    areas = []
+    # With two classes, one area is the mirror of the other.
+    for own in range(1 if size == 2 else 0, size):
         _, ranks = np.unique(proba[:, own], return_inverse=True)
         positive = np.bincount(ranks[groups[actual == own]], minlength=ranks.max() + 1)
         negative = np.bincount(ranks, everyone) - positive

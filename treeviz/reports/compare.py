@@ -46,7 +46,8 @@ class Comparison(DocumentReport):
     def __init__(self, document: Document, inputs: Sequence[str], pair: TreePair) -> None:
         super().__init__(document, inputs)
         self._pair, outcome = pair, pair.outcome
-        self.labels, self.sizes = tuple(pair.labels), tuple(size(styled.tree) for styled in pair.styled_trees)
+        self.labels = tuple(pair.labels)
+        self.sizes = tuple(size(styled.tree) for styled in pair.styled_trees)
         # The id in each tree of every node at which they part.
         self.partings = list(pair.partings)
         self.scores = outcome.scores if outcome else None
@@ -65,8 +66,11 @@ class Comparison(DocumentReport):
 
 
 def compare(sources: tuple[object, object], options: Options) -> Comparison:
-    style, trees, row = make_style(**options), _trees(sources, options), options.get("row")
-    style, names = _shared_style(trees, tailored(style, trees)), _labels(sources, trees, options.get("labels"))
+    style = make_style(**options)
+    trees = _trees(sources, options)
+    row = options.get("row")
+    style = _shared_style(trees, tailored(style, trees))
+    names = _labels(sources, trees, options.get("labels"))
     dataset = None if options.get("data") is None else Dataset(trees, options)
     labelled = [bool(dataset and outcome_of(own).is_prediction and dataset.has_target(own)) for own in trees]
     outcome = _outcome(trees, dataset, labelled) if dataset else None
@@ -120,9 +124,7 @@ def _labels(sources: Sequence[Any], trees: Sequence[Tree], given: Sequence[str] 
         if len(given) != 2:
             raise OptionError(f"give two labels, one for each tree, with {option('labels', ...)}")
         return [printable(str(label)) for label in given]
-    makers = [
-        NAMES[own.training.algorithm] if own.training else own.origin.library if own.origin else "" for own in trees
-    ]
+    makers = list(map(_maker, trees))
     members = [
         f"{maker} #{own.origin.member.index}" if own.origin and own.origin.member else maker
         for maker, own in zip(makers, trees, strict=True)
@@ -131,6 +133,12 @@ def _labels(sources: Sequence[Any], trees: Sequence[Tree], given: Sequence[str] 
     lettered = [f"{maker} ({letter})" if maker else letter for maker, letter in zip(makers, "AB", strict=True)]
     kinds = (makers, members, [Path(path).stem for path in paths], paths, lettered)
     return next(list(map(printable, names)) for names in kinds if all(names) and names[0] != names[1])
+
+
+def _maker(tree: Tree) -> str:
+    if tree.training:
+        return NAMES[tree.training.algorithm]
+    return tree.origin.library if tree.origin else ""
 
 
 def _own_row(row: Any, tree: Tree, other: Tree) -> Any:

@@ -46,8 +46,10 @@ class Description(DocumentReport):
 
 
 def describe(table: object, options: Options) -> Description:
-    style, reading = make_style(**options), tables.reading(**options)
-    target, task = options.get("target"), options.get("task")
+    style = make_style(**options)
+    reading = tables.reading(**options)
+    target = options.get("target")
+    task = options.get("task")
     name = Path(table).name if isinstance(table, str | os.PathLike) else None
     chosen = open_columns(table, reading, target, task)
     if not chosen.kept:
@@ -94,8 +96,9 @@ def _summary(column: Column, is_key: bool, head: int, rows_asked: bool) -> Summa
     whole = summary(column, head)
     if not is_key or column.kind != "categorical":
         return whole
-    cells = (cell if cell is None else str(cell) if rows_asked else WITHHELD for cell in whole.head)
-    return whole._replace(values=(), head=tuple(cells))
+    shown = [str(cell) if rows_asked else WITHHELD for cell in whole.head]
+    cells = tuple(None if cell is None else text for cell, text in zip(whole.head, shown, strict=True))
+    return whole._replace(values=(), head=cells)
 
 
 def _in_units(columns: Sequence[Summary], style: Style) -> tuple[Summary, ...]:

@@ -50,9 +50,11 @@ class Explanation(DocumentReport):
 
 
 def explain(source: object, options: Options) -> Explanation:
-    style, tree = make_style(**options), open_tree(source, options)
+    style = make_style(**options)
+    tree = open_tree(source, options)
     named = [check_node(tree, node) for node in options.get("node") or ()]
-    validation, is_blank = read_validation(options), options.get("blank")
+    validation = read_validation(options)
+    is_blank = options.get("blank")
     if not validation and (asked := [name for name in ("pruning", "keep_ties") if options.get(name)]):
         raise OptionError(f"{option(asked[0])} needs a table to judge the splits on; add {option('validation', ...)}")
     if named and "max_nodes" in options and not validation:

@@ -97,7 +97,8 @@ def _pieces(formula: Math, continued: bool) -> Iterator[str]:
 def _text(part: Atom | Built) -> str:
     if isinstance(part, Atom):
         return part.text
-    first, second = plain(part.first), plain(part.second)
+    first = plain(part.first)
+    second = plain(part.second)
     if part.kind == "paren":
         return f"({first})"
     if part.kind == "frac":

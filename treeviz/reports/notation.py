@@ -55,7 +55,8 @@ class Notation:
         self.page = DocumentPage.of(prose.style)
         self._derivation = partial(derivation, line=self.page.cells(LINE))
         self._formula = FORMULAS.get(criterion, ENTROPY)
-        self.impurity, self.fall = math(self._formula.symbol), math(self._formula.fall)
+        self.impurity = math(self._formula.symbol)
+        self.fall = math(self._formula.fall)
         self.number = prose.measure if has_units(criterion) else prose.statistic
         shown = {name: prose.name(name) for name in features}
         plain = all(name.replace(" ", "").isalnum() and width(name) <= LONGEST_NAME for name in shown.values())

@@ -62,7 +62,8 @@ def predict(source: object, options: Options) -> NDArray[Any]:
 
 
 def write_predictions(source: object, output: PathLike, options: Options) -> None:
-    has_table, format = options.get("data") is not None, options.get("format")
+    has_table = options.get("data") is not None
+    format = options.get("format")
     if has_table == ("row" in options):
         raise OptionError(f"give either a TABLE or {option('row', 'COL=VALUE')}, once for each cell")
     if has_table and format == "text":
@@ -86,12 +87,14 @@ def write_predictions(source: object, output: PathLike, options: Options) -> Non
 
 
 def _csv(model: Tree | Ensemble, options: Options, is_piped: bool) -> str:
-    tree, carried = stand_in(model), []
+    tree = stand_in(model)
+    carried = []
     if "row" in options:
         found = predictions_of(model, read_row(tree, options["row"], reading(**options)), 1)
     else:
         dataset = Dataset([model], options, options.get("keep", ()))
-        found, names = dataset.predictions(model), Names(dataset.raw.names, dataset.raw.source)
+        found = dataset.predictions(model)
+        names = Names(dataset.raw.names, dataset.raw.source)
         for name in options.get("keep", ()):
             raw = dataset.raw.columns[names.require(name, f" (in {option('keep')})")].as_cells()
             carried.append(Carried(raw.name, raw.values, [text_of(cell) for cell in raw.cells or ()]))
@@ -106,7 +109,8 @@ def _in_words(model: Tree | Ensemble, options: Options) -> str:
     from treeviz.exporters.text.routes import route_text
 
     tree = stand_in(model)
-    cells, style = read_row(tree, options["row"], reading(**options)), tailored(make_style(**options), [tree])
+    cells = read_row(tree, options["row"], reading(**options))
+    style = tailored(make_style(**options), [tree])
     if isinstance(model, Ensemble):
         return "".join(f"{line}\n" for line in _answer(EnsemblePredictions(model, cells, 1), Wording(tree, style)))
     way = route(tree, cells)

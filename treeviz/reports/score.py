@@ -27,7 +27,8 @@ class ScoreReport(Scores):
 
 
 def score(source: object, options: Options) -> ScoreReport:
-    style, model = make_style(**options), open_answering(source, options)
+    style = make_style(**options)
+    model = open_answering(source, options)
     scores = Dataset([model], options).scores(model)
     named = with_classes(stand_in(model), scores.classes)
     if scores.by_class:

@@ -97,7 +97,8 @@ def _unquoted(token: str) -> str:
 def _attribute(tokens: list[str], where: str) -> Attribute:
     if len(tokens) < 3:
         raise TableError(f"{where} must give an attribute's name and its type")
-    name, kind = _unquoted(tokens[1]), tokens[2].lower()
+    name = _unquoted(tokens[1])
+    kind = tokens[2].lower()
     if kind == "{" and tokens[-1] == "}":
         return Attribute(name, "nominal", list(dict.fromkeys(map(_unquoted, tokens[3:-1]))))
     if kind.partition("[")[0] in ("numeric", "real", "integer"):

@@ -55,7 +55,8 @@ class Bulk:
         start = 0
         for _ in range(first - 1):
             start = data.index(b"\n", start) + 1
-        body, lines = memoryview(data)[start:], np.arange(first, first + frame.height)
+        body = memoryview(data)[start:]
+        lines = np.arange(first, first + frame.height)
         empty = _empty_lines(body, frame, self.delimiter)
         if empty is None:
             return None
@@ -71,13 +72,15 @@ class Bulk:
             return None  # perhaps a note under the table
         if _has_blank_row(table := self._table(frame, lines)):
             return None
-        blanks.last_filled, blanks.rows = int(lines[-1]), [row for row in blanks.rows if row[0] < first]
+        blanks.last_filled = int(lines[-1])
+        blanks.rows = [row for row in blanks.rows if row[0] < first]
         blanks.rows += [(first + row, [""] * (count + 1) if count else []) for row, count in empty.items()]
         return table
 
     def read_rows(self, rows: Iterable[Row]) -> RawTable:
         """The table from rows that have been checked one by one, and are written out again for polars to type."""
-        lines, buffer = array("q"), io.BytesIO()
+        lines = array("q")
+        buffer = io.BytesIO()
         text = io.TextIOWrapper(buffer, encoding="utf-8", newline="")
         writer = csv.writer(text, delimiter="\t", lineterminator="\n")
         for line, cells in rows:
@@ -115,7 +118,8 @@ class Bulk:
     @cached_property
     def _sampled(self) -> dict[str, set[str]]:
         """The sampled texts of each column that need not stay text, by its name in the frame."""
-        reading, keys = self.reading, list(map(name_key, self.layout.names))
+        reading = self.reading
+        keys = list(map(name_key, self.layout.names))
         as_text = set(map(name_key, (*reading.categorical, *reading.ordered)))
         if self.expected.ends_in_classes:
             as_text.update([key for key in keys if key not in map(name_key, reading.ignore)][-1:])
@@ -166,7 +170,8 @@ class Bulk:
 
         `spare` of them are in the empty rows that `frame` no longer has.
         """
-        width, gaps = len(self.layout.names), frame.null_count().row(0)
+        width = len(self.layout.names)
+        gaps = frame.null_count().row(0)
         if any(count < frame.height for count in gaps[width:]):
             return False
         if self.delimiter == " ":

@@ -58,7 +58,8 @@ def read_c45(
 def _column(column: RawColumn, values: list[str], table: RawTable, reading: Reading) -> RawColumn:
     if len(values) < 2:
         return column
-    column, values = column.as_cells(), list(dict.fromkeys(values))
+    column = column.as_cells()
+    values = list(dict.fromkeys(values))
     codes = recode(column.values, Matcher(values).positions(column, reading))
     if (unlisted := codes == UNKNOWN).any():
         raise TableError(f"{table.cell(column, int(unlisted.argmax()))} is not among the values in its .names file")

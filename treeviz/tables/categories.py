@@ -26,7 +26,8 @@ def as_categories(raw: RawColumn, reading: Reading, *, report: bool = False) -> 
 
     With `report`, the user is told of each merge, and of placeholders that were read as missing.
     """
-    raw, exact = raw.as_cells(), reading.tidy is False
+    raw = raw.as_cells()
+    exact = reading.tidy is False
     cells = raw.cells or []
     texts = list(map(text_of, cells)) if exact else raw.texts
     declared = exact or raw.declared == "categorical"
@@ -97,8 +98,10 @@ def in_order(raw: RawColumn, order: Sequence[str], reading: Reading, mark: str) 
 
 
 def _label(cell: Cell, text: str) -> str | bool | int | float:
-    if isinstance(cell, float):
-        return int(text) if text.lstrip("-").isdecimal() else cell if np.isfinite(cell) else text
+    if isinstance(cell, float) and text.lstrip("-").isdecimal():
+        return int(text)
+    if isinstance(cell, float) and np.isfinite(cell):
+        return cell
     return cell if isinstance(cell, int) else text
 
 

@@ -39,7 +39,8 @@ class CellReader:
 
     def amounts(self, codes: list[int]) -> tuple[list[float], Notation]:
         texts = [self.raw.texts[code] for code in codes]
-        parsed, joined = self._parsed(codes, texts), "".join(texts)
+        parsed = self._parsed(codes, texts)
+        joined = "".join(texts)
         prefix, unit = numbers.affixes(texts, parsed.unit) if parsed.unit else ("", "")
         notation = structs.replace(self.notation(), prefix=prefix, unit=unit)
         if parsed.mark in joined and not self.reading.decimal:
@@ -50,7 +51,8 @@ class CellReader:
         return parsed.numbers, notation
 
     def _parsed(self, codes: list[int], texts: list[str]) -> numbers.Parsed:
-        table, learned = self.table, self.learned or PLAIN
+        table = self.table
+        learned = self.learned or PLAIN
         wanted = self.learned.symbol if self.learned else None
         if self.reading.decimal:
             return numbers.parse(texts, self.reading.decimal, wanted)
@@ -61,7 +63,8 @@ class CellReader:
             usual = numbers.parse(texts, "," if table.decimal == "," else ".", wanted)
             if usual.found == len(texts):
                 return usual
-        point, comma = numbers.parse(texts, ".", wanted), numbers.parse(texts, ",", wanted)
+        point = numbers.parse(texts, ".", wanted)
+        comma = numbers.parse(texts, ",", wanted)
         if point.found != comma.found:
             return point if point.found > comma.found else comma
         differ = (index for index, number in enumerate(point.numbers) if number == number != comma.numbers[index])
@@ -110,7 +113,8 @@ class CellReader:
 
     def _order(self, codes: list[int], day_first: Floats, month_first: Floats) -> Literal["dmy", "mdy"] | None:
         """None where it makes no difference."""
-        only_day, only_month = np.isnan(month_first) > np.isnan(day_first), np.isnan(day_first) > np.isnan(month_first)
+        only_day = np.isnan(month_first) > np.isnan(day_first)
+        only_month = np.isnan(day_first) > np.isnan(month_first)
         if only_day.any() != only_month.any():
             return "dmy" if only_day.any() else "mdy"
         doubtful = only_month if only_month.any() else ~np.isnan(day_first) & (day_first != month_first)

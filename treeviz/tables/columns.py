@@ -150,11 +150,14 @@ class ColumnTyper:
         counted = max(numbers.parse(texts, mark).found for mark in (".", ","))
         if len(cells) > TRIED_CELLS and max(dated, counted) < PLANNED_SHARE * len(texts):
             return None
-        return None if not dated + counted else "date" if dated > counted else "numeric"
+        if not dated + counted:
+            return None
+        return "date" if dated > counted else "numeric"
 
     def _measures(self, raw: RawColumn, kind: Kind, truth: bool = False) -> Measures:
         """With `truth`, true and false count as 1 and 0."""
-        cells, markers = raw.cells or (), self._markers()
+        cells = raw.cells or ()
+        markers = self._markers()
         values = np.full(len(cells), np.nan)
         present = [code for code, text in enumerate(raw.texts) if text not in markers]
         written = [code for code in present if type(cells[code]) is str]
@@ -169,9 +172,11 @@ class ColumnTyper:
         values[written], notation = reader.dates(written) if kind == "date" else reader.amounts(written)
         words = np.zeros(len(cells), dtype=bool)
         words[present] = np.isnan(values[present])
-        for code in np.flatnonzero(words).tolist() if truth and kind == "numeric" else ():
-            if raw.texts[code].lower() in ("true", "false"):
-                values[code], words[code] = raw.texts[code].lower() == "true", False
+        if truth and kind == "numeric":
+            for code in np.flatnonzero(words).tolist():
+                if raw.texts[code].lower() in ("true", "false"):
+                    values[code] = raw.texts[code].lower() == "true"
+                    words[code] = False
         return Measures(kind, self._without_markers(values), words, notation)
 
     def _is_categories(self, raw: RawColumn, measures: Measures) -> bool:
@@ -193,8 +198,10 @@ class ColumnTyper:
             )
             return True
         times = np.bincount(raw.values[raw.values != MISSING], minlength=len(found))
-        kinds, word_kinds = int(found.sum()), int(measures.words.sum())
-        rows, word_rows = int(times[found].sum()), int(times[measures.words].sum())
+        kinds = int(found.sum())
+        word_kinds = int(measures.words.sum())
+        rows = int(times[found].sum())
+        word_rows = int(times[measures.words].sum())
         if kinds <= word_kinds and rows <= word_rows:
             return True
         # Levels such as 2, 4 and "more"; or references, some of which have no letter in them.

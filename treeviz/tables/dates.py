@@ -52,7 +52,9 @@ def time_in(text: str) -> float | None:
     """The time of day that a tidy text spells, as a fraction of a day."""
     if not (match := _CLOCK.fullmatch(plain(text))):
         return None
-    hour = int(match[1]) % 12 + (12 if match[4] in "pP" else 0) if match[4] else int(match[1])
+    hour = int(match[1])
+    if match[4]:
+        hour = hour % 12 + (12 if match[4] in "pP" else 0)
     return timedelta(hours=hour, minutes=int(match[2]), seconds=float(match[3] or 0)) / DAY
 
 
@@ -96,7 +98,8 @@ def _moment(parts: dict[str, str], order: str) -> datetime:
         day, month = parts["day"], parts["month"]
     else:
         day, month = (parts["first"], parts["then"]) if order == "dmy" else (parts["then"], parts["first"])
-    year, hour = int(parts["year"]), int(parts["hour"] or 0)
+    year = int(parts["year"])
+    hour = int(parts["hour"] or 0)
     if len(parts["year"]) == 2:
         year += 1900 if year >= PIVOT_YEAR else 2000
     if parts["half"]:

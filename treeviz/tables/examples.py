@@ -36,7 +36,8 @@ def open_columns(
     table: Any, reading: Reading, target: str | None, task: str | None, weights: object = None
 ) -> ChosenColumns:
     """A table to learn from. A target that is said to hold classes is read as it is typed."""
-    names, of_classes = [name for name in (target, weights) if isinstance(name, str)], task == "classification"
+    names = [name for name in (target, weights) if isinstance(name, str)]
+    of_classes = task == "classification"
     as_text = replace(reading, categorical=(*reading.categorical, str(target))) if of_classes and target else reading
     return ChosenColumns(open_table(table, as_text, Expected(names, None, of_classes and not target)), reading)
 
@@ -112,7 +113,8 @@ def _features(columns: ChosenColumns, positions: Sequence[int]) -> list[Column]:
 
 def _free_name(columns: ChosenColumns, wanted: object) -> str:
     """A name for a target that was given apart, which no feature has."""
-    name, taken = str(wanted), {tidy(columns.table.names[position]) for position in columns.kept}
+    name = str(wanted)
+    taken = {tidy(columns.table.names[position]) for position in columns.kept}
     while tidy(name) in taken:
         name = "target" if name == "y" else f"{name}_"
     return name

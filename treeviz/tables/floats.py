@@ -29,7 +29,8 @@ def as_typed(values: NDArray[Any]) -> Floats:
 def _shortest(values: NDArray[Any]) -> Floats:
     exact = values.astype(np.float64)
     # Every decimal of `digits` digits survives in this type, and most of those with one more.
-    digits, found = np.finfo(values.dtype).precision, exact
+    digits = np.finfo(values.dtype).precision
+    found = exact
     with np.errstate(all="ignore"):
         places = digits - 1 - np.floor(np.log10(np.abs(values), dtype=np.float32)).astype(np.intp)
         for more in (1, 0):

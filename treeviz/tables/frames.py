@@ -117,7 +117,8 @@ def _factorize_text(series: Any) -> tuple[NDArray[np.int32], list[str]]:
         return np.arange(len(series), dtype=np.int32), series.to_list()  # names or IDs, all different
     codes, late = _look_up(hashes, pl.concat([distinct, distinct.clear(1)]).hash().to_numpy())
     if len(late):
-        rest, known = series.gather(late), len(distinct)
+        rest = series.gather(late)
+        known = len(distinct)
         distinct = pl.concat([distinct, rest.drop_nulls()]).unique(maintain_order=True)
         all_new = len(distinct) == known + len(rest)
         codes[late] = np.arange(known, len(distinct)) if all_new else _enum_codes(rest.cast(pl.Enum(distinct)))
@@ -130,7 +131,8 @@ def _look_up(hashes: NDArray[np.uint64], known: NDArray[np.uint64]) -> tuple[NDA
     # A slot that stays empty points at the first value, whose hash belongs in another slot and so cannot match.
     table = np.zeros(mask + 1, dtype=np.int32)
     table[known.view(np.int64) & mask] = [*range(len(known) - 1), MISSING]
-    codes, found = np.empty(len(hashes), dtype=np.int32), np.empty(len(hashes), dtype=bool)
+    codes = np.empty(len(hashes), dtype=np.int32)
+    found = np.empty(len(hashes), dtype=bool)
     for start in range(0, len(hashes), BLOCK_ROWS):
         rows = slice(start, start + BLOCK_ROWS)
         table.take(hashes[rows].view(np.int64) & mask, out=codes[rows], mode="clip")

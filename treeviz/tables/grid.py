@@ -73,12 +73,14 @@ def with_blank_records(table: RawTable, blanks: Blanks, layout: TableLayout, hea
     """
     if table.lines is None or not blanks.rows:
         return table
-    start, width = header if layout.start else 0, len(layout.names)
+    start = header if layout.start else 0
+    width = len(layout.names)
     end = last = int(table.lines[-1]) if table.rows else start
     # Those at the end are records too, unless they only set off totals or a note.
-    for line, cells in blanks.rows if blanks.last_filled <= last else ():
-        if line == end + 1 and len(cells) >= width:
-            end = line
+    if blanks.last_filled <= last:
+        for line, cells in blanks.rows:
+            if line == end + 1 and len(cells) >= width:
+                end = line
     first = int(table.lines[0]) if table.rows else end
     among = range(first, last) if width == 1 else ()
     added = [line for line, cells in blanks.rows if start < line <= end and (len(cells) >= width or line in among)]
@@ -112,7 +114,8 @@ def even_rows(
     rows: Iterable[Row], layout: TableLayout, source: str, reading: Reading, expected: Expected
 ) -> Iterator[Row]:
     """Each row with exactly one cell a column. Raises for a ragged one, unless the user has said what to do."""
-    width, skipped = len(layout.names), []
+    width = len(layout.names)
+    skipped = []
     for line, cells in _without_notes(rows, layout, source, expected):
         if len(cells) == width:
             yield line, cells
@@ -223,7 +226,8 @@ def _without_comments(table: RawTable) -> RawTable:
     if not table.delimiter or not table.columns or " //" not in "".join(map(text_of, table.columns[-1].cells or ())):
         return table
     column = table.columns[-1]
-    cells, known = list(column.cells or ()), set(column.texts)
+    cells = list(column.cells or ())
+    known = set(column.texts)
     commented = []
     for code, text in enumerate(column.texts):
         value, mark, _ = text.partition(" //")

@@ -35,7 +35,9 @@ def names_rows(column: Column, is_alone: bool = False) -> bool:
     if column.labels is not None and not any(isinstance(label, str) for label in column.labels):
         return False
     times = np.bincount(column.values - MISSING)[1:]
-    rows, once, name = int(times.sum()), np.count_nonzero(times == 1), column.name[:200]
+    rows = int(times.sum())
+    once = np.count_nonzero(times == 1)
+    name = column.name[:200]
     if _KEY.fullmatch(name) or _PERSON.fullmatch(name) or all(map(_EMAIL.fullmatch, column.categories[:FEWEST_ROWS])):
         return bool(once >= FEWEST_NAMED and 2 * once > np.count_nonzero(times))
     if rows >= FEWEST_ROWS:

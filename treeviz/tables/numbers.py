@@ -68,7 +68,8 @@ def parse(texts: Sequence[str], mark: Mark, wanted: str | None = None) -> Parsed
     elif not is_unit(unit) and (times <= max(FEW_NUMBERS, len(texts) / 2) or not unit.lstrip("°")[0].isalpha()):
         unit = ""
     shifts = {own: _shift(own, unit) for own in ("", *units)}
-    return Parsed([nan if (by := shifts[own]) is None else shifted(number, by) for number, own in pairs], unit, mark)
+    moved = ((number, shifts[own]) for number, own in pairs)
+    return Parsed([nan if places is None else shifted(number, places) for number, places in moved], unit, mark)
 
 
 def shifted(number: float, places: int) -> float:
@@ -85,12 +86,14 @@ def _shift(own: str, unit: str) -> int | None:
     """How many places the point moves from one unit to the other; None if they measure different things."""
     if not own:
         return -power_of(unit)
-    (power, base), (other_power, other_base) = _split(own), _split(unit)
+    (power, base) = _split(own)
+    (other_power, other_base) = _split(unit)
     return power - other_power if base == other_base or (power and not base and other_base == "元") else None
 
 
 def _split(unit: str) -> tuple[int, str]:
-    power, base = (_POWERS[match[1]], match[2]) if (match := _SCALED.fullmatch(unit)) else (0, unit)
+    match = _SCALED.fullmatch(unit)
+    power, base = (_POWERS[match[1]], match[2]) if match else (0, unit)
     base = base.lower() if base.lower() in _UNITS else base
     return power, _SAME_UNIT.get(base, base)
 

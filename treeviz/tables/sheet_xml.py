@@ -62,13 +62,19 @@ class SheetXml:
         stated = _DIMENSION.search(self._read(part, 4096))
         if stated and (_column(stated[1]) + 1) * int(stated[2]) <= MAX_SPARSE_CELLS:
             return
-        filled, letters, top, bottom = 0, set(), 1 << 30, 0
+        filled = 0
+        letters = set()
+        top = 1 << 30
+        bottom = 0
         for cell in _FILLED.finditer(self._read(part)):
             letters.add(cell[1])
-            filled, top, bottom = filled + 1, min(top, row := int(cell[2])), max(bottom, row)
+            filled = filled + 1
+            top = min(top, row := int(cell[2]))
+            bottom = max(bottom, row)
         if not filled:
             return
-        rows, columns = bottom - top + 1, max(map(_column, letters)) - min(map(_column, letters)) + 1
+        rows = bottom - top + 1
+        columns = max(map(_column, letters)) - min(map(_column, letters)) + 1
         if rows * columns > min(MAX_SHEET_CELLS, max(MAX_SPARSE_CELLS, 10 * filled)):
             raise TableError(
                 f"the sheet {sheet!r} of {self._source} spans {rows:,} rows and {columns:,} columns, out to row "
@@ -98,7 +104,8 @@ class SheetXml:
         return self._archive.open(part).read(size) if part in self._archive.namelist() else b""
 
     def _elements(self, part: str, path: str) -> list[ElementTree.Element]:
-        return ElementTree.fromstring(xml).findall(path) if (xml := self._read(part)) else []
+        xml = self._read(part)
+        return ElementTree.fromstring(xml).findall(path) if xml else []
 
     @cached_property
     def _ods_blocks(self) -> list[_Block]:
@@ -149,7 +156,8 @@ def _filled_blocks(content: IO[bytes]) -> Iterator[_Block]:
     sheet, top = None, 0
     for event, element in ElementTree.iterparse(content, ("start", "end")):
         if event == "start" and element.tag == f"{_TABLE}table":
-            sheet, top = element.get(f"{_TABLE}name"), 0
+            sheet = element.get(f"{_TABLE}name")
+            top = 0
         elif event == "end" and element.tag == f"{_TABLE}table-row":
             rows = range(top, top + _number(element, "rows-repeated"))
             left = 0

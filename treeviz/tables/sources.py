@@ -71,7 +71,9 @@ def _standard_input(stream: Any) -> bytes:
 
 def _drained(stream: Any, source: str, rewind: bool = True) -> bytes:
     """The rest of a stream, which is put back where it was if it can be."""
-    chunks, size, start = [], 0, stream.tell() if rewind and stream.seekable() else None
+    chunks = []
+    size = 0
+    start = stream.tell() if rewind and stream.seekable() else None
     while chunk := stream.read(1 << 24):
         chunks.append(chunk.encode(errors="replace") if isinstance(chunk, str) else chunk)
         if (size := size + len(chunks[-1])) > MAX_FILE_BYTES:
@@ -138,7 +140,8 @@ def _read_text(
 
 def _json(text: str, position: int, source: str) -> Any:
     """An array of records, one record a line, or columns as pandas writes them."""
-    decoder, values = json.JSONDecoder(), []
+    decoder = json.JSONDecoder()
+    values = []
     start = re.compile(r"\S")
     try:
         while (found := start.search(text, position)) and not text.startswith("```", found.start()):

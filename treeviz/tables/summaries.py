@@ -64,7 +64,8 @@ def _is_summary(column: RawColumn, text: str, row: int, mark: str, labelled: boo
     values = column.values[:row]
     if column.cells is not None:
         values = np.array([*(number_in(own, mark) for own in column.texts), None], dtype=float)[values]
-    values, number = values[np.isfinite(values)], number_in(text, mark)
+    values = values[np.isfinite(values)]
+    number = number_in(text, mark)
     if number is None or np.count_nonzero(values) < 2:
         return False
     if labelled:

@@ -89,7 +89,8 @@ def as_target(
     holds_classes = task == "classification" or (not task and column.kind == "numeric" and _are_classes(column.values))
     if column.kind == "date" or (column.kind == "numeric" and holds_classes):
         # The source's own cells are exact, where 64-bit floats may not be.
-        absent, cells = column.absent(), raw.as_cells()
+        absent = column.absent()
+        cells = raw.as_cells()
         if absent.any():
             cells = replace(cells, values=np.where(absent, MISSING, cells.values).astype(np.int32)).take(slice(None))
         classes = replace(as_categories(cells, replace(reading or Reading(), missing=())), name=column.name)
@@ -109,15 +110,15 @@ def _with_spaces(raw: RawColumn, column: Column) -> Column:
     given = dict(zip(reversed(raw.texts), reversed(raw.cells or ()), strict=True))
     own = column.labels or column.categories
     exact = set(raw.cells or ())
-    labels = tuple(
-        cell if label not in exact and isinstance(cell := given.get(str(label)), str) else label for label in own
-    )
+    cells = ((label, given.get(str(label))) for label in own)
+    labels = tuple(cell if label not in exact and isinstance(cell, str) else label for label, cell in cells)
     return column if labels == own else replace(column, labels=labels)
 
 
 def without_target(absent: NDArray[Any], name: str, table: RawTable) -> str:
     """The note on rows that have no target."""
-    count, first = int(absent.sum()), table.line(int(absent.argmax()))
+    count = int(absent.sum())
+    first = table.line(int(absent.argmax()))
     rows = f"1 row (row {first})" if count == 1 else f"{count:,} rows (the first is row {first})"
     return f"left out {rows} with no value for the target {brief(name)}"
 
@@ -128,7 +129,8 @@ def _are_classes(values: NDArray[np.float64]) -> bool:
     if not len(values) or (np.rint(values) != values).any() or len(np.unique(values[:1000])) > NUMBERED_CLASSES:
         return False
     distinct = np.unique(values)
-    count, rows = len(distinct), len(values)
+    count = len(distinct)
+    rows = len(values)
     if count <= 2 or (count <= FEW_CLASSES and rows >= 2 * count):
         return True
     numbered = distinct[0] in (0, 1) and distinct[-1] - distinct[0] == count - 1

@@ -31,7 +31,9 @@ def check_units(raw: RawColumn, words: NDArray[np.bool_], learned: Notation, tab
 
 def in_trees_scale(column: Column, learned: Notation, raw: RawColumn, table: RawTable, as_they_are: bool) -> Column:
     """The numbers on the tree's scale, where just one side has a per cent sign or a numeral such as 万."""
-    own, wanted, name = column.notation.symbol, learned.symbol, brief(column.name)
+    own = column.notation.symbol
+    wanted = learned.symbol
+    name = brief(column.name)
     if as_they_are or own == wanted:
         return column
     if own == "%":

@@ -69,7 +69,8 @@ def _sheet(book: CalamineWorkbook, xml: SheetXml | None, name: str) -> CalamineS
 
 
 def _chosen(book: CalamineWorkbook, wanted: str | int, source: str) -> str:
-    names, wanted = book.sheet_names, str(wanted)
+    names = book.sheet_names
+    wanted = str(wanted)
     found = [name for name in names if name == wanted] or [name for name in names if name_key(name) == name_key(wanted)]
     if not found and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         found = [names[int(wanted) - 1]]
@@ -108,7 +109,10 @@ def _rows(sheet: CalamineSheet) -> list[list[Any]]:
 
 def _apply_formats(rows: list[list[Any]], sheet: CalamineSheet, formats: Iterable[tuple[int, int, str]]) -> bool:
     """Write percentages and zero-padded codes as the sheet shows them. Returns whether there were percentages."""
-    (top, left), height, width, applied = sheet.start or (0, 0), len(rows), sheet.width, set()
+    (top, left) = sheet.start or (0, 0)
+    height = len(rows)
+    width = sheet.width
+    applied = set()
     for row, column, format in formats:
         if 0 <= row - top < height and 0 <= column - left < width:
             cells = rows[row - top]

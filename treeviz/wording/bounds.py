@@ -52,7 +52,8 @@ def last_whole(split: Threshold) -> int | None:
     if not abs(split.threshold) < LARGEST_WHOLE / 2:
         return None
     reach = 2 + floor(2 * FLOAT32_NOISE * abs(split.threshold))
-    low, high = floor(split.threshold) - reach, floor(split.threshold) + reach
+    low = floor(split.threshold) - reach
+    high = floor(split.threshold) + reach
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if split.takes_first(middle) else (low, middle)
@@ -77,7 +78,8 @@ def rounded_thresholds(tree: Tree) -> dict[Threshold, float]:
         numbers = sorted({split.threshold for split in own})
         before = dict(zip(numbers[1:], numbers, strict=False))
         for split in own:
-            number, fewest = split.threshold if split.shown is None else split.shown, ROUNDED
+            number = split.threshold if split.shown is None else split.shown
+            fewest = ROUNDED
             if 0 < (span := numeric[name].span or 0.0) < abs(number):
                 fewest = min(LONG - 1, ROUNDED + floor(log10(abs(number))) - floor(log10(span)))
             if _digits(number) > LONG and abs(number) < LARGEST_WHOLE / 2:
@@ -131,7 +133,9 @@ def _neighbour(bound: Bound) -> float:
     number = Decimal(repr(float(bound.number)))
     step = Decimal(1).scaleb(min(0, floor(log10(abs(bound.number))) + 1 - FLOAT32_DIGITS))
     below = (number / step).to_integral_value(ROUND_FLOOR) * step
-    return float(below + step if bound.inclusive else below - step if below == number else below)
+    if bound.inclusive:
+        return float(below + step)
+    return float(below - step if below == number else below)
 
 
 def _digits(number: float) -> int:

@@ -59,7 +59,8 @@ def _pattern(key: str, text: str, original: str) -> str:
         if "{" in text or "}" in text:
             raise OptionError(f"{option('captions')}: {key!r} has no placeholders, so its text can have no braces")
         return text
-    places, parts = count(), PLACEHOLDER.split(text)
+    places = count()
+    parts = PLACEHOLDER.split(text)
     parts[::2] = [literal.replace("{", "{{").replace("}", "}}") for literal in parts[::2]]
     for at in range(1, len(parts), 2):
         if (name := parts[at] or str(next(places))) not in specs:

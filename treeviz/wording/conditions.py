@@ -59,7 +59,10 @@ class Conditions:
         inclusive: bool | None = None,
         rounded: Mapping[Threshold, float] | None = None,
     ) -> None:
-        self._words, self._names, self._inclusive, self._rounded = words, names, inclusive, rounded or {}
+        self._words = words
+        self._names = names
+        self._inclusive = inclusive
+        self._rounded = rounded or {}
 
     def branches(
         self,
@@ -70,7 +73,8 @@ class Conditions:
         reaching: Callable[[], Collection[str]] | None = None,
     ) -> list[Branch]:
         """No branch names more than `most` categories. `reaching` gives those that can come to this split."""
-        words, name = self._words, self._name(feature)
+        words = self._words
+        name = self._name(feature)
         absent = Branch(words["missing"], words["missing"], words["is missing"].format(name))
         if isinstance(split, Presence):
             return [self._present(name), absent]
@@ -80,7 +84,8 @@ class Conditions:
             found = self._groups(split, feature, most, reaching or (lambda: feature.categories))
         no_zero = isinstance(split, Threshold) and split.zero_is_missing
         if split.missing is not None and (split.saw_missing or no_zero):
-            own, form = found[split.missing], words["or zero" if no_zero else "or missing"]
+            own = found[split.missing]
+            form = words["or zero" if no_zero else "or missing"]
             found[split.missing] = Branch(*map(form.format, own)) if own.text else absent
         return found
 
@@ -89,7 +94,8 @@ class Conditions:
 
     def clause(self, condition: "Condition", feature: Feature, alone: bool = False) -> str:
         """All that a rule asks of one feature. A clause that is `alone` in its rule needs no brackets."""
-        words, name = self._words, self._name(feature)
+        words = self._words
+        name = self._name(feature)
         above, below = condition.above, condition.below
         if not condition.present and condition.missing:
             return words["is missing"].format(name)
@@ -140,7 +146,8 @@ class Conditions:
     def _groups(
         self, split: Categories, feature: Feature, most: int | None, reaching: Callable[[], Collection[str]]
     ) -> list[Branch]:
-        name, groups = self._name(feature), split.groups
+        name = self._name(feature)
+        groups = split.groups
         found = [self._group(split, branch, feature, most) for branch in range(len(groups))]
         if len(groups) != 2 or self._names is None:
             return found
@@ -156,13 +163,15 @@ class Conditions:
         return found
 
     def _group(self, split: Categories, branch: int, feature: Feature, most: int | None) -> Branch:
-        words, name = self._words, self._name(feature)
+        words = self._words
+        name = self._name(feature)
         if split.other != branch or split.groups[branch]:
             names = self._cut(feature, split.groups[branch], most)
             return Branch(text := words["list comma"].join(names), text, self._membership(name, names, False))
         if not (rest := self._cut(feature, [own for group in split.groups for own in group], most)):
             return self._present(name)
-        step, negated = self._membership(name, rest, True), words["not"].format(words["list comma"].join(rest))
+        step = self._membership(name, rest, True)
+        negated = words["not"].format(words["list comma"].join(rest))
         if len(rest) == 1:
             return Branch(negated, negated, step)
         return Branch(words["all others"], negated if self._names else words["other"], step)
@@ -178,7 +187,9 @@ class Conditions:
         return self._words["not in" if negated else "in"].format(name, self._words["comma"].join(names))
 
     def _categories(self, condition: "Condition", feature: Feature) -> str:
-        name, among, excluded = self._name(feature), condition.among, condition.excluded
+        name = self._name(feature)
+        among = condition.among
+        excluded = condition.excluded
         if among is None:
             barred = set(excluded)
             others = tuple(own for own in feature.categories if own not in barred)
@@ -214,7 +225,8 @@ def _run(order: Sequence[str], among: Collection[str]) -> range | None:
 def _ordered_cut(split: Categories, order: Sequence[str], reaching: Collection[str]) -> tuple[int, str] | None:
     """The branch of the lower run of categories and the last of them, if the split makes a lower and an upper run."""
     taken = branches_by_name(split)
-    unlisted, possible = unlisted_branch(split), {*reaching, *taken}
+    unlisted = unlisted_branch(split)
+    possible = {*reaching, *taken}
     sides = [(taken.get(name, unlisted), name) for name in order if name in possible]
     turns = [side for side, after in pairwise(sides) if side[0] != after[0]]
     if len(turns) != 1 or len(sides) != len(possible) or sides[-1][0] is None or turns[0][0] is None:

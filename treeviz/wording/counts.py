@@ -11,7 +11,8 @@ def class_counts(wording: Wording, node: Node) -> str:
     """Each class with its count; of many classes, the largest and how many others there are."""
     if not node.counts or "counts" not in wording.shown:
         return ""
-    shown, rest = list(range(len(node.counts))), []
+    shown = list(range(len(node.counts)))
+    rest = []
     if len(shown) > MOST_CLASSES:
         shown = sorted(filter(node.counts.__getitem__, shown), key=node.counts.__getitem__, reverse=True)
         if len(shown) > LARGEST_CLASSES + 1:

@@ -59,7 +59,9 @@ class Wording:
         row: Mapping[str, float] | None = None,
         outcomes: "Measure | None" = None,
     ) -> None:
-        self.tree, self.style, self._row = tree, style or Style(), row or {}
+        self.tree = tree
+        self.style = style or Style()
+        self._row = row or {}
         self.names = DisplayNames.of(tree, self.style.rename)
         self.features = {
             feature.name: replace(feature, notation=self._notation(feature.name, feature.notation))
@@ -102,7 +104,8 @@ class Wording:
         """Whose forms of Han characters to draw: those of the tree's names, or else of any other text that is shown."""
         if self._own_script != "en":
             return self._own_script
-        style, features = self.style, self.features.values()
+        style = self.style
+        features = self.features.values()
         texts = [self.words["samples"], style.title or "", *(own for one in features for own in one.categories)]
         texts += [notation.prefix + notation.unit for notation in (self._unit, *(one.notation for one in features))]
         texts += [*style.rename.values(), *style.note.values(), *style.captions.values()]

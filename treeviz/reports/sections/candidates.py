@@ -132,11 +132,15 @@ class Candidates:
 
     def _remark(self, step: Step, one: Candidate, chosen: bool) -> str:
         working = step.working
+        if one.feature == working.winner and working.forced:
+            return self.prose.text("is forced")
         if one.feature == working.winner:
-            return self.prose.text("is forced" if working.forced else "is chosen" if chosen else "best")
-        below = not one.eligible and working.average_gain is not None
-        key = "tie" if one.feature in working.ties else one.fault or ("below" if below else None)
-        return self.prose.text(f"is {key}") if key else ""
+            return self.prose.text("is chosen" if chosen else "best")
+        if one.feature in working.ties:
+            return self.prose.text("is tie")
+        if one.fault:
+            return self.prose.text(f"is {one.fault}")
+        return self.prose.text("is below") if not one.eligible and working.average_gain is not None else ""
 
     def _remarks(self, one: Candidate, cuts: Sequence[Cut]) -> Iterator[list[Inline]]:
         prose, feature = self.prose, self.features[one.feature]
@@ -150,11 +154,13 @@ class Candidates:
             low, high, threshold = (self._threshold(one, value) for value in (*ends, one.threshold))
             yield prose.say("best cut", low=low, high=high, threshold=threshold)
         if one.unknown:
-            key = "one side" if one.split_info is None else "shared" if self.notation.with_ratio else "shared gain"
+            shared = "shared" if self.notation.with_ratio else "shared gain"
+            key = "one side" if one.split_info is None else shared
             yield prose.say(key, rows=prose.rows(one.unknown.samples), K=Formula(math("K")))
 
     def _cuts(self, one: Candidate, cuts: Sequence[Cut]) -> Iterator[Table]:
-        feature, best = self.features[one.feature], one.between or (0.0, 0.0)
+        feature = self.features[one.feature]
+        best = one.between or (0.0, 0.0)
         heads = [
             self._threshold(one, float(f"{cut.threshold:.7g}") if feature.kind != "date" else cut.threshold)
             for cut in cuts
@@ -162,9 +168,10 @@ class Candidates:
         cells: list[Inline] = []
         for cut in cuts:
             text = self.notation.number(cut.gain)
-            cells.append(
-                Strong(text) if best[0] <= cut.threshold < best[1] else text if cut.admissible else f"({text})"
-            )
+            if best[0] <= cut.threshold < best[1]:
+                cells.append(Strong(text))
+            else:
+                cells.append(text if cut.admissible else f"({text})")
         widest = max(6, *map(width, heads), *(width(self.notation.number(cut.gain)) + 2 for cut in cuts))
         lines = -(-len(cuts) // max(2, min(CUTS_A_ROW, self.notation.page.cells(82) // (widest + 1))))
         each = -(-len(cuts) // lines)

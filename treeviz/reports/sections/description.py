@@ -63,7 +63,8 @@ def _first_rows(overview: Overview, prose: Prose) -> Iterator[Block]:
 
 def _bands(columns: Sequence[Summary], prose: Prose) -> Iterator[list[Summary]]:
     """The columns in runs that fit across a line."""
-    band, used = list[Summary](), 0
+    band = list[Summary]()
+    used = 0
     for column in columns:
         needed = max(map(width, _cells(column, prose))) + 2
         if band and used + needed > LINE:
@@ -114,7 +115,8 @@ def _values(column: Summary, prose: Prose) -> str:
     if column.spread:
         low, median, high = (_number(column, value) for value in column.spread)
         return prose.text("range", low=low, median=median, high=high)
-    comma, texts = prose.text("list comma"), list[str]()
+    comma = prose.text("list comma")
+    texts = list[str]()
     for name, count in column.values:
         texts.append(f"{clipped(prose.shown.category(column.name, name), CELL)} ({count:,})")
         if texts[1:] and width(comma.join(texts)) > VALUES:
@@ -126,7 +128,8 @@ def _values(column: Summary, prose: Prose) -> str:
 
 
 def _classes(overview: Overview, root: RowGroup, prose: Prose) -> Iterator[Block]:
-    names, order = overview.classes, ordered_classes(overview.classes)
+    names = overview.classes
+    order = ordered_classes(overview.classes)
     yield from _heading("Classes", overview, root, prose)
     shown = order if len(order) <= MOST_CLASSES else sorted(order, key=lambda at: -root.counts[at])[:MOST_CLASSES]
     held = [(clipped(prose.shown.label(names[at]), VALUES), root.counts[at]) for at in shown]

@@ -18,7 +18,9 @@ from treeviz.wording import numbers
 
 # A larger table is not printed, and must be handed out as a file.
 MOST_ROWS, MOST_COLUMNS = 40, 10
-NUMBER, NAME, WORKING = Blank.of(6), Blank.of(14), Blank.of(44)
+NUMBER = Blank.of(6)
+NAME = Blank.of(14)
+WORKING = Blank.of(44)
 DRAWING_LINES = 17
 
 
@@ -29,7 +31,8 @@ class ExerciseSheet:
         self.prose, self.notation, self.wording = candidates.prose, candidates.notation, candidates.wording
 
     def rows(self, examples: Examples) -> Iterator[Block]:
-        prose, count = self.prose, len(examples.target.values)
+        prose = self.prose
+        count = len(examples.target.values)
         if count > MOST_ROWS or len(examples.features) > MOST_COLUMNS or self.candidates.withheld:
             yield Paragraph(prose.say("rows apart", rows=prose.rows(count)), "note")
             return
@@ -38,7 +41,8 @@ class ExerciseSheet:
         cells = [[str(row + 1) for row in range(count)], *(self._cells(own, own is examples.target) for own in columns)]
         align = "r" + "".join("r" if column.kind == "numeric" else "l" for column in columns)
         if examples.weights is not None:
-            head, align = [*head, prose.heading("weight")], align + "r"
+            head = [*head, prose.heading("weight")]
+            align = align + "r"
             cells.append([f"{weight:g}" for weight in examples.weights.tolist()])
         yield Table(head, list(zip(*cells, strict=True)), align)
 
@@ -84,7 +88,8 @@ class ExerciseSheet:
             ]
             yield Heading(2, prose.text("Other columns" if most else "The branches"))
             yield self._counts([prose.heading("column"), prose.text("Branch")], labels)
-        numeric, deducted = any(own.kind != "categorical" for own in columns), self.training.algorithm == "c45"
+        numeric = any(own.kind != "categorical" for own in columns)
+        deducted = self.training.algorithm == "c45"
         head = [*(["threshold"] if numeric else []), *self.candidates.figures(numeric and deducted)]
         yield Heading(2, prose.text("The candidates"))
         yield Table(
@@ -166,7 +171,8 @@ class ExerciseSheet:
         )
 
     def _cells(self, column: Column, is_target: bool) -> list[str]:
-        wording, values = self.wording, column.values.tolist()
+        wording = self.wording
+        values = column.values.tolist()
         if is_target:
             return [wording.names.label(column.labels[own]) if column.labels else f"{own:.12g}" for own in values]
         if column.kind == "categorical":

@@ -79,7 +79,8 @@ class Explainer:
         self.verdicts = Verdicts(audit, self.wording, prose, self.notation)
 
     def document(self, steps: Sequence[Step], extent: Extent, run: PruningRun | None = None) -> Document:
-        prose, total = self.prose, len(self.tree.nodes)
+        prose = self.prose
+        total = len(self.tree.nodes)
         blocks: list[Block] = [Paragraph(prose.sentences(self._standing()))]
         if not extent.named and len(steps) < total:
             options = {name: option(name, ...) for name in ("node", "max_nodes")}
@@ -139,9 +140,8 @@ class Explainer:
     def _method(self) -> Iterator[Block]:
         prose, training = self.prose, self.training
         symbols = {key: Formula(math(pattern)) for key, pattern in SYMBOLS.items()}
-        kind = (
-            "ratio" if self.notation.with_ratio else "entropy" if training.criterion == "gain" else training.criterion
-        )
+        impurity = "entropy" if training.criterion == "gain" else training.criterion
+        kind = "ratio" if self.notation.with_ratio else impurity
         yield Heading(1, prose.text("Method"))
         yield Paragraph(prose.sentences([prose.say("symbols", **symbols), prose.say(f"{kind} symbols", **symbols)]))
         yield Equations(self.notation.definitions())
@@ -155,7 +155,9 @@ class Explainer:
 
     def _wishes(self) -> Iterator[list[Inline]]:
         """How ties are settled, and the root's test if it was asked for."""
-        prose, training, labels = self.prose, self.training, set(map(str, self.tree.classes))
+        prose = self.prose
+        training = self.training
+        labels = set(map(str, self.tree.classes))
         columns = [name for name in training.prefer if name in self.columns]
         yield prose.say("preferred", names=prose.names(columns)) if columns else prose.say("leftmost")
         if classes := [name for name in training.prefer if name in labels]:
@@ -197,7 +199,8 @@ class Explainer:
             if others:
                 parts.append(prose.text("unnamed classes", count=len(others)))
             held = prose.text(f"{key}s", counts=prose.text("list comma").join(parts))
-        key = "unreached" if not group.weight else "reached" if step.node else "at root"
+        reached = "reached" if step.node else "at root"
+        key = reached if group.weight else "unreached"
         return prose.say(key, path=Strong(self.wording.path(step.node)), rows=prose.rows(group.samples), held=held)
 
     def _candidates(self, step: Step, every: Sequence[Candidate], most: int) -> Iterator[Block]:

@@ -56,7 +56,8 @@ def usual_statistics(wording: Wording) -> tuple[str, ...]:
 
 
 def worded_leaves(wording: Wording, rules: Sequence[Rule], outcomes: Measure | None) -> WordedLeaves:
-    tree, words = wording.tree, wording.phrases("figure", "text", "leaves")
+    tree = wording.tree
+    words = wording.phrases("figure", "text", "leaves")
 
     @cache
     def clause(condition: Condition, alone: bool) -> str:
@@ -130,7 +131,8 @@ def _explained(wording: Wording, keys: set[str], words: catalogue.Words) -> Iter
     worded = wording.measured
     if not worded or not worded.measure.overall:
         return
-    measure, training = worded.measure, worded.text(worded.measure.overall.value)
+    measure = worded.measure
+    training = worded.text(worded.measure.overall.value)
     if tested := measure.tested(measure.everyone):
         yield words["overall tested"].format(name=worded.long_name, training=training, test=worded.text(tested.value))
     else:

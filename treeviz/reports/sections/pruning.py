@@ -21,7 +21,9 @@ class PruningSection:
     """Of more than `most` decisions, those nearest the root are shown."""
 
     def __init__(self, run: PruningRun, prose: Prose, most: int) -> None:
-        self.run, self.prose, self.wording = run, prose, Wording(run.tried, prose.style)
+        self.run = run
+        self.prose = prose
+        self.wording = Wording(run.tried, prose.style)
         self.kind = "pre" if run.rule.pre_pruned else "post"
         self.is_accuracy = self.wording.outcome.target.score_name == "accuracy"
         self.measure = prose.text("accuracy" if self.is_accuracy else "validation error")

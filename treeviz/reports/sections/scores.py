@@ -11,7 +11,8 @@ UNDEFINED = "-"
 
 
 def scores_text(scores: Scores, wording: Wording) -> str:
-    words, names = wording.phrases("figure", "text", "scores"), wording.classes
+    words = wording.phrases("figure", "text", "scores")
+    names = wording.classes
 
     def share(value: float | None) -> str:
         if value is None:

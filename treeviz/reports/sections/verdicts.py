@@ -112,7 +112,8 @@ class Verdicts:
                 yield self._loser(every[name], best, step)
 
     def _loser(self, one: Candidate, best: Candidate | None, step: Step) -> list[Inline]:
-        prose, said = self.prose, self._figures(one)
+        prose = self.prose
+        said = self._figures(one)
         if one.fault == "too-few":
             rule = prose.text("two branches" if self.training.algorithm == "c45" else "every branch", least=self.least)
             return prose.say("loses too-few", rule=rule, **said)
@@ -175,9 +176,12 @@ class Verdicts:
             most = max(node.counts)
             counts = zip(self.tree.classes, node.counts, strict=True)
             tied = [str(label) for label, own in counts if most - own < stats.EPSILON]
-            key = "majority" if not stats.is_tie(node) else "tie c45" if training.algorithm == "c45" else "tie"
-            if stats.is_tie(node) and str(self.tree.classes[node.label]) in training.prefer:
+            if not stats.is_tie(node):
+                key = "majority"
+            elif str(self.tree.classes[node.label]) in training.prefer:
                 key = "tie preferred"
+            else:
+                key = "tie c45" if training.algorithm == "c45" else "tie"
             yield prose.say(key, names=prose.names(tied, classes=True), name=self.wording.classes[node.label])
 
     def _trial(self, step: Step, outcome: str) -> list[Inline]:
