@@ -46,7 +46,9 @@ class Face:
         self.tables = hb.Face(hb.Blob.from_file_path(path), index)
         self.font = hb.Font(self.tables)
         names = hb.OTNameIdPredefined
-        self.family = self.tables.get_name(names.TYPOGRAPHIC_FAMILY) or self.tables.get_name(names.FONT_FAMILY) or ""
+        # What a font menu calls it, such as DejaVu Sans Condensed in the family DejaVu Sans.
+        self.menu_name: str = self.tables.get_name(names.FONT_FAMILY) or ""
+        self.family = self.tables.get_name(names.TYPOGRAPHIC_FAMILY) or self.menu_name
         # Thousandths of an em to each of the font's own units.
         self.unit = 1000 / self.tables.upem
         self.is_coloured = self.tables.has_color_png or self.tables.has_color_paint or self.tables.has_color_layers
@@ -207,29 +209,65 @@ def _bundled() -> tuple[Family, ...]:
     )
 
 
+class InstalledFont(NamedTuple):
+    path: str
+    # Its place in a file that holds several fonts.
+    place: int
+    weight: int
+    # Its width as a share of the normal width.
+    stretch: float
+
+    @property
+    def face(self) -> Face:
+        return _open(self.path, self.place)
+
+
 @cache
-def _installed() -> dict[str, tuple[tuple[str, int], ...]]:
-    """The regular and bold file of each family on this machine, by name."""
+def _installed() -> dict[str, list[InstalledFont]]:
+    """The upright fonts on this machine, by Typst's name for their family.
+
+    Typst takes words such as Condensed off the end of a name, so one of its families may hold several.
+    """
     import typst
 
     upright = [font for font in typst.Fonts(True, False).fonts() if font.path and font.style.lower() == "normal"]
-    upright.sort(key=lambda font: (font.family, font.path, font.index))
-    families = {}
-    for name, group in groupby(upright, lambda font: font.family):
-        fonts = list(group)
-        nearest = (
-            min(fonts, key=lambda font: (abs(font.stretch - 1), abs(font.weight - weight)))
-            for weight in (REGULAR_WEIGHT, BOLD_WEIGHT)
-        )
-        families[name] = tuple((str(font.path), font.index) for font in nearest)
+    families: dict[str, list[InstalledFont]] = {}
+    for font in sorted(upright, key=lambda font: (font.family, font.path, font.index)):
+        installed = InstalledFont(str(font.path), font.index, font.weight, font.stretch)
+        families.setdefault(font.family, []).append(installed)
     return families
+
+
+def _installed_family(name: str) -> Family | None:
+    """The regular and bold faces of the installed family with this name, in any letter case."""
+    wanted = name.lower()
+    families = {family.lower(): fonts for family, fonts in _installed().items()}
+    related = [font for family, fonts in families.items() if wanted.startswith(family) for font in fonts]
+    # A font's own names come first, since Roboto Condensed claims the normal width and differs only in its name.
+    fonts = (
+        [font for font in related if font.face.family.lower() == wanted]
+        or families.get(wanted)
+        or [font for font in related if font.face.menu_name.lower() == wanted]
+    )
+    if not fonts:
+        return None
+    return _nearest(fonts, REGULAR_WEIGHT), _nearest(fonts, BOLD_WEIGHT)
+
+
+def _nearest(fonts: Iterable[InstalledFont], weight: int) -> Face:
+    """The face of the most normal width that is nearest to this weight; of two as near, the heavier."""
+    return min(fonts, key=lambda font: (abs(font.stretch - 1), abs(font.weight - weight), -font.weight)).face
 
 
 @cache
 def _system_family_with(character: str) -> Family | None:
-    for name, (regular, bold) in sorted(_installed().items(), key=lambda entry: "Sans" not in entry[0]):
-        if "last" not in name.lower() and _open(*regular).has(character):  # Last Resort fonts have only boxes
-            return _open(*regular), _open(*bold)
+    for name, fonts in sorted(_installed().items(), key=lambda entry: "Sans" not in entry[0]):
+        # Last Resort fonts have only boxes.
+        if "last" in name.lower() or not _nearest(fonts, REGULAR_WEIGHT).has(character):
+            continue
+        family = _installed_family(name)
+        if family and family[False].has(character):
+            return family
     return None
 
 
@@ -242,7 +280,6 @@ def _chosen(font: str) -> Family:
     for family in _bundled():
         if family[False].family.lower() == font.lower():
             return family
-    for name, (regular, bold) in _installed().items():
-        if name.lower() == font.lower():
-            return _open(*regular), _open(*bold)
+    if installed := _installed_family(font):
+        return installed
     raise OptionError(f"no font is called {font!r}; give a font file, or one of {listing(_installed())}")
