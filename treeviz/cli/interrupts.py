@@ -14,7 +14,8 @@ def end_when_interrupted(farewell: Callable[[], int]) -> None:
     """If Ctrl-C goes unheeded, call `farewell` and end the process with the code that it returns."""
     if os.name != "posix" or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
         return
-    heeded, (heard, told) = Event(), os.pipe()
+    heeded = Event()
+    heard, told = os.pipe()
 
     def heed(*_: object) -> None:
         heeded.set()

@@ -6,6 +6,9 @@ import io
 import logging
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TextIO
 
 import click
 
@@ -13,7 +16,7 @@ import treeviz
 from treeviz import notes
 from treeviz.cli.commands import COMMANDS
 from treeviz.cli.interrupts import end_when_interrupted
-from treeviz.errors import TreevizError
+from treeviz.errors import OutputError, TreevizError
 from treeviz.options.spelling import speaking
 
 INTERRUPTED, BROKEN_PIPE = 130, 141
@@ -26,7 +29,32 @@ class Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """With no arguments, the help is an answer and not an error."""
-        return super().parse_args(ctx, args or ["--help"])
+        with _exiting_on_broken_pipe():
+            return super().parse_args(ctx, args or ["--help"])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _exiting_on_broken_pipe():
+            code = super().invoke(ctx)
+            sys.stdout.flush()
+        return code
+
+
+@contextmanager
+def _exiting_on_broken_pipe() -> Iterator[None]:
+    """End the command in silence with `BROKEN_PIPE` if its reader has gone. click would end it with 1."""
+    try:
+        yield
+    except (BrokenPipeError, OutputError) as error:
+        # An output that is named, such as /dev/stdout, may be a pipe too.
+        if not isinstance(error, BrokenPipeError) and not isinstance(error.__cause__, BrokenPipeError):
+            raise
+        _discard(sys.stdout)
+        raise click.exceptions.Exit(BROKEN_PIPE) from None
+
+
+def _discard(stream: TextIO) -> None:
+    """Send the rest of a stream nowhere. Python flushes it on exit, which must not fail a second time."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 class _Once(logging.Filter):
@@ -65,7 +93,6 @@ def run(arguments: list[str] | None = None) -> int:
     try:
         with speaking("command"):
             code = cli.main(arguments, prog_name="treeviz", standalone_mode=False)
-        sys.stdout.flush()
         return code if isinstance(code, int) else 0
     except click.ClickException as error:
         return _fail(error.format_message(), error.exit_code)
@@ -76,11 +103,10 @@ def run(arguments: list[str] | None = None) -> int:
     except MemoryError:
         return _fail("out of memory; try fewer rows or a smaller tree", 1)
     except OSError as error:
-        # Python flushes standard output again as it exits, which would fail the same way.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
         if error.errno == errno.EBADF:
             return _fail("cannot write to standard output, which is closed", 1)
-        return BROKEN_PIPE if isinstance(error, BrokenPipeError) else _fail(str(error), 1)
+        return _fail(str(error), 1)
     finally:
         notes.LOGGER.removeHandler(handler)
         notes.LOGGER.setLevel(level)
@@ -99,6 +125,10 @@ def main() -> None:
     # A command makes many small objects and few cycles, so searching them often, and once more at exit, is wasted.
     gc.set_threshold(100_000)
     code = run()
+    try:
+        sys.stderr.flush()
+    except BrokenPipeError:  # after 2>&1, the notes go to the same reader
+        _discard(sys.stderr)
     gc.freeze()
     sys.exit(code)
 

@@ -145,12 +145,22 @@ def picture(figure: "Figure", name: str, dpi: float) -> bytes:
 def write_all(files: Mapping[PathLike, Callable[[], bytes]], inputs: Iterable[object]) -> None:
     """Nothing is written unless every file can be made, and no input is overwritten."""
     refuse_overwrite([path for path in files if path != STANDARD_OUTPUT], inputs)
-    for path, data in {path: make() for path, make in files.items()}.items():
-        if path != STANDARD_OUTPUT:
-            write_file(path, data)
-        elif sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):  # a console or a notebook takes text
-            sys.stdout.write(data.decode(errors="replace"))
-        else:
-            sys.stdout.flush()
-            sys.stdout.buffer.write(data)
-            sys.stdout.flush()
+    made = {path: make() for path, make in files.items()}
+    # Standard output comes last, so that a reader that stops early costs no file.
+    printed = made.pop(STANDARD_OUTPUT, None)
+    for path, data in made.items():
+        write_file(path, data)
+    if printed is not None:
+        _print(printed)
+
+
+def _print(data: bytes) -> None:
+    if sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):  # a console or a notebook takes text
+        sys.stdout.write(data.decode(errors="replace"))
+        return
+    sys.stdout.flush()
+    # Under `python -u` the buffer is a raw file, which may take only a part and raise nothing.
+    rest = memoryview(data)
+    while rest:
+        rest = rest[sys.stdout.buffer.write(rest) :]
+    sys.stdout.flush()
