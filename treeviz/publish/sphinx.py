@@ -52,7 +52,12 @@ OPTIONS = {
     if about.value and name not in ("threads", "dpi", "pages")
 }
 # Sphinx themes shrink an image to the page. This lets it shrink to a least width, and then scroll.
-SCROLLING = '<div style="display:flex;flex-wrap:wrap;gap:1em;max-width:min(100%,95vw);overflow-x:auto" tabindex="0">'
+SCROLLING = (
+    '<div class="treeviz-frames" tabindex="0"'
+    ' style="display:flex;flex-wrap:wrap;gap:1em;max-width:min(100%,95vw);overflow-x:auto">'
+)
+# Paper cannot scroll, so there it shrinks all the way. EPUB allows no style sheet within a page.
+ON_PAPER = "<style>@media print{.treeviz-frames>div{min-width:0!important;print-color-adjust:exact}}</style>"
 FRAME = '<div style="min-width:{width}px;margin:auto;{mat}">'
 OPPOSITES = {flag(name, False): name for name, value in OPTIONS.items() if isinstance(value, Switch)}
 
@@ -174,7 +179,11 @@ class TreeDirective(SphinxDirective):
             screen += [_html(FRAME.format(width=width, mat=mat)), self._image(svg, "svg", alt), _html("</div>")]
         # Not one image named "stem.*": Sphinx finds no file for that if the project's path has a bracket in it.
         paper = self._image(drawn.pdf, "pdf", alt)
-        return [addnodes.only("", *screen, _html("</div>"), expr="not latex"), addnodes.only("", paper, expr="latex")]
+        return [
+            addnodes.only("", _html(ON_PAPER), expr="html and not epub"),
+            addnodes.only("", *screen, _html("</div>"), expr="not latex"),
+            addnodes.only("", paper, expr="latex"),
+        ]
 
     def _caption(self, kind: type[nodes.TextElement]) -> list[nodes.Node]:
         """As in `figure`, the first paragraph is the caption and the rest are its legend."""

@@ -47,7 +47,8 @@ def booktabs(table: WordedLeaves) -> str:
     head = "\n".join([rf"\noindent{start}", r"\toprule", *_head(columns), r"\midrule"])
     parts = [f"{head}\n{between.join(rows[page])}\n\\bottomrule\n{end}\\par" for page in _pages(heights)]
     if table.notes:
-        notes, smaller = " ".join(map(_text, table.notes)), r"\footnotesize" if size == "small" else ""
+        notes = " ".join(map(_text, table.notes))
+        smaller = r"\footnotesize" if size == "small" else ""
         parts[-1] += f"\n\\nopagebreak\\smallskip\n{{{smaller}\\raggedright\\noindent {notes}\\par}}"
     body = "\n\\bigskip\n".join(parts)
     return f"{_needs(body)}\\begingroup\\{size}\\setlength{{\\tabcolsep}}{{{gap / 2}em}}\n{body}\n\\endgroup\n"

@@ -6,8 +6,10 @@ from functools import cache
 from treeviz.explorer.notebook import inline_figure
 from treeviz.figure.fonts import LANGUAGE_TAGS
 from treeviz.figure.scene import Figure
-from treeviz.reports.document import Document
+from treeviz.reports.document import Document, Table
 from treeviz.reports.formulas import Atom, Built, Math, continues_sum, plain
+from treeviz.reports.writers.printing import least_width
+from treeviz.reports.writers.terminal import text_of
 from treeviz.templates import fill
 
 # The room for a figure, in points.
@@ -25,6 +27,7 @@ def fragment(document: Document, most_height: str | None = None) -> str:
         most_height=most_height,
         cache=cache,
         terms=_terms,
+        table_ems=_table_ems,
         continues_sum=continues_sum,
         figure=lambda block: figure_element(block.draw(WIDTH, HEIGHT)),
     )
@@ -37,6 +40,10 @@ def page(document: Document) -> str:
 def figure_element(figure: Figure) -> str:
     """A figure that scrolls sideways in a narrow window, rather than shrink."""
     return fill("reports/writers/figure.html", figure=inline_figure(figure))
+
+
+def _table_ems(table: Table) -> int:
+    return least_width(map(text_of, column) for column in zip(table.head, *table.rows, strict=True))
 
 
 def _terms(formula: Math) -> list[Math]:

@@ -11,7 +11,11 @@ from treeviz.options.style import Style
 from treeviz.reports.document import Block, Document, Paragraph, Table
 from treeviz.reports.sections.leaves import LeafColumn, WordedLeaves
 from treeviz.reports.writers import markdown as documents
+from treeviz.reports.writers.printing import least_width
 from treeviz.templates import fill
+
+# The least width that the template gives the column of rules in print, with its padding.
+RULE_EMS = 9
 
 
 def csv(rows: Sequence[Record]) -> str:
@@ -51,6 +55,7 @@ def fragment(table: WordedLeaves, most_height: str | None = None) -> str:
         rows=zip(*(column.cells for column in table.columns), strict=True),
         lang=LANGUAGE_TAGS.get(table.lang, table.lang),
         most_height=most_height,
+        ems=RULE_EMS + least_width([column.heading, *column.cells] for column in (table.node, *table.figures)),
     )
 
 

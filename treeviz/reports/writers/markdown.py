@@ -38,7 +38,9 @@ def _inline(part: Inline) -> str:
         return _escaped(part)
     # Asterisks next to punctuation do not always close.
     text = _escaped(part.text)
-    return f"**{text}**" if text[:1].isalnum() and text[-1:].isalnum() else f"<b>{text}</b>" if text else ""
+    if not text:
+        return ""
+    return f"**{text}**" if text[0].isalnum() and text[-1].isalnum() else f"<b>{text}</b>"
 
 
 def _escaped(text: str) -> str:

@@ -34,7 +34,9 @@ def terminal(document: Document) -> str:
 
 
 def text_of(part: Inline) -> str:
-    return plain(part.math) if isinstance(part, Formula) else part.text if isinstance(part, Strong) else part
+    if isinstance(part, Formula):
+        return plain(part.math)
+    return part.text if isinstance(part, Strong) else part
 
 
 def _wrapped(text: str, room: int) -> list[str]:

@@ -44,7 +44,8 @@ def workbook(rows: Sequence[Record], name: str, notes: Sequence[str], notes_name
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
         if notes:
-            sheet, wrapped = book.add_worksheet(notes_name), book.add_format({"text_wrap": True})
+            sheet = book.add_worksheet(notes_name)
+            wrapped = book.add_format({"text_wrap": True})
             sheet.set_column(0, 0, WIDEST_COLUMN)
             for line, note in enumerate(notes):
                 _write(sheet, line, 0, note, wrapped)
