@@ -57,7 +57,7 @@ def test_candidate_bars_are_as_long_as_their_figures(data):
 
 def test_gain_against_threshold(data):
     table = columns(data / "tennis.csv") | {"Temperature": TEMPERATURES}
-    chart = treeviz.chart("thresholds", treeviz.fit(table, algorithm="id3"), table)
+    chart = treeviz.chart("thresholds", treeviz.fit(table, algorithm="id3"), table, feature="Temperature")
     # Witten and Frank work out the cut at 71.5: 0.940 − 0.939.
     assert "70.5 0.045 71.5 0.001" in prose(chart)
     assert "best: ≤ 84, gain 0.113" in svg_texts(chart.export("svg"))

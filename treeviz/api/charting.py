@@ -26,8 +26,8 @@ class ChartOptions(LookOptions, SizeOptions, OpeningOptions, ReadingOptions, tot
     feature: Annotated[
         str | Sequence[str] | None,
         Option(
-            "For thresholds, one column; by default the node's best numeric one. For regions, one or two, across and "
-            "then up; by default the two that show the tree best.",
+            "For thresholds, one column; for regions, one or two, across and then up. By default, the best of those "
+            "that the tree tests.",
             Each(Text("COL")),
         ),
     ]

@@ -1,16 +1,20 @@
 """What every chart has: its size, its title, a legend above and notes below."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from msgspec.structs import replace
+
+from treeviz.charts.sides import Side
 from treeviz.errors import OptionError
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import drawing, legend, paragraph, stack, title
 from treeviz.figure.page_fit import background
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Box, Drawing, Figure, Mark, Point, Scene
+from treeviz.figure.scene import Box, Drawing, Figure, Group, Mark, Point, Scene
 from treeviz.figure.shapes import SLIDE_SIZES, SMALLEST_SIZE, USUAL_SIZE
 from treeviz.figure.space import NATURAL_MARGIN, Space, given_space
+from treeviz.options.style import Style
 from treeviz.options.values import MM
 from treeviz.wording import catalogue
 
@@ -19,6 +23,7 @@ NATURAL_WIDTH, LEAST_WIDTH = 40.0, 17.0
 PAGE_SIZE = 11.0
 # A chart on a slide has text this large if it loses nothing by that.
 LARGE_SIZE = 18.0
+PLOT_FRAME = "plot frame"
 
 
 class TooSmall(Exception):
@@ -30,19 +35,30 @@ class Canvas:
 
     def __init__(self, styled: StyledTree, em: float, width: float, height: float, fills: bool, loose: bool) -> None:
         self.styled, self.theme, self.name = styled, styled.theme, styled.wording.name
-        self.words, self.pen = chart_words(styled), Pen(styled.fonts, em)
+        self.words = chart_words(styled)
+        self.pen = Pen(styled.fonts, em)
         self.height, self.fills = height, fills
         # Set by a chart that left something out for want of room.
         self.abridged = False
         # Where no width was asked for, a chart that needs more may take up to `widest`.
-        self.width, self.widest = min(width, NATURAL_WIDTH * em) if loose else width, width
+        self.width = min(width, NATURAL_WIDTH * em) if loose else width
+        self.widest = width
+        # Across and up. Set by a chart that plots one quantity against another.
+        self.sides: tuple[Side, Side] | None = None
+
+    def plot_frame(self, left: float, top: float, right: float, bottom: float, sides: tuple[Side, Side]) -> Group:
+        """An empty group that goes wherever the plot does, and so tells `ChartPage` where these sides lie."""
+        self.sides = sides
+        return Group(left, top, right - left, bottom - top, [], PLOT_FRAME)
 
     def keys(self, entries: Sequence[tuple[Sequence[Mark], str]], heading: str | None = None) -> Drawing:
         """A legend. Each entry has marks within 1.5 ems, and its words."""
         pen, drawn = self.pen, []
-        if heading and self.styled.style.legend:
+        if not self.styled.style.legend:
+            return Drawing(0, 0, [])
+        if heading:
             drawn.append(paragraph(pen, heading, self.width, self.theme.ink, True))
-        for marks, text in entries if self.styled.style.legend else ():
+        for marks, text in entries:
             lines = pen.lines(1.85 * pen.em, 0, pen.wrap(text, self.width - 1.85 * pen.em), self.theme.ink)
             width = max(line.x + line.width for line in lines)
             drawn.append(drawing(width, len(lines) * pen.line, [*marks, *lines], "legend"))
@@ -77,9 +93,23 @@ class Painter(Protocol):
         """Raises TooSmall if the canvas cannot hold it."""
 
 
+class ChartPage(NamedTuple):
+    figure: Figure
+    # Of a chart that plots one quantity against another: the plot's place on the page, and what its sides measure.
+    frame: Group | None
+    sides: tuple[Side, Side] | None
+
+
 def chart_figure(
     styled: StyledTree, painter: Painter, space: Space | None = None, fills: bool = False, about: str | None = None
 ) -> Figure:
+    """The figure of `chart_page`."""
+    return chart_page(styled, painter, space, fills, about).figure
+
+
+def chart_page(
+    styled: StyledTree, painter: Painter, space: Space | None = None, fills: bool = False, about: str | None = None
+) -> ChartPage:
     """The chart in the given space or the style's, at the largest usual size of text that fits.
 
     `about` says which model, or which of its trees, is shown.
@@ -87,9 +117,7 @@ def chart_figure(
     style = styled.style
     fills = fills or bool(not space and (style.height or style.page == "slide"))
     space = space or given_space(style) or Space(190 * MM, 260 * MM, NATURAL_MARGIN)
-    usual = (PAGE_SIZE, USUAL_SIZE, SMALLEST_SIZE) if space.fixed_height else (USUAL_SIZE, SMALLEST_SIZE)
-    sizes = (LARGE_SIZE, *SLIDE_SIZES) if style.page == "slide" else usual
-    for em in (style.font_size,) if style.font_size else sizes:
+    for em in _text_sizes(style, space):
         if space.inner[0] < LEAST_WIDTH * em:
             continue
         canvas = Canvas(styled, em, *space.inner, fills, not space.fixed_width)
@@ -103,8 +131,19 @@ def chart_figure(
             continue
         if body.height <= canvas.height + 1e-6:
             page = on_page(styled, canvas.stacked(head, body), space)
-            return Figure([page], styled.fonts, painter.description(styled))
+            frame = next((group for group in page.groups if group.role == PLOT_FRAME), None)
+            page = replace(page, groups=[group for group in page.groups if group is not frame])
+            return ChartPage(Figure([page], styled.fonts, painter.description(styled)), frame, canvas.sides)
     raise too_small(space)
+
+
+def _text_sizes(style: Style, space: Space) -> tuple[float, ...]:
+    """The sizes to try, from the largest."""
+    if style.font_size:
+        return (style.font_size,)
+    if style.page == "slide":
+        return (LARGE_SIZE, *SLIDE_SIZES)
+    return (PAGE_SIZE, USUAL_SIZE, SMALLEST_SIZE) if space.fixed_height else (USUAL_SIZE, SMALLEST_SIZE)
 
 
 def on_page(styled: StyledTree, whole: Drawing, space: Space) -> Scene:

@@ -35,7 +35,8 @@ class ConfusionGrid:
         return chart_words(styled)["confusion"]
 
     def table(self, styled: StyledTree) -> list[list[str]]:
-        words, rows = chart_words(styled), self._rows(styled, self.top)
+        words = chart_words(styled)
+        rows = self._rows(styled, self.top)
         head = [f"{words['true']} \\ {words['predicted']}", *(row.name for row in rows)]
         return [head, *([row.name, *map(str, row.counts)] for row in rows)]
 
@@ -60,7 +61,8 @@ class ConfusionGrid:
     def _rows(self, styled: StyledTree, count: int) -> list[ClassRow]:
         names, matrix = [str(label) for label in self.scores.classes], self.scores.confusion
         common = sorted(range(len(names)), key=lambda at: -self.rates[at].rows)
-        count = count if count + 1 < len(names) else len(names) if count >= len(names) else count - 1
+        if count == len(names) - 1:
+            count -= 1  # a pool of one class would save nothing
         groups = [[at] for at in sorted(common[:count], key=lambda at: class_order(names[at]))]
         if count < len(names):
             groups.append(common[count:])
@@ -79,6 +81,10 @@ class ConfusionGrid:
         return rows
 
 
+def _bare_percent(share: float | None) -> str:
+    return "–" if share is None else percent(share).removesuffix("%")
+
+
 class _Grid:
     """Where the names do not fit above the columns, the classes are `numbered` and the columns carry the numbers."""
 
@@ -87,7 +93,7 @@ class _Grid:
         self.canvas, self.rows = canvas, rows
         # Among many classes, the sign moves to the caption to leave the columns narrow.
         roomy = len(rows) <= 6 and not numbered
-        self.rate = fine_percent if roomy else lambda own: "–" if own is None else percent(own).removesuffix("%")
+        self.rate = fine_percent if roomy else _bare_percent
         self.recall, self.precision = (words[key] if roomy else f"{words[key]} %" for key in ("recall", "precision"))
         figures = [*(str(count) for row in rows for count in row.counts), *(self.rate(row.precision) for row in rows)]
         least = max(pen.width(text, True) for text in figures) + 0.35 * em
@@ -106,7 +112,9 @@ class _Grid:
         )
         room = (widest - self.left - self.right) / len(rows)
         wanted = max(pen.width(row.name) for row in rows) + 0.6 * em
-        usual = WIDEST_CELL * em if canvas.fills else USUAL_CELL * em if len(rows) <= 6 else 0.0
+        usual = USUAL_CELL * em if len(rows) <= 6 else 0.0
+        if canvas.fills:
+            usual = WIDEST_CELL * em
         self.cell = min(room, max(least + 0.3 * em, usual, 0.0 if numbered else min(wanted, WIDEST_CELL * em)))
         self.heads = [
             [str(at + 1)] if numbered else pen.wrap(row.name, self.cell - 0.5 * em, most=3, stretch=9)

@@ -34,7 +34,8 @@ class _AtNode:
     def _notes(self, canvas: Canvas) -> list[str]:
         words, notes = canvas.words, []
         if self.node:
-            place, path = capitalised(self._place(canvas.styled)), canvas.styled.wording.path(self.node)
+            place = capitalised(self._place(canvas.styled))
+            path = canvas.styled.wording.path(self.node)
             notes.append(words["sentence"].format(words["colon"].format(place, path)))
         if self.audit.standing != "training":
             notes.append(words["not training"])
@@ -47,6 +48,7 @@ class CandidateBars(_AtNode):
         # The chart marks the best column, which a forced one need not be.
         working = working._replace(winner=working.unforced) if working.forced else working
         self.working, self.top = working, top
+        self.tested = {feature.name for feature in audit.tree.tested_features()}
         self.every = ranked(working, self.criterion == "gain-ratio")
         self.deducted = any(one.deduction for one in self.every)
         criteria = [self.criterion] if audit.training.algorithm == "cart" else ["gain", "gain-ratio"]
@@ -83,15 +85,22 @@ class CandidateBars(_AtNode):
         return bar_panels.fitted(canvas, drawn, panels, canvas.keys(keys), notes)
 
     def _bar(self, styled: StyledTree, one: Candidate) -> Bar:
-        name, won = styled.wording.name(one.feature), one.feature in (self.working.winner, *self.working.ties)
-        if one.threshold is not None:
+        name = styled.wording.name(one.feature)
+        # A threshold is a cell of the table, or lies between two, so a column that the tree does not test has none.
+        if one.threshold is not None and one.feature in self.tested:
             name += f" {styled.wording.cut(one.feature, one.threshold)}"
-        below = not one.eligible and self.working.average_gain is not None
-        look: Look = "strong" if won else "hollow" if one.fault else "faint" if below else "plain"
         values = [(value, self._number(styled, value)) for value in (net_gain(one), one.ratio or 0.0)]
         if one.fault == "deduction":
             values[1] = (0.0, "–")
-        return Bar(name, values[: len(self.panels)], look, one.feature == self.working.winner)
+        return Bar(name, values[: len(self.panels)], self._look(one), one.feature == self.working.winner)
+
+    def _look(self, one: Candidate) -> Look:
+        if one.feature in (self.working.winner, *self.working.ties):
+            return "strong"
+        if one.fault:
+            return "hollow"
+        is_below_average = not one.eligible and self.working.average_gain is not None
+        return "faint" if is_below_average else "plain"
 
 
 class ThresholdCurve(_AtNode):
@@ -112,7 +121,8 @@ class ThresholdCurve(_AtNode):
         words, name = chart_words(styled), self.candidate.feature
         rows = [[words["threshold"], words[self.fall], ""]]
         for cut in self.cuts:
-            threshold, gain = styled.wording.feature_value(name, cut.threshold), self._number(styled, cut.gain)
+            threshold = styled.wording.feature_value(name, cut.threshold)
+            gain = self._number(styled, cut.gain)
             rows.append([threshold, gain, "" if cut.admissible else words["barred"]])
         return rows
 
@@ -133,9 +143,10 @@ class ThresholdCurve(_AtNode):
         notes = self._notes(canvas)
         if one.deduction:
             notes.append(words["undeducted"].format(self._number(canvas.styled, one.deduction)))
-        head, foot = canvas.keys(keys), canvas.notes(notes)
-        caption, kind = words["threshold on"].format(canvas.name(one.feature)), feature.kind == "date"
-        across = Axis(caption, cuts[0].threshold, cuts[-1].threshold, "date" if kind else "number")
+        head = canvas.keys(keys)
+        foot = canvas.notes(notes)
+        caption = words["threshold on"].format(canvas.name(one.feature))
+        across = Axis(caption, cuts[0].threshold, cuts[-1].threshold, "date" if feature.kind == "date" else "number")
         up = Axis(words[self.fall], 0, max(cut.gain for cut in cuts))
         plot = PlotArea(canvas, across, up, canvas.room(head, foot))
         if len(cuts) > 1 and not all(cut.admissible for cut in cuts):
@@ -145,9 +156,10 @@ class ThresholdCurve(_AtNode):
         if len(allowed) > 1:
             points = plot.placed([cut[:2] for cut in cuts[allowed[0] : allowed[-1] + 1]])
             plot.marks.append(Line(points, theme.high, 1.1))
-        for cut in cuts if dotted else ():
-            look = (theme.high, None, 0.0) if cut.admissible else (theme.background, theme.border, 0.6)
-            plot.marks.append(dot((plot.x(cut.threshold), plot.y(cut.gain)), 0.22 * em, *look))
+        if dotted:
+            for cut in cuts:
+                look = (theme.high, None, 0.0) if cut.admissible else (theme.background, theme.border, 0.6)
+                plot.marks.append(dot((plot.x(cut.threshold), plot.y(cut.gain)), 0.22 * em, *look))
         if best:
             at = plot.x(best.threshold), plot.y(best.gain)
             plot.marks += [

@@ -3,20 +3,22 @@
 Each kind imports what it needs when it is built, since `treeviz --help` reads this list.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from msgspec import structs
 
 from treeviz.errors import ModelError, OptionError, listing
 from treeviz.importers.opening import check_node
 from treeviz.model.ensemble import Ensemble
-from treeviz.model.tree import Tree
+from treeviz.model.tree import Feature, Tree
 from treeviz.options.declarations import Options, warn_unused
 from treeviz.options.spelling import option
 
 if TYPE_CHECKING:
     from treeviz.analysis.audit import SplitAudit
-    from treeviz.analysis.candidates import Working
+    from treeviz.analysis.candidates import Candidate, Working
     from treeviz.charts.canvas import Painter
     from treeviz.dataset.dataset import Dataset
 
@@ -45,7 +47,8 @@ def _dataset(tree: Tree, options: Options) -> "Dataset":
 def _at_node(tree: Tree, options: Options) -> "tuple[SplitAudit, int, Working]":
     from treeviz.analysis.working import examine, ranked
 
-    node, audit = check_node(tree, options.get("node", 0)), _dataset(tree, options).audit(tree)
+    node = check_node(tree, options.get("node", 0))
+    audit = _dataset(tree, options).audit(tree)
     for rows in audit.rows_at({node}):
         working = examine(audit.scorer, rows)
         if not ranked(working, False):
@@ -54,34 +57,65 @@ def _at_node(tree: Tree, options: Options) -> "tuple[SplitAudit, int, Working]":
     raise OptionError(f"no row of the table reaches node {node}; pick another with {option('node', ...)}")
 
 
+def _with_scored_columns(audit: "SplitAudit") -> Tree:
+    """The counted tree with a feature for each column that was scored, so that a chart can name and rename them all."""
+    tree = audit.counted
+    known = tree.features_by_name()
+    others = [column for column in audit.examples.features if column.name not in known]
+    added = (Feature(column.name, column.kind, notation=column.notation) for column in others)
+    return structs.replace(tree, features=(*tree.features, *added))
+
+
 def _candidates(tree: Tree, options: Options) -> Built:
     from treeviz.charts.gains import CandidateBars
 
     audit, node, working = _at_node(tree, options)
-    return audit.counted, CandidateBars(audit, node, working, options.get("top", TOP))
+    return _with_scored_columns(audit), CandidateBars(audit, node, working, options.get("top", TOP))
 
 
 def _thresholds(tree: Tree, options: Options) -> Built:
     from treeviz.charts.gains import ThresholdCurve
-    from treeviz.tables.names import Names
 
     audit, node, working = _at_node(tree, options)
-    kinds, split = tree.features_by_name(), tree.nodes[node].split
-    numeric = {one.feature: one for one in working.candidates if kinds[one.feature].kind != "categorical"}
+    named = _with_scored_columns(audit)
+    features = named.features_by_name()
+    numeric = {one.feature: one for one in working.candidates if features[one.feature].kind != "categorical"}
     if not numeric:
         raise OptionError("the tree has no numeric column, so there are no thresholds; try the candidates chart")
-    if asked := options.get("feature"):
-        if asked[1:]:
-            raise OptionError(f"the thresholds chart takes one {option('feature')}; the regions chart takes two")
-        name = list(kinds)[Names(list(kinds), "the tree").require(asked[0], f" (in {option('feature')})")]
+    if options.get("feature"):
+        name = _asked_column(list(features), options["feature"])
     else:
-        best = max(numeric.values(), key=lambda one: one.gain or 0.0)
-        name = split.feature if split and split.feature in numeric else best.feature
+        name = _tested_column(tree, node, numeric)
     if name not in numeric:
         raise OptionError(f"{name!r} is not a numeric column of the table; those are {listing(numeric)}")
-    if not (painter := ThresholdCurve(audit, node, numeric[name])).cuts:
+    painter = ThresholdCurve(audit, node, numeric[name])
+    if not painter.cuts:
         raise OptionError(f"{name!r} has only one value at node {node}; pick another with {option('feature', ...)}")
-    return audit.counted, painter
+    return named, painter
+
+
+def _asked_column(columns: list[str], asked: Sequence[str]) -> str:
+    from treeviz.tables.names import Names
+
+    if len(asked) > 1:
+        raise OptionError(f"the thresholds chart takes one {option('feature')}; the regions chart takes two")
+    return columns[Names(columns, "the tree").require(asked[0], f" (in {option('feature')})")]
+
+
+def _tested_column(tree: Tree, node: int, numeric: "Mapping[str, Candidate]") -> str:
+    """The numeric column that the node tests, or else the best of those that the tree tests elsewhere.
+
+    The chart gives away a column's values, so any other column has to be asked for.
+    """
+    split = tree.nodes[node].split
+    if split and split.feature in numeric:
+        return split.feature
+    tested = {feature.name for feature in tree.tested_features()}
+    usable = [one for one in numeric.values() if one.feature in tested]
+    if not usable:
+        mend = f"to show the values of another, name one of {listing(numeric)} with {option('feature', ...)}"
+        raise OptionError(f"the tree tests no numeric column; {mend}")
+    return max(usable, key=lambda one: one.gain or 0.0).feature
 
 
 def _confusion(model: Tree | Ensemble, options: Options) -> Built:
@@ -92,7 +126,9 @@ def _confusion(model: Tree | Ensemble, options: Options) -> Built:
     if tree.task == "regression":
         what = "tree" if tree is model else "model"
         raise ModelError(f"a regression {what} has no confusion matrix; score gives its RMSE, MAE and R²")
-    scores = given if isinstance(given := options.get("data"), Scores) else _dataset(tree, options).scores(model)
+    scores = options.get("data")
+    if not isinstance(scores, Scores):
+        scores = _dataset(tree, options).scores(model)
     if scores.classes[: len(tree.classes)] not in (tree.classes, tree.labels()):
         raise OptionError("these scores are not this tree's: their classes differ; pass the table instead")
     return tree, ConfusionGrid(scores, options.get("top", TOP))
@@ -138,7 +174,10 @@ def _pruning(tree: Tree, options: Options) -> Built:
     if audit.standing == "training":
         # Other folds must not choose another alpha, or the curve would mark another tree.
         asked = replace(asked, alpha=tree.training.alpha)
-    run = TrainingRun(audit.examples, asked, tree.training.weights, read_validation(options))
+    # A column that was left out of learning must be left out again, or the curve would be another tree's.
+    known = tree.features_by_name()
+    examples = replace(audit.examples, features=tuple(own for own in audit.examples.features if own.name in known))
+    run = TrainingRun(examples, asked, tree.training.weights, read_validation(options))
     method = "pre" if tree.training.pre_pruned else tree.training.pruning
     is_weighted = bool(asked.class_weight) or audit.examples.weights is not None
     return audit.counted, PruningLines(run.pruning_curve(), method, audit.standing == "training", is_weighted)

@@ -170,7 +170,9 @@ class TreePair:
         panels = [one._replace(width=one.width + (total - width) / 2 if plan.beside else total) for one in panels]
         around = [self._around(at, panel) for at, panel in enumerate(panels)]
         level = max(head.height for head, _ in around) if plan.beside else 0.0
-        parts, gutter, seen = [], self._gutter(plan.choice), list[partings.Badge]()
+        gutter = self._gutter(plan.choice)
+        parts: list[Drawing] = []
+        seen: list[partings.Badge] = []
         for at, (panel, (head, foot)) in enumerate(zip(panels, around, strict=True)):
             room = panel.width - gutter, panel.sheet.layout.size(panel.view)[1]
             body = panel.sheet.layout.finished(panel.view, *room, (False, False)).draw(panel.view, {})
@@ -212,7 +214,7 @@ class TreePair:
         self, em: float, width: float, numbered: int, hides: bool, sheets: Sequence[Sheet]
     ) -> tuple[Drawing, Drawing]:
         words, outcome, count = self.words, self.outcome, len(self.partings)
-        said = [words["no parting" if not count else "parting" if count > 1 else "one parting"]]
+        said = [words[{0: "no parting", 1: "one parting"}.get(count, "parting")]]
         if hides:
             said.append(words["hidden partings"])
         if numbered < count:

@@ -9,7 +9,8 @@ import numpy as np
 from treeviz.analysis.axis import axis_of
 from treeviz.charts.canvas import Canvas, TooSmall
 from treeviz.charts.plot_area import LEAST_HEIGHT, Axis, ticks
-from treeviz.figure.scene import Box, Line, Mark
+from treeviz.charts.sides import Side
+from treeviz.figure.scene import Box, Group, Line, Mark
 from treeviz.model.notation import Notation
 from treeviz.model.routing import Floats
 from treeviz.wording import numbers
@@ -43,7 +44,7 @@ class NumberScale:
         self.stepped = (notation.whole or notation.flag) and not is_date and self._whole and np.ptp(known) <= MOST_STEPS
         if self.stepped:
             self.axis, self.gathered = self.axis._replace(low=known.min(), high=known.max(), knee=None), 0
-        low, high = self._warped(self.axis.low), self._warped(self.axis.high)
+        low, high = map(self._warped, (self.axis.low, self.axis.high))
         padding = PADDING * (high - low) or max(abs(low) * PADDING, 0.5)
         padding = max(padding, 0.5) if self._whole and self.axis.knee is None else padding
         self._ends = (low - 0.5, high + 0.5) if self.stepped else (low - padding, high + padding)
@@ -56,6 +57,11 @@ class NumberScale:
     def share(self, values: Any) -> Any:
         low, high = self._ends
         return self.start + (1 - self.start) * (np.clip(self._warped(values), low, high) - low) / (high - low)
+
+    def side(self) -> Side:
+        low, high = map(float, self._ends)
+        missing_strip = (high - low) * self.start / (1 - self.start)
+        return Side(low - missing_strip, high, knee=self.axis.knee)
 
     def border(self, bounds: Any) -> Any:
         """Where the numbers up to each bound end."""
@@ -101,6 +107,9 @@ class CategoryScale:
 
     def strips(self, values: Floats) -> Floats:
         return np.array([self._place[value] for value in values.tolist()], dtype=float)
+
+    def side(self) -> Side:
+        return Side(-0.5, len(self._names) - 0.5, names=tuple(self._names))
 
     def spans(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
         return self.strips(low) / len(self._names), (self.strips(high) + 1) / len(self._names)
@@ -148,7 +157,8 @@ class Plane:
                 self.left - 0.5 * em, y - len(lines) * pen.line / 2, lines, theme.muted, anchor="end"
             )
         for share, lines in feet:
-            x, half = self.x(share), max(map(pen.width, lines)) / 2
+            x = self.x(share)
+            half = max(map(pen.width, lines)) / 2
             self.marks.append(Line([(x, self.bottom), (x, self.bottom + 0.3 * em)], theme.border, 0.6))
             x = max(half, min(x, canvas.width - half))
             self.marks += pen.lines(x, self.bottom + 0.35 * em, lines, theme.muted, anchor="middle")
@@ -164,11 +174,16 @@ class Plane:
     def frame(self) -> list[Mark]:
         """The outline, and a gap that sets each strip of missing values apart."""
         theme, left, top, right, bottom = self.canvas.theme, self.left, self.top, self.right, self.bottom
-        x, y = self.x(self.across.start), self.y(self.up.start)
+        x = self.x(self.across.start)
+        y = self.y(self.up.start)
         gaps = [[(x, top), (x, bottom)]] if self.across.start else []
         gaps += [[(left, y), (right, y)]] if self.up.start else []
         outline = Box(left, top, right - left, bottom - top, None, theme.border, 0.6)
         return [*(Line(ends, theme.background, 2.5) for ends in gaps), outline]
+
+    def plot_frame(self) -> Group:
+        sides = self.across.side(), self.up.side()
+        return self.canvas.plot_frame(self.left, self.top, self.right, self.bottom, sides)
 
     def _levels(self) -> list[tuple[float, str]]:
         line, height = self.canvas.pen.line, self.bottom - self.top

@@ -1,12 +1,13 @@
 """A pair of axes with round ticks, and lines within them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from itertools import groupby, pairwise
 from math import ceil, floor, log10
 from typing import Literal, NamedTuple
 
 from treeviz.charts.canvas import Canvas, TooSmall
+from treeviz.charts.sides import Side
 from treeviz.figure.colours import mix
 from treeviz.figure.frame import drawing
 from treeviz.figure.scene import Drawing, Line, Mark, Point
@@ -14,10 +15,14 @@ from treeviz.wording import numbers
 
 # The plot's height as a share of its width; and in ems, the least that is readable.
 SHAPE, LEAST_HEIGHT = 0.52, 4.0
+# In ems, between each end of the x axis and the outermost value.
+INSET = 0.9
 # Points that are nearer than this across the page are drawn as their highest and lowest.
 GRAIN = 0.5
 # In minutes: a day, and the round steps of a clock.
 DAY, MINUTE_STEPS = 1440, (1, 2, 5, 10, 15, 30, 60, 120, 180, 240, 360, 720)
+# The ticks within a power of ten, each with the least count of ticks that has room for them.
+LOG_FACTORS = ((7, (1, 2, 5)), (5, (1, 3)), (0, (1,)))
 # The years 1 to 9999, in days since 1970.
 FIRST_DAY, LAST_DAY = -719_162, 2_932_896
 
@@ -35,6 +40,7 @@ class PlotArea:
     def __init__(self, canvas: Canvas, across: Axis, up: Axis, room: float) -> None:
         pen, theme, em = canvas.pen, canvas.theme, canvas.pen.em
         self.canvas, self._across = canvas, across
+        self._inset = INSET * em
         caption = pen.wrap(across.caption, 0.8 * canvas.width, most=2)
         self.top, below = pen.line + 0.8 * em, (1 + len(caption)) * pen.line + 0.5 * em
         height = room - self.top - below
@@ -49,7 +55,8 @@ class PlotArea:
         self.left, self.right = max(map(pen.width, texts)) + 0.45 * em, canvas.width - 0.5
         self.marks: list[Mark] = [pen.text(0, 0, pen.clip(up.caption, canvas.width), theme.ink)]
         for level, text in zip(levels, texts, strict=True):
-            y, colour = self.y(level), mix(theme.background, theme.edge, 0.5) if level else theme.border
+            y = self.y(level)
+            colour = mix(theme.background, theme.edge, 0.5) if level else theme.border
             self.marks.append(Line([(self.left, y), (self.right, y)], colour, 0.4 if level else 0.6))
             self.marks.append(pen.text(self.left - 0.45 * em, y - pen.line / 2, text, theme.muted, anchor="end"))
         for value, left, text in self._ticks():
@@ -61,10 +68,13 @@ class PlotArea:
         self.marks += pen.lines(middle, self.bottom + pen.line + 0.5 * em, caption, theme.ink, anchor="middle")
 
     def x(self, value: float) -> float:
-        scale: Callable[[float], float] = log10 if self._across.kind == "log" else lambda own: own / 2
-        low, high, inset = scale(self._across.low), scale(self._across.high), 0.9 * self.canvas.pen.em
-        along = (scale(value) - low) / (high - low) if high > low else 0.5
-        return self.left + inset + along * (self.right - self.left - 2 * inset)
+        low, high = map(self._place, (self._across.low, self._across.high))
+        # Halved, so that the distance between two huge numbers stays finite.
+        along = (self._place(value) / 2 - low / 2) / (high / 2 - low / 2) if high > low else 0.5
+        return self.left + self._inset + along * (self.right - self.left - 2 * self._inset)
+
+    def _place(self, value: float) -> float:
+        return log10(value) if self._across.kind == "log" else value
 
     def y(self, value: float) -> float:
         return self.bottom - value / self._highest * (self.bottom - self.top)
@@ -78,7 +88,18 @@ class PlotArea:
         return kept
 
     def drawing(self) -> Drawing:
-        return drawing(self.canvas.width, self.height, self.marks)
+        sides = self._side_across(), Side(0.0, self._highest)
+        frame = self.canvas.plot_frame(self.left, self.top, self.right, self.bottom, sides)
+        plot = drawing(self.canvas.width, self.height, self.marks)
+        return Drawing(plot.width, plot.height, [*plot.groups, frame])
+
+    def _side_across(self) -> Side:
+        low, high = map(self._place, (self._across.low, self._across.high))
+        if high > low:
+            margin = (high - low) * self._inset / (self.right - self.left - 2 * self._inset)
+        else:
+            margin = max(1.0, abs(low) / 20)
+        return Side(low - margin, high + margin, is_log=self._across.kind == "log")
 
     def _ticks(self) -> list[tuple[float, float, str]]:
         """The most ticks whose labels stay apart: each one's value, and its label's left end and text."""
@@ -124,7 +145,7 @@ def _months(axis: Axis, count: int) -> list[tuple[float, str]]:
 
 def _tick_values(axis: Axis, count: int) -> tuple[list[float], float]:
     if axis.kind == "log":
-        factors = (1, 2, 5) if count > 6 else (1, 3) if count > 4 else (1,)
+        factors = next(own for least, own in LOG_FACTORS if count >= least)
         powers = range(0, ceil(log10(axis.high)) + 1, 1 if count > 1 else 2)
         return [value for power in powers for factor in factors if (value := factor * 10.0**power) <= axis.high], 1
     rough = axis.high / count - axis.low / count

@@ -82,7 +82,9 @@ def named(
     plane: Plane, tiles: Sequence[Tile], rows: Floats, name: Callable[[float], str], fill: Callable[[float], str]
 ) -> list[Mark]:
     """Each answer, once, in the largest of its boxes that has a place clear of the rows."""
-    pen, theme, marks, said = plane.canvas.pen, plane.canvas.theme, list[Mark](), set[float]()
+    pen, theme = plane.canvas.pen, plane.canvas.theme
+    marks: list[Mark] = []
+    said: set[float] = set()
     for tile in sorted(tiles, key=lambda tile: -tile.sides[0] * tile.sides[1])[:MOST_NAMED]:
         if tile.answer is None or tile.answer in said:
             continue
@@ -94,7 +96,8 @@ def named(
         middles = np.array(tile.ends)[:, 0] + 0.25 * pen.em + size / 2 + free * SPOTS
         clear = (np.abs(rows - middles[:, None]) - size / 2).max(axis=2).min(axis=1).clip(None, CLEAR * pen.em)
         if clear.max() >= NEAREST * pen.em:
-            (x, y), ground = middles[clear.argmax()].tolist(), lightness(fill(tile.answer))
+            x, y = middles[clear.argmax()].tolist()
+            ground = lightness(fill(tile.answer))
             ink = max(theme.ink, theme.background, key=lambda one: abs(lightness(one) - ground))
             marks += pen.lines(x, y - len(lines) * pen.line / 2, lines, ink, True, "middle")
             said.add(tile.answer)

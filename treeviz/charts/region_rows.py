@@ -55,13 +55,12 @@ def region_rows(tree: Tree, dataset: Dataset, options: Options) -> RegionRows:
         axes = read(asked)
         _check_axes(asked, axes)
     else:
-        # A tree of two features is shown over both, even if it tests only one.
-        both = len(tree.features) == 2 and tree.task == "classification"
-        ranked = read(tree.features if both else by_importance(tree) or tree.features[:2])
+        # An axis gives away a column's values, so one that the tree does not test has to be asked for.
+        ranked = read(by_importance(tree))
         usable = [column for column in ranked if not _obstacle(column)]
         if not usable:
-            why = _obstacle(ranked[0]) if ranked else "the table has none of the tree's features"
-            raise ModelError(f"no feature makes an axis: {why}; pick another with {option('feature', ...)}")
+            why = _obstacle(ranked[0]) if ranked else "the tree is a single leaf"
+            raise ModelError(f"no tested feature makes an axis: {why}; name one with {option('feature', ...)}")
         order = [feature.name for feature in tree.features]
         pair = truest_pair(tree, usable, held, rows.columns, drawn)
         # Categories go up the side, where their names have room.

@@ -71,21 +71,23 @@ class RegionChart:
         scales = [self._scale(styled, side) for side in range(len(self.found.axes))]
         across, up = scales if scales[1:] else (scales[0], self._target_scale(styled))
         cuts = candidates(styled, self.cuts, scales)
-        head, foot = self._legend(canvas), canvas.notes(list(self._notes(styled, (across, up), cuts)))
+        head = self._legend(canvas)
+        foot = canvas.notes(list(self._notes(styled, (across, up), cuts)))
         above = pen.line + 0.4 * pen.em if any(cut.side == 0 for cut, _ in cuts) else 0.0
         beside = max((pen.width(text) + 0.6 * pen.em for cut, text in cuts if cut.side), default=0.0)
         plane = Plane(canvas, across, up, canvas.room(head, foot), above, beside)
-        tiles, rows = self._tiles(plane), self._places(plane)
+        tiles = self._tiles(plane)
+        rows = self._places(plane)
         borders = list(region_map.borders(tiles))
         thresholds = list(labels(plane, cuts, borders, len(tiles), self.is_steps))
+        under: list[Mark] = []
+        lines: list[Mark] = []
         if self.is_steps:
-            under, lines, over = list[Mark](), list[Mark](), self._steps(plane, tiles)
+            over = self._steps(plane, tiles)
         else:
             fill = partial(self._fill, styled)
-            under, lines = (
-                region_map.filled(tiles, fill),
-                region_map.outlined(plane, borders, len(tiles), self.by_class),
-            )
+            under = region_map.filled(tiles, fill)
+            lines = region_map.outlined(plane, borders, len(tiles), self.by_class)
             leaders = [
                 np.linspace(one.points[0], one.points[1], 60)
                 for one in thresholds
@@ -101,7 +103,7 @@ class RegionChart:
             "answers": over,
         }
         groups = [Group(0, 0, canvas.width, plane.height, marks, role) for role, marks in layers.items() if marks]
-        return canvas.stacked(head, Drawing(canvas.width, plane.height, groups), foot)
+        return canvas.stacked(head, Drawing(canvas.width, plane.height, [*groups, plane.plot_frame()]), foot)
 
     def _scale(self, styled: StyledTree, side: int) -> Scale:
         column, wording = self.found.axes[side], styled.wording
@@ -118,7 +120,8 @@ class RegionChart:
 
     def _target_scale(self, styled: StyledTree) -> Scale:
         found, tree = self.found, self.found.tree
-        name = styled.wording.name(tree.target) if tree.target else styled.words["class" if self.by_class else "value"]
+        unnamed = styled.words["class" if self.by_class else "value"]
+        name = styled.wording.name(tree.target) if tree.target else unnamed
         if not self.by_class:
             answers = found.regions.answers[np.isfinite(found.regions.answers)]
             values = answers if found.truth is None else np.concatenate([found.truth, answers])
@@ -173,10 +176,12 @@ class RegionChart:
         cells = plane.across.strips(values[0]) * 1000 + plane.up.strips(values[1])
         # Taken in order of value, neighbours get offsets far apart; but many rows would then form a lattice.
         keys = (values[1], values[0], cells) if count <= FEW_ROWS else (cells,)
-        order, ranks = np.lexsort(keys), np.empty(count)
+        order = np.lexsort(keys)
+        ranks = np.empty(count)
         ranks[order] = np.arange(count) - np.searchsorted(cells[order], cells[order])
         offsets = [(0.5 + ranks * step) % 1 - 0.5 for step in SPREADING]
-        x, y = plane.x(plane.across.places(values[0], offsets[0])), plane.y(plane.up.places(values[1], offsets[1]))
+        x = plane.x(plane.across.places(values[0], offsets[0]))
+        y = plane.y(plane.up.places(values[1], offsets[1]))
         return np.column_stack([x, np.full(count, plane.bottom) if self.is_steps and found.truth is None else y])
 
     def _markers(self, plane: Plane, places: Floats) -> list[Mark]:
@@ -239,7 +244,8 @@ class RegionChart:
         return canvas.keys(entries, target and styled.wording.name(target))
 
     def _notes(self, styled: StyledTree, scales: Sequence[Scale], cuts: Sequence[tuple[Cut, str]]) -> Iterator[str]:
-        found, words, total = self.found, chart_words(styled), len(self.found.axes[0].values)
+        found, words = self.found, chart_words(styled)
+        total = len(found.axes[0].values)
         yield from self._held(styled)
         if found.misplaced:
             yield words["misplaced"].format(found.misplaced, len(found.drawn))

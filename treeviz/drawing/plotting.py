@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 
 from treeviz.drawing.export import Exported, bound, request_for
-from treeviz.exporters.axes import draw, size_of, surroundings
+from treeviz.exporters.axes import SceneArtist, draw, size_of, surroundings
 from treeviz.figure.compose import Composed, compose
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Figure
@@ -27,7 +27,7 @@ def plot(source: object, ax: Axes | None, options: Options) -> Axes:
 
         size = (composed.pages[0].width / 72, composed.pages[0].height / 72)
         ax = pyplot.figure(figsize=size, layout="none").add_axes((0, 0, 1, 1))
-    draw(ax, bound([styled], [composed]), refit, refits)
+    draw(ax, SceneArtist(bound([styled], [composed]), refit, refits))
     return ax
 
 

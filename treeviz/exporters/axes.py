@@ -54,13 +54,13 @@ class SceneArtist(Artist):
     def draw(self, renderer: RendererBase) -> None:
         if not self.get_visible():
             return
-        frame, point = self.get_window_extent(), float(renderer.points_to_pixels(1.0))  # type: ignore[arg-type]
+        frame = self.get_window_extent()
+        point = float(renderer.points_to_pixels(1.0))  # type: ignore[arg-type]
         figure = self._for_size(frame.width / point, frame.height / point)
         (page,) = figure.pages
         if self._is_pinned and self.axes:
             frame = Bbox.from_bounds(0, 0, page.width, page.height).transformed(self.axes.transData)
-        scale = min(frame.width / page.width, frame.height / page.height)
-        left, top = (frame.x0 + frame.x1 - scale * page.width) / 2, frame.y1
+        left, top, scale = placement(page, frame)
         brush = _Brush(renderer, figure.fonts, scale, point)
         renderer.open_group("treeviz", self.get_gid())
         # Left unpainted, a white page takes on whatever is behind the Axes, as other plots do.
@@ -70,7 +70,10 @@ class SceneArtist(Artist):
         for group in page.groups:
             x, y = left + scale * group.x, top - scale * group.y
             for mark in group.marks:
-                texts.append((mark, x, y)) if isinstance(mark, Text) else brush.shape(mark, x, y)
+                if isinstance(mark, Text):
+                    texts.append((mark, x, y))
+                else:
+                    brush.shape(mark, x, y)
         brush.texts(texts)
         brush.finish()
         renderer.close_group("treeviz")
@@ -150,11 +153,19 @@ class _Brush:
 
     def _run(self, mark: Text, face: Face, run: str, x: float, y: float) -> None:
         self._carrier.set_position((x, y))
-        font, y = _font(face, mark.size * self._points), y if self._height is None else self._height - y
+        font = _font(face, mark.size * self._points)
+        if self._height is not None:
+            y = self._height - y
         self._renderer.draw_text(self._context, x, y, run, font, 0, ismath=False, mtext=self._carrier)
 
     def finish(self) -> None:
         self._context.restore()
+
+
+def placement(page: Scene, frame: Bbox) -> tuple[float, float, float]:
+    """The left, the top and the scale of a page that is as large as the frame allows, and centred at its top."""
+    scale = min(frame.width / page.width, frame.height / page.height)
+    return (frame.x0 + frame.x1 - scale * page.width) / 2, frame.y1, scale
 
 
 def size_of(axes: Axes) -> tuple[float, float]:
@@ -162,13 +173,14 @@ def size_of(axes: Axes) -> tuple[float, float]:
     return axes.bbox.width * 72 / axes.figure.dpi, axes.bbox.height * 72 / axes.figure.dpi
 
 
-def draw(axes: Axes, figure: Figure, refit: Refit, folded: bool = False) -> None:
-    axes.add_artist(SceneArtist(figure, refit, folded))
+def draw(axes: Axes, artist: SceneArtist) -> None:
+    axes.add_artist(artist)
     axes.set_axis_off()
 
 
 def node_boxes(axes: Axes) -> dict[int, Bbox]:
-    artists = [artist for artist in getattr(axes, "artists", ()) if isinstance(artist, SceneArtist)]
+    # A chart's artist is of a subclass, and has no nodes.
+    artists = [artist for artist in getattr(axes, "artists", ()) if type(artist) is SceneArtist]
     if not artists:
         raise OptionError("node_boxes needs the Axes that treeviz.plot returned")
     page = artists[-1].pin(axes)
@@ -186,7 +198,8 @@ def surroundings(axes: Axes | None) -> tuple[str, str] | None:
     face = face if face[3] or axes is None else to_rgba(axes.figure.figure.get_facecolor())
     ink = to_hex(settings["text.color"])
     # An unpainted figure is meant for a page on which its text can be read.
-    paper = to_hex(face) if face[3] else "#000000" if lightness(ink) > 0.6 else "#ffffff"
+    unpainted = "#000000" if lightness(ink) > 0.6 else "#ffffff"
+    paper = to_hex(face) if face[3] else unpainted
     ink = ink if abs(lightness(ink) - lightness(paper)) > 0.4 else "#000000"
     return None if (paper, ink) == ("#ffffff", "#000000") else (paper, ink)
 

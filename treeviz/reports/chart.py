@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
-from treeviz.charts.canvas import Painter, chart_figure, chart_words
+from treeviz.charts.canvas import ChartPage, Painter, chart_figure, chart_page, chart_words
 from treeviz.charts.kinds import KINDS, MOST_TOP, check_options
 from treeviz.drawing.export import sized_for
 from treeviz.exporters.formats import PICTURES, Format, picture
 from treeviz.exporters.text.columns import aligned
 from treeviz.figure.content import StyledTree
-from treeviz.figure.scene import Figure
 from treeviz.figure.space import COLUMN_MARGIN, Space
 from treeviz.importers.opening import inputs_of, open_tree, open_whole
 from treeviz.model.ensemble import Ensemble
@@ -34,19 +33,20 @@ class Chart(Report):
         self._styled, self._painter, self._about = styled, painter, about
 
     def plot(self, ax: "Axes") -> "Axes":
-        """Draw on the matplotlib Axes `ax`, fitted to their size, and return them."""
+        """Draw on the matplotlib Axes `ax`, fitted to their size, and return them.
+
+        Regions, thresholds and pruning leave the Axes in the coordinates of their plot, so that you can add to it.
+        """
+        from treeviz.drawing.chart_axes import draw_chart
         from treeviz.drawing.plotting import at_home
-        from treeviz.exporters.axes import draw, size_of
 
         warn_inapplicable(self._style.explicit, ["axes"], "on Axes that have their own size")
-        # Unlike a tree, a chart is laid out afresh whenever the Axes change size.
-        filling = partial(self._filling, at_home(self._styled, ax))
-        draw(ax, filling(*size_of(ax)), filling, True)
+        draw_chart(ax, partial(self._filling, at_home(self._styled, ax)))
         return ax
 
-    def _filling(self, styled: StyledTree, width: float, height: float) -> Figure:
+    def _filling(self, styled: StyledTree, width: float, height: float) -> ChartPage:
         space = Space(width, height, COLUMN_MARGIN, True)
-        return chart_figure(styled, self._painter, space, fills=True, about=self._about)
+        return chart_page(styled, self._painter, space, fills=True, about=self._about)
 
     def _export(self, name: str) -> bytes:
         figure = chart_figure(sized_for(self._styled, name), self._painter, about=self._about)
@@ -70,7 +70,8 @@ def chart(kind: str, source: object, options: Options) -> Chart:
     check_options(kind, options)
     style = make_style(**options)
     own = KINDS[kind]
-    model = source if isinstance(source, Ensemble) else (open_whole if own.build_whole else open_tree)(source, options)
+    open_model = open_whole if own.build_whole else open_tree
+    model = source if isinstance(source, Ensemble) else open_model(source, options)
     if isinstance(model, Ensemble):
         assert own.build_whole
         tree, painter = own.build_whole(model, options)
