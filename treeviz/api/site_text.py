@@ -22,7 +22,8 @@ def language_tag(lang: str) -> str:
 
 def script_tag(text: str) -> str | None:
     """The language tag of Chinese, Japanese or Korean text, since Han characters have other forms in each."""
-    return language_tag(own) if (own := script([text])) != script([]) else None
+    own = script([text])
+    return language_tag(own) if own != script([]) else None
 
 
 def embedded_fonts(lang: str, characters: str) -> tuple[str, str]:

@@ -39,7 +39,8 @@ class Edition(NamedTuple):
 
 def edition(source: object, formats: Iterable[str], options: Options, in_text: bool) -> Edition:
     asked = request(source, **options)
-    styled, space = asked.only(), TEXT_AREA if in_text and not given_space(asked.style) else None
+    styled = asked.only()
+    space = TEXT_AREA if in_text and not given_space(asked.style) else None
     files = {name: export(asked, name, space) for name in formats}
     description = styled.wording.description()
     scenes = compose(styled, True, space).pages if asked.style.steps and "svg" in files else []

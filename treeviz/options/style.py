@@ -307,7 +307,8 @@ def make_style(
     shared = style or {} if style is None or isinstance(style, Mapping) else read_toml(style, MAX_STYLE_BYTES)
     shared = {name.replace("-", "_"): value for name, value in shared.items()}
     refuse_unknown(shared, [name for name in declared(StyleOptions) if name != "style"])
-    values, explicit = checked(StyleOptions, shared), checked(StyleOptions, options)
+    values = checked(StyleOptions, shared)
+    explicit = checked(StyleOptions, options)
     for own in values, explicit:
         if isinstance(own.get("colors"), tuple):
             values["palette"] = own.pop("colors")

@@ -69,7 +69,7 @@ def _roles(entry: Entry) -> tuple[str, ...]:
 
 
 def _command(name: str, arguments: list[str], options: Options, output: str) -> str:
-    known = declared(REPORTS[name]) if name in REPORTS else DRAWING | FITTING if name == "fit" else DRAWING
+    known = declared(REPORTS[name]) if name in REPORTS else DRAWING | FITTING
     lines = [shlex.join(["treeviz", name, *map(_argument, arguments)])]
     for words in [
         *(words for key, value in options.items() for words in _flags(key, value, known[key])),

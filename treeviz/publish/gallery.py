@@ -1,6 +1,7 @@
 """Building a gallery: making the entries that changed, then the pages around them."""
 
 import os
+import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import file_digest
@@ -20,14 +21,17 @@ from treeviz.options.spelling import option
 from treeviz.options.values import Value
 from treeviz.publish import commands, pages
 from treeviz.publish import markdown as markdown_pages
-from treeviz.publish.entries import CONTENTS, Contents, Entry, read_gallery
-from treeviz.publish.ledger import FIRST_PAGE, Ledger, digest
+from treeviz.publish.contents import CONTENTS, Contents, has_contents, read_gallery
+from treeviz.publish.entries import Entry
+from treeviz.publish.ledger import FIRST_PAGE, RECORD, Ledger, Listing, digest
 from treeviz.publish.making import BuiltEntry, make
 from treeviz.publish.site import Item, Site
-from treeviz.publish.sources import gathered_warnings
+from treeviz.publish.sources import files_in, gathered_warnings
 
 # Rasterising, zlib and scripts run outside Python's lock; more threads than this only wait for it.
 MOST_THREADS = 4
+# A file that is empty, or that has a marker of a conflict in a merge.
+BROKEN = re.compile(rb"\A\s*\Z|^(?:<{7}|={7}|>{7})(?:\s|$)", re.MULTILINE)
 
 
 class BuildResult(NamedTuple):
@@ -52,11 +56,13 @@ def build(
         PathLike | None, Option("Also write a single README.md with small pictures there.", Value("FOLDER"))
     ] = None,
 ) -> BuildResult:
-    """Build a static site of figures. A bad entry is logged, and listed in the result."""
-    contents, entries = read_gallery(Path(folder))
+    """Build a static site of figures. A bad entry is logged and listed in the result, and keeps its last good pages."""
+    ledger = Ledger(Path(output))
+    contents, entries = read_gallery(Path(folder), ledger.published())
     if markdown is not None and Path(markdown).resolve() == Path(output).resolve():
         raise OptionError(f"{option('markdown')} needs a folder other than the site's, which has Markdown of its own")
-    builder = Builder(Path(folder), Ledger(Path(output)), force, run_scripts)
+    _refuse_lost_contents(Path(folder), ledger, entries)
+    builder = Builder(Path(folder), ledger, force, run_scripts)
     try:
         site = _site(contents, builder.update(entries))
         if not site.items and not builder.outcome.failed:
@@ -64,13 +70,23 @@ def build(
         inputs = {Path(folder, name).resolve() for entry in entries for name in entry.files(Path(folder))}
         builder.publish(site, inputs)
     finally:
-        builder.ledger.save()
+        ledger.save()
     if markdown is not None:
         files = markdown_pages.single_page(site, Path(output))
         _write_alone(files, Ledger(Path(markdown)), not builder.outcome.failed, inputs)
     counts = ", ".join(f"{len(names)} {what}" for what, names in builder.outcome._asdict().items() if names)
     notes.note(f"wrote {Path(output, 'index.html')}: {counts}")
     return builder.outcome
+
+
+def _refuse_lost_contents(folder: Path, ledger: Ledger, entries: list[Entry]) -> None:
+    """Without its gallery.toml, a folder is read as one of models, and the site would lose all its other entries."""
+    identities = {entry.identity for entry in entries}
+    if ledger.record.has_contents and not has_contents(folder) and {*ledger.published().values()} - identities:
+        raise OptionError(
+            f"{ledger.folder} was built from a {CONTENTS}, and {folder} has none; restore it or, "
+            f"to show the folder's models instead, delete {ledger.folder / RECORD}"
+        )
 
 
 class Result(NamedTuple):
@@ -87,31 +103,40 @@ class Builder:
         # Worded here, since the threads that make entries do not know how options are spelled.
         self._permission = option("run_scripts", True)
         self._digests: dict[Path, str] = {}
+        # The entries whose published files stay, even if nothing was built for them.
+        self._spared: set[str] = set()
 
     def update(self, entries: list[Entry]) -> list[Item]:
-        """Bring every entry's own files up to date. Returns the entries that have them."""
-        items = []
+        """Bring every entry's own files up to date, and return what the site is to list."""
+        published = self.ledger.published()
+        # By the entry's place, since a faulty entry may have the name of a sound one.
+        items: dict[int, Item] = {}
+        failed: list[Entry] = []
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
         try:
             with notes.progress("Building the gallery", len(entries)) as report:
                 futures = [pool.submit(self._make, entry) for entry in entries][::-1]
-                for done, entry in enumerate(entries, 1):
+                for at, entry in enumerate(entries):
                     try:
-                        items.append(self._store(entry, futures.pop().result()))
-                    except (TreevizError, OSError) as error:
-                        if isinstance(error, NotAModel) and entry.is_found and not self._was_cut_short(entry):
+                        items[at] = self._store(entry, futures.pop().result())
+                    except Exception as error:  # a value of the wrong type in one entry must not stop the others
+                        if self._is_no_model(entry, error):
                             notes.note(f"skipped {entry.model}: {error}")
                         else:
-                            self._fail(entry.name, str(error))
-                    except Exception as error:  # a value of the wrong type in one entry must not stop the others
-                        self._fail(entry.name, f"{type(error).__name__}: {error}")
-                    report(done)
+                            failed.append(entry)
+                            self._fail(entry.name, _reason(error))
+                    report(at + 1)
         finally:
             pool.shutdown(cancel_futures=True)
-        return items
+        self._spared = {entry.name for entry in failed}
+        # A mistake in an entry's keys may hide which pages are its own, or swallow the entry beside it.
+        if any(entry.fault or entry.identity not in published.values() for entry in failed):
+            self._spared |= set(map(_owner, self.ledger.record.files))
+        return self._with_last_good(list(items.values()), [entry.name for entry in entries])
 
     def publish(self, site: Site, inputs: set[Path]) -> None:
-        """Write the pages, and delete what is no longer wanted. A failed entry keeps its last good files."""
+        """Write the pages, and delete those of the entries that were removed."""
+        record = self.ledger.record
         wanted = {f"{item.name}/{name}" for item in site.items for name in item.made.sizes}
         for index, item in enumerate(site.items):
             own = {
@@ -123,32 +148,68 @@ class Builder:
                 self.ledger.write(own)
             except TreevizError as error:
                 self._fail(item.name, str(error))
+        listings = {item.name: _listing(item) for item in site.items}
+        unlisted = self._spared - listings.keys()
+        record.listings = listings | {name: own for name, own in record.listings.items() if name in unlisted}
+        record.has_contents = has_contents(self.folder)
         shared = {"markdown/README.md": markdown_pages.index(site).encode(), "site.css": pages.css(site).encode()}
         self.ledger.write(shared)
-        record, failed = self.ledger.record, self.outcome.failed.keys()
-        owners = {name: name.removeprefix("markdown/").removesuffix(".md").partition("/")[0] for name in record.files}
-        # A failed entry that has no files may be an old one whose name, or whose file's name, is now mistyped.
-        kept = failed if failed <= {*owners.values()} else {*owners.values()} - {item.name for item in site.items}
-        wanted |= {name for name, owner in owners.items() if owner in kept or owner in failed}
+        wanted |= {name for name in record.files if _owner(name) in unlisted}
         self.ledger.keep_only({*wanted, *shared, FIRST_PAGE}, inputs)
-        names = {*kept, *(item.name for item in site.items)}
-        record.entries = {name: made for name, made in record.entries.items() if name in names}
+        record.entries = {name: made for name, made in record.entries.items() if name in listings or name in unlisted}
         self.ledger.write_first_page(pages.index(site).encode())
 
-    def _was_cut_short(self, entry: Entry) -> bool:
-        """Whether a model that has been built is now an empty file, as when saving it failed."""
+    def _is_no_model(self, entry: Entry, error: Exception) -> bool:
+        """Whether a file that was found in the folder is something else, such as settings, and not a broken model."""
+        if not entry.is_optional or not isinstance(error, NotAModel):
+            return False
         path = self.folder / (entry.model or "")
-        return entry.name in self.ledger.record.entries and path.is_file() and not path.stat().st_size
+        return not (path.is_file() and BROKEN.search(path.read_bytes()))
+
+    def _with_last_good(self, items: list[Item], order: list[str]) -> list[Item]:
+        """These items and, as they were last published, the spared entries. `order` has the names of the entries."""
+        listed = {item.name: item for item in items}
+        order = list(dict.fromkeys(order))
+        for at, name in enumerate(self.ledger.record.listings):
+            if name in listed or name not in self._spared:
+                continue
+            if name not in order:
+                order.insert(at, name)
+                notes.note(f"kept {name}, which no entry names now, until the failed entries are mended")
+            if last := self._last_good(name):
+                listed[name] = last
+        return [listed[name] for name in order if name in listed]
+
+    def _last_good(self, name: str) -> Item | None:
+        made = self._made(name)
+        if not made:
+            return None
+        listing = self.ledger.record.listings[name]
+        entry = Entry(
+            name=name,
+            identity=listing.identity,
+            title=listing.title,
+            caption=listing.caption,
+            section=listing.section,
+            source=listing.source,
+        )
+        return Item(entry, made, listing.shell, listing.python)
+
+    def _made(self, name: str) -> BuiltEntry | None:
+        """What was last made for the entry with this name, if all its files are still there."""
+        known = self.ledger.record.entries.get(name)
+        if not known:
+            return None
+        made = msgspec.convert(known, BuiltEntry)
+        return made if self.ledger.has([f"{name}/{file}" for file in made.sizes]) else None
 
     def _make(self, entry: Entry) -> Result:
         if entry.fault:
             raise OptionError(entry.fault)
         key = self._key(entry)
-        known = self.ledger.record.entries.get(entry.name)
-        if not self.force and known and known.get("key") == key:
-            made = msgspec.convert(known, BuiltEntry)
-            if self.ledger.has([f"{entry.name}/{name}" for name in made.sizes]):
-                return Result(made, None, [])
+        last = None if self.force else self._made(entry.name)
+        if last and last.key == key:
+            return Result(last, None, [])
         if entry.script and not self.run_scripts:
             raise OptionError(f"it needs to run {entry.script}; if you trust that script, add {self._permission}")
         with gathered_warnings() as warnings:
@@ -164,7 +225,8 @@ class Builder:
             files = {f"{entry.name}/{name}": data for name, data in result.files.items()}
             inputs = [self.folder / name for name in entry.files(self.folder)]
             refuse_overwrite((self.ledger.folder / name for name in files), inputs)
-            self.ledger.record.entries.pop(entry.name, None)  # it is no longer true once a file has changed
+            if last := self.ledger.record.entries.get(entry.name):
+                last["key"] = ""  # if writing fails halfway, the entry must be made again
             self.ledger.write(files)
             self.ledger.record.entries[entry.name] = msgspec.to_builtins(result.made)
             self.outcome.built.append(entry.name)
@@ -173,7 +235,7 @@ class Builder:
     def _commands(self, entry: Entry, made: BuiltEntry) -> tuple[str, str]:
         """Worded at every build, since the names that they may write depend on what else is in the folder."""
         entry = replace(entry, options={key: own for key, own in entry.options.items() if key not in made.idle})
-        name = made.downloads.get("pdf" if made.pages or made.frames else "html" if made.document else "svg")
+        name = made.downloads.get(made.main_format)
         output = commands.unused_name(self.folder, name) if name and not entry.figure else None
         script = (self.folder / entry.script).read_text("utf-8-sig", "replace") if entry.script else ""
         # Trees that their algorithms do not tell apart would be called after the files that the commands write.
@@ -186,16 +248,30 @@ class Builder:
 
     def _key(self, entry: Entry) -> str:
         """A digest of all that the entry's files depend on. Its title, caption and section are only on pages."""
-        drawn = replace(entry, title="", caption="", section="")
+        drawn = replace(entry, title="", caption="", section="", is_optional=False)
         inputs = [list(self._contents(self.folder / name)) for name in entry.files(self.folder)]
         return digest(msgspec.json.encode([treeviz.__version__, drawn, inputs]))
 
     def _contents(self, path: Path) -> Iterator[str]:
-        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+        for file in files_in(path):
             if file not in self._digests and file.is_file():
                 with file.open("rb") as opened:
                     self._digests[file] = file_digest(opened, "sha256").hexdigest()
             yield self._digests.get(file, "")
+
+
+def _reason(error: Exception) -> str:
+    return str(error) if isinstance(error, TreevizError | OSError) else f"{type(error).__name__}: {error}"
+
+
+def _owner(file: str) -> str:
+    """The name of the entry that a file of the site belongs to."""
+    return file.removeprefix("markdown/").removesuffix(".md").partition("/")[0]
+
+
+def _listing(item: Item) -> Listing:
+    entry = item.entry
+    return Listing(entry.identity, entry.title, entry.caption, entry.section, entry.source, item.shell, item.python)
 
 
 def _site(contents: Contents, items: list[Item]) -> Site:

@@ -22,11 +22,28 @@ COPY = re.compile(rb"(?s)(.*)<!-- treeviz wrote (\{[^\n]*\}) -->\n")
 MAX_BYTES = 1 << 30
 
 
+class Listing(Struct, frozen=True):
+    """What the site last said of an entry, which it goes on saying while the entry is broken."""
+
+    # The digest of the entry's keys, by which it is known again whatever its name.
+    identity: str
+    title: str
+    caption: str
+    section: str
+    source: str | None
+    shell: str
+    python: str
+
+
 class Record(Struct):
     # The digest of each file as it was written, by its path in the folder.
     files: dict[str, str] = {}
     # What the builder wants to remember of each entry, by the name of the entry's own folder.
     entries: dict[str, Any] = {}
+    # The entries that have pages, in the order of the index.
+    listings: dict[str, Listing] = {}
+    # Whether a gallery.toml chose them.
+    has_contents: bool = False
 
 
 class Ledger:
@@ -43,6 +60,13 @@ class Ledger:
 
     def has(self, names: Collection[str]) -> bool:
         return all((self.folder / name).is_file() for name in names)
+
+    def published(self) -> dict[str, str | None]:
+        """The identity of each entry that has a page, by its name. It is None where the record of it was lost."""
+        paths = (name.partition("/") for name in self.record.files)
+        names = [name for name, _, file in paths if file == FIRST_PAGE and self.has([f"{name}/{file}"])]
+        identities = {name: listing.identity for name, listing in self.record.listings.items()}
+        return {name: identities.get(name) for name in names}
 
     def write(self, files: Mapping[str, bytes]) -> None:
         """All of them or, if one would replace somebody else's work, none. A file that is right already is left be."""
@@ -109,7 +133,8 @@ class Ledger:
 
     def _copied_digests(self) -> dict[str, str]:
         whole = self._read(FIRST_PAGE) or b""
-        if not (found := COPY.match(whole)):
+        found = COPY.match(whole)
+        if not found:
             return {}
         digests = _digests(found[2])
         is_unedited = found.end() == len(whole) and digests.get(FIRST_PAGE) == digest(found[1])
@@ -123,7 +148,8 @@ class Ledger:
         return read_file(path, MAX_BYTES, OutputError) if path.is_file() else None
 
     def _digest(self, name: str) -> str | None:
-        return None if (data := self._read(name)) is None else digest(data)
+        data = self._read(name)
+        return None if data is None else digest(data)
 
 
 def _digests(text: bytes) -> dict[str, str]:

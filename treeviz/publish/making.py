@@ -12,15 +12,16 @@ from typing import Any
 
 from msgspec import Struct
 
+import treeviz
 from treeviz.api.publishing import background, edition, first_pages, with_answers
-from treeviz.errors import OptionError, OutputError
+from treeviz.errors import OptionError, OutputError, TreevizError
 from treeviz.files import decode_text, read_file
 from treeviz.options.declarations import declared, warn_unused
 from treeviz.options.naming import member_pair
 from treeviz.options.style import StyleOptions, make_style, warn_inapplicable
 from treeviz.publish.entries import READY_MADE, Entry
-from treeviz.publish.pictures import Picture, measured
-from treeviz.publish.sources import DRAWING, REPORTS, Source, located
+from treeviz.publish.pictures import Picture, measured, refuse_damaged
+from treeviz.publish.sources import DRAWING, REPORTS, Source, gathered_warnings, located
 
 # In the order of an entry's downloads.
 FORMATS = ["svg", "pdf", "png", "dot", "json", "txt", "html"]
@@ -66,11 +67,23 @@ class BuiltEntry(Struct, kw_only=True):
     # The text of the entry's `source`.
     source: str = ""
 
+    @property
+    def main_format(self) -> str:
+        """The format that the commands on the entry's page write."""
+        if self.pages or self.frames:
+            return "pdf"
+        return "html" if self.document else "svg"
+
 
 def make(entry: Entry, folder: Path) -> tuple[BuiltEntry, Files]:
     made = BuiltEntry()
     with _prepared(entry, folder) as base:
-        files = (_ready_made if entry.figure else _report if entry.report else _tree)(entry, base, made)
+        if entry.figure:
+            files = _ready_made(entry, base, made)
+        elif entry.report:
+            files = _report(entry, base, made)
+        else:
+            files = _tree(entry, base, made)
     made.sizes = {name: len(data) for name, data in files.items()}
     return made, files
 
@@ -145,9 +158,12 @@ def _cover(entry: Entry, tree: object, files: Files, options: dict[str, Any], ma
 
 
 def _ready_made(entry: Entry, base: Path, made: BuiltEntry) -> Files:
-    """The files beside a picture are its own only where a script wrote them."""
-    paths = {kind: base / f"{entry.figure_stem}.{kind}" for kind in (FORMATS if entry.script else READY_MADE)}
-    found = {kind: read_file(path, MAX_FIGURE_BYTES, OutputError) for kind, path in paths.items() if path.is_file()}
+    found = {}
+    for kind in FORMATS:
+        path = base / f"{entry.figure_stem}.{kind}"
+        if path.is_file() and (kind in READY_MADE or _is_companion(entry, base, path)):
+            found[kind] = read_file(path, MAX_FIGURE_BYTES, OutputError)
+            refuse_damaged(path.name, found[kind])
     if not found.keys() & {"svg", "png"}:
         maker = f"{entry.script} wrote" if entry.script else "there is"
         raise OutputError(f"{maker} neither {entry.figure_stem}.svg nor {entry.figure_stem}.png")
@@ -161,6 +177,22 @@ def _ready_made(entry: Entry, base: Path, made: BuiltEntry) -> Files:
     files = _offered(entry, found, made)
     _show(entry.name, files, made)
     return files
+
+
+def _is_companion(entry: Entry, base: Path, path: Path) -> bool:
+    """Whether a file with the name of a ready-made picture is another form of it, and not a table or a stranger."""
+    if not entry.script:
+        return False
+    if path.suffix == ".html":
+        return not any(path.is_relative_to(base / name) for name in entry.inputs)
+    if path.suffix == ".dot":
+        return True
+    try:
+        with gathered_warnings():
+            treeviz.load(path)
+    except TreevizError:
+        return False
+    return True
 
 
 def _edition(tree: object, formats: list[str], options: dict[str, Any], made: BuiltEntry) -> Any:
@@ -206,7 +238,10 @@ def _prepared(entry: Entry, folder: Path) -> Iterator[Path]:
                 raise OptionError(f"{file} is outside the gallery's folder, where a script's files have to be")
             if source.exists():
                 copy.parent.mkdir(parents=True, exist_ok=True)
-                copytree(source, copy, dirs_exist_ok=True) if source.is_dir() else copyfile(source, copy)
+                if source.is_dir():
+                    copytree(source, copy, dirs_exist_ok=True)
+                else:
+                    copyfile(source, copy)
             elif file == entry.script or file in entry.inputs:
                 raise OptionError(f"there is no file {source}")
         _run(entry.script, Path(name))

@@ -27,7 +27,7 @@ class Picture(NamedTuple):
 def measured(file: str, data: bytes) -> Picture:
     """The sizes of an SVG or PNG file."""
     if not file.endswith(".svg"):
-        width, height = _png_points(file, data)
+        width, height = _png_points(data)
         return _picture(file, width, height, USUAL_TEXT)
     box = re.search(rb'<svg\b[^>]*\bviewBox=["\']\S+?[ ,]+\S+?[ ,]+([\d.]+)[ ,]+([\d.]+)', data)
     box = box or re.search(rb'<svg\b(?=[^>]*\swidth=["\']([\d.]+))(?=[^>]*\sheight=["\']([\d.]+))', data)
@@ -40,17 +40,48 @@ def measured(file: str, data: bytes) -> Picture:
     return picture
 
 
+def refuse_damaged(file: str, data: bytes) -> None:
+    """Raise OutputError for a ready-made file that is empty, or a picture that no viewer would show whole."""
+    if not data.strip():
+        raise OutputError(f"{file} is empty")
+    is_whole = {"svg": _is_xml, "png": _is_whole_png, "pdf": _is_whole_pdf}.get(file.rpartition(".")[2])
+    if is_whole and not is_whole(data):
+        raise OutputError(f"{file} is damaged or cut short; make it again")
+
+
+def _is_xml(data: bytes) -> bool:
+    from xml.parsers import expat
+
+    try:
+        expat.ParserCreate().Parse(data, True)
+    except expat.ExpatError:
+        return False
+    return True
+
+
+def _is_whole_png(data: bytes) -> bool:
+    from PIL.PngImagePlugin import PngImageFile
+
+    try:
+        PngImageFile(io.BytesIO(data)).verify()
+    except (SyntaxError, OSError):
+        return False
+    return True
+
+
+def _is_whole_pdf(data: bytes) -> bool:
+    """Readers look for the header and the last marker within 1,024 bytes of each end."""
+    return b"%PDF-" in data[:1024] and b"%%EOF" in data[-1024:]
+
+
 def _picture(file: str, width: float, height: float, text: float) -> Picture:
     least = width * min(CSS_SCALE, LEAST_TEXT / text)
     return Picture(file, round(width * SCREEN_SCALE), round(height * SCREEN_SCALE), round(least))
 
 
-def _png_points(file: str, data: bytes) -> tuple[float, float]:
+def _png_points(data: bytes) -> tuple[float, float]:
     from PIL.PngImagePlugin import PngImageFile
 
-    try:
-        with PngImageFile(io.BytesIO(data)) as image:
-            dpi = image.info.get("dpi", (0,))[0] or USUAL_DPI
-            return image.width * 72 / dpi, image.height * 72 / dpi
-    except SyntaxError:  # Pillow's word for a file of another kind
-        raise OutputError(f"{file} is not a PNG file") from None
+    with PngImageFile(io.BytesIO(data)) as image:
+        dpi = image.info.get("dpi", (0,))[0] or USUAL_DPI
+        return image.width * 72 / dpi, image.height * 72 / dpi

@@ -27,7 +27,8 @@ def file_options(*functions: Any) -> dict[str, Option]:
     return {name: about for name, about in found.items() if about.value and name not in arguments}
 
 
-FITTING, DRAWING = file_options(treeviz.fit), file_options(treeviz.render)
+FITTING = file_options(treeviz.fit)
+DRAWING = file_options(treeviz.render)
 # The functions that show something other than one tree, by their commands.
 REPORTS: dict[str, Any] = {
     "explain": treeviz.explain,
@@ -104,6 +105,13 @@ def refuse_trust(names: Iterable[str]) -> None:
             f"a gallery or a document cannot give {TRUST}, since opening a pickle can run any code; "
             "convert the pickle to a model.json yourself, and name that"
         )
+
+
+def files_in(path: Path) -> list[Path]:
+    """The path itself or, for a folder such as a Spark model, every file within it."""
+    if not path.is_dir():
+        return [path]
+    return sorted(file for file in path.rglob("*") if not file.is_dir())
 
 
 def named_files(options: Options, folder: Path) -> dict[str, str]:

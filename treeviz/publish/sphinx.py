@@ -38,6 +38,7 @@ from treeviz.publish.sources import (
     TRUST,
     Source,
     file_options,
+    files_in,
     gathered_warnings,
     located,
     refuse_trust,
@@ -111,7 +112,8 @@ def _mat(options: dict[str, Any]) -> str:
 
     The page's text tells its brightness. A browser that cannot work that out always shows the background.
     """
-    style, colour = make_style(**options), background(options)
+    style = make_style(**options)
+    colour = background(options)
     channels = " ".join(map(str, bytes.fromhex(colour[1:])))
     alpha = "128 - g" if style.theme == "dark" else "g - 128"
     mat = f"background:{colour};background:rgb(from currentColor {channels} / calc({alpha}))"
@@ -138,7 +140,8 @@ class TreeDirective(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         try:
             with speaking("sphinx"), gathered_warnings() as warnings:
-                source, top = self._source(), Path(self.env.srcdir)
+                source = self._source()
+                top = Path(self.env.srcdir)
                 given = [
                     name for name in source.options if flag(name) in self.options or flag(name, False) in self.options
                 ]
@@ -214,10 +217,10 @@ class TreeDirective(SphinxDirective):
         options = {key: value for key, value in usual.items() if key in taken} | own
         # Noted before they are read, so that mending a bad file rebuilds the page too.
         top = Path(self.env.srcdir)
-        for name in (source := Source(path, is_table, options)).files(top):
-            for file in (top / name).rglob("*") if (top / name).is_dir() else [top / name]:
-                if not file.is_dir():
-                    self.env.note_dependency(file)
+        source = Source(path, is_table, options)
+        for name in source.files(top):
+            for file in files_in(top / name):
+                self.env.note_dependency(file)
         return source
 
     def _image(self, data: bytes, kind: str, alt: str) -> nodes.image:
