@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Unpack, overload
 from treeviz.api.tree import Node
 from treeviz.charts.kinds import KINDS, MOST_TOP, TOP, KindName
 from treeviz.exporters.formats import PICTURES, Outputs, extensions
-from treeviz.options.declarations import Option, public
+from treeviz.options.declarations import Option, public, warn_unused
 from treeviz.options.learning import Folds, Seed, Validation
 from treeviz.options.naming import Model, OpeningOptions
 from treeviz.options.reading import Labels, ReadingOptions, Weights
@@ -80,4 +80,6 @@ def chart(
     made = chart(kind, source, {**options, "data": data})
     if output is not None:
         made.save(output, options.get("format"))
+    elif "format" in options:
+        warn_unused(["format"], "without an output")
     return made if ax is None else made.plot(ax)

@@ -1,6 +1,6 @@
 """What the command, galleries and Sphinx need besides the public functions."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
 from treeviz.errors import ModelError
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from treeviz.drawing.edition import Edition
 
 
-def edition(source: object, formats: Iterable[str], options: Options, in_text: bool = False) -> "Edition":
-    """One tree in several formats, with some facts about it. `in_text` fits a figure with no size to a page's text."""
+def edition(source: object, formats: Collection[str], options: Options, in_text: bool = False) -> "Edition":
+    """One tree in several formats, with some facts about it. `in_text` makes it one picture that fits a page's text."""
     from treeviz.drawing.edition import edition
 
     return edition(source, formats, options, in_text)
@@ -42,6 +42,13 @@ def background(options: Options) -> str:
     from treeviz.figure.colours import THEMES
 
     return THEMES[make_style(**options).theme].background
+
+
+def foreign_options(chart: str) -> set[str]:
+    """The options that only other kinds of chart take."""
+    from treeviz.charts.kinds import foreign_options
+
+    return foreign_options(chart)
 
 
 def is_own_dot(path: PathLike) -> bool:

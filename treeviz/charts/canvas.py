@@ -1,6 +1,6 @@
 """What every chart has: its size, its title, a legend above and notes below."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
@@ -83,6 +83,10 @@ class Canvas:
 
 
 class Painter(Protocol):
+    @property
+    def lacks(self) -> Collection[str]:
+        """The options that every chart takes, and that have nothing to change in this one."""
+
     def description(self, styled: StyledTree) -> str:
         """What the chart shows, in a few words."""
 

@@ -27,6 +27,8 @@ class ClassRow(NamedTuple):
 class ConfusionGrid:
     """Past `top` classes, or as many as there is room for, the rarer ones are taken together."""
 
+    lacks = ("digits", "legend", "unit")
+
     def __init__(self, scores: Scores, top: int) -> None:
         self.scores, self.top = scores, top
         self.rates = list((scores.by_class or {}).values())

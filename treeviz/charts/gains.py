@@ -20,6 +20,8 @@ LEGEND: dict[Look, str] = {"strong": "best", "plain": "others", "faint": "below"
 
 
 class _AtNode:
+    lacks = ("colors", "class_names")
+
     def __init__(self, audit: SplitAudit, node: int) -> None:
         self.audit, self.node, self.criterion = audit, node, audit.training.criterion
         self.fall = "gain" if self.criterion == "gain-ratio" else score_term(self.criterion)

@@ -16,6 +16,8 @@ MOST_UNUSED = 4
 class ImportanceBars:
     """`heading` is the key of the words that say what the shares are of."""
 
+    lacks = ("colors", "class_names", "digits", "legend", "unit")
+
     def __init__(self, tree: Tree, shares: Mapping[str, float], heading: str, top: int) -> None:
         self.shares = sorted(shares.items(), key=lambda pair: -pair[1])
         self.heading, self.tested = heading, {feature.name for feature in tree.tested_features()}

@@ -169,6 +169,9 @@ def _pruning(tree: Tree, options: Options) -> Built:
     if (tree.training.pruning == "reduced-error") != ("validation" in options):
         why = f"this one was not, so use {option('cv', ...)}" if "validation" in options else "add that table"
         raise OptionError(f"{option('validation')} is for a tree that was pruned on a validation table; {why}")
+    if "validation" in options:
+        folding = [name for name in ("cv", "seed") if name in options]
+        warn_unused(folding, f"beside {option('validation')}, which takes the place of folds")
     audit = _dataset(tree, options).audit(tree)
     asked = replace(asked_for(tree.training), **{name: options[name] for name in ("cv", "seed") if name in options})
     if audit.standing == "training":
@@ -208,8 +211,15 @@ KINDS = {
 }
 
 
+def foreign_options(kind: str) -> set[str]:
+    """The options that only other kinds of chart take."""
+    own = KINDS[kind].options if kind in KINDS else ()
+    return {name for other in KINDS.values() for name in other.options if name not in own}
+
+
 def check_options(kind: str, options: Options) -> None:
+    foreign = foreign_options(kind)
     for name in options:
-        takers = [other for other, own in KINDS.items() if name in own.options]
-        if takers and kind not in takers:
+        if name in foreign:
+            takers = [other for other, own in KINDS.items() if name in own.options]
             raise OptionError(f"{option(name)} does not apply to the {kind} chart, only to {listing(takers)}")

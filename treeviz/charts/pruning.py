@@ -21,6 +21,8 @@ MOST_LINEAR, MOST_DOTS = 40, 45
 class PruningLines:
     """`is_own` says that the curve's chosen tree is the user's, and not one learned alike from other rows."""
 
+    lacks = ("colors", "class_names", "digits", "rename", "unit")
+
     def __init__(self, curve: PruningCurve, pruning: str, is_own: bool, is_weighted: bool = False) -> None:
         self.curve, self.pruning, self.is_own, self.is_weighted = curve, pruning, is_own, is_weighted
         self._text = fine_percent if curve.measure == "error rate" else numbers.measure

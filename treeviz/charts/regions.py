@@ -40,6 +40,9 @@ class RegionChart:
         self.found, tree, names = found, found.tree, [column.name for column in found.axes]
         self.by_class = tree.task == "classification"
         self.is_steps = not self.by_class and len(names) == 1
+        self.lacks = ["digits"] if self.by_class else []
+        if self.is_steps:
+            self.lacks.append("colors")
         splits = [split for node in found.regions.cuts if isinstance(split := tree.nodes[node].split, Threshold)]
         bounds = zip(splits, exact_bounds(splits).tolist(), strict=True)
         self.cuts = [Cut(names.index(split.feature), value, split) for split, value in bounds]

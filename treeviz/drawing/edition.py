@@ -1,12 +1,13 @@
 """A tree as a site or a manual publishes it: in several formats at once, with a few facts about it."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
-from treeviz.drawing.export import Exported, export
-from treeviz.drawing.request import request
-from treeviz.exporters.formats import picture
+from msgspec.structs import replace
+
+from treeviz.drawing.export import Exported, export, request_for
+from treeviz.exporters.formats import TREES, extensions, picture
 from treeviz.exporters.pdf import page_pixels
 from treeviz.figure.compose import compose
 from treeviz.figure.content import StyledTree
@@ -37,15 +38,17 @@ class Edition(NamedTuple):
     idle: list[str]
 
 
-def edition(source: object, formats: Iterable[str], options: Options, in_text: bool) -> Edition:
-    asked = request(source, **options)
-    styled = asked.only()
-    space = TEXT_AREA if in_text and not given_space(asked.style) else None
+def edition(source: object, formats: Collection[str], options: Options, in_text: bool) -> Edition:
+    asked = request_for(source, options, [TREES[name].output for name in formats], f"on {extensions(formats)}")
+    styled, style = asked.only(), asked.style
+    space = TEXT_AREA if in_text and not given_space(style) else None
+    if in_text:  # a document's figure is one picture, even as a PDF
+        asked = asked._replace(style=replace(style, pages=False))
     files = {name: export(asked, name, space) for name in formats}
     description = styled.wording.description()
-    scenes = compose(styled, True, space).pages if asked.style.steps and "svg" in files else []
-    steps = [picture(Figure([scene], styled.fonts, description), "svg", asked.style.dpi) for scene in scenes]
-    idle = [name for name in options.get("defaults", ()) if getattr(asked.style, name, True) in (None, {}, ())]
+    scenes = compose(styled, True, space).pages if style.steps and "svg" in files else []
+    steps = [picture(Figure([scene], styled.fonts, description), "svg", style.dpi) for scene in scenes]
+    idle = [name for name in options.get("defaults", ()) if getattr(style, name, True) in (None, {}, ())]
     return Edition(files, description, styled.wording.lang, _facts(styled), steps, idle)
 
 

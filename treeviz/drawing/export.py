@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from treeviz.drawing.idle import for_outputs
 from treeviz.drawing.request import Request, request
 from treeviz.errors import OptionError
 from treeviz.exporters.formats import (
@@ -29,9 +30,8 @@ from treeviz.files import PathLike
 from treeviz.importers.opening import HeldTree, input_files, inputs_of, is_own_model
 from treeviz.model import storage
 from treeviz.notes import note, warn
-from treeviz.options.declarations import Options, Output, warn_unused
+from treeviz.options.declarations import Options, Output
 from treeviz.options.spelling import option
-from treeviz.options.style import DRAWN, warn_inapplicable
 
 if TYPE_CHECKING:
     from treeviz.exporters.dot import Graph
@@ -55,11 +55,7 @@ class Exported(NamedTuple):
 
 def request_for(source: object, options: Options, outputs: Collection[Output], where: str) -> Request:
     """The request, with a word on each option that none of these outputs has a use for."""
-    asked = request(source, **options)
-    warn_inapplicable(asked.style.explicit, outputs, where)
-    if "row" in options and DRAWN.isdisjoint(outputs):
-        warn_unused(["row"], where)
-    return asked
+    return for_outputs(request(source, **options), options, outputs, where)
 
 
 def to_bytes(source: object, format: str | None, options: Options) -> bytes:

@@ -9,6 +9,13 @@ from treeviz.options.spelling import option
 from treeviz.options.style import warn_inapplicable
 from treeviz.wording.nodes import Wording
 
+# The names that each form has no place for.
+UNSHOWN = {
+    "list": ("target",),
+    "mermaid": ("target",),
+    **dict.fromkeys(("dict", "python", "sql"), ("target", "class_names")),
+}
+
 
 def show(source: object, form: str, node: int | None, labels: bool | None, options: Options) -> str:
     if "max_depth" in options and form not in ("tree", "mermaid"):
@@ -18,8 +25,11 @@ def show(source: object, form: str, node: int | None, labels: bool | None, optio
     check_node(styled.tree, node or 0)
     explicit = {name: value for name, value in styled.style.explicit.items() if name != "root"}
     warn_inapplicable(explicit, [FORMS[form]], f"on the {form} form")
+    # With a table, the target and the names of the classes also say how to read it.
+    idle = [name for name in UNSHOWN.get(form, ()) if name in options and options.get("data") is None]
     if labels is not None and form != "list":
-        warn_unused(["labels"], f"on the {form} form")
+        idle.append("labels")
+    warn_unused(idle, f"on the {form} form")
     return _written(styled.wording, form, node, labels is not False)
 
 

@@ -321,7 +321,15 @@ def make_style(
     return Style(**values, explicit={name: value for name, value in explicit.items() if name not in defaults})
 
 
-def warn_inapplicable(explicit: Collection[str], outputs: Collection[Output], where: str) -> None:
+def warn_inapplicable(explicit: Mapping[str, Any], outputs: Collection[Output], where: str) -> None:
     """Report the options that were given directly and apply to none of these outputs."""
-    known = declared(StyleOptions)
-    warn_unused([name for name in explicit if set(outputs).isdisjoint(known[name].outputs)], where)
+    warn_unused([name for name, value in explicit.items() if not applies(name, value, outputs)], where)
+
+
+def applies(name: str, value: Any, outputs: Collection[Output]) -> bool:
+    """Whether a style option with this checked value has an effect on any of these outputs."""
+    changed = set(declared(StyleOptions)[name].outputs)
+    # A worked calculation shows no cards in prose, but it works out the gain ratio if that is asked for.
+    if name == "stats" and "gain_ratio" in value:
+        changed.add("prose")
+    return not changed.isdisjoint(outputs)

@@ -65,23 +65,29 @@ class Entry(Struct, frozen=True, kw_only=True):
         return re.sub(rf"\.({'|'.join(READY_MADE)})$", "", self.figure or "")
 
     @property
+    def whole(self) -> Source:
+        """The entry's table or model, with all of the entry's options."""
+        return Source(self.table or self.model or "", bool(self.table), self.options, self.chart, self.defaults)
+
+    @property
     def sources(self) -> list[Source]:
+        """One for each tree that it shows."""
         if self.compare:
-            shared = Source("", bool(self.table), self.options).fitting
-            return [
-                Source(one, False, {}) if isinstance(one, str) else Source(self.table or "", True, shared | _keyed(one))
-                for one in self.compare
-            ]
-        return [] if self.figure else [Source(self.table or self.model or "", bool(self.table), self.options)]
+            return [self._compared(one) for one in self.compare]
+        return [] if self.figure else [self.whole]
+
+    def _compared(self, one: str | dict[str, Any]) -> Source:
+        if isinstance(one, str):
+            return Source(one, False, {})
+        return self.whole._replace(options=self.whole.fitting | _keyed(one))
 
     @property
     def report_options(self) -> dict[str, Any]:
-        own = Source(self.table or "", bool(self.table), self.options)
-        return own.reporting(self.report, self.chart) if self.report else {}
+        return self.whole.reporting(self.report) if self.report else {}
 
     def files(self, folder: Path) -> list[str]:
         """Every file that the entry reads, from the gallery's folder."""
-        sources = [*self.sources, Source(self.table or "", False, self.options)]
+        sources = [*self.sources, self.whole]
         pictures = [f"{self.figure_stem}.{kind}" for kind in READY_MADE if self.figure and not self.script]
         named = [self.script, self.source, *self.inputs, *pictures]
         named += [name for source in sources for name in source.files(folder)]

@@ -1,36 +1,37 @@
 """Making the files of one entry."""
 
-import subprocess
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from shutil import copyfile, copytree
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from msgspec import Struct
 
 import treeviz
 from treeviz.api.publishing import background, edition, first_pages, with_answers
-from treeviz.errors import OptionError, OutputError, TreevizError
+from treeviz.errors import OptionError, OutputError, TreevizError, listing
 from treeviz.files import decode_text, read_file
-from treeviz.options.declarations import declared, warn_unused
+from treeviz.notes import warn
+from treeviz.options.declarations import checked, warn_unused
 from treeviz.options.naming import member_pair
-from treeviz.options.style import StyleOptions, make_style, warn_inapplicable
+from treeviz.options.style import StyleOptions, applies, make_style
 from treeviz.publish.entries import READY_MADE, Entry
 from treeviz.publish.pictures import Picture, measured, refuse_damaged
-from treeviz.publish.sources import DRAWING, REPORTS, Source, gathered_warnings, located
+from treeviz.publish.scripts import prepared
+from treeviz.publish.sources import DRAWING, REPORTS, gathered_warnings, located
 
 # In the order of an entry's downloads.
 FORMATS = ["svg", "pdf", "png", "dot", "json", "txt", "html"]
 REPORT_FORMATS = {*FORMATS, "md", "tex", "csv", "xlsx"}
+REPORT_NAMES = {
+    "explain": "the worked calculation",
+    "compare": "the comparison",
+    "chart": "the {} chart",
+    "leaves": "the leaf table",
+}
 # MkDocs would turn a .md file into a page, and leave nothing to download.
 SUFFIXES = {"md": "md.txt"}
 # No entry's name has a dot, so no download has the name of such a file.
 SHEETS, MOST_SHEETS = "first.pages.png", 2
-SCRIPT_SECONDS = 600
 MAX_FIGURE_BYTES, MAX_SOURCE_BYTES = 1 << 28, 1 << 20
 
 Files = dict[str, bytes]
@@ -66,6 +67,8 @@ class BuiltEntry(Struct, kw_only=True):
     idle: list[str] = []
     # The text of the entry's `source`.
     source: str = ""
+    # Whether a chart or a comparison is of the test rows.
+    uses_test_rows: bool = False
 
     @property
     def main_format(self) -> str:
@@ -77,7 +80,9 @@ class BuiltEntry(Struct, kw_only=True):
 
 def make(entry: Entry, folder: Path) -> tuple[BuiltEntry, Files]:
     made = BuiltEntry()
-    with _prepared(entry, folder) as base:
+    if entry.inputs and not entry.script:
+        warn_unused(["inputs"], "without a script")
+    with prepared(entry, folder) as base:
         if entry.figure:
             files = _ready_made(entry, base, made)
         elif entry.report:
@@ -100,7 +105,7 @@ def _tree(entry: Entry, base: Path, made: BuiltEntry) -> Files:
         return files | _sheets(own.files["pdf"].data, options, made)
     stem = entry.name
     if _is_transparent(options):
-        own, stem = edition(tree, ["svg", "png"], options | {"transparent": False}), "shown.opaque"
+        own, stem = edition(tree, ["svg", "png"], _opaque(options)), "shown.opaque"
         files |= {f"{stem}.{kind}": exported.data for kind, exported in own.files.items()}
     steps = {f"step.{number}.svg": data for number, data in enumerate(own.steps, 1)}
     made.frames, made.background = [measured(*step) for step in steps.items()], background(options)
@@ -110,14 +115,15 @@ def _tree(entry: Entry, base: Path, made: BuiltEntry) -> Files:
 
 def _report(entry: Entry, base: Path, made: BuiltEntry) -> Files:
     assert entry.report
-    trees, options = [source.opened(base) for source in entry.sources], located(entry.report_options, base)
-    # For each tree by itself, in the report's style.
-    drawing = located(Source("", bool(entry.table), entry.options).drawing, base)
+    trees = [source.opened(base) for source in entry.sources]
+    options = entry.whole.report_keywords(entry.report, base)
     build = partial(REPORTS[entry.report], *([entry.chart] if entry.chart else []), *trees)
     report = build(**options)
     kinds = [kind for kind in report.formats if kind in REPORT_FORMATS or kind in entry.downloads]
     files = _offered(entry, {kind: report.export(kind) for kind in kinds}, made)
     made.labels = list(getattr(report, "labels", ()))
+    made.uses_test_rows = entry.whole.uses_test_rows(entry.report)
+    drawing = _explorer_options(entry, base)
     if "svg" in kinds:
         stem, made.background = entry.name, background(options)
         if _is_transparent(options):
@@ -126,18 +132,17 @@ def _report(entry: Entry, base: Path, made: BuiltEntry) -> Files:
         _show(stem, files, made)
     else:
         made.document = made.downloads["html"]
-        files |= _cover(entry, trees[0], files, drawing | options, made)
-    spare = [key for key in drawing if key not in options and key not in entry.defaults]
-    warn_inapplicable([key for key in spare if key in declared(StyleOptions)], ["explorer"], f"on {entry.report}")
-    warn_unused(["downloads"] if entry.downloads and not set(entry.downloads) & {*kinds} else [], f"on {entry.report}")
-    if options.get("blank"):  # the tree is the answer to the exercise
+        files |= _cover(trees[0], files, drawing, made)
+    # The tree is the answer to an exercise.
+    has_explorer = not options.get("blank")
+    _warn_idle_on_report(entry, kinds, has_explorer)
+    if not has_explorer:
         return files
-    drawing = {key: value for key, value in (drawing | options).items() if key in DRAWING}
     for number, (tree, member) in enumerate(zip(trees, member_pair(options.get("tree")), strict=False), 1):
+        own = _edition(tree, ["html"], drawing | {"tree": member}, made)
         made.explorers.append(f"tree.{number}.html")
-        # What the report has applied need not be reported as having no effect on the explorer.
-        own = drawing | {"tree": member, "defaults": [*entry.defaults, *options]}
-        files[made.explorers[-1]] = _edition(tree, ["html"], own, made).files["html"].data
+        made.idle = [key for key in own.idle if key in entry.defaults]
+        files[made.explorers[-1]] = own.files["html"].data
     if entry.chart:
         made.description = str(report).partition("\n")[0]
     if entry.leaf_table:
@@ -145,13 +150,42 @@ def _report(entry: Entry, base: Path, made: BuiltEntry) -> Files:
     return files
 
 
-def _cover(entry: Entry, tree: object, files: Files, options: dict[str, Any], made: BuiltEntry) -> Files:
+def _explorer_options(entry: Entry, base: Path) -> dict[str, Any]:
+    """The keywords of `render` for each tree of a report. There, test rows stand beside the table's own."""
+    assert entry.report
+    untested = entry.whole._replace(options={key: own for key, own in entry.options.items() if key != "test"})
+    taken = untested.reporting(entry.report)
+    drawing = {key: value for key, value in (entry.whole.drawing | taken).items() if key in DRAWING}
+    # What the explorer has no use for is either the report's, or reported by `_warn_idle_on_report`.
+    given = checked(StyleOptions, drawing)
+    quiet = [key for key, value in given.items() if key in taken or not applies(key, value, ["explorer"])]
+    return located(drawing, base) | {"defaults": [*entry.defaults, *quiet]}
+
+
+def _warn_idle_on_report(entry: Entry, formats: list[str], has_explorer: bool) -> None:
+    assert entry.report
+    report = REPORT_NAMES[entry.report].format(entry.chart)
+    unused = entry.whole.unused_by(entry.report)
+    styles = checked(StyleOptions, entry.options)
+    explored = [
+        key for key in unused if has_explorer and (key not in styles or applies(key, styles[key], ["explorer"]))
+    ]
+    if explored:
+        warn(f"{', '.join(explored)} will change only the explorer, and not {report}")
+    unused = [key for key in unused if key not in explored]
+    if not any(source.is_table for source in entry.sources):
+        unused += [key for key in entry.whole.fitting if key not in (*entry.report_options, *entry.defaults)]
+    warn_unused(unused, f"on {report}")
+    if "downloads" not in entry.defaults and (lacking := [kind for kind in entry.downloads if kind not in formats]):
+        warn(f"downloads has {listing(lacking)}, but {report} comes only as {listing(formats)}")
+
+
+def _cover(tree: object, files: Files, options: dict[str, Any], made: BuiltEntry) -> Files:
     """The picture that stands for a document: its first pages or, if it has no PDF, its tree."""
     if "pdf" in made.downloads:
         sheets, made.frames = _sheets(files[made.downloads["pdf"]], options, made), []
         return {SHEETS: sheets[SHEETS]}
-    drawing = {key: value for key, value in options.items() if key in DRAWING} | {"defaults": entry.defaults}
-    drawn = edition(tree, ["svg", "png"], drawing | {"transparent": False}).files
+    drawn = edition(tree, ["svg", "png"], _opaque(options)).files
     cover, made.background = {f"tree.1.{kind}": own.data for kind, own in drawn.items()}, background(options)
     _show("tree.1", cover, made)
     return cover
@@ -202,6 +236,11 @@ def _edition(tree: object, formats: list[str], options: dict[str, Any], made: Bu
     return own
 
 
+def _opaque(options: dict[str, Any]) -> dict[str, Any]:
+    """The options of a further picture of a tree, which is only shown, and so reports none of them."""
+    return options | {"transparent": False, "defaults": [*options, "transparent"]}
+
+
 def _is_transparent(options: dict[str, Any]) -> bool:
     """Such a figure is offered as it is and shown with its background, since a page may be light or dark."""
     return make_style(**options).transparent
@@ -223,37 +262,3 @@ def _sheets(pdf: bytes, options: dict[str, Any], made: BuiltEntry) -> Files:
     made.picture, made.bitmap = measured(SHEETS, together), SHEETS
     made.frames = [measured(*sheet) for sheet in sheets.items()]
     return {SHEETS: together} | sheets
-
-
-@contextmanager
-def _prepared(entry: Entry, folder: Path) -> Iterator[Path]:
-    """The folder that holds the entry's files. A script runs on copies, so it leaves nothing in the gallery's."""
-    if not entry.script:
-        yield folder
-        return
-    with TemporaryDirectory(prefix="treeviz-") as name:
-        for file in entry.files(folder):
-            source, copy = folder / file, Path(name, file)
-            if Path(file).is_absolute() or ".." in Path(file).parts:
-                raise OptionError(f"{file} is outside the gallery's folder, where a script's files have to be")
-            if source.exists():
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                if source.is_dir():
-                    copytree(source, copy, dirs_exist_ok=True)
-                else:
-                    copyfile(source, copy)
-            elif file == entry.script or file in entry.inputs:
-                raise OptionError(f"there is no file {source}")
-        _run(entry.script, Path(name))
-        yield Path(name)
-
-
-def _run(script: str, folder: Path) -> None:
-    command = [sys.executable, str(folder / script)]
-    try:
-        done = subprocess.run(command, cwd=folder, input=b"", capture_output=True, timeout=SCRIPT_SECONDS)
-    except subprocess.TimeoutExpired:
-        raise OutputError(f"{script} was stopped after {SCRIPT_SECONDS} seconds") from None
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit code {done.returncode}"]
-        raise OutputError(f"{script} failed: {said[-1]}")

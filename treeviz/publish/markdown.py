@@ -40,7 +40,7 @@ def entry_page(site: Site, item: Item) -> str:
             f"# {_text(item.entry.title)}",
             _prose(item.caption),
             f"![{_text(item.alt)}]({_file(item, item.made.picture.file)})",
-            site.sheets_note(item),
+            site.note(item),
             _table(rows, "---") if rows else "",
             f"## {words['make']}" if item.python else "",
             words["where"] if item.shell else "",

@@ -64,6 +64,9 @@ class Site:
         head = [["", *item.made.labels]] if item.made.labels else []
         return head + [[self.words[key], *(tree.get(key, "–") for tree in item.made.trees)] for key in keys]
 
-    def sheets_note(self, item: Item) -> str:
+    def note(self, item: Item) -> str:
+        """What stands under the entry's picture, if anything."""
+        if item.made.uses_test_rows:
+            return self.words["test rows"]
         pages = item.made.pages
         return self.words["sheets"].format(shown=MOST_SHEETS, pages=pages) if pages > MOST_SHEETS else ""

@@ -2,18 +2,20 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock, get_ident
 from typing import Any, NamedTuple
 
 import treeviz
-from treeviz.api.publishing import training_rows
+from treeviz.api.publishing import foreign_options, training_rows
 from treeviz.errors import OptionError
+from treeviz.files import read_toml
 from treeviz.notes import LOGGER
-from treeviz.options.declarations import Option, Options, declared
+from treeviz.options.declarations import Option, Options, declared, warn_unused
 from treeviz.options.reading import ReadingOptions
+from treeviz.options.style import MAX_STYLE_BYTES, StyleOptions
 from treeviz.options.values import File
 
 # Opening a pickle runs code, so no file that may have come with the pickle can allow it.
@@ -47,6 +49,12 @@ FILES = [
     ),
     "font",
 ]
+# The options of `fit` that a report takes too, by its kind of chart.
+HELD_OUT: dict[str | None, tuple[str, ...]] = {
+    None: ("validation", "pruning", "keep_ties"),
+    "pruning": ("validation", "cv", "seed"),
+    "regions": ("seed",),
+}
 _FILTERS = Lock()
 
 
@@ -56,11 +64,19 @@ class Source(NamedTuple):
     path: str
     is_table: bool
     options: Options
+    # The kind of chart that is drawn of it, if any.
+    chart: str | None = None
+    # The options that it has from [defaults] or from conf.py. They serve many figures, so none is reported as idle.
+    defaults: Collection[str] = ()
 
     @property
     def fitting(self) -> dict[str, Any]:
         """The keywords of `fit`. As in `treeviz fit`, `max_depth` limits the learning of a table's tree."""
-        return {key: value for key, value in self.options.items() if self.is_table and key in FITTING}
+        fitting = {key: value for key, value in self.options.items() if self.is_table and key in FITTING}
+        has_folds = "cv" in fitting or "mimic" in fitting or fitting.get("alpha") == "cv"
+        if self._chart_takes("seed") and not has_folds:
+            fitting.pop("seed", None)
+        return fitting
 
     @property
     def drawing(self) -> dict[str, Any]:
@@ -78,7 +94,10 @@ class Source(NamedTuple):
 
     def opened(self, folder: Path) -> object:
         """The model, or the tree that is learned from the table. Files are looked for from `folder`."""
-        return treeviz.fit(folder / self.path, **located(self.fitting, folder)) if self.is_table else folder / self.path
+        if not self.is_table:
+            return folder / self.path
+        self._warn_idle_folds()
+        return treeviz.fit(folder / self.path, **located(self.fitting, folder))
 
     def rendering(self, folder: Path, formats: Iterable[str]) -> dict[str, Any]:
         """The keywords of `render` for these formats, with files named from `folder`."""
@@ -89,14 +108,52 @@ class Source(NamedTuple):
         rows = training_rows(self.path, self.fitting, located(self.drawing, folder), formats)
         return self.drawing | ({"data": self.path} if "data" in rows else {}) | (self.reading if rows else {})
 
-    def reporting(self, report: str, chart: str | None) -> dict[str, Any]:
+    def reporting(self, report: str) -> dict[str, Any]:
         """The keywords of one of `REPORTS`. The rows and folds that tested a table's tree serve the report too."""
-        testing = ("validation", "pruning", "keep_ties", "cv", "seed") if chart in (None, "pruning") else ()
+        testing = HELD_OUT.get(self.chart, ())
         held_out = {key: value for key, value in self.fitting.items() if key in testing}
         given = ({"data": self.path} if self.is_table else {}) | held_out | self.reading | self.drawing
         if report == "leaves" and "mimic" in self.fitting:  # its leaves hold the model's answers, not the table's
             given = self.drawing
-        return {key: value for key, value in given.items() if key in declared(REPORTS[report])}
+        if self.uses_test_rows(report):
+            given["data"] = self.options["test"]
+        for_others = foreign_options(self.chart) & {*self.defaults} if self.chart else set()
+        return {key: value for key, value in given.items() if key in declared(REPORTS[report]).keys() - for_others}
+
+    def uses_test_rows(self, report: str) -> bool:
+        """Whether `test` takes the place of the report's table. A pruning chart learns the tree again, so not there."""
+        return "test" in self.options and report in ("chart", "compare") and self.chart != "pruning"
+
+    def report_keywords(self, report: str, folder: Path) -> dict[str, Any]:
+        """`reporting`, ready for a call: files are named from `folder`, and the defaults are part of the style."""
+        keywords = located(self.reporting(report), folder)
+        names = [key for key in self.defaults if key in keywords and key in declared(StyleOptions) and key != "style"]
+        if not names:
+            return keywords
+        style = keywords.get("style", {})
+        if not isinstance(style, Mapping):
+            style = read_toml(style, MAX_STYLE_BYTES)
+        shared = {key.replace("-", "_"): value for key, value in style.items()} | {key: keywords[key] for key in names}
+        return {key: value for key, value in keywords.items() if key not in names} | {"style": shared}
+
+    def unused_by(self, report: str) -> list[str]:
+        """The options that were given directly, and that neither the learner nor the report takes."""
+        taken = {*self.reporting(report), *self.defaults}
+        if self.uses_test_rows(report):
+            taken = taken - {"data"} | {"test"}
+        return [key for key in self.drawing if key not in taken]
+
+    def _warn_idle_folds(self) -> None:
+        """Report `cv` and its `seed` where they do not shape the tree, since only a pruning chart shows the result."""
+        fitting = self.fitting
+        if "cv" not in fitting or "mimic" in fitting or fitting.get("alpha") == "cv":
+            return
+        given = [key for key in ("cv", "seed") if key in fitting and key not in self.defaults]
+        idle = [key for key in given if not self._chart_takes(key)]
+        warn_unused(idle, "here, since only a pruning chart shows cross-validation")
+
+    def _chart_takes(self, key: str) -> bool:
+        return key in HELD_OUT.get(self.chart, ())
 
 
 def refuse_trust(names: Iterable[str]) -> None:

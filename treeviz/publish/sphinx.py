@@ -85,26 +85,33 @@ class Drawn(NamedTuple):
     folds: str = ""
 
 
-def _drawn(source: Source, chart: str | None, top: Path, given: list[str]) -> Drawn:
-    """`given` are the options of the directive itself; the others are the project's."""
-    tree = source.opened(top)
-    options = located(source.reporting("chart", chart) if chart else source.rendering(top, ["svg"]), top)
-    # Paper is white, where a dark figure needs its own background.
-    on_paper = {"transparent": False} if make_style(**options).theme == "dark" else {}
-    if chart:
-        warn_unused([name for name in given if name in source.drawing and name not in options], "on a chart")
-        charting: Any = partial(treeviz.chart, chart, tree)
-        made = charting(**options)
-        printed = charting(**options | on_paper) if on_paper else made
-        return Drawn([made.export("svg")], printed.export("pdf"), str(made).partition("\n")[0])
-    if stray := [name for name in given if name in source.drawing and name not in DRAWING]:
+def _chart(source: Source, top: Path) -> Drawn:
+    options = source.report_keywords("chart", top)
+    warn_unused(source.unused_by("chart"), f"on the {source.chart} chart")
+    charting: Any = partial(treeviz.chart, source.chart, source.opened(top))
+    made = charting(**options)
+    on_paper = _on_paper(options)
+    printed = charting(**options | on_paper) if on_paper else made
+    return Drawn([made.export("svg")], printed.export("pdf"), str(made).partition("\n")[0])
+
+
+def _tree(source: Source, top: Path) -> Drawn:
+    if stray := [name for name in source.drawing if name not in DRAWING]:
         raise OptionError(f"{option(stray[0])} is for a chart; add {option('chart', ...)}")
-    options = with_answers(tree, options)
-    options |= {"pages": False, "defaults": [name for name in options if name not in given]}
-    own = edition(tree, ["svg"] if on_paper else ["svg", "pdf"], options, in_text=True)
-    pdf = (edition(tree, ["pdf"], options | on_paper, in_text=True) if on_paper else own).files["pdf"]
+    tree = source.opened(top)
+    options = with_answers(tree, located(source.rendering(top, ["svg"]), top))
+    options["defaults"] = source.defaults
+    own = edition(tree, ["svg", "pdf"], options, in_text=True)
+    on_paper = _on_paper(options)
+    printed = edition(tree, ["pdf"], options | on_paper, in_text=True) if on_paper else own
     svg = own.files["svg"]
-    return Drawn(own.steps or [svg.data], pdf.data, own.description, svg.summary if svg.folded else "")
+    return Drawn(own.steps or [svg.data], printed.files["pdf"].data, own.description, svg.summary if svg.folded else "")
+
+
+def _on_paper(options: dict[str, Any]) -> dict[str, Any]:
+    """What the PDF needs otherwise. Paper is white, where a dark figure needs its own background."""
+    style = make_style(**options)
+    return {"transparent": False} if style.theme == "dark" and style.transparent else {}
 
 
 def _mat(options: dict[str, Any]) -> str:
@@ -142,10 +149,7 @@ class TreeDirective(SphinxDirective):
             with speaking("sphinx"), gathered_warnings() as warnings:
                 source = self._source()
                 top = Path(self.env.srcdir)
-                given = [
-                    name for name in source.options if flag(name) in self.options or flag(name, False) in self.options
-                ]
-                element = (self._leaf_table if "leaf-table" in self.options else self._figure)(source, top, given)
+                element = self._leaf_table(source, top) if "leaf-table" in self.options else self._figure(source, top)
         except TreevizError as error:
             raise self.error(f"treeviz: {error}") from None
         for warning in warnings:
@@ -157,19 +161,18 @@ class TreeDirective(SphinxDirective):
         self.add_name(element)
         return [element]
 
-    def _figure(self, source: Source, top: Path, given: list[str]) -> nodes.Element:
-        drawn = _drawn(source, self.options.get("chart"), top, given)
+    def _figure(self, source: Source, top: Path) -> nodes.Element:
+        drawn = _chart(source, top) if source.chart else _tree(source, top)
         if drawn.folds:
             LOGGER.info("treeviz: %s", drawn.folds, location=self.get_location())
         images = self._images(drawn, _mat(located(source.drawing, top)))
         return nodes.figure("", *images, *self._caption(nodes.caption), align=self.options.get("align", "center"))
 
-    def _leaf_table(self, source: Source, top: Path, given: list[str]) -> nodes.Element:
+    def _leaf_table(self, source: Source, top: Path) -> nodes.Element:
         """Not a float, since a long table has to break between pages."""
-        options = located(source.reporting("leaves", None), top)
-        spare = [name for name in given if name in source.drawing and name not in options]
-        warn_unused([*spare, *(name for name in ("chart", "alt", "align") if name in self.options)], "on a leaf table")
-        table = treeviz.leaves(source.opened(top), **options)
+        of_figures = [name for name in ("chart", "alt", "align") if name in self.options]
+        warn_unused([*source.unused_by("leaves"), *of_figures], "on a leaf table")
+        table = treeviz.leaves(source.opened(top), **source.report_keywords("leaves", top))
         printed = nodes.raw("", table.to_latex(), format="latex")
         return nodes.container("", *self._caption(nodes.paragraph), _html(table._repr_html_()), printed)
 
@@ -213,11 +216,12 @@ class TreeDirective(SphinxDirective):
         usual = {key.replace("-", "_"): value for key, value in self.config.treeviz_options.items()}
         refuse_trust([*self.options, *usual])
         refuse_unknown(usual, [*CHARTING | FITTING | DRAWING])
-        taken = (CHARTING if "chart" in self.options else DRAWING) | (FITTING if is_table else {})
+        taken = ({*CHARTING, "test"} if "chart" in self.options else {*DRAWING}) | {*(FITTING if is_table else ())}
         options = {key: value for key, value in usual.items() if key in taken} | own
         # Noted before they are read, so that mending a bad file rebuilds the page too.
         top = Path(self.env.srcdir)
-        source = Source(path, is_table, options)
+        chart = None if "leaf-table" in self.options else self.options.get("chart")
+        source = Source(path, is_table, options, chart, [key for key in options if key not in own])
         for name in source.files(top):
             for file in files_in(top / name):
                 self.env.note_dependency(file)

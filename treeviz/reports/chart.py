@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
+from msgspec.structs import replace
+
 from treeviz.charts.canvas import ChartPage, Painter, chart_figure, chart_page, chart_words
 from treeviz.charts.kinds import KINDS, MOST_TOP, check_options
 from treeviz.drawing.export import sized_for
@@ -13,7 +15,9 @@ from treeviz.figure.content import StyledTree
 from treeviz.figure.space import COLUMN_MARGIN, Space
 from treeviz.importers.opening import inputs_of, open_tree, open_whole
 from treeviz.model.ensemble import Ensemble
-from treeviz.options.declarations import Options
+from treeviz.model.tree import Tree
+from treeviz.options.declarations import Options, declared, warn_unused
+from treeviz.options.reading import ReadingOptions
 from treeviz.options.style import make_style, warn_inapplicable
 from treeviz.reports.report import Report
 from treeviz.wording.names import printable
@@ -77,9 +81,35 @@ def chart(kind: str, source: object, options: Options) -> Chart:
         tree, painter = own.build_whole(model, options)
     else:
         tree, painter = own.build(model, options)
+    idle = _idle_options(painter, tree, options)
+    warn_unused(idle, f"on the {kind} chart")
+    if options.get("data") is None or _has_scores(options):
+        warn_unused([name for name in ("y", *declared(ReadingOptions)) if name in options], "without a table")
+    style = replace(style, explicit={name: value for name, value in style.explicit.items() if name not in idle})
     styled = StyledTree(tree, tailored(style, [tree]))
     about = _whole_model(styled, model) if isinstance(model, Ensemble) else styled.wording.member()
     return Chart(styled, painter, inputs_of(options, source), about)
+
+
+def _idle_options(painter: Painter, tree: Tree, options: Options) -> list[str]:
+    idle = {*painter.lacks}
+    if options.get("data") is None:
+        idle.add("target")
+    if tree.origin:
+        # An import's classes are matched to a table's by these names, and a booster's tree is headed with one.
+        idle -= {"class_names", "rename"}
+    if _has_scores(options):
+        idle.discard("digits")  # `treeviz score` prints the scores with them, and draws this chart too
+    return [name for name in options if name in idle]
+
+
+def _has_scores(options: Options) -> bool:
+    """Whether `data` is the result of `score`, and no table."""
+    if options.get("data") is None:
+        return False
+    from treeviz.analysis.scores import Scores  # which needs NumPy, as a chart with no table does not
+
+    return isinstance(options["data"], Scores)
 
 
 def _whole_model(styled: StyledTree, model: Ensemble) -> str:

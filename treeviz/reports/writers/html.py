@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from treeviz.explorer.notebook import inline_figure
-from treeviz.figure.fonts import LANGUAGE_TAGS
+from treeviz.exporters.svg import font_faces
+from treeviz.figure.colours import THEMES
+from treeviz.figure.fonts import LANGUAGE_TAGS, Fonts
 from treeviz.figure.scene import Figure
 from treeviz.reports.document import Document, Table
 from treeviz.reports.formulas import Atom, Built, Math, continues_sum, plain
@@ -34,7 +36,16 @@ def fragment(document: Document, most_height: str | None = None) -> str:
 
 
 def page(document: Document) -> str:
-    return fill("reports/writers/page.html", title=document.title, fragment=fragment(document)) + "\n"
+    """A whole page, in the document's theme and font if it names them."""
+    style, css = document.style, ""
+    if style.theme != "default":
+        theme = THEMES[style.theme]
+        css += f"body{{background:{theme.background};color:{theme.ink}}}"
+    if style.font:
+        characters = "".join(sorted({*"".join(document.texts())}))
+        faces, families = font_faces(Fonts(style.font, document.script), [(characters, False), (characters, True)])
+        css += f"{faces}.treeviz-document{{font-family:{families}}}"
+    return fill("reports/writers/page.html", title=document.title, fragment=fragment(document), css=css) + "\n"
 
 
 def figure_element(figure: Figure) -> str:

@@ -60,4 +60,4 @@ def fragment(table: WordedLeaves, most_height: str | None = None) -> str:
 
 
 def page(table: WordedLeaves) -> str:
-    return fill("reports/writers/page.html", title=table.title, fragment=fragment(table))
+    return fill("reports/writers/page.html", title=table.title, fragment=fragment(table), css="")
