@@ -140,7 +140,7 @@ def chosen(tmp_path_factory, data, tennis):
     return both
 
 
-@pytest.mark.parametrize("damage", ["conflict", "emptied", "cut short", "dangling link", "gone"])
+@pytest.mark.parametrize("damage", [*DAMAGE, "gone"])
 @pytest.mark.parametrize("name", ["gallery.toml", "tennis.csv", "lenses.json", "make.py"])
 def test_a_broken_file_of_a_chosen_entry_changes_nothing(cli, chosen, tmp_path, name, damage):
     shutil.copytree(chosen, tmp_path, dirs_exist_ok=True)
@@ -173,6 +173,16 @@ def test_a_slip_in_the_gallery_file_changes_nothing(cli, chosen, tmp_path, right
     path = tmp_path / "trees/gallery.toml"
     path.write_text(path.read_text().replace(right, wrong, 1))
     assert_all_stays(cli, tmp_path / "trees", tmp_path / "site")
+
+
+def test_a_column_added_to_a_table_becomes_the_target_only_when_it_is_named(cli, folder, site):
+    write_toml(folder, 'table = "tennis.csv"')
+    build(folder, site)
+    head, *rows = (folder / "tennis.csv").read_text().splitlines()
+    (folder / "tennis.csv").write_text(f"{head},Coach\n" + "".join(f"{row},{'AB'[len(row) % 2]}\n" for row in rows))
+    assert_all_stays(cli, folder, site, "--force")
+    write_toml(folder, 'table = "tennis.csv"\ntarget = "Coach"')
+    assert build(folder, site).built == ["tennis"]
 
 
 def test_a_removed_entry_goes_while_the_table_of_another_is_broken(chosen, tmp_path):

@@ -105,8 +105,7 @@ def test_no_cell_of_an_untested_column_is_published_or_printed(cli, tmp_path):
     leaks = []
     for path in (own for top in ("site", "md") for own in (tmp_path / top).rglob("*") if own.is_file()):
         content = extract_text(path) if path.suffix == ".pdf" else path.read_text("utf-8", "replace")
-        # What an explorer holds has its own tests.
-        is_explorer = path.suffix == ".html" and "treeitem" in content
-        if PLANTED.search(content) and not is_explorer:
+        # An explorer packs its data, which its own tests look into.
+        if PLANTED.search(content):
             leaks.append(path.name)
     assert leaks == []

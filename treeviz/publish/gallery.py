@@ -214,7 +214,23 @@ class Builder:
             raise OptionError(f"it needs to run {entry.script}; if you trust that script, add {self._permission}")
         with gathered_warnings() as warnings:
             made, files = make(entry, self.folder)
+        self._refuse_other_target(entry, made)
         return Result(replace(made, key=key), files, warnings)
+
+    def _refuse_other_target(self, entry: Entry, made: BuiltEntry) -> None:
+        """Refuse a table that no longer ends in the column that the same entry was published for.
+
+        Text that a failed download leaves, such as a Git LFS pointer, can read as a table of a few rows.
+        """
+        listing = self.ledger.record.listings.get(entry.name)
+        last = self._made(entry.name)
+        if not last or not listing or listing.identity != entry.identity or "target" in entry.options:
+            return
+        if last.target and made.target != last.target:
+            raise OptionError(
+                f"the target of {entry.table} was {last.target!r}, and is now another column; "
+                "restore the table or, if it is right, name the entry's `target`"
+            )
 
     def _store(self, entry: Entry, result: Result) -> Item:
         for warning in result.warnings:

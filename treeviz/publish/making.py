@@ -17,7 +17,7 @@ from treeviz.options.style import StyleOptions, applies, make_style
 from treeviz.publish.entries import READY_MADE, Entry
 from treeviz.publish.pictures import Picture, measured, refuse_damaged
 from treeviz.publish.scripts import prepared
-from treeviz.publish.sources import DRAWING, REPORTS, gathered_warnings, located
+from treeviz.publish.sources import DRAWING, REPORTS, Source, gathered_warnings, located
 
 # In the order of an entry's downloads.
 FORMATS = ["svg", "pdf", "png", "dot", "json", "txt", "html"]
@@ -63,6 +63,8 @@ class BuiltEntry(Struct, kw_only=True):
     trees: list[dict[str, str]] = []
     labels: list[str] = []
     lang: str = "en"
+    # The column that was learned, if the entry has a table.
+    target: str | None = None
     # The options from [defaults] that this tree has no use for, and that a command would refuse.
     idle: list[str] = []
     # The text of the entry's `source`.
@@ -97,7 +99,8 @@ def _tree(entry: Entry, base: Path, made: BuiltEntry) -> Files:
     (source,) = entry.sources
     # The figure applies the layout, so the explorer need not say that it does not.
     options = located(source.rendering(base, FORMATS), base) | {"defaults": [*entry.defaults, "layout"]}
-    options = with_answers(tree := source.opened(base), options)
+    tree = _opened(source, base, made)
+    options = with_answers(tree, options)
     own = _edition(tree, [*dict.fromkeys([*FORMATS, *entry.downloads])], options, made)
     files = _offered(entry, {kind: exported.data for kind, exported in own.files.items()}, made)
     made.explorers, made.idle = [f"{entry.name}.html"], own.idle
@@ -115,7 +118,7 @@ def _tree(entry: Entry, base: Path, made: BuiltEntry) -> Files:
 
 def _report(entry: Entry, base: Path, made: BuiltEntry) -> Files:
     assert entry.report
-    trees = [source.opened(base) for source in entry.sources]
+    trees = [_opened(source, base, made) for source in entry.sources]
     options = entry.whole.report_keywords(entry.report, base)
     build = partial(REPORTS[entry.report], *([entry.chart] if entry.chart else []), *trees)
     report = build(**options)
@@ -227,6 +230,13 @@ def _is_companion(entry: Entry, base: Path, path: Path) -> bool:
     except TreevizError:
         return False
     return True
+
+
+def _opened(source: Source, base: Path, made: BuiltEntry) -> object:
+    tree = source.opened(base)
+    if isinstance(tree, treeviz.Tree):
+        made.target = tree.model.target
+    return tree
 
 
 def _edition(tree: object, formats: list[str], options: dict[str, Any], made: BuiltEntry) -> Any:
