@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Unpack, overload
 from treeviz.api.tree import Node
 from treeviz.charts.kinds import KINDS, MOST_TOP, TOP, KindName
 from treeviz.exporters.formats import PICTURES, Outputs, extensions
-from treeviz.options.declarations import Option, public
+from treeviz.options.declarations import Option, public, warn_unused
 from treeviz.options.learning import Folds, Seed, Validation
 from treeviz.options.naming import Model, OpeningOptions
 from treeviz.options.reading import Labels, ReadingOptions, Weights
@@ -26,8 +26,8 @@ class ChartOptions(LookOptions, SizeOptions, OpeningOptions, ReadingOptions, tot
     feature: Annotated[
         str | Sequence[str] | None,
         Option(
-            "For thresholds, one column; by default the node's best numeric one. For regions, one or two, across and "
-            "then up; by default the two that show the tree best.",
+            "For thresholds, one column; for regions, one or two, across and then up. By default, the best of those "
+            "that the tree tests.",
             Each(Text("COL")),
         ),
     ]
@@ -80,4 +80,6 @@ def chart(
     made = chart(kind, source, {**options, "data": data})
     if output is not None:
         made.save(output, options.get("format"))
+    elif "format" in options:
+        warn_unused(["format"], "without an output")
     return made if ax is None else made.plot(ax)

@@ -4,17 +4,20 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
-from treeviz.charts.canvas import Painter, chart_figure, chart_words
+from msgspec.structs import replace
+
+from treeviz.charts.canvas import ChartPage, Painter, chart_figure, chart_page, chart_words
 from treeviz.charts.kinds import KINDS, MOST_TOP, check_options
 from treeviz.drawing.export import sized_for
 from treeviz.exporters.formats import PICTURES, Format, picture
 from treeviz.exporters.text.columns import aligned
 from treeviz.figure.content import StyledTree
-from treeviz.figure.scene import Figure
 from treeviz.figure.space import COLUMN_MARGIN, Space
 from treeviz.importers.opening import inputs_of, open_tree, open_whole
 from treeviz.model.ensemble import Ensemble
-from treeviz.options.declarations import Options
+from treeviz.model.tree import Tree
+from treeviz.options.declarations import Options, declared, warn_unused
+from treeviz.options.reading import ReadingOptions
 from treeviz.options.style import make_style, warn_inapplicable
 from treeviz.reports.report import Report
 from treeviz.wording.names import printable
@@ -34,19 +37,20 @@ class Chart(Report):
         self._styled, self._painter, self._about = styled, painter, about
 
     def plot(self, ax: "Axes") -> "Axes":
-        """Draw on the matplotlib Axes `ax`, fitted to their size, and return them."""
+        """Draw on the matplotlib Axes `ax`, fitted to their size, and return them.
+
+        Regions, thresholds and pruning leave the Axes in the coordinates of their plot, so that you can add to it.
+        """
+        from treeviz.drawing.chart_axes import draw_chart
         from treeviz.drawing.plotting import at_home
-        from treeviz.exporters.axes import draw, size_of
 
         warn_inapplicable(self._style.explicit, ["axes"], "on Axes that have their own size")
-        # Unlike a tree, a chart is laid out afresh whenever the Axes change size.
-        filling = partial(self._filling, at_home(self._styled, ax))
-        draw(ax, filling(*size_of(ax)), filling, True)
+        draw_chart(ax, partial(self._filling, at_home(self._styled, ax)))
         return ax
 
-    def _filling(self, styled: StyledTree, width: float, height: float) -> Figure:
+    def _filling(self, styled: StyledTree, width: float, height: float) -> ChartPage:
         space = Space(width, height, COLUMN_MARGIN, True)
-        return chart_figure(styled, self._painter, space, fills=True, about=self._about)
+        return chart_page(styled, self._painter, space, fills=True, about=self._about)
 
     def _export(self, name: str) -> bytes:
         figure = chart_figure(sized_for(self._styled, name), self._painter, about=self._about)
@@ -70,15 +74,42 @@ def chart(kind: str, source: object, options: Options) -> Chart:
     check_options(kind, options)
     style = make_style(**options)
     own = KINDS[kind]
-    model = source if isinstance(source, Ensemble) else (open_whole if own.build_whole else open_tree)(source, options)
+    open_model = open_whole if own.build_whole else open_tree
+    model = source if isinstance(source, Ensemble) else open_model(source, options)
     if isinstance(model, Ensemble):
         assert own.build_whole
         tree, painter = own.build_whole(model, options)
     else:
         tree, painter = own.build(model, options)
+    idle = _idle_options(painter, tree, options)
+    warn_unused(idle, f"on the {kind} chart")
+    if options.get("data") is None or _has_scores(options):
+        warn_unused([name for name in ("y", *declared(ReadingOptions)) if name in options], "without a table")
+    style = replace(style, explicit={name: value for name, value in style.explicit.items() if name not in idle})
     styled = StyledTree(tree, tailored(style, [tree]))
     about = _whole_model(styled, model) if isinstance(model, Ensemble) else styled.wording.member()
     return Chart(styled, painter, inputs_of(options, source), about)
+
+
+def _idle_options(painter: Painter, tree: Tree, options: Options) -> list[str]:
+    idle = {*painter.lacks}
+    if options.get("data") is None:
+        idle.add("target")
+    if tree.origin:
+        # An import's classes are matched to a table's by these names, and a booster's tree is headed with one.
+        idle -= {"class_names", "rename"}
+    if _has_scores(options):
+        idle.discard("digits")  # `treeviz score` prints the scores with them, and draws this chart too
+    return [name for name in options if name in idle]
+
+
+def _has_scores(options: Options) -> bool:
+    """Whether `data` is the result of `score`, and no table."""
+    if options.get("data") is None:
+        return False
+    from treeviz.analysis.scores import Scores  # which needs NumPy, as a chart with no table does not
+
+    return isinstance(options["data"], Scores)
 
 
 def _whole_model(styled: StyledTree, model: Ensemble) -> str:

@@ -4,10 +4,14 @@ from collections.abc import Iterator
 from functools import cache
 
 from treeviz.explorer.notebook import inline_figure
-from treeviz.figure.fonts import LANGUAGE_TAGS
+from treeviz.exporters.svg import font_faces
+from treeviz.figure.colours import THEMES
+from treeviz.figure.fonts import LANGUAGE_TAGS, Fonts
 from treeviz.figure.scene import Figure
-from treeviz.reports.document import Document
+from treeviz.reports.document import Document, Table
 from treeviz.reports.formulas import Atom, Built, Math, continues_sum, plain
+from treeviz.reports.writers.printing import least_width
+from treeviz.reports.writers.terminal import text_of
 from treeviz.templates import fill
 
 # The room for a figure, in points.
@@ -25,18 +29,32 @@ def fragment(document: Document, most_height: str | None = None) -> str:
         most_height=most_height,
         cache=cache,
         terms=_terms,
+        table_ems=_table_ems,
         continues_sum=continues_sum,
         figure=lambda block: figure_element(block.draw(WIDTH, HEIGHT)),
     )
 
 
 def page(document: Document) -> str:
-    return fill("reports/writers/page.html", title=document.title, fragment=fragment(document)) + "\n"
+    """A whole page, in the document's theme and font if it names them."""
+    style, css = document.style, ""
+    if style.theme != "default":
+        theme = THEMES[style.theme]
+        css += f"body{{background:{theme.background};color:{theme.ink}}}"
+    if style.font:
+        characters = "".join(sorted({*"".join(document.texts())}))
+        faces, families = font_faces(Fonts(style.font, document.script), [(characters, False), (characters, True)])
+        css += f"{faces}.treeviz-document{{font-family:{families}}}"
+    return fill("reports/writers/page.html", title=document.title, fragment=fragment(document), css=css) + "\n"
 
 
 def figure_element(figure: Figure) -> str:
     """A figure that scrolls sideways in a narrow window, rather than shrink."""
     return fill("reports/writers/figure.html", figure=inline_figure(figure))
+
+
+def _table_ems(table: Table) -> int:
+    return least_width(map(text_of, column) for column in zip(table.head, *table.rows, strict=True))
 
 
 def _terms(formula: Math) -> list[Math]:
