@@ -201,3 +201,12 @@ def test_a_label_that_cannot_run_comes_through_a_pipe_as_given(cli, tmp_path):
     cli("fit", "t.csv", "-o", "m.json")
     answers = [line.split(",")[0] for line in cli("predict", "m.json", "t.csv").out.splitlines()[1::2]]
     assert answers == ["+ve", "-ve", "'=1+1", "'-cmd|x"]
+
+
+def test_two_mimics_each_have_their_own_agreement():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    forest = RandomForestClassifier(5, random_state=0).fit(X, X.sum(axis=1) > 0)
+    small, large = (treeviz.fit(X, mimic=forest, max_leaves=leaves) for leaves in (2, 5))
+    figure = pdf_text(treeviz.compare(small, large).export("pdf"))
+    assert small.agreement != large.agreement
+    assert all(f"agreeson{tree.agreement:.1%}" in figure for tree in (small, large))

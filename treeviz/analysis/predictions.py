@@ -125,8 +125,10 @@ class Predictions:
 
     def unanswered(self) -> int:
         """How many rows the tree cannot route, or sends into a subtree that its source left out."""
-        silent = self.positions() == NO_ANSWER if self.tree.task == "classification" else np.isnan(self.values())
-        return int(np.count_nonzero(silent))
+        return int(np.count_nonzero(self.silent()))
+
+    def silent(self) -> NDArray[np.bool_]:
+        return self.positions() == NO_ANSWER if self.tree.task == "classification" else np.isnan(self.values())
 
     def positions(self) -> Ints:
         """Each row's class as a position in the tree's classes, or NO_ANSWER."""

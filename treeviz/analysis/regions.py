@@ -13,6 +13,7 @@ from treeviz.errors import ModelError
 from treeviz.model.routing import MISSING, UNSEEN, Columns, Floats, Ints, exact_bounds, walk_in_blocks
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Feature, Tree
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.tables.table import Column
 
 # Stands for no bound, and still has a midpoint with any other number.
@@ -105,11 +106,9 @@ def _placed(tree: Tree, axes: Sequence[Column], points: Floats, held: Held) -> C
 
 
 def answers(tree: Tree, columns: Columns, rows: int) -> Floats:
+    """Each row's class as a position, or its number; NaN where the tree has no answer."""
     found = Predictions(tree, columns, rows)
-    if tree.task != "classification":
-        return found.values()
-    positions = found.positions()
-    return np.where(positions < 0, np.nan, positions)
+    return np.where(found.silent(), np.nan, found.row_answers())
 
 
 def usual_value(feature: Feature, values: NDArray[Any]) -> float:
@@ -137,7 +136,8 @@ def misplacement(tree: Tree, axes: Sequence[Column], held: Held, columns: Column
     points = np.column_stack([column.values[rows] for column in axes]).astype(float)
     shown = answers(tree, _placed(tree, axes, points, held), len(rows))
     gaps = np.nan_to_num(own - shown)
-    return (gaps != 0).astype(float) if tree.task == "classification" else gaps**2
+    outcome = outcome_of(tree)
+    return outcome.target.losses(gaps, np.zeros(len(gaps))) if outcome.is_prediction else gaps**2
 
 
 def by_importance(tree: Tree) -> list[Feature]:

@@ -12,7 +12,7 @@ from treeviz.charts.plot_area import Axis, PlotArea
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Drawing, Line, Mark
 from treeviz.wording import numbers
-from treeviz.wording.catalogue import capitalised, score_term
+from treeviz.wording.catalogue import capitalised, has_units, score_term
 
 # With more cuts than this, the line is drawn without dots.
 MOST_DOTS = 60
@@ -31,7 +31,7 @@ class _AtNode:
         return words["node"].format(self.node) if self.node else words["root"]
 
     def _number(self, styled: StyledTree, value: float) -> str:
-        return numbers.score(value, styled.style.digits, self.criterion == "squared-error")
+        return numbers.score(value, styled.style.digits, has_units(self.criterion))
 
     def _notes(self, canvas: Canvas) -> list[str]:
         words, notes = canvas.words, []

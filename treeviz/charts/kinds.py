@@ -7,14 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from msgspec import structs
-
 from treeviz.errors import ModelError, OptionError, listing
 from treeviz.importers.opening import check_node
 from treeviz.model.ensemble import Ensemble
-from treeviz.model.tree import Feature, Tree
+from treeviz.model.tree import Tree
 from treeviz.options.declarations import Options, warn_unused
 from treeviz.options.spelling import option
+from treeviz.outcomes.kinds import outcome_of
 
 if TYPE_CHECKING:
     from treeviz.analysis.audit import SplitAudit
@@ -57,27 +56,18 @@ def _at_node(tree: Tree, options: Options) -> "tuple[SplitAudit, int, Working]":
     raise OptionError(f"no row of the table reaches node {node}; pick another with {option('node', ...)}")
 
 
-def _with_scored_columns(audit: "SplitAudit") -> Tree:
-    """The counted tree with a feature for each column that was scored, so that a chart can name and rename them all."""
-    tree = audit.counted
-    known = tree.features_by_name()
-    others = [column for column in audit.examples.features if column.name not in known]
-    added = (Feature(column.name, column.kind, notation=column.notation) for column in others)
-    return structs.replace(tree, features=(*tree.features, *added))
-
-
 def _candidates(tree: Tree, options: Options) -> Built:
     from treeviz.charts.gains import CandidateBars
 
     audit, node, working = _at_node(tree, options)
-    return _with_scored_columns(audit), CandidateBars(audit, node, working, options.get("top", TOP))
+    return audit.counted, CandidateBars(audit, node, working, options.get("top", TOP))
 
 
 def _thresholds(tree: Tree, options: Options) -> Built:
     from treeviz.charts.gains import ThresholdCurve
 
     audit, node, working = _at_node(tree, options)
-    named = _with_scored_columns(audit)
+    named = audit.counted
     features = named.features_by_name()
     numeric = {one.feature: one for one in working.candidates if features[one.feature].kind != "categorical"}
     if not numeric:
@@ -123,7 +113,7 @@ def _confusion(model: Tree | Ensemble, options: Options) -> Built:
     from treeviz.outcomes.scores import Scores
 
     tree = model if isinstance(model, Tree) else model.stand_in
-    if tree.task == "regression":
+    if outcome_of(tree).scale == "sequential":
         what = "tree" if tree is model else "model"
         raise ModelError(f"a regression {what} has no confusion matrix; score gives its RMSE, MAE and R²")
     scores = options.get("data")
@@ -177,21 +167,18 @@ def _pruning(tree: Tree, options: Options) -> Built:
     if audit.standing == "training":
         # Other folds must not choose another alpha, or the curve would mark another tree.
         asked = replace(asked, alpha=tree.training.alpha)
-    # A column that was left out of learning must be left out again, or the curve would be another tree's.
-    known = tree.features_by_name()
-    examples = replace(audit.examples, features=tuple(own for own in audit.examples.features if own.name in known))
-    run = TrainingRun(examples, asked, tree.training.weights, read_validation(options))
+    run = TrainingRun(audit.examples, asked, tree.training.weights, read_validation(options))
     method = "pre" if tree.training.pre_pruned else tree.training.pruning
     is_weighted = bool(asked.class_weight) or audit.examples.weights is not None
     return audit.counted, PruningLines(run.pruning_curve(), method, audit.standing == "training", is_weighted)
 
 
 def _regions(tree: Tree, options: Options) -> Built:
+    from treeviz.charts.region_kinds import region_chart
     from treeviz.charts.region_rows import region_rows
-    from treeviz.charts.regions import RegionChart
 
     found = region_rows(tree, _dataset(tree, options), options)
-    return found.tree, RegionChart(found)
+    return found.tree, region_chart(found)
 
 
 KindName = Literal["regions", "candidates", "thresholds", "confusion", "importances", "pruning"]

@@ -68,14 +68,16 @@ class TreePair:
         for styled in styled_trees:
             for name, label in zip(styled.tree.shown_classes(), styled.tree.classes, strict=True):
                 labelled.setdefault(name, name if label in labelled.values() else label)
-        both = replace(first.tree, classes=tuple(labelled.values()), class_names=tuple(labelled), origin=None)
+        both = replace(
+            first.tree, classes=tuple(labelled.values()), class_names=tuple(labelled), origin=None, mimics=None
+        )
         self._legend = StyledTree(both, first.style, fonts=first.fonts)
         colours = dict(zip(labelled, self._legend.colours, strict=True))
         for styled in styled_trees:
             styled.colours = [colours[name] for name in styled.tree.shown_classes()]
         self._legend.value_range = first.value_range
         self._facts = [self._fact_line(at) for at in range(2)]
-        self._notes = [standing_notes(styled) for styled in styled_trees]
+        self._notes = [[*_mimicry(styled), *standing_notes(styled)] for styled in styled_trees]
 
     def figure(self, space: Space | None = None) -> tuple[Figure, bool]:
         """The figure, and whether it had to fold nodes."""
@@ -233,8 +235,13 @@ class TreePair:
         facts = [counted(words, own.nodes, "node"), counted(words, own.leaves, "leaf")]
         facts.append(words["tree depth"].format(own.depth))
         scores = self.outcome.scores[at] if self.outcome and self.outcome.scores else None
-        if scores and scores.classes:
+        if scores and scores.accuracy is not None:
             facts.append(words["tree accuracy"].format(fine_percent(scores.accuracy)))
         elif scores and scores.rmse is not None:
             facts.append(words["tree rmse"].format(numbers.measure(scores.rmse)))
         return words["comma"].join(facts)
+
+
+def _mimicry(styled: StyledTree) -> list[str]:
+    """Whose predictions a tree imitates, and how well. Each of the two has its own."""
+    return [styled.wording.member() or ""] if styled.tree.mimics else []

@@ -15,6 +15,7 @@ from treeviz.model.routing import Floats, Ints
 from treeviz.model.tree import Feature, Label, Tree
 from treeviz.options.declarations import Options
 from treeviz.options.spelling import option
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.names import Names
 from treeviz.tables.table import Column
@@ -38,7 +39,7 @@ class RegionRows(NamedTuple):
 
 
 def region_rows(tree: Tree, dataset: Dataset, options: Options) -> RegionRows:
-    labelled = tree.task != "score" and dataset.has_target(tree)
+    labelled = outcome_of(tree).is_prediction and dataset.has_target(tree)
     rows = dataset.rows(tree, labelled)
     typer = ColumnTyper(rows.table, dataset.reading)
     check_codes(tree, rows.columns)

@@ -1,8 +1,8 @@
 """The decision regions over one or two features, or a regression tree's steps over one, with the rows on top."""
 
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
-from itertools import pairwise
 from math import isnan
 
 import numpy as np
@@ -16,16 +16,14 @@ from treeviz.charts.plane import CategoryScale, NumberScale, Plane, Scale
 from treeviz.charts.region_cuts import Cut, candidates, labels, side_text
 from treeviz.charts.region_map import Tile
 from treeviz.charts.region_rows import RegionRows
-from treeviz.figure.colours import leaf_stroke, lightness, mix
+from treeviz.figure.colours import mix
 from treeviz.figure.content import StyledTree
-from treeviz.figure.frame import Frame
 from treeviz.figure.legend import MOST_CLASSES
-from treeviz.figure.scene import Box, Drawing, Group, Line, Mark, Point
-from treeviz.model.notation import PLAIN, Notation
+from treeviz.figure.scene import Drawing, Group, Line, Mark, Point
+from treeviz.model.notation import Notation
 from treeviz.model.routing import MISSING, Floats, exact_bounds
 from treeviz.model.splits import Threshold
 from treeviz.tables.table import Column
-from treeviz.wording.nodes import UNNAMED_TARGET
 
 # The most held features of each kind to name.
 MOST_HELD = 12
@@ -35,23 +33,28 @@ FEW_ROWS, MANY_ROWS = 60, 500
 SPREADING = (0.7548776662, 0.5698402910)
 
 
-class RegionChart:
+# The marks under the rows' axes, those with them, and those over the rows.
+Layers = tuple[list[Mark], list[Mark], list[Mark]]
+
+
+class RegionChart(ABC):
+    # The options that change nothing in it.
+    lacks: Collection[str] = ()
+    # The phrase that describes it.
+    heading: str
+    is_steps = False
+    # Whether a border between two answers is drawn heavily.
+    has_strong_borders = False
+
     def __init__(self, found: RegionRows) -> None:
         self.found, tree, names = found, found.tree, [column.name for column in found.axes]
-        self.by_class = tree.task == "classification"
-        self.is_steps = not self.by_class and len(names) == 1
-        self.lacks = ["digits"] if self.by_class else []
-        if self.is_steps:
-            self.lacks.append("colors")
         splits = [split for node in found.regions.cuts if isinstance(split := tree.nodes[node].split, Threshold)]
         bounds = zip(splits, exact_bounds(splits).tolist(), strict=True)
         self.cuts = [Cut(names.index(split.feature), value, split) for split, value in bounds]
 
     def description(self, styled: StyledTree) -> str:
         words, names = chart_words(styled), [styled.wording.name(column.name) for column in self.found.axes]
-        return words["regions" if self.by_class else "predictions over"].format(
-            words["two features"].format(*names) if names[1:] else names[0]
-        )
+        return words[self.heading].format(words["two features"].format(*names) if names[1:] else names[0])
 
     def table(self, styled: StyledTree) -> list[list[str]]:
         regions, axes, words = self.found.regions, self.found.axes, chart_words(styled)
@@ -83,22 +86,7 @@ class RegionChart:
         rows = self._places(plane)
         borders = list(region_map.borders(tiles))
         thresholds = list(labels(plane, cuts, borders, len(tiles), self.is_steps))
-        under: list[Mark] = []
-        lines: list[Mark] = []
-        if self.is_steps:
-            over = self._steps(plane, tiles)
-        else:
-            fill = partial(self._fill, styled)
-            under = region_map.filled(tiles, fill)
-            lines = region_map.outlined(plane, borders, len(tiles), self.by_class)
-            leaders = [
-                np.linspace(one.points[0], one.points[1], 60)
-                for one in thresholds
-                if isinstance(one, Line) and one.dashed
-            ]
-            over = region_map.named(plane, tiles, np.vstack([rows, *leaders]), partial(self._answer, styled), fill)
-            if len(rows) > MANY_ROWS:
-                lines, over = [], [*lines, *plane.frame(), *over]
+        under, lines, over = self._layers(plane, tiles, borders, rows, thresholds)
         layers = {
             "regions": under,
             "chart": [*thresholds, *lines, *plane.frame(), *plane.marks],
@@ -114,52 +102,52 @@ class RegionChart:
         if column.kind != "categorical":
             marks = [cut.value for cut in self.cuts if cut.side == side]
             notation = notation if notation.symbol else replace(notation, unit=column.notation.symbol)
-            return _numbers(styled, name, column.values, marks, notation, column.kind == "date")
+            return number_scale(styled, name, column.values, marks, notation, column.kind == "date")
         codes = [*range(len(column.categories))]
         # Names read from the top down, unless their order means more and less.
         codes = codes[::-1] if side and not notation.ordered else codes
         codes = [MISSING, *codes] if column.absent().any() else codes
         return CategoryScale(name, codes, [_value(styled, column, code) for code in codes])
 
+    def _layers(
+        self,
+        plane: Plane,
+        tiles: Sequence[Tile],
+        borders: Sequence[region_map.Border],
+        rows: Floats,
+        thresholds: Sequence[Mark],
+    ) -> Layers:
+        styled = plane.canvas.styled
+        fill = partial(self._fill, styled)
+        lines = region_map.outlined(plane, borders, len(tiles), self.has_strong_borders)
+        dashed = (one for one in thresholds if isinstance(one, Line) and one.dashed)
+        leaders = [np.linspace(one.points[0], one.points[1], 60) for one in dashed]
+        names = region_map.named(plane, tiles, np.vstack([rows, *leaders]), partial(self._answer, styled), fill)
+        if len(rows) > MANY_ROWS:
+            return region_map.filled(tiles, fill), [], [*lines, *plane.frame(), *names]
+        return region_map.filled(tiles, fill), lines, names
+
+    @abstractmethod
     def _target_scale(self, styled: StyledTree) -> Scale:
-        found, tree = self.found, self.found.tree
-        unnamed = styled.words["class" if self.by_class else "value"]
-        name = styled.wording.name(tree.target) if tree.target else unnamed
-        if not self.by_class:
-            answers = found.regions.answers[np.isfinite(found.regions.answers)]
-            values = answers if found.truth is None else np.concatenate([found.truth, answers])
-            unit = styled.style.unit.get(tree.target or UNNAMED_TARGET) or styled.style.unit.get(name)
-            notation = replace(PLAIN, unit=unit) if unit else tree.target_notation
-            if tree.task == "score":
-                name, notation = styled.words["score"], PLAIN
-            return _numbers(styled, name, values, answers.tolist(), replace(notation, whole=False, flag=False), False)
-        if found.truth is None or len(found.classes) > MOST_CLASSES:
-            return CategoryScale("", [0], [chart_words(styled)["rows"]])
-        codes = self._classes(styled)[::-1]
-        return CategoryScale(name, codes, [self._class_name(styled, code) for code in codes])
+        """What runs up the side of a chart over one feature."""
 
-    def _classes(self, styled: StyledTree) -> list[int]:
-        """Those that only the table has follow the tree's own."""
-        return [*styled.class_order, *range(len(styled.colours), len(self.found.classes))]
+    @abstractmethod
+    def _colour(self, styled: StyledTree, answer: float) -> str: ...
 
-    def _class_name(self, styled: StyledTree, code: int) -> str:
-        names = styled.wording.classes
-        return names[code] if code < len(names) else styled.wording.names.label(self.found.classes[code])
+    @abstractmethod
+    def _true_marker(self, styled: StyledTree, at: Point, radius: float, truth: float) -> list[Mark]: ...
+
+    @abstractmethod
+    def _legend(self, canvas: Canvas) -> Drawing: ...
+
+    def _marker_notes(self) -> list[str]:
+        return []
 
     def _answer(self, styled: StyledTree, answer: float) -> str:
-        if isnan(answer):
-            return chart_words(styled)["no answer"]
-        return styled.wording.classes[int(answer)] if self.by_class else styled.wording.measure(float(answer))
+        return chart_words(styled)["no answer"] if isnan(answer) else styled.wording.answer(float(answer))
 
     def _fill(self, styled: StyledTree, answer: float | None) -> str:
-        if answer is None:
-            return styled.theme.background
-        if not self.by_class:
-            low, high = styled.value_range or (answer, answer)
-            return styled.value_colour(min(max(answer, low), high))
-        colour, ground = styled.colours[int(answer)], styled.theme.background
-        # A colour that is near the page's own needs more of itself to show.
-        return mix(ground, colour, 0.24 if abs(lightness(colour) - lightness(ground)) > 0.3 else 0.36)
+        return styled.theme.background if answer is None else self._colour(styled, answer)
 
     def _tiles(self, plane: Plane) -> list[Tile]:
         low, high, answers, *_ = self.found.regions
@@ -197,54 +185,9 @@ class RegionChart:
 
     def _marker(self, styled: StyledTree, at: Point, radius: float, truth: float | None) -> list[Mark]:
         theme = styled.theme
-        if truth is None or self.is_steps:
+        if truth is None:
             return marker(0, at, 0.85 * radius, mix(theme.background, theme.border, 0.35), theme.border)
-        if not self.by_class:
-            return marker(0, at, radius, self._fill(styled, truth), theme.ink)
-        if (code := int(truth)) >= len(styled.colours):
-            return marker(code, at, radius, theme.background, theme.ink)
-        colour = styled.colours[code]
-        return marker(
-            styled.class_order.index(code), at, radius, colour, mix(leaf_stroke(theme, colour), theme.ink, 0.5)
-        )
-
-    def _steps(self, plane: Plane, tiles: Sequence[Tile]) -> list[Mark]:
-        assert isinstance(plane.up, NumberScale)
-        colour, gap = plane.canvas.theme.high, plane.x(plane.across.start)
-        treads = [(*one.ends[0], float(plane.y(plane.up.share(one.answer)))) for one in tiles if one.answer is not None]
-        treads.sort()
-        thickness = 1.6 if len(treads) <= region_map.MOST_OUTLINED else 0.6
-        risers = [
-            Line([(end, level), (end, after)], colour, thickness / 2)
-            for (_, end, level), (start, _, after) in pairwise(treads)
-            if end == start != gap and isinstance(plane.across, NumberScale)
-        ]
-        return [*risers, *(Line([(start, level), (end, level)], colour, thickness) for start, end, level in treads)]
-
-    def _legend(self, canvas: Canvas) -> Drawing:
-        styled, pen, words, found = canvas.styled, canvas.pen, canvas.words, self.found
-        middle, radius = (0.75 * pen.em, pen.line / 2), 0.3 * pen.em
-        if self.is_steps:
-            step = Line([(0, middle[1]), (1.5 * pen.em, middle[1])], canvas.theme.high, 1.6)
-            return canvas.keys(
-                [([step], words["predicted"]), (self._marker(styled, middle, radius, None), words["rows"])]
-            )
-        if not self.by_class:
-            # The tree's own scale of colours. The title and the member are above it already.
-            bare = StyledTree(replace(styled.tree, origin=None), replace(styled.style, title=None), fonts=styled.fonts)
-            return Frame(bare, pen.em).head(canvas.width)
-        codes = self._classes(styled)
-        if len(codes) > MOST_CLASSES:
-            codes = [code for code in codes if code in found.regions.answers][:MOST_CLASSES]
-        entries = []
-        for code in codes:
-            tint = self._fill(styled, code if code < len(styled.colours) else None)
-            shape = [] if found.truth is None else self._marker(styled, middle, radius, code)
-            patch = Box(0, 0.03 * pen.line, 1.5 * pen.em, 0.94 * pen.line, tint)
-            entries.append(([patch, *shape], self._class_name(styled, code)))
-        # Over one feature, the side of the plot has the target's name.
-        target = styled.tree.target if found.axes[1:] or found.truth is None else None
-        return canvas.keys(entries, target and styled.wording.name(target))
+        return self._true_marker(styled, at, radius, truth)
 
     def _notes(self, styled: StyledTree, scales: Sequence[Scale], cuts: Sequence[tuple[Cut, str]]) -> Iterator[str]:
         found, words = self.found, chart_words(styled)
@@ -252,8 +195,7 @@ class RegionChart:
         yield from self._held(styled)
         if found.misplaced:
             yield words["misplaced"].format(found.misplaced, len(found.drawn))
-        if not self.by_class and not self.is_steps and found.truth is not None:
-            yield words["true shades"]
+        yield from map(words.__getitem__, self._marker_notes())
         if len(found.drawn) < total:
             yield words["sampled"].format(len(found.drawn), total)
         if any(scale.stepped for scale in scales):
@@ -280,7 +222,7 @@ class RegionChart:
                 yield words[key].format(words["comma"].join([*own[:MOST_HELD], *rest]))
 
 
-def _numbers(
+def number_scale(
     styled: StyledTree, name: str, values: Floats, marks: Sequence[float], notation: Notation, is_date: bool
 ) -> NumberScale:
     words = chart_words(styled)

@@ -95,6 +95,5 @@ def row_emphasis(tree: Tree, columns: "Columns") -> Emphasis:
         name, categories = split.feature, features[split.feature].categories
         code = int(columns[name][0]) if features[name].kind == "categorical" else -1
         values[name] = categories[code] if code >= 0 else found.numbers.get(name)
-    (answer,) = Predictions(tree, columns, 1).row_answers()
-    is_absent = outcome_of(tree).target.absent(answer) if outcome_of(tree).is_prediction else answer != answer
-    return Emphasis(found.fractions, values, None if is_absent else answer.item())
+    predicted = Predictions(tree, columns, 1)
+    return Emphasis(found.fractions, values, None if predicted.unanswered() else predicted.row_answers().item())

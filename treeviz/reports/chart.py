@@ -107,7 +107,7 @@ def _has_scores(options: Options) -> bool:
     """Whether `data` is the result of `score`, and no table."""
     if options.get("data") is None:
         return False
-    from treeviz.analysis.scores import Scores  # which needs NumPy, as a chart with no table does not
+    from treeviz.outcomes.scores import Scores  # which needs NumPy, as a chart with no table does not
 
     return isinstance(options["data"], Scores)
 
