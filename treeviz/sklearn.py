@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from treeviz.api.estimating import column_places, fit_labelled, has_names, is_frame, most_likely
+from treeviz.api.learning import FittedTree
 from treeviz.api.tree import Tree
+from treeviz.fitting.estimating import column_places, fit_labelled, has_names, is_frame, most_likely
 
 __all__ = ["TreeClassifier", "TreeRegressor"]
 
@@ -32,8 +33,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             sample_weight = column_or_1d(check_array(sample_weight, ensure_2d=False, input_name="sample_weight"))
         check_consistent_length(table, y, sample_weight)
         options = {RENAMED.get(key, key): value for key, value in self.get_params().items()}
-        self.tree_ = fit_labelled(table, name, *self._target(y), sample_weight, options)
-        self._places = column_places(self.tree_, table)
+        self.tree_ = FittedTree(fit_labelled(table, name, *self._target(y), sample_weight, options))
+        self._places = column_places(self.tree_.model, table)
         return self
 
     def apply(self, X: Any) -> NDArray[Any]:
@@ -129,7 +130,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         table = self._table(X)
-        return np.asarray(self.classes_[most_likely(self.tree_, table)])
+        return np.asarray(self.classes_[most_likely(self.tree_.model, table)])
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
         table = self._table(X)

@@ -5,13 +5,16 @@ import treeviz
 from tests.learn.support import mixed
 from treeviz.analysis.candidates import CandidateScorer
 from treeviz.model import stats
-from treeviz.options.reading import reading
+from treeviz.options.declarations import filled
+from treeviz.options.reading import Reading
 from treeviz.tables.examples import read_examples
 
 
 def examined(table, categorical=(), **options):
     tree = treeviz.fit(table, categorical=categorical, **options)
-    return tree, CandidateScorer(read_examples(table, reading=reading(categorical=categorical)), tree.model.training)
+    return tree, CandidateScorer(
+        read_examples(table, reading=filled(Reading, {"categorical": categorical})), tree.model.training
+    )
 
 
 def at_root(table, **options):

@@ -11,6 +11,7 @@ from tests.figure.test_shapes import texts
 from treeviz.analysis.intervals import differ, student, wilson
 from treeviz.drawing.request import request
 from treeviz.errors import ModelError, OptionError
+from treeviz.options.given import Options
 
 
 def loans(seed, count=2000, risks=(0.02, 0.2)):
@@ -25,7 +26,7 @@ X = np.column_stack([TABLE["debt"], TABLE["age"]])
 
 
 def outcomes(source, **options):
-    return request(source, **options).trees[0].outcomes
+    return request(source, Options.of(**options)).trees[0].outcomes
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 3, 10, 99, 300, 301, 5000])

@@ -1,15 +1,12 @@
 """A chart holds no cell of a column that its tree does not test, unless that column was asked for."""
 
 import re
-from dataclasses import replace
 
 import pytest
 
 import treeviz
 from tests.reading import svg_texts
 from treeviz.charts.kinds import KINDS
-from treeviz.dataset.dataset import Dataset
-from treeviz.tables.examples import read_examples
 
 ROWS = range(60)
 # The outcome follows from bmi alone. The other columns have values that nothing else on a chart looks like.
@@ -70,20 +67,8 @@ def test_a_column_is_shown_only_when_it_is_named(cli, tmp_path, kind):
     assert PLANTED.search(shown(treeviz.chart(kind, "leaf.json", "table.csv", feature="born")))
 
 
-@pytest.fixture
-def every_column_is_scored(monkeypatch):
-    """The audit holds the table's columns that the tree has never heard of, too."""
-    audit = Dataset.audit
-
-    def widened(dataset, tree):
-        own = audit(dataset, tree)
-        return type(own)(tree, replace(own.examples, features=read_examples(TABLE).features), own.standing, own.counted)
-
-    monkeypatch.setattr(Dataset, "audit", widened)
-
-
-def test_columns_that_the_tree_lacks_are_scored_and_stay_private(every_column_is_scored, caplog):
-    tree = fitted(ignore=["policy", "born"], algorithm="id3")
+def test_columns_that_the_tree_lacks_are_scored_and_stay_private(caplog):
+    tree = {"bmi": {"<= 30": "well", "> 30": "sick"}}
     candidates = shown(treeviz.chart("candidates", tree, TABLE, rename={"policy": "Number"}))
     assert "Number" in candidates
     assert caplog.text == ""
@@ -91,7 +76,7 @@ def test_columns_that_the_tree_lacks_are_scored_and_stay_private(every_column_is
     assert PLANTED.search(shown(treeviz.chart("thresholds", tree, TABLE, feature="born")))
 
 
-def test_the_pruning_chart_leaves_out_what_the_tree_left_out(every_column_is_scored):
+def test_the_pruning_chart_leaves_out_what_the_tree_left_out():
     tree = treeviz.fit(TABLE, ignore="bmi", algorithm="cart", max_depth=1, prune=False)
     # With bmi, two leaves would make no mistake.
     assert " 0%" not in str(treeviz.chart("pruning", tree, TABLE))

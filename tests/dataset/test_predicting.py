@@ -10,6 +10,7 @@ import treeviz
 from treeviz.dataset.dataset import Dataset
 from treeviz.dataset.one_row import read_row
 from treeviz.errors import ModelError, OptionError, TableError
+from treeviz.options.given import Options
 from treeviz.options.reading import Reading
 
 ROW = {"Outlook": "Sunny", "Temperature": "Hot", "Humidity": "High", "Wind": "Weak"}
@@ -127,7 +128,7 @@ def test_regression(steps):
 
 def test_labelled_rows_add_new_classes_and_drop_the_unlabelled(tennis):
     table = [{**ROW, "playtennis": label} for label in ("YES", "", "Maybe")]
-    rows = Dataset([tennis.model], {"data": table}).rows(tennis.model)
+    rows = Dataset([tennis.model], Options.of({"data": table})).rows(tennis.model)
     assert (rows.count, rows.truth.tolist(), rows.classes) == (2, [1, 2], ("No", "Yes", "Maybe"))
     assert len(rows.columns["Wind"]) == 2
 

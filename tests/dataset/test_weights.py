@@ -12,13 +12,14 @@ import treeviz
 from treeviz.dataset.dataset import Dataset
 from treeviz.model import storage
 from treeviz.model.stats import event_counts, has_row_weights
+from treeviz.options.given import Options
 
 TABLE = pd.DataFrame({"x": [1, 2, 3, 4, 5, 6, 7, 8], "y": list("aaabaabb")})
 WEIGHTS = np.array([1, 2, 3, 4, 1, 1, 2, 0.5])
 
 
 def counted(tree, table=TABLE, **options):
-    return Dataset([tree.model], {"data": table, **options}).counted(tree.model)
+    return Dataset([tree.model], Options.of({"data": table, **options})).counted(tree.model)
 
 
 def fit(**options):

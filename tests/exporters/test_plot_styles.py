@@ -14,6 +14,7 @@ import treeviz
 from tests.exporters.test_axes import saved
 from treeviz.drawing.request import request
 from treeviz.errors import OptionError
+from treeviz.options.given import Options
 
 
 def pixels(figure):
@@ -51,12 +52,12 @@ def test_a_theme_that_is_named_stays(tennis):
     ],
 )
 def test_matplotlib_s_colours(tennis, colors, expected):
-    assert request(tennis, colors=colors).trees[0].colours == expected
+    assert request(tennis, Options.of(colors=colors)).trees[0].colours == expected
     assert expected[0].encode() in treeviz.render(tennis, format="svg", colors=colors)
 
 
 def test_a_colormap_colours_a_regression_tree_s_values(steps, caplog):
-    styled = request(steps, colors="viridis").trees[0]
+    styled = request(steps, Options.of(colors="viridis")).trees[0]
     assert [styled.value_colour(value) for value in (1.5, 15)] == ["#440154", "#fde725"]
     assert not caplog.text
 

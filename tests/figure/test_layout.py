@@ -16,6 +16,7 @@ from treeviz.errors import OptionError
 from treeviz.figure.compose import compose
 from treeviz.figure.scene import Line, Text
 from treeviz.figure.tidy import tidy
+from treeviz.options.given import Options
 
 CARDS = ("split", "leaf", "fold", "rest")
 SLACK = 0.05
@@ -38,7 +39,7 @@ styles = st.fixed_dictionaries(
 
 
 def pages_of(tree, paged=False, **style):
-    return compose(request(tree, **style).trees[0], paged).pages
+    return compose(request(tree, Options.of(**style)).trees[0], paged).pages
 
 
 def ink(group, text):
@@ -142,7 +143,7 @@ def test_one_picture(tree, style):
     st.sampled_from([{"page": "a4"}, {"width": "130mm"}, {"page": "a4", "cards": "plain"}]),
 )
 def test_pages_hold_every_node_and_links_lead_to_them(tree, layout, size):
-    composed = compose(request(tree, layout=layout, **size).trees[0], paged=True)
+    composed = compose(request(tree, Options.of(layout=layout, **size)).trees[0], paged=True)
     for page in composed.pages:
         assert_clean(page)
     if layout != "auto" and composed.folded:
@@ -178,14 +179,14 @@ def test_tidy_tucks_a_leaf_over_its_neighbour_s_children():
 
 def test_layouts_give_way_in_order_as_room_shrinks(tennis):
     def chosen(**size):
-        return compose(request(tennis, **size).trees[0]).summary
+        return compose(request(tennis, Options.of(**size)).trees[0]).summary
 
     assert "top-down with full cards at 8 pt" in chosen(width="170mm")
     assert "top-down with compact cards" in chosen(width="60mm")
-    assert "left to right" in compose(request(chain(4), width="170mm", height="80mm").trees[0]).summary
+    assert "left to right" in compose(request(chain(4), Options.of(width="170mm", height="80mm")).trees[0]).summary
     assert "8 nodes, top-down with compact cards and a table of leaves" in chosen(width="85mm", height="55mm")
     assert "8 nodes, an outline" in chosen(width="85mm", height="65mm", layout="outline")
-    assert "an outline" in compose(request(grow(14, features=["a"], seed=1), width="85mm").trees[0]).summary
+    assert "an outline" in compose(request(grow(14, features=["a"], seed=1), Options.of(width="85mm")).trees[0]).summary
     assert "folded" in chosen(width="60mm", height="30mm")
 
 

@@ -16,6 +16,7 @@ from treeviz.drawing.request import request
 from treeviz.figure.colours import lightness
 from treeviz.figure.compose import compose
 from treeviz.figure.scene import Text
+from treeviz.options.given import Options
 
 TABLES = ["iris", "wine", "breast_cancer", "diabetes", "digits"]
 SIZES = {
@@ -53,7 +54,7 @@ def from_counts(*leaves, **options):
 def test_scikit_learn_s_default_trees_fit_whole_as_trees(name, size):
     limits, options, least = SIZES[size]
     tree = scikit_learn(name, **limits)
-    composed = compose(request(tree, **options).trees[0])
+    composed = compose(request(tree, Options.of(**options)).trees[0])
     assert not re.search("outline|folded", composed.summary)
     (page,) = composed.pages
     assert_clean(page)
@@ -65,7 +66,7 @@ def test_scikit_learn_s_default_trees_fit_whole_as_trees(name, size):
 
 
 def test_with_no_size_a_tree_grows_in_height():
-    composed = compose(request(scikit_learn("digits", max_depth=6)).trees[0])
+    composed = compose(request(scikit_learn("digits", max_depth=6), Options.of()).trees[0])
     assert not re.search("outline|folded", composed.summary)
     assert composed.pages[0].width <= 180 * MM < composed.pages[0].height
 
@@ -121,7 +122,7 @@ def test_merging_joins_siblings_with_one_answer():
 def test_merging_folds_a_subtree_whose_leaves_agree():
     tree = treeviz.fit({"x": range(12), "y": list("aaabaaabbbbb")}, algorithm="cart", min_leaf=3, prune=False)
     assert [node.prediction for node in tree.nodes if node.is_leaf] == ["a", "a", "b"]
-    composed = compose(request(tree, merge=True).trees[0])
+    composed = compose(request(tree, Options.of(merge=True)).trees[0])
     assert [(card.node, card.role) for card in cards(composed.pages[0])] == [(0, "split"), (1, "leaf"), (4, "leaf")]
     assert "2 of them folded" in composed.summary and not composed.folded
 

@@ -10,6 +10,7 @@ from treeviz.dataset.dataset import Dataset
 from treeviz.importers.opening import open_trees, open_whole
 from treeviz.model import routing, storage
 from treeviz.model.splits import Threshold
+from treeviz.options.given import Options
 
 COLOURS = ["red", "green", "blue", "grey", "pink", "teal"]
 
@@ -116,19 +117,19 @@ def branches(tree):
 
 def as_trees(source, tree, **names):
     """Several trees of an ensemble, parsed once."""
-    return [treeviz.Tree(own) for own in open_trees(source, {"tree": tree, **names})]
+    return [treeviz.Tree(own) for own in open_trees(source, Options.of({"tree": tree, **names}))]
 
 
 def whole(source, table, **names):
     """What the whole ensemble says of the table's rows."""
     options = {"data": table, **names}
-    ensemble = open_whole(source, options)
-    rows = Dataset([ensemble.stand_in], options).rows(ensemble.stand_in, labelled=False)
+    ensemble = open_whole(source, Options.of(options))
+    rows = Dataset([ensemble.stand_in], Options.of(options)).rows(ensemble.stand_in, labelled=False)
     return EnsemblePredictions(ensemble, rows.columns, rows.count)
 
 
 def whole_importances(source):
-    return list(ensemble_importances(open_whole(source, {})).values())
+    return list(ensemble_importances(open_whole(source, Options.of({}))).values())
 
 
 def xgboost_leaves(model, frame):

@@ -17,6 +17,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import treeviz
 from tests.importers.support import branches, mixed, numbers, whole
 from treeviz.importers.opening import open_tree
+from treeviz.options.given import Options
 from treeviz.wording.bounds import rounded_thresholds
 
 LIGHT = {"n_estimators": 3, "min_child_samples": 5, "n_jobs": 1, "verbose": -1}
@@ -85,7 +86,7 @@ def test_codes_are_never_taken_for_a_tables_numbers(caplog, tmp_path):
     model = xgboost.XGBRegressor(n_estimators=1, enable_categorical=True).fit(frame, frame.doors.cat.codes**2)
     treeviz.from_model(without_names(model)).save(tmp_path / "tree.json")
     assert "lost the category names of 'doors'" in caplog.text
-    tree = treeviz.Tree(open_tree(tmp_path / "tree.json", {"data": frame}))
+    tree = treeviz.Tree(open_tree(tmp_path / "tree.json", Options.of(data=frame)))
     assert tree.predict(frame) + tree.model.origin.member.base == pytest.approx(model.predict(frame))
     with pytest.raises(treeviz.TreevizError, match="lost the category names"):
         treeviz.recount(tmp_path / "tree.json", frame.astype(int), np.ones(200))

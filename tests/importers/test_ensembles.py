@@ -21,6 +21,7 @@ from tests.importers.support import mixed, numbers, whole, whole_importances
 from treeviz.analysis import ensembles
 from treeviz.importers.opening import open_whole
 from treeviz.model.tree import Tree
+from treeviz.options.given import Options
 
 pytestmark = pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 
@@ -272,9 +273,9 @@ def test_a_saved_member_states_its_base_score(tmp_path):
 
 def test_one_member_comes_with_a_warning_and_the_whole_without(caplog):
     forest = sk.RandomForestClassifier(5, max_depth=2).fit(*numbers())
-    assert open_whole(forest, {}).members == 5
-    assert isinstance(open_whole(forest, {"tree": 1}), Tree)
-    assert isinstance(open_whole(forest.estimators_[0], {}), Tree)
+    assert open_whole(forest, Options.of({})).members == 5
+    assert isinstance(open_whole(forest, Options.of({"tree": 1})), Tree)
+    assert isinstance(open_whole(forest.estimators_[0], Options.of()), Tree)
     assert not caplog.records
     treeviz.from_model(forest)
     assert [(own.levelname, "tree 0 alone" in own.message) for own in caplog.records] == [("WARNING", True)]
@@ -285,7 +286,7 @@ def test_blocks_of_rows_and_copies_change_nothing(monkeypatch):
     model = sk.AdaBoostRegressor(n_estimators=5).fit(X, y)
     monkeypatch.setattr(ensembles, "MEDIAN_CELLS", 350)
     assert_same_answers(model, X)
-    ensemble = pickle.loads(pickle.dumps(open_whole(model, {})))
+    ensemble = pickle.loads(pickle.dumps(open_whole(model, Options.of({}))))
     columns = pd.DataFrame(X).add_prefix("x")
     for rows in (0, 400):
         found = ensembles.EnsemblePredictions(
@@ -297,6 +298,6 @@ def test_blocks_of_rows_and_copies_change_nothing(monkeypatch):
 def test_a_pickled_forest_answers_only_when_it_is_trusted(tmp_path):
     forest = sk.RandomForestClassifier(3, max_depth=2).fit(*numbers())
     (tmp_path / "forest.pkl").write_bytes(pickle.dumps(forest))
-    assert open_whole(tmp_path / "forest.pkl", {"trust_pickle": True}).members == 3
+    assert open_whole(tmp_path / "forest.pkl", Options.of(trust_pickle=True)).members == 3
     with pytest.raises(treeviz.TreevizError, match="pickle"):
-        open_whole(tmp_path / "forest.pkl", {})
+        open_whole(tmp_path / "forest.pkl", Options.of())

@@ -20,8 +20,8 @@ from sklearn.tree import DecisionTreeClassifier
 import treeviz
 from tests.importers.support import as_trees, branches, mixed, numbers, source_ids
 from treeviz.importers.naming import GivenNames
+from treeviz.options.commands import NAMING
 from treeviz.options.declarations import declared
-from treeviz.options.naming import NamingOptions
 
 X, Y = numbers(100)
 FOREST = RandomForestClassifier(6, max_depth=2, random_state=0).fit(X, Y)
@@ -62,7 +62,7 @@ def test_a_tree_passes_through_and_keeps_its_number():
 
 
 def test_options_and_keywords_agree():
-    assert set(declared(NamingOptions)) == {*GivenNames.__dataclass_fields__, "trust_pickle"}
+    assert set(declared(NAMING)) == {*GivenNames.__dataclass_fields__, "trust_pickle"}
     with pytest.raises(treeviz.TreevizError, match="no option 'features'; did you mean 'feature_names'"):
         treeviz.from_model(FOREST, features=["a"])
 

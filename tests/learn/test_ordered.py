@@ -8,6 +8,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import treeviz
 from treeviz.analysis.rankings import rankings
 from treeviz.dataset.dataset import Dataset
+from treeviz.options.given import Options
 
 GRADES = ("none", "low", "fair", "good", "high", "best")
 
@@ -49,7 +50,7 @@ def test_the_working_keeps_the_order_even_of_a_column_that_lost():
     assert [branch.categories for branch in grade.branches] == [("low",), ("fair", "high")]
     assert (grade.threshold, grade.gain) == (None, pytest.approx(72 / 169 - 4 / 13))
     assert "grade" in str(report)
-    audit = Dataset([tree.model], {"data": table, "y": y}).audit(tree.model)
+    audit = Dataset([tree.model], Options.of({"data": table, "y": y})).audit(tree.model)
     assert [one.threshold for one in rankings(audit, [0])[0]] == [None, None]
 
 

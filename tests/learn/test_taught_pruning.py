@@ -14,6 +14,7 @@ from treeviz.analysis.training_run import TrainingRun
 from treeviz.dataset.dataset import Dataset
 from treeviz.errors import OptionError
 from treeviz.learn.plan import asked_for
+from treeviz.options.given import Options
 from treeviz.tables.examples import read_examples
 
 
@@ -85,7 +86,7 @@ def test_a_preferred_column_wins_ties_and_nothing_else(algorithm):
     for prefer, root in [(None, "a"), ("c", "c"), (["D", "c"], "d"), ("b", "a")]:
         tree = sound(treeviz.fit(twins, algorithm=algorithm, prefer=prefer, prune=False))
         assert tree.root.feature == treeviz.explain(tree, twins, node=0).nodes[0].winner == root
-        assert rankings(Dataset([tree.model], {"data": twins}).audit(tree.model), [0])[0][0].feature == root
+        assert rankings(Dataset([tree.model], Options.of({"data": twins})).audit(tree.model), [0])[0][0].feature == root
 
 
 @pytest.mark.parametrize("algorithm", ["id3", "c45", "cart"])

@@ -115,6 +115,8 @@ TRIALS = {
     "transparent": (True, {}),
     "tree": (3, {}),
     "unit": ({"size": "cm"}, {}),
+    "values": (False, {"max_depth": 1}),
+    "frequency": ("size", {}),
     "validation": ("tied.csv", {}),
     "weights": ("age", {}),
     "width": ("120mm", {}),

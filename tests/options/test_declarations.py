@@ -1,7 +1,9 @@
 """Every interface takes its options from the one declaration, and none is silently ignored."""
 
+import ast
 import inspect
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -12,10 +14,6 @@ import pytest
 import treeviz
 from treeviz.errors import OptionError
 from treeviz.exporters.formats import TREES
-from treeviz.options.declarations import declared
-from treeviz.options.learning import Learning, LearningOptions
-from treeviz.options.reading import Reading, ReadingOptions
-from treeviz.options.style import Style, StyleOptions
 
 PACKAGE = Path(treeviz.__file__).parent
 FUNCTIONS = [own for name in treeviz.__all__ if inspect.isfunction(own := getattr(treeviz, name))]
@@ -31,13 +29,9 @@ def test_a_public_function_names_types_and_describes_each_keyword(function):
         assert name == "self" or (parameter.annotation is not parameter.empty and name in inspect.getdoc(function))
 
 
-DERIVED = {"explicit", "palette", "surroundings"}
-
-
-def test_each_declared_option_has_a_place_to_land():
-    assert set(declared(StyleOptions)) - {"style"} == set(Style.__struct_fields__) - DERIVED
-    assert set(declared(ReadingOptions)) == set(Reading.__dataclass_fields__)
-    assert set(declared(LearningOptions)) == set(Learning.__dataclass_fields__)
+def test_the_types_for_checkers_are_those_that_the_declarations_give():
+    generated = runpy.run_path(str(PACKAGE.parent / "docs" / "make_options.py"))["types"]()
+    assert ast.dump(ast.parse(generated)) == ast.dump(ast.parse((PACKAGE / "api" / "keywords.py").read_text("utf-8")))
 
 
 def test_mypy_checks_a_user_s_script(tmp_path):

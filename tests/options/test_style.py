@@ -12,6 +12,7 @@ from treeviz.drawing.request import request
 from treeviz.errors import OptionError
 from treeviz.figure.colours import CLASS_COLOURS, THEMES, lightness
 from treeviz.figure.compose import compose
+from treeviz.options.given import Options
 
 
 def texts(tree, **options):
@@ -64,7 +65,7 @@ def test_a_bad_option_names_the_mend(tennis, options, message):
 
 def test_a_class_keeps_its_colour_whatever_the_learner(data):
     def colours(algorithm):
-        styled = request(treeviz.fit(data / "lenses.csv", algorithm=algorithm)).trees[0]
+        styled = request(treeviz.fit(data / "lenses.csv", algorithm=algorithm), Options.of()).trees[0]
         return list(zip(styled.tree.classes, styled.colours, strict=True))
 
     assert colours("id3") != colours("c45")
@@ -90,7 +91,7 @@ def test_a_character_without_a_font_is_named(caplog):
 
 
 def bold_edges(tree, **options):
-    (page,) = compose(request(tree, **options).trees[0]).pages
+    (page,) = compose(request(tree, Options.of(**options)).trees[0]).pages
     edges = [group for group in page.groups if group.role == "edge"]
     return [edge.node for edge in edges if edge.marks[0].stroke == THEMES["default"].accent], len(edges)
 

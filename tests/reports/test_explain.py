@@ -9,6 +9,7 @@ from tests.reporting import TEMPERATURES, columns, noisy, prose, section, with_i
 from tests.trees import chain
 from treeviz.analysis.rankings import rankings
 from treeviz.dataset.dataset import Dataset
+from treeviz.options.given import Options
 
 
 def explained(table, node=None, **options):
@@ -134,7 +135,7 @@ def test_the_working_finds_the_trees_own_tests(algorithm, gaps):
     tree = treeviz.fit(table, target="y", weights="w", algorithm=algorithm, prune=False, max_depth=4)
     found, dataset = (
         treeviz.explain(tree, table, max_nodes=500, max_candidates=0),
-        Dataset([tree.model], {"data": table}),
+        Dataset([tree.model], Options.of({"data": table})),
     )
     ranked = rankings(dataset.audit(tree.model), {node.id for node in tree.nodes if node.children})
     splits = [node for node in tree.nodes if not node.is_leaf]

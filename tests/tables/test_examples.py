@@ -6,7 +6,8 @@ import pytest
 
 import treeviz
 from treeviz.errors import OptionError, TableError
-from treeviz.options.reading import reading
+from treeviz.options.declarations import filled
+from treeviz.options.reading import Reading
 from treeviz.tables import limits
 from treeviz.tables.examples import read_examples
 
@@ -95,7 +96,7 @@ def test_columns_that_identify_rows_are_left_out(notes):
     }
     assert names(read_examples(table)) == ["age"]
     assert "left out 'name'" in notes.text
-    kept = reading(categorical="name", numeric="passenger id")
+    kept = filled(Reading, {"categorical": "name", "numeric": "passenger id"})
     assert names(read_examples(table, reading=kept)) == ["name", "PassengerId", "age"]
     assert names(read_examples({name: list(cells)[:4] for name, cells in table.items()})) == ["age"]
 
@@ -105,11 +106,11 @@ def test_choices_that_leave_nothing_or_contradict():
     with pytest.raises(TableError, match="'b' has no values"):
         read_examples(table, target="b")
     with pytest.raises(TableError, match="no column to learn from"):
-        read_examples(table, reading=reading(ignore=["a", "b"]))
+        read_examples(table, reading=filled(Reading, {"ignore": ["a", "b"]}))
     with pytest.raises(OptionError, match="is the target"):
-        read_examples(table, target="c", reading=reading(ignore="c"))
+        read_examples(table, target="c", reading=filled(Reading, {"ignore": "c"}))
     with pytest.raises(OptionError, match="both"):
-        read_examples(table, reading=reading(categorical="a", numeric="a"))
+        read_examples(table, reading=filled(Reading, {"categorical": "a", "numeric": "a"}))
 
 
 def test_an_oversized_file_is_refused_unread(tmp_path):

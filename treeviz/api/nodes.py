@@ -1,18 +1,23 @@
 """Getting a tree from someone's own node class."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
 from treeviz.api.tree import Tree
 from treeviz.importers.opening import open_tree
+from treeviz.options.commands import NAMING
 from treeviz.options.declarations import Option, public, warn_unused
-from treeviz.options.naming import NamingOptions
+from treeviz.options.given import Options
+
+if TYPE_CHECKING:
+    from treeviz.api import keywords
+
 
 # A function of a node, or the name of one of its attributes, methods or keys.
 Accessor = Callable[[Any], Any] | str
 
 
-@public()
+@public(NAMING)
 def from_nodes(
     root: Annotated[object, Option("The root node, of any class.")],
     children: Annotated[
@@ -27,7 +32,7 @@ def from_nodes(
     samples: Annotated[Accessor | None, Option("The number of rows at a node.")] = None,
     counts: Annotated[Accessor | None, Option("A dict of each class's rows, which gives entropy and gain.")] = None,
     notes: Annotated[Accessor | None, Option("Lines of text to show on a node.")] = None,
-    **options: Unpack[NamingOptions],
+    **options: "Unpack[keywords.NamingKeywords]",
 ) -> Tree:
     """The tree under a node of your own class. Each accessor is a function of a node, or an attribute's name.
 
@@ -39,4 +44,4 @@ def from_nodes(
     warn_unused([name for name in options if name == "trust_pickle"], "on nodes, which are no file")
     accessors = {"children": children, "feature": feature, "label": label, "branch": branch, "threshold": threshold}
     accessors |= {"samples": samples, "counts": counts, "notes": notes}
-    return Tree(open_tree(finish(node_objects.read(root, accessors, operator)), options))
+    return Tree(open_tree(finish(node_objects.read(root, accessors, operator)), Options.of(options)))

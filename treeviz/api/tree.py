@@ -5,12 +5,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 from treeviz.files import PathLike
-from treeviz.importers.opening import HeldTree, open_tree
+from treeviz.importers.opening import HeldTree
 from treeviz.model import stats
 from treeviz.model import tree as model
 from treeviz.model.splits import Threshold
-from treeviz.options.declarations import Options, public
-from treeviz.options.reading import ReadingOptions, Table
+from treeviz.options.commands import READING
+from treeviz.options.declarations import Given, public
+from treeviz.options.given import Options
+from treeviz.options.reading import Table
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.wording.conditions import branch_texts
 
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from treeviz.analysis.predictions import Predictions
+    from treeviz.api import keywords
 
 
 class Tree(HeldTree):
@@ -67,28 +70,25 @@ class Tree(HeldTree):
 
         save(self, path)
 
-    @public()
-    def predict(self, table: Table, **options: Unpack[ReadingOptions]) -> "NDArray[Any]":
+    @public(READING)
+    def predict(self, table: Table, **options: "Unpack[keywords.ReadingKeywords]") -> "NDArray[Any]":
         """Each row's class, or its value for a regression tree."""
         return self._predictions(table, options).labels()
 
-    @public()
-    def predict_proba(self, table: Table, **options: Unpack[ReadingOptions]) -> "NDArray[Any]":
+    @public(READING)
+    def predict_proba(self, table: Table, **options: "Unpack[keywords.ReadingKeywords]") -> "NDArray[Any]":
         """Each row's probability of each class, in the order of `classes`."""
         return self._predictions(table, options).proba()
 
-    @public()
-    def apply(self, table: Table, **options: Unpack[ReadingOptions]) -> "NDArray[Any]":
+    @public(READING)
+    def apply(self, table: Table, **options: "Unpack[keywords.ReadingKeywords]") -> "NDArray[Any]":
         """The id of each row's leaf; -1 where a missing value shares the row among branches."""
         return self._predictions(table, options).leaves()
 
-    def _predictions(self, table: object, options: Options) -> "Predictions":
-        from treeviz.dataset.dataset import Dataset
+    def _predictions(self, table: object, options: Given) -> "Predictions":
+        from treeviz.reports.predictions import of_one_tree
 
-        # A booster that lost its category names takes them from the table, or refuses it.
-        given = {**options, "data": table}
-        tree = open_tree(self, given)
-        return Dataset([tree], given).predictions(tree)
+        return of_one_tree(self, Options.of(options, data=table))
 
     @cached_property
     def _branches(self) -> dict[int, str]:
@@ -117,7 +117,7 @@ class Tree(HeldTree):
     def __str__(self) -> str:
         from treeviz.drawing.showing import show
 
-        return show(self, "tree", None, None, {})
+        return show(self, "tree", None, None, Options.of())
 
     def _repr_html_(self) -> str:
         from treeviz.drawing.notebook import tree_html

@@ -4,14 +4,17 @@ Each kind imports what it needs when it is built, since `treeviz --help` reads t
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from msgspec import structs
 
 from treeviz.errors import ModelError, OptionError, listing
 from treeviz.importers.opening import check_node
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.tree import Tree
-from treeviz.options.declarations import Options, warn_unused
+from treeviz.options.commands import Charting
+from treeviz.options.declarations import warn_unused
+from treeviz.options.given import Options
 from treeviz.options.spelling import option
 from treeviz.outcomes.kinds import outcome_of
 
@@ -21,32 +24,31 @@ if TYPE_CHECKING:
     from treeviz.charts.canvas import Painter
     from treeviz.dataset.dataset import Dataset
 
-TOP, MOST_TOP = 20, 200
 # The tree with the statistics that the chart shows, and what draws it.
 Built = tuple[Tree, "Painter"]
 
 
 class ChartKind(NamedTuple):
     summary: str
-    build: Callable[[Tree, Options], Built]
+    build: Callable[[Tree, Options, Charting], Built]
     # Of the options that only some kinds take.
     options: tuple[str, ...]
     # For a kind that can show a whole ensemble. The others take one member.
-    build_whole: Callable[[Ensemble, Options], Built] | None = None
+    build_whole: Callable[[Ensemble, Options, Charting], Built] | None = None
 
 
 def _dataset(tree: Tree, options: Options) -> "Dataset":
     from treeviz.dataset.dataset import Dataset
 
-    if options.get("data") is None:
+    if options.tables.data is None:
         raise OptionError(f"this chart needs rows: add {option('data', 'TABLE')}")
     return Dataset([tree], options)
 
 
-def _at_node(tree: Tree, options: Options) -> "tuple[SplitAudit, int, Working]":
+def _at_node(tree: Tree, options: Options, asked: Charting) -> "tuple[SplitAudit, int, Working]":
     from treeviz.analysis.working import examine, ranked
 
-    node = check_node(tree, options.get("node", 0))
+    node = check_node(tree, asked.node)
     audit = _dataset(tree, options).audit(tree)
     for rows in audit.rows_at({node}):
         working = examine(audit.scorer, rows)
@@ -56,26 +58,23 @@ def _at_node(tree: Tree, options: Options) -> "tuple[SplitAudit, int, Working]":
     raise OptionError(f"no row of the table reaches node {node}; pick another with {option('node', ...)}")
 
 
-def _candidates(tree: Tree, options: Options) -> Built:
+def _candidates(tree: Tree, options: Options, asked: Charting) -> Built:
     from treeviz.charts.gains import CandidateBars
 
-    audit, node, working = _at_node(tree, options)
-    return audit.counted, CandidateBars(audit, node, working, options.get("top", TOP))
+    audit, node, working = _at_node(tree, options, asked)
+    return audit.counted, CandidateBars(audit, node, working, asked.top)
 
 
-def _thresholds(tree: Tree, options: Options) -> Built:
+def _thresholds(tree: Tree, options: Options, asked: Charting) -> Built:
     from treeviz.charts.gains import ThresholdCurve
 
-    audit, node, working = _at_node(tree, options)
+    audit, node, working = _at_node(tree, options, asked)
     named = audit.counted
     features = named.features_by_name()
     numeric = {one.feature: one for one in working.candidates if features[one.feature].kind != "categorical"}
     if not numeric:
         raise OptionError("the tree has no numeric column, so there are no thresholds; try the candidates chart")
-    if options.get("feature"):
-        name = _asked_column(list(features), options["feature"])
-    else:
-        name = _tested_column(tree, node, numeric)
+    name = _asked_column(list(features), asked.feature) if asked.feature else _tested_column(tree, node, numeric)
     if name not in numeric:
         raise OptionError(f"{name!r} is not a numeric column of the table; those are {listing(numeric)}")
     painter = ThresholdCurve(audit, node, numeric[name])
@@ -108,7 +107,7 @@ def _tested_column(tree: Tree, node: int, numeric: "Mapping[str, Candidate]") ->
     return max(usable, key=lambda one: one.gain or 0.0).feature
 
 
-def _confusion(model: Tree | Ensemble, options: Options) -> Built:
+def _confusion(model: Tree | Ensemble, options: Options, asked: Charting) -> Built:
     from treeviz.charts.confusion import ConfusionGrid
     from treeviz.outcomes.scores import Scores
 
@@ -116,39 +115,37 @@ def _confusion(model: Tree | Ensemble, options: Options) -> Built:
     if outcome_of(tree).scale == "sequential":
         what = "tree" if tree is model else "model"
         raise ModelError(f"a regression {what} has no confusion matrix; score gives its RMSE, MAE and R²")
-    scores = options.get("data")
+    scores = options.tables.data
     if not isinstance(scores, Scores):
         scores = _dataset(tree, options).scores(model)
     if scores.classes[: len(tree.classes)] not in (tree.classes, tree.labels()):
         raise OptionError("these scores are not this tree's: their classes differ; pass the table instead")
-    return tree, ConfusionGrid(scores, options.get("top", TOP))
+    return tree, ConfusionGrid(scores, asked.top)
 
 
-def _importances(tree: Tree, options: Options) -> Built:
+def _importances(tree: Tree, options: Options, asked: Charting) -> Built:
     from treeviz.analysis.importances import importances, measure
     from treeviz.charts.importances import ImportanceBars
 
     if not tree.nodes[0].split:
         raise ModelError("the tree is a single leaf, so no feature has any importance")
-    counted = tree if options.get("data") is None else _dataset(tree, options).counted(tree)
-    return counted, ImportanceBars(
-        counted, importances(counted), f"share of {measure(counted)}", options.get("top", TOP)
-    )
+    counted = tree if options.tables.data is None else _dataset(tree, options).counted(tree)
+    return counted, ImportanceBars(counted, importances(counted), f"share of {measure(counted)}", asked.top)
 
 
-def _whole_importances(model: Ensemble, options: Options) -> Built:
+def _whole_importances(model: Ensemble, options: Options, asked: Charting) -> Built:
     from treeviz.analysis.ensembles import ensemble_importances
     from treeviz.charts.importances import ImportanceBars
 
     tree, heading = model.stand_in, f"model {model.combination.importance}"
     if not tree.nodes[0].split:
         raise ModelError("every tree of the model is a single leaf, so no feature has any importance")
-    if options.get("data") is not None:
+    if options.tables.data is not None:
         warn_unused(["data"], "on a whole model's importances, which are those of its training rows")
-    return tree, ImportanceBars(tree, ensemble_importances(model), heading, options.get("top", TOP))
+    return tree, ImportanceBars(tree, ensemble_importances(model), heading, asked.top)
 
 
-def _pruning(tree: Tree, options: Options) -> Built:
+def _pruning(tree: Tree, options: Options, asked: Charting) -> Built:
     from treeviz.analysis.training_run import TrainingRun
     from treeviz.charts.pruning import PruningLines
     from treeviz.dataset.dataset import read_validation
@@ -156,28 +153,30 @@ def _pruning(tree: Tree, options: Options) -> Built:
 
     if tree.training is None:
         raise ModelError("a pruning curve learns the tree again, so it needs one that treeviz fitted, not an import")
-    if (tree.training.pruning == "reduced-error") != ("validation" in options):
-        why = f"this one was not, so use {option('cv', ...)}" if "validation" in options else "add that table"
+    is_validated = options.tables.validation is not None
+    if (tree.training.pruning == "reduced-error") != is_validated:
+        why = f"this one was not, so use {option('cv', ...)}" if is_validated else "add that table"
         raise OptionError(f"{option('validation')} is for a tree that was pruned on a validation table; {why}")
-    if "validation" in options:
-        folding = [name for name in ("cv", "seed") if name in options]
-        warn_unused(folding, f"beside {option('validation')}, which takes the place of folds")
+    if is_validated:
+        options.warn_unused(["cv", "seed"], f"beside {option('validation')}, which takes the place of folds")
     audit = _dataset(tree, options).audit(tree)
-    asked = replace(asked_for(tree.training), **{name: options[name] for name in ("cv", "seed") if name in options})
+    learning = asked_for(tree.training)
+    seed = options.learning.seed if "seed" in options.given else learning.seed
+    learning = structs.replace(learning, cv=options.learning.cv or learning.cv, seed=seed)
     if audit.standing == "training":
         # Other folds must not choose another alpha, or the curve would mark another tree.
-        asked = replace(asked, alpha=tree.training.alpha)
-    run = TrainingRun(audit.examples, asked, tree.training.weights, read_validation(options))
+        learning = structs.replace(learning, alpha=tree.training.alpha)
+    run = TrainingRun(audit.examples, learning, tree.training.weights, read_validation(options))
     method = "pre" if tree.training.pre_pruned else tree.training.pruning
-    is_weighted = bool(asked.class_weight) or audit.examples.weights is not None
+    is_weighted = bool(learning.class_weight) or audit.examples.weights is not None
     return audit.counted, PruningLines(run.pruning_curve(), method, audit.standing == "training", is_weighted)
 
 
-def _regions(tree: Tree, options: Options) -> Built:
+def _regions(tree: Tree, options: Options, asked: Charting) -> Built:
     from treeviz.charts.region_kinds import region_chart
     from treeviz.charts.region_rows import region_rows
 
-    found = region_rows(tree, _dataset(tree, options), options)
+    found = region_rows(tree, _dataset(tree, options), options, asked.feature)
     return found.tree, region_chart(found)
 
 
@@ -196,17 +195,3 @@ KINDS = {
         "training and held-out error against tree size", _pruning, ("cv", "seed", "validation", "weights")
     ),
 }
-
-
-def foreign_options(kind: str) -> set[str]:
-    """The options that only other kinds of chart take."""
-    own = KINDS[kind].options if kind in KINDS else ()
-    return {name for other in KINDS.values() for name in other.options if name not in own}
-
-
-def check_options(kind: str, options: Options) -> None:
-    foreign = foreign_options(kind)
-    for name in options:
-        if name in foreign:
-            takers = [other for other, own in KINDS.items() if name in own.options]
-            raise OptionError(f"{option(name)} does not apply to the {kind} chart, only to {listing(takers)}")

@@ -13,7 +13,7 @@ from treeviz.dataset.notations import with_notations
 from treeviz.errors import ModelError, OptionError, TableError
 from treeviz.model.routing import Floats, Ints
 from treeviz.model.tree import Feature, Label, Tree
-from treeviz.options.declarations import Options
+from treeviz.options.given import Options
 from treeviz.options.spelling import option
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.tables.columns import ColumnTyper
@@ -38,21 +38,21 @@ class RegionRows(NamedTuple):
     misplaced: int
 
 
-def region_rows(tree: Tree, dataset: Dataset, options: Options) -> RegionRows:
+def region_rows(tree: Tree, dataset: Dataset, options: Options, named_axes: Sequence[str]) -> RegionRows:
     labelled = outcome_of(tree).is_prediction and dataset.has_target(tree)
     rows = dataset.rows(tree, labelled)
     typer = ColumnTyper(rows.table, dataset.reading)
     check_codes(tree, rows.columns)
-    named = tree.target or (rows.target_name if options.get("y") is None else None)
+    named = tree.target or (rows.target_name if options.tables.y is None else None)
     tree = replace(with_notations(tree, rows, typer), target=named)
     held = {feature.name: usual_value(feature, rows.columns[feature.name]) for feature in tree.tested_features()}
-    drawn = np.random.default_rng(options.get("seed", 0)).permutation(rows.count)[:MOST_ROWS]
+    drawn = np.random.default_rng(options.learning.seed).permutation(rows.count)[:MOST_ROWS]
 
     def read(features: Sequence[Feature]) -> Sequence[Column]:
         return feature_columns(replace(tree, features=tuple(features)), rows.columns, rows.places, typer)
 
-    if options.get("feature"):
-        asked = _asked(tree, options["feature"])
+    if named_axes:
+        asked = _asked(tree, named_axes)
         axes = read(asked)
         _check_axes(asked, axes)
     else:

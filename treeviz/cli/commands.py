@@ -11,7 +11,7 @@ from treeviz import notes
 from treeviz.cli.flags import Declared, DeclaredCommand
 from treeviz.errors import OptionError
 from treeviz.files import refuse_overwrite
-from treeviz.options.declarations import Option, checked, declared, warn_unused
+from treeviz.options.declarations import Keywords, Option, checked, declared, fields, warn_unused
 from treeviz.options.spelling import option
 from treeviz.options.values import Repeated, Value
 
@@ -27,16 +27,16 @@ def command(summary: str, arguments: str, options: Declared) -> Callable[[Callab
 
 def _saving(formats: str | Collection[str]) -> dict[str, Option]:
     """The flags that save a report, which has these formats, or the list of them that has this name."""
-    from treeviz.api import publishing
+    from treeviz.exporters import formats as known
 
-    names = getattr(publishing, formats) if isinstance(formats, str) else formats
-    text = f"A file to write, in place of printing: {publishing.extensions(names)}."
+    names = getattr(known, formats) if isinstance(formats, str) else formats
+    text = f"A file to write, in place of printing: {known.extensions(names)}."
     return {"output": Option(text, Repeated("FILE")), "format": declared(treeviz.render)["format"]}
 
 
 def _deliver(make: Callable[..., Any], formats: Collection[str], options: dict[str, Any]) -> Any:
     """Save the report that `make` gives, or else print it. A bad output is refused before any slow work."""
-    from treeviz.api.publishing import STANDARD_OUTPUT, formats_of
+    from treeviz.exporters.formats import STANDARD_OUTPUT, formats_of
 
     outputs = options.pop("output", [STANDARD_OUTPUT])
     format = options.pop("format", "txt" if outputs == [STANDARD_OUTPUT] else None)
@@ -56,7 +56,7 @@ def data(**options: Any) -> None:
     \b
     treeviz data table.csv --target play
     """
-    from treeviz.api.publishing import DOCUMENTS
+    from treeviz.exporters.formats import DOCUMENTS
 
     _deliver(treeviz.describe, DOCUMENTS, options)
 
@@ -74,7 +74,8 @@ def fit(table: str, **options: Any) -> None:
     \b
     treeviz fit table.csv --target play --algorithm id3 -o model.json -o tree.pdf
     """
-    from treeviz.api.publishing import STANDARD_OUTPUT, TREES, formats_of, training_rows
+    from treeviz.exporters.formats import STANDARD_OUTPUT, TREES, formats_of
+    from treeviz.fitting.figures import training_rows, with_answers
 
     figure = {name: options.pop(name) for name in _figure_options() if name in options}
     if is_printed := "output" not in figure:
@@ -85,11 +86,9 @@ def fit(table: str, **options: Any) -> None:
     refuse_overwrite([path for path in figure["output"] if path != STANDARD_OUTPUT], inputs)
     rows = training_rows(table, options, checked(treeviz.render, figure), formats)
     tree = treeviz.fit(table, **options)
-    if "data" in rows and tree.mimicked is not None:
-        rows["y"] = tree.mimicked
     if not is_printed or not tree.model.nodes[0].split:
         notes.note(tree.summary())
-    treeviz.render(tree, **figure, **rows)
+    treeviz.render(tree, **figure, **with_answers(tree, rows))
     if tree.cv:
         click.echo(str(tree.cv), err=not is_printed and STANDARD_OUTPUT in figure["output"])
 
@@ -118,7 +117,7 @@ def show(output: str = "-", **options: Any) -> None:
     \b
     treeviz show model.json --as rules --node 5
     """
-    from treeviz.api.publishing import refuse_misleading, write_all
+    from treeviz.exporters.formats import refuse_misleading, write_all
 
     is_dict = str(options.get("as_")).lower() == "dict"
     refuse_misleading(output, "show writes plain text", "txt", also=[] if is_dict else ["json"])
@@ -127,7 +126,7 @@ def show(output: str = "-", **options: Any) -> None:
 
 
 def _leaf_options() -> dict[str, Option]:
-    from treeviz.api.leaves import LEAF_TABLES
+    from treeviz.exporters.formats import LEAF_TABLES
 
     return _saving(LEAF_TABLES) | declared(treeviz.leaves)
 
@@ -139,7 +138,7 @@ def leaves(**options: Any) -> None:
     \b
     treeviz leaves model.json --event bad --test test.csv -o leaves.xlsx -o leaves.tex
     """
-    from treeviz.api.leaves import LEAF_TABLES
+    from treeviz.exporters.formats import LEAF_TABLES
 
     _deliver(treeviz.leaves, LEAF_TABLES, options)
 
@@ -166,11 +165,15 @@ def predict(**options: Any) -> None:
 
 
 def _confusion_options() -> dict[str, Option]:
-    from treeviz.options.style import LookOptions, SizeOptions
+    from treeviz.options.style import Style
 
     output = declared(treeviz.chart)["output"]
     saving = {"output": output._replace(help=f"{output.help} It shows the confusion matrix.")}
-    return saving | {"format": declared(treeviz.chart)["format"]} | declared(LookOptions) | declared(SizeOptions)
+    return (
+        saving
+        | {"format": declared(treeviz.chart)["format"]}
+        | declared(Keywords("", fields(Style, "wording", "page", "look", "size")))
+    )
 
 
 @command(
@@ -181,15 +184,16 @@ def score(source: str, table: str, **options: Any) -> None:
 
     An ensemble is scored as a whole, unless --tree picks a member.
     """
-    from treeviz.api.publishing import opened
-    from treeviz.options.naming import OpeningOptions
-    from treeviz.options.style import WordingOptions
+    from treeviz.options.given import Options
+    from treeviz.options.naming import Opening
+    from treeviz.options.style import Style
+    from treeviz.reports.predictions import opened
 
     figure = {name: options.pop(name) for name in _confusion_options() if name in options}
-    wording = {name: figure[name] for name in declared(WordingOptions) if name in figure}
-    opening = {name: options.pop(name) for name in declared(OpeningOptions) if name in options and name != "target"}
+    wording = {name: figure[name] for name in fields(Style, "wording") if name in figure}
+    opening = {name: options.pop(name) for name in declared(Opening) if name in options}
     refuse_overwrite([path for path in figure.get("output", ()) if path != "-"], [source, table])
-    model = opened(source, table, opening)
+    model = opened(source, Options.of(opening, data=table))
     scores = treeviz.score(model, table, **options, **wording)
     click.echo(str(scores), err="-" in figure.get("output", ()))
     if "output" in figure:
@@ -206,7 +210,7 @@ def explain(**options: Any) -> None:
     treeviz explain model.json --data table.csv --node 0
     treeviz explain model.json --data table.csv -o working.pdf
     """
-    from treeviz.api.publishing import DOCUMENTS
+    from treeviz.exporters.formats import DOCUMENTS
 
     if "data" not in options:
         raise OptionError(f"explain needs the rows: add {option('data', 'TABLE')}")
@@ -223,7 +227,7 @@ def compare(**options: Any) -> None:
     \b
     treeviz compare id3.json c45.json --data table.csv -o both.pdf
     """
-    from treeviz.api.publishing import COMPARISONS
+    from treeviz.exporters.formats import COMPARISONS
 
     is_printed = "-" in options.get("output", ["-"])
     comparison = _deliver(treeviz.compare, COMPARISONS, options)

@@ -28,10 +28,8 @@ from treeviz.model.ensemble import Ensemble
 from treeviz.model.routing import Columns
 from treeviz.model.segments import distinct
 from treeviz.model.tree import Feature, Tree
-from treeviz.options.declarations import Options
-from treeviz.options.reading import reading
+from treeviz.options.given import Options
 from treeviz.options.spelling import option
-from treeviz.options.style import make_style
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.outcomes.scores import Scores, area_under_curve
 from treeviz.tables.columns import ColumnTyper
@@ -57,14 +55,14 @@ class Dataset:
     """
 
     def __init__(self, trees: Sequence[Tree | Ensemble], options: Options, keep: Sequence[str] = ()) -> None:
-        self._y = options.get("y")
-        self._target = options.get("target")
-        self._weights = options.get("weights")
+        self._y = options.tables.y
+        self._target = options.tables.target
+        self._weights = options.tables.weights
         if isinstance(self._y, str):
             self._y, self._target = None, self._target or self._y
-        self.reading = reading(**options)
-        self._rename = make_style(rename=options["rename"]).rename if options.get("rename") else {}
-        self.raw = open_for(list(map(stand_in, trees)), options["data"], self._target, self.reading, keep)
+        self.reading = options.reading
+        self._rename = options.style.rename
+        self.raw = open_for(list(map(stand_in, trees)), options.tables.data, self._target, self.reading, keep)
         self._cases = self._take_frequencies(list(map(stand_in, trees)))
         self._names = Names(self.raw.names, self.raw.source)
         # Each result is kept beside its tree, so that no other tree can come by the same id.
@@ -273,11 +271,10 @@ def _auc(found: Predictions | EnsemblePredictions, truth: Any) -> float | None:
     return area_under_curve(truth, found.proba(examples), groups)
 
 
-def other_table(tree: Tree, options: Options, name: str) -> Dataset:
-    """The table that the option of this name gives, alone or paired with its targets, read as the first is."""
-    given = options[name]
+def other_table(tree: Tree, options: Options, given: object) -> Dataset:
+    """A call's second table, which is given alone or paired with its targets, read as the first is."""
     table, y = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
-    return Dataset([tree], {**options, "data": table, "y": y, "target": None, "weights": None})
+    return Dataset([tree], options.with_tables(data=table, y=y, target=None, weights=None))
 
 
 def read_validation(options: Options) -> Validation | None:
@@ -285,9 +282,9 @@ def read_validation(options: Options) -> Validation | None:
 
     def read(tree: Tree) -> tuple[Columns, Any]:
         try:
-            rows = other_table(tree, options, "validation").rows(tree)
+            rows = other_table(tree, options, options.tables.validation).rows(tree)
         except TableError as cause:
             raise TableError(f"in the validation table: {cause}") from cause
         return rows.columns, rows.truth
 
-    return None if options.get("validation") is None else read
+    return None if options.tables.validation is None else read

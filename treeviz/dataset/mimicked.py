@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
 from treeviz.dataset.dataset import Dataset, predictions_of, stand_in
@@ -18,8 +19,7 @@ from treeviz.importers.opening import HeldTree, open_whole
 from treeviz.importers.recognise import trusted_object
 from treeviz.model.tree import Tree
 from treeviz.notes import warn
-from treeviz.options.declarations import Options
-from treeviz.options.reading import reading
+from treeviz.options.given import Options
 from treeviz.options.spelling import option
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.tables.choices import ChosenColumns
@@ -40,17 +40,20 @@ class Mimicked:
     """The model that the option `mimic` gives: any object with `predict`, or else whatever treeviz opens."""
 
     def __init__(self, options: Options) -> None:
-        self._options, source = options, options["mimic"]
+        self._options = options
+        source: Any = options.learning.mimic
         file = Path(source).name if isinstance(source, str | PathLike) and Path(source).is_file() else None
-        if file and options.get("trust_pickle"):
+        if file and options.opening.trust_pickle:
             source = trusted_object(source)
         # A bare booster's `predict` gives scores for classes, and may want its library's own kind of table.
         is_asked = callable(getattr(source, "predict", None)) and not is_a(source, HeldTree.__name__, "Booster")
-        self._model: Any = source if is_asked else open_whole(source, {"output_index": options.get("output_index")})
+        self._model: Any = (
+            source if is_asked else open_whole(source, Options.of(output_index=options.opening.output_index))
+        )
         self._tree = None if is_asked else stand_in(self._model)
         self.name = _tree_name(self._tree, file) if self._tree else _object_name(source)
         self.task = self._tree.task if self._tree else _object_task(source)
-        self.target: str | None = options.get("target") or (self._tree.target if self._tree else None)
+        self.target: str | None = options.tables.target or (self._tree.target if self._tree else None)
 
     def class_names(self, classes: Sequence[object]) -> tuple[str, ...]:
         """What the model shows for these of its labels, if it has names for them."""
@@ -61,14 +64,15 @@ class Mimicked:
 
     def predicted(self, table: Any) -> Predicted:
         # The user may hide a column from the tree that the model needs, and the model knows its own spellings.
-        given = {name: value for name, value in self._options.items() if name not in ("ignore", "ordered")}
-        as_typed = replace(reading(**given), tidy=False)
+        reading = replace(self._options.reading, ignore=(), ordered={}, frequency=None)
+        as_typed = replace(reading, tidy=False)
         columns = ChosenColumns(open_table(table, as_typed), as_typed)
         taken = self._taken(columns)
         names = columns.table.names
         unused = tuple(name for at, name in enumerate(names) if at not in taken)
         if self._tree:
-            return Predicted(self._routed(self._tree, {**given, "data": table, "ignore": unused}), unused)
+            options = structs.replace(self._options.with_tables(data=table), reading=replace(reading, ignore=unused))
+            return Predicted(self._routed(self._tree, options), unused)
         values = self._asked(_part(table, columns, taken, self._model), columns.table.rows)
         if self._features() is None and not self._has_target(columns):
             _warn_of_target(columns, taken, values)
@@ -98,10 +102,12 @@ class Mimicked:
             if self.target and (at := find(self.target)) is not None and at in found:
                 raise OptionError(f"{self.target!r} is one of the features of {self.name}, so it is not its target")
             return [at for at in found if at is not None]
-        weights = self._options.get("weights")
-        apart = {find(name) for name in (self.target, weights) if isinstance(name, str)}
+        weights = self._options.tables.weights
+        apart = {
+            find(name) for name in (self.target, weights, self._options.reading.frequency) if isinstance(name, str)
+        }
         free = [at for at in range(len(table.columns)) if at not in apart]
-        ignored = {find(name) for name in reading(**self._options).ignore}
+        ignored = {find(name) for name in self._options.reading.ignore}
         if features is None or len(free) > len(features):
             free = [at for at in free if at not in ignored]
         if features and len(free) == len(features) + 1 and not self._has_target(columns):
@@ -130,7 +136,7 @@ class Mimicked:
         # NumPy would turn a list's 1 into "1" beside a text.
         is_mixed = isinstance(given, list | tuple) and len(set(map(type, given))) > 1
         values = np.asarray(given, dtype=object if is_mixed else None)
-        output = self._options.get("output_index")
+        output = self._options.opening.output_index
         if values.ndim not in (1, 2) or len(values) != rows:
             raise ModelError(f"{self.name} gave predictions of shape {values.shape} for {rows:,} rows")
         values = values.reshape(rows, -1)

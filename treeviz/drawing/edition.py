@@ -9,12 +9,14 @@ from msgspec.structs import replace
 from treeviz.drawing.export import Exported, export, request_for
 from treeviz.exporters.formats import TREES, extensions, picture
 from treeviz.exporters.pdf import page_pixels
+from treeviz.figure.colours import THEMES
 from treeviz.figure.compose import compose
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Figure
 from treeviz.figure.space import COLUMN_MARGIN, Space, given_space
 from treeviz.learn.plan import NAMES
-from treeviz.options.declarations import Options
+from treeviz.options.declarations import Given
+from treeviz.options.given import Options
 from treeviz.options.values import MM
 from treeviz.wording import numbers
 from treeviz.wording.nodes import printable
@@ -38,7 +40,9 @@ class Edition(NamedTuple):
     idle: list[str]
 
 
-def edition(source: object, formats: Collection[str], options: Options, in_text: bool) -> Edition:
+def edition(source: object, formats: Collection[str], given: Given, in_text: bool = False) -> Edition:
+    """`given` has the keywords of `render`. `in_text` makes the tree one picture that fits a page's text."""
+    options = Options.of(given)
     asked = request_for(source, options, [TREES[name].output for name in formats], f"on {extensions(formats)}")
     styled, style = asked.only(), asked.style
     space = TEXT_AREA if in_text and not given_space(style) else None
@@ -48,8 +52,13 @@ def edition(source: object, formats: Collection[str], options: Options, in_text:
     description = styled.wording.description()
     scenes = compose(styled, True, space).pages if style.steps and "svg" in files else []
     steps = [picture(Figure([scene], styled.fonts, description), "svg", style.dpi) for scene in scenes]
-    idle = [name for name in options.get("defaults", ()) if getattr(style, name, True) in (None, {}, ())]
+    idle = [name for name in given.get("defaults", ()) if getattr(style, name, True) in (None, {}, ())]
     return Edition(files, description, styled.wording.lang, _facts(styled), steps, idle)
+
+
+def background(given: Given) -> str:
+    """The colour that a figure with these keywords is meant to lie on."""
+    return THEMES[Options.of(given).style.theme].background
 
 
 def _facts(styled: StyledTree) -> dict[str, str]:

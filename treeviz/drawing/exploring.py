@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def explorer(styled: StyledTree, dataset: "Dataset | None") -> str:
     """One offline page. With a table, each split also lists its candidates."""
-    if styled.style.explicit.get("layout") == "outline":
+    if styled.style.own.layout == "outline":
         warn(f"{option('layout', 'outline')} has no effect on .html, which is drawn top-down")
     parts = split_up(styled)
     if parts.left_out:

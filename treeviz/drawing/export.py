@@ -30,7 +30,8 @@ from treeviz.files import PathLike
 from treeviz.importers.opening import HeldTree, input_files, inputs_of, is_own_model
 from treeviz.model import storage
 from treeviz.notes import note, warn
-from treeviz.options.declarations import Options, Output
+from treeviz.options.declarations import Output
+from treeviz.options.given import Options
 from treeviz.options.spelling import option
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Exported(NamedTuple):
 
 def request_for(source: object, options: Options, outputs: Collection[Output], where: str) -> Request:
     """The request, with a word on each option that none of these outputs has a use for."""
-    return for_outputs(request(source, **options), options, outputs, where)
+    return for_outputs(request(source, options), options, outputs, where)
 
 
 def to_bytes(source: object, format: str | None, options: Options) -> bytes:
@@ -95,7 +96,7 @@ def to_files(source: object, outputs: Outputs, format: str | None, options: Opti
 def save(tree: HeldTree, path: PathLike) -> None:
     """A model may have any name that promises no other format, and may replace the model that it was opened from."""
     if (name := extension(path)) in TREES and name not in ("json", "txt"):
-        to_files(tree, path, None, {})
+        to_files(tree, path, None, Options.of())
         return
     refuse_misleading(path, "a tree is saved as JSON or drawn as a figure", "json")
     write_all(

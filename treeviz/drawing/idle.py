@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from treeviz.drawing.request import Request
 from treeviz.figure.content import StyledTree
-from treeviz.options.declarations import Options, Output, warn_unused
+from treeviz.options.declarations import Output, warn_unused
+from treeviz.options.given import Options
 from treeviz.options.spelling import option
 from treeviz.options.style import DRAWN, PICTURES, PLACED, Style, warn_inapplicable
 
@@ -25,14 +26,14 @@ def for_outputs(asked: Request, options: Options, outputs: Collection[Output], w
 
 def _warn_idle(asked: Request, options: Options, outputs: Collection[Output], where: str) -> None:
     style, kinds = asked.style, set(outputs)
-    warn_inapplicable(style.explicit, kinds, where)
-    if options.get("test") is not None and kinds == {"model"}:
+    warn_inapplicable(style, kinds, where)
+    if options.tables.test is not None and kinds == {"model"}:
         warn_unused(["test"], where)
     if not kinds & DRAWN:
-        warn_unused(["row"] if "row" in options else [], where)
+        options.warn_unused(["row"], where)
         return
     # The explorer says for itself that it has no outline.
-    if style.explicit.get("layout") == "outline" and not kinds & {*PLACED, "explorer"}:
+    if style.own.layout == "outline" and not kinds & {*PLACED, "explorer"}:
         warn_unused(["layout"], f"{where}, where Graphviz places the cards")
     if kinds & PICTURES:
         _warn_overruled(style, kinds)
@@ -41,9 +42,11 @@ def _warn_idle(asked: Request, options: Options, outputs: Collection[Output], wh
 
 
 def _warn_overruled(style: Style, kinds: Collection[Output]) -> None:
-    paging = [name for name in ("steps", "pages") if style.explicit.get(name) and "pages" in kinds]
+    paging = [
+        name for name in ("steps", "pages") if name in style.explicit and getattr(style, name) and "pages" in kinds
+    ]
     if style.engine == "graphviz":
-        table = ["leaves"] if style.explicit.get("leaves") == "table" else []
+        table = ["leaves"] if style.own.leaves == "table" else []
         warn_unused([*paging, *table], f"beside {option('engine', 'graphviz')}")
     elif "steps" in paging and not style.pages:
         warn_unused(["steps"], f"beside {option('pages', False)}")
@@ -54,7 +57,7 @@ def _warn_hidden_marks(styled: StyledTree) -> None:
     shown = styled.scope.only
     if shown is None:
         return
-    for name in ("note", "highlight"):
-        for node in styled.style.explicit.get(name, ()):
+    for name, marked in (("note", styled.style.own.note), ("highlight", styled.style.own.highlight)):
+        for node in marked:
             if node not in shown:
                 warn_unused([name], f"on node {node}, which {option('path_only', True)} leaves out")

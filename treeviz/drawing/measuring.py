@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from treeviz.analysis.measures import MEASURES, Measure, Rate, Sample
 from treeviz.errors import ModelError, OptionError, TableError, listing
 from treeviz.model.tree import Tree
-from treeviz.options.declarations import Options
+from treeviz.options.given import Options
 from treeviz.options.spelling import option
 from treeviz.options.style import Style
 from treeviz.outcomes.kinds import outcome_of
@@ -29,7 +29,7 @@ def measure_of(tree: Tree, counted: Tree, style: Style, options: Options, datase
         if dataset is None:
             raise OptionError(f"a tree keeps no medians, so they need the table: add {option('data', 'TABLE')}")
         training = Sample(counted, dataset.quartiles(counted))
-    if options.get("test") is not None:
+    if options.tables.test is not None:
         from treeviz.analysis.arrivals import true_of_both
 
         test = _test_sample(counted, kind, options)
@@ -41,7 +41,7 @@ def _test_sample(tree: Tree, kind: type[Measure], options: Options) -> Sample:
     from treeviz.dataset.dataset import other_table
 
     try:
-        test = other_table(tree, options, "test")
+        test = other_table(tree, options, options.tables.test)
         return Sample(test.recounted(tree), test.quartiles(tree) if kind.needs_quartiles else None)
     except TableError as cause:
         raise TableError(f"in the test table: {cause}") from cause

@@ -8,7 +8,7 @@ from treeviz.figure.compose import Composed, compose
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Figure
 from treeviz.figure.space import COLUMN_MARGIN, Space
-from treeviz.options.declarations import Options
+from treeviz.options.given import Options
 
 
 def plot(source: object, ax: Axes | None, options: Options) -> Axes:

@@ -1,6 +1,6 @@
 """From a caller's source and options to the trees to draw, with their rows, path and style."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -8,10 +8,10 @@ from treeviz.errors import OptionError
 from treeviz.figure.content import Emphasis, StyledTree
 from treeviz.importers.opening import open_trees
 from treeviz.model.tree import Tree
-from treeviz.options.declarations import declared, warn_unused
-from treeviz.options.reading import ReadingOptions, row_number
+from treeviz.options.given import Options
+from treeviz.options.reading import row_number
 from treeviz.options.spelling import option
-from treeviz.options.style import Style, make_style
+from treeviz.options.style import Style
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.wording.tailoring import tailored
 
@@ -34,20 +34,19 @@ class Request(NamedTuple):
         return self.trees[0]
 
 
-def request(source: object, **options: Any) -> Request:
-    """`options` are those of `render`."""
-    style, row, dataset = make_style(**options), options.get("row"), None
-    if style.cards == "distribution" and options.get("data") is None:
+def request(source: object, options: Options) -> Request:
+    style, row, dataset = options.style, options.tables.row, None
+    if style.cards == "distribution" and options.tables.data is None:
         raise OptionError(f"distribution cards show rows, so they need the table: add {option('data', 'TABLE')}")
     if style.path_only and row is None:
         raise OptionError(f"{option('path_only')} needs a row: add {option('row', 'COL=VALUE')}")
     trees = open_trees(source, options)
-    if options.get("data") is not None:
+    if options.tables.data is not None:
         from treeviz.dataset.dataset import Dataset
 
         dataset = Dataset(trees, options)
-    elif options.get("test") is None:
-        warn_unused([name for name in ("y", *declared(ReadingOptions)) if name in options], "without a table")
+    elif options.tables.test is None:
+        options.warn_unread()
     # A table that only supplies a row leaves the tree's own counts in place.
     only_for_row = row_number(row) is not None and style.cards != "distribution"
     counted = [
@@ -57,7 +56,7 @@ def request(source: object, **options: Any) -> Request:
     outcomes: list[Measure | None] = [None] * len(trees)
     if style.event is not None and "event" not in style.explicit and not _has_event(counted[0], style):
         style = replace(style, event=None)
-    if style.event is not None or options.get("test") is not None:
+    if style.event is not None or options.tables.test is not None:
         from treeviz.drawing.measuring import measure_of
 
         found = [measure_of(tree, own, style, options, dataset) for tree, own in zip(trees, counted, strict=True)]

@@ -1,10 +1,13 @@
 """A tree in one of its text forms."""
 
+from msgspec.structs import replace
+
 from treeviz.drawing.request import request
 from treeviz.errors import OptionError
 from treeviz.exporters.formats import FORMS
 from treeviz.importers.opening import check_node
-from treeviz.options.declarations import Options, warn_unused
+from treeviz.options.declarations import warn_unused
+from treeviz.options.given import Options
 from treeviz.options.spelling import option
 from treeviz.options.style import warn_inapplicable
 from treeviz.wording.nodes import Wording
@@ -18,15 +21,19 @@ UNSHOWN = {
 
 
 def show(source: object, form: str, node: int | None, labels: bool | None, options: Options) -> str:
-    if "max_depth" in options and form not in ("tree", "mermaid"):
+    if "max_depth" in options.given and form not in ("tree", "mermaid"):
         mend = f"for a smaller {form} form, use {option('node', ...)}"
         raise OptionError(f"{option('max_depth')} folds the tree and mermaid forms; {mend}")
-    styled = request(source, **options, root=0 if form == "rules" else node).only()
+    if node is not None or form == "rules":
+        root = node if node and form != "rules" else 0
+        options = replace(options, style=replace(options.style, root=root))
+    styled = request(source, options).only()
     check_node(styled.tree, node or 0)
-    explicit = {name: value for name, value in styled.style.explicit.items() if name != "root"}
-    warn_inapplicable(explicit, [FORMS[form]], f"on the {form} form")
+    warn_inapplicable(styled.style, [FORMS[form]], f"on the {form} form")
     # With a table, the target and the names of the classes also say how to read it.
-    idle = [name for name in UNSHOWN.get(form, ()) if name in options and options.get("data") is None]
+    idle = options.among(UNSHOWN.get(form, ())) if options.tables.data is None else []
+    if FORMS[form] in ("list", "code"):
+        idle += options.among(["test"])
     if labels is not None and form != "list":
         idle.append("labels")
     warn_unused(idle, f"on the {form} form")

@@ -85,6 +85,7 @@ DOCUMENTS = {
     "html": Format("webpage"),
     "txt": Format("prose"),
 }
+WORKINGS = {name: Format("working") if own.output == "prose" else own for name, own in DOCUMENTS.items()}
 # A comparison's picture is its figure.
 COMPARISONS = PICTURES | {name: own for name, own in DOCUMENTS.items() if name not in PICTURES}
 LEAF_TABLES = dict.fromkeys(["csv", "xlsx", "md", "tex", "html", "txt"], Format("text"))

@@ -9,7 +9,7 @@ from treeviz.figure.class_bars import bar, gauge, swatch
 from treeviz.figure.content import Content
 from treeviz.figure.scene import Box, Line, Mark
 from treeviz.figure.view import Item
-from treeviz.options.style import STATISTICS
+from treeviz.outcomes.statistics import STATISTICS
 
 if TYPE_CHECKING:
     from treeviz.analysis.distributions import Spread
@@ -45,7 +45,7 @@ class LeafTable:
         for item, content in self.contents.items():
             for fact in content.facts:
                 by_key.setdefault(fact.key, {})[item] = fact.text
-        for key in sorted(by_key, key=STATISTICS.index):
+        for key in sorted(by_key, key=list(STATISTICS).index):
             self.fields.append(Field(wording.caption(key, cards.proportions.short_captions), None, by_key[key]))
         self.has_bars = any(content.shares for content in self.contents.values()) or bool(styled.value_range)
 

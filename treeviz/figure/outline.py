@@ -16,7 +16,7 @@ from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Group, Line, Mark, Text
 from treeviz.figure.text_flow import TextFlow
 from treeviz.figure.view import Item, View
-from treeviz.options.style import STATISTICS
+from treeviz.outcomes.statistics import STATISTICS
 
 # In ems. A deep tree gets the smaller indent, and folds where the text would be narrower than NARROWEST.
 INDENT, SMALLEST_INDENT, NARROWEST = 1.25, 0.62, 7.0

@@ -10,8 +10,7 @@ from treeviz.importers.importing import import_trees, import_whole
 from treeviz.importers.recognise import OWN
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.tree import Tree
-from treeviz.options.declarations import Options, declared
-from treeviz.options.naming import NamingOptions
+from treeviz.options.given import Options
 
 
 class HeldTree:
@@ -24,15 +23,15 @@ class HeldTree:
 def open_trees(source: object, options: Options, only_one: bool = False) -> list[Tree]:
     """The members that `tree` picks, under the user's names."""
     return import_trees(
-        _model(source), options.get("tree"), _names(options), only_one, options.get("data"), _trusts(options)
+        _model(source), options.opening.tree, _names(options), only_one, options.tables.data, _trusts(options)
     )
 
 
 def open_whole(source: object, options: Options) -> Tree | Ensemble:
     """What answers for `source`: the member that `tree` picks, or else the whole model."""
-    if options.get("tree") is not None:
+    if options.opening.tree is not None:
         return open_tree(source, options)
-    return import_whole(_model(source), _names(options), options.get("data"), _trusts(options))
+    return import_whole(_model(source), _names(options), options.tables.data, _trusts(options))
 
 
 def _model(source: object) -> object:
@@ -40,16 +39,20 @@ def _model(source: object) -> object:
 
 
 def _trusts(options: Options) -> bool:
-    return options.get("trust_pickle") is True
+    return options.opening.trust_pickle is True
 
 
 def _names(options: Options) -> dict[str, Any]:
     """With a table at hand, `target` is a column of that."""
-    names = {name: options[name] for name in declared(NamingOptions) if options.get(name) is not None}
-    names.pop("trust_pickle", None)
-    if options.get("data") is not None:
-        names.pop("target", None)
-    return names
+    opening = options.opening
+    names = {
+        "target": options.tables.target if options.tables.data is None else None,
+        "feature_names": opening.feature_names,
+        "class_names": opening.class_names,
+        "categories": opening.categories,
+        "output_index": opening.output_index,
+    }
+    return {name: value for name, value in names.items() if value is not None}
 
 
 def open_tree(source: object, options: Options) -> Tree:
@@ -70,7 +73,8 @@ def input_files(arguments: Iterable[object]) -> tuple[str, ...]:
 
 
 def inputs_of(options: Options, *sources: object) -> tuple[str, ...]:
-    return input_files([*sources, *(options.get(name) for name in ("data", "validation", "test", "style", "font"))])
+    tables, style = options.tables, options.style
+    return input_files([*sources, tables.data, tables.validation, tables.test, style.style, style.own.font])
 
 
 def check_node(tree: Tree, node: int) -> int:

@@ -1,6 +1,6 @@
 """From what a user asks of the learner to the record that a tree keeps, and back."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from treeviz.errors import OptionError, listing
 from treeviz.model.training import Algorithm, Criterion, Pruning, Training, find_class
@@ -25,7 +25,7 @@ CONFIDENCE, C45_MIN_LEAF, FOLDS = 0.25, 2.0, 10
 
 def asked_for(training: Training) -> Learning:
     """The options that learn a tree like this one; reduced-error pruning needs its table again too."""
-    alike = {name: getattr(training, name) for name in training.__struct_fields__ if hasattr(Learning, name)}
+    alike = {name: getattr(training, name) for name in training.__struct_fields__ if name in Learning.__struct_fields__}
     alike |= {"alpha": "cv" if training.folds else training.alpha, "seed": training.seed or 0}
     alike["pruning"] = "pre" if training.pre_pruned else None
     return Learning(**alike, prune=False if training.pruning == "none" else None, cv=training.folds)
@@ -81,7 +81,7 @@ def plan(asked: Learning, target: Column, validated: bool = False) -> Training:
         folds=(asked.cv or FOLDS) if by_folds else None,
         seed=asked.seed if by_folds else None,
         pre_pruned=asked.pruning == "pre",
-        keep_ties=asked.keep_ties,
+        keep_ties=bool(asked.keep_ties),
         class_weight=asked.class_weight,
     )
 

@@ -1,7 +1,8 @@
 """How an option is declared, and what follows from that.
 
-An option is a key of a TypedDict, or a parameter of a public function, that is annotated with its type and an
-`Option`. Keywords, docstrings, flags, Sphinx fields, gallery and style keys and the reference all come from there.
+An option is a field of a group such as `Style`, or a parameter of a public function, that is annotated with its type
+and an `Option`. Keywords and their types, docstrings, flags, Sphinx fields, gallery and style keys and the reference
+all come from there.
 """
 
 import inspect
@@ -20,9 +21,11 @@ R = TypeVar("R")
 # The kinds of output. A picture has pages, pixels or neither; a report is typeset, a web page or plain prose.
 Output = Literal[
     "pages", "pixels", "vector", "axes", "dot", "explorer", "text", "mermaid", "rules", "list", "code", "model",
-    "typeset", "webpage", "prose",
+    "typeset", "webpage", "prose", "working",
 ]  # fmt: skip
-Options = Mapping[str, Any]
+# Options by keyword, as a user gave them. Past the public functions they are typed, in `options.given.Options`.
+Given = Mapping[str, Any]
+Group = TypeVar("Group")
 
 
 class Option(NamedTuple):
@@ -31,13 +34,38 @@ class Option(NamedTuple):
     value: Value | None = None
     # Those on which it has an effect; by default all.
     outputs: Collection[Output] = ()
+    # The type that a caller may pass, where that is more than the type of the checked value.
+    accepts: Any = None
+    # Options of one topic are taken by the same functions.
+    topic: str = ""
+
+
+class Keywords:
+    """The options that one public function takes as `**options`. `api/keywords.py` has them for type checkers."""
+
+    def __init__(self, name: str, *parts: Mapping[str, Any]) -> None:
+        self.name = name
+        self.annotations = {keyword: annotation for part in parts for keyword, annotation in part.items()}
+
+
+def fields(group: type, *wanted: str) -> dict[str, Any]:
+    """The annotations of a group's options that have these names or topics, or else of all, as a caller sees them."""
+    found = {}
+    annotations: dict[str, Any] = inspect.get_annotations(group)
+    for name, annotation in annotations.items():
+        if get_origin(annotation) is Annotated:
+            kind, about = get_args(annotation)
+            if not wanted or name in wanted or about.topic in wanted:
+                found[name] = Annotated[(kind if about.accepts is None else about.accepts) | None, about]
+    return found
 
 
 @cache
 def declared(owner: Any) -> dict[str, Option]:
-    """The options of a TypedDict or of a public function, by keyword."""
+    """The options of a group, of some `Keywords` or of a public function, by keyword."""
     found = {}
-    for name, annotation in owner.__annotations__.items():
+    annotations = owner.annotations if isinstance(owner, Keywords) else inspect.get_annotations(owner)
+    for name, annotation in annotations.items():
         if get_origin(annotation) is Annotated:
             kind, about = get_args(annotation)
             found[name] = about._replace(value=about.value or _implied(kind))
@@ -53,14 +81,19 @@ def _implied(kind: Any) -> Value | None:
     return None
 
 
-def checked(owner: Any, given: Options) -> dict[str, Any]:
+def checked(owner: Any, given: Given) -> dict[str, Any]:
     """Those of the given options that `owner` declares, in their usual form. None is the same as not given."""
-    known = declared(owner)
-    return {
-        name: own.check(name, value) if (own := known[name].value) else value
-        for name, value in given.items()
-        if name in known and value is not None
-    }
+    known, found = declared(owner), {}
+    for name, value in given.items():
+        if name in known and value is not None:
+            kind = known[name].value
+            found[name] = kind.check(name, value) if kind else value
+    return found
+
+
+def filled(group: type[Group], given: Given) -> Group:
+    """The group with those of the given options that it declares, and its defaults for the rest."""
+    return group(**checked(group, given))
 
 
 def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
@@ -79,34 +112,34 @@ def warn_unused(names: Iterable[str], where: str) -> None:
         warn(f"{', '.join(spelled)} {'have' if spelled[1:] else 'has'} no effect {where}")
 
 
-def public(*, tolerates: Any = None) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """Give a function its `**options` as named keywords, with their help in its docstring, and check them on a call.
+def public(keywords: Keywords | None = None, *, tolerates: Any = None) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """Give a function its `**options` as these named keywords, with their help in its docstring, and check each call.
 
-    An option of the TypedDict `tolerates` that the function lacks is reported as having no effect, not refused.
+    An option of the group `tolerates` that the function lacks is reported as having no effect, not refused.
     """
+    unpacked = keywords.annotations if keywords else {}
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
         own = inspect.signature(function)
         named = [one for one in own.parameters.values() if one.kind is not one.VAR_KEYWORD]
-        rest = own.parameters.get("options")
-        unpacked = get_args(rest.annotation)[0].__annotations__ if rest else {}
         positional = [one.name for one in named if one.kind is one.POSITIONAL_OR_KEYWORD]
 
         @wraps(function)
-        def call(*arguments: Any, **keywords: Any) -> R:
-            known, placed = declared(call), dict(zip(positional, arguments, strict=False))
-            if strays := [name for name in keywords if name not in known]:
+        def call(*arguments: Any, **given: Any) -> R:
+            known = declared(call)
+            if strays := [name for name in given if name not in known]:
                 refuse_unknown([name for name in strays if not tolerates or name not in declared(tolerates)], known)
-                warn_unused([name for name in strays if keywords[name] is not None], f"in {function.__name__}")
+                warn_unused([name for name in strays if given[name] is not None], f"in {function.__name__}")
+            placed = dict(zip(positional, arguments, strict=False))
             clean = checked(call, placed)
-            required = {one.name: None for one in named if one.default is one.empty and one.name in keywords}
+            required = {one.name: None for one in named if one.default is one.empty and one.name in given}
             values = [*(clean.get(name, value) for name, value in placed.items()), *arguments[len(placed) :]]
-            return function(*values, **required | checked(call, keywords))  # type: ignore[arg-type]
+            return function(*values, **required | checked(call, given))  # type: ignore[arg-type]
 
         call.__annotations__ = {one.name: one.annotation for one in named} | unpacked
         call.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), "", "Args:", *_help_lines(declared(call))])
-        keywords = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None) for name in unpacked]
-        shown = [one.replace(annotation=_bare(call.__annotations__[one.name])) for one in (*named, *keywords)]
+        optional = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None) for name in unpacked]
+        shown = [one.replace(annotation=bare(call.__annotations__[one.name])) for one in (*named, *optional)]
         call.__signature__ = own.replace(parameters=shown)  # type: ignore[attr-defined]
         call.__annotations__["return"] = own.return_annotation
         return call
@@ -114,7 +147,8 @@ def public(*, tolerates: Any = None) -> Callable[[Callable[P, R]], Callable[P, R
     return decorate
 
 
-def _bare(annotation: Any) -> Any:
+def bare(annotation: Any) -> Any:
+    """The type alone."""
     return get_args(annotation)[0] if get_origin(annotation) is Annotated else annotation
 
 

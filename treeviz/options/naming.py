@@ -1,10 +1,11 @@
 """The options for opening a model: which of its trees, and under what names."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Any, Protocol, TypedDict
+from typing import Annotated, Any, Protocol
+
+from msgspec import Struct
 
 from treeviz.options.declarations import Option
-from treeviz.options.reading import Target
 from treeviz.options.values import CommaList, File, Number, Repeated, refusal, several
 
 
@@ -44,35 +45,39 @@ class CodeNames(Repeated):
         return self.parse(name, [value]) if isinstance(value, str) else value
 
 
-TrustPickle = Annotated[
-    bool | None, Option("Open a pickle or joblib file, which can run any code. Only if you trust whoever made it.")
-]
-OutputIndex = Annotated[int | None, Option("The output of a multi-output model, from 0.", Number(whole=True))]
+class Opening(Struct, frozen=True, kw_only=True):
+    """Which of a model's trees is meant, and under what names."""
 
-
-class NamingOptions(TypedDict, total=False):
-    target: Target
     feature_names: Annotated[
         NewNames | None,
-        Option("Names for the model's features: a list in its order, or a dict from old to new.", CommaList("A,B,...")),
-    ]
+        Option(
+            "Names for the model's features: a list in its order, or a dict from old to new.",
+            CommaList("A,B,..."),
+            topic="names",
+        ),
+    ] = None
     class_names: Annotated[
         NewNames | None,
         Option(
             "Names to show for the model's classes: a list in its order, or a dict from label to name.",
             CommaList("A,B,..."),
+            topic="names",
         ),
-    ]
+    ] = None
     categories: Annotated[
         Mapping[Any, NewNames] | str | None,
-        Option("For a coded feature, the names of its codes 0, 1 and so on.", CodeNames("COL=A,B,...")),
-    ]
-    output_index: OutputIndex
-    trust_pickle: TrustPickle
-
-
-class OpeningOptions(NamingOptions, total=False):
-    tree: Members
+        Option("For a coded feature, the names of its codes 0, 1 and so on.", CodeNames("COL=A,B,..."), topic="names"),
+    ] = None
+    output_index: Annotated[
+        int | None, Option("The output of a multi-output model, from 0.", Number(whole=True), topic="names")
+    ] = None
+    trust_pickle: Annotated[
+        bool | None,
+        Option(
+            "Open a pickle or joblib file, which can run any code. Only if you trust whoever made it.", topic="names"
+        ),
+    ] = None
+    tree: Members = None
 
 
 def member_pair(members: Any) -> tuple[Any, Any]:

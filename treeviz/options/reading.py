@@ -2,29 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, Literal
 
-from treeviz.options.declarations import Option, checked
+from msgspec import Struct
+
+from treeviz.options.declarations import Option
 from treeviz.options.values import CommaList, Each, File, Number, Repeated, Text, Value, refusal, several
 
-Columns = str | int | Sequence[str | int] | None
+Columns = str | int | Sequence[str | int]
 Table = Annotated[
     object, Option("A table: a path, a pandas or polars frame, a dict of columns, an array or rows.", File("TABLE"))
 ]
 Labels = Annotated[object, Option("The target's values, if the table does not hold them.")]
-Target = Annotated[
-    str | None, Option("The column to predict; by default the tree's own, or else the table's last.", Text("COL"))
-]
-Task = Annotated[
-    Literal["classification", "regression"] | None,
-    Option("What the target holds. By default text, or a few whole numbers, are classes."),
-]
-Weights = Annotated[
-    object,
-    Option(
-        "The column of row weights or, in Python, a weight for each row. A tree remembers the column.", Value("COL")
-    ),
-]
 Row = Annotated[
     object,
     Option(
@@ -65,66 +54,92 @@ class Orders(Repeated):
         return orders
 
 
-class ReadingOptions(TypedDict, total=False):
-    categorical: Annotated[Columns, Option("Read this column as categories, and keep it.", Each(Text("COL")))]
-    numeric: Annotated[Columns, Option("Read this column as numbers; words become missing.", Each(Text("COL")))]
-    ordered: Annotated[
-        Mapping[str, Sequence[object]] | Sequence[str] | None,
-        Option("Read this column as categories in this order, from the lowest.", Orders("COL=A,B,...")),
-    ]
-    ignore: Annotated[Columns, Option("Leave this column out.", Each(Text("COL")))]
-    names: Annotated[
-        Sequence[str] | None, Option("The columns' names, for a table with no header.", ColumnNames(Text("A,B,...")))
-    ]
-    header: Annotated[bool | None, Option("Whether the first row holds the columns' names.")]
-    skip: Annotated[int | None, Option("Pass over this many rows at the top of the file.", Number(whole=True))]
-    sheet: Annotated[str | int | None, Option("The workbook's sheet, by name or by number from 1.", Value("NAME"))]
-    encoding: Annotated[str | None, Option("The text's encoding, such as gbk or cp1252.", Text("NAME"))]
-    delimiter: Annotated[str | None, Option("What separates cells: a character, 'tab' or 'space'.", Delimiter("CHAR"))]
-    missing: Annotated[
-        str | float | Sequence[str | float] | None,
-        Option("What marks a missing value, in place of ?, NA and the other usual markers.", Each(Text("TEXT"))),
-    ]
-    decimal: Annotated[Literal[".", ","] | None, Option("The decimal mark.")]
-    date_order: Annotated[Literal["dmy", "mdy"] | None, Option("Whether 01/02/2024 has the day or the month first.")]
-    ragged: Annotated[Literal["pad", "skip"] | None, Option("Pad short rows, or skip rows of the wrong length.")]
-    frequency: Annotated[str | None, Option("The column that says how many cases each row stands for.", Text("COL"))]
-    tidy: Annotated[bool | None, Option("Whether spellings of one word, such as Yes and yes, become one category.")]
-
-
-class TableOptions(ReadingOptions, total=False):
-    data: Annotated[
-        object, Option("A table of rows to count through the tree, to plot, or to pick a row from.", File("TABLE"))
-    ]
-    y: Labels
-
-
 @dataclass(frozen=True)
 class Reading:
-    """`ReadingOptions`, checked. None, or an empty tuple, leaves the matter to the table."""
+    """How to read a table. None, or an empty tuple, leaves the matter to the table."""
 
-    categorical: tuple[str, ...] = ()
-    numeric: tuple[str, ...] = ()
-    ordered: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    ignore: tuple[str, ...] = ()
-    names: tuple[str, ...] = ()
-    header: bool | None = None
-    skip: int | None = None
-    sheet: str | int | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
-    # The only markers of a missing value, besides an empty cell. None stands for the usual ones.
-    missing: tuple[str, ...] | None = None
-    decimal: Literal[".", ","] | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
-    ragged: Literal["pad", "skip"] | None = None
-    frequency: str | None = None
-    tidy: bool | None = None
+    categorical: Annotated[
+        tuple[str, ...], Option("Read this column as categories, and keep it.", Each(Text("COL")), accepts=Columns)
+    ] = ()
+    numeric: Annotated[
+        tuple[str, ...],
+        Option("Read this column as numbers; words become missing.", Each(Text("COL")), accepts=Columns),
+    ] = ()
+    ordered: Annotated[
+        Mapping[str, tuple[str, ...]],
+        Option(
+            "Read this column as categories in this order, from the lowest.",
+            Orders("COL=A,B,..."),
+            accepts=Mapping[str, Sequence[object]] | Sequence[str],
+        ),
+    ] = field(default_factory=dict)
+    ignore: Annotated[tuple[str, ...], Option("Leave this column out.", Each(Text("COL")), accepts=Columns)] = ()
+    names: Annotated[
+        tuple[str, ...],
+        Option("The columns' names, for a table with no header.", ColumnNames(Text("A,B,...")), accepts=Sequence[str]),
+    ] = ()
+    header: Annotated[bool | None, Option("Whether the first row holds the columns' names.")] = None
+    skip: Annotated[int | None, Option("Pass over this many rows at the top of the file.", Number(whole=True))] = None
+    sheet: Annotated[str | int | None, Option("The workbook's sheet, by name or by number from 1.", Value("NAME"))] = (
+        None
+    )
+    encoding: Annotated[str | None, Option("The text's encoding, such as gbk or cp1252.", Text("NAME"))] = None
+    delimiter: Annotated[
+        str | None, Option("What separates cells: a character, 'tab' or 'space'.", Delimiter("CHAR"))
+    ] = None
+    missing: Annotated[
+        tuple[str, ...] | None,
+        Option(
+            "What marks a missing value, in place of ?, NA and the other usual markers.",
+            Each(Text("TEXT")),
+            accepts=str | float | Sequence[str | float],
+        ),
+    ] = None
+    decimal: Annotated[Literal[".", ","] | None, Option("The decimal mark.")] = None
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, Option("Whether 01/02/2024 has the day or the month first.")
+    ] = None
+    ragged: Annotated[Literal["pad", "skip"] | None, Option("Pad short rows, or skip rows of the wrong length.")] = None
+    frequency: Annotated[
+        str | None, Option("The column that says how many cases each row stands for.", Text("COL"))
+    ] = None
+    tidy: Annotated[bool | None, Option("Whether spellings of one word, such as Yes and yes, become one category.")] = (
+        None
+    )
 
 
-def reading(**options: Any) -> Reading:
-    """The reading options among these."""
-    return Reading(**checked(ReadingOptions, options))
+class Tables(Struct, frozen=True, kw_only=True):
+    """The tables of a call, and which of their columns are the target and the weights."""
+
+    data: Annotated[
+        object, Option("A table of rows to count through the tree, to plot, or to pick a row from.", File("TABLE"))
+    ] = None
+    y: Labels = None
+    target: Annotated[
+        str | None, Option("The column to predict; by default the tree's own, or else the table's last.", Text("COL"))
+    ] = None
+    task: Annotated[
+        Literal["classification", "regression"] | None,
+        Option("What the target holds. By default text, or a few whole numbers, are classes."),
+    ] = None
+    weights: Annotated[
+        object,
+        Option(
+            "The column of row weights or, in Python, a weight for each row. A tree remembers the column.", Value("COL")
+        ),
+    ] = None
+    validation: Annotated[
+        object,
+        Option("A table, or in Python a pair of a table and its targets, whose errors prune the tree.", File("TABLE")),
+    ] = None
+    row: Row = None
+    test: Annotated[
+        object,
+        Option(
+            "Test rows to set beside the training rows: a table or, in Python, a pair of it and its targets.",
+            File("TABLE"),
+        ),
+    ] = None
 
 
 def row_number(row: object) -> int | None:

@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypedDict, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from treeviz.errors import OptionError
 from treeviz.files import PathLike, read_toml
 from treeviz.options.colours import Colours
-from treeviz.options.declarations import Option, Output, checked, declared, refuse_unknown, warn_unused
+from treeviz.options.declarations import Given, Option, Output, checked, declared, refuse_unknown, warn_unused
 from treeviz.options.spelling import option
 from treeviz.options.values import (
     Choice,
@@ -25,6 +26,7 @@ from treeviz.options.values import (
     refusal,
     several,
 )
+from treeviz.outcomes.statistics import STATISTICS
 
 MAX_STYLE_BYTES = 1 << 20
 
@@ -34,21 +36,12 @@ DRAWN: set[Output] = {*PICTURES, "axes", "dot", "explorer", "typeset", "webpage"
 PLACED = DRAWN - {"dot", "explorer"}
 # The explorer zooms, and has the background of its page.
 FIXED = DRAWN - {"explorer"}
-WORDED: set[Output] = {*DRAWN, "text", "mermaid", "rules", "prose"}
+WORDED: set[Output] = {*DRAWN, "text", "mermaid", "rules", "prose", "working"}
 
-Statistic = Literal[
-    "samples", "weight", "counts", "correct", "entropy", "gini", "gini_gain", "gain", "gain_ratio",
-    "mean", "median", "sd", "error_reduction", "loss_gain", "hessian",
-    "events", "interval", "quartiles", "lift", "test_samples", "test", "test_interval",
-]  # fmt: skip
-STATISTICS: tuple[str, ...] = get_args(Statistic)
+StatisticName: Any = Literal[*STATISTICS]
 Theme = Literal["default", "greyscale", "dark"]
 # A language is a file in `wording`.
 LANGUAGES = sorted(path.stem for path in Path(__file__).parents[1].glob("wording/??.toml"))
-Language = Annotated[
-    Literal["en", "zh"] | None,
-    Option("The language of the captions; by default that of the tree's names.", Choice(LANGUAGES), WORDED),
-]
 
 
 class Statistics(CommaList):
@@ -96,205 +89,226 @@ class Captions(Pairs):
         return super().check(name, value)
 
 
-class WordingOptions(TypedDict, total=False):
+class Style(Struct, frozen=True, kw_only=True):
+    """How a figure or a report looks. Lengths are in points."""
+
     style: Annotated[
         PathLike | Mapping[str, Any] | None,
-        Option("A TOML file of options that many figures share. Those given directly override it.", File("FILE")),
-    ]
-    lang: Language
+        Option(
+            "A TOML file of options that many figures share. Those given directly override it.",
+            File("FILE"),
+            topic="wording",
+        ),
+    ] = None
+    lang: Annotated[
+        str | None,
+        Option(
+            "The language of the captions; by default that of the tree's names.",
+            Choice(LANGUAGES),
+            WORDED,
+            accepts=Literal["en", "zh"],
+            topic="wording",
+        ),
+    ] = None
     digits: Annotated[
-        int | None, Option("The decimals of entropy and gain; 3 by default.", Number(1, 12, whole=True), WORDED)
-    ]
+        int,
+        Option("The decimals of entropy and gain; 3 by default.", Number(1, 12, whole=True), WORDED, topic="wording"),
+    ] = 3
     rename: Annotated[
-        Mapping[Any, str | Mapping[Any, str]] | Sequence[str] | None,
+        dict[str, str],
         Option(
             "A name to show in place of a feature, a class, a category or the target. "
             "COL:OLD renames a category in one column only.",
             Renames("OLD=NEW"),
             WORDED,
+            accepts=Mapping[Any, str | Mapping[Any, str]] | Sequence[str],
+            topic="wording",
         ),
-    ]
+    ] = {}
     unit: Annotated[
-        Mapping[str, str] | Sequence[str] | None,
-        Option("The unit of a feature or of a numeric target, such as kg or $.", Pairs("COL=UNIT"), WORDED),
-    ]
+        dict[str, str],
+        Option(
+            "The unit of a feature or of a numeric target, such as kg or $.",
+            Pairs("COL=UNIT"),
+            WORDED,
+            accepts=Mapping[str, str] | Sequence[str],
+            topic="wording",
+        ),
+    ] = {}
     captions: Annotated[
-        Mapping[str, str] | Sequence[str] | None,
+        dict[str, str],
         Option(
             "Your own words for a caption or a footnote, such as samples=patients. No text removes a footnote.",
             Captions("KEY=TEXT"),
             WORDED,
+            accepts=Mapping[str, str] | Sequence[str],
+            topic="wording",
         ),
-    ]
-
-
-class PageOptions(WordingOptions, total=False):
-    title: Annotated[str | None, Option("A heading above the figure or report.", Text("TEXT"), {*DRAWN, "prose"})]
+    ] = {}
+    title: Annotated[
+        str | None,
+        Option("A heading above the figure or report.", Text("TEXT"), {*DRAWN, "prose", "working"}, topic="page"),
+    ] = None
     page: Annotated[
-        Literal["a4", "letter", "slide"] | None, Option("Fill a page of this size.", None, {*PICTURES, "typeset"})
-    ]
+        Literal["a4", "letter", "slide"] | None,
+        Option("Fill a page of this size.", None, {*PICTURES, "typeset"}, topic="page"),
+    ] = None
     orientation: Annotated[
-        Literal["portrait", "landscape"] | None, Option("Which way the page lies.", None, {*PICTURES, "typeset"})
-    ]
+        Literal["portrait", "landscape"] | None,
+        Option("Which way the page lies.", None, {*PICTURES, "typeset"}, topic="page"),
+    ] = None
     theme: Annotated[
-        Theme | None,
+        Theme,
         Option(
             "Colours for screen and colour print, for grey print, or for dark slides.",
             Choice(get_args(Theme), grayscale="greyscale", grey="greyscale", gray="greyscale"),
             DRAWN,
+            topic="page",
         ),
-    ]
-    font: Annotated[PathLike | None, Option("An installed font's name, or a font file.", Text("NAME|FILE"), DRAWN)]
-
-
-class LookOptions(PageOptions, total=False):
+    ] = "default"
+    font: Annotated[
+        str | None,
+        Option("An installed font's name, or a font file.", Text("NAME|FILE"), DRAWN, accepts=PathLike, topic="page"),
+    ] = None
     colors: Annotated[
-        object,
+        dict[str, str],
         Option(
             "A class's colour, such as bad=red or bad=#d55e00; or, for all classes or for a regression tree's values, "
             "a list of colours or a matplotlib colormap.",
             Colours("CLASS=COLOUR"),
             DRAWN,
+            accepts=object,
+            topic="look",
         ),
-    ]
+    ] = {}
     font_size: Annotated[
-        float | str | None,
-        Option("The size of the text in points, which is then never reduced.", Number(4, 72, unit="pt"), FIXED),
-    ]
-    legend: Annotated[bool | None, Option("Whether to show the legend, as by default.", None, DRAWN)]
-    transparent: Annotated[bool | None, Option("Whether to leave the background out.", None, FIXED)]
-
-
-class SizeOptions(TypedDict, total=False):
-    width: Annotated[str | None, Option("The figure's width, in mm, cm, in or pt.", Length("85mm"), PICTURES)]
-    height: Annotated[str | None, Option("The most height that the figure may take.", Length("120mm"), PICTURES)]
-    dpi: Annotated[
-        float | None, Option("The resolution of PNG and TIFF; 300 by default.", Number(10, 4800), {"pixels"})
-    ]
-
-
-class StatisticOptions(WordingOptions, total=False):
+        float | None,
+        Option(
+            "The size of the text in points, which is then never reduced.",
+            Number(4, 72, unit="pt"),
+            FIXED,
+            accepts=float | str,
+            topic="look",
+        ),
+    ] = None
+    legend: Annotated[bool, Option("Whether to show the legend, as by default.", None, DRAWN, topic="look")] = True
+    transparent: Annotated[bool, Option("Whether to leave the background out.", None, FIXED, topic="look")] = False
     stats: Annotated[
-        str | Sequence[Statistic] | None,
+        tuple[str, ...] | None,
         Option(
             f"The statistics to show, of {', '.join(STATISTICS)}; or none.",
             Statistics("A,B,..."),
             {*DRAWN, "text", "mermaid"},
+            accepts=str | Sequence[StatisticName],
+            topic="statistics",
         ),
-    ]
+    ] = None
     percentages: Annotated[
-        bool | None, Option("Whether to show percentages beside the counts.", None, {*DRAWN, "text", "mermaid"})
-    ]
+        bool,
+        Option("Whether to show percentages beside the counts.", None, {*DRAWN, "text", "mermaid"}, topic="statistics"),
+    ] = False
     max_depth: Annotated[
-        int | None, Option("Fold everything below this many levels.", Number(whole=True), {*DRAWN, "text", "mermaid"})
-    ]
-
-
-Event = Annotated[
-    str | int | bool | None,
-    Option(
-        "The class whose count, rate and interval to show in each group; for regression, mean or median.",
-        Text("CLASS"),
-        {*DRAWN, "text", "mermaid", "rules"},
-    ),
-]
-TestTable = Annotated[
-    object,
-    Option(
-        "Test rows to set beside the training rows: a table or, in Python, a pair of it and its targets.", File("TABLE")
-    ),
-]
-
-
-class CardOptions(LookOptions, StatisticOptions, total=False):
+        int | None,
+        Option(
+            "Fold everything below this many levels.",
+            Number(whole=True),
+            {*DRAWN, "text", "mermaid"},
+            topic="statistics",
+        ),
+    ] = None
     layout: Annotated[
-        Literal["auto", "down", "right", "outline"] | None,
-        Option("Which way the tree grows; by default the most tree-like way that fits.", None, DRAWN),
-    ]
+        Literal["auto", "down", "right", "outline"],
+        Option("Which way the tree grows; by default the most tree-like way that fits.", None, DRAWN, topic="cards"),
+    ] = "auto"
     cards: Annotated[
         Literal["full", "compact", "distribution", "plain"] | None,
         Option(
-            "The kind of card; by default full, or compact where room is short. Plain is the textbook's.", None, DRAWN
+            "The kind of card; by default full, or compact where room is short. Plain is the textbook's.",
+            None,
+            DRAWN,
+            topic="cards",
         ),
-    ]
+    ] = None
     leaves: Annotated[
-        Literal["auto", "cards", "table"] | None,
+        Literal["auto", "cards", "table"],
         Option(
-            "Whether each leaf is a card, or the leaves line up as a table; by default whichever fits.", None, PLACED
+            "Whether each leaf is a card, or the leaves line up as a table; by default whichever fits.",
+            None,
+            PLACED,
+            topic="cards",
         ),
-    ]
-    node_ids: Annotated[bool | None, Option("Whether to number the nodes.", None, DRAWN)]
-
-
-class StyleOptions(CardOptions, SizeOptions, total=False):
-    root: Annotated[int | None, Option("Draw only this node's subtree.", NodeId(), {*DRAWN, "text"})]
-    event: Event
+    ] = "auto"
+    node_ids: Annotated[bool, Option("Whether to number the nodes.", None, DRAWN, topic="cards")] = False
+    width: Annotated[
+        float | None,
+        Option("The figure's width, in mm, cm, in or pt.", Length("85mm"), PICTURES, accepts=str, topic="size"),
+    ] = None
+    height: Annotated[
+        float | None,
+        Option("The most height that the figure may take.", Length("120mm"), PICTURES, accepts=str, topic="size"),
+    ] = None
+    dpi: Annotated[
+        float, Option("The resolution of PNG and TIFF; 300 by default.", Number(10, 4800), {"pixels"}, topic="size")
+    ] = 300.0
+    root: Annotated[int, Option("Draw only this node's subtree.", NodeId(), {*DRAWN, "text"})] = 0
+    event: Annotated[
+        str | None,
+        Option(
+            "The class whose count, rate and interval to show in each group; for regression, mean or median.",
+            Text("CLASS"),
+            {*DRAWN, "text", "mermaid", "rules"},
+            accepts=str | int | bool,
+        ),
+    ] = None
     merge: Annotated[
-        bool | None,
+        bool,
         Option(
             "Whether to join sibling leaves with one answer, and fold subtrees whose leaves all agree.", None, FIXED
         ),
-    ]
+    ] = False
     note: Annotated[
-        Mapping[int, str] | Sequence[str] | None,
-        Option("A line of your own to add to a node.", NodeTexts("NODE=TEXT"), DRAWN),
-    ]
-    highlight: Annotated[int | Sequence[int] | None, Option("A node to mark.", Each(NodeId()), DRAWN)]
-    path_only: Annotated[bool | None, Option("Whether to draw the row's path alone.", None, DRAWN)]
+        dict[int, str],
+        Option(
+            "A line of your own to add to a node.",
+            NodeTexts("NODE=TEXT"),
+            DRAWN,
+            accepts=Mapping[int, str] | Sequence[str],
+        ),
+    ] = {}
+    highlight: Annotated[
+        tuple[int, ...], Option("A node to mark.", Each(NodeId()), DRAWN, accepts=int | Sequence[int])
+    ] = ()
+    path_only: Annotated[bool, Option("Whether to draw the row's path alone.", None, DRAWN)] = False
     pages: Annotated[
-        bool | None,
+        bool,
         Option("Whether a PDF or PPTX that does not fit takes more pages, as by default, or folds.", None, {"pages"}),
-    ]
+    ] = True
     steps: Annotated[
-        bool | None, Option("Whether to grow the tree a split at a time, on a page or slide for each.", None, {"pages"})
-    ]
+        bool, Option("Whether to grow the tree a split at a time, on a page or slide for each.", None, {"pages"})
+    ] = False
     engine: Annotated[
-        Literal["native", "graphviz"] | None, Option("What places and paints a PDF, PNG or SVG.", None, PICTURES)
-    ]
+        Literal["native", "graphviz"], Option("What places and paints a PDF, PNG or SVG.", None, PICTURES)
+    ] = "native"
 
-
-class Style(Struct, frozen=True, kw_only=True):
-    """`StyleOptions` with their defaults. Lengths are in points."""
-
-    width: float | None = None
-    height: float | None = None
-    page: str | None = None
-    orientation: str | None = None
-    pages: bool = True
-    dpi: float = 300.0
-    root: int = 0
-    max_depth: int | None = None
-    path_only: bool = False
-    layout: str = "auto"
-    cards: str | None = None
-    leaves: str = "auto"
-    event: str | None = None
-    merge: bool = False
-    steps: bool = False
-    note: dict[int, str] = {}
-    highlight: tuple[int, ...] = ()
-    engine: str = "native"
-    stats: tuple[str, ...] | None = None
-    percentages: bool = False
-    digits: int = 3
-    node_ids: bool = False
-    title: str | None = None
-    legend: bool = True
-    lang: str | None = None
-    rename: dict[str, str] = {}
-    unit: dict[str, str] = {}
-    captions: dict[str, str] = {}
-    theme: str = "default"
-    colors: dict[str, str] = {}
     # The colours that `colors` gave without naming classes.
     palette: tuple[str, ...] = ()
     # The colours of the background and the text of a matplotlib figure, which the default theme takes on.
     surroundings: tuple[str, str] | None = None
-    font: str | None = None
-    font_size: float | None = None
-    transparent: bool = False
-    # What was given directly. Only that is reported if it has no effect, since a style file serves many figures.
-    explicit: dict[str, Any] = {}
+    # The options that were given directly, and a style of those alone. Only they are reported if they have no effect,
+    # since a style file serves many figures.
+    explicit: tuple[str, ...] = ()
+    directly: "Style | None" = None
+
+    @property
+    def own(self) -> "Style":
+        """The style without what a style file or a site gave to all its figures."""
+        return self.directly or Style()
+
+    def without(self, names: Collection[str]) -> "Style":
+        """The same style, in which these options are no longer reported."""
+        unset = {name: getattr(Style(), name) for name in self.explicit if name in names}
+        explicit = tuple(name for name in self.explicit if name not in unset)
+        return replace(self, explicit=explicit, directly=replace(self.own, **unset))
 
 
 def make_style(
@@ -306,30 +320,32 @@ def make_style(
     """
     shared = style or {} if style is None or isinstance(style, Mapping) else read_toml(style, MAX_STYLE_BYTES)
     shared = {name.replace("-", "_"): value for name, value in shared.items()}
-    refuse_unknown(shared, [name for name in declared(StyleOptions) if name != "style"])
-    values = checked(StyleOptions, shared)
-    explicit = checked(StyleOptions, options)
-    for own in values, explicit:
-        if isinstance(own.get("colors"), tuple):
-            values["palette"] = own.pop("colors")
-    for name, value in explicit.items():
+    refuse_unknown(shared, [name for name in declared(Style) if name != "style"])
+    values = _fields(shared)
+    for name, value in _fields(options).items():
         values[name] = values.get(name, {}) | value if isinstance(value, dict) else value
-    values |= {name: points(name, values[name]) for name in values.keys() & {"width", "height"}}
     if values.get("cards") == "plain" and values.get("leaves") == "table":
         raise OptionError(f"plain leaves are ellipses; leave out {option('leaves', 'table')} or {option('cards')}")
-    explicit |= {"colors": {}} if options.get("colors") is not None and "colors" not in explicit else {}
-    return Style(**values, explicit={name: value for name, value in explicit.items() if name not in defaults})
+    direct = {name: value for name, value in checked(Style, options).items() if name not in defaults}
+    return Style(**values, style=style, explicit=tuple(direct), directly=Style(**_fields(direct)))
 
 
-def warn_inapplicable(explicit: Mapping[str, Any], outputs: Collection[Output], where: str) -> None:
+def _fields(given: Given) -> dict[str, Any]:
+    values = checked(Style, given)
+    if isinstance(values.get("colors"), tuple):
+        values["palette"] = values.pop("colors")
+    return values | {name: points(name, values[name]) for name in values.keys() & {"width", "height"}}
+
+
+def warn_inapplicable(style: Style, outputs: Collection[Output], where: str) -> None:
     """Report the options that were given directly and apply to none of these outputs."""
-    warn_unused([name for name, value in explicit.items() if not applies(name, value, outputs)], where)
+    warn_unused([name for name in style.explicit if not applies(style, name, outputs)], where)
 
 
-def applies(name: str, value: Any, outputs: Collection[Output]) -> bool:
-    """Whether a style option with this checked value has an effect on any of these outputs."""
-    changed = set(declared(StyleOptions)[name].outputs)
+def applies(style: Style, name: str, outputs: Collection[Output]) -> bool:
+    """Whether one of a style's options has an effect on any of these outputs."""
+    changed = set(declared(Style)[name].outputs)
     # A worked calculation shows no cards in prose, but it works out the gain ratio if that is asked for.
-    if name == "stats" and "gain_ratio" in value:
-        changed.add("prose")
-    return not changed.isdisjoint(outputs)
+    if name == "stats" and "gain_ratio" in (style.stats or ()):
+        changed.add("working")
+    return not changed or not changed.isdisjoint(outputs)

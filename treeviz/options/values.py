@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from math import inf, isfinite
 from numbers import Real
-from typing import Any
+from typing import Any, Protocol
 
 from treeviz.errors import OptionError, listing
 from treeviz.options.spelling import option
@@ -147,6 +147,13 @@ class Each(Repeated):
 
     def parse(self, name: str, texts: Sequence[str]) -> Any:
         return [self._element.parse(name, [text]) for text in texts]
+
+
+class Identified(Protocol):
+    """A node of a `Tree`."""
+
+    @property
+    def id(self) -> int: ...
 
 
 class NodeId(Number):

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from treeviz.options.declarations import Option, Options, declared
+from treeviz.options.declarations import Given, Option, declared
 from treeviz.options.spelling import flag
 from treeviz.publish.entries import Entry
 from treeviz.publish.sources import DRAWING, FITTING, REPORTS
@@ -68,7 +68,7 @@ def _roles(entry: Entry) -> tuple[str, ...]:
     return ("first", "second") if entry.compare else ("tree",)
 
 
-def _command(name: str, arguments: list[str], options: Options, output: str) -> str:
+def _command(name: str, arguments: list[str], options: Given, output: str) -> str:
     known = declared(REPORTS[name]) if name in REPORTS else DRAWING | FITTING
     lines = [shlex.join(["treeviz", name, *map(_argument, arguments)])]
     for words in [
@@ -106,7 +106,7 @@ def _argument(path: str) -> str:
     return f"./{path}" if path.startswith("-") else path
 
 
-def _call(function: str, arguments: list[str], options: Options) -> str:
+def _call(function: str, arguments: list[str], options: Given) -> str:
     given = [*arguments, *(f"{key}={_literal(value)}" for key, value in options.items())]
     if len(line := f"{function}({', '.join(given)})") <= LINE:
         return line

@@ -10,12 +10,12 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from treeviz.api.publishing import is_own_dot
+from treeviz.drawing.own_files import is_own_dot
 from treeviz.errors import OptionError
 from treeviz.files import read_toml
 from treeviz.notes import note
 from treeviz.options.declarations import checked
-from treeviz.options.style import WordingOptions
+from treeviz.options.style import Style
 from treeviz.publish.entries import NAME, Entry, converted, identity_of, read_entry
 from treeviz.publish.sources import refuse_trust
 
@@ -60,7 +60,7 @@ def _contents(path: Path) -> Contents:
     given = read_toml(path, MAX_BYTES)
     try:
         refuse_trust(given)
-        return converted(given | checked(WordingOptions, {"lang": given.get("lang")}), Contents)
+        return converted(given | checked(Style, {"lang": given.get("lang")}), Contents)
     except OptionError as error:
         raise OptionError(f"in {path}: {error}; it takes title, description, lang, [defaults] and [[entry]]") from None
 

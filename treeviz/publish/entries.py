@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from treeviz.api.publishing import TREES
 from treeviz.errors import OptionError, listing
+from treeviz.exporters.formats import TREES
 from treeviz.options.declarations import refuse_unknown
 from treeviz.publish.ledger import digest
 from treeviz.publish.sources import DRAWING, FITTING, LEARNING, REPORTS, Source, file_options, refuse_trust

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 import treeviz
 from treeviz import notes
-from treeviz.api.site_text import site_language
+from treeviz.drawing.site_text import site_language
 from treeviz.errors import NotAModel, OptionError, TreevizError
 from treeviz.files import PathLike, refuse_overwrite
 from treeviz.options.declarations import Option, public

@@ -7,13 +7,14 @@ from typing import Any
 from msgspec import Struct
 
 import treeviz
-from treeviz.api.publishing import background, edition, first_pages, with_answers
+from treeviz.drawing.edition import background, edition, first_pages
 from treeviz.errors import OptionError, OutputError, TreevizError, listing
 from treeviz.files import decode_text, read_file
+from treeviz.fitting.figures import with_answers
 from treeviz.notes import warn
 from treeviz.options.declarations import checked, warn_unused
 from treeviz.options.naming import member_pair
-from treeviz.options.style import StyleOptions, applies, make_style
+from treeviz.options.style import Style, applies, make_style
 from treeviz.publish.entries import READY_MADE, Entry
 from treeviz.publish.pictures import Picture, measured, refuse_damaged
 from treeviz.publish.scripts import prepared
@@ -160,8 +161,8 @@ def _explorer_options(entry: Entry, base: Path) -> dict[str, Any]:
     taken = untested.reporting(entry.report)
     drawing = {key: value for key, value in (entry.whole.drawing | taken).items() if key in DRAWING}
     # What the explorer has no use for is either the report's, or reported by `_warn_idle_on_report`.
-    given = checked(StyleOptions, drawing)
-    quiet = [key for key, value in given.items() if key in taken or not applies(key, value, ["explorer"])]
+    given = checked(Style, drawing)
+    quiet = [key for key in given if key in taken or not applies(Style(**given), key, ["explorer"])]
     return located(drawing, base) | {"defaults": [*entry.defaults, *quiet]}
 
 
@@ -169,9 +170,9 @@ def _warn_idle_on_report(entry: Entry, formats: list[str], has_explorer: bool) -
     assert entry.report
     report = REPORT_NAMES[entry.report].format(entry.chart)
     unused = entry.whole.unused_by(entry.report)
-    styles = checked(StyleOptions, entry.options)
+    styles = checked(Style, entry.options)
     explored = [
-        key for key in unused if has_explorer and (key not in styles or applies(key, styles[key], ["explorer"]))
+        key for key in unused if has_explorer and (key not in styles or applies(Style(**styles), key, ["explorer"]))
     ]
     if explored:
         warn(f"{', '.join(explored)} will change only the explorer, and not {report}")

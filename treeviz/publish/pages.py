@@ -7,7 +7,7 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
 import treeviz
-from treeviz.api.site_text import embedded_fonts, language_tag, script_tag
+from treeviz.drawing.site_text import embedded_fonts, language_tag, script_tag
 from treeviz.publish.site import CODE_SPAN, Site
 from treeviz.publish.sources import gathered_warnings
 from treeviz.templates import asset, fill

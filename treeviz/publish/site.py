@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from treeviz.api.site_text import site_words
+from treeviz.drawing.site_text import site_words
 from treeviz.publish.entries import Entry
 from treeviz.publish.making import MOST_SHEETS, BuiltEntry
 

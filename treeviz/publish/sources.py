@@ -9,13 +9,13 @@ from threading import Lock, get_ident
 from typing import Any, NamedTuple
 
 import treeviz
-from treeviz.api.publishing import foreign_options, training_rows
 from treeviz.errors import OptionError
 from treeviz.files import read_toml
+from treeviz.fitting.figures import training_rows
 from treeviz.notes import LOGGER
-from treeviz.options.declarations import Option, Options, declared, warn_unused
-from treeviz.options.reading import ReadingOptions
-from treeviz.options.style import MAX_STYLE_BYTES, StyleOptions
+from treeviz.options.declarations import Given, Option, declared, warn_unused
+from treeviz.options.reading import Reading
+from treeviz.options.style import MAX_STYLE_BYTES, Style
 from treeviz.options.values import File
 
 # Opening a pickle runs code, so no file that may have come with the pickle can allow it.
@@ -63,7 +63,7 @@ class Source(NamedTuple):
 
     path: str
     is_table: bool
-    options: Options
+    options: Given
     # The kind of chart that is drawn of it, if any.
     chart: str | None = None
     # The options that it has from [defaults] or from conf.py. They serve many figures, so none is reported as idle.
@@ -84,7 +84,7 @@ class Source(NamedTuple):
 
     @property
     def reading(self) -> dict[str, Any]:
-        return {key: value for key, value in self.options.items() if key in declared(ReadingOptions)}
+        return {key: value for key, value in self.options.items() if key in declared(Reading)}
 
     def files(self, folder: Path) -> list[str]:
         """A table in C4.5's format has its columns in a second file."""
@@ -117,6 +117,8 @@ class Source(NamedTuple):
             given = self.drawing
         if self.uses_test_rows(report):
             given["data"] = self.options["test"]
+        from treeviz.reports.chart import foreign_options
+
         for_others = foreign_options(self.chart) & {*self.defaults} if self.chart else set()
         return {key: value for key, value in given.items() if key in declared(REPORTS[report]).keys() - for_others}
 
@@ -127,7 +129,7 @@ class Source(NamedTuple):
     def report_keywords(self, report: str, folder: Path) -> dict[str, Any]:
         """`reporting`, ready for a call: files are named from `folder`, and the defaults are part of the style."""
         keywords = located(self.reporting(report), folder)
-        names = [key for key in self.defaults if key in keywords and key in declared(StyleOptions) and key != "style"]
+        names = [key for key in self.defaults if key in keywords and key in declared(Style) and key != "style"]
         if not names:
             return keywords
         style = keywords.get("style", {})
@@ -171,12 +173,12 @@ def files_in(path: Path) -> list[Path]:
     return sorted(file for file in path.rglob("*") if not file.is_dir())
 
 
-def named_files(options: Options, folder: Path) -> dict[str, str]:
+def named_files(options: Given, folder: Path) -> dict[str, str]:
     named = {key: str(options[key]) for key in FILES if isinstance(options.get(key), str | os.PathLike)}
     return {key: name for key, name in named.items() if key != "font" or (folder / name).is_file()}
 
 
-def located(options: Options, folder: Path) -> dict[str, Any]:
+def located(options: Given, folder: Path) -> dict[str, Any]:
     return {**options, **{key: str(folder / name) for key, name in named_files(options, folder).items()}}
 
 

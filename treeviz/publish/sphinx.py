@@ -22,9 +22,11 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import ExtensionMetadata
 
 import treeviz
-from treeviz.api.publishing import TABLES, background, edition, with_answers
+from treeviz.drawing.edition import background, edition
 from treeviz.errors import OptionError, TreevizError
+from treeviz.exporters.formats import TABLES
 from treeviz.files import write_file
+from treeviz.fitting.figures import with_answers
 from treeviz.options.declarations import refuse_unknown, warn_unused
 from treeviz.options.spelling import flag, option, speaking
 from treeviz.options.style import make_style

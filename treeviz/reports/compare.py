@@ -24,11 +24,12 @@ from treeviz.importers.opening import inputs_of, open_tree
 from treeviz.learn.plan import NAMES
 from treeviz.model.tree import Tree
 from treeviz.notes import warn
-from treeviz.options.declarations import Options
+from treeviz.options.commands import Comparing
+from treeviz.options.given import Options
 from treeviz.options.naming import member_pair
 from treeviz.options.reading import row_number
 from treeviz.options.spelling import option
-from treeviz.options.style import Style, make_style
+from treeviz.options.style import Style
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.reports.document import Document, Picture
 from treeviz.reports.report import DocumentReport
@@ -65,13 +66,15 @@ class Comparison(DocumentReport):
         return picture(figure, name, self._document.style.dpi)
 
 
-def compare(sources: tuple[object, object], options: Options) -> Comparison:
-    style = make_style(**options)
+def compare(sources: tuple[object, object], options: Options, asked: Comparing) -> Comparison:
+    style = options.style
     trees = _trees(sources, options)
-    row = options.get("row")
+    row = options.tables.row
     style = _shared_style(trees, tailored(style, trees))
-    names = _labels(sources, trees, options.get("labels"))
-    dataset = None if options.get("data") is None else Dataset(trees, options)
+    names = _labels(sources, trees, asked.labels)
+    dataset = None if options.tables.data is None else Dataset(trees, options)
+    if dataset is None and row is None:
+        options.warn_unread()
     labelled = [bool(dataset and outcome_of(own).is_prediction and dataset.has_target(own)) for own in trees]
     outcome = _outcome(trees, dataset, labelled) if dataset else None
     relations = [dataset.relation(own) for own, has in zip(trees, labelled, strict=True) if dataset and has]
@@ -97,12 +100,12 @@ def compare(sources: tuple[object, object], options: Options) -> Comparison:
 
 def _trees(sources: Sequence[object], options: Options) -> tuple[Tree, Tree]:
     one, other = (
-        open_tree(own, {**options, "tree": member})
-        for own, member in zip(sources, member_pair(options.get("tree")), strict=True)
+        open_tree(own, replace(options, opening=replace(options.opening, tree=member)))
+        for own, member in zip(sources, member_pair(options.opening.tree), strict=True)
     )
     if outcome_of(one).answer_field != outcome_of(other).answer_field:
         raise ModelError("one tree predicts classes and the other numbers, so they cannot be compared")
-    if "class_names" in options and one.classes != other.classes and set(one.classes) == set(other.classes):
+    if "class_names" in options.given and one.classes != other.classes and set(one.classes) == set(other.classes):
         # A list of names is in the first tree's order.
         names = dict(zip(one.classes, one.class_names, strict=True))
         other = replace(other, class_names=tuple(names[label] for label in other.classes))
@@ -111,7 +114,7 @@ def _trees(sources: Sequence[object], options: Options) -> tuple[Tree, Tree]:
 
 def _shared_style(trees: Sequence[Tree], style: Style) -> Style:
     """One language for both trees."""
-    if style.explicit.get("cards") == "distribution":
+    if style.own.cards == "distribution":
         raise OptionError("a comparison takes no distribution cards; render each tree")
     # A style file may ask for what only a single tree can have.
     style = replace(style, root=0, path_only=False, cards=None if style.cards == "distribution" else style.cards)

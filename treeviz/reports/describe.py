@@ -11,10 +11,10 @@ from treeviz.importers.opening import inputs_of
 from treeviz.model import stats
 from treeviz.model.tree import Label
 from treeviz.notes import note, warn
-from treeviz.options import reading as tables
-from treeviz.options.declarations import Options
+from treeviz.options.commands import Describing
+from treeviz.options.given import Options
 from treeviz.options.spelling import option
-from treeviz.options.style import Style, make_style
+from treeviz.options.style import Style
 from treeviz.reports.document import Document
 from treeviz.reports.report import DocumentReport
 from treeviz.reports.sections.description import description
@@ -45,11 +45,11 @@ class Description(DocumentReport):
         self.candidates = {one.feature: one for one in root.candidates} if root else {}
 
 
-def describe(table: object, options: Options) -> Description:
-    style = make_style(**options)
-    reading = tables.reading(**options)
-    target = options.get("target")
-    task = options.get("task")
+def describe(table: object, options: Options, asked: Describing) -> Description:
+    style = options.style
+    reading = options.reading
+    target = options.tables.target
+    task = options.tables.task
     name = Path(table).name if isinstance(table, str | os.PathLike) else None
     chosen = open_columns(table, reading, target, task)
     if not chosen.kept:
@@ -82,8 +82,9 @@ def describe(table: object, options: Options) -> Description:
     if target is None:
         note(f"target: {goal.name} (the last column)")
     rows = chosen.table.rows
-    head = options.get("rows", rows if rows <= SMALL else HEAD)
-    columns = tuple(_summary(*typed[position], head, "rows" in options) for position in chosen.kept)
+    usual = rows if rows <= SMALL else HEAD
+    head = usual if asked.rows is None else asked.rows
+    columns = tuple(_summary(*typed[position], head, asked.rows is not None) for position in chosen.kept)
     keys = tuple(column.name for column, is_key in typed.values() if is_key)
     categories = [str(category) for column, _ in typed.values() for category in column.categories]
     style = renaming(style, [column.name for column in columns], categories)
@@ -105,7 +106,7 @@ def _in_units(columns: Sequence[Summary], style: Style) -> tuple[Summary, ...]:
     """A unit may be given under a column's own name or its new one."""
     numeric = [column.name for column in columns if column.kind == "numeric"]
     names = {style.rename.get(name, name): name for name in numeric} | {name: name for name in numeric}
-    if unknown := [name for name in style.explicit.get("unit", ()) if name not in names]:
+    if unknown := [name for name in style.own.unit if name not in names]:
         others = f"those are {listing(numeric)}" if numeric else "the table has none"
         warn(f"{option('unit')} names {listing(unknown)}, which is not a column of numbers; {others}")
     units = {names[name]: unit and printable(unit) for name, unit in style.unit.items() if name in names}

@@ -1,8 +1,9 @@
 """Why each split of a tree won."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from heapq import nsmallest
+from typing import ClassVar
 
 from msgspec import structs
 
@@ -11,11 +12,12 @@ from treeviz.analysis.pruning_run import PruningRun, pruning_run
 from treeviz.analysis.working import Step, Working, steps
 from treeviz.dataset.dataset import Dataset, other_table, read_validation
 from treeviz.errors import OptionError
+from treeviz.exporters.formats import WORKINGS, Format
 from treeviz.importers.opening import check_node, inputs_of, open_tree
 from treeviz.notes import note
-from treeviz.options.declarations import Options, warn_unused
+from treeviz.options.commands import Explaining
+from treeviz.options.given import Options
 from treeviz.options.spelling import option
-from treeviz.options.style import make_style
 from treeviz.reports.document import Document
 from treeviz.reports.report import DocumentReport
 from treeviz.reports.sections.explanation import Explainer, Extent
@@ -30,6 +32,8 @@ MOST_SCORED = 4_000
 
 class Explanation(DocumentReport):
     """The working behind a tree. It prints as text, and saves as .pdf, .md, .tex, .html or .txt."""
+
+    formats: ClassVar[Mapping[str, Format]] = WORKINGS
 
     def __init__(
         self,
@@ -49,19 +53,20 @@ class Explanation(DocumentReport):
         self.pruning = pruning
 
 
-def explain(source: object, options: Options) -> Explanation:
-    style = make_style(**options)
+def explain(source: object, options: Options, wanted: Sequence[int], asked: Explaining) -> Explanation:
+    style = options.style
     tree = open_tree(source, options)
-    named = [check_node(tree, node) for node in options.get("node") or ()]
+    named = [check_node(tree, node) for node in wanted]
     validation = read_validation(options)
-    is_blank = options.get("blank")
-    if not validation and (asked := [name for name in ("pruning", "keep_ties") if options.get(name)]):
-        raise OptionError(f"{option(asked[0])} needs a table to judge the splits on; add {option('validation', ...)}")
-    if named and "max_nodes" in options and not validation:
-        warn_unused(["max_nodes"], f"beside {option('node')}")
+    learning = options.learning
+    if not validation and (learning.pruning or learning.keep_ties):
+        name = option("pruning" if learning.pruning else "keep_ties")
+        raise OptionError(f"{name} needs a table to judge the splits on; add {option('validation', ...)}")
+    if named and not validation:
+        options.warn_unused(["max_nodes"], f"beside {option('node')}")
     dataset = Dataset([tree], options)
     audit = dataset.audit(tree)
-    most = options.get("max_nodes", min(MOST_NODES, max(3, MOST_SCORED // max(1, len(audit.counted.features)))))
+    most = asked.max_nodes or min(MOST_NODES, max(3, MOST_SCORED // max(1, len(audit.counted.features))))
     nodes = named or nsmallest(most, range(len(tree.nodes)), key=tree.depths().__getitem__)
     usual = FEW_CANDIDATES if sum(bool(tree.nodes[at].split) for at in nodes) > FEW_SPLITS else MANY_CANDIDATES
     style = structs.replace(style, rename=dataset.column_names(tree) | style.rename)
@@ -74,14 +79,15 @@ def explain(source: object, options: Options) -> Explanation:
         note("this is not the table that the tree was learned from, or it was read or weighted differently")
     if audit.standing == "edited":
         note("the tree has been changed since it was learned, so its rows were counted again")
-    run = pruning_run(audit, validation, options.get("pruning"), options.get("keep_ties")) if validation else None
+    run = pruning_run(audit, validation, learning.pruning, learning.keep_ties) if validation else None
     if run and audit.training.pruning == "reduced-error" and not run.made_tree:
         note("the tree was pruned on another validation table or by another rule, so these decisions give another tree")
     found = steps(audit, nodes)
-    extent = Extent(bool(named), options.get("max_candidates", usual), options.get("max_nodes", MOST_NODES))
-    explainer = Explainer(audit, tailored(style, [audit.counted, *([run.tried] if run else [])]), options.get("values"))
-    if is_blank:
-        held_out = other_table(run.tried, options, "validation").examples(run.tried) if run else None
+    most_candidates = usual if asked.max_candidates is None else asked.max_candidates
+    extent = Extent(bool(named), most_candidates, asked.max_nodes or MOST_NODES)
+    explainer = Explainer(audit, tailored(style, [audit.counted, *([run.tried] if run else [])]), asked.values)
+    if asked.blank:
+        held_out = other_table(run.tried, options, options.tables.validation).examples(run.tried) if run else None
         document = explainer.exercise(found, extent, run, held_out and replace(held_out, weights=None))
     else:
         document = explainer.document(found, extent, run)

@@ -12,7 +12,8 @@ from treeviz.exporters.formats import LEAF_TABLES, TABLES, Format, Outputs, exte
 from treeviz.figure.content import StyledTree
 from treeviz.importers.opening import inputs_of
 from treeviz.notes import note
-from treeviz.options.declarations import Options, warn_unused
+from treeviz.options.declarations import warn_unused
+from treeviz.options.given import Options
 from treeviz.reports.report import CELL_HEIGHT, Report
 from treeviz.reports.sections.leaves import usual_statistics, worded_leaves
 from treeviz.reports.writers import leaf_tables
@@ -92,4 +93,4 @@ class LeafTable(Report):
 
 
 def leaves(source: object, options: Options) -> LeafTable:
-    return LeafTable(request(source, **options).only(), inputs_of(options, source))
+    return LeafTable(request(source, options).only(), inputs_of(options, source))

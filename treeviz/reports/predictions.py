@@ -1,6 +1,6 @@
 """What `predict` gives: each row's answer as an array or as CSV, or one row's answer in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,20 +8,22 @@ from numpy.typing import NDArray
 
 from treeviz.analysis.ensembles import EnsemblePredictions, gives_probabilities
 from treeviz.analysis.paths import route
+from treeviz.analysis.predictions import Predictions
 from treeviz.dataset.dataset import Dataset, predictions_of, stand_in
 from treeviz.dataset.one_row import read_row
 from treeviz.errors import OptionError
 from treeviz.exporters.formats import STANDARD_OUTPUT, extension, refuse_misleading, write_all
 from treeviz.exporters.text.predictions import Carried, predictions_csv
 from treeviz.files import PathLike
-from treeviz.importers.opening import HeldTree, inputs_of, open_whole
+from treeviz.importers.opening import HeldTree, inputs_of, open_tree, open_whole
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.tree import Tree
 from treeviz.notes import note, warn
-from treeviz.options.declarations import Options, declared, warn_unused
-from treeviz.options.reading import reading
+from treeviz.options.commands import Predicting
+from treeviz.options.declarations import fields
+from treeviz.options.given import Options
 from treeviz.options.spelling import option
-from treeviz.options.style import WordingOptions, make_style
+from treeviz.options.style import Style
 from treeviz.tables.names import Names
 from treeviz.tables.raw import text_of
 from treeviz.wording import numbers
@@ -36,7 +38,7 @@ def open_answering(source: object, options: Options) -> Tree | Ensemble:
         return source
     model = open_whole(source, options)
     member = model.origin.member if model.origin else None
-    if member and member.count > 1 and options.get("tree") is None and not isinstance(source, HeldTree):
+    if member and member.count > 1 and options.opening.tree is None and not isinstance(source, HeldTree):
         warn(f"this is only tree {member.index} of a model's {member.count:,}, so these are not the model's answers")
     return model
 
@@ -51,51 +53,62 @@ def whose_answers(model: Tree | Ensemble, wording: Wording) -> str | None:
     )
 
 
-def predict(source: object, options: Options) -> NDArray[Any]:
+def opened(source: PathLike, options: Options) -> HeldTree | Ensemble:
+    """The tree or the whole ensemble in a file, to be scored and charted without being read twice."""
+    model = open_answering(source, options)
+    return model if isinstance(model, Ensemble) else HeldTree(model, [source])
+
+
+def of_one_tree(source: HeldTree, options: Options) -> Predictions:
+    # A booster that lost its category names takes them from the table, or refuses it.
+    tree = open_tree(source, options)
+    return Dataset([tree], options).predictions(tree)
+
+
+def predict(source: object, options: Options, proba: bool) -> NDArray[Any]:
     model = open_answering(source, options)
     found = Dataset([model], options).predictions(model)
-    if options.get("proba"):
+    if proba:
         return found.proba()
     if isinstance(model, Ensemble) and model.stand_in.decoded:
         return np.array([*model.stand_in.labels(), None], dtype=object)[found.positions()]
     return found.labels()
 
 
-def write_predictions(source: object, output: PathLike, options: Options) -> None:
-    has_table = options.get("data") is not None
-    format = options.get("format")
-    if has_table == ("row" in options):
+def write_predictions(source: object, output: PathLike, options: Options, asked: Predicting) -> None:
+    has_table = options.tables.data is not None
+    format = asked.format
+    if has_table == (asked.row is not None):
         raise OptionError(f"give either a TABLE or {option('row', 'COL=VALUE')}, once for each cell")
     if has_table and format == "text":
         raise OptionError(f"{option('format', 'text')} tells the route of one row; give {option('row', 'COL=VALUE')}")
-    if not has_table and "keep" in options:
+    if not has_table and asked.keep:
         raise OptionError(f"{option('keep')} repeats a column of a table, and cannot be used with {option('row')}")
-    if "frequency" in options:
-        warn_unused(["frequency"], "on predictions, where each row gets one answer")
+    options.warn_unused(["frequency"], "on predictions, where each row gets one answer")
     refuse_misleading(output, "predictions are written as CSV", "csv", also=["json"])
     is_csv = has_table or (format or extension(output)) == "csv"
     if is_csv:
-        warn_unused([name for name in declared(WordingOptions) if name in options], "on CSV")
+        options.warn_unused(fields(Style, "wording"), "on CSV")
 
     def made() -> bytes:
         model = open_answering(source, options)
-        text = _csv(model, options, output == STANDARD_OUTPUT) if is_csv else _in_words(model, options)
+        text = _csv(model, options, asked.keep, output == STANDARD_OUTPUT) if is_csv else _in_words(model, options)
         # Without the mark, Excel reads UTF-8 in the local code page.
         return text.encode("utf-8-sig" if is_csv and output != STANDARD_OUTPUT and not text.isascii() else "utf-8")
 
     write_all({output: made}, inputs_of(options, source))
 
 
-def _csv(model: Tree | Ensemble, options: Options, is_piped: bool) -> str:
+def _csv(model: Tree | Ensemble, options: Options, keep: Sequence[str], is_piped: bool) -> str:
     tree = stand_in(model)
     carried = []
-    if "row" in options:
-        found = predictions_of(model, read_row(tree, options["row"], reading(**options)), 1)
+    if options.tables.row is not None:
+        found = predictions_of(model, read_row(tree, options.tables.row, options.reading), 1)
     else:
-        dataset = Dataset([model], options, options.get("keep", ()))
+        dataset = Dataset([model], options, keep)
         found = dataset.predictions(model)
         names = Names(dataset.raw.names, dataset.raw.source)
-        for name in options.get("keep", ()):
+        for name in keep:
             raw = dataset.raw.columns[names.require(name, f" (in {option('keep')})")].as_cells()
             carried.append(Carried(raw.name, raw.values, [text_of(cell) for cell in raw.cells or ()]))
     if unanswered := found.unanswered():
@@ -109,8 +122,8 @@ def _in_words(model: Tree | Ensemble, options: Options) -> str:
     from treeviz.exporters.text.routes import route_text
 
     tree = stand_in(model)
-    cells = read_row(tree, options["row"], reading(**options))
-    style = tailored(make_style(**options), [tree])
+    cells = read_row(tree, options.tables.row, options.reading)
+    style = tailored(options.style, [tree])
     if isinstance(model, Ensemble):
         return "".join(f"{line}\n" for line in _answer(EnsemblePredictions(model, cells, 1), Wording(tree, style)))
     way = route(tree, cells)

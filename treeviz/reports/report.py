@@ -36,9 +36,7 @@ class Report:
         """
         wanted = dict(formats_of(output, format, self.formats))
         names = dict.fromkeys(wanted.values())
-        warn_inapplicable(
-            self._style.explicit, [self.formats[name].output for name in names], f"on {extensions(names)}"
-        )
+        warn_inapplicable(self._style, [self.formats[name].output for name in names], f"on {extensions(names)}")
         write_all({path: partial(self._written, path, name) for path, name in wanted.items()}, self._inputs)
         for path in wanted:
             if path != STANDARD_OUTPUT:

@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 from treeviz.analysis.recount import with_classes
 from treeviz.dataset.dataset import Dataset, stand_in
-from treeviz.options.declarations import Options
-from treeviz.options.style import make_style
+from treeviz.options.given import Options
 from treeviz.outcomes.scores import Scores
 from treeviz.reports.predictions import open_answering, whose_answers
 from treeviz.reports.sections.scores import scores_text
@@ -27,7 +26,7 @@ class ScoreReport(Scores):
 
 
 def score(source: object, options: Options) -> ScoreReport:
-    style = make_style(**options)
+    style = options.style
     model = open_answering(source, options)
     scores = Dataset([model], options).scores(model)
     named = with_classes(stand_in(model), scores.classes)

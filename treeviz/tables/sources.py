@@ -111,6 +111,8 @@ def _read_bytes(
         from treeviz.tables.workbook import read_workbook
 
         return read_workbook(data, source, reading, expected)
+    if reading.sheet is not None:
+        warn_unused(["sheet"], f"on {source}, which is no workbook")
     if data.startswith(b"PAR1") and b"\0" in data:
         return renamed(with_polars(read_parquet, data, source), reading)
     try:

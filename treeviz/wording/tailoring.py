@@ -32,9 +32,9 @@ def tailored(style: Style, trees: Sequence[Tree], outcomes: "Measure | None" = N
     _check_units(style, trees)
     if len(trees) == 1:
         _check_marks(style, trees[0])
-    if chosen := style.explicit.get("colors"):
+    if chosen := style.own.colors:
         _check_colours(chosen, trees, style)
-    if lacking := [key for key in style.explicit.get("stats", ()) if not _has(trees, style, key, outcomes)]:
+    if lacking := [key for key in style.own.stats or () if not _has(trees, style, key, outcomes)]:
         warn(f"{option('stats')} names {listing(lacking)}, which no node of this tree has")
     return style
 
@@ -55,7 +55,7 @@ def renaming(
     def resolved(pairs: Mapping[str, str]) -> dict[str, str]:
         return dict(_recut(old, new, known) for old, new in pairs.items())
 
-    given = resolved(style.explicit.get("rename", {}))
+    given = resolved(style.own.rename)
     if unknown := [name for name in given if name not in known]:
         outcome = "Nothing was renamed" if len(unknown) == len(given) else "Not all was renamed"
         warn(f"{outcome}: there is no {listing(unknown)}, only {listing(dict.fromkeys(names))}.")
@@ -82,15 +82,15 @@ def _check_units(style: Style, trees: Sequence[Tree]) -> None:
     numeric = [own.name for tree in trees for own in tree.features if own.kind == "numeric"]
     numeric += [tree.target or UNNAMED_TARGET for tree in trees if outcome_of(tree).has_unit]
     known = {*numeric, *(style.rename.get(name) for name in numeric)}
-    if unknown := [name for name in style.explicit.get("unit", ()) if name not in known]:
+    if unknown := [name for name in style.own.unit if name not in known]:
         others = f"those are {listing(dict.fromkeys(numeric))}" if numeric else "the tree has none"
         warn(f"{option('unit')} names {listing(unknown)}, which is not a column of numbers; {others}")
 
 
 def _check_marks(style: Style, tree: Tree) -> None:
     """A node that the tree does not have is an error elsewhere."""
-    for name in ("note", "highlight"):
-        for node in (own for own in style.explicit.get(name, ()) if own < len(tree.nodes)):
+    for name, marked in (("note", style.own.note), ("highlight", style.own.highlight)):
+        for node in (own for own in marked if own < len(tree.nodes)):
             line = tree.line_to(node)
             if style.root not in line:
                 warn_unused([name], f"on node {node}, which is outside {option('root', style.root)}")

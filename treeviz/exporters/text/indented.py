@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from treeviz.exporters.text.columns import aligned
 from treeviz.exporters.text.shown_nodes import ShownNode, remarks, shown_nodes
-from treeviz.options.style import STATISTICS
+from treeviz.outcomes.statistics import STATISTICS
 from treeviz.wording.counts import MOST_CLASSES, class_counts
 from treeviz.wording.footnotes import with_footnotes
 from treeviz.wording.nodes import Wording

@@ -9,15 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.analysis.training_run import TrainingRun
-from treeviz.api.learning import FittedTree
-from treeviz.api.tree import Tree
 from treeviz.dataset.dataset import Dataset
 from treeviz.errors import TableError
 from treeviz.importers.common.source import label_of
 from treeviz.model.notation import Notation
-from treeviz.options.declarations import Options
-from treeviz.options.learning import learning
-from treeviz.options.reading import reading
+from treeviz.model.tree import Tree
+from treeviz.options.declarations import Given
+from treeviz.options.given import Options
 from treeviz.tables.examples import read_examples
 from treeviz.tables.frames import library_of
 from treeviz.tables.names import Names
@@ -26,12 +24,12 @@ from treeviz.tables.table import Column
 
 
 def fit_labelled(
-    table: object, name: str | None, y: NDArray[Any], classes: Sequence[Any], weights: object, options: Options
-) -> FittedTree:
+    table: object, name: str | None, y: NDArray[Any], classes: Sequence[Any], weights: object, given: Given
+) -> Tree:
     """Learn a target that the table reader does not get to tidy: positions in `classes`, or else numbers."""
     # An estimator always has `prune`, so only False is a wish.
-    asked = learning(**{**options, "prune": None if options.get("prune") else False})
-    how = reading(**options, tidy=False)
+    options = Options.of(given, prune=None if given.get("prune") else False, tidy=False)
+    asked, how = options.learning, options.reading
     read = partial(read_examples, y=y, target=name or None, weights=weights, task="regression", reading=how)
     try:
         examples = read(table)
@@ -45,7 +43,7 @@ def fit_labelled(
     if labels := tuple(map(label_of, classes)):
         names = tuple(map(str, labels))
         target = Column(target.name, "categorical", y.astype(np.int32), names, labels, Notation(exact=True))
-    return FittedTree(TrainingRun(replace(examples, target=target), asked, weights is not None).fit())
+    return TrainingRun(replace(examples, target=target), asked, weights is not None).fit()
 
 
 def column_places(tree: Tree, table: Any) -> list[int]:
@@ -55,12 +53,13 @@ def column_places(tree: Tree, table: Any) -> list[int]:
         return list(range(count))
     own = Names(list(map(str, _column_names(table))), "X")
     numbered = Names(list(map(auto_name, range(count))), "X")
-    return [numbered.require(name) if (at := own.find(name)) is None else at for name in tree.features]
+    places = ((name, own.find(name)) for name in tree.features_by_name())
+    return [numbered.require(name) if place is None else place for name, place in places]
 
 
 def most_likely(tree: Tree, table: object) -> NDArray[Any]:
     """The position of each row's class; of two that are equally likely, the first."""
-    return Dataset([tree.model], {"data": table}).predictions(tree.model).positions()
+    return Dataset([tree], Options.of(data=table)).predictions(tree).positions()
 
 
 def is_frame(table: object) -> bool:

@@ -1,0 +1,357 @@
+"""The keywords of the public functions, for type checkers. `docs/make_options.py` writes this."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from typing import Any, Literal, TypedDict
+
+from treeviz.options.naming import Encoder
+from treeviz.options.values import Identified
+
+
+class NamingKeywords(TypedDict, total=False):
+    target: str | None
+    feature_names: Iterable[Any] | Mapping[Any, Any] | Encoder | None
+    class_names: Iterable[Any] | Mapping[Any, Any] | Encoder | None
+    categories: Mapping[Any, Iterable[Any] | Mapping[Any, Any] | Encoder] | str | None
+    output_index: int | None
+    trust_pickle: bool | None
+
+
+class ReadingKeywords(TypedDict, total=False):
+    categorical: str | int | Sequence[str | int] | None
+    numeric: str | int | Sequence[str | int] | None
+    ordered: Mapping[str, Sequence[object]] | Sequence[str] | None
+    ignore: str | int | Sequence[str | int] | None
+    names: Sequence[str] | None
+    header: bool | None
+    skip: int | None
+    sheet: str | int | None
+    encoding: str | None
+    delimiter: str | None
+    missing: str | float | Sequence[str | float] | None
+    decimal: Literal[".", ","] | None
+    date_order: Literal["dmy", "mdy"] | None
+    ragged: Literal["pad", "skip"] | None
+    frequency: str | None
+    tidy: bool | None
+
+
+class RecountKeywords(ReadingKeywords, NamingKeywords, total=False):
+    tree: int | str | Sequence[int] | None
+    renew: bool | None
+
+
+class AnswerKeywords(ReadingKeywords, NamingKeywords, total=False):
+    tree: int | str | Sequence[int] | None
+    proba: bool | None
+
+
+class ScoreKeywords(ReadingKeywords, NamingKeywords, total=False):
+    tree: int | str | Sequence[int] | None
+    style: str | PathLike[str] | Mapping[str, Any] | None
+    lang: Literal["en", "zh"] | None
+    digits: int | None
+    rename: Mapping[Any, str | Mapping[Any, str]] | Sequence[str] | None
+    unit: Mapping[str, str] | Sequence[str] | None
+    captions: Mapping[str, str] | Sequence[str] | None
+
+
+class DescribeKeywords(ReadingKeywords, total=False):
+    style: str | PathLike[str] | Mapping[str, Any] | None
+    lang: Literal["en", "zh"] | None
+    digits: int | None
+    rename: Mapping[Any, str | Mapping[Any, str]] | Sequence[str] | None
+    unit: Mapping[str, str] | Sequence[str] | None
+    captions: Mapping[str, str] | Sequence[str] | None
+    title: str | None
+    page: Literal["a4", "letter", "slide"] | None
+    orientation: Literal["portrait", "landscape"] | None
+    theme: Literal["default", "greyscale", "dark"] | None
+    font: str | PathLike[str] | None
+    target: str | None
+    task: Literal["classification", "regression"] | None
+    rows: int | None
+
+
+class PredictKeywords(ScoreKeywords, total=False):
+    row: object
+    keep: str | int | Sequence[str | int] | None
+    format: Literal["csv", "text"] | None
+
+
+class ShowKeywords(ScoreKeywords, total=False):
+    stats: (
+        str
+        | Sequence[
+            Literal[
+                "samples",
+                "weight",
+                "counts",
+                "correct",
+                "events",
+                "mean",
+                "median",
+                "interval",
+                "quartiles",
+                "sd",
+                "lift",
+                "entropy",
+                "gini",
+                "gini_gain",
+                "gain",
+                "gain_ratio",
+                "error_reduction",
+                "loss_gain",
+                "hessian",
+                "test_samples",
+                "test",
+                "test_interval",
+            ]
+        ]
+        | None
+    )
+    percentages: bool | None
+    max_depth: int | None
+    event: str | int | bool | None
+    data: object
+    y: object
+    test: object
+
+
+class TrainKeywords(ReadingKeywords, total=False):
+    algorithm: Literal["id3", "c45", "cart", "ID3", "C4.5", "c4.5", "CART"] | None
+    criterion: Literal["gain", "gain-ratio", "gini", "entropy", "squared-error"] | None
+    max_depth: int | None
+    max_leaves: int | None
+    min_leaf: float | None
+    min_share: float | None
+    min_gain: float | None
+    prefer: str | int | bool | Sequence[str | int | bool] | None
+    root_split: str | None
+    prune: bool | None
+    confidence: float | None
+    alpha: float | Literal["cv"] | None
+    pruning: Literal["post", "pre"] | None
+    keep_ties: bool | None
+    class_weight: Literal["balanced"] | Mapping[Any, float] | None
+    cv: int | None
+    seed: int | None
+    threads: int | None
+    target: str | None
+    task: Literal["classification", "regression"] | None
+    weights: object
+    validation: object
+
+
+class FitKeywords(TrainKeywords, total=False):
+    mimic: object
+    output_index: int | None
+    trust_pickle: bool | None
+
+
+class CompareKeywords(ScoreKeywords, total=False):
+    title: str | None
+    page: Literal["a4", "letter", "slide"] | None
+    orientation: Literal["portrait", "landscape"] | None
+    theme: Literal["default", "greyscale", "dark"] | None
+    font: str | PathLike[str] | None
+    colors: object
+    font_size: float | str | None
+    legend: bool | None
+    transparent: bool | None
+    stats: (
+        str
+        | Sequence[
+            Literal[
+                "samples",
+                "weight",
+                "counts",
+                "correct",
+                "events",
+                "mean",
+                "median",
+                "interval",
+                "quartiles",
+                "sd",
+                "lift",
+                "entropy",
+                "gini",
+                "gini_gain",
+                "gain",
+                "gain_ratio",
+                "error_reduction",
+                "loss_gain",
+                "hessian",
+                "test_samples",
+                "test",
+                "test_interval",
+            ]
+        ]
+        | None
+    )
+    percentages: bool | None
+    max_depth: int | None
+    layout: Literal["auto", "down", "right", "outline"] | None
+    cards: Literal["full", "compact", "distribution", "plain"] | None
+    leaves: Literal["auto", "cards", "table"] | None
+    node_ids: bool | None
+    width: str | None
+    height: str | None
+    dpi: float | None
+    y: object
+    labels: Sequence[str] | None
+
+
+class ChartKeywords(ScoreKeywords, total=False):
+    title: str | None
+    page: Literal["a4", "letter", "slide"] | None
+    orientation: Literal["portrait", "landscape"] | None
+    theme: Literal["default", "greyscale", "dark"] | None
+    font: str | PathLike[str] | None
+    colors: object
+    font_size: float | str | None
+    legend: bool | None
+    transparent: bool | None
+    width: str | None
+    height: str | None
+    dpi: float | None
+    y: object
+    weights: object
+    validation: object
+    cv: int | None
+    seed: int | None
+    node: int | Identified | None
+    feature: str | Sequence[str] | None
+    top: int | None
+    format: str | None
+
+
+class ExplainKeywords(ScoreKeywords, total=False):
+    title: str | None
+    page: Literal["a4", "letter", "slide"] | None
+    orientation: Literal["portrait", "landscape"] | None
+    theme: Literal["default", "greyscale", "dark"] | None
+    font: str | PathLike[str] | None
+    colors: object
+    font_size: float | str | None
+    legend: bool | None
+    transparent: bool | None
+    stats: (
+        str
+        | Sequence[
+            Literal[
+                "samples",
+                "weight",
+                "counts",
+                "correct",
+                "events",
+                "mean",
+                "median",
+                "interval",
+                "quartiles",
+                "sd",
+                "lift",
+                "entropy",
+                "gini",
+                "gini_gain",
+                "gain",
+                "gain_ratio",
+                "error_reduction",
+                "loss_gain",
+                "hessian",
+                "test_samples",
+                "test",
+                "test_interval",
+            ]
+        ]
+        | None
+    )
+    percentages: bool | None
+    max_depth: int | None
+    layout: Literal["auto", "down", "right", "outline"] | None
+    cards: Literal["full", "compact", "distribution", "plain"] | None
+    leaves: Literal["auto", "cards", "table"] | None
+    node_ids: bool | None
+    y: object
+    weights: object
+    max_nodes: int | None
+    max_candidates: int | None
+    validation: object
+    values: bool | None
+    blank: bool | None
+    pruning: Literal["post", "pre"] | None
+    keep_ties: bool | None
+
+
+class RenderKeywords(ReadingKeywords, NamingKeywords, total=False):
+    style: str | PathLike[str] | Mapping[str, Any] | None
+    lang: Literal["en", "zh"] | None
+    digits: int | None
+    rename: Mapping[Any, str | Mapping[Any, str]] | Sequence[str] | None
+    unit: Mapping[str, str] | Sequence[str] | None
+    captions: Mapping[str, str] | Sequence[str] | None
+    title: str | None
+    page: Literal["a4", "letter", "slide"] | None
+    orientation: Literal["portrait", "landscape"] | None
+    theme: Literal["default", "greyscale", "dark"] | None
+    font: str | PathLike[str] | None
+    colors: object
+    font_size: float | str | None
+    legend: bool | None
+    transparent: bool | None
+    stats: (
+        str
+        | Sequence[
+            Literal[
+                "samples",
+                "weight",
+                "counts",
+                "correct",
+                "events",
+                "mean",
+                "median",
+                "interval",
+                "quartiles",
+                "sd",
+                "lift",
+                "entropy",
+                "gini",
+                "gini_gain",
+                "gain",
+                "gain_ratio",
+                "error_reduction",
+                "loss_gain",
+                "hessian",
+                "test_samples",
+                "test",
+                "test_interval",
+            ]
+        ]
+        | None
+    )
+    percentages: bool | None
+    max_depth: int | None
+    layout: Literal["auto", "down", "right", "outline"] | None
+    cards: Literal["full", "compact", "distribution", "plain"] | None
+    leaves: Literal["auto", "cards", "table"] | None
+    node_ids: bool | None
+    width: str | None
+    height: str | None
+    dpi: float | None
+    root: int | None
+    event: str | int | bool | None
+    merge: bool | None
+    note: Mapping[int, str] | Sequence[str] | None
+    highlight: int | Sequence[int] | None
+    path_only: bool | None
+    pages: bool | None
+    steps: bool | None
+    engine: Literal["native", "graphviz"] | None
+    data: object
+    y: object
+    row: object
+    test: object
+
+
+class DrawKeywords(RenderKeywords, total=False):
+    tree: int | str | Sequence[int] | None

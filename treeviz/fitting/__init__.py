@@ -1,0 +1,1 @@
+"""From a call's tables and options to a learned tree."""
