@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_g
 import treeviz
 from tests.importers.support import branches, numbers
 from treeviz.errors import NotAModel
-from treeviz.importers.recognise import open_path
+from treeviz.importers.recognise import open_found, open_path
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*setParseAction")
 
@@ -68,14 +68,17 @@ def test_home_made_json(document, same, tmp_path):
         {"name": "app", "version": "1.0.0", "scripts": {"test": "jest"}},
         {"dependencies": {"d3": "^7.0.0", "vue": "^3.1.0"}},
         [{"name": "a", "label": "x"}, {"name": "b", "label": "y"}],
+        {"scripts": {"test": "jest", "build": "tsc"}},
+        {"rules": {"semi": "off", "quotes": "off", "eqeqeq": "error"}},
+        {"name": "app", "nodes": {"web": {"name": "web", "env": {"PORT": "80"}}}},
         {"data": [{"a": 1}, {"a": 2}]},
         d3("flare", {"name": "a", "value": 3}, {"name": "b", "value": 4}),
     ],
     ids=str,
 )
-def test_other_json_is_no_tree(document, tmp_path):
+def test_other_json_that_was_only_found_is_no_tree(document, tmp_path):
     with pytest.raises(NotAModel, match=r'a tree is \{"outlook"'):
-        treeviz.load(saved(document, tmp_path))
+        open_found(saved(document, tmp_path))
 
 
 def test_labels_of_several_lines():

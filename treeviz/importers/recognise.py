@@ -22,10 +22,12 @@ from treeviz.options.spelling import option
 HEAD = 1 << 16
 OWN = re.compile(r'\s*\{\s*"format"\s*:\s*"treeviz"')
 # A dict, perhaps assigned to a name or below comments, as a tutorial's script has it.
-DICT = re.compile(r"(?:\s++|#.*+)*+(?:\w++\s*+=\s*+)?(?=[{｛])")
+DICT = re.compile(r"(?:\s++|#.*+|//.*+)*+(?:\w++\s*+=\s*+)?(?=[{｛])")
 JSON_LINES = re.compile(r"\{[^\n]*\}\r?\n\{")
 DOT = re.compile(r"(?is)(?:\s++|(?://|#)[^\n]*+|/\*.*?\*/)*+(?:strict\s++)?(?:di)?graph\b[^{\n,;]*+\s*+\{")
 
+# How XGBoost's and LightGBM's JSON start.
+LIBRARY_JSON = re.compile(r'\{\s*"(learner|name)"\s*:\s*("tree"\s*,\s*"version"|\{\s*"attributes")')
 RECORDS = re.compile(r"\s*\[\s*[{\"]")
 PICKLE = re.compile(rb"\x80[\x02-\x05]|\(dp\d+\r?\n|ccopy_reg\r?\n|\}q[\x00\x01]")
 PACKED = re.compile(rb"\x78[\x01\x9c\xda]|\x78\x5e[\x80-\xff]|\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x5d\x00\x00|\x04\x22\x4d\x18")
@@ -37,13 +39,29 @@ UNTRUSTED = (
     '`import joblib, treeviz` then `treeviz.from_model(joblib.load({path!r})).save("tree.json")`'
 )
 UNKNOWN = (
-    "is not a model: not a library's model file, a nested dict or JSON, DOT, or the text that Weka, export_text or "
-    "treeviz prints. If it is a table, learn a tree from it: `treeviz fit {path}`"
+    "is not a model: not a library's model file, a nested dict or JSON, DOT, or the text that C4.5, Weka, "
+    "export_text or treeviz prints. If it is a table, learn a tree from it: `treeviz fit {path}`"
 )
 
 
 def open_path(path: PathLike, trust_pickle: bool = False) -> OpenedModel | Tree:
-    """A Tree for treeviz's own model.json, which needs no converting. A pickle is opened only with `trust_pickle`."""
+    """The model in a file or a folder that the user named. A pickle is opened only with `trust_pickle`.
+
+    treeviz's own model.json gives a Tree, which needs no converting. What is no model at all raises NotAModel.
+    """
+    return _open_file(path, trust_pickle, is_found=False)
+
+
+def open_found(path: PathLike) -> OpenedModel | Tree:
+    """As `open_path`, for a file that was only found in a folder, and so may be settings with the shape of a tree.
+
+    JSON in the textbook's notation also raises NotAModel, unless it has several splits or a condition, its answers are
+    yes and no, or it is wrapped as {"tree": ...}.
+    """
+    return _open_file(path, trust_pickle=False, is_found=True)
+
+
+def _open_file(path: PathLike, trust_pickle: bool, is_found: bool) -> OpenedModel | Tree:
     name = str(path)
     if Path(path).is_dir():
         from treeviz.importers.libraries.spark import model as spark
@@ -69,14 +87,14 @@ def open_path(path: PathLike, trust_pickle: bool = False) -> OpenedModel | Tree:
         raise NotAModel(f"{name} is a figure; pass the model that it was drawn from")
     if data.startswith(JAVA_OBJECT):
         raise ModelError(f"{name} is a serialised Java object; pass the tree as Weka prints it, or as DOT with -g")
-    if found := _open_text(decode_text(data, errors="replace")[0].decode(errors="replace"), name):
+    if found := _open_text(decode_text(data, errors="replace")[0].decode(errors="replace"), name, is_found):
         return found
     raise NotAModel(f"{name} {UNKNOWN.format(path=name)}")
 
 
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
-    """As `reading`, and what is no model is still said to be none."""
+    """Names the file in a refusal, as `reading` does, and keeps a NotAModel one."""
     kind = ModelError
     try:
         with reading(name):
@@ -90,7 +108,7 @@ def _reading(name: str) -> Iterator[None]:
 
 
 def trusted_object(path: PathLike) -> Any:
-    """What a file holds if it is a pickle, which the user must have said that they trust; otherwise its path."""
+    """The object in a pickle, or the path itself for any other file. The user must have said that they trust it."""
     data = read_file(path, storage.MAX_FILE_BYTES, ModelError)
     return _unpickled(data, str(path)) if PICKLE.match(data) or PACKED.match(data) else path
 
@@ -110,23 +128,18 @@ def _unpickled(data: bytes, name: str) -> Any:
 
 
 def _open_pickle(data: bytes, name: str) -> OpenedModel | Tree:
-    held = getattr(model := _unpickled(data, name), "model", model)
+    model = _unpickled(data, name)
+    held = getattr(model, "model", model)
     return held if isinstance(held, Tree) else open_object(model, name)
 
 
-def _open_text(text: str, name: str) -> OpenedModel | Tree | None:
-    text = text.replace("\r\n", "\n") if "\r\n" in text[:HEAD] else text
+def _open_text(text: str, name: str, is_found: bool = False) -> OpenedModel | Tree | None:
+    """The model in a text, or None if it is of no kind that treeviz reads."""
+    text = text.removeprefix("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
     if (start := DICT.match(text)) and not JSON_LINES.match(text[:HEAD]):
-        text = text[start.end() :]
-        # Ours, with its keys in another order; storage also words the message if it is damaged.
-        if re.search(r'"format"\s*:\s*"treeviz"', text):
-            return storage.decode(text, name)
-        with _reading(name):
-            document, is_json = _parse(text)
-        if isinstance(document.get("nodes"), list) and {"task", "features"} <= document.keys():
-            return storage.decode(text, name)
-        with _reading(name):
-            return _open_document(document, is_json)
+        return _open_dict(text[start.end() :], name, is_found)
     with _reading(name):
         if opened := libraries.open_text(text):
             return opened
@@ -134,37 +147,57 @@ def _open_text(text: str, name: str) -> OpenedModel | Tree | None:
             from treeviz.importers.handmade.dot import model as dot
 
             return dot.read(text)
-        if RECORDS.match(text):
-            try:
-                records = json.loads(text)
-            except (ValueError, RecursionError):
-                return None
-            return _open_document(records, is_json=True)
-        from treeviz.importers.handmade.printed import indented
-        from treeviz.importers.handmade.printed import own as own_text
-
-        return own_text.read(text) or indented.read(text)
+        if RECORDS.match(text) and (records := _json(text)) is not None:
+            return libraries.open_document(records) or _open_handmade_json(text, is_found)
+        return _open_printed(text)
 
 
-def _parse(text: str) -> tuple[Any, bool]:
-    """A document, and whether it was JSON rather than Python."""
+def _open_dict(text: str, name: str, is_found: bool) -> OpenedModel | Tree:
+    # Ours, with its keys in another order; storage also words the message if it is damaged.
+    if re.search(r'"format"\s*:\s*"treeviz"', text):
+        return storage.decode(text, name)
+    document = _json(text)
+    if document and isinstance(document.get("nodes"), list) and {"task", "features"} <= document.keys():
+        return storage.decode(text, name)
+    with _reading(name):
+        if document is not None:
+            return libraries.open_document(document) or _open_handmade_json(text, is_found)
+        if LIBRARY_JSON.match(text):
+            raise ModelError("it is damaged or incomplete, since it is not valid JSON; save it again")
+        from treeviz.importers.handmade.dicts import literals, nested
+
+        document = literals.parse(text)
+        # No program keeps its settings as Python prints them, but JSON with a comment or a last comma may be some.
+        is_json = not re.match(r"""[^"]*?['‘“]""", text)
+        return libraries.open_document(document) or nested.read(document, must_be_evident=is_found and is_json)
+
+
+def _json(text: str) -> Any:
+    """The value in a text, or None if it is not JSON that Python's parser takes."""
     try:
-        return json.loads(text), True
-    except (ValueError, RecursionError) as cause:
-        if isinstance(cause, ValueError) and re.match(r'\{\s*"(learner|name)"\s*:\s*("tree"|\{\s*"attributes")', text):
-            raise
-        from treeviz.importers.handmade.dicts import literals
-
-        # JSON with a trailing comma may be settings all the same.
-        return literals.parse(text), "'" not in text and "“" not in text and "‘" not in text
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
 
 
-def _open_document(document: Any, is_json: bool = False) -> OpenedModel:
-    if opened := libraries.open_document(document):
-        return opened
-    from treeviz.importers.handmade.dicts import nested
+def _open_handmade_json(text: str, is_found: bool) -> OpenedModel:
+    from treeviz.importers.handmade.dicts import literals, nested
 
-    return nested.read(document, is_json)
+    # It is parsed again, since looking for repeated keys would slow down the libraries' large files.
+    try:
+        document = json.loads(text, object_pairs_hook=literals.without_repeats)
+    except RecursionError:
+        document = literals.parse(text)
+    return nested.read(document, must_be_evident=is_found)
+
+
+def _open_printed(text: str) -> OpenedModel | None:
+    from treeviz.importers.handmade.printed import export_text, own_list, own_table, quinlan, weka
+
+    for read in (own_table.read, own_list.read, export_text.read, quinlan.read, weka.read):
+        if opened := read(text):
+            return opened
+    return None
 
 
 def open_object(model: Any, name: str | None = None) -> OpenedModel:
@@ -173,7 +206,9 @@ def open_object(model: Any, name: str | None = None) -> OpenedModel:
         if opened := libraries.open_object(model):
             return opened
         if isinstance(model, Mapping | list):
-            return _open_document(model)
+            from treeviz.importers.handmade.dicts import nested
+
+            return libraries.open_document(model) or nested.read(model)
         if modules & {"pydot", "pydotplus", "graphviz"}:
             from treeviz.importers.handmade.dot import model as dot
 

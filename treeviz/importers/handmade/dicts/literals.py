@@ -6,16 +6,17 @@
 import ast
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from treeviz.errors import ModelError
+from treeviz.errors import ModelError, NotAModel
 
 MAX_CHARACTERS = 32 << 20
 
 STRING = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
 TOKEN = re.compile(
-    rf"""(?:\s++|\#.*+)*+(?:
+    rf"""(?:\s++|\#.*+|//.*+|/\*(?s:.*?)\*/)*+(?:
         (?P<mark>[][{{}}():,：，｛｝（）])
       | (?P<curly>[‘’][^‘’\n]*+[‘’]|[“”][^“”\n]*+[“”])
       | (?P<call>(?:np|numpy)\.\w++\()?  (?:[ub]?(?P<string>{STRING})|(?P<word>[-+\w.]++))  (?(call)\))
@@ -44,16 +45,29 @@ class _Open:
         return ":" if self.kind is dict and len(self.items) % 2 else ","
 
     def close(self) -> Any:
-        return self.kind(zip(self.items[::2], self.items[1::2], strict=True) if self.kind is dict else self.items)
+        if self.kind is dict:
+            return without_repeats(list(zip(self.items[::2], self.items[1::2], strict=True)))
+        return self.kind(self.items)
+
+
+def without_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
+    """The dict of these pairs. Raises NotAModel if a key comes twice, where Python and JSON would keep the last."""
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise NotAModel(f"one of its dicts has the key {key!r} twice")
+    return found
 
 
 def parse(text: str) -> Any:
+    """The value that a text writes out, with or without comments."""
     if len(text) > MAX_CHARACTERS:
         raise ModelError(f"it is not plain JSON, and is longer than the {MAX_CHARACTERS >> 20} MB read as Python")
     stack = [_Open(list)]
     wants_value = True
     for token in _tokens(text):
-        mark, top = token["mark"] and token["mark"].translate(NARROW), stack[-1]
+        mark = token["mark"] and token["mark"].translate(NARROW)
+        top = stack[-1]
         if token["end"] is not None:
             break
         if len(stack) > 1 and mark == CLOSING[top.kind] and top.separator() == ",":
@@ -75,10 +89,13 @@ def parse(text: str) -> Any:
 
 
 def _may_open(kind: type, stack: list[_Open]) -> bool:
-    """Only a tuple can be a key. Python hashes one by recursion, so tuples nest no more than one in another."""
+    """Whether a container of this kind can start here."""
     if kind is tuple:
+        # Python hashes a tuple by recursion, so tuples nest no more than one in another.
         return not all(one.kind is tuple for one in stack[-2:])
-    return stack[-1].kind is not dict or stack[-1].separator() == ":"
+    # A key must be hashable, and so must all that is in it.
+    holder = next(one for one in reversed(stack) if one.kind is not tuple)
+    return holder.kind is not dict or len(holder.items) % 2 == 1
 
 
 def _tokens(text: str) -> Iterator[re.Match[str]]:
@@ -94,8 +111,10 @@ def _value(token: re.Match[str]) -> Any:
         return token["curly"][1:-1]
     string, word = token["string"], token["word"]
     try:
+        if word in WORDS:
+            return WORDS[word]
         if string is None:
-            return WORDS[word] if word in WORDS else int(word) if word.lstrip("-+").isdecimal() else float(word)
+            return int(word) if word.lstrip("-+").isdecimal() else float(word)
         if "\\" not in string:
             return string[1:-1]
         if string.startswith('"') and re.search(r"\\/|\\u[dD]", string):

@@ -2,132 +2,161 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from treeviz.errors import NotAModel, listing
+from treeviz.errors import ModelError, NotAModel, listing
 from treeviz.importers.common.source import OpenedModel, label_of, text_of
-from treeviz.importers.handmade.dicts.records import LABEL, Fields, Records, is_scalar, is_split, key_of
+from treeviz.importers.handmade.dicts.branches import Wrapped, key_of
+from treeviz.importers.handmade.dicts.documents import Document, is_tagged_split, unwrapped
+from treeviz.importers.handmade.dicts.fields import FEATURE, LABEL, OPERATOR, Fields, is_split
+from treeviz.importers.handmade.dicts.records import Records, leaf_label
+from treeviz.importers.handmade.labels.conditions import ANSWERS
 from treeviz.importers.handmade.labels.nodes import TextNode, build, opened, walk
-from treeviz.importers.handmade.labels.remarks import plain_key
+from treeviz.importers.handmade.labels.remarks import STATISTICS, is_scalar, plain_key
 from treeviz.model.origin import Origin
 from treeviz.model.splits import Categories
 from treeviz.model.tree import Tree
-from treeviz.notes import note
+from treeviz.notes import note, warn
 
 SHAPES = (
     'a tree is {"outlook": {"sunny": "no", "rain": {...}}}, or {"feature": "outlook", "children": {"sunny": '
     '{"label": "no"}, ...}}, or {"feature": "age", "threshold": 30, "left": ..., "right": ...}'
 )
-WRAPPERS = ("tree", "decisiontree", "root", "rootnode", "treestructure", "structure", "决策树", "model", "data")
-# {"scripts": {"test": "jest", "build": "tsc"}} has the very shape of a tree of one split, so words must tell.
-SECTIONS = re.compile(
-    r"(?i).*(?:config|configuration|settings|options|params|parameters|dependencies|metrics|scores)"
-    r"|scripts|results?|rules|env|engines|paths|meta|metadata|database|server|logging|labels|id2label|label2id"
-)
-SETTINGS = re.compile(
-    r"(?i)accuracy|acc|precision|recall|f1\w*|auc|loss|r?mse|mae|r2|train|test|val|lr|epochs?|seed|name|version|id"
-    r"|host|port|url|path|user|username|password|token|type|title|description|author|\w+_(?:size|rate|depth|dir|path)"
-)
+# Under such a key, a dict of numbers may be a leaf's classes as well as a split's branches.
+COUNTS = re.compile("(?:class)?(?:counts|distribution|probabilities)")
 
 
-def read(document: Any, is_json: bool = False) -> OpenedModel:
-    """A JSON file may hold anything, so one that only happens to have a tree's shape is refused."""
+class Place(NamedTuple):
+    """A subtree that is still to be read."""
+
+    content: Any
+    # Below a record every node is one, so a dict with one key is never a feature with its branches.
+    is_under_record: bool = False
+    is_root: bool = False
+
+
+def read(content: Any, must_be_evident: bool = False) -> OpenedModel:
+    """The tree in a dict or a list. With `must_be_evident`, one that could as well be settings raises NotAModel."""
+    is_meant = False
     try:
-        return opened(_tree(document, is_json))
+        document = unwrapped(content)
+        is_meant = _is_meant_as_tree(document)
+        return opened(_tree(document, must_be_evident and not is_meant))
     except NotAModel as cause:
+        if is_meant:
+            raise ModelError(str(cause)) from None
         raise NotAModel(f"{cause}; {SHAPES}") from None
 
 
-def _tree(document: Any, is_json: bool) -> Tree:
-    root, about, is_named = _unwrapped(document)
-    table = _table(root)
-    root = next(iter(table.values())) if table else root
+def _is_meant_as_tree(document: Document) -> bool:
+    """Whether its keys say that it is a decision tree, so that a fault in it is damage."""
+    if is_split(document.root):
+        return Fields(document.root).find(FEATURE) is not None
+    return document.is_declared and is_tagged_split(document.root)
+
+
+def _tree(document: Document, must_be_evident: bool) -> Tree:
+    root, about = document.root, document.about
     if not isinstance(root, Mapping):
         raise NotAModel("it is a list. If that is a table, `treeviz fit` learns a tree from it")
-    names: list[Any] = next(
-        (about[key] for key in ("featurenames", "features") if isinstance(about.get(key), list)), []
-    )
-    records = Records(names, table)
-    if not is_split(root) and (is_json or not {plain_key(key) for key in root} <= {*LABEL, "counts", "samples"}):
+    if not is_split(root) and not _is_lone_leaf(root):
         _test(root)
-    written = walk(root, lambda subtree: _node(subtree, records))
+    reader = _Reader(Records(_take_list(about, ("featurenames", "features")), document.table))
+    written = walk(Place(root, is_root=True), reader.node, attrgetter("content"))
+    reader.refuse_mixed_leaves()
+    if isinstance(about.rest.get("task"), str) and about.rest["task"] == "regression":
+        written = [node._replace(task="regression") for node in written]
+    about.take(["task"])
+    if key := about.find(OPERATOR):
+        raise NotAModel(f"its {about.listed([key])} stands beside the tree; give it to each split")
     tree = build(written, Origin("nested dict"))
-    if is_json and not is_named and not is_split(root) and _is_settings(tree, written):
-        raise NotAModel('it looks like settings or results. If it is a tree, wrap it as {"tree": ...}')
-    if records.assumed:
-        note("the tree does not say how it compares, so a value up to and including a threshold goes left")
-    return _named(tree, about)
+    if must_be_evident and not (document.is_declared or is_split(root) or _is_evident(tree)):
+        raise NotAModel('it could as well be settings or results. If it is a tree, wrap it as {"tree": ...}')
+    tree = _named(tree, about)
+    reader.records.report()
+    _report_unread(about)
+    return tree
 
 
-def _unwrapped(document: Any) -> tuple[Any, dict[str, Any], bool]:
-    """The tree within any wrapper, the fields beside it, and whether the wrapper calls it a tree."""
-    about: dict[str, Any] = {}
-    is_named = False
-    for _ in range(3):
-        if isinstance(document, list) and len(document) == 1 and is_split(document[0]):
-            document = document[0]
-        if not isinstance(document, Mapping) or _table(document):
-            about |= Fields(document).left if isinstance(document, Mapping) else {}
-            break
-        fields = Fields(document).left
-        key = next((key for key in WRAPPERS if _may_be_root(fields.get(key))), None)
-        if key is None and len(fields) == 1 and is_split(next(iter(fields.values()))):
-            (key,) = fields
-        if key is None or is_split(document):
-            break
-        document, about, is_named = fields[key], about | fields, key not in ("model", "data")
-    return document, about, is_named
+def _is_lone_leaf(root: Mapping[Any, Any]) -> bool:
+    """Whether a whole tree is one leaf, as `show --as dict` writes it."""
+    answers = root.keys() - {"counts", "samples"}
+    return len(answers) == 1 and plain_key(key := answers.pop()) in LABEL and is_scalar(root[key])
 
 
-def _may_be_root(value: Any) -> bool:
-    if isinstance(value, Mapping) and len(value) == 1:
-        (branches,) = value.values()
-        return (isinstance(branches, Mapping) and len(branches) > 1 and not _is_leaf(branches)) or bool(_table(value))
-    return is_split(value) or bool(_table(value))
+def _is_evident(tree: Tree) -> bool:
+    """Whether a tree in the textbook's notation has something that settings and results lack."""
+    splits = [node.split for node in tree.nodes if node.split]
+    if any(not isinstance(split, Categories) or split.other is not None for split in splits):
+        return True
+    if len(tree.nodes[0].children) < 2:
+        return False
+    says_yes_or_no = all(isinstance(label, str) and label.lower() in ANSWERS for label in tree.classes)
+    return len(splits) > 1 or (len(tree.classes) > 1 and says_yes_or_no)
 
 
-def _is_leaf(record: Mapping[Any, Any]) -> bool:
-    return "counts" in record or ("samples" in record and Fields(record).find(LABEL) is not None)
+class _Reader:
+    """Reads each node in whichever notation it has."""
+
+    def __init__(self, records: Records) -> None:
+        self.records = records
+        # The answer of a leaf in the textbook's notation, for text and for numbers.
+        self._bare: dict[bool, Any] = {}
+
+    def node(self, place: Place) -> TextNode:
+        content, remarks = place.content, []
+        if isinstance(content, Wrapped):
+            content, remarks = content.child, self.records.remarks(content.fields)
+        if not isinstance(content, Mapping):
+            label = leaf_label(content)
+            if not place.is_under_record and not isinstance(label, bool):
+                self._bare.setdefault(isinstance(label, str), label)
+            return TextNode(label, remarks=remarks)
+        record = _record(content, place)
+        if record is None:
+            feature, branches = _test(content)
+            name = self.records.feature(label_of(feature)) if self.records.feature_names else text_of(feature)
+            return TextNode(name, [(key_of(value), Place(child)) for value, child in branches.items()])
+        node = self.records.node(record)
+        below = [(key, Place(child, is_under_record=True)) for key, child in node.branches]
+        return node._replace(branches=below, remarks=[*node.remarks, *remarks])
+
+    def refuse_mixed_leaves(self) -> None:
+        """A leaf's record whose keys are not known looks just like a split into a text and a number."""
+        if len(self._bare) > 1:
+            raise NotAModel(
+                f"its leaves mix text and numbers, as {listing(self._bare.values())}. "
+                f'If both are classes, write a number as {{"label": {self._bare[False]}}}'
+            )
 
 
-def _table(document: Any) -> dict[Any, Any] | None:
-    """Records by id, from a flat list of nodes or from a list for each field, as scikit-learn's `tree_` has."""
-    rows = document
-    if isinstance(document, Mapping):
-        fields = Fields(document)
-        rows = fields.left.get("nodes")
-        if (sides := fields.sides()) and isinstance(first := fields.left[sides[0]], list):
-            columns = {k: v for k, v in document.items() if isinstance(v, list) and len(v) == len(first)}
-            columns = {k: v for k, v in columns.items() if not plain_key(k).endswith(("names", "classes"))}
-            rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    if not isinstance(rows, list) or len(rows) < 3 or not is_split(rows[0]):
+def _record(content: Mapping[Any, Any], place: Place) -> Mapping[Any, Any] | None:
+    """The record that a dict is, or that it wraps in a tag such as "Leaf"; None for a feature with its branches."""
+    if not content:
         return None
-    if not all(isinstance(row, Mapping) for row in rows):
-        return None
-    top = Fields(rows[0])
-    below = top.left[top.children() or ""] if top.children() else [top.left[side] for side in top.sides() or ()]
-    ids = [Fields(row).take(("id", "nodeid")) for row in rows]
-    table = {index if own is None else own: row for index, (own, row) in enumerate(zip(ids, rows, strict=True))}
-    links = below.values() if isinstance(below, Mapping) else below
-    return table if all(is_scalar(link) and link in table for link in links) else None
-
-
-def _node(subtree: Any, records: Records) -> TextNode:
-    if not isinstance(subtree, Mapping):
-        if subtree is None or isinstance(subtree, list | tuple | set) or getattr(subtree, "shape", None):
-            raise NotAModel(f"a leaf holds {type(subtree).__name__}, not a label")
-        if subtree != subtree:
-            raise NotAModel("a leaf holds NaN, not a label")
-        return TextNode(label_of(subtree))
-    if len(subtree) > 1 or (subtree and not isinstance(next(iter(subtree.values())), Mapping)):
-        return records.node(subtree)
-    feature, branches = _test(subtree)
-    return TextNode(text_of(feature), [(key_of(value), child) for value, child in branches.items()])
+    key, inner = next(iter(content.items()))
+    if len(content) > 1 or not isinstance(inner, Mapping):
+        return content
+    # Neither a tuple of categories nor a condition is the name of a field.
+    for name in inner:
+        if isinstance(name, tuple) or (isinstance(name, str) and name.startswith(("<", ">"))):
+            return None
+    numbers = [name for name, value in inner.items() if is_scalar(value) and type(label_of(value)) in (int, float)]
+    may_be_counts = len(numbers) == len(inner) and COUNTS.fullmatch(plain_key(key))
+    if place.is_under_record:
+        return content if may_be_counts else inner
+    if may_be_counts and not place.is_root:
+        raise NotAModel(f'{key!r} may be a feature or the classes of a leaf; if it is a leaf, give it a "label" too')
+    is_counted = any(STATISTICS.get(plain_key(name)) == "samples" for name in numbers)
+    is_leaf = is_counted and any(plain_key(name) in LABEL for name in inner)
+    return inner if is_leaf or is_tagged_split(content) else None
 
 
 def _test(subtree: Mapping[Any, Any]) -> tuple[Any, Mapping[Any, Any]]:
+    """The feature and the branches of a node in the textbook's notation."""
     if len(subtree) != 1:
         found = f"the keys {listing(subtree, 4)}" if subtree else "an empty dict"
         raise NotAModel(f"it has {found} where one feature should be")
@@ -137,33 +166,32 @@ def _test(subtree: Mapping[Any, Any]) -> tuple[Any, Mapping[Any, Any]]:
     return feature, branches
 
 
-def _is_settings(tree: Tree, written: Sequence[TextNode]) -> bool:
-    splits = [node.split for node in tree.nodes if node.split]
-    if not all(isinstance(split, Categories) and split.other is None for split in splits):
-        return False
-    labels = [node.text for node in written if not node.branches]
-    keys = [str(key) for node in written for key, _ in node.branches]
-    kinds = {float if type(label) is int else type(label) for label in labels}
-    is_stump, all_differ = len(splits) == 1, len(set(labels)) == len(labels)
-    return (
-        len(written[0].branches) < 2
-        or len(kinds) > 1
-        or bool(SECTIONS.fullmatch(str(written[0].text)) and (is_stump or all_differ))
-        or 2 * sum(bool(SETTINGS.fullmatch(key)) for key in keys) > len(keys)
-        or (is_stump and all_differ and kinds == {float} and not set(labels) <= {-1, *range(len(labels) + 1)})
-        or (
-            all_differ and all(re.search(r"://|^[~^.]*[/\d]\S*[./]", str(label)) for label in labels) and kinds == {str}
-        )
-    )
+def _take_list(about: Fields, keys: Sequence[str]) -> list[Any]:
+    """The names under the first of these keys that has a list of them."""
+    for key in keys:
+        names: Any = about.rest.get(key)
+        names = names.tolist() if hasattr(names, "tolist") else names
+        if isinstance(names, list | tuple) and all(map(is_scalar, names)):
+            del about.rest[key]
+            return list(map(label_of, names))
+    return []
 
 
-def _named(tree: Tree, about: Mapping[str, Any]) -> Tree:
-    """With the target's and the classes' names, where they stand beside the tree."""
-    target = next((about[key] for key in ("target", "targetname") if isinstance(about.get(key), str)), None)
-    names: list[Any] = next(
-        (about[k] for k in ("classnames", "targetnames", "classes") if isinstance(about.get(k), list)), []
-    )
-    codes = [label for label in tree.classes if type(label) is int and 0 <= label < len(names)]
-    if codes and len(codes) == len(tree.classes) and all(isinstance(name, str) for name in names):
-        tree = replace(tree, classes=tuple(names[code] for code in codes))
-    return replace(tree, target=target)
+def _named(tree: Tree, about: Fields) -> Tree:
+    """The tree with the names of its target and classes, where they stand beside it."""
+    if (target := about.take(("target", "targetname"))) is not None:
+        tree = replace(tree, target=str(target))
+    names = _take_list(about, ("classnames", "targetnames", "classes"))
+    codes = [int(label) for label in tree.classes if type(label) in (int, float) and float(label).is_integer()]
+    if not names or len(codes) < len(tree.classes) or set(tree.classes) <= set(names):
+        return tree
+    if unnamed := [code for code in codes if not 0 <= code < len(names)]:
+        raise ModelError(f"a leaf has the class {unnamed[0]}, and its {len(names)} class names are numbered from 0")
+    return replace(tree, classes=tuple(names[code] for code in codes))
+
+
+def _report_unread(about: Fields) -> None:
+    """A number beside a tree is a score or a setting. A dict or a list may be an encoder that the tree needs."""
+    if about.rest:
+        tell = note if all(map(is_scalar, about.rest.values())) else warn
+        tell(f"left out what stands beside the tree: {about.listed(list(about.rest))}")

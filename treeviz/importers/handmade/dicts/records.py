@@ -1,221 +1,264 @@
 """Nodes as records with named fields, in the shapes that home-made learners save."""
 
+import re
 from collections.abc import Mapping, Sequence
-from math import isfinite
 from typing import Any
 
 from treeviz.errors import ModelError, NotAModel, listing
-from treeviz.importers.common.source import at, label_of, text_of
-from treeviz.importers.handmade.labels.conditions import OPPOSITE, SYMBOLS, Key, asks_yes_or_no
-from treeviz.importers.handmade.labels.nodes import Task, TextNode
-from treeviz.importers.handmade.labels.remarks import Remark, plain_key, remark
+from treeviz.importers.common.source import label_of, text_of
+from treeviz.importers.handmade.dicts import branches
+from treeviz.importers.handmade.dicts.fields import (
+    ANSWER,
+    CHILDREN,
+    FEATURE,
+    IDENTIFIER,
+    LABEL,
+    LEAF_FLAG,
+    OPERATOR,
+    PAIRS,
+    TEST,
+    THRESHOLD,
+    TITLE,
+    VALUE,
+    Fields,
+    is_missing,
+)
+from treeviz.importers.handmade.labels.conditions import asks_yes_or_no
+from treeviz.importers.handmade.labels.nodes import POSITION, Task, TextNode
+from treeviz.importers.handmade.labels.remarks import NODE_NAME, Remark, is_scalar, plain_key, plain_note, remark
+from treeviz.model.tree import Label
+from treeviz.notes import note, warn
 
-# The usual names of each field, the likeliest first, without case, spaces or underscores.
-FEATURE = (
-    "featurename", "attributename", "feature", "attribute", "attr", "splitfeature", "splitattribute",
-    "splitattr", "spliton", "bestfeature", "featureindex", "featureidx", "featureid", "feat", "column",
-    "col", "variable", "var", "field", "question", "test", "rule", "split", "特征", "属性", "name", "index",
-    "condition", "text", "title", "label",
-)  # fmt: skip
-LABEL = (
-    "classname", "label", "class", "classlabel", "prediction", "predictedclass", "predict", "result",
-    "decision", "output", "outcome", "leafvalue", "leaf", "answer", "category", "类别", "标签", "结果",
-    "mean", "score", "value", "val", "name", "text", "title",
-)  # fmt: skip
-THRESHOLD = ["threshold", "thresh", "splitvalue", "splitval", "splitpoint", "cutoff", "cut", "阈值", "划分点"]
-OPERATOR = ["operator", "op", "comparison"]
-CHILDREN = ["children", "branches", "childs", "subtrees", "edges", "childnodes", "nodes", "子节点", "分支"]
-BRANCH = (
-    "branch", "edge", "edgelabel", "branchvalue", "attributevalue", "attrvalue", "featurevalue", "when",
-    "condition", "answer", "value",
-)  # fmt: skip
-CHILD = ["node", "child", "subtree", "tree", "next"]
-SIDES = [(f"left{end}", f"right{end}") for end in ("", "child", "node", "branch", "tree", "subtree")]
-SIDES += [("childrenleft", "childrenright"), ("lnode", "rnode"), ("左", "右")]
-ANSWERS = [(f"true{end}", f"false{end}") for end in ("", "branch", "child")] + [("yes", "no"), ("iftrue", "iffalse")]
-# Fields that say nothing to a reader of the figure.
-STRUCTURE = {"id", "nodeid", "depth", "level", "parent", "type", "isleaf", "leaf", "terminal", "isterminal"}
-TESTING = {*FEATURE, *THRESHOLD, *OPERATOR, *(side for pair in SIDES for side in pair)}
-TASKS: dict[str, Task] = {"mean": "regression", "score": "score", "label": "classification", "class": "classification"}
-
-
-class Fields:
-    """A record's fields that hold something, under plain keys. Each can be taken once."""
-
-    def __init__(self, record: Mapping[Any, Any]) -> None:
-        self.names = {plain_key(name): name for name in record}
-        self.left = {key: record[name] for key, name in self.names.items() if record[name] is not None}
-
-    def find(self, keys: Sequence[str]) -> str | None:
-        return next((key for key in keys if key in self.left and is_scalar(self.left[key])), None)
-
-    def take(self, keys: Sequence[str]) -> Any:
-        return self.left.pop(self.find(keys) or "", None)
-
-    def children(self) -> str | None:
-        return next((k for k in CHILDREN if isinstance(self.left.get(k), Mapping | list) and self.left[k]), None)
-
-    def sides(self) -> tuple[str, str] | None:
-        return next((pair for pair in (*SIDES, *ANSWERS) if all(side in self.left for side in pair)), None)
-
-    def remarks(self) -> list[Remark]:
-        found = []
-        for key, value in self.left.items():
-            shown = f"{value:.4g}" if isinstance(value, float) and abs(value) < 1e4 else value
-            if key == "notes" and isinstance(value, list):
-                found += [Remark("", None, str(line)) for line in value]
-            elif key not in STRUCTURE and (is_scalar(value) or _is_flat(value)):
-                one = remark(key, value, f"{self.names[key]} = {shown}")
-                found += [one] if one.key or is_scalar(value) else []
-        return found
-
-
-class Unlabelled(NotAModel):
-    """Branches that nothing tells apart, as in a family tree or a table of contents."""
+# Fields that only place a node in its tree.
+STRUCTURE = {*IDENTIFIER, "depth", "level", "parent", "type"}
+# How the names of fields end that only say how to draw a node, or where it came from.
+DECORATION = ("style", "position", "meta", "metadata")
+CHILD_KEYS = {side for pair in PAIRS for side in pair}
+SPLIT_KEYS = {*FEATURE, *THRESHOLD, *OPERATOR}
+REPEATING_KEYS = {*TEST, *THRESHOLD} - {"label", "split"}
+TASKS: dict[str, Task] = {"mean": "regression", "probability": "regression", "score": "score"}
+TASKS |= {"label": "classification", "class": "classification"}
 
 
 class Records:
-    """Reads one record at a time. With `table`, children are ids of its records."""
+    """Reads one record at a time. With `table`, children are the ids of its records."""
 
     def __init__(self, feature_names: Sequence[Any] = (), table: Mapping[Any, Any] | None = None) -> None:
         self.feature_names, self.table = feature_names, table
-        # Whether some test did not say which side its threshold belongs to.
-        self.assumed = False
+        self._assumed: set[str] = set()
+        self._left_out: dict[Any, None] = {}
+
+    def report(self) -> None:
+        """Tell the user what was assumed, and what was left out."""
+        for assumption in sorted(self._assumed):
+            note(assumption)
+        if self._left_out:
+            warn(f"left out what the nodes hold under {listing(self._left_out, 6)}")
 
     def node(self, record: Mapping[Any, Any]) -> TextNode:
         fields = Fields(record)
-        sides, key = fields.sides(), fields.children()
-        if sides and self.table is not None and fields.left[sides[0]] == -1:
+        if len(fields.names) < len(record):
+            twins = [name for name in record if fields.names[plain_key(name)] != name]
+            raise NotAModel(f"a node has the key {listing(twins, 1)} twice, in different spellings")
+        key = fields.children()
+        sides = None if key else fields.sides()
+        if sides and self.table is not None and all(_is_no_link(fields.rest[side]) for side in sides):
             sides = None
+        if _is_marked_leaf(fields):
+            # A pruned node may keep the children that it no longer uses.
+            for unused in (*CHILDREN, *CHILD_KEYS):
+                fields.rest.pop(unused, None)
+            return self._leaf(fields)
         if not sides and not key:
-            return _leaf(fields)
-        below = fields.left.pop(key) if key else [fields.left.pop(side) for side in sides or ()]
-        if self.table is not None:
-            below = (
-                {branch: self.table[child] for branch, child in below.items()}
-                if isinstance(below, Mapping)
-                else [self.table[child] for child in below]
-            )
-        if (feature := fields.take(FEATURE)) is None:
-            raise NotAModel(f"a node with the keys {listing(record, 6)} names no feature")
-        name = self._name(label_of(feature))
-        if isinstance(below, Mapping) and fields.find(THRESHOLD) and (pair := Fields(below).sides()):
-            sides, below = pair, [Fields(below).left[side] for side in pair]
-        elif key:
-            sides = None
-        if isinstance(below, Mapping):
-            branches = [(key_of(value), child) for value, child in below.items()]
-        elif not sides and not fields.find(THRESHOLD) and (labelled := _labelled(below, name)):
-            branches = labelled
-        elif len(below) == 2:
-            branches = list(zip(self._two_ways(name, fields, sides), below, strict=True))
+            return self._leaf(fields)
+        if (feature := fields.take(TEST)) is None:
+            raise NotAModel(f"a node with the keys {fields.listed()} names no feature")
+        name = self.feature(feature)
+        if sides:
+            children = [fields.rest.pop(side) for side in sides]
+            test, below = branches.of_two(name, fields, children, sides, self._assumed)
         else:
-            raise Unlabelled(f"the children of {name!r} do not say which values lead to them")
-        for unused in FEATURE[:-3]:
-            fields.left.pop(unused, None)
-        return TextNode(name, branches, fields.remarks())
+            test, below = branches.of_children(name, fields, fields.rest.pop(key or ""), self._assumed)
+        if self.table is not None:
+            below = [(branch, self._linked(child)) for branch, child in below]
+        _drop_repeats(fields, name, test)
+        return TextNode(test, below, self.remarks(fields))
 
-    def _name(self, feature: Any) -> str:
-        if type(feature) is not int:
-            return text_of(feature)
-        return str(at(self.feature_names, feature)) if len(self.feature_names) else f"X[{feature}]"
+    def feature(self, written: Label) -> str:
+        """A feature's name. A whole number is a position, among `feature_names` if there are any."""
+        name = f"X[{written}]" if type(written) is int else text_of(written)
+        if type(written) is int and written < 0:
+            raise ModelError(f"a split tests the feature at position {written}")
+        if not self.feature_names or not (position := POSITION.fullmatch(name)):
+            return name
+        if int(position[1]) >= len(self.feature_names):
+            raise ModelError(f"a split tests feature {position[1]}, and only {len(self.feature_names)} are named")
+        return str(self.feature_names[int(position[1])])
 
-    def _two_ways(self, name: str, fields: Fields, sides: tuple[str, str] | None) -> Sequence[Key]:
-        """The conditions of a first and a second child."""
-        if asks_yes_or_no(name):
-            return "yes", "no"
-        sign = str(fields.take(OPERATOR) or "").strip()
-        key = next((key for key in (*THRESHOLD, *(("value", "val") if sides else ())) if key in fields.left), "")
-        if not key or (key not in THRESHOLD and not is_scalar(fields.left[key])):
-            if sides in ANSWERS:
-                return "yes", "no"
-            raise Unlabelled(f"{name!r} has no threshold, and its children do not say which values lead to them")
-        value = fields.left.pop(key)
-        if not is_scalar(value) or isinstance(label_of(value), str | bool) or sign in ("=", "==", "!=", "in"):
-            if sign in SYMBOLS:
-                return f"{SYMBOLS[sign]} {value}", f"{OPPOSITE[SYMBOLS[sign]]} {value}"
-            names = (value,) if is_scalar(value) else tuple(value)
-            return ((...,), names) if sign in ("!=", "not in") else (names, (...,))
-        if not isfinite(value):
-            raise ModelError(f"the threshold of {name!r} is {value}")
-        if sign not in SYMBOLS and (sign or sides in ANSWERS):
-            raise ModelError(f'{name!r} does not say how it is compared with {value}; add "operator": "<=" or ">="')
-        self.assumed |= not sign
-        sign = SYMBOLS.get(sign, "<=")
-        return f"{sign} {float(value)!r}", f"{OPPOSITE[sign]} {float(value)!r}"
+    def remarks(self, fields: Fields) -> list[Remark]:
+        """The statistics and notes in the fields that have not been taken."""
+        found = []
+        for key, value in fields.rest.items():
+            name = fields.names[key]
+            if key == "parent" or (key in STRUCTURE and is_scalar(value)):
+                continue
+            if is_scalar(value):
+                shown = f"{value:.4g}" if isinstance(value, float) and abs(value) < 1e4 else value
+                found.append(remark(key, value, f"{name} = {shown}"))
+                continue
+            value = value.tolist() if hasattr(value, "tolist") else value
+            if key == "notes" and isinstance(value, list) and all(map(is_scalar, value)):
+                found += [plain_note(str(line)) for line in value]
+            elif isinstance(value, Mapping) and key.endswith(DECORATION):
+                self._left_out[name] = None
+            elif isinstance(value, Mapping):
+                found += _of_dict(name, value)
+            elif not _is_plain_list(value):
+                raise _not_understood(name)
+            elif (one := remark(key, value, "")).key:
+                found.append(one._replace(text=f"{name} = {value}"))
+            elif value:
+                self._left_out[name] = None
+        return found
+
+    def _linked(self, link: Any) -> Any:
+        assert self.table is not None
+        if isinstance(link, branches.Wrapped):
+            return link._replace(child=self._linked(link.child))
+        if not is_scalar(link):
+            raise ModelError("a child is written out, where the other nodes give the ids of their children")
+        if link not in self.table:
+            raise ModelError(f"node {link!r} is named as a child but does not exist")
+        return self.table[link]
+
+    def _leaf(self, fields: Fields) -> TextNode:
+        # "leaf": true marks a leaf, unless it is all that the record says.
+        flags = {key: fields.rest.pop(key) for key in LEAF_FLAG if key in fields.rest and _is_flag(key, fields)}
+        if fields.rest.get("truncated") is True:
+            del fields.rest["truncated"]
+            return TextNode("", remarks=self.remarks(fields), truncated=True)
+        if list(flags) == ["leaf"] and not fields.find(LABEL) and fields.rest.keys() <= STRUCTURE:
+            return TextNode(flags["leaf"])
+        if denied := [key for key, flag in flags.items() if not flag]:
+            raise NotAModel(f"a node is no leaf by its {fields.listed(denied)}, and has no children")
+        _drop_placeholders(fields, has_links=self.table is not None)
+        key = answer_key(fields)
+        label = fields.take([key] if key else [])
+        _drop_repeats(fields, text_of(label))
+        remarks = self.remarks(fields)
+        if label is not None:
+            return TextNode(leaf_label(label), remarks=remarks, task=TASKS.get(key or ""))
+        counts = next((one.value for one in remarks if one.key == "counts"), None)
+        if counts is None:
+            raise NotAModel(f"a leaf with the keys {fields.listed()} has no label")
+        if isinstance(counts, dict):
+            return TextNode(leaf_label(max(counts, key=counts.__getitem__)), remarks=remarks)
+        if len(counts) == 1:
+            return TextNode(counts[0], remarks=[one for one in remarks if one.key != "counts"], task="regression")
+        return TextNode(counts.index(max(counts)), remarks=remarks)
 
 
-def is_scalar(value: Any) -> bool:
-    return isinstance(value, str | bytes | int | float) or getattr(value, "shape", None) == ()
+def leaf_label(value: Any) -> Label:
+    """A leaf's answer as a plain value. Raises NotAModel for what can be none."""
+    has_text = any("__str__" in vars(kind) for kind in type(value).__mro__[:-1])
+    if getattr(value, "shape", None) or not (is_scalar(value) or has_text):
+        raise NotAModel(f"a leaf holds {type(value).__name__}, not a label")
+    label = label_of(value)
+    if is_missing(label):
+        raise NotAModel("a leaf holds NaN, not a label")
+    if not isinstance(label, str) and abs(label) > 1e308:
+        raise NotAModel("a leaf holds a number too large to be an answer")
+    return label
 
 
-def is_split(record: Any) -> bool:
-    """Whether something is a record with a feature and children."""
-    if not isinstance(record, Mapping):
+def answer_key(fields: Fields) -> str | None:
+    """The key of a leaf's answer. Raises NotAModel if two keys have an equal claim and hold different answers."""
+    held = [key for key in LABEL if key in fields.rest and is_scalar(fields.rest[key])]
+    if len(held) < 2:
+        return next(iter(held), None)
+    answers = {key: label_of(fields.rest[key]) for key in held}
+    held = [key for key in held if not NODE_NAME.fullmatch(str(answers[key]))] or held
+    if held[0] in ANSWER:
+        # A class may stand beside its code or its score, but not beside another class.
+        rivals = [key for key in held if key in ANSWER and isinstance(answers[key], str)]
+    else:
+        rivals = [key for key in held if key in (*VALUE, *TITLE)]
+        if held[0] == "probability" and rivals:
+            held = rivals
+    if len({text_of(answers[key]) for key in rivals}) > 1:
+        raise NotAModel(f"a leaf has different answers under {fields.listed(rivals)}, and one must be its label")
+    return held[0]
+
+
+def _is_flag(key: str, fields: Fields) -> bool:
+    """Whether this field says if the node is a leaf. Under "leaf", a number is an answer."""
+    if not is_scalar(value := fields.rest[key]):
         return False
-    fields = Fields(record)
-    return bool(fields.find(FEATURE) and (fields.children() or fields.sides()))
+    return isinstance(label_of(value), bool) or (key != "leaf" and value in (0, 1))
 
 
-def key_of(value: Any) -> Key:
-    if isinstance(value, frozenset):
-        return tuple(sorted(value, key=str))
-    return value if isinstance(value, tuple) else (value,) if value is None or value is ... else text_of(value)
+def _is_marked_leaf(fields: Fields) -> bool:
+    """Whether a record says that it is a leaf. A flag that says that it is none is taken, if it has children."""
+    flags = [key for key in LEAF_FLAG if key in fields.rest and _is_flag(key, fields)]
+    if any(fields.rest[key] for key in flags):
+        return True
+    if fields.children() or fields.sides():
+        for key in flags:
+            del fields.rest[key]
+    return isinstance(kind := fields.rest.get("type"), str) and kind.lower() == "leaf"
 
 
-def _is_flat(value: Any) -> bool:
-    """Whether a field may be class counts, which scikit-learn wraps in a second list."""
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], list):
-        value = value[0]
-    members = value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple) else [None]
-    return all(map(is_scalar, members))
+def _is_no_link(link: Any) -> bool:
+    return is_scalar(link) and link == -1
 
 
-def _leaf(fields: Fields) -> TextNode:
-    # "leaf": true marks a leaf, unless it is all that the record says.
-    flag = fields.left.pop("leaf") if isinstance(fields.left.get("leaf"), bool) else None
-    key = fields.find(LABEL)
-    label = fields.take(LABEL)
-    fields.left = {key: value for key, value in fields.left.items() if key not in TESTING}
-    if fields.left.pop("truncated", False) is True:
-        return TextNode("", remarks=fields.remarks(), truncated=True)
-    remarks = fields.remarks()
-    counts = next((one.value for one in remarks if one.key == "counts"), None)
-    if label is None and isinstance(counts, list) and len(counts) == 1:
-        return TextNode(counts[0], remarks=[one for one in remarks if one.key != "counts"], task="regression")
-    if label is None and counts:
-        label = max(counts, key=counts.__getitem__) if isinstance(counts, dict) else counts.index(max(counts))
-    if label is None and not fields.left:
-        label = flag
-    if label is None or label != label:
-        raise NotAModel(f"a leaf with the keys {listing(fields.names.values(), 6)} has no label")
-    return TextNode(label_of(label), remarks=remarks, task=TASKS.get(key or ""))
+def _drop_placeholders(fields: Fields, has_links: bool) -> None:
+    """Remove what a leaf has in place of a split's fields, such as scikit-learn's feature -2 and child -1."""
+    for key in CHILD_KEYS & fields.rest.keys():
+        if not _is_no_link(fields.rest[key]):
+            raise NotAModel(f"a node has the child {fields.listed([key])}, and none on the other side")
+        del fields.rest[key]
+    for key in SPLIT_KEYS.intersection(fields.rest):
+        value = fields.rest[key]
+        if is_scalar(value) and (has_links or label_of(value) in ("", 0, -1, -2)):
+            del fields.rest[key]
 
 
-def _labelled(children: Sequence[Any], name: str) -> list[tuple[Key, Any]] | None:
-    """The branches of a list of children that each say what leads to them."""
-    if all(isinstance(child, list | tuple) and len(child) == 2 for child in children):
-        return [(key_of(tuple(value) if isinstance(value, list) else value), child) for value, child in children]
-    if not all(isinstance(child, Mapping) for child in children):
-        return None
-    records = [Fields(child) for child in children]
-    inner = [next((own.left[key] for key in CHILD if key in own.left), None) for own in records]
-    # As drawn for d3, a value is a node of its own, with one child.
-    lone = [own.left.get(own.children() or "") for own in records]
-    if all(isinstance(own, list) and len(own) == 1 for own in lone) and not any(own.find(BRANCH) for own in records):
-        inner = [own[0] for own in lone if own]
-    if all(child is not None for child in inner) and all(own.find((*BRANCH, "label", "name")) for own in records):
-        return [(key_of(own.take((*BRANCH, "label", "name"))), one) for own, one in zip(records, inner, strict=True)]
-    key = next((key for key in BRANCH if all(own.find([key]) for own in records)), None)
-    if key is None or (key == "value" and asks_yes_or_no(name)):
-        return None
-    # A value under a name is a size, as in a treemap, unless it is text.
-    if key == "value" and all(
-        own.left.keys() <= {"name", "value"} and own.left[key] != str(own.left[key]) for own in records
-    ):
-        return None
-    return [
-        (key_of(own.left[key]), {field: value for field, value in child.items() if field != own.names[key]})
-        for own, child in zip(records, children, strict=True)
-    ]
+def _drop_repeats(fields: Fields, *said: str) -> None:
+    """Remove the fields that only number a node, or say its name or its threshold again."""
+    for key in REPEATING_KEYS.intersection(fields.rest):
+        if not is_scalar(value := fields.rest[key]):
+            continue
+        text = text_of(value)
+        if key in THRESHOLD:
+            is_repeat = any(asks_yes_or_no(one) and text in one for one in said)
+        else:
+            is_repeat = text in said or bool(re.fullmatch(r"\d*", text) or NODE_NAME.fullmatch(text))
+        if is_repeat:
+            del fields.rest[key]
+
+
+def _of_dict(name: Any, value: Mapping[Any, Any]) -> list[Remark]:
+    """A field that holds a dict of numbers, as class counts or a note. Any other dict may be a subtree."""
+    if not value:
+        return []
+    if not all(is_scalar(one) and not isinstance(one, str) for one in value.values()):
+        raise _not_understood(name)
+    shown = {label_of(key): label_of(one) for key, one in value.items()}
+    found = remark(name, value, f"{name} = {shown}")
+    if not found.key and any(plain_key(key) in LABEL for key in value):
+        raise _not_understood(name)
+    return [found]
+
+
+def _is_plain_list(value: Any) -> bool:
+    """Whether a value is a list of plain values or of rows of them, and so holds no node."""
+    lists = (list, tuple, set, frozenset)
+    if not isinstance(value, lists):
+        return False
+    rows = (member if isinstance(member, lists) else [member] for member in value)
+    return all(cell is None or is_scalar(cell) for row in rows for cell in row)
+
+
+def _not_understood(name: Any) -> NotAModel:
+    return NotAModel(f"a node's key {name!r} is not understood, and may hold a subtree; rename or remove it")

@@ -18,30 +18,82 @@ SLOW_EDGES = 2_000
 QUOTED = r'"(?:[^"\\]++|\\.)*+"?'
 NOT_SYNTAX = re.compile(rf"{QUOTED}|=\s*+<(?:[^<>]++|<[^<>]*+>)*+>|//[^\n]*+|#[^\n]*+|/\*.*?(?:\*/|\Z)", re.DOTALL)
 NAME = re.compile(rf"{QUOTED}|<.*>|[^:]*", re.DOTALL)
+EDGE_LABELS = ("label", "xlabel", "headlabel", "taillabel")
+# In a record's label: an escaped character, or else a port's name or what parts two fields.
+RECORD_MARK = re.compile(r"(\\.)|<\w*+>|[{}|]")
 ESCAPES = {"n": "\n", "l": "\n", "r": "\n", "\n": ""}
 # pyparsing keeps state in its grammar.
 PARSING = Lock()
 
+# As the file has them, quotes and all.
+Attributes = Mapping[str, str]
+
+
+class DotEdge(NamedTuple):
+    # What is written on it and at its ends, as the file has it.
+    labels: tuple[str, ...]
+    # The position of the place that it leads to.
+    child: int
+
+    def lines(self) -> list[str]:
+        """The lines of text that Graphviz draws for it. A text that it has twice is given once."""
+        texts = dict.fromkeys(tuple(drawn_lines(label)) for label in self.labels)
+        return [line for text in texts for line in text]
+
 
 class DotNode(NamedTuple):
-    """A node at one place in the tree. Labels are as the file has them, quotes and all."""
+    """A node at one place in the tree."""
 
     name: str
-    label: str | None
-    # The label of each edge out, and the position of the place it leads to.
-    edges: list[tuple[str | None, int]]
+    attributes: Attributes
+    edges: list[DotEdge]
+
+    @property
+    def label(self) -> str | None:
+        return self.attributes.get("label")
+
+    def lines(self) -> list[str]:
+        """The lines of text that Graphviz draws in it. Without a label it shows its name."""
+        label = self.label or '"\\N"'
+        if not label.startswith("<"):
+            label = re.sub(r"\\.", lambda found: self.name if found[0] == "\\N" else found[0], unquoted(label))
+            if unquoted(self.attributes.get("shape", "")).lower() in ("record", "mrecord"):
+                label = RECORD_MARK.sub(lambda found: found[1] or "\n", label)
+            label = f'"{label}"'
+        return drawn_lines(label)
 
 
 class DotGraph(NamedTuple):
     name: str
     # The root is first. A node with two edges into it has two places.
     places: list[DotNode]
-    # The graph's own, as the file has them.
-    attributes: Mapping[str, str] = {}
+    attributes: Attributes
+    # What the file has besides the tree, in words for a message.
+    left_out: list[str]
+
+
+# The edges out of each node, in the file's order: each one's labels, and the name of its head.
+Edges = dict[str, list[tuple[tuple[str, ...], str]]]
 
 
 def parse(text: str) -> DotGraph:
+    """The one tree in a DOT text. Raises ModelError if the text is not valid or its graph is no tree."""
     _check_limits(text)
+    left_out = []
+    end = text.rfind("}") + 1
+    if end and not re.search(r"->|--|[\[{]", rest := NOT_SYNTAX.sub("", text[end:])) and rest.strip("; \t\r\n"):
+        left_out.append(f"the text after the graph, {text[end:].strip()[:40]!r}")
+        text = text[:end]
+    whole = _parsed(text)
+    attributes = {key: text for part in whole["nodes"].get("graph", ()) for key, text in part["attributes"].items()}
+    nodes, edges = _contents(whole)
+    linked = edges.keys() | {head for own in edges.values() for _, head in own}
+    if linked and (apart := [name for name in nodes if name not in linked and not _is_invisible(nodes[name])]):
+        left_out.append(f"{listing(apart, 4)}, which no edge touches")
+    return DotGraph(unquoted(whole["name"]), _places(nodes, edges), _valued(attributes | whole["attributes"]), left_out)
+
+
+def _parsed(text: str) -> Mapping[str, Any]:
     from pydot.dot_parser import graphparser
     from pyparsing import ParseBaseException
 
@@ -53,11 +105,15 @@ def parse(text: str) -> DotGraph:
         raise ModelError(f"it is not valid DOT, at line {cause.lineno}: {cause.line.strip()[:60]!r}") from None
     except RecursionError:
         raise ModelError("its braces nest too deeply") from None
+    except TypeError as cause:
+        # pydot passes attributes as keywords, so one that is called `name` or `src` meets a parameter of its own.
+        if not (clash := re.search(r"multiple values for argument ('\w+')", str(cause))):
+            raise
+        raise ModelError(f"its attribute {clash[1]} cannot be read, and means nothing to Graphviz; remove it") from None
     if len(graphs) > 1:
         raise ModelError(f"it holds {len(graphs)} graphs; give each tree a file of its own")
-    whole = graphs[0].obj_dict
-    attributes = {key: text for part in whole["nodes"].get("graph", ()) for key, text in part["attributes"].items()}
-    return DotGraph(unquoted(graphs[0].get_name()), _places(*_contents(whole)), attributes | whole["attributes"])
+    whole: Mapping[str, Any] = graphs[0].obj_dict
+    return whole
 
 
 def unquoted(text: str) -> str:
@@ -93,35 +149,71 @@ def _check_limits(text: str) -> None:
         note(f"reading {edges:,} edges of DOT, which is slow; convert it once with -o tree.json")
 
 
-def _contents(graph: Mapping[str, Any]) -> tuple[dict[str, str | None], dict[str, list[tuple[str | None, str]]]]:
-    """Each node's label, and the edges out of it in the file's order."""
-    labels: dict[str, str | None] = {}
-    edges: dict[str, list[tuple[str | None, str]]] = defaultdict(list)
-    pending, count = [graph], 0
+def _contents(graph: Mapping[str, Any]) -> tuple[dict[str, dict[str, str]], Edges]:
+    """Each node's attributes, and the edges that are drawn."""
+    nodes: dict[str, dict[str, str]] = {}
+    edges: Edges = defaultdict(list)
+    count = 0
+    # Each statement, with the defaults of its graph, which the statements before it have set.
+    pending: list[tuple[Mapping[str, Any], dict[str, Attributes]]] = [(graph, {"node": {}, "edge": {}})]
     while pending:
-        item = pending.pop()
-        attributes = item["attributes"]
+        item, defaults = pending.pop()
+        attributes = _valued(item["attributes"])
         if item["type"] == "edge":
-            label = next(
-                (attributes[k] for k in ("label", "xlabel", "headlabel", "taillabel") if attributes.get(k)), None
-            )
-            heads = list(_ends(item["points"][1]))
-            for tail in _ends(item["points"][0]):
-                edges[tail] += [(label, head) for head in heads]
-                check_size(count := count + len(heads))
-            pending += [end for end in item["points"] if not isinstance(end, str)]
+            attributes = {**defaults["edge"], **attributes}
+            tails, heads = (list(_ends(point)) for point in item["points"])
+            for name in (*tails, *heads):
+                nodes.setdefault(name, dict(defaults["node"]))
+            pending += [(end, defaults) for end in item["points"] if not isinstance(end, str)]
+            if _is_invisible(attributes):
+                continue
+            count += len(tails) * len(heads)
+            check_size(count)
+            labels = tuple(attributes[key] for key in EDGE_LABELS if drawn_lines(attributes.get(key)))
+            for tail in tails:
+                edges[tail] += [(labels, head) for head in heads]
         elif item["type"] != "node":
             parts = [part for kind in ("nodes", "edges", "subgraphs") for same in item[kind].values() for part in same]
-            pending += sorted(parts, key=lambda part: -part["sequence"])
-        elif item["name"].lower() not in ("node", "edge", "graph"):
-            name = _name(item["name"])
-            labels[name] = attributes.get("label") or labels.get(name)
-    return labels, edges
+            own = dict(defaults)
+            pending += [(part, own) for part in sorted(parts, key=lambda part: -part["sequence"])]
+        elif (keyword := item["name"].lower()) in defaults:
+            defaults[keyword] = {**defaults[keyword], **attributes}
+        elif keyword != "graph":
+            nodes.setdefault(_name(item["name"]), dict(defaults["node"])).update(attributes)
+    return nodes, {tail: _without_repeats(own) for tail, own in edges.items() if own}
+
+
+def _valued(attributes: Mapping[str, str | None]) -> dict[str, str]:
+    """pydot takes `label=Play Tennis` for the label Play and an attribute Tennis, where Graphviz stops."""
+    valued = {unquoted(key): text for key, text in attributes.items() if text is not None}
+    if bare := [key for key, text in attributes.items() if text is None]:
+        raise ModelError(f"it is not valid DOT: {bare[0]!r} is no attribute; put quotes round the text that it is in")
+    return valued
+
+
+def _is_invisible(attributes: Attributes) -> bool:
+    return "invis" in attributes.get("style", "")
+
+
+def _without_repeats(edges: list[tuple[tuple[str, ...], str]]) -> list[tuple[tuple[str, ...], str]]:
+    """The edges, without those that repeat a labelled one with the same label or with none."""
+    labelled = {head for labels, head in edges if labels}
+    kept = []
+    seen = set()
+    for labels, head in edges:
+        if head not in labelled or (labels and (labels, head) not in seen):
+            kept.append((labels, head))
+            seen.add((labels, head))
+    return kept
 
 
 def _ends(point: Any) -> Iterator[str]:
     """The nodes at one end of an edge: one, perhaps with a port, or all in a pair of braces."""
-    return map(_name, [point] if isinstance(point, str) else point["nodes"])
+    if isinstance(point, str):
+        return iter([_name(point)])
+    if point["edges"] or point["subgraphs"]:
+        raise ModelError("an edge ends at braces that hold more than nodes; write an edge for each node")
+    return (_name(name) for name in point["nodes"] if name.lower() not in ("node", "edge", "graph"))
 
 
 def _name(text: str) -> str:
@@ -129,15 +221,15 @@ def _name(text: str) -> str:
     return unquoted(found[0] if found else text)
 
 
-def _places(labels: Mapping[str, str | None], edges: Mapping[str, list[tuple[str | None, str]]]) -> list[DotNode]:
+def _places(nodes: Mapping[str, Attributes], edges: Edges) -> list[DotNode]:
     heads = {head for own in edges.values() for _, head in own}
     # A node without edges is a title or a legend, unless it is all there is.
-    roots = [name for name in edges or labels if name not in heads]
+    roots = [name for name in edges or nodes if name not in heads]
     if len(roots) > 1:
         raise ModelError(f"it is not one tree: no edge leads to {listing(roots, 4)}")
     if not roots:
         raise ModelError("it is not a tree: its edges form a cycle" if edges else "it has no nodes")
-    places = [DotNode(roots[0], labels.get(roots[0]), [])]
+    places = [DotNode(roots[0], nodes[roots[0]], [])]
     pending: list[int | str] = [0]
     above: set[str] = set()
     while pending:
@@ -148,9 +240,9 @@ def _places(labels: Mapping[str, str | None], edges: Mapping[str, list[tuple[str
         if place.name in above:
             raise ModelError(f"it is not a tree: its edges form a cycle through {place.name!r}")
         above.add(place.name)
-        for label, head in edges.get(place.name, ()):
-            place.edges.append((label, len(places)))
-            places.append(DotNode(head, labels.get(head), []))
+        for labels, head in edges.get(place.name, ()):
+            place.edges.append(DotEdge(labels, len(places)))
+            places.append(DotNode(head, nodes[head], []))
         check_size(len(places))
         pending += [place.name, *(child for _, child in place.edges)]
     if apart := sorted(edges.keys() - {place.name for place in places}):

@@ -1,117 +1,184 @@
-"""The DOT that treeviz writes, with cards as tables or as plain lines."""
+"""The DOT that treeviz writes. A node is read from its record, or from its label if it has none or was rewritten."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+from zlib import crc32
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from treeviz.errors import ModelError
-from treeviz.importers.common.source import OpenedModel
-from treeviz.importers.handmade.dot.graph import DotGraph, DotNode, drawn_lines
-from treeviz.importers.handmade.labels.nodes import TextNode
-from treeviz.importers.handmade.labels.remarks import Remark, remark, remarks_in
-from treeviz.importers.handmade.printed.own import FOLD, WHOLE, built
+from treeviz.importers.common.source import OpenedModel, text_of
+from treeviz.importers.handmade.dot import cards
+from treeviz.importers.handmade.dot.graph import DotGraph, DotNode
+from treeviz.importers.handmade.dot.pure_leaves import with_counts
+from treeviz.importers.handmade.labels.conditions import Test
+from treeviz.importers.handmade.labels.nodes import Task, TextNode, build, opened
+from treeviz.importers.handmade.labels.remarks import Remark, plain_note, remark
+from treeviz.importers.handmade.printed import own_words
+from treeviz.model.notation import PLAIN, Notation
+from treeviz.model.origin import Origin
+from treeviz.model.splits import Split, branch_count
+from treeviz.model.tree import Feature, Label
 
-CELL = re.compile(r"(?s)<TD([^<>]*+)>((?:(?!</?TD|<TABLE).)*+)</TD>")
-SWATCH = re.compile(r'BGCOLOR="(#\w+)"')
-CLASS = re.compile(r'TITLE="([^"]*)"')
-WIDE = re.compile("[\u2e80-\uffef]")
+# The attribute that holds a record, as JSON. exporters/dot_records.py writes them.
+ATTRIBUTE = "treeviz"
+# An edge on a row's path may end in the row's share.
+ROW_SHARE = re.compile(r" · [<>]?[\d.]+%$")
+# A title is among a label's first lines.
+MOST_LINES = 20
+
+Decoded = TypeVar("Decoded")
+
+
+class GraphRecord(Struct, forbid_unknown_fields=True):
+    task: Task
+    target: str | None = None
+    notation: Notation = PLAIN
+    weighted: bool = False
+
+
+class NodeRecord(Struct, forbid_unknown_fields=True):
+    title: str
+    # The checksum of the label's text.
+    drawn: int
+    answer: Label | None = None
+    split: Split | None = None
+    feature: Feature | None = None
+    # For each of the split's branches that is drawn: the name of its node, and the checksum of its edge's text.
+    edges: tuple[tuple[str, int], ...] = ()
+    # Each statistic's key, caption and text.
+    facts: tuple[tuple[str, str, str], ...] = ()
+    counts: tuple[tuple[Label, float], ...] = ()
+    notes: tuple[str, ...] = ()
+    truncated: bool = False
 
 
 def wrote(graph: DotGraph) -> bool:
+    """Whether treeviz wrote this graph."""
     root = graph.places[0]
-    is_card = (root.label or "").startswith('<<TABLE BORDER="0" CELLSPACING="0"') and "POINT-SIZE" in (root.label or "")
-    return bool(re.fullmatch(r"n\d+", root.name)) and (is_card or "treeviz" in graph.attributes.get("comment", ""))
+    is_marked = ATTRIBUTE in graph.attributes or "treeviz" in graph.attributes.get("comment", "")
+    return bool(re.fullmatch(r"n\d+", root.name)) and (is_marked or cards.is_card(root))
 
 
 def read(graph: DotGraph) -> OpenedModel:
-    target, classes = _legend(graph.attributes.get("label", ""))
-    written = []
-    for place in graph.places:
-        if place.name.endswith("_rest"):
-            raise ModelError(f"the figure pools some branches without naming them; {WHOLE}")
-        title, remarks = _card(place, classes) if (place.label or "").startswith("<<TABLE") else _plain(place)
-        if is_cut := any(FOLD.fullmatch(one.text) for one in remarks):
-            remarks = [Remark("", None, title), *(one for one in remarks if not FOLD.fullmatch(one.text))]
-        # An edge on a row's path may end in the row's share.
-        edges = [(re.sub(r" · [<>]?[\d.]+%$", "", _joined(drawn_lines(text))), child) for text, child in place.edges]
-        written.append(TextNode(title, edges, remarks, truncated=is_cut and not edges))
-    if any(one.key == "counts" for one in written[0].remarks):
-        written = list(map(_with_counts, written))
-    return built(written, target)
+    if any(place.name.endswith("_rest") for place in graph.places):
+        raise ModelError(f"the figure pools some branches without naming them; {own_words.WHOLE}")
+    if ATTRIBUTE not in graph.attributes:
+        target, classes = cards.legend(graph.attributes.get("label", ""))
+        return own_words.built(with_counts([_from_label(place, classes) for place in graph.places]), target)
+    whole = _decoded(graph.attributes[ATTRIBUTE], GraphRecord, "the graph")
+    written = with_counts([_node(place, graph.places) for place in graph.places])
+    tree = build(_with_answers(written, whole.task), Origin("treeviz"), whole_steps=True, weighted=whole.weighted)
+    return opened(replace(tree, target=whole.target, target_notation=whole.notation))
 
 
-def _with_counts(node: TextNode) -> TextNode:
-    """A leaf of one class gives its size alone."""
-    given = {one.key: one.value for one in node.remarks}
-    size = given.get("weight") or given.get("samples")
-    if node.branches or node.truncated or "counts" in given or not size:
-        return node
-    return node._replace(remarks=[*node.remarks, remark("counts", {node.text: size}, "")])
+def _decoded(text: str, kind: type[Decoded], owner: str) -> Decoded:
+    try:
+        return msgspec.json.decode(text[1:-1], type=kind)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as cause:
+        raise ModelError(f"the {ATTRIBUTE} attribute of {owner} is damaged or too new ({cause})") from None
+
+
+def _checksum(lines: Sequence[str]) -> int:
+    """It is the same wherever the lines break."""
+    return crc32(re.sub(r"[\s\\]", "", "".join(lines)).encode(errors="replace"))
+
+
+def _node(place: DotNode, places: Sequence[DotNode]) -> TextNode:
+    if ATTRIBUTE in place.attributes:
+        record = _decoded(place.attributes[ATTRIBUTE], NodeRecord, f"node {place.name}")
+        if (title := _title(record, place.lines())) is not None:
+            return _from_record(record, title, place, places)
+        if (place.label or "").startswith("<<"):
+            raise ModelError(f"the card of node {place.name} was changed in more than its title; edit plain DOT")
+    return own_words.with_keys(_from_label(place, {}))
+
+
+def _title(record: NodeRecord, lines: list[str]) -> str | None:
+    """The title that a node shows now. None if anything else in its label was changed."""
+    if _checksum(lines) == record.drawn:
+        return record.title
+    for index, line in enumerate(lines[:MOST_LINES]):
+        for mark in ("", "?", "？"):
+            if _checksum([*lines[:index], record.title + mark, *lines[index + 1 :]]) == record.drawn:
+                return line.removesuffix(mark)
+    return None
+
+
+def _from_record(record: NodeRecord, title: str, place: DotNode, places: Sequence[DotNode]) -> TextNode:
+    remarks = [*map(plain_note, record.notes)]
+    remarks += [own_words.statistic(key, text, f"{caption} = {text}") for key, caption, text in record.facts]
+    if record.counts:
+        shown = ", ".join(f"{label}: {count:g}" for label, count in record.counts)
+        remarks.append(remark("counts", dict(record.counts), shown))
+    if not place.edges:
+        if record.truncated:
+            asked = [plain_note(title)] if record.feature else []
+            return TextNode("", remarks=[*asked, *remarks], truncated=True)
+        is_changed = title != record.title
+        if record.answer is None and not is_changed:
+            raise ModelError(f"node {place.name} tests {title!r}, and has no edges")
+        return TextNode(title if is_changed or record.answer is None else record.answer, remarks=remarks)
+    if record.split and len(record.edges) != branch_count(record.split):
+        raise ModelError(f"the figure draws only some branches of node {place.name}; {own_words.WHOLE}")
+    drawn = [(places[edge.child].name, _checksum(edge.lines())) for edge in place.edges]
+    if not record.split or not record.feature or sorted(drawn) != sorted(record.edges):
+        return own_words.with_keys(TextNode(title, _branches(place), remarks))
+    name = record.feature.name if title == record.title else title
+    position = {edge: index for index, edge in enumerate(drawn)}
+    order = tuple(position[edge] for edge in record.edges)
+    test = Test(replace(record.split, feature=name), order, replace(record.feature, name=name))
+    return TextNode(name, [("", edge.child) for edge in place.edges], remarks, test=test)
+
+
+def _with_answers(written: Sequence[TextNode], task: Task) -> list[TextNode]:
+    """The nodes with each answer that was typed over as a number, or as the class of that name."""
+    counted = (label for node in written for one in node.remarks if isinstance(one.value, dict) for label in one.value)
+    labels = (*counted, *(node.text for node in written if node.is_leaf))
+    known = {text_of(label): label for label in labels if not isinstance(label, str)}
+    nodes = []
+    for node in written:
+        if node.is_leaf and isinstance(node.text, str):
+            answer = known.get(node.text, node.text) if task == "classification" else own_words.number(node.text)
+            node = node._replace(text=answer)
+        nodes.append(node._replace(task=task))
+    return nodes
+
+
+def _from_label(place: DotNode, classes: Mapping[str, str]) -> TextNode:
+    title, remarks = cards.card(place, classes) if cards.is_card(place) else _plain(place)
+    kept = [one for one in remarks if not own_words.FOLD.fullmatch(one.text)]
+    if len(kept) < len(remarks) and not place.edges:
+        asked = [] if title == own_words.UNKNOWN else [plain_note(title)]
+        return TextNode("", remarks=[*asked, *kept], truncated=True)
+    is_box = not cards.is_card(place) and "ellipse" not in place.attributes.get("shape", "")
+    if is_box and title.endswith(("?", "？")) and not place.edges:
+        raise ModelError(f"node {place.name} asks {title!r}, and has no edges")
+    return TextNode(title, _branches(place), remarks)
+
+
+def _branches(place: DotNode) -> list[tuple[str, int]]:
+    if not all(edge.labels for edge in place.edges):
+        raise ModelError(f"an edge out of {place.name} has no label; give each its value")
+    return [(ROW_SHARE.sub("", cards.joined(edge.lines())), edge.child) for edge in place.edges]
 
 
 def _plain(place: DotNode) -> tuple[str, list[Remark]]:
-    title, *lines = [line for line in drawn_lines(place.label) if not re.fullmatch(r"#\d+", line)] or [place.name]
-    asks = place.edges and title.endswith(("?", "？"))
-    return title[:-1] if asks else title, [one for line in lines if line[0] != "=" for one in remarks_in(line)]
-
-
-def _card(place: DotNode, classes: Mapping[str, str]) -> tuple[str, list[Remark]]:
-    title, remarks, names = None, [], []
-    rows = [CELL.findall(row) for row in (place.label or "").split("<TR>")]
-    for cells in filter(None, rows):
-        texts = [text for _, markup in cells if (text := _text(markup))]
-        if title is None:
-            title = texts[0] if "POINT-SIZE" in cells[0][1] and texts else None
-        elif any(SWATCH.search(settings) for settings, _ in cells):
-            names = [_class(settings, classes) for settings, _ in cells]
-        elif names and len(texts) == len(names) and "ALIGN" not in cells[0][0]:
-            counts = {name: text.partition(" (")[0].replace(",", "") for name, text in zip(names, texts, strict=True)}
-            shown = ", ".join(f"{name}: {text}" if name else text for name, text in zip(names, texts, strict=True))
-            remarks.append(remark("counts", counts, shown) if all(names) else Remark("", None, shown))
-            names = []
-        elif len(texts) == 2:
-            remarks.append(remark(texts[0], texts[1], " = ".join(texts)))
-        else:
-            remarks += [Remark("", None, text) for text in texts if text[0] != "="]
-    # Many classes are listed a row each.
-    listed = {name: one for one in remarks for name in names if one.text.startswith(f"{name} = ")}
-    if names and len(listed) == len(names):
-        counts = {name: one.text[len(name) + 3 :].partition(" (")[0].replace(",", "") for name, one in listed.items()}
-        remarks = [one for one in remarks if one not in listed.values()]
-        remarks.append(remark("counts", counts, ", ".join(one.text for one in listed.values())))
-    return title or place.name, remarks
-
-
-def _class(settings: str, classes: Mapping[str, str]) -> str:
-    """A part of a class bar names its class, or did so only by its colour in release 0.1."""
-    if named := CLASS.search(settings):
-        return _text(named[1])
-    colour = SWATCH.search(settings)
-    return classes.get(colour[1], "") if colour else ""
-
-
-def _legend(label: str) -> tuple[str | None, dict[str, str]]:
-    """The target, and the class of each colour."""
-    classes, target, last = {}, None, None
-    colour = None
-    for settings, markup in CELL.findall(label):
-        if swatch := SWATCH.search(settings):
-            colour, target = swatch[1], target or last
-        elif text := _text(markup):
-            last = text
-            if colour:
-                classes[colour] = "" if colour in classes else text
-                colour = None
-    return None if target in ("class", "value", "leaf score", "类别", "预测值", "叶节点得分") else target, classes
-
-
-def _text(markup: str) -> str:
-    return _joined(drawn_lines(f"<{markup}>"))
-
-
-def _joined(lines: Iterable[str]) -> str:
-    """Wrapped lines as one. Chinese is broken between any two characters, and other text at spaces."""
-    text = ""
-    for line in lines:
-        is_tight = not text or (WIDE.match(text[-1]) and WIDE.match(line)) or re.search(r"\w[-_/]$", text[-2:])
-        text += line if is_tight else f" {line}"
-    return text
+    """The title and the remarks of a label of plain lines."""
+    lines = [line for line in place.lines() if not re.fullmatch(r"#\d+", line)]
+    if not lines:
+        raise ModelError(f"node {place.name} has an empty label")
+    title = lines[0]
+    if place.edges and title.endswith(("?", "？")):
+        title = title[:-1]
+    remarks = []
+    for line in lines[1:]:
+        caption, equals, text = line.partition(" = ")
+        if equals:
+            remarks.append(own_words.statistic(caption, text, line))
+        elif not line.startswith("= "):  # the value of a row whose path is shown
+            remarks.append(remark("counts", line, line))
+    return title, remarks

@@ -9,10 +9,13 @@ from msgspec.structs import replace
 from treeviz.errors import ModelError
 from treeviz.importers.common.source import OpenedModel, class_numbers, numeric
 from treeviz.importers.handmade.dot.graph import DotGraph, DotNode, unquoted
-from treeviz.importers.handmade.labels.nodes import NUMBER, feature_names, warn_if_cut
+from treeviz.importers.handmade.labels.conditions import NUMBER
+from treeviz.importers.handmade.labels.nodes import feature_names, warn_if_cut
+from treeviz.importers.handmade.labels.remarks import LARGEST
+from treeviz.importers.handmade.labels.rounding import refuse_lost_digits
 from treeviz.model.origin import Origin
 from treeviz.model.splits import Presence, Threshold
-from treeviz.model.tree import Label, Node, Tree, in_preorder
+from treeviz.model.tree import Node, Tree, in_preorder
 from treeviz.notes import note
 from treeviz.options.spelling import option
 
@@ -20,7 +23,7 @@ from treeviz.options.spelling import option
 ID = re.compile(r"(?:node )?#\d+\n")
 TEST = re.compile(rf"(.*) <= ({NUMBER}|inf)\n", re.DOTALL)
 STATISTICS = re.compile(
-    rf"(?:(?:(?P<criterion>\w+) = )?(?P<impurity>{NUMBER})\n)?(?:samples = )?(?P<samples>\d+|[\d.]+%)\n"
+    rf"(?:(?:(?P<criterion>\w+) = )?(?P<impurity>{NUMBER})\n)?(?:samples = )?(?P<samples>\d{{1,18}}|[\d.]+%)\n"
     rf"(?:value = )?(?P<value>\[[-+\d.e,\s\[\]]*\]|{NUMBER})(?:\n(?:class = )?(?P<label>.*))?",
     re.DOTALL,
 )
@@ -41,25 +44,34 @@ class NodeLabel(NamedTuple):
     label: str | None
 
 
-def wrote(graph: DotGraph) -> bool:
-    return graph.places[0].name == "0" and _card(graph.places[0]) is not None
-
-
-def read(graph: DotGraph) -> OpenedModel:
+def read(graph: DotGraph) -> OpenedModel | None:
+    """The tree, or None if export_graphviz did not write the file, or someone has changed what its labels say."""
+    if graph.places[0].name != "0" or _card(graph.places[0]) is None:
+        return None
     cards = {}
     for index, place in enumerate(graph.places):
+        if not re.fullmatch(r"[0-9]{1,9}", place.name):
+            return None
         if place.label == CUT and not place.edges:
             continue
         card = _card(place)
-        if card is None or len(place.edges) not in (0, 2):
-            raise ModelError(f"node {place.name} is not as export_graphviz writes one")
+        lacks_branches = card is None and not place.edges and _card(place._replace(edges=graph.places[0].edges))
+        if lacks_branches or (card and len(place.edges) not in (0, 2)):
+            raise ModelError(f"node {place.name} is not as export_graphviz writes one: a test needs two edges")
+        if card is None or [edge.lines() for edge in place.edges] not in ([], [[], []], [["True"], ["False"]]):
+            return None
         cards[index] = card
+    shapes = {tuple(map(len, card.values)) for card in cards.values()}
+    if len(shapes) > 1 or min(shapes.pop(), default=0) == 0:
+        raise ModelError("it is damaged: its nodes do not all list the same number of values")
+    if (names := _class_names(cards)) is None:
+        return None
     warn_if_cut(len(graph.places) - len(cards))
-    if len(graph.places) > 1:
-        note("export_graphviz rounds thresholds, so a row close to one may go the other way in the model itself")
-    if cards[0].samples is None:
-        note(f"the file has percentages, not counts; {option('data', ...)} counts your rows")
-    return OpenedModel(lambda _, output: _tree(graph, cards, output), outputs=len(cards[0].values), all_features=False)
+    refuse_lost_digits(_tree(graph, cards, names, 0), "export_graphviz", "precision")
+    if _has_shares(cards):
+        note(f"the file has shares, not counts; {option('data', ...)} counts your rows")
+    outputs = len(cards[0].values)
+    return OpenedModel(lambda _, output: _tree(graph, cards, names, output), outputs=outputs, all_features=False)
 
 
 def _card(place: DotNode) -> NodeLabel | None:
@@ -68,62 +80,82 @@ def _card(place: DotNode) -> NodeLabel | None:
         text = re.sub(r"<SUB>(\d+)</SUB>", r"[\1]", label[1:-1]).replace("&le;", "<=").replace("&#35;", "#")
         lines = "<br/>"
     else:
-        text, lines = unquoted(label), "\\n"
+        text = unquoted(label)
+        lines = "\\n"
     # Names are not escaped, so one may hold the line break's own two characters, which are put back.
     text = text.replace("\n", " ").replace(lines, "\n")
-    text = text[found.end() :] if (found := ID.match(text)) else text
+    if found := ID.match(text):
+        text = text[found.end() :]
     test = None
     if place.edges:
         # The last line of a label is a class name, which may itself look like a test, but ends in no line break.
         if not (test := TEST.match(text)):
             return None
         text = text[test.end() :]
-    if not (found := STATISTICS.fullmatch(text)):
+    # A class name with a line of its own after it was not written by export_graphviz.
+    if not (found := STATISTICS.fullmatch(text)) or re.search(r"\n[\w ]+ ?[=:] ", found["label"] or ""):
         return None
     rows = [row for row in re.split(r"[\[\]]", found["value"]) if row.strip()]
+    values = [[float(number) for number in re.findall(NUMBER, row)] for row in rows]
+    if not all(abs(value) < LARGEST for row in values for value in row):
+        return None
     return NodeLabel(
         test[1].replace("\n", lines) if test else None,
         float(test[2]) if test else 0.0,
         found["criterion"],
         float(found["impurity"]) if found["impurity"] else None,
         None if found["samples"].endswith("%") else int(found["samples"]),
-        [[float(number) for number in re.findall(NUMBER, row)] for row in rows],
+        values,
         found["label"] and found["label"].replace("\n", lines),
     )
 
 
-def _tree(graph: DotGraph, cards: dict[int, NodeLabel], output: int) -> Tree:
+def _has_shares(cards: dict[int, NodeLabel]) -> bool:
+    """Whether the values are shares of each node's rows, as with proportion=True, and in release 1.4.0 without it."""
+    if cards[0].samples is None:
+        return True
+    rows = [card.values[0] for card in cards.values()]
+    return len(rows) > 1 and len(rows[0]) > 1 and all(isclose(sum(row), 1, abs_tol=0.02) for row in rows)
+
+
+def _tree(graph: DotGraph, cards: dict[int, NodeLabel], class_names: dict[int, str], output: int) -> Tree:
     root = cards[0]
     size = len(root.values[output])
     # A tree of one class prints one number, as a regression tree does.
     classifies = size > 1 or root.criterion in ("gini", "entropy", "log_loss")
     names, features = feature_names([card.feature for card in cards.values() if card.feature is not None])
-    weighted = size > 1 and any(c.samples and not isclose(sum(c.values[output]), c.samples) for c in cards.values())
+    has_shares = _has_shares(cards)
+    differ = (card.samples and not isclose(sum(card.values[output]), card.samples) for card in cards.values())
+    weighted = size > 1 and not has_shares and any(differ)
+    positions = {name: position for position, name in class_names.items()}
     nodes = []
     for index, place in enumerate(graph.places):
         if (card := cards.get(index)) is None:
             nodes.append(Node(index, source_id=int(place.name), truncated=True))
             continue
-        node, values = Node(index, samples=card.samples, source_id=int(place.name)), tuple(card.values[output])
+        node = Node(index, samples=card.samples, source_id=int(place.name))
+        values = tuple(card.values[output])
         if classifies and size == 1:
             values = (card.samples or 1.0,)  # printed as a share
+        label = positions.get(card.label or "", values.index(max(values)))
         if not classifies:
             spread = root.criterion in SQUARED_ERROR and len(root.values) == 1 and card.impurity is not None
             node = replace(node, value=values[0], variance=abs(card.impurity or 0.0) if spread else None)
-        elif card.samples is None:
-            node = replace(node, label=values.index(max(values)), proba=values)
+        elif has_shares:
+            node = replace(node, label=label, proba=values)
         else:
-            node = replace(
-                node, label=values.index(max(values)), counts=values, weight=sum(values) if weighted else None
-            )
+            node = replace(node, label=label, counts=values, weight=sum(values) if weighted else None)
         if card.feature is not None:
             name = names[card.feature]
             split = Presence(name) if isinf(card.threshold) else Threshold(name, card.threshold)
-            node = replace(node, split=split, children=tuple(child for _, child in place.edges))
+            node = replace(node, split=split, children=tuple(edge.child for edge in place.edges))
         nodes.append(node)
+    classes = class_numbers(size if classifies else 0)
+    if classes and class_names:
+        classes = tuple(class_names.get(position, f"class {position}") for position in range(size))
     return Tree(
         task="classification" if classifies else "regression",
-        classes=_classes(cards, nodes, size) if classifies else (),
+        classes=classes,
         features=numeric(features),
         origin=Origin("scikit-learn", "export_graphviz", root.criterion),
         nodes=_summed(in_preorder(nodes)) if weighted else in_preorder(nodes),
@@ -140,14 +172,15 @@ def _summed(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
     return tuple(summed)
 
 
-def _classes(cards: dict[int, NodeLabel], nodes: list[Node], size: int) -> tuple[Label, ...]:
-    """The file names a class only where it is some node's majority."""
-    names: dict[int | None, str] = {}
-    for card, node in ((card, nodes[index]) for index, card in cards.items()):
-        if card.label is not None and not re.fullmatch(r"y\[\d+\]", card.label):
-            # Rounding can make a tie of a narrow lead, so a clear majority has the last word.
-            if card.values[0].count(max(card.values[0])) == 1:
-                names[node.label] = card.label
-            elif card.label not in names.values():
-                names.setdefault(node.label, card.label)
-    return tuple(names.get(index, f"class {index}") for index in range(size)) if names else class_numbers(size)
+def _class_names(cards: dict[int, NodeLabel]) -> dict[int, str] | None:
+    """The name at each position that is some node's majority. None if some node names a class that is not its own."""
+    named = [card for card in cards.values() if card.label is not None and not re.fullmatch(r"y\[\d+\]", card.label)]
+    positions: dict[str, int] = {}
+    # Rounding can make a tie of a narrow lead, so the clear majorities are taken first.
+    for card in sorted(named, key=lambda card: card.values[0].count(max(card.values[0]))):
+        values = card.values[0]
+        leading = [position for position, value in enumerate(values) if value == max(values)]
+        free = (position for position in leading if position not in positions.values())
+        if positions.setdefault(card.label or "", next(free, -1)) not in leading:
+            return None
+    return {position: name for name, position in positions.items()}

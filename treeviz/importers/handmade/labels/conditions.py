@@ -7,11 +7,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
+from math import isfinite
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from treeviz.errors import ModelError
+from treeviz.errors import ModelError, listing
 from treeviz.importers.common.finishing import without_noise
 from treeviz.importers.common.source import text_of
 from treeviz.model.notation import PLAIN, Notation
@@ -21,6 +23,8 @@ from treeviz.model.tree import Feature
 # A branch's text; or a tuple of categories, taken literally, in which `...` is any other and None is a missing
 # value. `(None,)` within it sends missing values there although training met none.
 Key = str | tuple[Any, ...]
+# For each of a split's branches, its position as written.
+Order = tuple[int, ...]
 
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 SYMBOLS = {"<=": "<=", "≤": "<=", "≦": "<=", "⩽": "<=", ">=": ">=", "≥": ">=", "≧": ">=", "⩾": ">=", "<": "<", ">": ">"}
@@ -34,6 +38,12 @@ ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "是"), True) | dict.fromkeys(
 
 IN_NODE = re.compile(rf"({'|'.join(SYMBOLS)})([^<>≤≥]+?) ?\??$")
 ON_BRANCH = re.compile(rf"({'|'.join(SIGNS)})([^<>≤≥]+)$")
+# What nearly every branch of a threshold is, and is quick to read.
+BARE_COMPARISON = re.compile(r"(<=?|>=?|[≤≥]) ?(-?[0-9]{1,20}(?:\.[0-9]+)?)")
+NO_SUBJECT = Feature("", "numeric")
+# What makes a question more than one test, as in "age > 30 and smoker" and "18 < age <= 30".
+CONJUNCTION = re.compile(r"(?i)\b(?:and|or)\b|&|\|\||[且或]")
+ANOTHER_COMPARISON = re.compile(rf"(?i)[<>≤≥=].*(?:\b(?:and|or)\b|&|\|\||[且或])|^{NUMBER} ?[<>≤≥]|[<>=!]$")
 EQUALITY = re.compile(r"(?s)(==?|!=|≠|<>|不等于|等于) ?(.*)")
 NODE_EQUALITY = re.compile(r"([^=!<>≠]+?) ?(?:(==?|!=|≠) ?([^=?][^=]*?)|(?: (?:not )?in|[∈∉]) ?[{\[(](.+)[})\]]) ?\??")
 OR_MISSING = re.compile(r"(?P<zero>(?:, |、)0)? (?:or missing|或缺失|(?P<unmet>\(or missing\)))$")
@@ -48,8 +58,7 @@ LONGEST = 400
 
 class Test(NamedTuple):
     split: Split
-    # For each of the split's branches, its position as written.
-    order: tuple[int, ...]
+    order: Order
     # What the test shows of its feature's kind and notation.
     feature: Feature
 
@@ -62,58 +71,87 @@ class Comparison(NamedTuple):
     float32: bool
 
 
+class Quantity(NamedTuple):
+    number: float
+    notation: Notation
+
+
 def numeric_test(name: str, keys: Sequence[Key], whole_steps: bool = False) -> Test | None:
-    """A threshold, on two branches or in the node. With `whole_steps`, `≤ 3` and `≥ 4` are one too."""
-    first, second = keys if len(keys) == 2 else ((), ())
-    if not isinstance(first, str) or not isinstance(second, str):
+    """The threshold that two branches state, or that the node states above a yes and a no; otherwise None.
+
+    With `whole_steps`, `≤ 3` and `≥ 4` state one too.
+    """
+    written = [key for key in keys if isinstance(key, str)]
+    if len(keys) != 2 or len(written) != 2:
         return None
-    texts = [OR_MISSING.sub("", text) for text in (first, second)]
-    if order := _answers(texts):
-        low = _comparison(name, IN_NODE)
-        if not low or not low.feature.name:
-            return None
-        if low.sign.startswith(">"):
-            low, order = low._replace(sign=OPPOSITE[low.sign]), order[::-1]
-        feature = low.feature
-    else:
-        one, other = (_comparison(text, ON_BRANCH) for text in texts)
-        if not one or not other or one.feature != other.feature or one.sign[0] == other.sign[0]:
-            return None
-        low, high, order = (one, other, (0, 1)) if one.sign.startswith("<") else (other, one, (1, 0))
-        asked = _comparison(name, IN_NODE)
-        name = asked.feature.name if asked and asked.number == low.number and asked.feature.name else _unasked(name)
-        if low.feature.name not in ("", name):
-            return None
-        feature = replace(low.feature, name=name)
-        if low.number == high.number:
-            low = low._replace(sign="<" if (low.sign, high.sign) == ("<", ">=") else "<=")
-        elif whole_steps and (low.sign, high.sign) == ("<=", ">=") and low.number < high.number:
-            feature = replace(feature, notation=replace(feature.notation, whole=True))
-            low = low._replace(number=(low.number + high.number) / 2 if feature.kind == "numeric" else low.number)
-        else:
-            return None
+    texts = [OR_MISSING.sub("", text) for text in written]
+    answers = yes_and_no(texts)
+    found = _in_node(name, answers) if answers else _on_branches(name, texts, whole_steps)
+    if found is None:
+        return None
+    low, order = found
     split = Threshold(
-        feature.name,
+        low.feature.name,
         low.number,
         op="<" if low.sign == "<" else "<=",
         precision="float32" if low.float32 else "float64",
-        shown=None if low.float32 or feature.kind == "date" else without_noise(low.number),
+        shown=None if low.float32 or low.feature.kind == "date" else without_noise(low.number),
     )
     for branch, place in enumerate(order):
-        if found := OR_MISSING.search((first, second)[place]):
-            split = replace(split, missing=branch, saw_missing=not found["unmet"], zero_is_missing=bool(found["zero"]))
-    return Test(split, order, feature)
+        if mark := OR_MISSING.search(written[place]):
+            split = replace(split, missing=branch, saw_missing=not mark["unmet"], zero_is_missing=bool(mark["zero"]))
+    return Test(split, order, low.feature)
+
+
+def _in_node(name: str, order: Order) -> tuple[Comparison, Order] | None:
+    """The condition of the lower branch, and the positions of the lower and the upper, given those of yes and no."""
+    asked = comparison(name)
+    if not asked or not asked.feature.name:
+        return None
+    if asked.sign.startswith(">"):
+        return asked._replace(sign=OPPOSITE[asked.sign]), order[::-1]
+    return asked, order
+
+
+def _on_branches(name: str, texts: Sequence[str], whole_steps: bool) -> tuple[Comparison, Order] | None:
+    """The condition of the lower branch, and the positions of the lower and the upper."""
+    low = comparison(texts[0], ON_BRANCH)
+    high = comparison(texts[1], ON_BRANCH)
+    if not low or not high or low.feature != high.feature or low.sign[0] == high.sign[0]:
+        return None
+    order = (0, 1)
+    if low.sign.startswith(">"):
+        low, high, order = high, low, (1, 0)
+    asked = comparison(name)
+    name = _unasked(name)
+    if asked and asked.number == low.number and asked.feature.name:
+        name = asked.feature.name
+    if low.feature.name not in ("", name):
+        return None
+    feature = replace(low.feature, name=name)
+    signs = low.sign, high.sign
+    if low.number == high.number:
+        return low._replace(feature=feature, sign="<" if signs == ("<", ">=") else "<="), order
+    if not whole_steps or signs != ("<=", ">=") or low.number > high.number:
+        return None
+    if feature.kind == "numeric":
+        low = low._replace(number=(low.number + high.number) / 2)
+    return low._replace(feature=replace(feature, notation=replace(feature.notation, whole=True))), order
 
 
 def category_test(name: str, keys: Sequence[Key]) -> Test:
+    """The split whose branches are these categories, or are yes and no under a name such as `colour == red`."""
     order = tuple(range(len(keys)))
     if list(keys) == ["is present", "is missing"]:
         return Test(Presence(name), order, Feature(name, "numeric"))
     texts = [key for key in keys if isinstance(key, str)]
     if len(texts) == len(keys):
-        if (answers := _answers(texts)) and (asked := _membership(name)):
+        if (answers := yes_and_no(texts)) and (asked := _membership(name)):
             name, names, holds = asked
-            keys, order = [names, (...,)], answers if holds else answers[::-1]
+            keys = [names, (...,)]
+            order = answers if holds else answers[::-1]
+        elif len(texts) == 2 and all(text.strip() in SIGNS for text in texts):
+            raise ModelError(f"the branches of {name!r} are {listing(texts)}, with no number; write each as in '<= 30'")
         else:
             name = _unasked(name)
             keys = _equalities(name, texts) or keys
@@ -121,8 +159,12 @@ def category_test(name: str, keys: Sequence[Key]) -> Test:
     split = Categories(name, tuple(tuple(text_of(one) for one in group if _is_name(one)) for group in groups))
     for branch, group in enumerate(groups):
         if ... in group:
+            if split.other is not None:
+                raise ModelError(f"{name!r} has two branches for any other category")
             split = replace(split, other=branch)
         if None in group or (None,) in group:
+            if split.missing is not None:
+                raise ModelError(f"{name!r} has two branches for a missing value")
             split = replace(split, missing=branch, saw_missing=None in group)
     for category, times in Counter(one for group in split.groups for one in group).most_common(1):
         if times > 1:
@@ -130,9 +172,20 @@ def category_test(name: str, keys: Sequence[Key]) -> Test:
     return Test(split, order, Feature(name, "categorical"))
 
 
+@lru_cache(maxsize=256)
 def asks_yes_or_no(name: str) -> bool:
     """Whether a node's text is a whole test, such as `age <= 30` or `colour == red`."""
-    return bool(numeric_test(name, ["yes", "no"]) or _membership(name))
+    return bool(_in_node(name, (0, 1)) or _membership(name))
+
+
+def quantity(text: str) -> Quantity | None:
+    """The number in a text such as `$1,200` or `3.5 kg`, with what stands before and after it."""
+    if len(text) > LONGEST or not (found := QUANTITY.fullmatch(GROUPING.sub("", text).replace("−", "-"))):
+        return None
+    minus, prefix, number, unit = found.groups()
+    if (minus and number[0] in "+-") or CONJUNCTION.search(unit) or not isfinite(float(number)):
+        return None
+    return Quantity(float(minus + number), Notation(prefix=prefix, unit=unit) if prefix or unit else PLAIN)
 
 
 def _is_name(member: Any) -> bool:
@@ -144,29 +197,37 @@ def _unasked(name: str) -> str:
     return re.sub(r"(?<=\S) ?[=＝] ?[?？]$", "", name)
 
 
-def _answers(texts: Sequence[str]) -> tuple[int, ...] | None:
-    """The positions of yes and of no."""
+def yes_and_no(texts: Sequence[str]) -> Order | None:
+    """The positions of yes and of no, if these two are all that the texts say."""
     answers = [ANSWERS.get(text.strip().lower()) for text in texts]
-    return (0, 1) if answers == [True, False] else (1, 0) if answers == [False, True] else None
+    if answers == [True, False]:
+        return 0, 1
+    if answers == [False, True]:
+        return 1, 0
+    return None
 
 
-def _comparison(text: str, pattern: re.Pattern[str]) -> Comparison | None:
+@lru_cache(maxsize=256)
+def comparison(text: str, pattern: re.Pattern[str] = IN_NODE) -> Comparison | None:
+    """The one comparison with a number or a date that a text makes, as `age <= 30` and `<= 30` do."""
     text = text.strip()
+    if bare := BARE_COMPARISON.fullmatch(text):
+        return Comparison(NO_SUBJECT, SYMBOLS[bare[1]], float(bare[2]), float32=False)
     if not (found := pattern.search(text[-LONGEST:].translate(NARROW))):
         return None
-    subject, sign = text[: -len(found[0])].strip(), SIGNS[found[1]]
+    subject = text[: -len(found[0])].strip()
+    if pattern is IN_NODE and ANOTHER_COMPARISON.search(subject[-LONGEST:]):
+        return None
+    sign = SIGNS[found[1]]
     value = found[2].strip().removesuffix(" as float32")
     float32 = found[2].endswith(" as float32")
     if moment := _moment(subject, value):
         return Comparison(moment[0], sign, moment[1], float32)
-    if not (quantity := QUANTITY.fullmatch(GROUPING.sub("", value))):
-        return None
-    minus, prefix, number, unit = quantity.groups()
+    amount = quantity(value)
     # Without a space after its sign, <=50K is the name of a band, and not 50 in some unit.
-    if ((prefix or unit) and not found[2].startswith(" ")) or (minus and number[0] in "+-"):
+    if not amount or (amount.notation != PLAIN and not found[2].startswith(" ")):
         return None
-    notation = Notation(prefix=prefix, unit=unit) if prefix or unit else PLAIN
-    return Comparison(Feature(subject, "numeric", notation=notation), sign, float(minus + number), float32)
+    return Comparison(Feature(subject, "numeric", notation=amount.notation), sign, amount.number, float32)
 
 
 def _moment(subject: str, text: str) -> tuple[Feature, float] | None:
@@ -180,7 +241,11 @@ def _moment(subject: str, text: str) -> tuple[Feature, float] | None:
         days = float(exact) if exact else (moment - EPOCH) / timedelta(days=1)
     except ValueError:
         return None
-    notation = Notation(moment="month" if is_month else None if day else "time")
+    notation = PLAIN
+    if is_month:
+        notation = Notation(moment="month")
+    elif not day:
+        notation = Notation(moment="time")
     return Feature(subject, "date", notation=notation), days
 
 
@@ -191,6 +256,10 @@ def _membership(name: str) -> tuple[str, tuple[str, ...], bool] | None:
         return None
     feature = text[: found.end(1)]
     if found[2]:
+        if found[3].startswith((">", "<")) and not text[found.start(3) - 1].isspace():
+            return None  # => and =< are no equalities
+        if CONJUNCTION.search(found[3]) and re.search("[<>≤≥]", found[3]):
+            return None
         return feature, (_bare(text[slice(*found.span(3))]),), found[2].startswith("=")
     names = tuple(map(_bare, re.split("[,，、]", text[slice(*found.span(4))])))
     return feature, names, not re.match(r" ?(?: not |∉)", text[found.end(1) :])
@@ -203,11 +272,14 @@ def _bare(text: str) -> str:
 
 def _equalities(name: str, texts: Sequence[str]) -> list[Key] | None:
     """Branches that all read `= x`, or two that read `x` and `!= x`. Either may repeat the feature's name."""
-    signed = []
+    signed: list[tuple[bool | None, str]] = []
     for text in texts:
         rest = text.removeprefix(name).lstrip()
         found = EQUALITY.fullmatch(rest[:2].translate(NARROW) + rest[2:])
-        signed.append((found[1] in ("=", "==", "等于"), found[2]) if found and found[2] else (None, text))
+        if found and found[2]:
+            signed.append((found[1] in ("=", "==", "等于"), found[2]))
+        else:
+            signed.append((None, text))
     if all(equal for equal, _ in signed):
         return [(value,) for _, value in signed]
     if len(signed) == 2 and signed[0][1] == signed[1][1] and [equal for equal, _ in signed].count(False) == 1:
