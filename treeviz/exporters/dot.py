@@ -1,9 +1,12 @@
 """DOT whose nodes are cards or plain lines, for Graphviz to place; as text, or as `graphviz` and `pydot` objects."""
 
+import re
 from collections.abc import Sequence
-from html import escape
+from functools import cache
+from html import escape, unescape
 from typing import TYPE_CHECKING, NamedTuple
 
+from treeviz.exporters import dot_records
 from treeviz.figure.class_bars import named_shares, segments
 from treeviz.figure.colours import MOST_BY_COLOUR
 from treeviz.figure.content import Content, StyledTree
@@ -91,6 +94,8 @@ class Writer:
         self._measured = families is None
         self._is_plain = styled.style.cards == "plain"
         self._texts: set[str] = set()
+        # Captions and small numbers come again on every card.
+        self._words = cache(self._markup)
 
     def graph(self, view: View) -> Graph:
         theme, style = self.theme, self.styled.style
@@ -126,7 +131,20 @@ class Writer:
             (names[view.parents[i]], names[i], _unlike(defaults["edge"], self._edge(view.items[i])))
             for i in range(1, len(names))
         ]
-        return Graph(defaults, nodes, edges, self._texts, closing)
+        graph = Graph(defaults, nodes, edges, self._texts, closing)
+        if not self._is_plain or not dot_records.plain_labels_suffice(self.styled, view):
+            self._add_records(graph, view)
+        return graph
+
+    def _add_records(self, graph: Graph, view: View) -> None:
+        """Give the graph and each node the attribute from which treeviz reads it back."""
+        graph.closing[dot_records.ATTRIBUTE] = Markup(dot_records.encoded(dot_records.of_graph(self.styled)))
+        edges = {head: (head, _checksum(own.get("label", ""))) for _, head, own in graph.edges}
+        for item, (_, own), children in zip(view.items, graph.nodes, view.children(), strict=True):
+            below = [view.items[child] for child in children]
+            drawn = [edges[graph.nodes[child][0]] for child in children]
+            record = dot_records.of_node(self.styled, item, _checksum(own["label"]), below, drawn)
+            own[dot_records.ATTRIBUTE] = Markup(dot_records.encoded(record))
 
     def _plain_node(self, item: Item) -> Attributes:
         """A box that asks or an ellipse that answers."""
@@ -174,7 +192,8 @@ class Writer:
         depths = [0] * len(cards)
         for index in range(1, len(cards)):
             depths[index] = depths[view.parents[index]] + 1
-        heights, tallest = [self._height(card["label"]) for card in cards], dict[int, float]()
+        heights = [self._height(card["label"]) for card in cards]
+        tallest: dict[int, float] = {}
         for depth, height in zip(depths, heights, strict=True):
             tallest[depth] = max(tallest.get(depth, 0.0), height)
         for card, depth in zip(cards, depths, strict=True):
@@ -183,13 +202,15 @@ class Writer:
 
     def _height(self, label: str) -> float:
         """In points, and no less than Graphviz will find."""
-        bars, rows = label.count(' HEIGHT="5">'), label.count("\n\t\t")
+        bars = label.count(' HEIGHT="5">')
+        rows = label.count("\n\t\t")
         line = self.pen.em * (1.3 if self.styled.fonts.script != "en" else 1.2)
         return (rows - bars + label.count("<BR/>")) * line + 2 * rows + 5 * bars + 14
 
     def _node(self, item: Item) -> Attributes:
         content, pen = self.styled.content(item), self.pen
-        ink, muted = self._ink(content, self.theme.ink), self._ink(content, self.theme.muted)
+        ink = self._ink(content, self.theme.ink)
+        muted = self._ink(content, self.theme.muted)
         rows = [_row(self._words(content.tag, muted))] if content.tag else []
         title = f'<FONT POINT-SIZE="{pen.em + 1:g}">{self._words(content.title, ink, True)}</FONT>'
         rows.append(_row(title, ' CELLPADDING="3"' + self._room(content.title, 1.2)))
@@ -277,7 +298,7 @@ class Writer:
         left = f'<TD ALIGN="LEFT"{self._room(caption)}>{self._words(caption, muted)} </TD>'
         return f'<TR>{left}<TD ALIGN="RIGHT">{self._words(number, ink)}</TD></TR>'
 
-    def _words(self, text: str, colour: str, bold: bool = False, wrap: float = WRAP) -> str:
+    def _markup(self, text: str, colour: str, bold: bool = False, wrap: float = WRAP) -> str:
         lines = self.pen.wrap(text, wrap * self.pen.em, bold, most=40, stretch=1.5)
         self._texts.update(lines)
         # Graphviz expands \N and its kin even in HTML-like labels.
@@ -294,6 +315,15 @@ class Writer:
 def _plain(text: str) -> str:
     """Text for a quoted string, in which Graphviz reads entities and backslash escapes."""
     return text.replace("&", "&amp;").replace("\\", "\\\\").replace('"', "&quot;")
+
+
+def _checksum(label: str) -> int:
+    """The checksum of the text that Graphviz draws for a label."""
+    if isinstance(label, Markup):
+        text = re.sub(r"<[^<>]*>", "", label[1:-1])
+    else:
+        text = label.replace("\\\\", "").replace(r"\n", "")
+    return dot_records.checksum([unescape(text)])
 
 
 def _table(rows: list[str], spacing: int = 0, lines: bool = False, fixed: str = "") -> str:

@@ -1,37 +1,47 @@
 """The tree on one line: as a nested list, or as the nested dict of the classic tutorials. Both load back."""
 
-import json
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
+from treeviz.exporters.text.quoting import lists_among_many, quoted
 from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.tree import Feature, Node, Tree
 from treeviz.wording import numbers
 from treeviz.wording.conditions import branch_texts
-from treeviz.wording.nodes import Wording
+from treeviz.wording.nodes import UNKNOWN, Wording
 
 # What a reader could take for a condition, in a feature's name or in a category.
 _SIGNS = re.compile(r"[<>=≤≥≦≧⩽⩾≠＜＞＝∈∉]|[大小等]于|超过|^is |\bin ?[{\[(]")
-_LIST_WORDS = re.compile(r"^(?:not|非) |^(?:other|all others|present|其[他余]|有值)|missing$|缺失$|^\s|\s$")
+_LIST_WORDS = re.compile(
+    r"^(?:not|非) |^(?:other|all others|present|其[他余]|有值)|missing$|缺失$|^\s|\s$|^\+\d+ more$"
+)
+# Categories that a reader could take for the fields of a record, and features that it could take for class counts.
+_FIELDS = re.compile(r"(?i)samples?|rows|count|size|instances|样本[数量]*|threshold|children|branches|nodes|edges")
+_COUNTS = re.compile(r"(?i)(?:class.?)?(?:counts|distribution|probabilities)")
 _ANSWER = re.compile(r"(?i)\s*(?:y|yes|t|true|是)\s*")
 
 
 def nested_list(wording: Wording, labels: bool = True) -> str:
     """`Outlook({Sunny}Humidity({High}No,{Normal}Yes),...)`. A name that holds such punctuation is quoted."""
-    tree, features = wording.tree, wording.tree.features_by_name()
+    tree = wording.tree
+    features = tree.features_by_name()
     classes = tree.shown_classes()
 
     def parts(node: Node) -> list[str | int]:
+        if node.truncated:
+            return [UNKNOWN]
         if not (split := node.split):
-            return [_quoted(wording.title(node) if node.label is None else classes[node.label], "(){},")]
+            answer = wording.title(node) if node.label is None else classes[node.label]
+            return [quoted(answer) if answer == UNKNOWN else _bare_or_quoted(answer, "(){},")]
         feature = features[split.feature]
         if isinstance(split, Categories):
-            split = replace(split, groups=tuple(tuple(map(_member, group)) for group in split.groups))
+            member = quoted if lists_among_many(split) else _member
+            split = replace(split, groups=tuple(tuple(map(member, group)) for group in split.groups))
             feature = Feature(feature.name, feature.kind)
-        found: list[str | int] = [_quoted(split.feature, "(){},") + "("]
+        found: list[str | int] = [_bare_or_quoted(split.feature, "(){},") + "("]
         for text, child in zip(branch_texts(split, feature, wording.lang), node.children, strict=True):
             found += ["{" + text + "}" if labels else "", child, ","]
         return [*found[:-1], ")"]
@@ -44,8 +54,10 @@ def nested_dict(wording: Wording) -> str:
 
     It says more than the textbook's only where the tree does more; docs/hand-made.md has the notation.
     """
-    tree, features, root = wording.tree, wording.tree.features_by_name(), wording.style.root
-    leaf, routed = _leaf_writer(tree, root), _routing_missing(tree)
+    tree, root = wording.tree, wording.style.root
+    features = tree.features_by_name()
+    leaf = _leaf_writer(tree, root)
+    routed = _routing_missing(tree)
 
     def parts(node: Node) -> list[str | int]:
         if not (split := node.split):
@@ -59,12 +71,14 @@ def nested_dict(wording: Wording) -> str:
 
 
 def _leaf_writer(tree: Tree, root: int) -> Callable[[Node], str]:
-    """A leaf is a bare answer, unless that would read as another kind of answer or rows are shared by its size."""
+    """A function that gives a leaf's source: its bare answer, or a record where that alone would not read back."""
     labels = tree.labels()
     leaves = [node for node in tree.nodes[root : root + tree.sizes()[root]] if not node.split and not node.truncated]
     answers = {node.value if node.label is None else labels[node.label] for node in leaves}
     fractions = all(type(one) in (int, float) for one in answers) and any(float(one or 0) % 1 for one in answers)
-    is_clear = tree.task == ("regression" if fractions else "classification") and bool(tree.nodes[root].split)
+    is_mixed = len({isinstance(one, str) for one in answers}) > 1
+    implied = "regression" if fractions else "classification"
+    is_clear = tree.task == implied and not is_mixed and bool(tree.nodes[root].split)
     shares = any(node.unknown or (node.samples or 0) % 1 for node in tree.nodes)
     field = {"classification": "label", "regression": "mean", "score": "score"}[tree.task]
 
@@ -82,13 +96,18 @@ def _leaf_writer(tree: Tree, root: int) -> Callable[[Node], str]:
 
 
 def _routing_missing(tree: Tree) -> set[int]:
-    """The nodes whose missing side is written: all, once training met a gap, else those that a category needs."""
+    """The nodes whose side for missing values is written.
+
+    They are all the nodes if training met such a value, and otherwise those that send an unlisted category that way.
+    """
     if any(isinstance(node.split, Threshold | Categories) and node.split.saw_missing for node in tree.nodes):
         return set(range(len(tree.nodes)))
     known = {feature.name: frozenset(feature.categories) for feature in tree.features}
-    arriving, routed = {0: known}, set()
+    arriving = {0: known}
+    routed = set()
     for node in tree.nodes:
-        own, split = arriving.pop(node.id), node.split
+        own = arriving.pop(node.id)
+        split = node.split
         arriving |= dict.fromkeys(node.children, own)
         if isinstance(split, Categories) and split.missing is not None:
             # A category that no branch lists goes where a missing value does.
@@ -121,11 +140,15 @@ def _keys(split: Split, feature: Feature, routed: bool) -> list[str]:
     # Within a tuple a category is taken literally.
     signed = [bool(_SIGNS.search(name)) for name in names]
     asks = _SIGNS.search(split.feature) and (split.feature.endswith(("?", "？")) or any(map(_ANSWER.fullmatch, names)))
-    literal = asks or (any(signed) and len(groups) == 2) or all(signed)
-    return [
-        own[0] if len(own) == len(group) == 1 and not literal else f"({', '.join(own)}{',' if len(own) == 1 else ''})"
-        for own, group in zip(groups, split.groups, strict=True)
-    ]
+    is_like_record = _COUNTS.fullmatch(split.feature) or any(map(_FIELDS.fullmatch, names))
+    literal = asks or is_like_record or (any(signed) and len(groups) == 2) or all(signed)
+    keys = []
+    for own, group in zip(groups, split.groups, strict=True):
+        if len(own) == len(group) == 1 and not literal:
+            keys.append(own[0])
+        else:
+            keys.append(f"({own[0]},)" if len(own) == 1 else f"({', '.join(own)})")
+    return keys
 
 
 def _bound(split: Threshold, feature: Feature) -> str:
@@ -145,11 +168,11 @@ def _bound(split: Threshold, feature: Feature) -> str:
 
 def _member(name: str) -> str:
     is_plain = not _LIST_WORDS.search(name) and not re.match("[<>=≤≥≠] ", name)
-    return _quoted(name, "{},、") if is_plain else json.dumps(name, ensure_ascii=not name.isprintable())
+    return _bare_or_quoted(name, "{},、") if is_plain else quoted(name)
 
 
 def _joined(tree: Tree, root: int, parts: Callable[[Node], list[str | int]]) -> str:
-    """`parts` gives a node's text, with ids where its children go."""
+    """The text of the subtree under `root`. `parts` gives a node's text, with ids where its children go."""
     written = []
     pending: list[str | int] = [root]
     while pending:
@@ -161,7 +184,7 @@ def _joined(tree: Tree, root: int, parts: Callable[[Node], list[str | int]]) -> 
     return "".join(written)
 
 
-def _quoted(name: str, punctuation: str) -> str:
+def _bare_or_quoted(name: str, punctuation: str) -> str:
     if name and name.isprintable() and not any(mark in name for mark in punctuation + '"'):
         return name
-    return json.dumps(name, ensure_ascii=not name.isprintable())
+    return quoted(name)
