@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from treeviz.drawing.own_files import is_own_dot
+from treeviz.drawing.found_files import is_own_dot
 from treeviz.errors import OptionError
 from treeviz.files import read_toml
 from treeviz.notes import note

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 import treeviz
 from treeviz import notes
+from treeviz.drawing.found_files import check_found
 from treeviz.drawing.site_text import site_language
 from treeviz.errors import NotAModel, OptionError, TreevizError
 from treeviz.files import PathLike, refuse_overwrite
@@ -212,6 +213,8 @@ class Builder:
             return Result(last, None, [])
         if entry.script and not self.run_scripts:
             raise OptionError(f"it needs to run {entry.script}; if you trust that script, add {self._permission}")
+        if entry.is_optional and entry.model:
+            check_found(self.folder / entry.model)
         with gathered_warnings() as warnings:
             made, files = make(entry, self.folder)
         self._refuse_other_target(entry, made)

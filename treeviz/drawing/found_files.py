@@ -1,7 +1,8 @@
-"""Which files in a folder of models are treeviz's own drawings."""
+"""Which files in a folder of models are something else: treeviz's own drawings, or settings."""
 
 from treeviz.errors import ModelError
 from treeviz.files import PathLike, read_file
+from treeviz.importers.recognise import open_found
 from treeviz.model.storage import MAX_FILE_BYTES
 
 
@@ -13,3 +14,8 @@ def is_own_dot(path: PathLike) -> bool:
         return wrote(parse(read_file(path, MAX_FILE_BYTES, ModelError).decode("utf-8-sig", "replace")))
     except ModelError:  # whoever opens it as a model says what is wrong
         return False
+
+
+def check_found(path: PathLike) -> None:
+    """Raise NotAModel for a file that was only found in a folder, and looks more like settings than like a tree."""
+    open_found(path)
