@@ -104,7 +104,7 @@ def test_a_version_1_file_opens():
 @pytest.mark.parametrize("path", sorted(VERSION_1.glob("*.json")), ids=lambda path: path.stem)
 def test_version_1_files_open_whole(path):
     tree = treeviz.load(path)
-    assert json.loads(storage.encode(tree.model)) == json.loads(path.read_bytes()) | {"version": 2}
+    assert json.loads(storage.encode(tree.model)) == json.loads(path.read_bytes()) | {"version": 3}
     assert treeviz.render(tree, format="svg")
 
 
@@ -122,7 +122,7 @@ def changed(change):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda d: d.update(version=3), "format version 3.*upgrade"),
+        (lambda d: d.update(version=4), "format version 4.*upgrade"),
         (lambda d: d.pop("format"), 'no "format"'),
         (lambda d: d.update(nodes=[]), "0 nodes"),
         (lambda d: d["nodes"][1].update(children=[0, 3]), "node 1 has child 0"),

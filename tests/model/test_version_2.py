@@ -27,7 +27,7 @@ ADDED = {
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_version_2_files_open_whole(path):
     tree = treeviz.load(path)
-    assert storage.encode(tree.model) == path.read_bytes()
+    assert storage.encode(tree.model) == path.read_bytes().replace(b'"version": 2', b'"version": 3')
     assert treeviz.render(tree, format="svg")
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -14,7 +14,7 @@ from treeviz.analysis.predictions import NO_ANSWER, Predictions, _label_array, h
 from treeviz.errors import ModelError
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.origin import Link
-from treeviz.model.routing import Columns, Floats, Ints, packed_for
+from treeviz.model.routing import Columns, Floats, Ints, packed_for, rejected_rows
 from treeviz.model.tree import Node, Tree
 from treeviz.options.spelling import option
 
@@ -49,37 +49,74 @@ class EnsemblePredictions:
                 f"treeviz cannot reproduce this model's predictions, because of {self._how.obstacle}; "
                 f"{option('tree', 0)} gives the answers of one tree alone"
             )
+        self._weights = np.array([term.weight for term in self._how.terms])
         most = max(1, MEDIAN_CELLS // len(ensemble.trees)) if self._how.rule == "median" else BLOCK_ROWS
         count = max(1, -(-rows // most))
         blocks = [range(rows * index // count, rows * (index + 1) // count) for index in range(count)]
         with ThreadPoolExecutor(min(count, os.cpu_count() or 1)) as pool:
-            # Before the link, with a column for each score or class. NaN where a tree cannot route the row.
+            # Before the link, with a column for each score or class. NaN where the model has no answer.
             self.scores: Floats = np.concatenate(list(pool.map(self._combined, blocks)))
 
     def _combined(self, block: range) -> Floats:
-        how, trees, rows = self._how, self.ensemble.trees, len(block)
         columns = {name: values[block.start : block.stop] for name, values in self._columns.items()}
-        answers = (Predictions(tree, columns, rows) for tree in trees)
-        weights = np.array([term.weight for term in how.terms])
-        if how.rule == "median":
-            return _weighted_median(np.array([own.values() for own in answers]), weights)[:, None]
-        if trees[0].task == "classification":
-            total = np.zeros((rows, len(self.ensemble.classes)))
-            for own, weight in zip(answers, weights, strict=True):
-                if how.rule == "vote":
-                    positions = own.positions()
-                    total[np.arange(rows), positions] += weight
-                    total[positions == NO_ANSWER] = np.nan
-                else:
-                    total += own.proba() * weight
-            return np.asarray(total / weights.sum())
+        answers = (Predictions(tree, columns, len(block)) for tree in self.ensemble.trees)
+        if self._how.rule == "median":
+            scores = _weighted_median(np.array([own.values() for own in answers]), self._weights)[:, None]
+        elif self.ensemble.trees[0].task == "classification":
+            scores = self._class_shares(answers, len(block))
+        else:
+            scores = self._sums(answers, len(block))
+        # An invalid value rejects its row, even for the members that do not test it.
+        if (rejected := rejected_rows(self.ensemble.features, columns)) is not None:
+            scores[rejected] = np.nan
+        return scores
+
+    def _class_shares(self, answers: Iterable[Predictions], rows: int) -> Floats:
+        how = self._how
+        total = np.zeros((rows, len(self.ensemble.classes)))
+        silent = np.zeros(rows)
+        for own, weight in zip(answers, self._weights, strict=True):
+            if how.rule == "vote":
+                positions = own.positions()
+                answered = positions != NO_ANSWER
+                total[np.arange(rows), positions] += weight * answered
+                silent += weight * ~answered
+            else:
+                total += self._heard(own.proba(), weight, silent) * weight
+        shares: Floats = total / self._answering_weight(silent)[:, None]
+        if how.silent_member == "vote":
+            shares[silent > total.max(axis=1)] = np.nan
+        return shares
+
+    def _sums(self, answers: Iterable[Predictions], rows: int) -> Floats:
+        how = self._how
         sums = np.zeros((len(how.base) or 1, rows))
+        silent = np.zeros(rows)
         for own, term in zip(answers, how.terms, strict=True):
-            sums[term.score] += own.values() if term.weight == 1 else own.values() * term.weight
-        if how.rule == "mean":
-            sums /= np.bincount([term.score for term in how.terms], weights)[:, None]
+            values = self._heard(own.values(), term.weight, silent)
+            sums[term.score] += values if term.weight == 1 else values * term.weight
+        if how.silent_member == "skip":
+            answering = self._answering_weight(silent)
+            sums = sums / answering if how.rule == "mean" else np.where(np.isnan(answering), np.nan, sums)
+        elif how.rule == "mean":
+            sums /= np.bincount([term.score for term in how.terms], self._weights)[:, None]
         scores = np.asarray(sums.T + (how.base or 0.0))
         return scores if how.rank is None else np.sort(scores)[:, [how.rank]]
+
+    def _heard(self, answers: Floats, weight: float, silent: Floats) -> Floats:
+        """A member's answers. If the model skips those that it lacks, they become 0 and add its weight to `silent`."""
+        if self._how.silent_member != "skip" or not len(answers):
+            return answers
+        lacking = np.isnan(answers)
+        silent += weight * lacking.reshape(len(silent), -1).any(axis=1)
+        return np.where(lacking, 0.0, answers)
+
+    def _answering_weight(self, silent: Floats) -> Floats:
+        """For each row, the weight of the members that answered. NaN where too much of it is silent."""
+        # Added up in the same order as `silent`, so that the two are equal where no member answers.
+        whole = self._weights.cumsum()[-1]
+        most = 0.0 if self._how.silent_member == "abstain" else self._how.most_silent
+        return np.where((silent / whole > most) | (silent >= whole), np.nan, whole - silent)
 
     def _linked(self, rows: Ints | slice = slice(None)) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -90,7 +127,7 @@ class EnsemblePredictions:
         return self.scores.shape[1] == 1 and len(self.ensemble.classes) == 2
 
     def unanswered(self) -> int:
-        """How many rows some tree cannot route."""
+        """How many rows the model has no answer for."""
         return int(np.isnan(self.scores).any(axis=1).sum())
 
     def positions(self) -> Ints:

@@ -1,6 +1,7 @@
 """What a tree says of each row: a class with its probabilities, or a number.
 
 A row that is shared among branches gets the average of its leaves, weighted by its share of each, as in C4.5.
+A row that stops at a split gets that node's prediction or none, as the split says.
 """
 
 from functools import cached_property
@@ -14,6 +15,7 @@ from treeviz.errors import ModelError
 from treeviz.learn.segments import distinct, ranges
 from treeviz.model.counts import amounts, positions
 from treeviz.model.routing import Columns, Floats, Ints, router
+from treeviz.model.splits import stops_of
 from treeviz.model.stats import EPSILON
 from treeviz.model.tree import Label, Tree
 
@@ -45,6 +47,11 @@ class Answers:
         self.truncated = np.array([node.truncated for node in tree.nodes], dtype=bool)
 
     @cached_property
+    def at_splits(self) -> NDArray[np.bool_]:
+        """Whether each node is a split that answers for some rows itself."""
+        return np.array([bool(node.split and "answer" in stops_of(node.split)) for node in self.tree.nodes])
+
+    @cached_property
     def labels(self) -> Ints:
         labels = [NO_ANSWER if node.label is None or node.truncated else node.label for node in self.tree.nodes]
         return np.array(labels, dtype=np.intp)
@@ -55,7 +62,7 @@ class Answers:
 
     @cached_property
     def shares(self) -> ClassShares:
-        """A node without rows answers as its parent does; one without counts is sure of its label."""
+        """Each node's probabilities. An empty node has its parent's, and one without counts is sure of its label."""
         nodes, size = self.tree.nodes, len(self.tree.classes)
         held = [node.proba or node.counts or () for node in nodes]
         owners = np.arange(len(nodes)).repeat([len(amounts(own)) for own in held])
@@ -64,7 +71,8 @@ class Answers:
         some = weights > 0
         owners, classes, weights = owners[some], classes[some], weights[some]
         sizes = np.bincount(owners, minlength=len(nodes))
-        starts, empty = sizes.cumsum() - sizes, np.flatnonzero(sizes == 0).tolist()
+        starts = sizes.cumsum() - sizes
+        empty = np.flatnonzero(sizes == 0).tolist()
         parents = self.tree.parents() if empty else []
         for node in (nodes[index] for index in empty):
             if node.counts is not None and node.id and sizes[parents[node.id]]:
@@ -90,7 +98,7 @@ class Predictions:
     """Rows sent down a tree once, to be asked about in any way."""
 
     def __init__(self, tree: Tree, columns: Columns, rows: int) -> None:
-        self.tree, self._columns, self._router = tree, columns, router(tree)
+        self.tree, self._columns, self._router = tree, columns, router(tree).suiting(columns)
         self.answers = tree.cached(Answers)
         # Each row's leaf, or the split that gave it no single branch.
         self.stops = self._router.stops(columns, rows)
@@ -108,12 +116,18 @@ class Predictions:
 
     @cached_property
     def _mixed_positions(self) -> Ints:
-        found, step = np.empty_like(self.shared), max(1, MIXED_CELLS // len(self.tree.classes))
+        found = np.empty_like(self.shared)
+        step = max(1, MIXED_CELLS // len(self.tree.classes))
         for start in range(0, len(found), step):
             mixed = self._mixed_proba(self.shared[start : start + step])
             best = mixed.max(axis=1, keepdims=True)
             leaders = np.argmax(mixed >= best - EPSILON, axis=1)
             found[start : start + step] = np.where(np.isnan(best[:, 0]), NO_ANSWER, leaders)
+        # A node's own label need not be its likeliest class.
+        stopped = np.flatnonzero(self.answers.at_splits[self.stops[self.shared]])
+        for ends in self._router.ends(self._columns, self.shared[stopped]):
+            whole = (ends.fractions == 1) & ~ends.shared
+            found[stopped[ends.rows[whole]]] = self.answers.labels[ends.nodes[whole]]
         return found
 
     @cached_property

@@ -73,8 +73,10 @@ def rule_of(tree: Tree, node: Node, conditions: Iterable[Condition]) -> Rule:
 
 
 def narrowed(conditions: dict[str, Condition], split: Split, branch: int) -> dict[str, Condition]:
+    """The condition on the split's feature once a row has also taken this branch, under the feature's name."""
     known = conditions.get(split.feature) or Condition(split.feature)
-    known = known._replace(missing=known.missing and split.missing == branch)
+    takes_missing = split.missing == branch or any(branch in surrogate.leads_to for surrogate in split.surrogates)
+    known = known._replace(missing=known.missing and takes_missing)
     if isinstance(split, Threshold):
         known = _within(known, split, branch)
     elif isinstance(split, Categories):

@@ -1,14 +1,15 @@
 """Whether a tree from a file hangs together. A message names the first node that does not."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import isclose, isfinite
 
 from treeviz.errors import ModelError
 from treeviz.model.counts import SparseCounts, amounts, positions
 from treeviz.model.notation import Notation
-from treeviz.model.splits import Categories, Split, Threshold, branch_count
+from treeviz.model.splits import Categories, Split, Surrogate, Threshold, branch_count, stops_of
+from treeviz.model.treatments import Treatment
 from treeviz.model.tree import Feature, Node, Tree
 
 MAX_NODES = 5_000_000
@@ -26,20 +27,20 @@ def check_tree(tree: Tree) -> None:
     for feature in tree.features:
         _check_distinct(f"in {feature.name!r}, category", feature.categories)
         _check_notation(repr(feature.name), feature.kind, feature.notation)
+        for treatment in feature.treatments:
+            _check_treatment(feature, treatment)
     _check_preorder(tree.nodes)
     features = tree.features_by_name()
     categories = {feature.name: frozenset(feature.categories) for feature in tree.features}
     for node in tree.nodes:
         for fault in _node_faults(tree, node):
             raise ModelError(f"node {node.id} {fault}")
+    rejects_rows = any(feature.can_be_invalid() for feature in tree.features)
     for node in tree.nodes:
         if split := node.split:
-            if split.feature not in features:
-                raise ModelError(f"node {node.id} tests {split.feature!r}, which is not among the features")
-            for fault in (
-                *_split_faults(split, features[split.feature], categories[split.feature]),
-                *_sum_faults(tree, node),
-            ):
+            for fault in _split_faults(split, features, categories):
+                raise ModelError(f"node {node.id} {fault}")
+            for fault in _sum_faults(tree, node, rejects_rows):
                 raise ModelError(f"node {node.id} {fault}")
 
 
@@ -58,6 +59,20 @@ def _check_notation(what: str, kind: str, notation: Notation) -> None:
         raise ModelError(f"{what} is {kind}, so it has no categories to put in order")
     if notation.moment and kind != "date":
         raise ModelError(f"{what} is {kind}, so it holds no {notation.moment}")
+
+
+def _check_treatment(feature: Feature, treatment: Treatment) -> None:
+    if feature.kind == "categorical":
+        suits = treatment.of in ("category", "unseen", "missing")
+        is_value = treatment.value in feature.categories or not feature.categories
+    else:
+        # A word among numbers can only mark a missing one.
+        suits = treatment.of != "unseen" and (treatment.of != "category" or treatment.becomes == "missing")
+        is_value = isinstance(treatment.value, float)
+    if not suits or (treatment.of == "category") != (treatment.category is not None):
+        raise ModelError(f"{feature.name!r} is {feature.kind}, and its treatment of {treatment.of!r} does not suit it")
+    if treatment.becomes == "value" and not is_value:
+        raise ModelError(f"a treatment of {feature.name!r} gives {treatment.value!r}, which is not one of its values")
 
 
 def _check_distinct(what: str, names: Iterable[str]) -> None:
@@ -102,12 +117,11 @@ def _node_faults(tree: Tree, node: Node) -> Iterator[str]:
         yield f"has label {node.label}, and there are {classes} classes"
     if node.truncated and node.children:
         yield "is marked as truncated, and has children"
-    if (
-        not node.children
-        and not node.truncated
-        and (node.label if tree.task == "classification" else node.value) is None
-    ):
-        yield "is a leaf that predicts nothing"
+    if (node.label if tree.task == "classification" else node.value) is None:
+        if not node.children and not node.truncated:
+            yield "is a leaf that predicts nothing"
+        if node.split and "answer" in stops_of(node.split):
+            yield "answers for the rows that stop at it, and predicts nothing"
     if node.counts and node.total is not None and not _agree(sum(amounts(node.counts)), node.total):
         yield f"has counts that add up to {sum(node.counts):g}, not {node.total:g}"
     if node.rows and (node.weight is None or node.samples is None):
@@ -124,8 +138,19 @@ def _is_sound(counts: SparseCounts) -> bool:
     return len(counts.at) == len(counts.amounts) and all(a < b for a, b in pairwise((-1, *counts.at, counts.size)))
 
 
-def _split_faults(split: Split, feature: Feature, categories: frozenset[str]) -> Iterator[str]:
-    routes = [split.missing]
+def _split_faults(
+    split: Split, features: Mapping[str, Feature], categories: Mapping[str, frozenset[str]]
+) -> Iterator[str]:
+    if split.feature not in features:
+        yield f"tests {split.feature!r}, which is not among the features"
+        return
+    feature, routes = features[split.feature], [split.missing]
+    if split.missing_stop and split.missing is not None:
+        yield "has both a branch and a stop for missing values"
+    for surrogate in split.surrogates:
+        yield from _surrogate_faults(surrogate)
+        yield from _split_faults(surrogate.split, features, categories)
+        routes += (target for target in surrogate.leads_to if isinstance(target, int))
     if isinstance(split, Threshold):
         if feature.kind == "categorical":
             yield f"has a threshold on the categorical feature {feature.name!r}"
@@ -133,23 +158,39 @@ def _split_faults(split: Split, feature: Feature, categories: frozenset[str]) ->
             yield "has a threshold that is not a finite number"
         if split.shown is not None and not isclose(split.shown, split.threshold, rel_tol=0.02, abs_tol=0.02):
             yield f"shows its threshold {split.threshold:g} as {split.shown:g}"
+        if split.single_input:
+            routes.append(split.single_input.missing)
     elif isinstance(split, Categories):
         routes.append(split.other)
+        if split.other_stop and split.other is not None:
+            yield "has both a branch and a stop for other categories"
         listed = [name for group in split.groups for name in group]
         if feature.kind != "categorical":
             yield f"has categories of the {feature.kind} feature {feature.name!r}"
         if len(set(listed)) < len(listed):
             yield "sends one category down two branches"
-        yield from (f"tests for {name!r}, which {feature.name!r} lacks" for name in listed if name not in categories)
+        for name in listed:
+            if name not in categories[feature.name]:
+                yield f"tests for {name!r}, which {feature.name!r} lacks"
     for route in routes:
         if route is not None and not 0 <= route < branch_count(split):
             yield f"sends rows down branch {route}, which does not exist"
 
 
-def _sum_faults(tree: Tree, node: Node) -> Iterator[str]:
+def _surrogate_faults(surrogate: Surrogate) -> Iterator[str]:
+    if len(surrogate.leads_to) != branch_count(surrogate.split):
+        yield f"has a surrogate on {surrogate.split.feature!r} that does not say where each of its branches leads"
+    if surrogate.split.surrogates or stops_of(surrogate.split):
+        yield f"has a surrogate on {surrogate.split.feature!r} with surrogates or stops of its own"
+
+
+def _sum_faults(tree: Tree, node: Node, rejects_rows: bool) -> Iterator[str]:
     """Rows may stop at a node that cannot route them, but children never hold more than their parent."""
     children = [tree.nodes[child] for child in node.children]
-    may_stop = tree.recounted and node.split is not None and node.split.missing is None
+    may_stop = False
+    if tree.recounted and node.split:
+        # A row with an invalid value stops at the root.
+        may_stop = node.split.missing is None or bool(stops_of(node.split)) or (rejects_rows and not node.id)
     for name in ("counts", "rows"):
         if (whole := getattr(node, name)) and all(below := [getattr(child, name) for child in children]):
             for position, own, theirs in _beside_their_sum(whole, below):

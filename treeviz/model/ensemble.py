@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError
 from treeviz.model.origin import Link, Origin, Rule
-from treeviz.model.splits import Categories, Presence, Threshold
+from treeviz.model.splits import Categories, Presence
 from treeviz.model.tree import Feature, Label, Node, Tree
 
 # What a library adds up for each feature: each tree's own shares; the splits, or their gains or hessians, in total
@@ -48,6 +48,10 @@ class Combination(NamedTuple):
     inverse: Callable[[Any], Any] | None = None
     # What keeps treeviz from reproducing the model's answers, such as "the objective 'x'".
     obstacle: str | None = None
+    # When a member has no answer for a row: the model has none, the member is left out, or it votes for no answer.
+    silent_member: Literal["abstain", "skip", "vote"] = "abstain"
+    # The model has no answer once the silent members have more than this share of the weight.
+    most_silent: float = 1.0
 
 
 def in_turn(count: int, scores: int = 1, output: int = 0) -> tuple[Term, ...]:
@@ -85,11 +89,11 @@ class Ensemble:
 
     @cached_property
     def stand_in(self) -> Tree:
-        """A tree to match a table to: it has the model's task, classes and names, and tests all that any member does.
+        """A tree that a table can be matched to in place of the whole model.
 
-        Its leaves predict nothing.
+        It has the model's task, classes and names, and tests every feature that a member does. It predicts nothing.
         """
-        splits = [node.split for tree in self.trees for node in tree.nodes if node.split]
+        splits = [split for tree in self.trees for split in tree.splits()]
         tested = {split.feature for split in splits}
         with_other = {split.feature for split in splits if isinstance(split, Categories) and split.other is not None}
         nodes: list[Node] = []
@@ -100,13 +104,16 @@ class Ensemble:
 
 
 def ensemble_of(trees: Sequence[Tree], combination: Combination) -> Ensemble:
-    """Gives each tree the categories of all. One that it never listed takes the branch of an unseen one, as before."""
+    """The trees over one list of features. A category that a tree did not list is still routed as unseen."""
     features: dict[str, Feature] = {}
     tested: dict[str, Feature] = {}
     for tree in trees:
-        own = tree.features_by_name()
-        features = own | features if own.keys() - features.keys() else features
-        for name in {node.split.feature for node in tree.nodes if isinstance(node.split, Threshold | Categories)}:
+        own, splits = tree.features_by_name(), tree.splits()
+        if own.keys() - features.keys():
+            features = own | features
+        # A tree keeps the treatments of only those features that it tests.
+        features.update((split.feature, own[split.feature]) for split in splits if isinstance(split, Presence))
+        for name in {split.feature for split in splits if not isinstance(split, Presence)}:
             known = tested.setdefault(name, own[name])
             if known.kind != own[name].kind:
                 raise ModelError(f"its trees test {name!r} both as {known.kind} and as {own[name].kind}")

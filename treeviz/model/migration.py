@@ -1,4 +1,7 @@
-"""Trees from older versions of model.json, brought up to date."""
+"""Trees from older versions of model.json, brought up to date.
+
+Version 3 only adds fields whose defaults are what version 2 did, so a version 2 file needs no change.
+"""
 
 from msgspec.structs import replace
 

@@ -40,6 +40,8 @@ class Origin(Record, frozen=True):
     values: Literal["clipped", "transformed", "back-transformed"] | None = None
     # Tested features whose categories had names that the model did not keep, so that it knows only their codes.
     coded: tuple[str, ...] = ()
+    # Where a pipeline answers otherwise for a sparse matrix than for a dense one, the kind that the tree stands for.
+    matrix: Literal["dense", "sparse"] | None = None
 
 
 class Mimicry(Record, frozen=True):

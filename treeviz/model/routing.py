@@ -1,23 +1,30 @@
 """Sending rows down a tree: the one routine behind prediction, paths and recounting.
 
 Rows come as one array for each tested feature, by name. Numbers and dates are numbers with NaN for a missing
-value. Categories are positions in `Feature.categories`, or MISSING or UNSEEN.
+value. Categories are positions in `Feature.categories`, or MISSING or UNSEEN. The features' treatments have been
+applied, so a value that they reject is INVALID, or INVALID_NUMBER among numbers.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from treeviz.model.splits import Categories, Split, Threshold
+from treeviz.model.splits import Categories, Split, Stop, Threshold, stops_of
 from treeviz.model.stats import EPSILON
-from treeviz.model.tree import Tree
+from treeviz.model.tree import Feature, Node, Tree
 
 MISSING = -1
 UNSEEN = -2
+INVALID = -3
+INVALID_NUMBER = -np.inf
+# What becomes of a row at a split that gives it no branch. Branches count from 0.
+SHARED, ANSWERED, UNANSWERED = -1, -2, -3
+FATES: dict[Stop | None, int] = {None: SHARED, "answer": ANSWERED, "abstain": UNANSWERED}
 # LightGBM's kZeroThreshold, a 32-bit float: smaller magnitudes are zero.
 ZERO = float(np.float32(1e-35))
 
@@ -55,6 +62,8 @@ class RowBlock(NamedTuple):
     # For each slot, where its feature starts in `values`.
     starts: Ints
     has_gaps: bool
+    # Which rows have an invalid value, if any has.
+    rejected: NDArray[np.bool_] | None
 
 
 class Comparison(NamedTuple):
@@ -74,7 +83,8 @@ class Router:
     """A tree as flat arrays, for moving many rows down one level at a time.
 
     The arrays are indexed by slot. Siblings have adjacent slots, so a step is an addition. A row that cannot
-    move, at a leaf or for want of a branch, steps to the slot it is in.
+    move, at a leaf or for want of a branch, steps to the slot it is in. The arrays know nothing of surrogates and
+    stops, which are worked out only for the rows that come to need them.
     """
 
     def __init__(self, tree: Tree) -> None:
@@ -96,8 +106,18 @@ class Router:
         routes = np.array([-1 if split.missing is None else split.missing for split in splits], dtype=np.intp)
         self.missing = np.arange(count)
         self.missing[at] = np.where(routes < 0, at, self.first[at] + routes)
+        self.column_of = column_of
+        self.rejecting = [feature for feature in self.features if feature.can_be_invalid()]
+        self.has_surrogates = np.zeros(count, dtype=bool)
+        self.has_surrogates[at] = [bool(split.surrogates) for split in splits]
+        self.any_surrogates = bool(self.has_surrogates.any())
+        self.missing[self.has_surrogates] = np.flatnonzero(self.has_surrogates)
         pairs = list(zip(at.tolist(), splits, strict=True))
-        self._set_bounds({slot: split for slot, split in pairs if isinstance(split, Threshold)})
+        thresholds = {slot: split for slot, split in pairs if isinstance(split, Threshold)}
+        self._set_bounds(thresholds)
+        # The features that are routed otherwise when they come in 32 bits, and the routers for those that have.
+        self.by_precision = {split.feature for split in thresholds.values() if split.single_input}
+        self._for_single: dict[frozenset[str], Router] = {}
         coded = {feature.name for feature in self.features if feature.kind == "categorical"}
         self._set_categories({slot: _by_category(split) for slot, split in pairs if split.feature in coded})
 
@@ -121,6 +141,8 @@ class Router:
             size = key + len(code_of)
             if split.other is not None:
                 self.other[slot] = first + split.other
+            elif split.other_stop:
+                self.other[slot] = slot
             targets[key + MISSING] = int(self.missing[slot])
             targets.update((key + code_of[name], first + at) for at, names in enumerate(split.groups) for name in names)
         self.keys, self.targets = np.array(sorted(targets.items()), dtype=np.intp).reshape(-1, 2).T.copy()
@@ -128,6 +150,16 @@ class Router:
         if splits and size <= MOST_LISTED:
             self.listed = np.repeat(self.other[list(splits)], np.diff([*self.key[list(splits)], size - UNSEEN]))
             self.listed[self.keys] = self.targets
+
+    def suiting(self, columns: Columns) -> "Router":
+        """The router for these columns, which is another if some are 32-bit floats that a pipeline scales as such."""
+        single = frozenset(name for name in self.by_precision if columns[name].dtype == np.float32)
+        if not single:
+            return self
+        if single not in self._for_single:
+            nodes = tuple(_for_single_input(node, single) for node in self.tree.nodes)
+            self._for_single[single] = Router(replace(self.tree, nodes=nodes))
+        return self._for_single[single]
 
     @cached_property
     def shares(self) -> Floats:
@@ -142,8 +174,14 @@ class Router:
         values = np.zeros((1, size)) if not self.features else np.empty((len(self.features), size))
         for index, feature in enumerate(self.features):
             values[index] = columns[feature.name][rows]
+        rejected = None
+        if self.rejecting:
+            rejected = rejected_rows(self.rejecting, dict(zip(self.column_of, values, strict=True)))
+        if rejected is not None:
+            # These rows never move, but each step still looks their codes up.
+            values[:, rejected] = MISSING
         has_gaps = self.has_no_zero or bool(np.isnan(values.min(initial=0.0)))
-        return RowBlock(values.ravel(), self.column * size, has_gaps)
+        return RowBlock(values.ravel(), self.column * size, has_gaps, rejected)
 
     def _step(self, block: RowBlock, row: Ints, slot: Ints) -> Ints:
         """The slot that each row moves to."""
@@ -168,7 +206,50 @@ class Router:
                 absent |= self.no_zero[slot] & (np.abs(value) <= ZERO)
             at = np.flatnonzero(absent)
             moved[at] = self.missing[slot[at]]
+        if self.any_surrogates:
+            at = np.flatnonzero((moved == slot) & self.has_surrogates[slot])
+            branch = self._fates(block, row[at], slot[at])
+            moved[at] = np.where(branch < 0, slot[at], self.first[slot[at]] + branch)
+        if block.rejected is not None:
+            moved = np.where(block.rejected[row], slot, moved)
         return moved
+
+    @cached_property
+    def _has_stops(self) -> NDArray[np.bool_]:
+        """For each slot, whether a row that its arrays cannot move may be anything but shared."""
+        by_id = [bool(node.split and (node.split.surrogates or stops_of(node.split))) for node in self.tree.nodes]
+        return np.array(by_id)[self.ids]
+
+    def _fates(self, block: RowBlock, row: Ints, slot: Ints) -> Ints:
+        """For rows that the arrays leave at these slots: a surrogate's branch, SHARED, ANSWERED or UNANSWERED."""
+        fates = np.where(self.fanout[slot] > 0, SHARED, ANSWERED)
+        special = np.flatnonzero(self._has_stops[slot])
+        if len(special):
+            table = block.values.reshape(len(self.features), -1)
+            special = special[slot[special].argsort(kind="stable")]
+            for at in np.split(special, np.flatnonzero(np.diff(slot[special])) + 1):
+                split = self.tree.nodes[self.ids[slot[at[0]]]].split
+                assert split
+                fates[at] = self._fates_at(split, table, row[at])
+        if block.rejected is not None:
+            fates[block.rejected[row]] = UNANSWERED
+        return fates
+
+    def _fates_at(self, split: Split, table: Floats, row: Ints) -> Ints:
+        fates = np.full(len(row), FATES[split.missing_stop] if split.missing is None else split.missing)
+        pending = np.arange(len(row))
+        if isinstance(split, Categories) and split.other_stop:
+            is_other = table[self.column_of[split.feature], row] != MISSING
+            fates[is_other] = FATES[split.other_stop]
+            pending = pending[~is_other]
+        for surrogate in split.surrogates:
+            column = self.column_of[surrogate.split.feature]
+            branch = _branches(surrogate.split, self.features[column], table[column, row[pending]])
+            targets = np.array([FATES[own] if isinstance(own, str) else own for own in surrogate.leads_to])
+            decided = branch != SHARED
+            fates[pending[decided]] = targets[branch[decided]]
+            pending = pending[~decided]
+        return fates
 
     def _descend(self, block: RowBlock, row: Ints, slot: Ints) -> Ints:
         """The slot where each row can go no further by itself."""
@@ -183,9 +264,9 @@ class Router:
                 place, row, slot = place.take(still), row.take(still), slot.take(still)
         return reached
 
-    def _share(self, slot: Ints) -> tuple[Ints, Ints]:
-        """For each part that rows at these slots are split into: its row's position here, and its slot."""
-        fanout = self.fanout[slot]
+    def _share(self, slot: Ints, fates: Ints) -> tuple[Ints, Ints]:
+        """For each part that the shared rows at these slots are split into: its row's position here, and its slot."""
+        fanout = np.where(fates == SHARED, self.fanout[slot], 0)
         source = np.repeat(np.arange(len(slot)), fanout)
         child = np.arange(len(source)) + np.repeat(self.first[slot] - np.cumsum(fanout) + fanout, fanout)
         taken = self.shares[child] > 0
@@ -204,7 +285,7 @@ class Router:
             shared = ~sure & (self.fanout[slot] > 0)
             yield Visits(row, self.ids[slot], fraction, shared)
             if shared.any():
-                source, child = self._share(slot[shared])
+                source, child = self._share(slot[shared], self._fates(block, row[shared], slot[shared]))
                 row = np.concatenate([row[sure], row[shared][source]])
                 fraction = np.concatenate([fraction[sure], fraction[shared][source] * self.shares[child]])
                 slot = np.concatenate([moved[sure], child])
@@ -215,7 +296,7 @@ class Router:
     def _comparisons(self) -> list[Comparison]:
         """The splits, children first, if the tree is small and each sends every number one way; otherwise none."""
         nodes = self.tree.nodes
-        if len(nodes) > np.iinfo(np.uint8).max or len(self.keys) or self.has_no_zero:
+        if len(nodes) > np.iinfo(np.uint8).max or len(self.keys) or self.has_no_zero or self.rejecting:
             return []
         slots = np.argsort(self.ids)[[node.id for node in nodes if node.split]][::-1]
         if (self.missing[slots] == slots).any() or len(slots) > SPLITS_A_LEVEL * max(self.tree.depths()):
@@ -248,7 +329,8 @@ class Router:
         tested = (columns[feature.name] for feature in self.features)
         lie_together = (own.flags.c_contiguous and own.dtype in (np.float32, np.float64) for own in tested)
         compares = rows >= FEWEST_COMPARED_ROWS and all(lie_together) and bool(self._comparisons)
-        nodes, size = np.empty(rows, dtype=np.intp), COMPARED_ROWS if compares else self._block_rows()
+        nodes = np.empty(rows, dtype=np.intp)
+        size = COMPARED_ROWS if compares else self._block_rows()
         for start in range(0, rows, size):
             count = min(size, rows - start)
             if compares:
@@ -270,14 +352,14 @@ class Router:
         parents = np.repeat(np.arange(len(self.ids)), self.fanout[np.argsort(self.ids)])
         short = np.flatnonzero(np.isin(stops, parents[self.shares[1:] == 1]))
         for ends in self.ends(columns, short):
-            single = (ends.fractions == 1) & ~ends.shared
+            single = (ends.fractions == 1) & self.is_leaf[ends.nodes]
             reached[short[ends.rows[single]]] = ends.nodes[single]
         return reached
 
     def ends(self, columns: Columns, rows: Ints) -> Iterator[Visits]:
-        """Where the parts of these rows end, in batches: at leaves or, marked as shared, short of one.
+        """Where the parts of these rows end, in batches.
 
-        `Visits.rows` holds positions in `rows`.
+        `Visits.rows` holds positions in `rows`, and `Visits.shared` marks the parts that get no answer.
         """
         size = self._block_rows()
         for start in range(0, len(rows), size):
@@ -290,13 +372,44 @@ class Router:
                 if len(row) > 1 and self.fanout[slot].sum() > BATCH:
                     pending.extend(zip(*(np.array_split(part, 2) for part in (row, slot, fraction)), strict=True))
                     continue
-                source, child = self._share(slot)
+                fates = self._fates(block, row, slot)
+                source, child = self._share(slot, fates)
                 ended = np.ones(len(row), dtype=bool)
                 ended[source] = False
-                stopped = slot[ended]
-                yield Visits(start + row[ended], self.ids[stopped], fraction[ended], self.fanout[stopped] > 0)
+                yield Visits(start + row[ended], self.ids[slot[ended]], fraction[ended], fates[ended] != ANSWERED)
                 if len(source):
                     pending.append((row[source], child, fraction[source] * self.shares[child]))
+
+
+def rejected_rows(features: Iterable[Feature], columns: Columns) -> NDArray[np.bool_] | None:
+    """Which rows have an invalid value of one of these features. None if no row has."""
+    invalid = [
+        columns[feature.name] == (INVALID if feature.kind == "categorical" else INVALID_NUMBER)
+        for feature in features
+        if feature.name in columns and feature.can_be_invalid()
+    ]
+    rejected: NDArray[np.bool_] = np.logical_or.reduce(invalid)
+    return rejected if rejected.any() else None
+
+
+def _branches(split: Threshold | Categories, feature: Feature, values: Floats) -> Ints:
+    """Each value's branch of a surrogate's split, or SHARED where it has none."""
+    missing = SHARED if split.missing is None else split.missing
+    if isinstance(split, Threshold):
+        absent = np.isnan(values) | (split.zero_is_missing & (np.abs(values) <= ZERO))
+        return np.where(absent, missing, values > exact_bounds([split])[0])
+    other = missing if split.other is None else split.other
+    listed = {name: branch for branch, group in enumerate(split.groups) for name in group}
+    # UNSEEN and MISSING count from the end.
+    by_code = np.array([*(listed.get(name, other) for name in feature.categories), other, missing])
+    return by_code[values.astype(np.intp)]
+
+
+def _for_single_input(node: Node, features: Collection[str]) -> Node:
+    split = node.split
+    if not isinstance(split, Threshold) or not split.single_input or split.feature not in features:
+        return node
+    return replace(node, split=split.for_single_input())
 
 
 def _by_category(split: Split) -> Categories:
@@ -339,20 +452,22 @@ def router(tree: Tree) -> Router:
 
 def packed_for(trees: Collection[Tree], columns: Columns) -> Columns:
     """The columns as many trees read them fastest: each in one piece, and in 32 bits where no split looks further."""
-    splits = (node.split for tree in trees for node in tree.nodes if node.split)
+    splits = (split for tree in trees for split in tree.splits())
     wide = {split.feature for split in splits if not isinstance(split, Threshold) or split.precision != "float32"}
+    # In 32 bits, a huge number would overflow to INVALID_NUMBER.
+    wide.update(feature.name for tree in list(trees)[:1] for feature in tree.features if feature.treatments)
     with np.errstate(over="ignore"):
         return {name: np.ascontiguousarray(own, None if name in wide else np.float32) for name, own in columns.items()}
 
 
 def walk(tree: Tree, columns: Columns, rows: int) -> Iterator[Visits]:
     """Every node that each row visits, a depth at a time."""
-    return router(tree).walk(columns, rows)
+    return router(tree).suiting(columns).walk(columns, rows)
 
 
 def walk_in_blocks(tree: Tree, columns: Columns, rows: int) -> Iterator[Visits]:
     """As `walk`, but starting again for each block of rows, so that the parts of shared rows cannot fill memory."""
-    found, edges = router(tree), [0, rows]
+    found, edges = router(tree).suiting(columns), [0, rows]
     if found.shares.any():
         shared = np.flatnonzero(~found.is_leaf.take(found.stops(columns, rows)))
         # No row has more parts than the tree has leaves.
@@ -365,5 +480,5 @@ def walk_in_blocks(tree: Tree, columns: Columns, rows: int) -> Iterator[Visits]:
 
 def leaves(tree: Tree, columns: Columns, rows: int) -> Ints:
     """The leaf that each row reaches; -1 for a row that is shared among branches or stops short."""
-    found = router(tree)
+    found = router(tree).suiting(columns)
     return found.leaves(columns, found.stops(columns, rows))

@@ -5,10 +5,30 @@ import struct
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """Base of everything that model.json stores."""
+
+
+# How a row ends at a split that has no branch for it: with that node's own prediction, or with none.
+Stop = Literal["answer", "abstain"]
+
+
+class Surrogate(Record, frozen=True):
+    """A test of another feature, for the rows that lack the value that a split tests."""
+
+    split: "Threshold | Categories"
+    # For each branch of the surrogate, the branch of the split that it stands for, or how the row ends.
+    leads_to: tuple[int | Stop, ...]
+
+
+class SingleInput(Record, frozen=True):
+    """A threshold and a missing branch for 32-bit input, which a pipeline scales with other rounding."""
+
+    threshold: float
+    missing: int | None = None
 
 
 class Threshold(Record, frozen=True, tag="threshold"):
@@ -16,7 +36,7 @@ class Threshold(Record, frozen=True, tag="threshold"):
 
     feature: str
     threshold: float
-    # The branch that a missing value takes. None shares it among the branches.
+    # The branch that a missing value takes. None shares it among the branches, unless there is a `missing_stop`.
     missing: int | None = None
     # Whether that branch was learned from missing values, and so is worth marking in a figure.
     saw_missing: bool = False
@@ -26,12 +46,23 @@ class Threshold(Record, frozen=True, tag="threshold"):
     # The type a value is rounded to before it is compared.
     precision: Literal["float64", "float32"] = "float64"
     zero_is_missing: bool = False
+    # Tried in order, before `missing`.
+    surrogates: tuple[Surrogate, ...] = ()
+    missing_stop: Stop | None = None
+    # Only where it differs from `threshold` and `missing`.
+    single_input: SingleInput | None = None
 
     def takes_first(self, value: float) -> bool:
         """Whether a number satisfies the test."""
         if self.precision == "float32":
             value = to_float32(value)
         return value <= self.threshold if self.op == "<=" else value < self.threshold
+
+    def for_single_input(self) -> "Threshold":
+        """The split as it applies to values that come as 32-bit floats."""
+        if not (own := self.single_input):
+            return self
+        return replace(self, threshold=own.threshold, missing=own.missing, single_input=None)
 
 
 class Categories(Record, frozen=True, tag="categories"):
@@ -41,8 +72,11 @@ class Categories(Record, frozen=True, tag="categories"):
     groups: tuple[tuple[str, ...], ...]
     missing: int | None = None
     saw_missing: bool = False
-    # The branch of any category in no group. None routes such a category as missing.
+    # The branch of any category in no group. None routes such a category as missing, unless there is an `other_stop`.
     other: int | None = None
+    surrogates: tuple[Surrogate, ...] = ()
+    missing_stop: Stop | None = None
+    other_stop: Stop | None = None
 
 
 class Presence(Record, frozen=True, tag="presence"):
@@ -54,12 +88,33 @@ class Presence(Record, frozen=True, tag="presence"):
     def missing(self) -> int:
         return 1
 
+    @property
+    def surrogates(self) -> tuple[Surrogate, ...]:
+        return ()
+
+    @property
+    def missing_stop(self) -> None:
+        return None
+
 
 Split = Threshold | Categories | Presence
 
 
 def branch_count(split: Split) -> int:
     return len(split.groups) if isinstance(split, Categories) else 2
+
+
+def stops_of(split: Split) -> set[Stop]:
+    """The ways in which a row can end at this split."""
+    found = {split.missing_stop, split.other_stop if isinstance(split, Categories) else None}
+    for surrogate in split.surrogates:
+        found.update(target for target in surrogate.leads_to if isinstance(target, str))
+    return {stop for stop in found if stop}
+
+
+def with_surrogates(split: Split) -> list[Split]:
+    """The split and then the split of each of its surrogates."""
+    return [split, *(surrogate.split for surrogate in split.surrogates)]
 
 
 def to_float32(value: float) -> float:

@@ -11,7 +11,7 @@ from treeviz.model.migration import from_version_1
 from treeviz.model.tree import Tree
 
 FORMAT = "treeviz"
-VERSION = 2
+VERSION = 3
 MAX_FILE_BYTES = 1 << 30
 
 
@@ -24,7 +24,7 @@ class Model(Tree, frozen=True, kw_only=True):
     """A decision tree saved by treeviz: a flat list of nodes in preorder, with no training rows."""
 
     format: Literal["treeviz"]
-    version: Literal[1, 2]
+    version: Literal[1, 2, 3]
 
 
 # Fields that are left out while they say nothing. `classes` is always written.
@@ -63,7 +63,9 @@ def decode(data: bytes | str, name: str = "the model") -> Tree:
             f"{name} has format version {version}, and this treeviz reads up to {VERSION}; upgrade treeviz"
         ) from None
     except (msgspec.DecodeError, ModelError, UnicodeError) as cause:
-        why = str(cause) if len(str(cause)) < 300 else f"{str(cause)[:150]}…{str(cause)[-100:]}"
+        why = str(cause)
+        if len(why) >= 300:
+            why = f"{why[:150]}…{why[-100:]}"
         raise ModelError(f"{name} is not a valid treeviz model: {why}") from None
     except RecursionError:
         raise ModelError(f"{name} is not a valid treeviz model: it is nested, where a flat list is needed") from None

@@ -12,6 +12,7 @@ from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.origin import Mimicry, Origin
 from treeviz.model.splits import Record, Split
 from treeviz.model.training import Training
+from treeviz.model.treatments import Blank, Treatment
 
 Label = str | bool | int | float
 Built = TypeVar("Built")
@@ -24,8 +25,17 @@ class Feature(Record, frozen=True):
     # Empty for a feature that no split tests, so that its values do not travel with the model.
     categories: tuple[str, ...] = ()
     notation: Notation = PLAIN
-    # How far the values range, where an import says that this is less than their size, so that more digits matter.
+    # The width of the values' range, where it is small beside the values, so that thresholds need more digits.
     span: float | None = None
+    treatments: tuple[Treatment, ...] = ()
+    # The blank that a pipeline takes as a category. The other of the two is the missing value.
+    blank: Blank | None = None
+    # A number for each array in which a pipeline scales this feature. An array has 32 bits if all its columns do.
+    arrays: tuple[int, ...] = ()
+
+    def can_be_invalid(self) -> bool:
+        """Whether some value of this feature leaves its row without an answer."""
+        return any(treatment.becomes == "invalid" for treatment in self.treatments)
 
 
 class Node(Record, frozen=True):
@@ -83,7 +93,7 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
     nodes: tuple[Node, ...]
 
     def cached(self, build: Callable[["Tree"], Built]) -> Built:
-        """`build(tree)`, made once and kept while this tree lives. It reaches no copy, pickle or file."""
+        """The result of `build(tree)`, which is worked out once. Copies, pickles and files do not keep it."""
         if build not in (kept := vars(self).setdefault("_cache", {})):
             # Built on a copy, since a reference back to this tree would keep it alive.
             # Threads that race all get the first result.
@@ -102,9 +112,14 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
     def features_by_name(self) -> dict[str, Feature]:
         return {feature.name: feature for feature in self.features}
 
+    def splits(self) -> list[Split]:
+        """Every node's split, and then those of their surrogates."""
+        own = [node.split for node in self.nodes if node.split]
+        return own + [surrogate.split for split in own if split.surrogates for surrogate in split.surrogates]
+
     def tested_features(self) -> list[Feature]:
-        """The features that some split tests, in column order."""
-        tested = {node.split.feature for node in self.nodes if node.split}
+        """The features that some split or surrogate tests, in column order."""
+        tested = {split.feature for split in self.splits()}
         return [feature for feature in self.features if feature.name in tested]
 
     def parents(self) -> list[int]:
@@ -142,7 +157,9 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
         return sizes
 
     def missing_shares(self, node: Node) -> Sequence[float] | None:
-        """The fraction of a shared missing value that each branch takes; None if the tree has no counts."""
+        """The fraction of a shared missing value that each branch takes. None if the row is not shared."""
+        if node.split and node.split.missing_stop:
+            return None
         if node.shares is not None or self.recounted:
             return node.shares
         weights = [self.nodes[child].total or 0.0 for child in node.children]
@@ -151,7 +168,7 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
 
 
 def nodes_from(fields: Mapping[str, Iterable[Any]]) -> tuple[Node, ...]:
-    """Nodes from the values of each field in turn, which is far quicker than by keyword. Other fields are None."""
+    """Nodes from a list of values for each field, which is far quicker than by keyword. Others keep their default."""
     blank = Node(0)
     return tuple(map(Node, *(fields.get(name, repeat(getattr(blank, name))) for name in Node.__struct_fields__)))
 
