@@ -80,9 +80,9 @@ class EnsemblePredictions:
                 positions = own.positions()
                 answered = positions != NO_ANSWER
                 total[np.arange(rows), positions] += weight * answered
-                silent += weight * ~answered
+                silent += _silence(own, weight, ~answered)
             else:
-                total += self._heard(own.proba(), weight, silent) * weight
+                total += self._heard(own, own.proba(), weight, silent) * weight
         shares: Floats = total / self._answering_weight(silent)[:, None]
         if how.silent_member == "vote":
             shares[silent > total.max(axis=1)] = np.nan
@@ -93,7 +93,7 @@ class EnsemblePredictions:
         sums = np.zeros((len(how.base) or 1, rows))
         silent = np.zeros(rows)
         for own, term in zip(answers, how.terms, strict=True):
-            values = self._heard(own.values(), term.weight, silent)
+            values = self._heard(own, own.values(), term.weight, silent)
             sums[term.score] += values if term.weight == 1 else values * term.weight
         if how.silent_member == "skip":
             answering = self._answering_weight(silent)
@@ -103,12 +103,12 @@ class EnsemblePredictions:
         scores = np.asarray(sums.T + (how.base or 0.0))
         return scores if how.rank is None else np.sort(scores)[:, [how.rank]]
 
-    def _heard(self, answers: Floats, weight: float, silent: Floats) -> Floats:
+    def _heard(self, member: Predictions, answers: Floats, weight: float, silent: Floats) -> Floats:
         """A member's answers. If the model skips those that it lacks, they become 0 and add its weight to `silent`."""
         if self._how.silent_member != "skip" or not len(answers):
             return answers
         lacking = np.isnan(answers)
-        silent += weight * lacking.reshape(len(silent), -1).any(axis=1)
+        silent += _silence(member, weight, lacking.reshape(len(silent), -1).any(axis=1))
         return np.where(lacking, 0.0, answers)
 
     def _answering_weight(self, silent: Floats) -> Floats:
@@ -153,6 +153,12 @@ class EnsemblePredictions:
             raise ModelError("this model predicts classes, not numbers")
         values = self._linked()[:, 0]
         return self._how.inverse(values) if self._how.inverse and len(values) else values
+
+
+def _silence(member: Predictions, weight: float, lacking: NDArray[np.bool_]) -> Floats:
+    """The weight that a member withholds from each row. It is infinite if its source may have had an answer."""
+    is_partial = member.tree.origin and member.tree.origin.partial
+    return np.where(lacking, np.inf if is_partial else weight, 0.0)
 
 
 def _weighted_median(answers: Floats, weights: Floats) -> Floats:

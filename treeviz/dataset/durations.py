@@ -22,7 +22,7 @@ def as_libraries_count(trees: Sequence[Tree], table: Any) -> Any:
 
 
 def _in_ticks(table: Any, features: set[str]) -> Any:
-    """A frame's durations take the finest of their units, as in one array. NaT is the least whole number."""
+    """The table with durations as numbers, in the finest unit that any of them has. NaT becomes the least int64."""
     if isinstance(table, np.ndarray):
         return table.astype(np.int64).astype(float) if table.dtype.kind == "m" else table
     if not (library := library_of(table)) or len(table.shape) != 2:

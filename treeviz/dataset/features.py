@@ -1,7 +1,6 @@
 """Which column of a table is each feature of a tree, and its values as the tree has them."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,12 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.dataset.durations import as_libraries_count
+from treeviz.dataset.pipelines import as_pipeline_sees, likely_places
+from treeviz.dataset.positions import are_numbered as are_numbered
+from treeviz.dataset.positions import by_position, knows_only_positions
 from treeviz.dataset.sparse import with_gaps
+from treeviz.dataset.treatments import invalid_rows, treated_codes, treated_numbers, treated_words, with_markers
 from treeviz.errors import TableError, listing
-from treeviz.model.routing import UNSEEN, Columns
+from treeviz.model.routing import MISSING, UNSEEN, Columns
 from treeviz.model.splits import Categories, Presence
 from treeviz.model.tree import Feature, Tree
-from treeviz.notes import note, warn
+from treeviz.notes import warn
 from treeviz.options.declarations import warn_unused
 from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
@@ -26,9 +29,6 @@ from treeviz.tables.raw import RawColumn, RawTable, brief, recode
 from treeviz.tables.sources import open_table
 from treeviz.tables.table import Column
 from treeviz.tables.text import name_key
-
-# What libraries call the columns of a bare array.
-_NUMBERED = re.compile(r"(?:x|f|column_|feature[_ ]?|x\[)?(\d+)\]?", re.IGNORECASE)
 
 
 def open_for(trees: Sequence[Tree], table: Any, target: str | None, reading: Reading, keep: Sequence[str]) -> RawTable:
@@ -54,72 +54,69 @@ def open_for(trees: Sequence[Tree], table: Any, target: str | None, reading: Rea
     ignored = {
         at for name in reading.ignore for at in names.twins(name) or [names.require(name, f" (in {option('ignore')})")]
     }
+    for tree in trees:
+        if any(feature.arrays or feature.blank for feature in tree.features):
+            raw = as_pipeline_sees(tree, table, raw, likely_places(tree, raw, target, ignored))
     return replace(raw, columns=tuple(column for at, column in enumerate(raw.columns) if at not in ignored))
-
-
-def are_numbered(names: Iterable[str]) -> bool:
-    return all(_NUMBERED.fullmatch(name) for name in names)
-
-
-def _may_have_more_columns(tree: Tree) -> bool:
-    """A drawing or a printout that says `X[1]` does not say how many columns follow the last one tested."""
-    sources = {tree.origin.library, tree.origin.model} if tree.origin else set()
-    printed = not sources.isdisjoint(("export_graphviz", "export_text", "DOT", "nested dict"))
-    return printed and are_numbered(feature.name for feature in tree.features)
 
 
 def feature_places(tree: Tree, tested: Sequence[Feature], raw: RawTable, goal: int | None) -> dict[str, int]:
     """Each tested feature's column: by name where both sides have names, otherwise by position."""
+    if not raw.named:
+        return by_position(tree, raw, goal)
     names = Names(raw.names, raw.source)
-    own = [feature.name for feature in tree.features]
     found = {feature.name: names.find(feature.name) for feature in tested}
     places = {name: position for name, position in found.items() if position is not None}
-    if raw.named and len(places) == len(found):
+    if len(places) == len(found):
+        _check_numbering(tree, raw, places, goal)
         return places
-    if raw.named and (places or not (are_numbered(own) or are_numbered(raw.names))):
+    if places or not (are_numbered(feature.name for feature in tree.features) or are_numbered(raw.names)):
         lacking = [name for name in found if name not in places]
         raise TableError(
             f"{raw.source} has no column {listing(lacking)}, which the tree tests; its columns are {listing(raw.names)}"
         )
-    free = [position for position in range(len(raw.columns)) if position != goal]
-    if len(free) != len(own) and not (len(free) > len(own) and _may_have_more_columns(tree)):
-        # The table that the tree was learned from, with its target and any columns that were left out.
-        if not raw.named and all(name in raw.names for name in own):
-            unused = [column for column in raw.columns if column.name not in (*own, tree.target)]
-            is_text = (column.cells is not None for column in unused if raw.names.index(column.name) != goal)
-            if raw.lines is not None or all(is_text):
-                return places
-        if len(free) != len(own) + 1 or goal is not None or (raw.lines is None and raw.columns[-1].cells is None):
-            raise TableError(
-                f"{raw.source} has {len(free)} columns, which are matched by position, and the tree has {len(own)} "
-                f"features: {listing(own)}; give just those, or name the columns with {option('names', ...)}"
-            )
-    if raw.named:
-        note(f"matched the columns of {raw.source} to the tree's features by position")
-    return dict(zip(own, free, strict=False))
+    return by_position(tree, raw, goal)
+
+
+def _check_numbering(tree: Tree, raw: RawTable, places: Mapping[str, int], goal: int | None) -> None:
+    """An array's x1 is its second column, but a table's x1 may be its first."""
+    names = [name for position, name in enumerate(raw.names) if position != goal and name != tree.target]
+    if not places or len(names) != len(tree.features) or not knows_only_positions(tree) or not are_numbered(names):
+        return
+    if Names(names, raw.source).find(first := tree.features[0].name) is None:
+        raise TableError(
+            f"the tree numbers its features from {first!r}, and the columns of {raw.source} are {listing(names)}; "
+            f"give them the tree's names with {option('names', ...)}"
+        )
 
 
 def tested_values(tree: Tree, feature: Feature, raw: RawColumn, typer: ColumnTyper) -> NDArray[Any]:
-    """A source that only asks whether a feature is present does not say what it holds, so words will do."""
+    """As `feature_values`, but words will do for an imported feature that is tested only for presence."""
     if feature.kind == "numeric" and not tree.training and typer.is_text(raw):
-        splits = (node.split for node in tree.nodes if node.split and node.split.feature == feature.name)
-        if all(isinstance(split, Presence) for split in splits):
+        splits = (split for split in tree.splits() if split.feature == feature.name)
+        if not feature.treatments and all(isinstance(split, Presence) for split in splits):
             return np.where(as_categories(raw, typer.reading).absent(), np.nan, 0.0)
     return feature_values(feature, raw, typer)
 
 
 def feature_values(feature: Feature, raw: RawColumn, typer: ColumnTyper) -> NDArray[Any]:
+    """A column as routing takes it, with the feature's treatments applied."""
     if feature.kind != "categorical":
         lenient = name_key(raw.name) in map(name_key, typer.reading.numeric)
-        return typer.measured(raw, feature.kind, lenient=lenient, notation=feature.notation).values
-    raw, typer = raw.as_cells(), typer.following(feature.notation)
-    positions = Matcher(feature.categories).positions(raw, typer.reading, typer.table.decimal or ".")
-    return recode(raw.values, [UNSEEN if position == UNKNOWN else position for position in positions])
+        column = typer.measured(raw, feature.kind, lenient=lenient, notation=with_markers(feature))
+        return treated_numbers(feature, column.values)
+    raw = raw.as_cells()
+    typer = typer.following(feature.notation)
+    matcher = Matcher((*feature.categories, *treated_words(feature)))
+    positions = matcher.positions(raw, typer.reading, typer.table.decimal or ".")
+    codes = recode(raw.values, [UNSEEN if position == UNKNOWN else position for position in positions])
+    return treated_codes(feature, codes)
 
 
 def feature_columns(tree: Tree, tested: Columns, places: Mapping[str, int], typer: ColumnTyper) -> tuple[Column, ...]:
     """Every feature that the table has, tested or not."""
-    raw, names = typer.table, Names(typer.table.names, typer.table.source)
+    raw = typer.table
+    names = Names(raw.names, raw.source)
     by_name = all(names.find(name) == place for name, place in places.items())
     found = ((own, names.find(own.name) if by_name else places.get(own.name)) for own in tree.features)
     return tuple(_column(own, raw.columns[at], tested.get(own.name), typer) for own, at in found if at is not None)
@@ -130,13 +127,18 @@ def _column(feature: Feature, raw: RawColumn, values: NDArray[Any] | None, typer
     if feature.kind != "categorical":
         if values is None:
             values = feature_values(feature, raw, typer)
+        if feature.treatments:
+            values = np.where(invalid_rows(feature, values), np.nan, values)
         return typer.finite(raw, Column(feature.name, feature.kind, values.astype(np.float64, copy=False)))
     typer = typer.following(feature.notation)
     if values is None:
         return replace(as_categories(raw, typer.reading), name=feature.name)
+    if feature.treatments:
+        values = np.where(invalid_rows(feature, values), MISSING, values)
     if not (new := values == UNSEEN).any():
         return Column(feature.name, "categorical", values, feature.categories)
-    others, values = as_categories(raw.take(new), replace(typer.reading, missing=())), values.copy()
+    others = as_categories(raw.take(new), replace(typer.reading, missing=()))
+    values = values.copy()
     values[new] = len(feature.categories) + others.values
     return Column(feature.name, "categorical", values, (*feature.categories, *others.categories))
 
@@ -149,22 +151,35 @@ def lists_all_categories(tree: Tree) -> bool:
 def warn_unseen(
     tree: Tree, tested: Sequence[Feature], columns: Columns, raw: RawTable, places: Mapping[str, int]
 ) -> None:
-    unseen = {f.name: columns[f.name] == UNSEEN for f in tested if f.kind == "categorical"}
-    unseen = {name: rows for name, rows in unseen.items() if rows.any()}
-    if not unseen or not lists_all_categories(tree):
+    """Warn of the rows that have an invalid value, and of those with a category that the tree does not know."""
+    invalid = {own.name: invalid_rows(own, columns[own.name]) for own in tested if own.treatments}
+    if found := _rows_with(invalid, raw, places):
+        warn(f"{found[0]} a value that the model declares invalid ({found[1]}); it gives such a row no answer")
+    unseen = {own.name: columns[own.name] == UNSEEN for own in tested if own.kind == "categorical"}
+    if not lists_all_categories(tree) or not (found := _rows_with(unseen, raw, places)):
         return
-    count = np.count_nonzero(np.logical_or.reduce(list(unseen.values())))
+    concerned = {name for name, rows in unseen.items() if rows.any()}
+    splits = [own for own in tree.splits() if isinstance(own, Categories) and own.feature in concerned]
+    fate = "is routed as missing"
+    if any(split.other is not None for split in splits):
+        fate = "takes the branch for other values"
+    elif any(split.other_stop or split.missing_stop for split in splits):
+        fate = "stops where it is tested"
+    warn(f"{found[0]} a category that the tree has not seen ({found[1]}); it {fate}")
+
+
+def _rows_with(
+    flagged: Mapping[str, NDArray[np.bool_]], raw: RawTable, places: Mapping[str, int]
+) -> tuple[str, str] | None:
+    """For a warning on the rows flagged in any feature: the words "3 rows have", and a few of their cells."""
+    flagged = {name: rows for name, rows in flagged.items() if rows.any()}
+    if not flagged:
+        return None
+    count = np.count_nonzero(np.logical_or.reduce(list(flagged.values())))
     cells = [
-        f"{name} = {brief(raw.columns[places[name]].text_at(int(rows.argmax())))}" for name, rows in unseen.items()
+        f"{name} = {brief(raw.columns[places[name]].text_at(int(rows.argmax())))}" for name, rows in flagged.items()
     ]
-    has_branch = any(
-        isinstance(node.split, Categories) and node.split.other is not None and node.split.feature in unseen
-        for node in tree.nodes
-    )
-    warn(
-        f"{count:,} {'row has' if count == 1 else 'rows have'} a category that the tree has not seen "
-        f"({', '.join(cells[:3])}); it {'takes the branch for other values' if has_branch else 'is routed as missing'}"
-    )
+    return f"{count:,} {'row has' if count == 1 else 'rows have'}", ", ".join(cells[:3])
 
 
 def check_codes(tree: Tree, columns: Columns) -> None:

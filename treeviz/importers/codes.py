@@ -1,12 +1,12 @@
 """Categories whose names a model did not keep. A table's 2 need not be code 2, so no row is routed by a guess."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
-from treeviz.errors import ModelError, listing
-from treeviz.importers.common.source import OpenedModel
+from treeviz.errors import ModelError, OptionError, listing
+from treeviz.importers.common.source import DUMPED_FLAG, OpenedModel
 from treeviz.importers.naming import GivenNames, named
 from treeviz.model.tree import Tree
 from treeviz.notes import warn
@@ -14,30 +14,42 @@ from treeviz.options.spelling import option
 
 
 def with_words(source: OpenedModel, keywords: dict[str, Any], table: Any) -> tuple[OpenedModel, dict[str, Any]]:
-    """A hash is named by finding it among the words of `categories` or of a frame, in whatever order they come."""
+    """For a model that keeps only hashes of its categories: the model with their names, and the other keywords.
+
+    The names are sought among the words of `categories` and of a frame, in whatever order they come.
+    """
     given: Any = keywords.get("categories") or {}
     if not source.knowing or not isinstance(given, Mapping):
         return source, keywords
-    words = [word for name, own in given.items() if name in source.coded for word in _listed(own)]
+    words = [word for name, own in given.items() if name in source.coded for word in _listed(name, own)]
     for name in source.coded.intersection(getattr(table, "columns", ())):
         words += set(table[name])
     rest = {name: own for name, own in given.items() if name not in source.coded}
-    return source.knowing(sorted(set(map(str, words)))) if words else source, keywords | {"categories": rest or None}
+    if words:
+        source = source.knowing(sorted(set(map(str, words))))
+    return source, keywords | {"categories": rest or None}
 
 
-def _listed(names: Any) -> Any:
-    return getattr(names, "classes_", names)
+def _listed(feature: str, names: Any) -> Iterable[Any]:
+    listed = getattr(names, "classes_", names)
+    if not isinstance(listed, Iterable):
+        raise OptionError(f"give the categories of {feature!r} as a list; not {names!r}")
+    return listed
 
 
 class LostNames:
-    """`coded` are the features concerned, `given` the user's `categories`, and `table` one to be sent down."""
+    """Finds names for the `coded` features in the user's categories or in a table, and reports those still without."""
 
     def __init__(self, coded: Collection[str], given: Any, table: Any) -> None:
         self.coded, self.given, self.table = coded, given or {}, table
-        self.unnamed: dict[str, None] = {}
+        # The codes of each tested feature that is still without names.
+        self.unnamed: dict[str, tuple[str, ...]] = {}
 
     def settled(self, read: Tree, tree: Tree) -> Tree:
-        """`tree`, which is `read` under the user's names, with those that a pandas table has. It lists the rest."""
+        """`tree` with the category names that a pandas table has, and with the unnamed features in its origin.
+
+        `read` is the same tree before the user's names were applied.
+        """
         if not self.coded or not tree.origin:
             return tree
         coded = [new for old, new in zip(read.features, tree.features, strict=False) if old.name in self.coded]
@@ -48,11 +60,11 @@ class LostNames:
         left, found = [], {}
         for feature in (f for f in coded if f.name in tested and f.name not in self.given):
             dtype = self._dtype(feature.name)
-            if hasattr(dtype, "ordered"):
+            if hasattr(dtype, "ordered") and feature.categories != DUMPED_FLAG:
                 found[feature.name] = list(dtype.categories)
             elif feature.kind == "categorical" or (dtype is None and not is_told):
                 left.append(feature.name)
-        self.unnamed.update(dict.fromkeys(left))
+        self.unnamed.update((feature.name, feature.categories) for feature in coded if feature.name in left)
         tree = replace(tree, origin=replace(tree.origin, coded=tuple(left)))
         return named(tree, GivenNames(categories=found)) if found else tree
 
@@ -64,10 +76,23 @@ class LostNames:
     def report(self) -> None:
         if not self.unnamed:
             return
-        first, spelled = next(iter(self.unnamed)), option("categories", ...)
-        is_keyword = spelled.endswith("...")
-        mend = spelled.replace("...", f"{{{first!r}: [...]}}") if is_keyword else f"{spelled} {first}=A,B,..."
-        lost = f"the model lost the category names of {listing(self.unnamed)}"
+        first = next(iter(self.unnamed))
+        if self.unnamed[first] == DUMPED_FLAG:
+            lost = f"a dump does not say whether yes is 0 or 1 for the flag {first!r}"
+            unmatched, shown = "a table's rows cannot be sent down it", "yes and no are shown"
+            dense = _categories_option(first, "[0, 1]", "0,1")
+            mend = f"pass the file that save_model writes or, if it was trained on a dense table, give {dense}"
+        else:
+            lost = f"the model lost the category names of {listing(self.unnamed)}"
+            unmatched, shown = "a table's values cannot be matched to its codes", "codes are shown"
+            mend = f"give them with {_categories_option(first, '[...]', 'A,B,...')}"
         if self.table is not None:
-            raise ModelError(f"{lost}, so a table's values cannot be matched to its codes; give them with {mend}")
-        warn(f"{lost}, so codes are shown; give them with {mend}")
+            raise ModelError(f"{lost}, so {unmatched}; {mend}")
+        warn(f"{lost}, so {shown}; {mend}")
+
+
+def _categories_option(feature: str, as_list: str, as_flag: str) -> str:
+    spelled = option("categories", ...)
+    if spelled.endswith("..."):
+        return spelled.replace("...", f"{{{feature!r}: {as_list}}}")
+    return f"{spelled} {feature}={as_flag}"

@@ -1,17 +1,17 @@
 """The names that a user gives to what a model knows only by number."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from msgspec.structs import replace
 
 from treeviz.errors import OptionError, listing
-from treeviz.importers.common.columns import ModelColumn, restore, with_features
+from treeviz.importers.common.columns import ModelColumn, restore, with_features, with_splits
 from treeviz.importers.common.source import label_of, numbered, numeric, text_of
-from treeviz.model.splits import Categories, Threshold
-from treeviz.model.tree import Feature, Node, Tree
+from treeviz.model.splits import Categories, Split, Threshold
+from treeviz.model.tree import Feature, Tree
 
 
 @dataclass(frozen=True)
@@ -81,8 +81,8 @@ def _check_distinct(names: Iterable[Any], what: str) -> None:
 
 def _name_features(tree: Tree, given: list[Any] | dict[Any, Any], all_features: bool) -> Tree:
     features = tree.features
-    for prefix in () if all_features else ("x", "f"):
-        if [feature.name for feature in features] == numbered(len(features), prefix):
+    for prefix in ("x", "f"):
+        if not all_features and [feature.name for feature in features] == numbered(len(features), prefix):
             features += numeric(numbered(len(given), prefix)[len(features) :])
     old = [feature.name for feature in features]
     new = {name: name for name in old} | {k: str(v) for k, v in _renaming(old, given, "features").items()}
@@ -90,7 +90,7 @@ def _name_features(tree: Tree, given: list[Any] | dict[Any, Any], all_features: 
 
 
 def _name_classes(tree: Tree, given: list[Any] | dict[Any, Any], is_encoder: bool) -> Tree:
-    """The classes stay what they are. Only where they are codes do predictions give the names too."""
+    """The tree with names to show for its classes. If the classes are only codes, predictions give the names too."""
     if not tree.classes:
         raise OptionError("class names were given, but this tree has no classes: it predicts numbers")
     old = list(map(text_of, tree.classes))
@@ -129,7 +129,20 @@ def _name_categories(tree: Tree, name: str, given: list[Any] | dict[Any, Any]) -
         columns = {k: ModelColumn(name, categories, {v: 1}, 0, 0, 0) for k, v in dummies.items() if k in features}
     if not columns:
         raise OptionError(f"categories were given for {name!r}, which is not among the features: {listing(features)}")
+    _check_recodable(tree, columns, name)
     return restore(tree, [columns.get(own) or ModelColumn(own) for own in features])
+
+
+def _check_recodable(tree: Tree, columns: Collection[str], name: str) -> None:
+    """A model's own rules for odd numbers, and its surrogates, do not carry over to categories."""
+    surrogates = {own.split.feature for split in tree.splits() for own in split.surrogates}
+    led = {split.feature for split in tree.splits() if split.surrogates}
+    treated = {feature.name for feature in tree.features if any(own.of != "fraction" for own in feature.treatments)}
+    if not (surrogates | led | treated).isdisjoint(columns):
+        raise OptionError(
+            f"the model has surrogates or rules for odd values of {name!r}, so its numbers cannot become categories; "
+            "leave it out of the categories"
+        )
 
 
 def _numbers(codes: Iterable[str], feature: str) -> list[float]:
@@ -159,12 +172,15 @@ def _rename_categories(tree: Tree, feature: Feature, given: list[Any] | dict[Any
     renaming = _renaming(old, given, f"categories of {feature.name!r}")
     new = {name: name for name in old} | {code: text_of(name) for code, name in renaming.items()}
 
-    def renamed(node: Node) -> Node:
-        if not isinstance(node.split, Categories) or node.split.feature != feature.name:
-            return node
-        return replace(
-            node, split=replace(node.split, groups=tuple(tuple(new[n] for n in g) for g in node.split.groups))
-        )
+    def renamed(split: Split) -> Split:
+        if not isinstance(split, Categories) or split.feature != feature.name:
+            return split
+        return replace(split, groups=tuple(tuple(new[name] for name in group) for group in split.groups))
 
-    features = tuple(replace(f, categories=tuple(new.values())) if f is feature else f for f in tree.features)
-    return replace(tree, features=features, nodes=tuple(map(renamed, tree.nodes)))
+    treatments = tuple(
+        replace(own, category=new.get(own.category or "", own.category), value=new.get(str(own.value), own.value))
+        for own in feature.treatments
+    )
+    changed = replace(feature, categories=tuple(new.values()), treatments=treatments)
+    features = tuple(changed if own is feature else own for own in tree.features)
+    return replace(tree, features=features, nodes=with_splits(tree.nodes, renamed))

@@ -71,6 +71,8 @@ def _check_treatment(feature: Feature, treatment: Treatment) -> None:
         is_value = isinstance(treatment.value, float)
     if not suits or (treatment.of == "category") != (treatment.category is not None):
         raise ModelError(f"{feature.name!r} is {feature.kind}, and its treatment of {treatment.of!r} does not suit it")
+    if treatment.of == "missing" and treatment.becomes != "invalid":
+        raise ModelError(f"a treatment of {feature.name!r} replaces missing values, which only its splits can route")
     if treatment.becomes == "value" and not is_value:
         raise ModelError(f"a treatment of {feature.name!r} gives {treatment.value!r}, which is not one of its values")
 

@@ -40,6 +40,8 @@ class Origin(Record, frozen=True):
     values: Literal["clipped", "transformed", "back-transformed"] | None = None
     # Tested features whose categories had names that the model did not keep, so that it knows only their codes.
     coded: tuple[str, ...] = ()
+    # Whether the tree gives no answer for some rows that its source answers, by a rule that no split can hold.
+    partial: bool = False
     # Where a pipeline answers otherwise for a sparse matrix than for a dense one, the kind that the tree stands for.
     matrix: Literal["dense", "sparse"] | None = None
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from math import isfinite
 
 from treeviz.exporters.text.branching import Language, last_moment
+from treeviz.model.splits import Threshold
+from treeviz.model.treatments import BLANK_CATEGORIES
 from treeviz.model.tree import Tree
 
 _HELPERS = {
@@ -35,6 +37,10 @@ _HELPERS = {
     text = before + str(value).zfill(5) if before else str(value)
     moment = datetime.fromisoformat(text + after if len(text) == 7 else text)
     return (moment - datetime(1970, 1, 1, tzinfo=moment.tzinfo and timezone.utc)) / timedelta(days=1)''',
+    "single": '''def _single(row, names):
+    """Whether these cells make an array of 32-bit floats, which the pipeline scales with other rounding."""
+    types = {str(getattr(row[name], "dtype", type(row[name]).__name__)) for name in names if name in row}
+    return types - {"bool", "int8", "int16", "uint8", "uint16"} == {"float32"}''',
 }
 INDENT = "    "
 
@@ -69,17 +75,42 @@ class Python(Language):
             return f"x[{feature!r}] is {'not ' if negated else ''}None"
         return f"{'not ' if negated else ''}isnan(x[{feature!r}])"
 
+    def fraction(self, feature: str, negated: bool = False) -> str:
+        return f"x[{feature!r}] % 1 == 0" if negated else f"x[{feature!r}] % 1 > 0"
+
+    def by_precision(self, feature: str, single: str, double: str) -> str:
+        arrays = self.AND.join(f"single[{array}]" for array in self.features[feature].arrays)
+        return f"({single} if {arrays} else {double})" if arrays else double
+
+    def arrays(self) -> dict[int, list[str]]:
+        """The features in each array whose precision some split depends on."""
+        names = {split.feature for split in self.splits if isinstance(split, Threshold) and split.single_input}
+        arrays = sorted({array for name in names for array in self.features[name].arrays})
+        return {array: [own.name for own in self.tree.features if array in own.arrays] for array in arrays}
+
+    def cell(self, feature: str) -> str:
+        """The expression for a feature's cell. A blank that the model takes as a category becomes that category."""
+        cell, blank = f"row.get({feature!r})", self.features[feature].blank
+        if blank is None:
+            return cell
+        test = (
+            f"row.get({feature!r}, '') is None" if blank == "None" else f"isinstance({cell}, float) and isnan({cell})"
+        )
+        return f"{BLANK_CATEGORIES[blank]!r} if {test} else {cell}"
+
     def reading(self, feature: str) -> str:
         """The call that reads a feature's cell as its training table was read."""
-        notation, helper = self.features[feature].notation, self.helper(feature)
+        own = self.features[feature]
+        notation, helper = own.notation, self.helper(feature)
         given: dict[str, object] = {}
         if helper == "number":
             comma = notation.decimal == "," or notation.thousands == "."
-            given = {"unit": notation.symbol, "decimal": "," if comma else "", "missing": notation.missing}
+            markers = (*(notation.missing or ()), *(one.category for one in own.treatments if one.category))
+            given = {"unit": notation.symbol, "decimal": "," if comma else "", "missing": markers}
         elif notation.moment:
             given = {"before": "1970-01-01 "} if notation.moment == "time" else {"after": "-01"}
         keywords = "".join(f", {name}={value!r}" for name, value in given.items() if value)
-        return f"_{helper}(row.get({feature!r}){keywords})"
+        return f"_{helper}({self.cell(feature)}{keywords})"
 
     def helper(self, feature: str) -> str:
         kind = self.features[feature].kind
@@ -97,14 +128,20 @@ def python_function(tree: Tree, root: int = 0) -> str:
     body += [f"# {remark}" for remark in python.remarks("None")]
     if helpers:
         body += ["x = {", *(f"{INDENT}{name!r}: {python.reading(name)}," for name in helpers), "}"]
-    needs_isnan = False
+    if arrays := python.arrays():
+        body += ["single = {", *(f"{INDENT}{key}: _single(row, {names!r})," for key, names in arrays.items()), "}"]
+    needs_isnan = any(python.features[name].blank == "NaN" for name in helpers)
     for statement in python.statements():
         if statement.kind == "when":
             body.append(f"{INDENT * statement.level}if {statement.condition}:")
             needs_isnan = needs_isnan or "isnan(" in statement.condition
         elif statement.kind == "answer":
             body.append(f"{INDENT * statement.level}return {_literal(statement.answer)}")
-    used = {*helpers.values(), *(["text"] if "truth" in helpers.values() else [])}
+    used = set(helpers.values())
+    if "truth" in used:
+        used.add("text")
+    if arrays:
+        used.add("single")
     parts = ["from math import isnan"] if needs_isnan else []
     parts.append("\n".join(["def predict(row):", *(INDENT + line for line in body)]))
     return "\n\n\n".join(parts + [source for kind, source in _HELPERS.items() if kind in used])

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
+from msgspec.structs import replace
+
 from treeviz.analysis.paths import Route
 from treeviz.analysis.predictions import NO_ANSWER, Predictions, has_probabilities
 from treeviz.model.routing import MISSING, Columns
+from treeviz.model.splits import Categories, stops_of
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.counts import MOST_CLASSES
 from treeviz.wording.nodes import Wording
@@ -17,16 +20,18 @@ def route_text(wording: Wording, route: Route, columns: Columns) -> str:
     """A line for each leaf that the row reaches, then the answer. `columns` holds that one row."""
     words, ends = _words(wording), route.ends
     absent = {name for name, values in columns.items() if name not in route.numbers and not values[0] > MISSING}
-    lines = [_line(wording, route, line, absent) for line in islice(route.lines(), MOST_ROUTES)]
+    found = Predictions(wording.tree, columns, 1)
+    answered = not found.unanswered()
+    lines = [_line(wording, route, line, absent, answered) for line in islice(route.lines(), MOST_ROUTES)]
     if rest := ends[MOST_ROUTES:]:
         lines.append(
             words["more routes"].format(len(rest), numbers.percent(sum(map(route.fractions.__getitem__, rest))))
         )
-    lines += _answer(wording, Predictions(wording.tree, columns, 1), ends)
+    lines += _answer(wording, found, ends)
     return "\n".join([*lines, *filter(None, [wording.member()])])
 
 
-def _line(wording: Wording, route: Route, line: Sequence[int], absent: set[str]) -> str:
+def _line(wording: Wording, route: Route, line: Sequence[int], absent: set[str], answered: bool) -> str:
     words, nodes = _words(wording), wording.tree.nodes
     parts = [wording.title(nodes[0])]
     for parent, child in pairwise(line):
@@ -37,19 +42,27 @@ def _line(wording: Wording, route: Route, line: Sequence[int], absent: set[str])
         elif split and split.feature in absent and words["missing"] not in branch:
             branch = words["missing to"].format(branch)
         parts.append(f"--({branch})--> {wording.title(nodes[child])}")
-    if nodes[line[-1]].split:
-        parts.append(f"--({words['missing']})--> ?")
+    if (last := nodes[line[-1]]).split:
+        is_other = isinstance(last.split, Categories) and last.split.other_stop and last.split.feature not in absent
+        answer = wording.title(replace(last, split=None, children=())) if answered else "?"
+        why = wording.phrases("conditions")["other"] if is_other else words["missing"]
+        parts.append(f"--({why})--> {answer}")
     fraction = route.fractions[line[-1]]
     return " ".join(parts) + (f"  [{numbers.percent(fraction)}]" if fraction < 1 else "")
 
 
 def _answer(wording: Wording, found: Predictions, ends: Sequence[int]) -> list[str]:
     tree, words, digits = wording.tree, _words(wording), wording.style.digits
-    for node in (tree.nodes[end] for end in ends if tree.nodes[end].split):
-        return [words["colon"].format(words["no answer"], words["stopped"].format(wording.title(node)))]
+    stopped = [node for node in (tree.nodes[end] for end in ends) if node.split]
+    if stopped and found.unanswered():
+        if any(node.split and stops_of(node.split) for node in stopped):
+            return [words["no answer"]]
+        return [words["colon"].format(words["no answer"], words["stopped"].format(wording.title(stopped[0])))]
     if any(tree.nodes[end].label is None and tree.nodes[end].value is None for end in ends):
         return [words["colon"].format(words["no answer"], wording.words["left out"])]
     place = words["leaf"].format(ends[0]) if len(ends) == 1 else words["leaf count"].format(len(ends))
+    if stopped and len(ends) == 1:
+        place = f"{words['node']} {ends[0]}"
     if any(tree.nodes[end].truncated for end in ends):
         place += words["comma"] + wording.words["left out"]
     if tree.task != "classification":

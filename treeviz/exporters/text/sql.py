@@ -6,7 +6,7 @@ from math import copysign, inf, isfinite, nextafter
 
 from treeviz.errors import OutputError
 from treeviz.exporters.text.branching import TRUTHS, Language, Statement, last_moment
-from treeviz.model.splits import to_float32
+from treeviz.model.splits import Threshold, to_float32
 from treeviz.model.tree import Label, Tree
 
 INDENT = "  "
@@ -18,7 +18,8 @@ class Sql(Language):
     AND, OR = " AND ", " OR "
 
     def compare(self, feature: str, operator: str, bound: float) -> str:
-        own, column = self.features[feature], _column(feature)
+        own = self.features[feature]
+        column = _column(feature)
         if own.kind == "date":
             # As text, dates and either spelling of ISO text all sort alike; trailing zeros stay below the next moment.
             moment = last_moment(bound, 1)
@@ -41,13 +42,15 @@ class Sql(Language):
         return test
 
     def among(self, feature: str, names: Sequence[str], negated: bool = False) -> str:
-        column, values = _column(feature), list(names)
+        column = _column(feature)
+        values = list(names)
         # Such categories may be stored as numbers or as booleans.
         if self.is_truth(feature):
             column = f"LOWER(CAST({column} AS TEXT))"
             values = [text for name in names for text in (name.lower(), TRUTHS[name.lower()])]
         elif any(map(_NUMBER.fullmatch, names)) and self._are_numbers(feature):
-            text, values = f"CAST({column} AS TEXT)", list(map(_trimmed, names))
+            text = f"CAST({column} AS TEXT)"
+            values = list(map(_trimmed, names))
             column = f"CASE WHEN {text} LIKE '%.%' THEN RTRIM(RTRIM({text}, '0'), '.') ELSE {text} END"
         elif any(map(_NUMBER.fullmatch, names)):
             column, known = f"CAST({column} AS TEXT)", self.known[feature]
@@ -65,6 +68,9 @@ class Sql(Language):
     def missing(self, feature: str, negated: bool = False) -> str:
         return f"{_column(feature)} IS {'NOT ' if negated else ''}NULL"
 
+    def fraction(self, feature: str, negated: bool = False) -> str:
+        return f"{_column(feature)} {'=' if negated else '<>'} ROUND({_column(feature)})"
+
 
 def sql_case(tree: Tree, root: int = 0) -> str:
     """An expression to put after SELECT."""
@@ -72,6 +78,8 @@ def sql_case(tree: Tree, root: int = 0) -> str:
     remarks = ["Standard SQL. Numbers must be stored as numbers, and a missing value as NULL.", *sql.remarks("NULL")]
     if any(sql.features[split.feature].kind == "date" for split in sql.splits):
         remarks.append("Dates must be stored as dates, or as ISO text in UTC: 2024-12-31, 2024-12-31T23:59:00, 08:30.")
+    if any(isinstance(split, Threshold) and split.single_input for split in sql.splits):
+        remarks.append("These are the pipeline's answers for 64-bit input. It scales 32-bit input with other rounding.")
     lines = [f"-- {remark}" for remark in remarks]
     previous = Statement("when", -1)
     lines.append("")

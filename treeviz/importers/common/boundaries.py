@@ -1,11 +1,11 @@
 """A threshold on a scaled column, as the very double where the unscaled values change sides.
 
 Inverting the scaler's formula would land a few doubles off, and further once the model has rounded to 32 bits.
-So the boundary is found by bisection, through the same arithmetic that the model applies.
+So the boundary is found by search, through the same arithmetic that the model applies.
 """
 
 from collections.abc import Callable, Sequence
-from math import ulp
+from math import inf, nextafter, ulp
 from typing import Any
 
 import numpy as np
@@ -18,28 +18,27 @@ from treeviz.model.splits import Threshold
 Floats = NDArray[np.float64]
 Steps = Sequence[Callable[[Any], Any]]
 
-# Read as integers, positive doubles are in order; this is the largest.
-LARGEST = int(np.array(np.finfo(float).max).view(np.int64))
 # scikit-learn never splits between values closer than 1e-7, so nothing lies within half that of a threshold.
 SKLEARN_GAP = 4.9e-8
+# For this few thresholds a call costs more than its arithmetic, so each call tries 15 values for each.
+FEW_LIMITS = 128
 
 
-def transform(steps: Steps, values: Any) -> Floats:
-    result = np.array(values, dtype=float)
+def transform(steps: Steps, values: Any, dtype: Any = np.float64) -> Floats:
+    """The values after the steps. They start in `dtype`, and stay in it unless a step gives wider floats."""
     with np.errstate(all="ignore"):
+        result = np.array(values, dtype=dtype)
         for step in steps:
-            result = np.asarray(step(result), dtype=float)
-    return result
+            made = np.asarray(step(result))
+            result = made if made.dtype == np.float64 else made.astype(result.dtype, copy=False)
+    return result.astype(np.float64, copy=False)
 
 
 def in_original_units(steps: Steps, splits: Sequence[Threshold], feature: str) -> list[Threshold]:
     """For each split of `steps(x)`, the split of `x` that parts all numbers alike."""
     if not splits:
         return []
-    limits = np.array([s.threshold if s.op == "<=" else np.nextafter(s.threshold, -np.inf) for s in splits])
-    # One model compares in one precision.
-    precision = splits[0].precision
-    bounds = _last_within(lambda values: transform(steps, values).astype(precision), limits)
+    bounds = _bounds(steps, splits, np.float64)
     shown = _short_forms(steps, splits, bounds)
     zero = any(split.zero_is_missing for split in splits) and _zero_stays_zero(steps, splits, feature)
     return [
@@ -48,19 +47,47 @@ def in_original_units(steps: Steps, splits: Sequence[Threshold], feature: str) -
     ]
 
 
-def _last_within(function: Callable[[Floats], Any], limits: Floats) -> Floats:
-    """The largest doubles whose images do not exceed `limits`. Numbers outside a function's domain are low ones."""
+def single_thresholds(steps: Steps, splits: Sequence[Threshold], moved: Sequence[Threshold]) -> list[float]:
+    """For each split of `steps(x)`, the threshold on an `x` of 32 bits. It is that of `moved` wherever that will do."""
+    if not splits:
+        return []
+    bounds = _bounds(steps, splits, np.float32)
+    wide = np.array([split.threshold for split in moved])
+    with np.errstate(over="ignore"):
+        following = np.nextafter(bounds.astype(np.float32), np.float32(np.inf))
+    return list(np.where((bounds <= wide) & (wide < following), wide, bounds).tolist())
 
-    def double(rank: NDArray[np.int64]) -> Floats:
-        return np.asarray(np.copysign(np.abs(rank).view(float), rank))
 
-    low, high = np.full(len(limits), -LARGEST), np.full(len(limits), LARGEST + 1)
+def _bounds(steps: Steps, splits: Sequence[Threshold], dtype: Any) -> Floats:
+    limits = np.array([s.threshold if s.op == "<=" else nextafter(s.threshold, -inf) for s in splits])
+    # One model compares in one precision.
+    precision = splits[0].precision
+    return _last_within(lambda values: transform(steps, values, dtype).astype(precision), limits, dtype)
+
+
+def _last_within(function: Callable[[Floats], Any], limits: Floats, dtype: Any = np.float64) -> Floats:
+    """The largest floats whose images do not exceed `limits`. Numbers outside a function's domain are low ones.
+
+    Each float has a rank, an unsigned integer that rises with it, and the answer's is found a few bits at a time.
+    """
+    size = np.finfo(dtype).bits
+    unsigned = np.dtype(f"u{size // 8}").type
+    zero, largest = unsigned(1 << size - 1), np.finfo(dtype).max.view(unsigned)
+
+    def number(ranks: NDArray[Any]) -> Any:
+        magnitude = np.minimum(np.where(ranks >= zero, ranks - zero, zero - ranks), largest).view(dtype)
+        return np.where(ranks >= zero, magnitude, -magnitude)
+
+    bits = 4 if len(limits) <= FEW_LIMITS else 1
+    digits = np.arange(1, 1 << bits, dtype=unsigned)
+    found = np.zeros(len(limits), dtype=unsigned)
     with np.errstate(all="ignore"):
-        for _ in range(64):
-            middle = (low >> 1) + (high >> 1) + (low & high & 1)
-            above = function(double(middle)) > limits
-            low, high = np.where(above, low, middle), np.where(above, middle, high)
-    return double(low)
+        for shift in map(unsigned, range(size - bits, -1, -bits)):
+            tried = found[:, None] + (digits << shift)
+            above = function(number(tried).ravel()).reshape(tried.shape) > limits[:, None]
+            within = (~np.logical_or.accumulate(above, axis=1)).sum(axis=1, dtype=unsigned)
+            found += within << shift
+        return np.asarray(number(found), dtype=np.float64)
 
 
 def _short_forms(steps: Steps, splits: Sequence[Threshold], bounds: Floats) -> list[float | None]:

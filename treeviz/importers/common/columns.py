@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from dataclasses import replace as changed
 from math import isnan, nan
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError, listing
 from treeviz.importers.common.source import text_of
 from treeviz.model.notation import PLAIN, Notation
-from treeviz.model.splits import Categories, Presence, Split, Threshold
+from treeviz.model.splits import Categories, Presence, SingleInput, Split, Threshold, to_float32
+from treeviz.model.treatments import Blank
 from treeviz.model.tree import Feature, Node, Tree, in_preorder
 from treeviz.notes import warn
 
@@ -45,6 +46,18 @@ class ModelColumn:
     made_by: str | None = None
     # What the steps show of the feature's own numbers.
     notation: Notation = PLAIN
+    # The features whose types decide whether the column has 32 bits by now; None if it has 64 whatever they are.
+    # Empty for the table's own column, and for codes that widen nothing.
+    array: frozenset[str] | None = frozenset()
+    # The `array` of each step that did arithmetic in it.
+    scaled_in: tuple[frozenset[str], ...] = ()
+    # Whether None is still apart from NaN, and whether an imputer has filled the one and let the other through.
+    keeps_none: bool = True
+    unfilled: Blank | None = None
+    # The blank that the column's encoder takes as a category.
+    blank: Blank | None = None
+    # The kind of matrix that the steps assume, where the other kind would give other values.
+    matrix: Literal["dense", "sparse"] | None = None
 
     @property
     def plain(self) -> bool:
@@ -61,14 +74,15 @@ class ModelColumn:
             return changed(column, missing=fill) if is_missing(self.missing) else self
         import numpy as np
 
-        return column.then(lambda values: np.where(np.isnan(values), fill, values))
+        return column.then(lambda values: np.where(np.isnan(values), values.dtype.type(fill), values))
 
-    def through(self, values: Sequence[float]) -> Sequence[float]:
+    def through(self, values: Sequence[float], precision: str = "float64") -> Sequence[float]:
+        """What the steps make of these values, if they come in this precision."""
         if not self.steps:
             return values
         from treeviz.importers.common.boundaries import transform
 
-        return list(map(float, transform(self.steps, values)))
+        return list(map(float, transform(self.steps, values, precision)))
 
 
 def coded(feature: str, categories: Iterable[Any], unseen: float = nan) -> ModelColumn:
@@ -114,13 +128,26 @@ def restore(tree: Tree, columns: Sequence[ModelColumn], inputs: Sequence[str] = 
 
 def with_features(tree: Tree, names: Mapping[str, str], features: Iterable[Feature]) -> Tree:
     """The tree over `features`, each split testing the one that `names` gives for its own."""
-    nodes = tuple(
-        replace(node, split=replace(node.split, feature=names[node.split.feature]))
-        if node.split and names[node.split.feature] != node.split.feature
-        else node
-        for node in tree.nodes
-    )
+
+    def renamed(split: Split) -> Split:
+        name = names[split.feature]
+        return split if name == split.feature else replace(split, feature=name)
+
+    is_renamed = any(name != old for old, name in names.items())
+    nodes = with_splits(tree.nodes, renamed) if is_renamed else tree.nodes
     return replace(tree, features=tuple(features), nodes=nodes)
+
+
+def with_splits(nodes: Iterable[Node], change: Callable[[Any], Any]) -> tuple[Node, ...]:
+    """The nodes with `change` applied to each split, and to the split of each surrogate."""
+
+    def changed_split(split: Split) -> Any:
+        if split.surrogates:
+            surrogates = tuple(replace(own, split=change(own.split)) for own in split.surrogates)
+            split = replace(split, surrogates=surrogates)
+        return change(split)
+
+    return tuple(replace(node, split=changed_split(node.split)) if node.split else node for node in nodes)
 
 
 def _with_split(node: Node, split: Split) -> Node:
@@ -150,6 +177,19 @@ def _saw_missing(split: Split) -> bool:
     return isinstance(split, Presence) or split.saw_missing
 
 
+def _images(column: ModelColumn, codes: Sequence[float], split: Split) -> Sequence[float]:
+    """What a split sees of these codes.
+
+    XGBoost's threshold is a value that it was trained on, and so shows whether the codes were scaled in 32 bits.
+    """
+    images = column.through(codes)
+    if column.scaled_in and isinstance(split, Threshold) and split.op == "<":
+        single = column.through(codes, "float32")
+        if split.threshold in single and split.threshold not in map(to_float32, images):
+            return single
+    return images
+
+
 def _category_split(
     split: Split, column: ModelColumn, reach: tuple[str, ...]
 ) -> tuple[list[tuple[str, ...]], Categories]:
@@ -158,12 +198,14 @@ def _category_split(
     distinct = list(dict.fromkeys(codes))
     if isinstance(split, Categories):
         split = replace(split, groups=tuple(map(frozenset, split.groups)))  # quick to look in
-    other, missing, *routes = (_branch(split, v) for v in column.through([column.unseen, column.missing, *distinct]))
+    images = _images(column, [column.unseen, column.missing, *distinct], split)
+    other, missing, *routes = (_branch(split, value) for value in images)
     route_of = dict(zip(distinct, routes, strict=True))
     groups = [tuple(name for name, code in zip(reach, codes, strict=True) if route_of[code] == b) for b in (0, 1)]
     listed = list(groups)
     if other is not None:
-        own, opposite = len(groups[other]), len(groups[1 - other])
+        own = len(groups[other])
+        opposite = len(groups[1 - other])
         only_missing = not opposite and other != missing
         if only_missing or (own > opposite > 0 and own > (FEW_AGAINST_ONE if opposite == 1 else FEW)):
             listed[other] = ()
@@ -171,7 +213,8 @@ def _category_split(
             other = None
     arrives_missing = isnan(column.through([column.missing])[0])
     marked = column.marked or (arrives_missing and _saw_missing(split)) or (missing is not None and not groups[missing])
-    return groups, Categories(column.feature, tuple(listed), missing, marked, other)
+    made = Categories(column.feature, tuple(listed), missing, marked, other)
+    return groups, replace(made, missing_stop=split.missing_stop) if missing is None else made
 
 
 def _numeric_splits(tree: Tree, column_of: Mapping[str, ModelColumn]) -> dict[int, Split]:
@@ -182,8 +225,24 @@ def _numeric_splits(tree: Tree, column_of: Mapping[str, ModelColumn]) -> dict[in
     restored: dict[int, Split] = {}
     for column, splits in by_column.items():
         moved = _moved(column, splits) if column.steps else splits
-        restored.update((key, _renamed(moved[key], splits[key], column)) for key in splits)
+        own = {key: _renamed(moved[key], splits[key], column) for key in splits}
+        restored.update(_with_single_inputs(column, splits, own) if column.scaled_in else own)
     return restored
+
+
+def _with_single_inputs(column: ModelColumn, before: dict[int, Split], moved: dict[int, Split]) -> dict[int, Split]:
+    """`moved`, with other thresholds and missing branches where input of 32 bits needs them."""
+    from treeviz.importers.common.boundaries import single_thresholds
+
+    scaled = {key: split for key, split in before.items() if isinstance(split, Threshold)}
+    wide = {key: split for key, split in moved.items() if isinstance(split, Threshold)}
+    thresholds = single_thresholds(column.steps, list(scaled.values()), list(wide.values()))
+    (stand_in,) = column.through([column.missing], "float32")
+    for (key, split), threshold in zip(wide.items(), thresholds, strict=True):
+        single = SingleInput(threshold, _branch(scaled[key], stand_in))
+        if single != SingleInput(split.threshold, split.missing):
+            wide[key] = replace(split, single_input=single)
+    return moved | wide
 
 
 def _moved(column: ModelColumn, splits: dict[int, Split]) -> dict[int, Split]:
@@ -199,7 +258,7 @@ def _moved(column: ModelColumn, splits: dict[int, Split]) -> dict[int, Split]:
 
 
 def _renamed(split: Split, before: Split, column: ModelColumn) -> Split:
-    """`split` on the column's feature, with missing values going where `before` sends what stands in for them."""
+    """`split` under the name of the column's feature. Missing values go where `before` sends their imputed value."""
     if isinstance(split, Presence):
         return Presence(column.feature)
     if column.plain and isinstance(before, Categories) and not is_missing(column.missing):
@@ -211,7 +270,7 @@ def _renamed(split: Split, before: Split, column: ModelColumn) -> Split:
 
 
 def _features(tree: Tree, column_of: Mapping[str, ModelColumn], inputs: Sequence[str]) -> dict[str, Feature]:
-    tested = {node.split.feature for node in tree.nodes if node.split}
+    tested = {split.feature for split in tree.splits()}
     features = {name: Feature(name, "numeric") for name in inputs}
     settled: dict[str, Feature] = {}
     for own in tree.features:

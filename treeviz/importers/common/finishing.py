@@ -1,6 +1,6 @@
 """The last steps for every imported tree: drop what a reader does not need to see, and check the rest."""
 
-from math import frexp
+from math import frexp, isfinite
 
 import msgspec
 from msgspec.structs import replace
@@ -12,9 +12,9 @@ from treeviz.model.tree import Node, Tree
 
 
 def finish(tree: Tree) -> Tree:
-    """The tree as model.json would give it back, checked. Untested features lose their categories."""
-    tested = {node.split.feature for node in tree.nodes if node.split}
-    features = tuple(f if f.name in tested or not f.categories else replace(f, categories=()) for f in tree.features)
+    """The tree as model.json would give it back, checked. Untested features lose the values that they list."""
+    tested = {split.feature for split in tree.splits()}
+    features = tuple(own if own.name in tested else replace(own, categories=(), treatments=()) for own in tree.features)
     tree = replace(tree, features=features, nodes=_mark_only_where_missing_arrives(tree.nodes))
     try:
         tree = msgspec.json.decode(msgspec.json.encode(tree), type=Tree)
@@ -25,7 +25,7 @@ def finish(tree: Tree) -> Tree:
 
 
 def _mark_only_where_missing_arrives(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
-    """Below the branch that missing values did not take, another test of that feature has none to mark."""
+    """The nodes without `saw_missing` on the splits that no missing value of their feature can reach."""
     marked = {n.split.feature for n in nodes if isinstance(n.split, Threshold | Categories) and n.split.saw_missing}
     if not marked:
         return nodes
@@ -33,7 +33,7 @@ def _mark_only_where_missing_arrives(nodes: tuple[Node, ...]) -> tuple[Node, ...
     kept = []
     for node in nodes:
         if split := node.split:
-            parts = split.feature in marked and split.missing is not None
+            parts = split.feature in marked and split.missing is not None and not split.surrogates
             for branch, child in enumerate(node.children):
                 gone[child] = gone[node.id] | {split.feature} if parts and branch != split.missing else gone[node.id]
             if split.feature in gone[node.id] and isinstance(split, Threshold | Categories):
@@ -44,6 +44,8 @@ def _mark_only_where_missing_arrives(nodes: tuple[Node, ...]) -> tuple[Node, ...
 
 def without_noise(threshold: float) -> float | None:
     """The decimal that a midpoint of two doubles stands for: 2.65 for 2.6500000000000004. None if it has no other."""
+    if not isfinite(threshold):
+        return None
     short = float(f"{threshold:.15g}")
     if float(f"{threshold:.12g}") == short:
         return None if short == threshold else short

@@ -1,12 +1,12 @@
-"""What every reader hands back, a parsed model whose trees are converted on demand, and what readers share."""
+"""`OpenedModel`, which every reader returns, and the small helpers that readers share."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from math import isclose
+from math import isclose, isfinite
 from typing import Any, NamedTuple
 
-from treeviz.errors import ModelError, TreevizError
+from treeviz.errors import ModelError
 from treeviz.model.ensemble import Combination
 from treeviz.model.origin import Member
 from treeviz.model.tree import Feature, Label, Tree
@@ -16,10 +16,15 @@ MAX_FEATURES = 5_000_000
 MAX_CLASSES = 100_000
 MAX_CATEGORIES = 1_000_000
 
+# The categories of a flag whose dump does not say which of its branches takes the 1s.
+DUMPED_FLAG = ("yes", "no")
+
 LONG_WORD = r"([^\s/\\']{80})[^\s/\\']+"
 
 
 class OpenedModel(NamedTuple):
+    """A parsed model, whose trees are converted only when they are asked for."""
+
     # Takes the positions of a member and of an output.
     read: Callable[[int, int], Tree]
     members: int = 1
@@ -41,7 +46,7 @@ def single(tree: Tree) -> OpenedModel:
 
 
 def member_of(index: int, count: int, classes: Sequence[Label] = (), group: int | None = None) -> Member:
-    """A booster's tree adds to the score of the class at `group`. With no group, it is the second of two."""
+    """A booster tree's place. It adds to the score of the class at `group`, or by default of the second of two."""
     if group is None and len(classes) == 2:
         group = 1
     return Member(index, count, str(classes[group]) if classes and group is not None else None)
@@ -103,24 +108,19 @@ def text_of(value: Any) -> str:
 
 
 def whole(amount: float) -> float:
-    """A count that arithmetic has left a hair away from a whole number, put back."""
+    """The nearest whole number, if only rounding error sets the amount apart from it; otherwise the amount."""
+    if not isfinite(amount):
+        return amount
     nearest = round(amount)
     return float(nearest) if isclose(amount, nearest, rel_tol=1e-12) else amount
 
 
 @contextmanager
 def reading(name: str) -> Iterator[None]:
-    """Names the file in a reader's refusal, and turns a missing or ill-typed field into one."""
+    """Adds the file's name to a reader's refusal. Any other exception is a bug of ours, and passes unchanged."""
     try:
         yield
     except ModelError as cause:
         # The message may quote a label of any length.
         message = re.sub(LONG_WORD, r"\1…", str(cause))
         raise ModelError(f"cannot read {name}: {message}") from None
-    except TreevizError:
-        raise
-    except KeyError as cause:
-        raise ModelError(f"cannot read {name}: it is damaged or incomplete (no {cause}); save it again") from cause
-    except (IndexError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as cause:
-        detail = " ".join(str(cause).split())[:120]
-        raise ModelError(f"cannot read {name}: it is damaged or incomplete ({detail}); save it again") from cause

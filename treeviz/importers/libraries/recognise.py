@@ -3,13 +3,13 @@
 A reader is imported only once it is needed.
 """
 
-import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from treeviz.errors import ModelError
 from treeviz.files import decode_text
+from treeviz.importers.common.checked import parsed_json
 from treeviz.importers.common.source import OpenedModel, is_a
 
 # A file's kind shows within this many bytes.
@@ -57,7 +57,7 @@ def open_text(text: str) -> OpenedModel | None:
 
         return pmml.read(text.lstrip())
     if XGBOOST_LIST.match(head):
-        return open_document(json.loads(text))
+        return open_document(parsed_json(text))
     if XGBOOST_DUMP.match(head) or XGBOOST_DOT.match(head):
         from treeviz.importers.libraries.xgboost import dumps as xgboost_dumps
 

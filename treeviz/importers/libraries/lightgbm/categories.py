@@ -52,7 +52,8 @@ def _matched(lists: Lists, values: Sequence[SeenValues], spanning: bool) -> tupl
             counts.append(taking if own.codes and every_categorical else taking | counts[-1])
         return counts
 
-    before, after = placed(values, lists), placed(values[::-1], lists[::-1])[::-1]
+    before = placed(values, lists)
+    after = placed(values[::-1], lists[::-1])[::-1]
     matched, open_to = {}, set()
     for index, own in enumerate(values):
         taken = [n for n in before[index] if len(lists) - n - 1 in after[index + 1] and fits(own, lists[n])]

@@ -1,5 +1,6 @@
 """How LightGBM's trees answer together. The base score is in the leaves, so only the link is left to find."""
 
+from treeviz.importers.common.checked import number
 from treeviz.model.ensemble import Combination, in_turn
 from treeviz.model.origin import Link
 
@@ -22,5 +23,5 @@ def combination(objective: str, count: int, width: int, averaged: bool, classifi
     link = next((link for link, names in OBJECTIVES.items() if name in names), None)
     if link is None or (classifies and link not in ("logistic", "softmax")):
         return how._replace(obstacle=f"LightGBM's objective {name!r}" + (" in a classifier" if link else ""))
-    scale = next((float(own.partition(":")[2]) for own in settings if own.startswith("sigmoid:")), 1.0)
+    scale = next((number(own.partition(":")[2], float) for own in settings if own.startswith("sigmoid:")), 1.0)
     return how._replace(link="square" if "sqrt" in settings and link == "identity" else link, scale=scale)

@@ -1,27 +1,25 @@
-"""PMML's fields, and its predicates as tests of one feature each."""
+"""The fields that one PMML tree can test, as the models round it declare them."""
 
-import csv
-from collections.abc import Iterable
-from math import inf
+from collections import ChainMap
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from treeviz.errors import ModelError
-from treeviz.importers.common.source import text_of
+from treeviz.importers.common.checked import damaged, entry
+from treeviz.importers.libraries.pmml.document import DERIVED, attribute, check
+from treeviz.importers.libraries.pmml.domains import NUMBERS, Domain, Schema, schema_of
+from treeviz.model.splits import Categories, Split, Threshold
+from treeviz.model.treatments import Treatment
+from treeviz.model.tree import Feature
 
-NUMBERS = ("integer", "float", "double")
-OPPOSITES = {"lessThan": "greaterOrEqual", "lessOrEqual": "greaterThan"}
-# A place among the numbers: just below a number, or just above it.
-Cut = tuple[float, bool]
-BOTTOM: Cut = (-inf, False)
-TOP: Cut = (inf, True)
+PLAIN_SCHEMA = Schema()
 
 
 class Field(NamedTuple):
     """What a predicate names: a feature, perhaps rounded to 32 bits or turned into a 0/1 flag of one category."""
 
-    feature: str
-    type: str = "double"
+    domain: Domain
     is_single: bool = False
     # Whether the predicate's constant is read in 32 bits too, as it is unless the float has been widened again.
     single_constant: bool = False
@@ -29,41 +27,40 @@ class Field(NamedTuple):
     # What stands in for a missing value.
     fill: str | None = None
 
-    def word(self, text: str) -> str:
-        return text_of(float(text)) if self.type in NUMBERS else text
-
-
-class Test(NamedTuple):
-    """The values of a field that a predicate holds for: a span of numbers, or categories that are in or out."""
-
-    field: Field
-    span: tuple[Cut, Cut] | None = None
-    words: tuple[str, ...] = ()
-    negated: bool = False
-    # Whether it holds for a missing value. None where PMML calls that unknown.
-    missing: bool | None = None
-
-    def holds_for(self, text: str) -> bool:
-        if self.span:
-            return self.span[0] <= (float(text), False) and (float(text), True) <= self.span[1]
-        return (self.field.word(text) in self.words) != self.negated
-
 
 class Fields:
-    def __init__(self, root: Element) -> None:
-        self.data = {own.attrib["name"]: own for own in root.iterfind("DataDictionary/DataField")}
-        self._derived = {own.attrib["name"]: own for own in root.iter("DerivedField") if "name" in own.attrib}
-        self._fills = {
-            own.attrib["name"]: own.attrib["missingValueReplacement"]
-            for own in root.iter("MiningField")
-            if "missingValueReplacement" in own.attrib
-        }
-        self._known: dict[str, Field] = {}
-        self.has_surrogates = False
+    """The fields inside one model. `inside` gives those of a model that this one holds."""
 
-    def categories(self, name: str) -> list[str]:
-        valid = (own for own in self.data[name].iterfind("Value") if own.get("property", "valid") == "valid")
-        return [self.field(name).word(own.attrib["value"]) for own in valid]
+    def __init__(
+        self,
+        domains: Mapping[str, Domain],
+        derived: ChainMap[str, Element],
+        schemas: Mapping[str, tuple[Schema, ...]],
+        treatments: dict[object, tuple[Treatment, ...]],
+    ) -> None:
+        self.domains, self._derived, self._schemas = domains, derived, schemas
+        # Shared by all of a file's models, most of which treat a field alike.
+        self._treatments = treatments
+        self._known: dict[str, Field] = {}
+
+    @classmethod
+    def of_document(cls, root: Element) -> "Fields":
+        domains = {own.name: own for own in map(Domain, root.iterfind("DataDictionary/DataField"))}
+        return cls(domains, ChainMap(_derived_in(root, "TransformationDictionary")), {}, {})
+
+    def inside(self, model: Element) -> "Fields":
+        added: dict[str, tuple[Schema, ...]] = {}
+        for field in model.iterfind("MiningSchema/MiningField"):
+            name = attribute(field, "name")
+            outer = self._schemas.get(name, ())
+            schema = schema_of(field) if len(field.attrib) > 1 else PLAIN_SCHEMA
+            # An inner model that sets no rule for a field takes its values as the outer one has treated them.
+            if schema != PLAIN_SCHEMA or (not outer and name in self.domains):
+                added[name] = (*outer, schema)
+        derived = _derived_in(model, "LocalTransformations")
+        if not added and not derived:
+            return self
+        return Fields(self.domains, self._derived.new_child(derived), {**self._schemas, **added}, self._treatments)
 
     def field(self, name: str) -> Field:
         if name not in self._known:
@@ -71,93 +68,80 @@ class Fields:
         return self._known[name]
 
     def _resolved(self, name: str) -> Field:
-        is_single, flag_of = False, None
-        single_constant = (self.data[name] if name in self.data else self._derived[name]).get("dataType") == "float"
-        for _ in range(len(self._derived) + 1):
-            if name in self.data:
-                kind = self.data[name].get("dataType", "string")
-                field = Field(name, kind, is_single or kind == "float", single_constant, None, self._fills.get(name))
-                return field._replace(flag_of=flag_of and field.word(flag_of))
-            derived = self._derived[name]
-            source = next((own for own in derived if own.tag != "Extension"), derived)
-            is_cast = source.tag == "FieldRef" and derived.get("dataType") != "integer"
-            if not (is_cast or source.tag == "NormDiscrete") or "mapMissingTo" in source.attrib:
-                raise ModelError(f"it tests {name!r}, which PMML's {source.tag} derives; that is not supported")
-            is_single |= derived.get("dataType") == "float"
-            flag_of, name = source.get("value", flag_of), source.attrib["field"]
-        raise ModelError(f"its field {name!r} is derived from itself")
+        types: list[str | None] = []
+        flag_of = None
+        met = set()
+        while name not in self.domains:
+            derived = entry(self._derived, name, "field")
+            if name in met:
+                raise ModelError(f"its field {name!r} is derived from itself")
+            met.add(name)
+            source = self._source_of(name, derived)
+            if source.tag == "NormDiscrete":
+                if flag_of is not None:
+                    raise ModelError(f"it tests a NormDiscrete of the NormDiscrete {name!r}; that is not supported")
+                flag_of = attribute(source, "value")
+            types.append(derived.get("dataType"))
+            name = attribute(source, "field")
+        domain = self.domains[name]
+        types.append(domain.type)
+        fill = domain.fill(self._schemas.get(name, ()))
+        if flag_of is not None:
+            return Field(domain, flag_of=domain.word(flag_of), fill=fill)
+        return Field(domain, "float" in types, types[0] == "float", None, fill)
 
-    def test(self, predicate: Element) -> Test | bool:
-        """A compound predicate is read where it comes to one test of one field."""
-        if predicate.get("booleanOperator") == "surrogate":
-            predicate, *others = parts_of(predicate)
-            self.has_surrogates |= any(own.tag not in ("True", "False") for own in others)
-            if isinstance(test := self._compound(predicate), Test) and others and others[0].tag in ("True", "False"):
-                return test if test.missing is not None else test._replace(missing=others[0].tag == "True")
-            return test
-        return self._compound(predicate)
+    def _source_of(self, name: str, derived: Element) -> Element:
+        """The cast or the flag that makes a derived field."""
+        source = next(iter(derived), derived)
+        is_cast = source.tag == "FieldRef" and derived.get("dataType") != "integer"
+        if not is_cast and source.tag != "NormDiscrete":
+            raise ModelError(f"it tests {name!r}, which PMML's {source.tag} derives; that is not supported")
+        if name in self._schemas:
+            raise ModelError(f"a MiningField treats the values of the derived field {name!r}; that is not supported")
+        for element in (derived, source):
+            check(element, DERIVED[element.tag])
+        return source
 
-    def _compound(self, predicate: Element) -> Test | bool:
-        if predicate.tag in ("True", "False"):
-            return predicate.tag == "True"
-        if predicate.tag != "CompoundPredicate":
-            return self._simple(predicate)
-        # Inner predicates come later in the document, so going backwards meets them first.
-        tests: dict[Element, Test] = {}
-        for own in reversed(list(predicate.iter())):
-            if own.tag == "CompoundPredicate":
-                tests[own] = _joined([tests[part] for part in parts_of(own)], own.attrib["booleanOperator"])
-            elif own.tag in ("SimplePredicate", "SimpleSetPredicate"):
-                tests[own] = self._simple(own)
-        return tests[predicate]
+    def inputs_of(self, tree: Element) -> set[str]:
+        """The features that a tree's predicates test."""
+        names = {own.attrib["field"] for own in tree.iterfind("Node//*[@field]")}
+        return {self.field(name).domain.name for name in names}
 
-    def _simple(self, predicate: Element) -> Test:
-        field = self.field(predicate.attrib["field"])
-        test = self._of_value(predicate, field._replace(type="double") if field.flag_of else field)
-        if field.flag_of:
-            on, off = test.holds_for("1"), test.holds_for("0")
-            test = Test(field._replace(flag_of=None), None, () if on == off else (field.flag_of,), off, test.missing)
-        return test if field.fill is None else test._replace(missing=test.holds_for(field.fill))
+    def features(self, names: Collection[str], splits: Iterable[Split]) -> tuple[Feature, ...]:
+        """A feature for each name. A field of numbers is categorical where the splits test it so."""
+        ordered = set()
+        listed: dict[str, list[str]] = {}
+        for split in splits:
+            if split.feature not in names:
+                raise damaged(f"it tests {split.feature!r}, which its MiningSchema does not take")
+            if isinstance(split, Threshold):
+                ordered.add(split.feature)
+            elif isinstance(split, Categories):
+                listed.setdefault(split.feature, []).extend(word for group in split.groups for word in group)
+        if both := ordered.intersection(listed):
+            raise ModelError(f"it tests {min(both)!r} both by order and by equality, which is not supported")
+        return tuple(self._feature(self.domains[name], listed.get(name)) for name in names)
 
-    def _of_value(self, predicate: Element, field: Field) -> Test:
-        if predicate.tag == "SimpleSetPredicate":
-            text = " ".join(predicate.findtext("Array", "").strip().splitlines()).replace("\t", " ")
-            words = next(csv.reader([text], delimiter=" ", escapechar="\\", skipinitialspace=True), [])
-            return Test(field, None, tuple(map(field.word, words)), predicate.attrib["booleanOperator"] == "isNotIn")
-        operator = predicate.attrib["operator"]
-        if operator in ("isMissing", "isNotMissing"):
-            return Test(field, negated=operator == "isNotMissing", missing=operator == "isMissing")
-        value = predicate.attrib["value"]
-        if operator in ("equal", "notEqual"):
-            return Test(field, None, (field.word(value),), operator == "notEqual")
-        cut = float(value), operator in ("lessOrEqual", "greaterThan")
-        if field.type in NUMBERS and operator in (*OPPOSITES, *OPPOSITES.values()):
-            return Test(field, (BOTTOM, cut) if operator in OPPOSITES else (cut, TOP))
-        raise ModelError(f"PMML's operator {operator} on the {field.type} field {field.feature!r} is not supported")
+    def _feature(self, domain: Domain, listed: Sequence[str] | None) -> Feature:
+        if listed is None and domain.type in NUMBERS:
+            return Feature(domain.name, "numeric", treatments=self.treatments(domain.name))
+        categories = tuple(dict.fromkeys([*domain.categories, *(listed or ())]))
+        treatments = self.treatments(domain.name, categories)
+        given = (own.value for own in treatments if isinstance(own.value, str))
+        categories = tuple(dict.fromkeys([*categories, *given]))
+        return Feature(domain.name, "categorical", categories, treatments=treatments)
 
-
-def parts_of(element: Element) -> list[Element]:
-    return [own for own in element if own.tag != "Extension"]
-
-
-def _joined(tests: list[Test], operator: str) -> Test:
-    valued = [test for test in tests if test.span or test.words]
-    # Only isMissing adds nothing to an "or", and only isNotMissing takes nothing from an "and".
-    is_plain = all(test.negated == (operator == "and") for test in tests if test not in valued)
-    if valued and is_plain and operator in ("and", "or") and len({test.field for test in tests}) == 1:
-        first = valued[0]._replace(missing=_either((test.missing for test in tests), decisive=operator == "or"))
-        if len(valued) == 1:
-            return first
-        spans = [test.span for test in valued if test.span]
-        if operator == "and" and len(spans) == len(valued):
-            return first._replace(span=(max(low for low, _ in spans), min(high for _, high in spans)))
-        if not spans and all(test.negated == (operator == "and") for test in valued):
-            return first._replace(words=tuple(dict.fromkeys(word for test in valued for word in test.words)))
-    names = ", ".join(dict.fromkeys(repr(test.field.feature) for test in tests))
-    raise ModelError(f"its compound predicate {operator!r} of {names[:80]} is not one test, and is not supported")
+    def treatments(self, name: str, categories: tuple[str, ...] | None = None) -> tuple[Treatment, ...]:
+        """Those of a field as a feature with these categories, or as the kind of feature that its type suggests."""
+        domain, schemas = self.domains[name], self._schemas.get(name, ())
+        key = name, schemas, categories
+        if key not in self._treatments:
+            if categories is None and domain.is_number:
+                self._treatments[key] = domain.number_treatments(schemas)
+            else:
+                self._treatments[key] = domain.category_treatments(schemas, categories or domain.categories)
+        return self._treatments[key]
 
 
-def _either(answers: Iterable[bool | None], decisive: bool) -> bool | None:
-    """Three-valued "or" where True decides, and "and" where False does."""
-    seen = set(answers)
-    return decisive if decisive in seen else None if None in seen else not decisive
+def _derived_in(holder: Element, dictionary: str) -> dict[str, Element]:
+    return {own.attrib["name"]: own for own in holder.iterfind(f"{dictionary}/DerivedField") if "name" in own.attrib}

@@ -1,213 +1,337 @@
-"""One PMML TreeModel as nodes.
+"""The branches of one PMML TreeModel, as splits.
 
-A row takes the first child whose predicate holds. Children that share out one feature's categories make one split,
-and any others make a chain of two-way splits.
+A row takes the first child whose predicate holds. Neighbours that test one field make a run. A run on categories
+becomes one split, a run on numbers a chain of two-way splits, and each run passes the rows that it leaves to the next.
 """
 
-from collections.abc import Mapping, Sequence
-from math import isclose
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
-from treeviz.importers.libraries.pmml.fields import BOTTOM, TOP, Cut, Field, Fields, Test, parts_of
-from treeviz.model.splits import Categories, Presence, Split, Threshold, to_float32
+from treeviz.importers.common.checked import damaged
+from treeviz.importers.libraries.pmml.document import choice
+from treeviz.importers.libraries.pmml.fields import Field, Fields
+from treeviz.importers.libraries.pmml.predicates import Cell, Cut, Predicate, Truth, cells_of, predicate_of
+from treeviz.importers.libraries.pmml.statistics import prediction_of, shares_as_c45, totalled
+from treeviz.model.splits import Categories, Presence, Split, Stop, Surrogate, Threshold, stops_of
 from treeviz.model.tree import Node, in_preorder
+
+# Where a row goes: to the node with this key, to a stop, in parts down every branch, or where no split can send it.
+Target = int | Stop | Literal["share", "lost"]
+STRATEGIES = ("none", "defaultChild", "lastPrediction", "nullPrediction", "weightedConfidence", "aggregateNodes")
 
 
 class Branch(NamedTuple):
-    test: Test
+    predicate: Predicate
     child: int
 
 
-class TreeReader:
-    """`classes` gives the position of each class by its text. A regression tree's values are multiplied by `scale`."""
+class Run(NamedTuple):
+    """Neighbouring branches whose predicates start with the same field."""
 
-    def __init__(self, model: Element, fields: Fields, classes: Mapping[str, int], scale: float) -> None:
-        self.fields, self.classes, self.scale = fields, classes, scale
-        self.strategy = model.get("missingValueStrategy", "none")
-        self.falls_back = model.get("noTrueChildStrategy") == "returnLastPrediction"
-        # Whether a missing value gets the answer of the split that it stops at, which no `Split` can say.
-        self.stops_missing = self.strategy == "lastPrediction"
-        self.elements = list(model.iter("Node"))
-        self.key = {element: key for key, element in enumerate(self.elements)}
-        self.nodes = [self._statistics(element) for element in self.elements]
-        # Some converters write each leaf's shares as the counts of one row.
-        totals = [node.samples for node in self.nodes if node.samples is not None]
-        if classes and totals and all(isclose(total, 1, rel_tol=1e-6) for total in totals):
-            self.nodes = [replace(n, samples=None, counts=None, proba=n.proba or n.counts) for n in self.nodes]
+    branches: Sequence[Branch]
+    # Where the rows go that no branch takes, and those for which a predicate is unknown. With None, it is false.
+    rest: int | Stop
+    unknown: Target | None
 
-    def read(self) -> tuple[Node, ...]:
-        # Children first, since a node with one branch becomes the child below it.
-        for element in reversed(self.elements):
-            if children := element.findall("Node"):
-                self._branch_out(element, children)
-        return _totalled(in_preorder(self.nodes))
+    def target(self, answers: Iterable[Truth]) -> Target:
+        """Where a row goes for which the predicates give these answers."""
+        for answer, branch in zip(answers, self.branches, strict=True):
+            if answer:
+                return branch.child
+            if answer is None and self.unknown is not None:
+                return self.unknown
+        return self.rest
 
-    def _statistics(self, element: Element) -> Node:
-        number, score, rows = element.get("id", ""), element.get("score"), element.get("recordCount")
-        node = Node(0, samples=float(rows) if rows else None, source_id=int(number) if number.isdecimal() else None)
-        if not self.classes:
-            return replace(node, value=None if score is None else float(score) * self.scale)
-        counts, stated = [0.0] * len(self.classes), [0.0] * len(self.classes)
-        for own in element.iterfind("ScoreDistribution"):
-            position = self.classes[own.attrib["value"]]
-            counts[position], stated[position] = float(own.get("recordCount", 0)), float(own.get("probability", 0))
-        total = sum(counts)
-        if total and isclose(total, node.samples or total, rel_tol=1e-6):
-            node = replace(node, samples=total, counts=tuple(counts))
-        is_plain = node.counts and all(
-            abs(share - count / total) < 1e-9 for share, count in zip(stated, counts, strict=True)
-        )
-        if (any(stated) and not is_plain) or (total and not node.counts):
-            node = replace(node, proba=tuple(stated) if any(stated) else tuple(count / total for count in counts))
-        if score is not None:
-            return replace(node, label=self.classes[score])
-        shares = node.proba or node.counts
-        return replace(node, label=shares.index(max(shares)) if shares else None)
+    def partition(self, level: int) -> tuple[Field, dict[Cell, Target]]:
+        """The field of each predicate's test at this level, and where its values go if all earlier ones are missing."""
+        predicates = [branch.predicate for branch in self.branches]
+        tests, cells = cells_of([own[level] for own in predicates if level < len(own)])
+        targets = {}
+        for cell in cells:
+            each = iter(tests)
+            answers = [next(each).holds(cell) if level < len(own) else own[-1].missing for own in predicates]
+            targets[cell] = self.target(answers)
+        return tests[0].field, targets
 
-    def _branch_out(self, element: Element, children: Sequence[Element]) -> None:
-        key, branches, rest = self.key[element], [], None
-        default = next((self.key[own] for own in children if own.get("id", "") == element.get("defaultChild")), None)
-        for child in children:
-            test = self.fields.test(parts_of(child)[0])
-            if test is True:
-                rest = self.key[child]
+    def all_missing(self) -> Target:
+        answers = [branch.predicate[-1].missing for branch in self.branches]
+        target = self.target(answers)
+        # A row is shared only among the branches that are not known to be false.
+        return "lost" if target == "share" and set(answers) != {None} else target
+
+
+class Gaps(NamedTuple):
+    """Where a run sends the rows that lack its field: by these surrogates, and then to `missing`."""
+
+    # Each surrogate's split, and the target of each of its branches.
+    surrogates: Sequence[tuple[Threshold | Categories, Sequence[Target]]]
+    missing: Target
+    # Whether a predicate itself asks for missing values, so that a figure should say so.
+    marked: bool
+
+
+def tree_nodes(
+    model: Element, elements: Sequence[Element], nodes: Sequence[Node], fields: Fields
+) -> tuple[tuple[Node, ...], bool]:
+    """The tree in preorder, and whether it gives no answer for some rows that the file answers.
+
+    `elements` are the model's Node elements, and `nodes` holds their statistics.
+    """
+    if not elements or _predicate(elements[0], fields) is not True:
+        raise ModelError("a tree needs a root Node whose predicate is True")
+    strategy = choice(model, "missingValueStrategy", STRATEGIES, "none")
+    if strategy == "weightedConfidence" and not shares_as_c45(elements, nodes):
+        strategy = "unsupported"
+    choices = ("returnNullPrediction", "returnLastPrediction")
+    falls_back = choice(model, "noTrueChildStrategy", choices, choices[0]) == "returnLastPrediction"
+    keys = {element: key for key, element in enumerate(elements)}
+    made = list(nodes)
+    is_partial = False
+    # Children first, since a node with one branch becomes the child below it.
+    for element in reversed(elements):
+        if children := element.findall("Node"):
+            fork = _Fork(made, made[keys[element]], strategy, falls_back and "score" in element.attrib)
+            made[keys[element]] = fork.node(element, {keys[child]: child for child in children}, fields)
+            is_partial |= fork.is_partial
+    return totalled(in_preorder(made)), is_partial
+
+
+def _predicate(node: Element, fields: Fields) -> Predicate | bool:
+    found = [own for own in node if own.tag not in ("Node", "ScoreDistribution")]
+    if len(found) != 1:
+        raise damaged(f"a Node has {len(found)} predicates")
+    return predicate_of(found[0], fields)
+
+
+class _Fork:
+    """One node of the file and its children. The splits that it takes are added to `nodes`."""
+
+    def __init__(self, nodes: list[Node], own: Node, strategy: str, falls_back: bool) -> None:
+        self.nodes, self.own, self.strategy = nodes, own, strategy
+        self.last_prediction: Stop = "abstain" if own.label is None and own.value is None else "answer"
+        self.no_child: Stop = self.last_prediction if falls_back else "abstain"
+        # The leaf for the rows that no child takes, once some present value needs one.
+        self.fallback: int | None = None
+        self.is_partial = False
+
+    def node(self, element: Element, children: Mapping[int, Element], fields: Fields) -> Node:
+        """The node with its split, or the child that stands in its place."""
+        branches: list[Branch] = []
+        rest: int | Stop = self.no_child
+        for key, child in children.items():
+            predicate = _predicate(child, fields)
+            if predicate is True:
+                rest = key
                 break
-            if test:
-                branches.append(Branch(test, self.key[child]))
-        own = self.nodes[key]
+            if predicate:
+                branches.append(Branch(predicate, key))
         if not branches:
-            self.nodes[key] = own if rest is None else self.nodes[rest]
-            return
-        # Neighbours on one field are read together, the last run first.
-        runs: list[list[Branch]] = []
-        for branch in branches:
-            if runs and runs[-1][0].test.field == branch.test.field:
-                runs[-1].append(branch)
-            else:
-                runs.append([branch])
-        start = len(self.nodes)
-        if falls_back := rest is None and self.falls_back:
-            shares = own.proba or (own.counts and tuple(count / sum(own.counts) for count in own.counts))
-            rest = self._add(Node(0, label=own.label, value=own.value, proba=shares or None))
+            if rest == "abstain":
+                raise ModelError("one node has no branch that a row can take, and no prediction of its own")
+            return self.nodes[rest] if isinstance(rest, int) else self.own
+        name = element.get("defaultChild")
+        default = next((key for key, child in children.items() if name and child.get("id") == name), None)
+        runs = [list(run) for _, run in groupby(branches, lambda branch: branch.predicate[0].field)]
+        taken = {rest, *(branch.child for branch in branches)}
         for run in reversed(runs):
-            rest = self._run(run, rest, default)
-        assert rest is not None
-        made = self.nodes[rest]
-        if falls_back and any(start in node.children for node in self.nodes[start:]):
+            # A node has one parent, so a run cannot send rows to a child of another.
+            is_open = default not in taken or default == rest or any(default == own.child for own in run)
+            rest = self._run(Run(run, rest, self._unknown(default if is_open else None, len(runs))))
+        assert isinstance(rest, int)
+        top = self.nodes[rest]
+        return top if rest in children or not top.split else self._merged(top, branches)
+
+    def _unknown(self, default: int | None, runs: int) -> Target | None:
+        if self.strategy == "none":
+            return None
+        if self.strategy == "defaultChild" and default is not None:
+            return default
+        if self.strategy == "weightedConfidence" and runs == 1:
+            return "share"
+        if self.strategy == "lastPrediction":
+            return self.last_prediction
+        return "abstain" if self.strategy == "nullPrediction" else "lost"
+
+    def _merged(self, top: Node, branches: Sequence[Branch]) -> Node:
+        """The file's node with the first of the splits that were made for it."""
+        assert top.split
+        own = self.own
+        if self.fallback is not None and "answer" not in stops_of(top.split):
             # Its score is for the rows that no child takes. So are its counts, unless they cover its children's.
             below = sum(self.nodes[branch.child].samples or 0 for branch in branches)
             own = replace(own, value=None) if (own.samples or 0) > below > 0 else Node(0, source_id=own.source_id)
-        self.nodes[key] = replace(own, split=made.split, children=made.children) if made.split else made
+        return replace(own, split=top.split, children=top.children)
 
-    def _add(self, node: Node) -> int:
-        self.nodes.append(node)
+    def _add(self, split: Split, children: Iterable[int]) -> int:
+        node = prediction_of(self.own) if "answer" in stops_of(split) else Node(0)
+        self.nodes.append(replace(node, split=split, children=tuple(children)))
         return len(self.nodes) - 1
 
-    def _is_fallback(self, key: int | None) -> bool:
-        """Whether this is the leaf made for the rows that no child takes."""
-        return key is not None and key >= len(self.elements) and not self.nodes[key].split
+    def _leaf_for(self, target: Target, what: str) -> int:
+        """The node for rows that need a branch. `what` names them, for the error if the model gives them no answer."""
+        if isinstance(target, int):
+            return target
+        if target != "answer":
+            raise ModelError(f"one node has no branch for {what}, which is not supported")
+        if self.fallback is None:
+            self.fallback = len(self.nodes)
+            self.nodes.append(prediction_of(self.own))
+        return self.fallback
 
-    def _missing(self, run: Sequence[Branch], rest: int | None, default: int | None) -> int | None:
-        """The node that a missing value goes to. None where PMML gives it no single one."""
-        for test, child in run:
-            if test.missing:
-                return child
-            if test.missing is None and self.strategy != "none":
-                if self.strategy != "defaultChild" or default is None:
-                    return None
-                return default if default in (branch.child for branch in run) else rest
-        return rest
-
-    def _run(self, run: list[Branch], rest: int | None, default: int | None) -> int:
-        """A node that sends rows to these branches, which test one field, and all other rows to `rest`."""
-        field, missing = run[0].test.field, self._missing(run, rest, default)
-        # Other branches may tell only missing values from present ones.
-        valued = [branch for branch in run if branch.test.span or branch.test.words]
-        if (present := next((b for b in run if b.test.negated and not b.test.words), None)) is not None:
-            valued, rest = [branch for branch in valued if run.index(branch) < run.index(present)], present.child
-        if not valued:
-            top, reached = rest, [rest]
-        elif all(branch.test.span for branch in valued):
-            top, reached = self._by_number(field, valued, rest, missing)
-        elif not any(branch.test.span for branch in valued):
-            top, reached = self._by_category(field, valued, rest, missing)
+    def _run(self, run: Run) -> int:
+        """The first of the nodes that send rows as the run does."""
+        field, targets = run.partition(0)
+        name = field.domain.name
+        gaps = _gaps(run, field)
+        if len(targets) == 1:
+            present = self._leaf_for(next(iter(targets.values())), f"a present value of {name!r}")
+            top, reached = present, [present]
+        elif None in targets:
+            top, reached = self._by_category(run, field, targets, gaps)
         else:
-            raise ModelError(f"one node tests {field.feature!r} both by order and by equality, which is not supported")
-        if top is None:
-            raise ModelError(f"one node has no branch for a present value of {field.feature!r}")
-        # What a fall-back leaf takes of missing values alone is not worth a split in every node of a figure.
-        if missing is None or missing in reached:
+            top, reached = self._by_number(field, targets, gaps)
+        is_split = top not in reached
+        if is_split and (gaps.surrogates or not isinstance(gaps.missing, int)):
             return top
-        if valued and self._is_fallback(missing):
-            self.stops_missing = True
+        if gaps.surrogates:
+            raise ModelError(f"one node has surrogates for {name!r} and no test of its value, which is not supported")
+        if self._known(gaps.missing) in reached:
             return top
-        return self._add(Node(0, Presence(field.feature), (top, missing)))
+        if gaps.missing == "answer":
+            self.nodes.append(prediction_of(self.own))
+            return self._add(Presence(name), (top, len(self.nodes) - 1))
+        return self._add(Presence(name), (top, self._leaf_for(gaps.missing, f"a missing value of {name!r}")))
 
-    def _by_number(
-        self, field: Field, run: list[Branch], rest: int | None, missing: int | None
-    ) -> tuple[int, list[int | None]]:
-        spans = [(branch.test.span, branch.child) for branch in run if branch.test.span]
-        cuts = sorted({BOTTOM, TOP, *(cut for span, _ in spans for cut in span)})
-        # Each stretch of numbers by its upper end, with the first child that takes it.
-        stretches: list[tuple[Cut, int]] = []
-        for cut in cuts[1:]:
-            child = next((child for (low, high), child in spans if low < cut <= high), rest)
-            if child is None:
-                raise ModelError(f"one node has no branch for some numbers of {field.feature!r}")
-            stretches = [*stretches[: -1 if stretches and stretches[-1][1] == child else None], (cut, child)]
-        reached: list[int | None] = [child for _, child in stretches]
+    def _known(self, target: Target) -> Target:
+        """A row that gets the node's own prediction may as well go to the leaf that has it, if there is one."""
+        return self.fallback if target == "answer" and self.fallback is not None else target
+
+    def _routes(self, gaps: Gaps, branch_of: Mapping[Target, int], may_answer: bool = True) -> "_Routes":
+        """`gaps` for a split that sends each target in `branch_of` down that branch."""
+
+        def route(target: Target) -> int | Stop:
+            branch = branch_of.get(self._known(target))
+            if branch is not None:
+                return branch
+            self.is_partial |= target not in ("answer", "abstain")
+            return "answer" if target == "answer" and may_answer else "abstain"
+
+        surrogates = tuple(Surrogate(split, tuple(map(route, targets))) for split, targets in gaps.surrogates)
+        if gaps.missing == "share" and self.fallback is None:
+            return _Routes(None, surrogates, None)
+        if isinstance(gaps.missing, int) and gaps.missing not in branch_of and not surrogates:
+            # A test of presence will be put above this split.
+            return _Routes(None, (), "abstain")
+        missing = route(gaps.missing)
+        if isinstance(missing, int):
+            return _Routes(missing, surrogates, None)
+        return _Routes(None, surrogates, missing)
+
+    def _by_number(self, field: Field, targets: Mapping[Cell, Target], gaps: Gaps) -> tuple[int, list[int]]:
+        name = field.domain.name
+        stretches = _stretches(targets)
+        reached = [self._leaf_for(target, f"some numbers of {name!r}") for _, target in stretches]
         if len(set(reached)) < len(reached):
-            raise ModelError(f"one branch takes two separate ranges of {field.feature!r}, which is not supported")
-        top, marked = stretches[-1][1], any(branch.test.missing for branch in run) and field.fill is None
-        for (number, above), child in reversed(stretches[:-1]):
-            side = int(child != missing) if missing in reached else None
-            split = Threshold(field.feature, number, side, marked, op="<=" if above else "<")
-            if field.is_single:
-                rounded = to_float32(number) if field.single_constant else number
-                split = replace(split, threshold=rounded, precision="float32")
-            top = self._add(Node(0, split, (child, top)))
+            raise ModelError(f"one branch takes two separate ranges of {name!r}, which is not supported")
+        top = reached[-1]
+        for link in reversed(range(len(reached) - 1)):
+            branch_of: dict[Target, int] = {child: int(child != reached[link]) for child in reached}
+            # A missing value that has a branch of its own has left by now, and one that stops meets only link 0.
+            routes = self._routes(gaps, branch_of, may_answer=link == 0)
+            split = replace(_threshold(field, stretches[link][0]), saw_missing=gaps.marked, **routes._asdict())
+            top = self._add(split, (reached[link], top))
         return top, reached
 
-    def _by_category(
-        self, field: Field, run: list[Branch], rest: int | None, missing: int | None
-    ) -> tuple[int, list[int | None]]:
-        declared = self.fields.categories(field.feature)
-        words = dict.fromkeys([*(word for branch in run for word in branch.test.words), *declared])
-        tests = [(frozenset(test.words), test.negated, child) for test, child in run]
-        other = next((child for _, negated, child in tests if negated), rest)
-        groups: dict[int, list[str]] = {branch.child: [] for branch in run}
-        for word in words:
-            child = next((child for listed, negated, child in tests if (word in listed) != negated), rest)
-            # A fall-back leaf needs no list: it takes whatever is left.
-            if child is not None and (child != other or child < len(self.elements)):
+    def _by_category(self, run: Run, field: Field, targets: dict[Cell, Target], gaps: Gaps) -> tuple[int, list[int]]:
+        name, declared = field.domain.name, field.domain.categories
+        other = targets.pop(None)
+        targets |= {word: other for word in declared if word not in targets}
+        # Where every declared category has a child, the rest are too odd to be worth a leaf in the figure.
+        if "answer" in targets.values() or (other == "answer" and not declared):
+            self._leaf_for("answer", "")
+        other = self._known(other)
+        groups: dict[int, list[str]] = {own.child: [] for own in run.branches if own.predicate[0].words}
+        stopping = []
+        for word, target in targets.items():
+            child = self._known(target)
+            assert isinstance(word, str)
+            if not isinstance(child, int):
+                stopping.append(word)
+            elif child != other or child != self.fallback:
                 groups.setdefault(child, []).append(word)
-        # A category that the file does not declare is invalid, so where all the rest have a branch none falls back.
-        if self._is_fallback(other) and declared and sum(map(len, groups.values())) == len(words):
-            other = None
-        if other is not None:
+        if isinstance(other, int):
+            if stopping:
+                raise ModelError(f"one node has no branch for {name!r} = {stopping[0]!r}, which is not supported")
             groups.setdefault(other, [])
-        children = list(groups)
-        side, others = (children.index(child) if child in groups else None for child in (missing, other))
-        marked = any(branch.test.missing for branch in run) and field.fill is None
-        split: Split = Categories(field.feature, tuple(map(tuple, groups.values())), side, marked, others)
-        return self._add(Node(0, split, tuple(children))), [*children]
+        branch_of: dict[Target, int] = {child: branch for branch, child in enumerate(groups)}
+        routes = self._routes(gaps, branch_of)
+        split = Categories(name, tuple(map(tuple, groups.values())), saw_missing=gaps.marked, **routes._asdict())
+        if isinstance(other, int):
+            split = replace(split, other=branch_of[other])
+        elif other != routes.missing_stop or routes.surrogates:
+            split = replace(split, other_stop="answer" if other == "answer" else "abstain")
+        return self._add(split, groups), list(groups)
 
 
-def _totalled(nodes: Sequence[Node]) -> tuple[Node, ...]:
-    """Each split with the rows of its branches. A chain's links have none in the file, and R counts rows that stop."""
-    done = list(nodes)
-    for node in reversed(nodes):
-        below = [done[child] for child in node.children]
-        if below and all(child.samples is not None for child in below):
-            node = replace(node, samples=sum(child.samples or 0 for child in below), counts=None)
-            if all(child.counts or not child.samples for child in below) and node.samples:
-                counts = tuple(map(sum, zip(*(child.counts for child in below if child.counts), strict=True)))
-                node = replace(
-                    node, counts=counts, label=counts.index(max(counts)) if node.label is None else node.label
-                )
-            done[node.id] = node
-    return tuple(done)
+class _Routes(NamedTuple):
+    """The fields of a split that say where the rows go that lack its value."""
+
+    missing: int | None
+    surrogates: tuple[Surrogate, ...]
+    missing_stop: Stop | None
+
+
+def _stretches(targets: Mapping[Cell, Target]) -> list[tuple[Cut, Target]]:
+    """Each longest range of numbers that has one target, by its upper end."""
+    found: list[tuple[Cut, Target]] = []
+    for cut, target in targets.items():
+        assert isinstance(cut, tuple)
+        if found and found[-1][1] == target:
+            found.pop()
+        found.append((cut, target))
+    return found
+
+
+def _threshold(field: Field, cut: Cut) -> Threshold:
+    number, above = cut
+    precision: Literal["float32", "float64"] = "float32" if field.is_single else "float64"
+    return Threshold(field.domain.name, number, op="<=" if above else "<", precision=precision)
+
+
+def _gaps(run: Run, field: Field) -> Gaps:
+    """Surrogates that no split can hold leave the rows that need them without an answer."""
+    predicates = [branch.predicate for branch in run.branches]
+    longest = [test.field for test in max(predicates, key=len)]
+    if len(longest) == 1:
+        return Gaps((), run.all_missing(), field.fill is None and any(own[0].missing for own in predicates))
+    surrogates: list[tuple[Threshold | Categories, list[Target]]] = []
+    for level in range(1, len(longest)):
+        is_aligned = all(own[level].field == longest[level] for own in predicates if level < len(own))
+        surrogate = _surrogate(*run.partition(level)) if is_aligned else None
+        if surrogate is None:
+            return Gaps(surrogates, "lost", False)
+        surrogates.append(surrogate)
+    return Gaps(surrogates, run.all_missing(), False)
+
+
+def _surrogate(field: Field, targets: Mapping[Cell, Target]) -> tuple[Threshold | Categories, list[Target]] | None:
+    """One split that parts a field's values as `targets` does, with each branch's target. None if there is none."""
+    if None not in targets:
+        stretches = _stretches(targets)
+        if len(stretches) > 2:
+            return None
+        first_cut = stretches[0][0] if len(stretches) == 2 else (0.0, True)
+        return _threshold(field, first_cut), [stretches[0][1], stretches[-1][1]]
+    if len(targets) == 1 and field.domain.is_number:
+        return None
+    groups: dict[Target, list[str]] = {target: [] for target in targets.values()}
+    for word, target in targets.items():
+        if isinstance(word, str):
+            groups[target].append(word)
+    other = list(groups).index(targets[None])
+    return Categories(field.domain.name, tuple(map(tuple, groups.values())), other=other), list(groups)

@@ -1,5 +1,6 @@
 """scikit-learn's trees and ensembles, alone or inside pipelines and searches."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -11,7 +12,7 @@ from treeviz.errors import ModelError
 from treeviz.importers.common.columns import ModelColumn, restore
 from treeviz.importers.common.source import OpenedModel, is_a, label_of, member_of, numbered, numeric, single
 from treeviz.importers.libraries.sklearn import sums, trees
-from treeviz.importers.libraries.sklearn.steps import Tracer, input_names
+from treeviz.importers.libraries.sklearn.steps import Tracer, check_fitted, in_one_array, input_names
 from treeviz.model import stats
 from treeviz.model.ensemble import Combination
 from treeviz.model.origin import Member, Origin
@@ -33,7 +34,6 @@ INSIDE = {
 
 def read(estimator: Any) -> OpenedModel:
     estimator = _unwrapped(estimator)
-    _check_fitted(estimator)
     inputs = input_names(estimator) or []
     columns = [ModelColumn(name) for name in inputs] or None
     return _source(estimator, columns, inputs)
@@ -47,24 +47,18 @@ def _unwrapped(estimator: Any) -> Any:
     return estimator
 
 
-def _check_fitted(estimator: Any) -> None:
-    from sklearn.exceptions import NotFittedError
-    from sklearn.utils.validation import check_is_fitted
-
-    try:
-        check_is_fitted(estimator)
-    except NotFittedError:
-        raise ModelError("it is not fitted yet; call its fit method first") from None
-
-
 def _source(estimator: Any, columns: Sequence[ModelColumn] | None, inputs: Sequence[str]) -> OpenedModel:
     """The trees of an estimator whose input is `columns`; None where an earlier step does not say what they are."""
     estimator = _unwrapped(estimator)
-    tracer, transformed = Tracer(inputs), False
+    tracer = Tracer(inputs)
+    transformed = False
     while is_a(estimator, "Pipeline"):
+        if not estimator.steps:
+            raise ModelError("the pipeline has no steps")
         transformed |= len(estimator.steps) > 1
         columns = tracer.through_all([step for _, step in estimator.steps[:-1]], columns)
         estimator = _unwrapped(estimator.steps[-1][1])
+    check_fitted(estimator)
     if is_a(estimator, "_TreeEstimator"):
         if transformed:
             warn("the tree tests the columns that the last step gets; it needs no encoder or scaler before it")
@@ -73,6 +67,37 @@ def _source(estimator: Any, columns: Sequence[ModelColumn] | None, inputs: Seque
     if is_a(estimator, "TransformedTargetRegressor"):
         return _in_target_units(_source(estimator.regressor_, known, inputs), estimator.transformer_)
     known = tracer.inside_tree(estimator, known)
+    if is_a(estimator, "BaseHistGradientBoosting"):
+        known = tracer.inside_booster(estimator, known)
+    return _with_input_rules(_last_step(estimator, known, inputs), known)
+
+
+def _with_input_rules(source: OpenedModel, columns: Sequence[ModelColumn]) -> OpenedModel:
+    """The source, with trees that record how their input must be read for the pipeline's steps to see it alike."""
+    arrays: dict[str, list[int]] = defaultdict(list)
+    for number, array in enumerate(dict.fromkeys(array for column in columns for array in column.scaled_in)):
+        for name in array:
+            arrays[name].append(number)
+    # A blank that an imputer lets through to a test of numbers has no route, so it is refused as a word.
+    blanks = {column.feature: column.unfilled for column in columns if column.unfilled and column.categories is None}
+    blanks |= {column.feature: column.blank for column in columns if column.blank}
+    matrix = next((column.matrix for column in columns if column.matrix), None)
+    if not (arrays or blanks or matrix):
+        return source
+
+    def read_member(index: int, output: int) -> Tree:
+        tree = source.read(index, output)
+        assert tree.origin
+        features = tuple(
+            replace(own, arrays=tuple(arrays.get(own.name, own.arrays)), blank=blanks.get(own.name, own.blank))
+            for own in tree.features
+        )
+        return replace(tree, features=features, origin=replace(tree.origin, matrix=matrix or tree.origin.matrix))
+
+    return source._replace(read=read_member)
+
+
+def _last_step(estimator: Any, known: Sequence[ModelColumn], inputs: Sequence[str]) -> OpenedModel:
     if is_a(estimator, "BaseDecisionTree"):
         return OpenedModel(
             lambda _, output: restore(_tree(estimator, output), known, inputs), outputs=estimator.n_outputs_
@@ -80,7 +105,7 @@ def _source(estimator: Any, columns: Sequence[ModelColumn] | None, inputs: Seque
     if is_a(estimator, *ENSEMBLES) and not is_a(estimator, *UNSUPERVISED):
         return _ensemble(estimator, known, inputs)
     if is_a(estimator, "BaseGradientBoosting", "BaseHistGradientBoosting"):
-        return _booster(estimator, tracer.inside_booster(estimator, known), inputs)
+        return _booster(estimator, known, inputs)
     if is_a(estimator, "XGBModel", "LGBMModel", "CatBoost"):
         return _foreign_booster(estimator, known, inputs)
     name = type(estimator).__name__
@@ -145,6 +170,8 @@ def _tree(estimator: Any, output: int) -> Tree:
 def _ensemble(ensemble: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]) -> OpenedModel:
     """Forests, bagging and AdaBoost, whose members are whole trees."""
     count = len(ensemble.estimators_)
+    # The ensemble makes one array of its input, for members that may be pipelines.
+    columns = in_one_array(columns)
 
     def read_member(index: int, output: int) -> Tree:
         own = columns
@@ -185,7 +212,8 @@ def _booster(booster: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]
     """Both gradient boosters. Each round has a tree for every class, or just one where there are two."""
     histogram = is_a(booster, "BaseHistGradientBoosting")
     rounds = booster._predictors if histogram else booster.estimators_
-    width, classes = len(rounds[0]), _classes(booster)
+    width = len(rounds[0])
+    classes = _classes(booster)
     count = len(rounds) * width
 
     def read_member(index: int, output: int) -> Tree:
@@ -210,14 +238,18 @@ def _foreign_booster(booster: Any, columns: Sequence[ModelColumn], inputs: Seque
     from treeviz.importers.libraries.xgboost import model as xgboost
 
     is_xgboost = is_a(booster, "XGBModel")
-    library = xgboost if is_xgboost else catboost if is_a(booster, "CatBoost") else lightgbm
-    source: OpenedModel = library.from_object(booster)
+    if is_xgboost:
+        source = xgboost.from_object(booster)
+    elif is_a(booster, "CatBoost"):
+        source = catboost.from_object(booster)
+    else:
+        source = lightgbm.from_object(booster)
     if source.knowing:
         raise ModelError("CatBoost's own categories inside a pipeline are not supported; pass the last step alone")
 
     def read_member(index: int, output: int) -> Tree:
         tree = source.read(index, output)
-        if is_xgboost:
+        if is_xgboost and len(tree.features) == len(columns):
             # XGBoost takes what a sparse matrix leaves out as missing, where the others take it as zero.
             sparse = {own.name for own, column in zip(tree.features, columns, strict=True) if column.sparse}
             nodes = (

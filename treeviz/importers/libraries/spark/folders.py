@@ -1,27 +1,37 @@
 """The layout of a saved Spark model: each stage is a folder with `metadata/` and usually `data/`."""
 
-import json
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from treeviz.errors import ModelError
 from treeviz.files import read_file
+from treeviz.importers.common.checked import entry, item, parsed_json, shaped
+from treeviz.importers.libraries.spark.records import Metadata, Params
 from treeviz.model.storage import MAX_FILE_BYTES
 
 MAX_STAGES = 10_000
+Row = TypeVar("Row")
 
 
 class Stage:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        lines = [data for part in self._parts("metadata", "part-*") if (data := part.strip())]
-        self.metadata: dict[str, Any] = json.loads(lines[0])
-        self.kind: str = self.metadata["class"].rpartition(".")[2]
-        self.params: dict[str, Any] = self.metadata.get("defaultParamMap", {}) | self.metadata.get("paramMap", {})
+        line = next(filter(bytes.strip, self._parts("metadata", "part-*")), b"")
+        self.document = parsed_json(line)
+        self.metadata = shaped(self.document, Metadata)
+        self.kind = " ".join(self.metadata.java_class.rpartition(".")[2].split())
+        self.params = shaped(self.metadata.default_param_map | self.metadata.param_map, Params)
         self._tables: dict[str, Any] = {}
 
-    def rows(self, table: str = "data", **equal: int) -> list[dict[str, Any]]:
+    def first(self, shape: type[Row]) -> Row:
+        """The one row in which a transformer saves what it learned."""
+        return shaped(item(self._rows("data"), 0, "row"), shape)
+
+    def rows(self, shape: type[Row], table: str = "data", **equal: int) -> list[Row]:
         """The rows of one of the stage's Parquet tables; with `equal`, only those that have these values."""
+        return [shaped(row, shape) for row in self._rows(table, **equal)]
+
+    def _rows(self, table: str, **equal: int) -> list[dict[str, Any]]:
         import polars as pl
 
         try:
@@ -47,9 +57,9 @@ def stages_in(folder: Path) -> list[Stage]:
         if not pending:
             return stages
         stage = Stage(pending.pop())
-        if uids := stage.params.get("stageUids"):
+        if uids := stage.params.stage_uids:
             inside = {path.name.partition("_")[2]: path for path in (stage.folder / "stages").glob("*")}
-            pending += [inside[uid] for uid in reversed(uids)]
+            pending += [entry(inside, uid, "stage") for uid in reversed(uids)]
         elif (stage.folder / "bestModel").is_dir():
             pending.append(stage.folder / "bestModel")
         else:

@@ -5,9 +5,19 @@ from dataclasses import replace
 from math import nan
 from typing import Any
 
+from treeviz.importers.common.checked import check_lengths, item, shaped
 from treeviz.importers.common.columns import ModelColumn, Step, coded
-from treeviz.importers.common.source import MAX_CATEGORIES, numbered, text_of, within
+from treeviz.importers.common.source import MAX_CATEGORIES, MAX_FEATURES, numbered, text_of, within
 from treeviz.importers.libraries.spark.folders import Stage
+from treeviz.importers.libraries.spark.records import (
+    EncoderRow,
+    IndexerRow,
+    MapEntry,
+    MinMaxRow,
+    SavedVector,
+    StandardRow,
+    VectorIndexerRow,
+)
 from treeviz.notes import warn
 from treeviz.options.spelling import option
 
@@ -38,7 +48,9 @@ class PipelineColumns:
                 f"features are numbered, since names cannot be followed through {cause}; "
                 f"{option('feature_names', ...)} gives them"
             )
-        return [ModelColumn(name) for name in numbered(size)]
+        # Under a bare number, a table of the pipeline's inputs would be matched to them by position.
+        suffix = " (transformed)" if name in self.made and self.lost_in else ""
+        return [ModelColumn(own + suffix) for own in numbered(size)]
 
     def target(self, name: str) -> tuple[str | None, tuple[str, ...]]:
         """The label's own column, and its class names if a StringIndexer coded them."""
@@ -50,15 +62,15 @@ class PipelineColumns:
 
     def _run(self, stage: Stage) -> None:
         params = stage.params
-        inputs = params.get("inputCols") or [params.get("inputCol")]
-        outputs = params.get("outputCols") or [params.get("outputCol") or params.get("featuresCol")]
+        inputs = params.input_cols or [params.input_col or ""]
+        outputs = params.output_cols or [params.output_col or params.features_col or ""]
         given = [self.made.get(name, [ModelColumn(name)]) for name in inputs]
         if stage.kind == "VectorAssembler":
             self.made[outputs[0]] = None if None in given else [column for part in given for column in part or ()]
             return
         rule = RULES.get(stage.kind)
         for index, name in enumerate(outputs):
-            part = given[index] if rule else None
+            part = item(given, index, "input column") if rule else None
             self.made[name] = rule(stage, index, part) if rule and part else None
             if self.made[name] is None and stage.kind in SCALAR:
                 self.made[name] = [ModelColumn(name, made_by=stage.kind)]
@@ -67,14 +79,14 @@ class PipelineColumns:
 
 
 def _keeps(stage: Stage) -> bool:
-    return bool(stage.params.get("handleInvalid") == "keep")
+    return stage.params.handle_invalid == "keep"
 
 
 def _string_indexer(stage: Stage, index: int, given: Vector) -> Vector | None:
     if not given[0].plain:
         return None
-    row = stage.rows()[0]
-    labels = row["labelsArray"][index] if "labelsArray" in row else row["labels"]
+    row = stage.first(IndexerRow)
+    labels = row.labels if row.labels_array is None else item(row.labels_array, index, "list of labels")
     # Spark spells a double as 2.0, and a table as 2.
     if all(label.endswith(".0") and label[:-2].lstrip("-").isdecimal() for label in labels):
         labels = [label[:-2] for label in labels]
@@ -84,7 +96,7 @@ def _string_indexer(stage: Stage, index: int, given: Vector) -> Vector | None:
 
 
 def _one_hot(stage: Stage, index: int, given: Vector) -> Vector | None:
-    size = within(stage.rows()[0]["categorySizes"][index], MAX_CATEGORIES, "categories")
+    size = within(item(stage.first(EncoderRow).category_sizes, index, "column"), MAX_CATEGORIES, "categories")
     column = given[0]
     if column.categories is None:
         if column.steps:
@@ -95,18 +107,19 @@ def _one_hot(stage: Stage, index: int, given: Vector) -> Vector | None:
         # A kept invalid value has one more code.
         return lambda values: values == code if code < size else ~(values < size)
 
-    return [column.then(equals(code)) for code in range(size + _keeps(stage) - stage.params["dropLast"])]
+    return [column.then(equals(code)) for code in range(size + _keeps(stage) - stage.params.drop_last)]
 
 
 def _vector_indexer(stage: Stage, index: int, given: Vector) -> Vector | None:
-    row = stage.rows()[0]
-    given = _entries(given, row["numFeatures"])
-    if row["numFeatures"] != len(given):
+    row = stage.first(VectorIndexerRow)
+    given = _entries(given, row.num_features)
+    if row.num_features != len(given):
         return None
     columns = list(given)
-    for position, entries in _as_dict(row["categoryMaps"]).items():
-        codes = {text_of(value): code for value, code in _as_dict(entries).items()}
-        column, extra = given[position], len(codes) if _keeps(stage) else nan
+    for position, entries in shaped(_as_dict(row.category_maps), dict[int, Any]).items():
+        codes = {text_of(value): shaped(code, int) for value, code in _as_dict(entries).items()}
+        column = item(given, position, "feature")
+        extra = len(codes) if _keeps(stage) else nan
         if column.categories is not None:
             columns[position] = column.then(_lookup(codes, extra))
         elif column.plain:
@@ -118,7 +131,7 @@ def _vector_indexer(stage: Stage, index: int, given: Vector) -> Vector | None:
 
 
 def _entries(given: Vector, size: int) -> Vector:
-    """A column of the table that a stage takes as a vector already was one, and its entries have only numbers."""
+    """The entries of a stage's input. Those of a column that was a vector in the table are known only by number."""
     return [ModelColumn(name) for name in numbered(size)] if len(given) == 1 < size and given[0].plain else given
 
 
@@ -128,20 +141,24 @@ def _lookup(codes: dict[str, int], extra: float) -> Step:
 
 def _as_dict(entries: Any) -> dict[Any, Any]:
     """A Parquet map, which polars gives as a dict or as a list of pairs."""
-    return entries if isinstance(entries, dict) else {entry["key"]: entry["value"] for entry in entries}
+    if isinstance(entries, dict):
+        return entries
+    return {entry.key: entry.value for entry in shaped(entries, list[MapEntry])}
 
 
 def _imputer(stage: Stage, index: int, given: Vector) -> Vector | None:
-    if str(stage.params["missingValue"]) != "NaN":
+    if stage.params.missing_value != "NaN":
         return None
-    return [given[0].filled(list(stage.rows()[0].values())[index])]
+    fills = list(stage.first(dict[str, float]).values())
+    return [given[0].filled(item(fills, index, "imputed value"))]
 
 
-def _dense(vector: dict[str, Any]) -> list[float]:
-    if vector["indices"] is None:
-        return list(vector["values"])
-    entries = dict(zip(vector["indices"], vector["values"], strict=True))
-    return [entries.get(index, 0.0) for index in range(len(numbered(vector["size"])))]
+def _dense(vector: SavedVector) -> list[float]:
+    if vector.indices is None:
+        return vector.values
+    check_lengths("a vector's entries", vector.indices, vector.values)
+    entries = dict(zip(vector.indices, vector.values, strict=True))
+    return [entries.get(index, 0.0) for index in range(within(vector.size or 0, MAX_FEATURES, "features"))]
 
 
 def _affine(given: Vector, shifts: Sequence[float], scales: Sequence[float], offset: float = 0.0) -> Vector | None:
@@ -155,18 +172,24 @@ def _affine(given: Vector, shifts: Sequence[float], scales: Sequence[float], off
 
 
 def _standard(stage: Stage, index: int, given: Vector) -> Vector | None:
-    row = stage.rows()[0]
-    means, spreads = _dense(row["mean"]), _dense(row["std"])
-    shifts = means if stage.params["withMean"] else [0.0] * len(means)
-    return _affine(given, shifts, [(1 / s if s else 0.0) if stage.params["withStd"] else 1.0 for s in spreads])
+    row = stage.first(StandardRow)
+    means = _dense(row.mean)
+    spreads = _dense(row.std)
+    check_lengths("means and deviations", means, spreads)
+    shifts = means if stage.params.with_mean else [0.0] * len(means)
+    if not stage.params.with_std:
+        return _affine(given, shifts, [1.0] * len(spreads))
+    return _affine(given, shifts, [1 / spread if spread else 0.0 for spread in spreads])
 
 
 def _min_max(stage: Stage, index: int, given: Vector) -> Vector | None:
-    row = stage.rows()[0]
-    lows, highs = _dense(row["originalMin"]), _dense(row["originalMax"])
-    span = stage.params["max"] - stage.params["min"]
+    row = stage.first(MinMaxRow)
+    lows = _dense(row.original_min)
+    highs = _dense(row.original_max)
+    check_lengths("least and greatest values", lows, highs)
+    span = stage.params.max - stage.params.min
     scales = [span / (high - low) if high != low else 0.0 for low, high in zip(lows, highs, strict=True)]
-    return _affine(given, lows, scales, stage.params["min"])
+    return _affine(given, lows, scales, stage.params.min)
 
 
 RULES: dict[str, Rule] = {

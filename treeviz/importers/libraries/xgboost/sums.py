@@ -1,9 +1,11 @@
 """How XGBoost's trees answer together: each objective's link, and the base score that goes with it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import log
 from typing import Any
 
+from treeviz.importers.common.checked import item, numbers
+from treeviz.importers.libraries.xgboost.document import Learner
 from treeviz.model.ensemble import Combination, Importance, Term
 from treeviz.model.origin import Link
 
@@ -29,20 +31,28 @@ LEAST = 1e-6
 
 
 def combination(
-    learner: Mapping[str, Any], terms: Sequence[Term], scores: Sequence[int], measure: str | None
+    learner: Learner, terms: Sequence[Term], scores: Sequence[int], measure: str | None, is_regressor: bool
 ) -> Combination:
     """`scores` are the positions of the classes or outputs that `terms` add to."""
-    objective = learner["objective"]["name"]
+    objective, sizes = learner.objective.name, learner.learner_model_param
     how = Combination(tuple(terms), "sum", (0.0,) * len(scores), importance=IMPORTANCES.get(measure, "mean_gain"))
     link = next((link for link, names in OBJECTIVES.items() if objective in names), None)
-    if link is None or (link == "softmax") != (int(learner["learner_model_param"]["num_class"]) > 1):
+    if link is None or (link == "softmax") != (sizes.num_class > 1):
         return how._replace(obstacle=f"XGBoost's objective {objective!r}")
-    # One number before 3.1, and since then a list with one for each class or output.
-    saved = [float(part) for part in str(learner["learner_model_param"]["base_score"]).strip("[]").split(",")]
-    base = tuple(_margin(saved[score] if len(saved) > 1 else saved[0], link) for score in scores)
+    if is_regressor and objective == "multi:softprob":
+        return how._replace(obstacle=f"XGBoost's objective {objective!r} in a regressor")
+    saved = numbers(str(sizes.base_score).strip("[]").split(","), float)
+    base = tuple(_margin(item(saved, score if len(saved) > 1 else 0, "base score"), link) for score in scores)
+    how = how._replace(base=base, link=link)
+    if objective == "binary:hinge":
+        return how._replace(inverse=_step) if is_regressor else how
     # XGBClassifier takes the second class where the prediction is above a half, whatever the objective.
-    cut = 0.0 if objective == "binary:hinge" else _margin(0.5, link)
-    return how._replace(base=base, link=link, cut=cut)
+    return how._replace(cut=_margin(0.5, link))
+
+
+def _step(scores: Any) -> Any:
+    """The hinge's prediction: 1 for a positive score, and otherwise 0."""
+    return (scores > 0).astype(float)
 
 
 def _margin(prediction: float, link: Link) -> float:

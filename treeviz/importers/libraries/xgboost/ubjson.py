@@ -48,7 +48,10 @@ class _Reader:
         return CONSTANTS[marker] if marker in CONSTANTS else self._numbers(marker, 1)[0]
 
     def _text(self) -> str:
-        return self._take(self._count()).decode()
+        try:
+            return self._take(self._count()).decode()
+        except UnicodeDecodeError:
+            raise ModelError(DAMAGED) from None
 
     def _count(self) -> int:
         (count,) = self._numbers(self._take(1), 1)
