@@ -131,10 +131,19 @@ class Maker:
         }
         return tag("TreeModel", schema, self.node("<True/>", 0)[1], functionName=self.function, **strategies)
 
+    def plain_schema(self):
+        return tag("MiningSchema", *(tag("MiningField", name=name) for name in CELLS))
+
+    def filling_schema(self):
+        """One in which this tree has a replacement of its own for a missing value."""
+        fill = self.pick.choice([0, 2, 8])
+        filled = tag("MiningField", name="a", missingValueReplacement=fill, invalidValueTreatment="asIs")
+        return self.plain_schema().replace(tag("MiningField", name="a"), filled)
+
     def forest(self, schema):
         methods = ["weightedMajorityVote", "weightedAverage"] if self.classifies else ["average", "sum"]
-        inner = tag("MiningSchema", *(tag("MiningField", name=name) for name in CELLS))
-        segments = [tag("Segment", "<True/>", self.tree(inner), weight=weight) for weight in (1, 1.3, 1.5, 1.9)]
+        inner = self.pick.choice([self.plain_schema, self.plain_schema, self.filling_schema, lambda: schema])
+        segments = [tag("Segment", "<True/>", self.tree(inner()), weight=weight) for weight in (1, 1.3, 1.5, 1.9)]
         rules = {
             "multipleModelMethod": self.pick.choice(methods),
             "missingPredictionTreatment": self.pick.choice([None, None, "skipSegment", "skipSegment", "returnMissing"]),

@@ -85,7 +85,7 @@ def test_random_damage(kind, files, tmp_path):
         ("xgboost", r'"left_children":\[1', '"left_children":[0', "reached twice"),
         ("xgboost", r'"split_indices":\[\d', '"split_indices":[-1', "damaged"),
         ("xgboost", r'"num_class":"0"', '"num_class":"999999999999"', "limit is 100,000"),
-        ("xgboost", r'"trees":', '"tress":', "no 'trees'"),
+        ("xgboost", r'"trees":', '"tress":', "missing required field `trees`"),
         ("lightgbm text", r"left_child=-?\d+", "left_child=0", "reached twice"),
         ("lightgbm text", r"left_child=-?\d+", "left_child=77", "does not exist"),
         ("lightgbm text", r"leaf_count=\d+", "leaf_count=-5", "no tree can have"),

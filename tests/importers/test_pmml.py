@@ -53,13 +53,6 @@ def test_a_score_for_the_rows_that_no_child_takes_is_not_the_nodes_own():
     assert {node.value for node in nodes if node.split} == {None}
 
 
-def test_a_missing_value_that_would_stop_is_reported(edited, caplog):
-    treeviz.load(SAVED / "like_rpart.pmml")
-    assert not caplog.text
-    treeviz.load(edited("like_rpart", 'missingValueStrategy="defaultChild"', ""))
-    assert "stops at the split" in caplog.text
-
-
 def test_shares_are_not_taken_for_rows():
     assert {node.samples for node in treeviz.load(SAVED / "tree.pmml").nodes} == {None}
 
@@ -92,13 +85,6 @@ def test_counts_and_names_are_kept():
 def test_other_encodings(encoding, edited):
     path = edited("like_rpart", "UTF-8", encoding, encoding)
     assert "红" in treeviz.load(path).model.features[1].categories
-
-
-def test_surrogates_are_reported(edited, caplog):
-    test = '<SimplePredicate field="size" operator="lessThan" value="1.5"/>'
-    both = f'<CompoundPredicate booleanOperator="surrogate">{test}{test.replace("size", "age")}</CompoundPredicate>'
-    assert treeviz.load(edited("like_rpart", test, both)) == treeviz.load(SAVED / "like_rpart.pmml")
-    assert "surrogate" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -101,8 +101,20 @@ def test_an_unknown_stage_leaves_features_numbered(tmp_path, caplog):
     folder = shutil.copytree(SAVED / "pipeline", tmp_path / "model")
     metadata = next(folder.glob("stages/*Scaler*/metadata/part-*"))
     metadata.write_text(metadata.read_text().replace("StandardScalerModel", "PCAModel"))
-    assert treeviz.load(folder).features == [f"x{index}" for index in range(8)]
+    assert treeviz.load(folder).features == [f"x{index} (transformed)" for index in range(8)]
     assert "through PCAModel" in caplog.text
+    with pytest.raises(treeviz.TreevizError, match="no column"):
+        treeviz.predict(folder, pd.DataFrame(np.ones((1, 8)), columns=list("abcdefgh")))
+
+
+def test_a_lone_trees_class_thresholds_choose_its_labels(tmp_path):
+    folder = shutil.copytree(SAVED / "tree", tmp_path / "model")
+    file = next(folder.glob("metadata/part-*"))
+    metadata = json.loads(file.read_text())
+    metadata["paramMap"]["thresholds"] = [0.01, 0.98, 0.98]
+    file.write_text(json.dumps(metadata))
+    root = treeviz.load(folder).root
+    assert (treeviz.load(SAVED / "tree").root.prediction, root.prediction) == (1, 0)
 
 
 @pytest.mark.parametrize("part", ["data", "metadata", "treesMetadata"])

@@ -44,9 +44,10 @@ def test_flags_whole_numbers_and_categories(form, tmp_path):
     frame = frame.rename(columns={"age": "年龄 (years)"})
     model = xgboost.XGBRegressor(n_estimators=2, enable_categorical=True).fit(frame, y == "good")
     source, pick = dumped(model.get_booster(), form, tmp_path)
-    tree = treeviz.from_model(source, categories={"colour": frame.colour.cat.categories}, **pick)
+    tree = treeviz.from_model(source, categories={"colour": frame.colour.cat.categories, "size": [0, 1]}, **pick)
     assert set(tree.features) == set(frame)
-    assert source_ids(tree, frame) == xgboost_leaves(model, frame)[:, 1].tolist()
+    leaves = [tree.nodes[leaf].source_id for leaf in tree.apply(frame)]
+    assert leaves == xgboost_leaves(model, frame)[:, 1].tolist()
 
 
 def test_a_dump_cannot_answer_as_a_whole():

@@ -155,7 +155,7 @@ class EnsemblePredictions:
         return self._how.inverse(values) if self._how.inverse and len(values) else values
 
 
-def _silence(member: Predictions, weight: float, lacking: NDArray[np.bool_]) -> Floats:
+def _silence(member: Predictions, weight: float, lacking: Any) -> Floats:
     """The weight that a member withholds from each row. It is infinite if its source may have had an answer."""
     is_partial = member.tree.origin and member.tree.origin.partial
     return np.where(lacking, np.inf if is_partial else weight, 0.0)

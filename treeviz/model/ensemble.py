@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError
 from treeviz.model.origin import Link, Origin, Rule
-from treeviz.model.splits import Categories, Presence
+from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.tree import Feature, Label, Node, Tree
 
 # What a library adds up for each feature: each tree's own shares; the splits, or their gains or hessians, in total
@@ -94,11 +94,14 @@ class Ensemble:
         It has the model's task, classes and names, and tests every feature that a member does. It predicts nothing.
         """
         splits = [split for tree in self.trees for split in tree.splits()]
-        tested = {split.feature for split in splits}
-        with_other = {split.feature for split in splits if isinstance(split, Categories) and split.other is not None}
+        # The kind of test decides how a column is read, and what is said of an unseen category.
+        tests: dict[str, Split] = {name: Presence(name) for name in {split.feature for split in splits}}
+        for name in {split.feature for split in splits if isinstance(split, Threshold)}:
+            tests[name] = Threshold(name, 0.0)
+        for name in {split.feature for split in splits if isinstance(split, Categories) and split.other is not None}:
+            tests[name] = Categories(name, ((), ()), missing=1, other=0)
         nodes: list[Node] = []
-        for name in (feature.name for feature in self.features if feature.name in tested):
-            split = Categories(name, ((), ()), missing=1, other=0) if name in with_other else Presence(name)
+        for split in (tests[feature.name] for feature in self.features if feature.name in tests):
             nodes += [Node(len(nodes), split, (len(nodes) + 1, len(nodes) + 2)), Node(len(nodes) + 1)]
         return replace(self.trees[0], task=self.task, origin=self.origin, nodes=(*nodes, Node(len(nodes))))
 

@@ -106,10 +106,12 @@ def branch_count(split: Split) -> int:
 
 def stops_of(split: Split) -> set[Stop]:
     """The ways in which a row can end at this split."""
-    found = {split.missing_stop, split.other_stop if isinstance(split, Categories) else None}
+    found: set[Stop] = {split.missing_stop} if split.missing_stop else set()
+    if isinstance(split, Categories) and split.other_stop:
+        found.add(split.other_stop)
     for surrogate in split.surrogates:
         found.update(target for target in surrogate.leads_to if isinstance(target, str))
-    return {stop for stop in found if stop}
+    return found
 
 
 def with_surrogates(split: Split) -> list[Split]:

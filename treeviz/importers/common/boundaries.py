@@ -21,7 +21,7 @@ Steps = Sequence[Callable[[Any], Any]]
 # scikit-learn never splits between values closer than 1e-7, so nothing lies within half that of a threshold.
 SKLEARN_GAP = 4.9e-8
 # For this few thresholds a call costs more than its arithmetic, so each call tries 15 values for each.
-FEW_LIMITS = 128
+FEW_LIMITS = 512
 
 
 def transform(steps: Steps, values: Any, dtype: Any = np.float64) -> Floats:

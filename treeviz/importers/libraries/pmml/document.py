@@ -80,10 +80,11 @@ def parse(data: bytes | str) -> Element:
     root.tag = root.tag.rpartition("}")[2]
     while pending:
         element = pending.pop()
+        grammar = GRAMMAR.get(element.tag)
         if len(element):
             _tidy_children(element)
             pending += element
-        if grammar := GRAMMAR.get(element.tag):
+        if grammar:
             check(element, grammar)
         nodes += element.tag == "Node"
     within(nodes, MAX_NODES, "nodes")

@@ -112,8 +112,9 @@ class Domain:
         return text_of(real(text)) if self.is_number else text
 
     def fill(self, schemas: Sequence[Schema]) -> str | None:
-        """What stands in for a missing value."""
-        return next((own.missing_replacement for own in schemas if own.missing_replacement is not None), None)
+        """What stands in for a missing value, as text."""
+        value = self._passed(Special.MISSING, schemas)
+        return None if isinstance(value, Special) else self._as_word(value)
 
     def _status(self, value: Value) -> str:
         if value is Special.MISSING:
@@ -124,32 +125,38 @@ class Domain:
             return "valid" if any(interval.holds(value) for interval in self.intervals) else "invalid"
         return "invalid" if self.categories else "valid"
 
-    def _treated(self, value: Value, schemas: Sequence[Schema], status: str | None = None) -> Value | None:
-        """What a value becomes on its way through the schemas, from the outermost in. None if it stays as it is."""
-        status = status or self._status(value)
+    def _passed(self, value: Value, schemas: Sequence[Schema], is_invalid: bool = False) -> Value:
+        """What a value becomes on its way through the schemas, from the outermost in."""
         given = value
         for schema in schemas:
-            if status == "missing" and schema.missing_is_invalid:
-                return Special.INVALID
-            if status == "invalid":
-                if schema.invalid == "returnInvalid":
-                    return Special.INVALID
-                if schema.invalid == "asMissing":
-                    status = "missing"
-                elif schema.invalid_replacement is not None:
-                    value, status = self.value(schema.invalid_replacement), "valid"
-            elif status == "valid" and isinstance(value, float) and not schema.low <= value <= schema.high:
-                if schema.outliers == "asMissingValues":
-                    status = "missing"
-                elif schema.outliers == "asExtremeValues":
-                    value = min(max(value, schema.low), schema.high)
-            if status == "missing" and schema.missing_replacement is not None:
-                value, status = self.value(schema.missing_replacement), "valid"
-        fill = self.fill(schemas)
-        if status == "missing" or (value != given and fill is not None and value == self.value(fill)):
-            # The splits send a missing value wherever its replacement goes.
-            return Special.MISSING
-        return None if value == given else value
+            status = "invalid" if is_invalid and value == given else self._status(value)
+            value = self._through(schema, value, status)
+            if value is Special.INVALID:
+                break
+        return value
+
+    def _through(self, schema: Schema, value: Value, status: str) -> Value:
+        missing = Special.MISSING if schema.missing_replacement is None else self.value(schema.missing_replacement)
+        if status == "missing":
+            return Special.INVALID if schema.missing_is_invalid else missing
+        if status == "invalid":
+            if schema.invalid in ("returnInvalid", "asMissing"):
+                return missing if schema.invalid == "asMissing" else Special.INVALID
+            return value if schema.invalid_replacement is None else self.value(schema.invalid_replacement)
+        if schema.outliers == "asIs" or not isinstance(value, float) or schema.low <= value <= schema.high:
+            return value
+        if schema.outliers == "asMissingValues":
+            return missing
+        return self._rounded(min(max(value, schema.low), schema.high))
+
+    def _treated(self, value: Value, schemas: Sequence[Schema], is_invalid: bool = False) -> Value | None:
+        """What a treatment must make of a value. None if it stays as it is."""
+        result = self._passed(value, schemas, is_invalid)
+        if result == value:
+            return None
+        # The splits send a missing value wherever its replacement goes.
+        is_fill = not isinstance(result, Special) and result == self._passed(Special.MISSING, schemas)
+        return Special.MISSING if is_fill else result
 
     def _of_missing(self, schemas: Sequence[Schema]) -> list[Treatment]:
         is_invalid = self._treated(Special.MISSING, schemas) is Special.INVALID
@@ -159,7 +166,7 @@ class Domain:
         """The treatments of this field as a numeric feature."""
         found = self._of_missing(schemas)
         found += (Treatment("category", "missing", category=marker) for marker in self.markers)
-        if self.type == "integer" and (result := self._treated(0.5, schemas, "invalid")) is not None:
+        if self.type == "integer" and (result := self._treated(0.5, schemas, is_invalid=True)) is not None:
             found.append(_becoming(Treatment("fraction", "missing"), result))
         ranges: list[tuple[float, float, Value | None]] = []
         for low, high in self._stretches(schemas):
@@ -205,7 +212,7 @@ class Domain:
     def _depends_on_size(self, schemas: Sequence[Schema]) -> bool:
         if any(schema.outliers != "asIs" for schema in schemas):
             return True
-        return bool(self.intervals) and self._treated(Special.UNSEEN, schemas, "invalid") is not None
+        return bool(self.intervals) and self._treated(Special.UNSEEN, schemas, is_invalid=True) is not None
 
     def _as_category(self, value: Value) -> Value:
         return value if isinstance(value, Special) else self._as_word(value)

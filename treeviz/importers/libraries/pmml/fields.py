@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from treeviz.errors import ModelError
@@ -42,6 +42,8 @@ class Fields:
         # Shared by all of a file's models, most of which treat a field alike.
         self._treatments = treatments
         self._known: dict[str, Field] = {}
+        # The simple predicates that have been read over these fields, by their XML.
+        self.predicates: dict[object, Any] = {}
 
     @classmethod
     def of_document(cls, root: Element) -> "Fields":

@@ -15,13 +15,15 @@ from treeviz.errors import ModelError
 from treeviz.importers.common.checked import damaged
 from treeviz.importers.libraries.pmml.document import choice
 from treeviz.importers.libraries.pmml.fields import Field, Fields
-from treeviz.importers.libraries.pmml.predicates import Cell, Cut, Predicate, Truth, cells_of, predicate_of
+from treeviz.importers.libraries.pmml.predicates import TOP, Cell, Cut, Predicate, Truth, cells_of, predicate_of
 from treeviz.importers.libraries.pmml.statistics import prediction_of, shares_as_c45, totalled
 from treeviz.model.splits import Categories, Presence, Split, Stop, Surrogate, Threshold, stops_of
 from treeviz.model.tree import Node, in_preorder
 
 # Where a row goes: to the node with this key, to a stop, in parts down every branch, or where no split can send it.
 Target = int | Stop | Literal["share", "lost"]
+# A split's `missing`, `surrogates` and `missing_stop`.
+Routes = tuple[int | None, tuple[Surrogate, ...], Stop | None]
 STRATEGIES = ("none", "defaultChild", "lastPrediction", "nullPrediction", "weightedConfidence", "aggregateNodes")
 
 
@@ -49,9 +51,14 @@ class Run(NamedTuple):
 
     def partition(self, level: int) -> tuple[Field, dict[Cell, Target]]:
         """The field of each predicate's test at this level, and where its values go if all earlier ones are missing."""
+        if len(self.branches) == 1 and len((test := self.branches[0].predicate[level]).cuts) == 1:
+            # One threshold is by far the commonest run, and a forest has many thousands.
+            child = self.branches[0].child
+            below, above = (child, self.rest) if test.first else (self.rest, child)
+            return test.field, {test.cuts[0]: below, TOP: above}
         predicates = [branch.predicate for branch in self.branches]
         tests, cells = cells_of([own[level] for own in predicates if level < len(own)])
-        targets = {}
+        targets: dict[Cell, Target] = {}
         for cell in cells:
             each = iter(tests)
             answers = [next(each).holds(cell) if level < len(own) else own[-1].missing for own in predicates]
@@ -105,7 +112,14 @@ def _predicate(node: Element, fields: Fields) -> Predicate | bool:
     found = [own for own in node if own.tag not in ("Node", "ScoreDistribution")]
     if len(found) != 1:
         raise damaged(f"a Node has {len(found)} predicates")
-    return predicate_of(found[0], fields)
+    if len(found[0]):
+        return predicate_of(found[0], fields)
+    # A forest repeats the same simple predicates many times.
+    key = found[0].tag, *found[0].items()
+    if key not in fields.predicates:
+        fields.predicates[key] = predicate_of(found[0], fields)
+    predicate: Predicate | bool = fields.predicates[key]
+    return predicate
 
 
 class _Fork:
@@ -134,8 +148,9 @@ class _Fork:
             if rest == "abstain":
                 raise ModelError("one node has no branch that a row can take, and no prediction of its own")
             return self.nodes[rest] if isinstance(rest, int) else self.own
-        name = element.get("defaultChild")
-        default = next((key for key, child in children.items() if name and child.get("id") == name), None)
+        default = None
+        if name := element.get("defaultChild"):
+            default = next((key for key, child in children.items() if child.get("id") == name), None)
         runs = [list(run) for _, run in groupby(branches, lambda branch: branch.predicate[0].field)]
         taken = {rest, *(branch.child for branch in branches)}
         for run in reversed(runs):
@@ -168,8 +183,10 @@ class _Fork:
         return replace(own, split=top.split, children=top.children)
 
     def _add(self, split: Split, children: Iterable[int]) -> int:
-        node = prediction_of(self.own) if "answer" in stops_of(split) else Node(0)
-        self.nodes.append(replace(node, split=split, children=tuple(children)))
+        if "answer" in stops_of(split):
+            self.nodes.append(replace(prediction_of(self.own), split=split, children=tuple(children)))
+        else:
+            self.nodes.append(Node(0, split, tuple(children)))
         return len(self.nodes) - 1
 
     def _leaf_for(self, target: Target, what: str) -> int:
@@ -211,31 +228,33 @@ class _Fork:
         """A row that gets the node's own prediction may as well go to the leaf that has it, if there is one."""
         return self.fallback if target == "answer" and self.fallback is not None else target
 
-    def _routes(self, gaps: Gaps, branch_of: Mapping[Target, int], may_answer: bool = True) -> "_Routes":
+    def _route(self, target: Target, branch_of: Mapping[Target, int], may_answer: bool) -> int | Stop:
+        branch = branch_of.get(self._known(target))
+        if branch is not None:
+            return branch
+        self.is_partial |= target not in ("answer", "abstain")
+        return "answer" if target == "answer" and may_answer else "abstain"
+
+    def _routes(self, gaps: Gaps, branch_of: Mapping[Target, int], may_answer: bool = True) -> Routes:
         """`gaps` for a split that sends each target in `branch_of` down that branch."""
-
-        def route(target: Target) -> int | Stop:
-            branch = branch_of.get(self._known(target))
-            if branch is not None:
-                return branch
-            self.is_partial |= target not in ("answer", "abstain")
-            return "answer" if target == "answer" and may_answer else "abstain"
-
-        surrogates = tuple(Surrogate(split, tuple(map(route, targets))) for split, targets in gaps.surrogates)
+        surrogates: tuple[Surrogate, ...] = ()
+        for split, targets in gaps.surrogates:
+            surrogates += (Surrogate(split, tuple(self._route(own, branch_of, may_answer) for own in targets)),)
         if gaps.missing == "share" and self.fallback is None:
-            return _Routes(None, surrogates, None)
+            return None, surrogates, None
         if isinstance(gaps.missing, int) and gaps.missing not in branch_of and not surrogates:
             # A test of presence will be put above this split.
-            return _Routes(None, (), "abstain")
-        missing = route(gaps.missing)
-        if isinstance(missing, int):
-            return _Routes(missing, surrogates, None)
-        return _Routes(None, surrogates, missing)
+            return None, (), "abstain"
+        missing = self._route(gaps.missing, branch_of, may_answer)
+        return (missing, surrogates, None) if isinstance(missing, int) else (None, surrogates, missing)
 
     def _by_number(self, field: Field, targets: Mapping[Cell, Target], gaps: Gaps) -> tuple[int, list[int]]:
         name = field.domain.name
         stretches = _stretches(targets)
-        reached = [self._leaf_for(target, f"some numbers of {name!r}") for _, target in stretches]
+        reached = [
+            target if isinstance(target, int) else self._leaf_for(target, f"some numbers of {name!r}")
+            for _, target in stretches
+        ]
         if len(set(reached)) < len(reached):
             raise ModelError(f"one branch takes two separate ranges of {name!r}, which is not supported")
         top = reached[-1]
@@ -243,7 +262,7 @@ class _Fork:
             branch_of: dict[Target, int] = {child: int(child != reached[link]) for child in reached}
             # A missing value that has a branch of its own has left by now, and one that stops meets only link 0.
             routes = self._routes(gaps, branch_of, may_answer=link == 0)
-            split = replace(_threshold(field, stretches[link][0]), saw_missing=gaps.marked, **routes._asdict())
+            split = _threshold(field, stretches[link][0], routes, gaps.marked)
             top = self._add(split, (reached[link], top))
         return top, reached
 
@@ -269,21 +288,13 @@ class _Fork:
                 raise ModelError(f"one node has no branch for {name!r} = {stopping[0]!r}, which is not supported")
             groups.setdefault(other, [])
         branch_of: dict[Target, int] = {child: branch for branch, child in enumerate(groups)}
-        routes = self._routes(gaps, branch_of)
-        split = Categories(name, tuple(map(tuple, groups.values())), saw_missing=gaps.marked, **routes._asdict())
+        missing, surrogates, stop = self._routes(gaps, branch_of)
+        split = Categories(name, tuple(map(tuple, groups.values())), missing, gaps.marked, None, surrogates, stop)
         if isinstance(other, int):
             split = replace(split, other=branch_of[other])
-        elif other != routes.missing_stop or routes.surrogates:
+        elif other != stop or surrogates:
             split = replace(split, other_stop="answer" if other == "answer" else "abstain")
         return self._add(split, groups), list(groups)
-
-
-class _Routes(NamedTuple):
-    """The fields of a split that say where the rows go that lack its value."""
-
-    missing: int | None
-    surrogates: tuple[Surrogate, ...]
-    missing_stop: Stop | None
 
 
 def _stretches(targets: Mapping[Cell, Target]) -> list[tuple[Cut, Target]]:
@@ -297,21 +308,23 @@ def _stretches(targets: Mapping[Cell, Target]) -> list[tuple[Cut, Target]]:
     return found
 
 
-def _threshold(field: Field, cut: Cut) -> Threshold:
+def _threshold(field: Field, cut: Cut, routes: Routes = (None, (), None), marked: bool = False) -> Threshold:
     number, above = cut
     precision: Literal["float32", "float64"] = "float32" if field.is_single else "float64"
-    return Threshold(field.domain.name, number, op="<=" if above else "<", precision=precision)
+    missing, surrogates, stop = routes
+    op: Literal["<=", "<"] = "<=" if above else "<"
+    return Threshold(field.domain.name, number, missing, marked, None, op, precision, False, surrogates, stop)
 
 
 def _gaps(run: Run, field: Field) -> Gaps:
     """Surrogates that no split can hold leave the rows that need them without an answer."""
     predicates = [branch.predicate for branch in run.branches]
-    longest = [test.field for test in max(predicates, key=len)]
+    longest = max(predicates, key=len)
     if len(longest) == 1:
         return Gaps((), run.all_missing(), field.fill is None and any(own[0].missing for own in predicates))
     surrogates: list[tuple[Threshold | Categories, list[Target]]] = []
     for level in range(1, len(longest)):
-        is_aligned = all(own[level].field == longest[level] for own in predicates if level < len(own))
+        is_aligned = all(own[level].field == longest[level].field for own in predicates if level < len(own))
         surrogate = _surrogate(*run.partition(level)) if is_aligned else None
         if surrogate is None:
             return Gaps(surrogates, "lost", False)
