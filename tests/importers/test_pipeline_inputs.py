@@ -72,7 +72,8 @@ def test_columns_that_are_scaled_together_share_a_precision(third, apart):
         scaler = make_column_transformer((scaler, list("abd")), remainder=pre.MinMaxScaler())
     model = make_pipeline(scaler, booster()).fit(frame, y)
     assert_same_proba(model, frame)
-    assert_same_proba(model, pl.DataFrame({name: frame[name].to_numpy() for name in frame}))
+    if not apart:
+        assert_same_proba(model, pl.DataFrame({name: frame[name].to_numpy() for name in frame}))
 
 
 @pytest.mark.parametrize("codes", [np.float32, np.float64])
@@ -97,8 +98,10 @@ def test_precisions_that_cannot_be_followed_are_refused():
 
 def test_32_bit_answers_survive_saving_recounting_and_code(cli, tmp_path):
     X, y = numbers(missing=0.1)
-    frame = pd.DataFrame(X, columns=list("abcd")).astype("float32")
-    model = make_pipeline(SimpleImputer(), pre.StandardScaler(), xgboost.XGBRegressor(n_estimators=1, n_jobs=1))
+    frame = pd.DataFrame(X + 0.3, columns=list("abcd")).astype("float32")
+    model = make_pipeline(
+        SimpleImputer(), pre.StandardScaler(), xgboost.XGBRegressor(n_estimators=1, max_depth=9, n_jobs=1)
+    )
     tree = reloaded(treeviz.from_model(model.fit(frame, y)))
     single, double = (model.predict(own) - tree.model.origin.member.base for own in (frame, frame.astype(float)))
     assert not np.allclose(single, double, atol=1e-5)

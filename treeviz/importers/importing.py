@@ -91,7 +91,8 @@ def _converted(
 
     with reading(name):
         source, keywords = with_words(source, keywords, table)
-    names, lost = GivenNames(**keywords), LostNames(source.coded, keywords.get("categories"), table)
+    names = GivenNames(**keywords)
+    lost = LostNames(source.coded, keywords.get("categories"), table)
     combinations: dict[int, tuple[Combination, dict[tuple[int, int], int]]] = {}
     for member, output in parts:
         with reading(name):
@@ -110,7 +111,7 @@ def _converted(
 
 
 def _as_member(tree: Tree, how: Combination, score: int, output: int | None) -> Tree:
-    """The tree with what it takes to read it apart from its ensemble."""
+    """The tree with its ensemble's rule, link and base score, so that it can be understood alone."""
     assert tree.origin and tree.origin.member
     # Scores that are scaled before the link are not on its scale: they are not log-odds, say.
     member = replace(tree.origin.member, rule=how.rule, link=None if how.obstacle or how.scale != 1 else how.link)
@@ -124,7 +125,8 @@ def _as_member(tree: Tree, how: Combination, score: int, output: int | None) -> 
 def _parts(source: OpenedModel, wanted: Any, wanted_output: Any) -> list[tuple[int, int]]:
     """Each member that is picked, with its output."""
     if not source.output_of:
-        members, output = _members(wanted, source.members), _output(wanted_output, source)
+        members = _members(wanted, source.members)
+        output = _output(wanted_output, source)
         return [(member, output) for member in members]
     if wanted_output is None:
         return [(member, source.output_of[member]) for member in _members(wanted, source.members)]

@@ -111,7 +111,8 @@ def ensemble_of(trees: Sequence[Tree], combination: Combination) -> Ensemble:
     features: dict[str, Feature] = {}
     tested: dict[str, Feature] = {}
     for tree in trees:
-        own, splits = tree.features_by_name(), tree.splits()
+        own = tree.features_by_name()
+        splits = tree.splits()
         if own.keys() - features.keys():
             features = own | features
         # A tree keeps the treatments of only those features that it tests.

@@ -253,7 +253,8 @@ class Router:
 
     def _descend(self, block: RowBlock, row: Ints, slot: Ints) -> Ints:
         """The slot where each row can go no further by itself."""
-        reached, place = slot.copy(), np.arange(len(row))
+        reached = slot.copy()
+        place = np.arange(len(row))
         while len(place):
             for _ in range(STEPS):
                 before, slot = slot, self._step(block, row, slot)
@@ -261,7 +262,7 @@ class Router:
             if 4 * np.count_nonzero(moving) < 3 * len(moving):
                 reached[place] = slot
                 still = np.flatnonzero(moving)
-                place, row, slot = place.take(still), row.take(still), slot.take(still)
+                place, row, slot = (own.take(still) for own in (place, row, slot))
         return reached
 
     def _share(self, slot: Ints, fates: Ints) -> tuple[Ints, Ints]:
@@ -278,7 +279,9 @@ class Router:
     def walk(self, columns: Columns, rows: int) -> Iterator[Visits]:
         """The visits at each depth, from the root down."""
         block = self._block(columns, slice(None), rows)
-        row, slot, fraction = np.arange(rows), np.zeros(rows, dtype=np.intp), np.ones(rows)
+        row = np.arange(rows)
+        slot = np.zeros(rows, dtype=np.intp)
+        fraction = np.ones(rows)
         while len(row):
             moved = self._step(block, row, slot)
             sure = moved != slot
@@ -307,7 +310,7 @@ class Router:
         return list(map(Comparison, *ids, names, bounds, _single_within(bounds), self.missing[slots] != first))
 
     def _compare(self, columns: Columns) -> NDArray[np.uint8]:
-        """Each row's leaf, from whole columns: bytes that lie together are far quicker than values looked up."""
+        """Each row's leaf, found by testing whole columns at every split, which is quicker for a small tree."""
         reached: dict[int, NDArray[np.uint8]] = {}
         for node, first, second, name, bound, single, missing_second in self._comparisons:
             values = columns[name]
@@ -451,7 +454,7 @@ def router(tree: Tree) -> Router:
 
 
 def packed_for(trees: Collection[Tree], columns: Columns) -> Columns:
-    """The columns as many trees read them fastest: each in one piece, and in 32 bits where no split looks further."""
+    """The columns as many trees read them fastest: contiguous, and in 32 bits if every split rounds to that."""
     splits = (split for tree in trees for split in tree.splits())
     wide = {split.feature for split in splits if not isinstance(split, Threshold) or split.precision != "float32"}
     # In 32 bits, a huge number would overflow to INVALID_NUMBER.

@@ -72,7 +72,8 @@ def _last_within(function: Callable[[Floats], Any], limits: Floats, dtype: Any =
     """
     size = np.finfo(dtype).bits
     unsigned = np.dtype(f"u{size // 8}").type
-    zero, largest = unsigned(1 << size - 1), np.finfo(dtype).max.view(unsigned)
+    zero = unsigned(1 << size - 1)
+    largest = np.array(np.finfo(dtype).max).view(unsigned)
 
     def number(ranks: NDArray[Any]) -> Any:
         magnitude = np.minimum(np.where(ranks >= zero, ranks - zero, zero - ranks), largest).view(dtype)

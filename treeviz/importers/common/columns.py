@@ -22,7 +22,8 @@ Step = Callable[[Any], Any]
 
 # The most categories that an edge lists when "not red", or "other", would say the same.
 FEW_AGAINST_ONE, FEW = 3, 6
-WHOLE, FLAG = Notation(whole=True), Notation(whole=True, flag=True)
+WHOLE = Notation(whole=True)
+FLAG = Notation(whole=True, flag=True)
 
 
 @dataclass(frozen=True, eq=False)

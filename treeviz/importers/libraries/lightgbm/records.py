@@ -90,7 +90,8 @@ def dump_records(root: Any) -> Records:
         if key in records:
             raise ModelError("two of its nodes have one index")
         if isinstance(record, Test):
-            left, right = _dumped(record.left_child), _dumped(record.right_child)
+            left = _dumped(record.left_child)
+            right = _dumped(record.right_child)
             record = replace(record, left_child=left[0], right_child=right[0])
             pending += (left, right)
         records[key] = record

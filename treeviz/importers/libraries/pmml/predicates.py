@@ -116,7 +116,8 @@ def _simple(predicate: Element, fields: Fields) -> Test | bool:
         test = _of_value(predicate, field, field.domain.is_number)
     else:
         of_flag = _of_value(predicate, field, True).by_order()
-        on, off = of_flag.holds((1.0, True)), of_flag.holds((0.0, True))
+        on = of_flag.holds((1.0, True))
+        off = of_flag.holds((0.0, True))
         test = Test(field._replace(flag_of=None), off, (), () if on == off else (field.flag_of,), of_flag.missing)
     if field.fill is None:
         return test

@@ -12,7 +12,8 @@ from treeviz.errors import ModelError
 from treeviz.importers.common.columns import ModelColumn, restore
 from treeviz.importers.common.source import OpenedModel, is_a, label_of, member_of, numbered, numeric, single
 from treeviz.importers.libraries.sklearn import sums, trees
-from treeviz.importers.libraries.sklearn.steps import Tracer, check_fitted, in_one_array, input_names
+from treeviz.importers.libraries.sklearn.arrays import in_one_array
+from treeviz.importers.libraries.sklearn.steps import Tracer, check_fitted, input_names
 from treeviz.model import stats
 from treeviz.model.ensemble import Combination
 from treeviz.model.origin import Member, Origin

@@ -126,16 +126,15 @@ def _nodes(arrays: Any, **statistics: Sequence[Any]) -> tuple[Node, ...]:
     left, right, rows = arrays.children_left, arrays.children_right, arrays.n_node_samples
     inner = left >= 0
     saw = _saw_missing(arrays.feature[inner], arrays.missing_go_to_left[inner], rows, left[inner], right[inner])
-    splits: list[Split | None] = [
-        None
-        if column < 0
-        else Presence(f"x{column}")
-        if threshold == np.inf
-        else Threshold(f"x{column}", threshold, 1 - goes_left, column in saw, precision="float32")
-        for column, threshold, goes_left in zip(
-            arrays.feature.tolist(), arrays.threshold.tolist(), arrays.missing_go_to_left.tolist(), strict=True
-        )
-    ]
+    tests = zip(arrays.feature.tolist(), arrays.threshold.tolist(), arrays.missing_go_to_left.tolist(), strict=True)
+    splits: list[Split | None] = []
+    for column, threshold, goes_left in tests:
+        if column < 0:
+            splits.append(None)
+        elif threshold == np.inf:
+            splits.append(Presence(f"x{column}"))
+        else:
+            splits.append(Threshold(f"x{column}", threshold, 1 - goes_left, column in saw, precision="float32"))
     for node, codes in _left_codes(arrays).items():
         column, missing = int(arrays.feature[node]), 1 - int(arrays.missing_go_to_left[node])
         splits[node] = Categories(f"x{column}", (tuple(map(str, codes)), ()), missing, column in saw, other=1)
