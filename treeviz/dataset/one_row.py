@@ -20,7 +20,7 @@ from treeviz.options.spelling import option
 from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.expected import NOTHING
 from treeviz.tables.frames import from_values, library_of
-from treeviz.tables.memory import read_memory
+from treeviz.tables.memory import read_memory, renamed
 from treeviz.tables.names import Names
 from treeviz.tables.raw import RawColumn, RawTable, brief, from_cells
 from treeviz.tables.text import name_key
@@ -47,7 +47,7 @@ def given_row(tree: Tree, row: object, dataset: "Dataset | None") -> Columns:
 
 def read_row(tree: Tree, row: Any, reading: Reading) -> Columns:
     """One row, from a mapping, a series, a frame of one row or "COL=VALUE" strings. A column not given is missing."""
-    raw = _given_columns(tree, row)
+    raw = _given_columns(tree, row, reading)
     typer = ColumnTyper(RawTable((), 1, option("row")), reading)
     columns = {}
     for feature in router(tree).features:
@@ -71,7 +71,7 @@ def _check_valid(feature: Feature, values: NDArray[Any], text: str) -> None:
         raise TableError(f"the model gives no answer for {value} in {feature.name!r}, which it declares invalid{known}")
 
 
-def _given_columns(tree: Tree, row: Any) -> dict[str, RawColumn]:
+def _given_columns(tree: Tree, row: Any, reading: Reading) -> dict[str, RawColumn]:
     """A column of one cell for each feature that the row has."""
     names = Names([feature.name for feature in tree.features], "the tree")
     row = row._asdict() if hasattr(row, "_asdict") else row
@@ -81,7 +81,11 @@ def _given_columns(tree: Tree, row: Any) -> dict[str, RawColumn]:
         table = read_memory(row, Reading(), NOTHING)
         if table.rows != 1:
             raise OptionError(f"{option('row')} takes one row with its columns' names, and this has {table.rows:,}")
-        table = as_pipeline_sees(tree, row, table, likely_places(tree, table, None, ()))
+        if len(reading.names) == len(table.columns):
+            table = renamed(table, reading)
+        ignored = {at for name in reading.ignore for at in Names(table.names, table.source).twins(name)}
+        table = as_pipeline_sees(tree, row, table, likely_places(tree, table, None, ignored))
+        table = replace(table, columns=tuple(own for at, own in enumerate(table.columns) if at not in ignored))
         if all(names.find(name) is None for name in table.names):
             places = feature_places(tree, router(tree).features, table, None)
             return {name: table.columns[at] for name, at in places.items()}
