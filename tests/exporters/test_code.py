@@ -1,5 +1,6 @@
 """Generated Python, and generated SQL run in SQLite, predict as the tree does."""
 
+import csv
 import datetime
 import sqlite3
 from contextlib import closing
@@ -79,3 +80,38 @@ def test_python_reads_its_own_training_cells():
     cells = ["10%", "20%", "80%", "90%"]
     tree = treeviz.fit({"x": cells, "y": list("aabb")}, algorithm="cart")
     assert by_python(tree, [{"x": cell} for cell in cells]) == list("aabb")
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c45", "cart"])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [" Private", " Private", " Private", " State", " State", " State"],
+        ["Yes", "yes", "Yes ", "No", "NO", "No."],
+        ["New York", "New  York", "Ｎｅｗ York", "Zürich", "ZÜRICH", "Zu\u0308rich"],
+        ["True", " true", "TRUE", "False", "false ", "False"],
+    ],
+)
+def test_code_answers_the_training_rows_as_they_were_typed(tmp_path, algorithm, cells):
+    answers = list("aaabbb")
+    path = tmp_path / "typed.csv"
+    path.write_text("y,x\n" + "".join(f"{y},{x}\n" for x, y in zip(cells, answers, strict=True)), encoding="utf-8")
+    tree = treeviz.fit(path, target="y", algorithm=algorithm)
+    tree.save(tmp_path / "model.json")
+    rows = [{"x": cell} for cell in cells]
+    for own in (tree, treeviz.load(tmp_path / "model.json")):
+        assert by_python(own, rows) == by_sql(own, rows) == answers
+
+
+def test_code_knows_the_number_that_marks_a_missing_value():
+    cells = [1, 2, 3, 7, 8, 9, -999, -999]
+    tree = treeviz.fit({"x": cells, "y": list("aaabbbbb")}, algorithm="cart", missing=["-999"])
+    rows = [{"x": cell} for cell in cells]
+    assert by_python(tree, rows) == by_sql(tree, rows) == list("aaabbbbb")
+
+
+def test_python_takes_the_padded_names_of_its_training_file(tmp_path):
+    text = "n, x, y\n" + "".join(f"1, {x}, {y}\n" for x, y in zip("123789", "aaabbb", strict=True))
+    (tmp_path / "padded.csv").write_text(text)
+    rows = list(csv.DictReader(text.splitlines()))
+    assert by_python(treeviz.fit(tmp_path / "padded.csv"), rows) == list("aaabbb")

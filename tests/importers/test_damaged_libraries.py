@@ -27,6 +27,7 @@ from treeviz.importers.libraries import recognise as libraries
 from treeviz.importers.opening import open_trees, open_whole
 from treeviz.model import storage
 from treeviz.model.ensemble import Ensemble
+from treeviz.options.given import Options
 
 FIXTURES = Path(__file__).parent / "fixtures"
 TRIALS = 150
@@ -40,9 +41,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def is_read(source):
     """Whether the trees can be read, saved and asked, alone and as a whole. Anything but a refusal is raised."""
     try:
-        for tree in open_trees(source, {"tree": "all"}):
+        for tree in open_trees(source, Options.of(tree="all")):
             assert storage.decode(storage.encode(tree)) == tree
-        model = open_whole(source, {})
+        model = open_whole(source, Options.of())
         if isinstance(model, Ensemble) and not model.combination.obstacle:
             columns = {own.name: np.zeros(1, int if own.kind == "categorical" else float) for own in model.features}
             EnsemblePredictions(model, columns, 1).labels()

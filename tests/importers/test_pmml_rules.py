@@ -11,6 +11,7 @@ from tests.exporters.test_code import by_python, by_sql
 from tests.importers.pmml_documents import CLASSES, compound, document, rows, simple, tag
 from treeviz.importers.opening import open_trees
 from treeviz.model import storage
+from treeviz.options.given import Options
 
 JPMML = json.loads((Path(__file__).parent / "fixtures" / "pmml" / "rules.json").read_bytes())
 ROWS = rows()
@@ -27,7 +28,7 @@ def reloaded(tree):
 
 def assert_as_jpmml(text, recorded):
     """A row gets JPMML's answer. It may get none if it has an invalid value, or if the tree says that it is partial."""
-    is_partial = any(tree.origin.partial for tree in open_trees(text, {"tree": "all"}))
+    is_partial = any(tree.origin.partial for tree in open_trees(text, Options.of(tree="all")))
     for row, ours, theirs in zip(ROWS, plain(treeviz.predict(text, ROWS).tolist()), recorded, strict=True):
         allowed = [*theirs, None] if isinstance(theirs, list) else [theirs, *[None] * is_partial]
         assert ours in allowed, row

@@ -82,7 +82,10 @@ def test_labels_come_back_as_the_model_gave_them(table, labels):
 
 def test_a_regressor_of_few_whole_numbers_is_still_one(table):
     rows, y = np.column_stack([table.age // 10, table.dose]), 5.0 * (table.age >= 40)
-    tree = treeviz.fit(np.column_stack([rows, y]), mimic=RandomForestRegressor(1, bootstrap=False).fit(rows, y))
+    model = RandomForestRegressor(1, bootstrap=False).fit(rows, y)
+    with pytest.raises(TableError, match="name the spare one"):
+        treeviz.fit(np.column_stack([y, rows]), mimic=model)
+    tree = treeviz.fit(rows, mimic=model)
     assert (tree.model.task, tree.features) == ("regression", ["x0", "x1"])
     assert "predictions of RandomForestRegressor; R² against them is 1.000" in str(tree)
 

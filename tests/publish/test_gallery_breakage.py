@@ -199,3 +199,10 @@ def test_the_mend_for_a_gallery_file_that_is_meant_to_be_gone_works(cli, chosen,
     (tmp_path / cli("gallery", "trees", "-o", "site").err.split()[-1]).unlink()
     assert cli("gallery", "trees", "-o", "site").code == 0
     assert [path.parent.name for path in (tmp_path / "site").glob("*/index.html")] == ["lenses"]
+
+
+def test_settings_that_look_like_one_split_are_passed_over(folder, site):
+    (folder / "package.json").write_text('{"scripts": {"test": "jest", "build": "tsc"}}')
+    assert not build(folder, site).failed
+    assert (site / "tennis").exists()
+    assert not (site / "package").exists()

@@ -169,7 +169,7 @@ def test_a_narrow_float_on_the_threshold_goes_the_way_of_its_decimal(dtype):
     for value in (0.3, 0.7, 12.1):
         tree = treeviz.fit({"x": [value - 0.2, value - 0.1, value, 20, 21, 22], "y": list("aaabbb")})
         assert list(tree.predict({"x": np.array([value, 20], dtype=dtype)})) == ["a", "b"]
-        assert "→ a" in treeviz.render(tree, format="dot", row={"x": dtype(value)}).decode()
+        assert "→ y = a" in treeviz.render(tree, format="dot", row={"x": dtype(value)}).decode()
 
 
 def test_fractions_are_not_taken_for_percentages(files):

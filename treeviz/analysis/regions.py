@@ -149,7 +149,7 @@ def by_importance(tree: Tree) -> list[Feature]:
         for node, depth in zip(tree.nodes, tree.depths(), strict=True):
             if node.split:
                 weights[node.split.feature] = weights.get(node.split.feature, 0.0) + 0.5**depth
-    return sorted(tree.tested_features(), key=lambda feature: -weights[feature.name])
+    return sorted(tree.tested_features(), key=lambda feature: -weights.get(feature.name, 0.0))
 
 
 def truest_pair(tree: Tree, ranked: Sequence[Column], held: Held, columns: Columns, rows: Ints) -> Sequence[Column]:

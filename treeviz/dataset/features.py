@@ -1,5 +1,6 @@
 """Which column of a table is each feature of a tree, and its values as the tree has them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,8 +15,8 @@ from treeviz.dataset.positions import by_position, knows_only_positions
 from treeviz.dataset.sparse import with_gaps
 from treeviz.dataset.treatments import invalid_rows, treated_codes, treated_numbers, treated_words, with_markers
 from treeviz.errors import TableError, listing
-from treeviz.model.routing import MISSING, UNSEEN, Columns
-from treeviz.model.splits import Categories, Presence
+from treeviz.model.routing import MISSING, UNSEEN, Columns, Floats
+from treeviz.model.splits import Categories, Presence, Threshold
 from treeviz.model.tree import Feature, Tree
 from treeviz.notes import warn
 from treeviz.options.declarations import warn_unused
@@ -24,11 +25,15 @@ from treeviz.options.spelling import option
 from treeviz.tables.categories import UNKNOWN, Matcher, as_categories
 from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.expected import Expected
+from treeviz.tables.floats import as_compared, is_narrow
 from treeviz.tables.names import Names
 from treeviz.tables.raw import RawColumn, RawTable, brief, recode
 from treeviz.tables.sources import open_table
 from treeviz.tables.table import Column
 from treeviz.tables.text import name_key
+from treeviz.tables.units import NO_THRESHOLDS
+
+LIBRARIES = ("scikit-learn", "XGBoost", "LightGBM", "CatBoost", "Spark MLlib", "PMML")
 
 
 def open_for(trees: Sequence[Tree], table: Any, target: str | None, reading: Reading, keep: Sequence[str]) -> RawTable:
@@ -91,20 +96,41 @@ def _check_numbering(tree: Tree, raw: RawTable, places: Mapping[str, int], goal:
 
 
 def tested_values(tree: Tree, feature: Feature, raw: RawColumn, typer: ColumnTyper) -> NDArray[Any]:
-    """As `feature_values`, but words will do for an imported feature that is tested only for presence."""
+    """A column as routing takes it, with the feature's treatments applied.
+
+    Words will do for an imported feature that is tested only for presence.
+    """
     if feature.kind == "numeric" and not tree.training and typer.is_text(raw):
         splits = (split for split in tree.splits() if split.feature == feature.name)
         if not feature.treatments and all(isinstance(split, Presence) for split in splits):
             return np.where(as_categories(raw, typer.reading).absent(), np.nan, 0.0)
-    return feature_values(feature, raw, typer)
+    if feature.kind == "categorical":
+        return _codes(feature, raw, typer)
+    thresholds = tree.cached(_thresholds).get(feature.name, NO_THRESHOLDS)
+    values = _numbers(feature, raw, typer, thresholds)
+    return values if _follows_library(tree) else as_compared(values, thresholds)
 
 
-def feature_values(feature: Feature, raw: RawColumn, typer: ColumnTyper) -> NDArray[Any]:
-    """A column as routing takes it, with the feature's treatments applied."""
-    if feature.kind != "categorical":
-        lenient = name_key(raw.name) in map(name_key, typer.reading.numeric)
-        column = typer.measured(raw, feature.kind, lenient=lenient, notation=with_markers(feature))
-        return treated_numbers(feature, column.values)
+def _thresholds(tree: Tree) -> dict[str, Floats]:
+    found = defaultdict(list)
+    for split in tree.splits():
+        if isinstance(split, Threshold):
+            found[split.feature].append(split.threshold)
+    return {name: np.unique(own) for name, own in found.items()}
+
+
+def _follows_library(tree: Tree) -> bool:
+    """Whether the tree takes a 32-bit float for its exact value, as libraries do, and not for the decimal typed."""
+    return tree.origin is not None and tree.origin.library in LIBRARIES
+
+
+def _numbers(feature: Feature, raw: RawColumn, typer: ColumnTyper, thresholds: Floats = NO_THRESHOLDS) -> NDArray[Any]:
+    lenient = name_key(raw.name) in map(name_key, typer.reading.numeric)
+    column = typer.measured(raw, feature.kind, lenient=lenient, notation=with_markers(feature), thresholds=thresholds)
+    return treated_numbers(feature, column.values)
+
+
+def _codes(feature: Feature, raw: RawColumn, typer: ColumnTyper) -> NDArray[Any]:
     raw = raw.as_cells()
     typer = typer.following(feature.notation)
     matcher = Matcher((*feature.categories, *treated_words(feature)))
@@ -119,6 +145,8 @@ def feature_columns(tree: Tree, tested: Columns, places: Mapping[str, int], type
     names = Names(raw.names, raw.source)
     by_name = all(names.find(name) == place for name, place in places.items())
     found = ((own, names.find(own.name) if by_name else places.get(own.name)) for own in tree.features)
+    if _follows_library(tree):
+        tested = {name: own.astype(np.float64) if is_narrow(own) else own for name, own in tested.items()}
     return tuple(_column(own, raw.columns[at], tested.get(own.name), typer) for own, at in found if at is not None)
 
 
@@ -126,10 +154,10 @@ def _column(feature: Feature, raw: RawColumn, values: NDArray[Any] | None, typer
     """A feature under the tree's name. Categories that only the table has follow the tree's own."""
     if feature.kind != "categorical":
         if values is None:
-            values = feature_values(feature, raw, typer)
+            values = _numbers(feature, raw, typer)
         if feature.treatments:
             values = np.where(invalid_rows(feature, values), np.nan, values)
-        return typer.finite(raw, Column(feature.name, feature.kind, values.astype(np.float64, copy=False)))
+        return typer.finite(raw, Column(feature.name, feature.kind, values))
     typer = typer.following(feature.notation)
     if values is None:
         return replace(as_categories(raw, typer.reading), name=feature.name)

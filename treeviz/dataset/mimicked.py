@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from treeviz.dataset.dataset import Dataset, predictions_of, stand_in
 from treeviz.dataset.features import are_numbered, check_codes
+from treeviz.dataset.positions import holds_words
 from treeviz.errors import ModelError, OptionError, TableError, TreevizError, listing
 from treeviz.importers.common.source import is_a
 from treeviz.importers.opening import HeldTree, open_whole
@@ -111,9 +112,12 @@ class Mimicked:
         if features is None or len(free) > len(features):
             free = [at for at in free if at not in ignored]
         if features and len(free) == len(features) + 1 and not self._has_target(columns):
-            last = table.names[free.pop()]
-            mend = option("target", ...)
-            warn(f"{self.name} takes {len(free)} columns by position, so {last!r} is left out; {mend} picks another")
+            last = table.columns[free.pop()]
+            by_position = f"{self.name} takes {len(free)} columns by position"
+            if not holds_words(last, table):
+                mend = f"name the spare one with {option('target', ...)} or {option('ignore', ...)}"
+                raise TableError(f"{by_position}, and {table.source} has {len(free) + 1}; {mend}")
+            warn(f"{by_position}, so {last.name!r} is left out; {option('target', ...)} picks another")
         return free
 
     def _has_target(self, columns: ChosenColumns) -> bool:

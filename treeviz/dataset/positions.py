@@ -75,7 +75,7 @@ def _has_training_layout(tree: Tree, raw: RawTable) -> bool:
         return False
     last = max(raw.names.index(name) for name in used)
     # The tree does not record columns that were left out after the last that it uses. IDs and names are words.
-    if raw.names[last] != auto_name(last) or not all(_holds_words(own, raw) for own in raw.columns[last + 1 :]):
+    if raw.names[last] != auto_name(last) or not all(holds_words(own, raw) for own in raw.columns[last + 1 :]):
         return False
     target = raw.columns[raw.names.index(tree.target or "")]
     return not tree.labels() or _has_any_of(target, map(str, tree.labels())) or bool(target.empty().all())
@@ -87,7 +87,7 @@ def _evident_target(tree: Tree, raw: RawTable) -> int | None:
     is_named = tree.target and not are_numbered([tree.target]) and (has_spare or tree.target != "y")
     if raw.named and is_named and tree.target in raw.names:
         return raw.names.index(tree.target)
-    if not has_spare or not _holds_words(last := raw.columns[-1], raw):
+    if not has_spare or not holds_words(last := raw.columns[-1], raw):
         return None
     if not tree.features or tree.features[-1].kind != "categorical":
         return len(raw.columns) - 1
@@ -96,7 +96,7 @@ def _evident_target(tree: Tree, raw: RawTable) -> int | None:
     return len(raw.columns) - 1 if is_target else None
 
 
-def _holds_words(column: RawColumn, raw: RawTable) -> bool:
+def holds_words(column: RawColumn, raw: RawTable) -> bool:
     """True and false are not words, since they can stand for 1 and 0."""
     is_text = ColumnTyper(raw, Reading()).is_text(column)
     return is_text and not {text.lower() for text in column.texts[:3]} <= {"true", "false"}

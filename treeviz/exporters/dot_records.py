@@ -16,7 +16,7 @@ from treeviz.exporters.text.quoting import is_misleading
 from treeviz.figure.content import StyledTree
 from treeviz.figure.view import Item, View
 from treeviz.model.notation import Notation
-from treeviz.model.splits import Categories, Split
+from treeviz.model.splits import Categories, Presence, Split
 from treeviz.model.tree import Feature, Label
 from treeviz.wording.counts import MOST_CLASSES
 from treeviz.wording.names import printable
@@ -130,6 +130,9 @@ def _feature(styled: StyledTree, split: Split) -> Feature:
 def _split(styled: StyledTree, split: Split, branches: Sequence[int], children: Sequence[Item]) -> Split:
     """The split as it is drawn, with one branch for leaves that share a card. `branches` are its children's ids."""
     name = _shown(split.feature, styled.wording.name(split.feature))
+    if split.surrogates and not isinstance(split, Presence):
+        # The picture does not show them, so a row that would need them gets no answer from it.
+        split = replace(split, surrogates=(), missing=None, saw_missing=False, missing_stop="abstain")
     if not isinstance(split, Categories):
         return replace(split, feature=name)
     cards = {node: card for card, child in enumerate(children) for node in child.branches or (child.node,)}

@@ -4,8 +4,7 @@ import json
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -66,7 +65,7 @@ def _open_file(path: PathLike, trust_pickle: bool, is_found: bool) -> OpenedMode
     if Path(path).is_dir():
         from treeviz.importers.libraries.spark import model as spark
 
-        with _reading(name):
+        with reading(name):
             if not Path(path, "metadata").is_dir():
                 raise NotAModel("it is a folder, and not one that Spark saved a model in; name a model file")
             return spark.read(Path(path))
@@ -75,7 +74,7 @@ def _open_file(path: PathLike, trust_pickle: bool, is_found: bool) -> OpenedMode
         return storage.decode(data, name)
     if not data.strip():
         raise NotAModel(f"{name} is empty")
-    with _reading(name):
+    with reading(name):
         if opened := libraries.open_bytes(data):
             return opened
     if PICKLE.match(data) or PACKED.match(data):
@@ -90,21 +89,6 @@ def _open_file(path: PathLike, trust_pickle: bool, is_found: bool) -> OpenedMode
     if found := _open_text(decode_text(data, errors="replace")[0].decode(errors="replace"), name, is_found):
         return found
     raise NotAModel(f"{name} {UNKNOWN.format(path=name)}")
-
-
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    """Names the file in a refusal, as `reading` does, and keeps a NotAModel one."""
-    kind = ModelError
-    try:
-        with reading(name):
-            try:
-                yield
-            except NotAModel:
-                kind = NotAModel
-                raise
-    except ModelError as error:
-        raise kind(*error.args) from error.__cause__
 
 
 def trusted_object(path: PathLike) -> Any:
@@ -140,7 +124,7 @@ def _open_text(text: str, name: str, is_found: bool = False) -> OpenedModel | Tr
         text = text.replace("\r\n", "\n")
     if (start := DICT.match(text)) and not JSON_LINES.match(text[:HEAD]):
         return _open_dict(text[start.end() :], name, is_found)
-    with _reading(name):
+    with reading(name):
         if opened := libraries.open_text(text):
             return opened
         if DOT.match(text[:HEAD]):
@@ -159,7 +143,7 @@ def _open_dict(text: str, name: str, is_found: bool) -> OpenedModel | Tree:
     document = _json(text)
     if document and isinstance(document.get("nodes"), list) and {"task", "features"} <= document.keys():
         return storage.decode(text, name)
-    with _reading(name):
+    with reading(name):
         if document is not None:
             return libraries.open_document(document) or _open_handmade_json(text, is_found)
         if LIBRARY_JSON.match(text):
@@ -202,7 +186,7 @@ def _open_printed(text: str) -> OpenedModel | None:
 
 def open_object(model: Any, name: str | None = None) -> OpenedModel:
     modules = {base.__module__.partition(".")[0] for base in type(model).__mro__}
-    with _reading(name or describe(model)):
+    with reading(name or describe(model)):
         if opened := libraries.open_object(model):
             return opened
         if isinstance(model, Mapping | list):

@@ -33,6 +33,9 @@ class Notation(Record, frozen=True):
     lenient: bool = False
     # Whether categories were kept as they were typed, with no spellings merged.
     exact: bool = False
+    # For generated code: whether spaces around cells were dropped, and each other spelling with its category.
+    padded: bool = False
+    spellings: tuple[tuple[str, str], ...] = ()
 
     @property
     def symbol(self) -> str:

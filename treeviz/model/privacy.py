@@ -20,7 +20,8 @@ def category_hash(name: str) -> str:
 
 
 def _bare(feature: Feature) -> Feature:
-    if not feature.categories:
+    if not feature.categories and not feature.treatments:
         return feature
     order = tuple(map(category_hash, feature.categories)) if feature.notation.ordered else ()
-    return replace(feature, categories=(), notation=replace(feature.notation, order=order))
+    notation = replace(feature.notation, order=order, spellings=())
+    return replace(feature, categories=(), treatments=(), notation=notation)

@@ -122,6 +122,11 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
         tested = {split.feature for split in self.splits()}
         return [feature for feature in self.features if feature.name in tested]
 
+    def has_hidden_rules(self) -> bool:
+        """Whether some rows take a way that the splits' conditions do not show, by a surrogate or a changed value."""
+        treatments = (own for feature in self.features for own in feature.treatments)
+        return any(own.becomes != "invalid" for own in treatments) or any(split.surrogates for split in self.splits())
+
     def parents(self) -> list[int]:
         """Each node's parent; -1 for the root."""
         parents = [-1] * len(self.nodes)

@@ -112,7 +112,9 @@ def _csv(model: Tree | Ensemble, options: Options, keep: Sequence[str], is_piped
             raw = dataset.raw.columns[names.require(name, f" (in {option('keep')})")].as_cells()
             carried.append(Carried(raw.name, raw.values, [text_of(cell) for cell in raw.cells or ()]))
     if unanswered := found.unanswered():
-        warn(f"no prediction for {unanswered:,} of the rows: the tree has no counts by which to share a missing value")
+        warn(
+            f"no prediction for {unanswered:,} of the rows: the model has no way for a missing or invalid value in them"
+        )
     if tree.task == "score":
         note("a score is this tree's part of its booster's sum, not a prediction of the target")
     return predictions_csv(found, carried, is_piped)

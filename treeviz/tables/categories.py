@@ -1,10 +1,12 @@
 """A column as categories: its own, or those of a tree."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from treeviz.errors import TableError, listing
 from treeviz.model.notation import Notation
@@ -19,6 +21,7 @@ from treeviz.tables.text import PLACEHOLDERS, initials_among, is_yes_or_no, miss
 
 UNKNOWN = -2
 MOST_MERGES_LISTED = 20
+UNSTORABLE = re.compile("[\\0\\ud800-\\udfff]")
 
 
 def as_categories(raw: RawColumn, reading: Reading, *, report: bool = False) -> Column:
@@ -54,14 +57,29 @@ def as_categories(raw: RawColumn, reading: Reading, *, report: bool = False) -> 
         if "NA" in markers and "NA" in texts and not is_yes_or_no([texts[code] for code in present]):
             warn(f"read 'NA' in {brief(tidy(raw.name))} as missing; if it is a category, add {option('missing', '?')}")
     labels = tuple(_label(cells[code], texts[code]) for code in shown)
+    categories = tuple(texts[code] for code in shown)
+    notation = Notation(ordered=raw.ordered, missing=reading.missing, exact=exact)
+    if not exact:
+        notation = _with_spellings(notation, raw, {code: categories[new[code]] for code in present})
     return Column(
         tidy(raw.name),
         "categorical",
         raw.values if len(positions) == len(texts) else recode(raw.values, new),
-        tuple(texts[code] for code in shown),
+        categories,
         labels if any(not isinstance(label, str) for label in labels) else None,
-        Notation(ordered=raw.ordered, missing=reading.missing, exact=exact),
+        notation,
     )
+
+
+def _with_spellings(notation: Notation, raw: RawColumn, categories: Mapping[int, str]) -> Notation:
+    """With what tidying changed. `categories` has the category of each distinct cell, by its position."""
+    cells = raw.cells or []
+    changed = {cell: name for code, name in categories.items() if isinstance(cell := cells[code], str) and cell != name}
+    padded = raw.padded or any(cell != cell.strip(" ") for cell in changed)
+    spellings = {(cell.strip(" "), name) for cell, name in changed.items() if cell.strip(" ") != name}
+    # No file holds a lone surrogate, and no SQL a NUL.
+    storable = (pair for pair in spellings if not UNSTORABLE.search(pair[0]))
+    return structs.replace(notation, padded=padded, spellings=tuple(sorted(storable)))
 
 
 def _report_merges(name: str, groups: Sequence[tuple[str, Collection[str]]]) -> None:

@@ -22,7 +22,7 @@ from treeviz.tables.floats import as_typed
 from treeviz.tables.raw import RawColumn, RawTable, brief, text_of
 from treeviz.tables.table import MISSING, Column, Kind
 from treeviz.tables.text import MISSING_MARKERS, PLACEHOLDERS, missing_markers, name_key, tidy
-from treeviz.tables.units import check_units, in_trees_scale
+from treeviz.tables.units import NO_THRESHOLDS, check_units, in_trees_scale
 
 # A text column is judged on this many of its distinct cells, before all of them are parsed.
 TRIED_CELLS = 200
@@ -73,17 +73,25 @@ class ColumnTyper:
         return raw.cells is not None and self._likely_kind(raw) is None
 
     def measured(
-        self, raw: RawColumn, kind: Kind, *, lenient: bool = False, notation: Notation | None = None
+        self,
+        raw: RawColumn,
+        kind: Kind,
+        *,
+        lenient: bool = False,
+        notation: Notation | None = None,
+        thresholds: Floats = NO_THRESHOLDS,
     ) -> Column:
         """The column as numbers or dates. A word in it is an error or, if `lenient`, a missing value.
 
         With a tree's `notation` the values are in that tree's unit and scale, and another unit is an error.
+        The tree's `thresholds` show where percentages and fractions may have been mixed up.
         """
         if notation is None:
             return self._measured(raw, kind, lenient)
         column = self.following(notation)._measured(raw, kind, lenient or notation.lenient)
-        as_they_are = name_key(raw.name) in map(name_key, self.reading.numeric)
-        return column if kind == "date" else in_trees_scale(column, notation, raw, self.table, as_they_are)
+        if kind == "date" or name_key(raw.name) in map(name_key, self.reading.numeric):
+            return column
+        return in_trees_scale(column, notation, raw, self.table, thresholds)
 
     def _measured(self, raw: RawColumn, kind: Kind, lenient: bool) -> Column:
         raw.check()
@@ -234,7 +242,7 @@ class ColumnTyper:
 
     def _noted(self, raw: RawColumn, kind: Kind, values: NDArray[Any], notation: Notation) -> Column:
         notation = structs.replace(notation, missing=self.reading.missing, exact=self.reading.tidy is False)
-        return Column(tidy(raw.name), kind, values, notation=notation)
+        return Column(tidy(raw.name), kind, values, notation=structs.replace(notation, padded=raw.padded))
 
 
 def _with_range(notation: Notation, values: Floats) -> Notation:

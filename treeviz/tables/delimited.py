@@ -52,6 +52,8 @@ def read_delimited(data: bytes, source: str, reading: Reading, expected: Expecte
 
         bulk = Bulk(layout, sample, delimiter, decimal, reading, source, expected)
         table = (bulk.read_file(data, blanks) if quote == '"' else None) or bulk.read_rows(body)
+    if reading.tidy is not False and _is_padded(data, delimiter):
+        table = replace(table, columns=tuple(replace(column, padded=True) for column in table.columns))
     table = trimmed(replace(table, delimiter=delimiter, sampled_decimal=decimal), expected)
     return with_blank_records(table, blanks, layout, header) if expected.records else table
 
@@ -111,6 +113,12 @@ def _evenness(lines: Sequence[str], mark: str) -> tuple[int, float]:
     counts = Counter(line.count(mark) for line in lines if mark in line)
     cells = [cell.strip() for line in lines for cell in line.split(mark)[:SNIFFED_LINES]]
     return max(counts.values(), default=0), sum(map(is_number, cells)) / max(1, len(cells))
+
+
+def _is_padded(data: bytes, delimiter: str) -> bool:
+    """Whether a cell may start with a space. In a large file, those past the start show it themselves."""
+    start = data[:BULK_BYTES]
+    return delimiter != " " and (f"{delimiter} ".encode() in start or b"\n " in start)
 
 
 def _rows(data: bytes, delimiter: str, quote: str, strips: bool, source: str) -> Iterator[Row]:

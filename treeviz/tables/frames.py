@@ -32,10 +32,9 @@ def from_values(name: str, values: Any) -> RawColumn:
     if isinstance(values, str | bytes | dict | set) or not hasattr(values, "__iter__"):
         raise TableError(f"column {name!r} is a {type(values).__name__}; it must be a list with a value for each row")
     cells = list(values)
-    if cells and set(map(type, cells)) <= {float, np.float64}:
+    types = set(map(type, cells))
+    if cells and (types <= {float, np.float64} or types in ({np.float32}, {np.float16})):
         return RawColumn(name, np.array(cells))
-    if cells and set(map(type, cells)) == {np.float32}:
-        return RawColumn(name, np.array(cells, dtype=np.float32))
     return from_cells(name, cells)
 
 

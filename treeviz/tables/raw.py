@@ -39,6 +39,8 @@ class RawColumn:
     ordered: bool = False
     # Why the column cannot be read, which matters only if it is used.
     fault: str | None = None
+    # Whether the reader may have dropped spaces before the cells.
+    padded: bool = False
 
     def check(self) -> None:
         if self.fault:

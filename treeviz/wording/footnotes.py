@@ -38,6 +38,8 @@ def footnotes(
         notes.append(words["rounded"])
     if any(node.truncated for node in nodes):
         notes.append(words["truncated"])
+    if tree.origin and tree.has_hidden_rules():
+        notes.append(words["hidden rules"])
     return list(filter(None, notes))
 
 

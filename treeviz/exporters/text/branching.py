@@ -94,6 +94,11 @@ class Language(ABC):
             remarks.append(f"Where the source left a subtree out, the result is its root's answer, or else {nothing}.")
         return remarks
 
+    def as_typed(self, feature: str, names: Sequence[str]) -> list[str]:
+        """These categories, and the other ways in which the training table spelled them."""
+        spellings = self.features[feature].notation.spellings
+        return [*names, *(typed for typed, name in spellings if name in names)]
+
     def is_truth(self, feature: str) -> bool:
         """Whether a feature's categories are true and false, which each program spells in its own way."""
         names = [name.lower() for name in self.features[feature].categories[:3]]

@@ -7,8 +7,9 @@ from datetime import datetime, timedelta
 from msgspec.structs import replace
 
 from treeviz.exporters.text.quoting import lists_among_many, quoted
-from treeviz.model.splits import Categories, Presence, Split, Threshold
+from treeviz.model.splits import Categories, Presence, Split, Threshold, stops_of
 from treeviz.model.tree import Feature, Node, Tree
+from treeviz.notes import warn
 from treeviz.wording import numbers
 from treeviz.wording.conditions import branch_texts
 from treeviz.wording.nodes import UNKNOWN, Wording
@@ -55,6 +56,8 @@ def nested_dict(wording: Wording) -> str:
     It says more than the textbook's only where the tree does more; docs/hand-made.md has the notation.
     """
     tree, root = wording.tree, wording.style.root
+    if tree.has_hidden_rules() or any("answer" in stops_of(split) for split in tree.splits()):
+        warn("a dict leaves out this model's rules for missing and outlying values; model.json and code keep them")
     features = tree.features_by_name()
     leaf = _leaf_writer(tree, root)
     routed = _routing_missing(tree)

@@ -18,23 +18,24 @@ _HELPERS = {
         value = "".join(text.replace(unit, "").replace("." if decimal == "," else ",", "").split())
         value = value.replace(decimal, ".")
     return float(value)''',
-    "text": '''def _text(value):
+    "text": '''def _text(value, padding=""):
     """None for a missing value. The numbers 1 and 1.0 are both the category "1"."""
     if isinstance(value, str):
-        return value or None
+        return value.strip(padding) or None
     if str(value) in ("None", "nan", "<NA>", "NaT"):
         return None
     return str(value).removesuffix(".0")''',
-    "truth": """def _truth(value):
-    text = _text(value)
+    "truth": """def _truth(value, padding=""):
+    text = _text(value, padding)
     return text and {"1": "true", "0": "false"}.get(text, text.lower())""",
     "days": '''def _days(value, before="", after=""):
     """Days since 1970 of a date or of ISO text, in UTC if it has a zone; NaN for a missing value."""
     from datetime import datetime, timedelta, timezone
 
-    if str(value) in ("None", "", "nan", "<NA>", "NaT"):
+    if str(value).strip() in ("None", "", "nan", "<NA>", "NaT", "?", "NA"):
         return float("nan")
-    text = before + str(value).zfill(5) if before else str(value)
+    text = str(value).strip()
+    text = before + text.zfill(5) if before else text
     moment = datetime.fromisoformat(text + after if len(text) == 7 else text)
     return (moment - datetime(1970, 1, 1, tzinfo=moment.tzinfo and timezone.utc)) / timedelta(days=1)''',
     "single": '''def _single(row, names):
@@ -65,10 +66,11 @@ class Python(Language):
 
     def _spellings(self, feature: str, names: Sequence[str]) -> tuple[str, ...]:
         if self.is_truth(feature):
-            return tuple(name.lower() for name in names)
+            return tuple(dict.fromkeys(name.lower() for name in self.as_typed(feature, names)))
         # The number 1.0 arrives as "1".
         known = self.known[feature]
-        return (*names, *(name[:-2] for name in names if name.endswith(".0") and name[:-2] not in known))
+        whole = (name[:-2] for name in names if name.endswith(".0") and name[:-2] not in known)
+        return (*self.as_typed(feature, names), *whole)
 
     def missing(self, feature: str, negated: bool = False) -> str:
         if self.features[feature].kind == "categorical":
@@ -107,6 +109,8 @@ class Python(Language):
             comma = notation.decimal == "," or notation.thousands == "."
             markers = (*(notation.missing or ()), *(one.category for one in own.treatments if one.category))
             given = {"unit": notation.symbol, "decimal": "," if comma else "", "missing": markers}
+        elif notation.padded and helper != "days":
+            given = {"padding": " "}
         elif notation.moment:
             given = {"before": "1970-01-01 "} if notation.moment == "time" else {"after": "-01"}
         keywords = "".join(f", {name}={value!r}" for name, value in given.items() if value)
@@ -126,6 +130,8 @@ def python_function(tree: Tree, root: int = 0) -> str:
         'and numbers as numbers or as text with the unit and decimal mark named here. Other text is a ValueError."""',
     ]
     body += [f"# {remark}" for remark in python.remarks("None")]
+    if any(python.features[name].notation.padded for name in helpers):
+        body.append("row = {str(name).strip(): value for name, value in row.items()}")
     if helpers:
         body += ["x = {", *(f"{INDENT}{name!r}: {python.reading(name)}," for name in helpers), "}"]
     if arrays := python.arrays():

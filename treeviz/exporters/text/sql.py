@@ -19,7 +19,7 @@ class Sql(Language):
 
     def compare(self, feature: str, operator: str, bound: float) -> str:
         own = self.features[feature]
-        column = _column(feature)
+        column = self._value(feature)
         if own.kind == "date":
             # As text, dates and either spelling of ISO text all sort alike; trailing zeros stay below the next moment.
             moment = last_moment(bound, 1)
@@ -42,15 +42,15 @@ class Sql(Language):
         return test
 
     def among(self, feature: str, names: Sequence[str], negated: bool = False) -> str:
-        column = _column(feature)
-        values = list(names)
+        column = self._value(feature)
+        values = self.as_typed(feature, names)
         # Such categories may be stored as numbers or as booleans.
         if self.is_truth(feature):
             column = f"LOWER(CAST({column} AS TEXT))"
-            values = [text for name in names for text in (name.lower(), TRUTHS[name.lower()])]
+            values = list(dict.fromkeys([*map(str.lower, values), *(TRUTHS[name.lower()] for name in names)]))
         elif any(map(_NUMBER.fullmatch, names)) and self._are_numbers(feature):
             text = f"CAST({column} AS TEXT)"
-            values = list(map(_trimmed, names))
+            values = list(map(_trimmed, values))
             column = f"CASE WHEN {text} LIKE '%.%' THEN RTRIM(RTRIM({text}, '0'), '.') ELSE {text} END"
         elif any(map(_NUMBER.fullmatch, names)):
             column, known = f"CAST({column} AS TEXT)", self.known[feature]
@@ -60,13 +60,24 @@ class Sql(Language):
             return f"{column} {'<>' if negated else '='} {_literal(values[0])}"
         return f"{column} {'NOT IN' if negated else 'IN'} ({', '.join(map(_literal, values))})"
 
+    def _value(self, feature: str) -> str:
+        """The column without its padding, and with NULL for the numbers that mark a missing value."""
+        own = self.features[feature]
+        value = _column(feature)
+        if own.notation.padded and own.kind == "categorical":
+            return f"TRIM(CAST({value} AS TEXT))"
+        if own.kind == "numeric":
+            for marker in filter(_NUMBER.fullmatch, own.notation.missing or ()):
+                value = f"NULLIF({value}, {marker})"
+        return value
+
     def _are_numbers(self, feature: str) -> bool:
         """Whether the categories stay apart without their trailing zeros, which NUMERIC(4,2) adds."""
         known = self.known[feature]
         return bool(known) and len(set(map(_trimmed, known))) == len(known)
 
     def missing(self, feature: str, negated: bool = False) -> str:
-        return f"{_column(feature)} IS {'NOT ' if negated else ''}NULL"
+        return f"{self._value(feature)} IS {'NOT ' if negated else ''}NULL"
 
     def fraction(self, feature: str, negated: bool = False) -> str:
         return f"{_column(feature)} {'=' if negated else '<>'} ROUND({_column(feature)})"

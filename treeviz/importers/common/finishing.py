@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError
 from treeviz.model.checks import check_tree
+from treeviz.model.privacy import without_untested_cells
 from treeviz.model.splits import Categories, Threshold
 from treeviz.model.tree import Node, Tree
 
@@ -14,7 +15,7 @@ from treeviz.model.tree import Node, Tree
 def finish(tree: Tree) -> Tree:
     """The tree as model.json would give it back, checked. Untested features lose the values that they list."""
     tested = {split.feature for split in tree.splits()}
-    features = tuple(own if own.name in tested else replace(own, categories=(), treatments=()) for own in tree.features)
+    features = without_untested_cells(tree.features, tested)
     tree = replace(tree, features=features, nodes=_mark_only_where_missing_arrives(tree.nodes))
     try:
         tree = msgspec.json.decode(msgspec.json.encode(tree), type=Tree)
@@ -55,3 +56,14 @@ def without_noise(threshold: float) -> float | None:
         return None
     shorter = (float(f"{threshold:.{digits}g}") for digits in range(1, 7))
     return next((short for short in shorter if abs(short - threshold) <= 2.0**-24 * abs(threshold)), None)
+
+
+def without_sharing(tree: Tree) -> Tree:
+    """For a source that does not say how it answers a row with a missing value: such a row gets no answer."""
+    nodes = tuple(
+        replace(node, split=replace(node.split, missing_stop="abstain"))
+        if isinstance(node.split, Threshold | Categories) and node.split.missing is None
+        else node
+        for node in tree.nodes
+    )
+    return replace(tree, nodes=nodes)

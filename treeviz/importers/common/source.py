@@ -123,4 +123,4 @@ def reading(name: str) -> Iterator[None]:
     except ModelError as cause:
         # The message may quote a label of any length.
         message = re.sub(LONG_WORD, r"\1…", str(cause))
-        raise ModelError(f"cannot read {name}: {message}") from None
+        raise type(cause)(f"cannot read {name}: {message}") from None

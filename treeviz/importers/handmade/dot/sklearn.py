@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
+from treeviz.importers.common.finishing import without_sharing
 from treeviz.importers.common.source import OpenedModel, class_numbers, numeric
 from treeviz.importers.handmade.dot.graph import DotGraph, DotNode, unquoted
 from treeviz.importers.handmade.labels.conditions import NUMBER
@@ -153,13 +154,14 @@ def _tree(graph: DotGraph, cards: dict[int, NodeLabel], class_names: dict[int, s
     classes = class_numbers(size if classifies else 0)
     if classes and class_names:
         classes = tuple(class_names.get(position, f"class {position}") for position in range(size))
-    return Tree(
+    tree = Tree(
         task="classification" if classifies else "regression",
         classes=classes,
         features=numeric(features),
         origin=Origin("scikit-learn", "export_graphviz", root.criterion),
         nodes=_summed(in_preorder(nodes)) if weighted else in_preorder(nodes),
     )
+    return without_sharing(tree)
 
 
 def _summed(nodes: tuple[Node, ...]) -> tuple[Node, ...]:

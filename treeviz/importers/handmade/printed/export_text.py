@@ -3,6 +3,7 @@
 import re
 
 from treeviz.errors import ModelError
+from treeviz.importers.common.finishing import without_sharing
 from treeviz.importers.common.source import OpenedModel
 from treeviz.importers.handmade.labels.conditions import NUMBER
 from treeviz.importers.handmade.labels.nodes import TextNode, build, opened, typed_labels
@@ -31,7 +32,7 @@ def read(text: str) -> OpenedModel | None:
     # The text calls them weights, and does not tell whether each row weighed 1.
     tree = build(written, ORIGIN, weighted=True)
     refuse_lost_digits(tree, "export_text", "decimals")
-    return opened(tree)
+    return opened(without_sharing(tree))
 
 
 def _nodes(rows: list[str]) -> list[TextNode]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from treeviz.errors import ModelError
+from treeviz.importers.common.finishing import without_sharing
 from treeviz.importers.common.source import OpenedModel, single
 from treeviz.importers.handmade.labels.conditions import NUMBER
 from treeviz.importers.handmade.labels.nodes import TextNode, build
@@ -94,7 +95,12 @@ def build_tree(printed: Sequence[TextNode], learner: str, has_estimates: bool = 
     elif tree.task == "classification":
         nodes = _with_errors(nodes, sizes, len(tree.classes), max(class_count, len(tree.classes)))
     # J48 numbers its nodes in preorder too.
-    return replace(tree, nodes=tuple(replace(node, source_id=node.id) for node in nodes))
+    tree = replace(tree, nodes=tuple(replace(node, source_id=node.id) for node in nodes))
+    # A shared row is answered by the leaves' class shares, which errors alone may not give.
+    has_hidden_shares = any(
+        sizes[node.source_id].errors and not node.proba for node in nodes if node.source_id in sizes
+    )
+    return without_sharing(tree) if tree.classes and has_hidden_shares else tree
 
 
 def _are_means(answers: Sequence[str], sizes: dict[int, Sizes]) -> bool:
