@@ -22,7 +22,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier, export_graphviz
 
 import treeviz
-from treeviz.analysis.ensembles import EnsemblePredictions
+from treeviz.analysis.ensembles import ensemble_predictions
 from treeviz.importers.opening import open_whole
 
 MEMBERS, MEMBER = 500, 250
@@ -63,7 +63,7 @@ def whole_models(models, rows=100_000):
 
         def score(ensemble=ensemble):
             columns = {feature.name: X[:, index].copy() for index, feature in enumerate(ensemble.features)}
-            return EnsemblePredictions(ensemble, columns, rows).proba()
+            return ensemble_predictions(ensemble, columns, rows).proba()
 
         assert np.allclose(score(), model.predict_proba(X), atol=1e-5)
         opening, own, other = (

@@ -5,7 +5,7 @@ import pandas as pd
 import xgboost
 
 import treeviz
-from treeviz.analysis.ensembles import EnsemblePredictions, ensemble_importances
+from treeviz.analysis.ensembles import ensemble_importances, ensemble_predictions
 from treeviz.dataset.dataset import Dataset
 from treeviz.importers.opening import open_trees, open_whole
 from treeviz.model import routing, storage
@@ -125,7 +125,7 @@ def whole(source, table, **names):
     options = {"data": table, **names}
     ensemble = open_whole(source, Options.of(options))
     rows = Dataset([ensemble.stand_in], Options.of(options)).rows(ensemble.stand_in, labelled=False)
-    return EnsemblePredictions(ensemble, rows.columns, rows.count)
+    return ensemble_predictions(ensemble, rows.columns, rows.count)
 
 
 def whole_importances(source):

@@ -43,7 +43,7 @@ def test_lightgbms_ordered_category_beside_a_flag(caplog):
     model = lightgbm.LGBMRegressor(**LIGHT).fit(frame, y)
     flag, grade = treeviz.from_model(model, tree=0).model.features
     assert (flag.notation.flag, grade.categories) == (True, tuple("12345"))
-    assert whole(model, frame.astype(int)).values() == pytest.approx(model.predict(frame))
+    assert whole(model, frame.astype(int)).row_answers() == pytest.approx(model.predict(frame))
     assert not caplog.text
 
 
@@ -56,7 +56,7 @@ def test_an_ordered_category_that_could_be_either_column_is_not_guessed(caplog):
     with pytest.raises(treeviz.TreevizError, match="lost the category names"):
         whole(model, plain)
     for found in whole(model, frame), whole(model, plain, categories={"grade": [1, 2]}):
-        assert found.values() == pytest.approx(model.predict(frame))
+        assert found.row_answers() == pytest.approx(model.predict(frame))
 
 
 def test_a_share_from_zero_to_one_is_no_flag():
@@ -91,7 +91,7 @@ def test_codes_are_never_taken_for_a_tables_numbers(caplog, tmp_path):
     with pytest.raises(treeviz.TreevizError, match="lost the category names"):
         treeviz.recount(tmp_path / "tree.json", frame.astype(int), np.ones(200))
     found = whole(without_names(model), frame.astype(int), categories={"doors": [2, 3, 4, 5]})
-    assert found.values() == pytest.approx(model.predict(frame))
+    assert found.row_answers() == pytest.approx(model.predict(frame))
 
 
 def test_xgboosts_column_types_give_flags_and_whole_numbers():

@@ -22,7 +22,7 @@ from sklearn.tree import DecisionTreeClassifier
 import treeviz
 from tests.importers.pmml_documents import document
 from tests.importers.support import mixed, numbers
-from treeviz.analysis.ensembles import EnsemblePredictions
+from treeviz.analysis.ensembles import ensemble_predictions
 from treeviz.importers.libraries import recognise as libraries
 from treeviz.importers.opening import open_trees, open_whole
 from treeviz.model import storage
@@ -46,7 +46,7 @@ def is_read(source):
         model = open_whole(source, Options.of())
         if isinstance(model, Ensemble) and not model.combination.obstacle:
             columns = {own.name: np.zeros(1, int if own.kind == "categorical" else float) for own in model.features}
-            EnsemblePredictions(model, columns, 1).labels()
+            ensemble_predictions(model, columns, 1).labels()
     except treeviz.TreevizError as error:
         assert "\n" not in str(error)
         return False

@@ -115,7 +115,7 @@ def test_xgboosts_objectives_for_numbers(objective):
     booster = xgboost.train({"objective": objective, "max_depth": 3, "nthread": 1, **extra}, matrix, 3)
     theirs = booster.predict(xgboost.DMatrix(ROWS, enable_categorical=True))
     assert np.ptp(theirs) > 0
-    assert whole(booster, ROWS).values() == pytest.approx(theirs, rel=1e-5, abs=1e-6)
+    assert whole(booster, ROWS).row_answers() == pytest.approx(theirs, rel=1e-5, abs=1e-6)
 
 
 @pytest.mark.filterwarnings("ignore:.*dart")
@@ -152,7 +152,9 @@ def test_each_output_is_predicted_and_named(model):
     X, y = numbers()
     model.fit(X, np.c_[y, 100 + X[:, 1]])
     for output in (0, 1):
-        assert whole(model, X, output_index=output).values() == pytest.approx(model.predict(X)[:, output], abs=1e-4)
+        assert whole(model, X, output_index=output).row_answers() == pytest.approx(
+            model.predict(X)[:, output], abs=1e-4
+        )
         assert treeviz.from_model(model, output_index=output).model.origin.member.output == str(output)
 
 
@@ -161,7 +163,9 @@ def test_several_quantiles():
     model = xgboost.XGBRegressor(**XGB, objective="reg:quantileerror", quantile_alpha=[0.45, 0.5], learning_rate=1)
     model.fit(X, X[:, 0] + np.random.default_rng(0).normal(size=400))
     for output in (0, 1):
-        assert whole(model, X, output_index=output).values() == pytest.approx(model.predict(X)[:, output], abs=1e-5)
+        assert whole(model, X, output_index=output).row_answers() == pytest.approx(
+            model.predict(X)[:, output], abs=1e-5
+        )
     assert treeviz.from_model(model, output_index=1).model.origin.member.output == "50%"
 
 
@@ -186,7 +190,7 @@ def test_after_early_stopping_a_booster_keeps_every_round_and_a_wrapper_the_best
         (booster, last),
         (tmp_path / "booster.json", last),
     ]:
-        assert whole(source, X).values() == pytest.approx(theirs, abs=1e-5)
+        assert whole(source, X).row_answers() == pytest.approx(theirs, abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -289,7 +293,7 @@ def test_blocks_of_rows_and_copies_change_nothing(monkeypatch):
     ensemble = pickle.loads(pickle.dumps(open_whole(model, Options.of({}))))
     columns = pd.DataFrame(X).add_prefix("x")
     for rows in (0, 400):
-        found = ensembles.EnsemblePredictions(
+        found = ensembles.ensemble_predictions(
             ensemble, {name: columns[name].to_numpy()[:rows] for name in columns}, rows
         )
         assert found.labels().tolist() == model.predict(X)[:rows].tolist()

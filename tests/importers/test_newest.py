@@ -61,6 +61,6 @@ def test_a_categorical_column_in_whichever_way_this_version_takes_it(model):
 
 def test_xgboosts_names_beyond_ascii(saved, caplog):
     found = whole(saved["xgboost"]["model"], FRAME.astype({"weather": object}))
-    assert found.values() == pytest.approx(saved["xgboost"]["predictions"])
+    assert found.row_answers() == pytest.approx(saved["xgboost"]["predictions"])
     assert set(found.ensemble.features[1].categories) == {"晴", "雨", "café", "fog"}
     assert not caplog.text

@@ -7,7 +7,7 @@ import pytest
 
 import treeviz
 from tests.reading import glyphs, svg_texts
-from treeviz.analysis.distributions import Distributions
+from treeviz.analysis.distributions import distributions_of
 from treeviz.drawing.request import request
 from treeviz.errors import OptionError
 from treeviz.figure.colours import CLASS_COLOURS, THEMES, lightness
@@ -110,7 +110,7 @@ def test_a_missing_value_shows_each_share(tennis):
 def test_a_histogram_parts_the_rows_at_the_threshold():
     x, y = np.array([0.0, 1, 1, 2, 3, 3, 5]), np.array([0, 0, 0, 0, 1, 1, 1])
     tree = treeviz.fit({"x": x, "y": y}, algorithm="id3").model
-    histogram = Distributions(tree, {"x": x}, y).of(tree.nodes[0])
+    histogram = distributions_of(tree, {"x": x}, y).of(tree.nodes[0])
     assert (histogram.cut, histogram.bins) == (3, [[1, 0], [2, 0], [1, 0], [0, 2], [0, 0], [0, 1]])
 
 

@@ -2,14 +2,10 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from treeviz.analysis.alignment import CLOSE, same_classes
-from treeviz.analysis.predictions import Predictions
+from treeviz.analysis.predictions import tree_predictions
 from treeviz.model.routing import Columns
 from treeviz.model.tree import Tree
 from treeviz.outcomes.scores import Scores
-from treeviz.tables.categories import UNKNOWN
 
 # So many partings have a number, in the figure and in the table.
 MOST_NUMBERED = 99
@@ -22,7 +18,7 @@ class Size(NamedTuple):
     features: int
 
 
-class Outcome(NamedTuple):
+class Agreement(NamedTuple):
     """How the trees do on the same rows."""
 
     rows: int
@@ -37,13 +33,8 @@ def size(tree: Tree) -> Size:
     return Size(len(tree.nodes), tree.leaf_count(), max(tree.depths()), len(tree.tested_features()))
 
 
-def agreement(trees: tuple[Tree, Tree], columns: tuple[Columns, Columns], rows: int) -> Outcome:
+def agreement(trees: tuple[Tree, Tree], columns: tuple[Columns, Columns], rows: int) -> Agreement:
     """A row that a tree cannot answer is not agreed on."""
-    found = [Predictions(tree, own, rows) for tree, own in zip(trees, columns, strict=True)]
-    if trees[0].task == "classification":
-        same = np.array([*same_classes(*trees), UNKNOWN])
-        return Outcome(rows, int((same[found[0].positions()] == found[1].positions()).sum()))
-    one, other = (own.values() for own in found)
-    gaps = np.abs(one - other)
-    difference = None if np.isnan(gaps).all() else float(np.nanmean(gaps))
-    return Outcome(rows, int(np.isclose(one, other, rtol=CLOSE, atol=0).sum()), difference=difference)
+    one, other = (tree_predictions(tree, own, rows) for tree, own in zip(trees, columns, strict=True))
+    agreed, difference = one.agreement(other)
+    return Agreement(rows, agreed, difference=difference)

@@ -5,7 +5,7 @@ from statistics import stdev
 
 import numpy as np
 
-from treeviz.analysis.predictions import Predictions
+from treeviz.analysis.predictions import tree_predictions
 from treeviz.learn.data import Data
 from treeviz.learn.held_out import HeldOut, deal_folds
 from treeviz.learn.learner import Learner, Report, silent
@@ -97,4 +97,4 @@ def cross_validate(learner: Learner, data: Data, folds: int, seed: int, report: 
 
 def predictions(tree: Tree, rows: HeldOut) -> Array:
     """Positions in the tree's classes, or numbers."""
-    return Predictions(tree, rows.columns, len(rows.y)).row_answers()
+    return tree_predictions(tree, rows.columns, len(rows.y)).row_answers()

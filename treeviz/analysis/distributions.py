@@ -1,5 +1,7 @@
 """How the rows at each node are distributed, binned so that the result does not grow with the rows."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from math import ceil, floor
 from typing import Any, NamedTuple
 
@@ -10,6 +12,7 @@ from treeviz.analysis.axis import Axis, axis_of
 from treeviz.model.routing import Columns, Floats, Ints, walk
 from treeviz.model.splits import Categories, Threshold
 from treeviz.model.tree import Node, Tree
+from treeviz.outcomes.kinds import outcome_of
 
 BINS = 22
 GRID = (36, 18)
@@ -55,8 +58,12 @@ class Bars(NamedTuple):
 Distribution = Histogram | Scatter | Spread | Bars
 
 
-class Distributions:
+class Distributions(ABC):
     """`target` holds positions in the tree's classes, or numbers if it has none."""
+
+    # The axis of the target, and whether a plot prints its ends.
+    scale: Axis
+    shows_scale = False
 
     def __init__(self, tree: Tree, columns: Columns, target: NDArray[Any]) -> None:
         self._tree, self._columns, self._target = tree, columns, target
@@ -64,18 +71,17 @@ class Distributions:
         self._depths = tree.depths()
         self._walk = walk(tree, columns, len(target))
         self._levels: list[tuple[Ints, Ints, Floats]] = []
-        self.scale = Axis(0.0, 1.0) if tree.classes else axis_of(target)
         self._axes: dict[str, Axis] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A walk that is under way cannot be copied, so a copy starts its own."""
-        return Distributions, (self._tree, self._columns, self._target)
+        return type(self), (self._tree, self._columns, self._target)
 
     def of(self, node: Node) -> Distribution | None:
         """None where there is nothing to add to the class bar."""
         rows, weights = self._rows(node.id)
         if not node.split:
-            return self._spread(rows, weights) if len(rows) and not self._tree.classes else None
+            return self._of_leaf(rows, weights) if len(rows) else None
         values = self._columns[node.split.feature][rows]
         known = self._known(node.split.feature, rows)
         rows, weights, values = rows[known], weights[known], values[known]
@@ -83,8 +89,7 @@ class Distributions:
             return self._bars(node.split, rows, weights, values)
         if len(rows) and isinstance(node.split, Threshold):
             first = np.isin(rows, self._rows(node.children[0])[0])
-            draw = self._histogram if self._tree.classes else self._scatter
-            return draw(self._axis(node.split.feature), node.split.threshold, first, rows, weights, values)
+            return self._along(self._axis(node.split.feature), node.split.threshold, first, rows, weights, values)
         return None
 
     def quartiles(self) -> dict[int, tuple[float, float, float]]:
@@ -124,12 +129,46 @@ class Distributions:
         start, end = np.searchsorted(nodes, [node, node + 1])
         return rows[start:end], fractions[start:end]
 
+    def _bars(self, split: Categories, rows: Ints, weights: Floats, codes: Ints) -> Bars:
+        categories = self._features[split.feature].categories
+        mass = np.bincount(codes, weights)
+        common = np.argsort(-mass, kind="stable")[: np.count_nonzero(mass)]
+        shortest = min(filter(None, split.groups), key=len, default=()) if len(split.groups) == 2 else ()
+        split_off = np.array([categories[code] in shortest for code in common], dtype=bool)
+        most = max(MOST_CATEGORIES, min(int(split_off.sum()) + 2, MOST_SPLIT_OFF))
+        pooled = len(common) > most
+        common = np.sort(np.concatenate([common[split_off], common[~split_off]])[: most - 1 if pooled else most])
+        slot = np.full(len(mass), len(common))
+        slot[common] = np.arange(len(common))
+        names: list[str | None] = [*(categories[code] for code in common), *([None] if pooled else [])]
+        return self._by_category(names, slot[codes], rows, weights)
+
+    def _of_leaf(self, rows: Ints, weights: Floats) -> Distribution | None:
+        return None
+
+    @abstractmethod
+    def _along(
+        self, axis: Axis, threshold: float, first: Any, rows: Ints, weights: Floats, values: Floats
+    ) -> Distribution:
+        """The rows along a split's feature. `first` says which take its first branch."""
+
+    @abstractmethod
+    def _by_category(self, names: list[str | None], slots: Ints, rows: Ints, weights: Floats) -> Bars:
+        """`slots` has each row's position in `names`."""
+
+
+class ClassDistributions(Distributions):
+    scale = Axis(0.0, 1.0)
+
+    def _by_category(self, names: list[str | None], slots: Ints, rows: Ints, weights: Floats) -> Bars:
+        return Bars(names, self._tally(slots, len(names), rows, weights), [])
+
     def _tally(self, bins: Ints, count: int, rows: Ints, weights: Floats) -> list[list[float]]:
         classes = len(self._tree.classes)
         tally = np.bincount(bins * classes + self._target[rows], weights, count * classes)
         return list(tally.astype(float).reshape(count, classes).tolist())
 
-    def _histogram(
+    def _along(
         self, axis: Axis, threshold: float, first: Any, rows: Ints, weights: Floats, values: Floats
     ) -> Histogram:
         width = 1 / BINS
@@ -146,9 +185,22 @@ class Distributions:
             axis, edge, width, -start, self._tally(bins - start, int(bins.max()) - start + 1, rows, weights)
         )
 
-    def _scatter(
-        self, axis: Axis, threshold: float, first: Any, rows: Ints, weights: Floats, values: Floats
-    ) -> Scatter:
+
+class NumberDistributions(Distributions):
+    shows_scale = True
+
+    def __init__(self, tree: Tree, columns: Columns, target: NDArray[Any]) -> None:
+        super().__init__(tree, columns, target)
+        self.scale = axis_of(target)
+
+    def _of_leaf(self, rows: Ints, weights: Floats) -> Spread:
+        return self._spread(rows, weights)
+
+    def _by_category(self, names: list[str | None], slots: Ints, rows: Ints, weights: Floats) -> Bars:
+        members = [slots == index for index in range(len(names))]
+        return Bars(names, [], [self._spread(rows[one], weights[one]) for one in members])
+
+    def _along(self, axis: Axis, threshold: float, first: Any, rows: Ints, weights: Floats, values: Floats) -> Scatter:
         across = axis.position(values)
         up = self.scale.position(self._target[rows])
         cell = (np.round(across * GRID[0]) * (GRID[1] + 1) + np.round(up * GRID[1])).astype(np.intp) * 2 + first
@@ -158,23 +210,6 @@ class Distributions:
         cells = list(zip(x.tolist(), y.tolist(), (mass[used] / mass.max()).tolist(), strict=True))
         means = [self._mean(rows[side], weights[side]) if side.any() else None for side in (first, ~first)]
         return Scatter(axis, float(axis.position(threshold)), cells, means)
-
-    def _bars(self, split: Categories, rows: Ints, weights: Floats, codes: Ints) -> Bars:
-        categories = self._features[split.feature].categories
-        mass = np.bincount(codes, weights)
-        common = np.argsort(-mass, kind="stable")[: np.count_nonzero(mass)]
-        shortest = min(filter(None, split.groups), key=len, default=()) if len(split.groups) == 2 else ()
-        split_off = np.array([categories[code] in shortest for code in common], dtype=bool)
-        most = max(MOST_CATEGORIES, min(int(split_off.sum()) + 2, MOST_SPLIT_OFF))
-        pooled = len(common) > most
-        common = np.sort(np.concatenate([common[split_off], common[~split_off]])[: most - 1 if pooled else most])
-        slot = np.full(len(mass), len(common))
-        slot[common] = np.arange(len(common))
-        names: list[str | None] = [*(categories[code] for code in common), *([None] if pooled else [])]
-        if self._tree.classes:
-            return Bars(names, self._tally(slot[codes], len(names), rows, weights), [])
-        members = [slot[codes] == index for index in range(len(names))]
-        return Bars(names, [], [self._spread(rows[one], weights[one]) for one in members])
 
     def _spread(self, rows: Ints, weights: Floats) -> Spread:
         # NumPy 1 has no weighted quantiles. Each is the least value that has such a share of the weight up to it.
@@ -186,3 +221,14 @@ class Distributions:
 
     def _mean(self, rows: Ints, weights: Floats) -> float:
         return float(self.scale.position(np.average(self._target[rows], weights=weights)))
+
+
+# By the task of the rows' target.
+DISTRIBUTIONS: dict[str, Callable[[Tree, Columns, NDArray[Any]], Distributions]] = {
+    "classification": ClassDistributions,
+    "regression": NumberDistributions,
+}
+
+
+def distributions_of(tree: Tree, columns: Columns, target: NDArray[Any]) -> Distributions:
+    return DISTRIBUTIONS[outcome_of(tree).target.task](tree, columns, target)

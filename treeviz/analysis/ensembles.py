@@ -7,16 +7,23 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from treeviz.analysis.importances import importances
-from treeviz.analysis.predictions import NO_ANSWER, Predictions, _label_array, has_probabilities
+from treeviz.analysis.predictions import (
+    NO_ANSWER,
+    Predictions,
+    RowAnswers,
+    RowClasses,
+    has_probabilities,
+    tree_predictions,
+)
 from treeviz.errors import ModelError
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.origin import Link
 from treeviz.model.routing import Columns, Floats, Ints, packed_for, rejected_rows
 from treeviz.model.tree import Node, Tree
 from treeviz.options.spelling import option
+from treeviz.outcomes.kinds import outcome_of
 
 # Each thread takes a block of rows through every tree in order, so sums do not depend on the number of threads.
 BLOCK_ROWS = 1 << 16
@@ -39,11 +46,14 @@ LINKS: dict[Link, Callable[[Floats], Floats]] = {
 }
 
 
-class EnsemblePredictions:
-    """Rows sent down every tree once, to be asked about as `Predictions` are."""
+class EnsemblePredictions(RowAnswers):
+    """Rows sent down every tree once."""
 
     def __init__(self, ensemble: Ensemble, columns: Columns, rows: int) -> None:
-        self.ensemble, self._columns, self._how = ensemble, packed_for(ensemble.trees, columns), ensemble.combination
+        self.ensemble = ensemble
+        self.tree = ensemble.stand_in
+        self._columns = packed_for(ensemble.trees, columns)
+        self._how = ensemble.combination
         if self._how.obstacle:
             raise ModelError(
                 f"treeviz cannot reproduce this model's predictions, because of {self._how.obstacle}; "
@@ -59,41 +69,23 @@ class EnsemblePredictions:
 
     def _combined(self, block: range) -> Floats:
         columns = {name: values[block.start : block.stop] for name, values in self._columns.items()}
-        answers = (Predictions(tree, columns, len(block)) for tree in self.ensemble.trees)
+        answers = (tree_predictions(tree, columns, len(block)) for tree in self.ensemble.trees)
         if self._how.rule == "median":
-            scores = _weighted_median(np.array([own.values() for own in answers]), self._weights)[:, None]
-        elif self.ensemble.trees[0].task == "classification":
-            scores = self._class_shares(answers, len(block))
+            scores = _weighted_median(np.array([own.row_answers() for own in answers]), self._weights)[:, None]
         else:
-            scores = self._sums(answers, len(block))
+            scores = self._scores(answers, len(block))
         # An invalid value rejects its row, even for the members that do not test it.
         if (rejected := rejected_rows(self.ensemble.features, columns)) is not None:
             scores[rejected] = np.nan
         return scores
 
-    def _class_shares(self, answers: Iterable[Predictions], rows: int) -> Floats:
-        how = self._how
-        total = np.zeros((rows, len(self.ensemble.classes)))
-        silent = np.zeros(rows)
-        for own, weight in zip(answers, self._weights, strict=True):
-            if how.rule == "vote":
-                positions = own.positions()
-                answered = positions != NO_ANSWER
-                total[np.arange(rows), positions] += weight * answered
-                silent += _silence(own, weight, ~answered)
-            else:
-                total += self._heard(own, own.proba(), weight, silent) * weight
-        shares: Floats = total / self._answering_weight(silent)[:, None]
-        if how.silent_member == "vote":
-            shares[silent > total.max(axis=1)] = np.nan
-        return shares
-
-    def _sums(self, answers: Iterable[Predictions], rows: int) -> Floats:
+    def _scores(self, answers: Iterable[Predictions], rows: int) -> Floats:
+        """The members' numbers, added up or averaged."""
         how = self._how
         sums = np.zeros((len(how.base) or 1, rows))
         silent = np.zeros(rows)
         for own, term in zip(answers, how.terms, strict=True):
-            values = self._heard(own, own.values(), term.weight, silent)
+            values = self._heard(own, own.row_answers(), term.weight, silent)
             sums[term.score] += values if term.weight == 1 else values * term.weight
         if how.silent_member == "skip":
             answering = self._answering_weight(silent)
@@ -122,44 +114,70 @@ class EnsemblePredictions:
         with np.errstate(over="ignore", invalid="ignore"):
             return LINKS[self._how.link](self.scores[rows] * self._how.scale)
 
+
+class EnsembleOfNumbers(EnsemblePredictions):
+    def row_answers(self) -> Floats:
+        values = self._linked()[:, 0]
+        return self._how.inverse(values) if self._how.inverse and len(values) else values
+
+
+class BoosterOfClasses(RowClasses, EnsemblePredictions):
+    """Its members give scores, and the class with the highest sum wins."""
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self._how.link in ("logistic", "softmax")
+
     @property
     def _one_score_for_two(self) -> bool:
         return self.scores.shape[1] == 1 and len(self.ensemble.classes) == 2
 
-    def unanswered(self) -> int:
-        """How many rows the model has no answer for."""
-        return int(np.isnan(self.scores).any(axis=1).sum())
-
-    def positions(self) -> Ints:
-        """Each row's class as a position in the ensemble's classes, or NO_ANSWER."""
+    def row_answers(self) -> Ints:
         best = self.scores[:, 0] > self._how.cut if self._one_score_for_two else self.scores.argmax(axis=1)
         return np.where(np.isnan(self.scores).any(axis=1), NO_ANSWER, best).astype(np.intp)
 
-    @property
-    def gives_probabilities(self) -> bool:
-        return gives_probabilities(self.ensemble)
-
-    def row_answers(self) -> NDArray[Any]:
-        return self.positions() if self.ensemble.classes else self.values()
-
-    def labels(self) -> NDArray[Any]:
-        """Each row's class, or its number. A row that cannot be routed gets None, or NaN among numbers."""
-        if not self.ensemble.classes:
-            return self.values()
-        return _label_array(self.ensemble.trees[0].labels(), bool(self.unanswered()))[self.positions()]
-
     def proba(self, rows: Ints | slice = slice(None)) -> Floats:
-        if not gives_probabilities(self.ensemble):
-            what = "classes" if self.ensemble.classes else "numbers"
-            raise ModelError(f"this model predicts {what}, not probabilities; use predict")
+        if not self.gives_probabilities:
+            raise ModelError("this model predicts classes, not probabilities; use predict")
         linked = self._linked(rows)
         return np.hstack([1 - linked, linked]) if self._one_score_for_two else linked
 
-    def values(self) -> Floats:
-        if self.ensemble.classes:
-            raise ModelError("this model predicts classes, not numbers")
-        values = self._linked()[:, 0]
-        return self._how.inverse(values) if self._how.inverse and len(values) else values
+
+class ForestOfClasses(BoosterOfClasses):
+    """Its members give classes, and a class's score is its share of their votes or probabilities."""
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self._how.rule == "vote" or has_probabilities(self.ensemble.trees[0])
+
+    def _scores(self, answers: Iterable[Predictions], rows: int) -> Floats:
+        how = self._how
+        total = np.zeros((rows, len(self.ensemble.classes)))
+        silent = np.zeros(rows)
+        for own, weight in zip(answers, self._weights, strict=True):
+            if how.rule == "vote":
+                positions = own.row_answers()
+                answered = positions != NO_ANSWER
+                total[np.arange(rows), positions] += weight * answered
+                silent += _silence(own, weight, ~answered)
+            else:
+                total += self._heard(own, own.proba(), weight, silent) * weight
+        shares: Floats = total / self._answering_weight(silent)[:, None]
+        if how.silent_member == "vote":
+            shares[silent > total.max(axis=1)] = np.nan
+        return shares
+
+
+# By the task of the whole model, and the field of a member's node that holds its answer.
+ENSEMBLES: dict[tuple[str, str], Callable[[Ensemble, Columns, int], EnsemblePredictions]] = {
+    ("regression", "value"): EnsembleOfNumbers,
+    ("classification", "value"): BoosterOfClasses,
+    ("classification", "label"): ForestOfClasses,
+}
+
+
+def ensemble_predictions(ensemble: Ensemble, columns: Columns, rows: int) -> EnsemblePredictions:
+    return ENSEMBLES[ensemble.task, outcome_of(ensemble.trees[0]).answer_field](ensemble, columns, rows)
 
 
 def _silence(member: Predictions, weight: float, lacking: Any) -> Floats:
@@ -175,12 +193,6 @@ def _weighted_median(answers: Floats, weights: Floats) -> Floats:
     each = np.arange(answers.shape[1])
     median = answers[order[(below >= below[-1] / 2).argmax(axis=0), each], each]
     return np.where(np.isnan(answers).any(axis=0), np.nan, median)
-
-
-def gives_probabilities(ensemble: Ensemble) -> bool:
-    if ensemble.trees[0].task == "classification":
-        return ensemble.combination.rule == "vote" or has_probabilities(ensemble.trees[0])
-    return bool(ensemble.classes) and ensemble.combination.link in ("logistic", "softmax")
 
 
 def ensemble_importances(ensemble: Ensemble) -> dict[str, float]:

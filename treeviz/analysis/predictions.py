@@ -4,6 +4,8 @@ A row that is shared among branches gets the average of its leaves, weighted by 
 A row that stops at a split gets that node's prediction or none, as the split says.
 """
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
@@ -17,7 +19,8 @@ from treeviz.model.routing import Columns, Floats, Ints, router
 from treeviz.model.segments import distinct, ranges
 from treeviz.model.splits import stops_of
 from treeviz.model.stats import EPSILON
-from treeviz.model.tree import Label, Tree
+from treeviz.model.tree import Tree
+from treeviz.outcomes.kinds import outcome_of
 
 NO_ANSWER = -1
 # Shared rows' probabilities are worked out for this many rows times classes at once.
@@ -94,15 +97,97 @@ class Answers:
         return table.take(place, axis=0)
 
 
-class Predictions:
+class RowAnswers(ABC):
+    """What a tree or a whole ensemble says of each row."""
+
+    # The tree that has the model's kind of outcome and its labels.
+    tree: Tree
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return False
+
+    @abstractmethod
+    def row_answers(self) -> NDArray[Any]:
+        """Each row's class as a position or NO_ANSWER; or its number or NaN."""
+
+    def proba(self, rows: Ints | slice = slice(None)) -> Floats:
+        """Each row's probability of each class; NaN for a row with no answer."""
+        raise ModelError("this model predicts numbers, not probabilities; use predict")
+
+    def labels(self) -> NDArray[Any]:
+        """Each row's answer as the user gets it. A row without one gets None, or NaN among numbers."""
+        return self.row_answers()
+
+    def silent(self) -> NDArray[np.bool_]:
+        """Which rows the model cannot route, or sends into a subtree that its source left out."""
+        return np.asarray(np.isnan(self.row_answers()))
+
+    def unanswered(self) -> int:
+        return int(np.count_nonzero(self.silent()))
+
+
+class RowClasses(RowAnswers):
+    """Answers that are classes."""
+
+    def labels(self) -> NDArray[Any]:
+        found = self.row_answers()
+        labels = self.tree.labels()
+        is_uniform = {type(label) for label in labels} in ({int}, {float}, {bool})
+        if is_uniform and not (found == NO_ANSWER).any():
+            return np.array(labels).take(found)
+        return np.array([*labels, None], dtype=object).take(found)
+
+    def silent(self) -> NDArray[np.bool_]:
+        return np.asarray(self.row_answers() == NO_ANSWER)
+
+
+class Predictions(RowAnswers):
     """Rows sent down a tree once, to be asked about in any way."""
 
     def __init__(self, tree: Tree, columns: Columns, rows: int) -> None:
-        self.tree, self._columns, self._router = tree, columns, router(tree).suiting(columns)
+        self.tree = tree
+        self._columns = columns
+        self._router = router(tree).suiting(columns)
         self.answers = tree.cached(Answers)
         # Each row's leaf, or the split that gave it no single branch.
         self.stops = self._router.stops(columns, rows)
         self.shared = np.flatnonzero(~self._router.is_leaf.take(self.stops))
+
+    def leaves(self) -> Ints:
+        """Each row's leaf; -1 for one that reaches no single leaf."""
+        return self._router.leaves(self._columns, self.stops)
+
+    @abstractmethod
+    def agreement(self, other: "Predictions") -> tuple[int, float | None]:
+        """On how many rows another tree gives the same answer, and the mean distance if answers have one."""
+
+
+class ClassPredictions(RowClasses, Predictions):
+    @property
+    def gives_probabilities(self) -> bool:
+        return has_probabilities(self.tree)
+
+    def row_answers(self) -> Ints:
+        found = self.answers.labels.take(self.stops)
+        if len(self.shared):
+            found[self.shared] = self._mixed_positions
+        return found
+
+    def proba(self, rows: Ints | slice = slice(None)) -> Floats:
+        stops = self.stops[rows]
+        proba = self.answers.proba(stops)
+        if len(self.shared):
+            shared = np.flatnonzero(~self._router.is_leaf.take(stops))
+            proba[shared] = self._mixed_proba(np.arange(len(self.stops))[rows][shared])
+        return proba
+
+    def agreement(self, other: Predictions) -> tuple[int, None]:
+        from treeviz.analysis.alignment import same_classes
+
+        # The last entry is for NO_ANSWER, which agrees with nothing.
+        same = np.array([*same_classes(self.tree, other.tree), NO_ANSWER - 1])
+        return int((same[self.row_answers()] == other.row_answers()).sum()), None
 
     def _mixed_proba(self, rows: Ints) -> Floats:
         """The probabilities of some shared rows; NaN if part of the row gets no answer."""
@@ -130,6 +215,22 @@ class Predictions:
             found[stopped[ends.rows[whole]]] = self.answers.labels[ends.nodes[whole]]
         return found
 
+
+class NumberPredictions(Predictions):
+    def row_answers(self) -> Floats:
+        values = self.answers.values.take(self.stops)
+        values[self.shared] = self._mixed_values
+        return values
+
+    def agreement(self, other: Predictions) -> tuple[int, float | None]:
+        from treeviz.analysis.alignment import CLOSE
+
+        own = self.row_answers()
+        theirs = other.row_answers()
+        gaps = np.abs(own - theirs)
+        distance = None if np.isnan(gaps).all() else float(np.nanmean(gaps))
+        return int(np.isclose(own, theirs, rtol=CLOSE, atol=0).sum()), distance
+
     @cached_property
     def _mixed_values(self) -> Floats:
         mixed = np.zeros(len(self.shared))
@@ -137,70 +238,26 @@ class Predictions:
             np.add.at(mixed, ends.rows, np.where(ends.shared, np.nan, ends.fractions) * self.answers.values[ends.nodes])
         return mixed
 
-    def unanswered(self) -> int:
-        """How many rows the tree cannot route, or sends into a subtree that its source left out."""
-        return int(np.count_nonzero(self.silent()))
 
-    def silent(self) -> NDArray[np.bool_]:
-        return self.positions() == NO_ANSWER if self.tree.task == "classification" else np.isnan(self.values())
+# By the field of a node that holds its answer.
+PREDICTIONS: dict[str, Callable[[Tree, Columns, int], Predictions]] = {
+    "label": ClassPredictions,
+    "value": NumberPredictions,
+}
 
-    def positions(self) -> Ints:
-        """Each row's class as a position in the tree's classes, or NO_ANSWER."""
-        found = self.answers.labels.take(self.stops)
-        if len(self.shared):
-            found[self.shared] = self._mixed_positions
-        return found
 
-    @property
-    def gives_probabilities(self) -> bool:
-        return has_probabilities(self.tree)
-
-    def row_answers(self) -> NDArray[Any]:
-        """Each row's class as a position, or its number."""
-        return self.positions() if self.tree.task == "classification" else self.values()
-
-    def labels(self) -> NDArray[Any]:
-        """Each row's label, or its number. A row without an answer gets None, or NaN among numbers."""
-        if self.tree.task != "classification":
-            return self.values()
-        found = self.positions()
-        return _label_array(self.tree.labels(), bool((found == NO_ANSWER).any()))[found]
-
-    def proba(self, rows: Ints | slice = slice(None)) -> Floats:
-        if self.tree.task != "classification":
-            raise ModelError(f"a {self.tree.task} tree predicts numbers, not probabilities; use predict")
-        stops = self.stops[rows]
-        proba = self.answers.proba(stops)
-        if len(self.shared):
-            shared = np.flatnonzero(~self._router.is_leaf.take(stops))
-            proba[shared] = self._mixed_proba(np.arange(len(self.stops))[rows][shared])
-        return proba
-
-    def leaves(self) -> Ints:
-        """Each row's leaf; -1 for one that reaches no single leaf."""
-        return self._router.leaves(self._columns, self.stops)
-
-    def values(self) -> Floats:
-        values = self.answers.values.take(self.stops)
-        values[self.shared] = self._mixed_values
-        return values
+def tree_predictions(tree: Tree, columns: Columns, rows: int) -> Predictions:
+    return PREDICTIONS[outcome_of(tree).answer_field](tree, columns, rows)
 
 
 def predict(tree: Tree, columns: Columns, rows: int) -> NDArray[Any]:
-    return Predictions(tree, columns, rows).labels()
+    return tree_predictions(tree, columns, rows).labels()
 
 
 def predict_proba(tree: Tree, columns: Columns, rows: int) -> Floats:
-    """Each row's probability of each class; NaN for a row that the tree cannot route."""
-    return Predictions(tree, columns, rows).proba()
-
-
-def _label_array(classes: tuple[Label, ...], with_none: bool) -> NDArray[Any]:
-    if not with_none and {type(label) for label in classes} in ({int}, {float}, {bool}):
-        return np.array(classes)
-    return np.array([*classes, None], dtype=object)
+    return tree_predictions(tree, columns, rows).proba()
 
 
 def has_probabilities(tree: Tree) -> bool:
-    """Whether the leaves know their mix of classes, and not just a label."""
-    return tree.task == "classification" and any(node.counts or node.proba for node in tree.nodes if not node.split)
+    """Whether the leaves answer with classes and know their mix, and not just a label."""
+    return any(node.label is not None and (node.counts or node.proba) for node in tree.nodes if not node.split)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.analysis.importances import importances
-from treeviz.analysis.predictions import Predictions
+from treeviz.analysis.predictions import tree_predictions
 from treeviz.errors import ModelError
 from treeviz.model.routing import MISSING, UNSEEN, Columns, Floats, Ints, exact_bounds, walk_in_blocks
 from treeviz.model.splits import Threshold
@@ -107,7 +107,7 @@ def _placed(tree: Tree, axes: Sequence[Column], points: Floats, held: Held) -> C
 
 def answers(tree: Tree, columns: Columns, rows: int) -> Floats:
     """Each row's class as a position, or its number; NaN where the tree has no answer."""
-    found = Predictions(tree, columns, rows)
+    found = tree_predictions(tree, columns, rows)
     return np.where(found.silent(), np.nan, found.row_answers())
 
 

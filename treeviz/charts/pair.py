@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from treeviz.analysis.alignment import Pair
-from treeviz.analysis.comparison import Outcome, size
+from treeviz.analysis.comparison import Agreement, size
 from treeviz.charts import partings
 from treeviz.charts.canvas import chart_words, counted, on_page, too_small
 from treeviz.figure.content import StyledTree
@@ -55,7 +55,7 @@ class TreePair:
         styled_trees: Sequence[StyledTree],
         labels: Sequence[str],
         partings: Sequence[Pair],
-        outcome: Outcome | None,
+        outcome: Agreement | None,
     ) -> None:
         self.styled_trees, self.labels, self.partings, self.outcome = styled_trees, labels, partings, outcome
         first = styled_trees[0]

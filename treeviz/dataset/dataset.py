@@ -11,10 +11,10 @@ from msgspec import structs
 from numpy.typing import NDArray
 
 from treeviz.analysis.audit import SplitAudit, TableRelation
-from treeviz.analysis.distributions import Distributions
-from treeviz.analysis.ensembles import EnsemblePredictions
+from treeviz.analysis.distributions import Distributions, distributions_of
+from treeviz.analysis.ensembles import EnsemblePredictions, ensemble_predictions
 from treeviz.analysis.measures import Quartiles
-from treeviz.analysis.predictions import Predictions
+from treeviz.analysis.predictions import Predictions, tree_predictions
 from treeviz.analysis.recount import has_same_rows, recount, with_classes, with_own_weights
 from treeviz.dataset.features import are_numbered, check_codes, feature_columns, open_for
 from treeviz.dataset.further import FurtherColumns
@@ -216,11 +216,11 @@ class Dataset:
 
     def quartiles(self, tree: Tree) -> Quartiles:
         rows = self.rows(tree)
-        return Distributions(tree, rows.columns, rows.truth).quartiles()
+        return distributions_of(tree, rows.columns, rows.truth).quartiles()
 
     def distributions(self, tree: Tree) -> Distributions:
         rows = self.rows(tree)
-        return Distributions(self.counted(tree), rows.columns, rows.truth)
+        return distributions_of(self.counted(tree), rows.columns, rows.truth)
 
     def _renamed(self, tree: Tree) -> Tree:
         """The tree with the names that `rename` gives its classes, since a target may hold those too."""
@@ -252,7 +252,11 @@ class Dataset:
 
 
 def predictions_of(model: Tree | Ensemble, columns: Columns, rows: int) -> Predictions | EnsemblePredictions:
-    return Predictions(model, columns, rows) if isinstance(model, Tree) else EnsemblePredictions(model, columns, rows)
+    return (
+        tree_predictions(model, columns, rows)
+        if isinstance(model, Tree)
+        else ensemble_predictions(model, columns, rows)
+    )
 
 
 def _auc(found: Predictions | EnsemblePredictions, truth: Any) -> float | None:

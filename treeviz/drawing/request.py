@@ -86,13 +86,14 @@ def _has_event(tree: Tree, style: Style) -> bool:
 def row_emphasis(tree: Tree, columns: "Columns") -> Emphasis:
     """The path of the one row in `columns`, with its values and its answer."""
     from treeviz.analysis.paths import route
-    from treeviz.analysis.predictions import Predictions
+    from treeviz.analysis.predictions import tree_predictions
 
-    found, features = route(tree, columns), tree.features_by_name()
+    found = route(tree, columns)
+    features = tree.features_by_name()
     values: dict[str, float | str | None] = {}
     for split in filter(None, (tree.nodes[node].split for node in found.fractions)):
         name, categories = split.feature, features[split.feature].categories
         code = int(columns[name][0]) if features[name].kind == "categorical" else -1
         values[name] = categories[code] if code >= 0 else found.numbers.get(name)
-    predicted = Predictions(tree, columns, 1)
+    predicted = tree_predictions(tree, columns, 1)
     return Emphasis(found.fractions, values, None if predicted.unanswered() else predicted.row_answers().item())

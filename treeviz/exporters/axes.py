@@ -7,7 +7,6 @@ from typing import Any
 
 import matplotlib
 import numpy as np
-import uharfbuzz as hb
 from matplotlib import font_manager
 from matplotlib.artist import Artist, allow_rasterization
 from matplotlib.axes import Axes
@@ -26,6 +25,7 @@ from treeviz.figure.scene import DASH, Box, Figure, Line, Scene, Text
 from treeviz.figure.shapes import SMALLEST_SIZE
 
 Refit = Callable[[float, float], Figure]
+PATH_CODES = {"m": Path.MOVETO, "l": Path.LINETO, "c": Path.CURVE4, "h": Path.CLOSEPOLY}
 # Before 3.11, matplotlib sets each character as its usual glyph, from left to right, in a file's first font.
 SHAPES_TEXT = hasattr(TextArtist, "set_language")
 
@@ -246,20 +246,11 @@ def _outline(fonts: Fonts, text: str, bold: bool) -> Path:
 def _glyph_path(face: Face, index: int) -> Path:
     numbers: list[float] = []
     codes: list[Any] = []
-
-    def step(code: Any, *given: Any) -> None:
-        """HarfBuzz gives the points' coordinates and then its own argument."""
-        coordinates = given[:-1] or (0, 0)
-        numbers.extend(coordinates)
-        codes.extend([code] * (len(coordinates) // 2))
-
-    pen = hb.DrawFuncs()
-    pen.set_move_to_func(partial(step, Path.MOVETO))
-    pen.set_line_to_func(partial(step, Path.LINETO))
-    pen.set_cubic_to_func(partial(step, Path.CURVE4))
-    pen.set_close_path_func(partial(step, Path.CLOSEPOLY))
-    face.font.draw_glyph(index, pen, None)
-    return Path(np.reshape(numbers, (-1, 2)) * face.unit, codes)
+    for operator, coordinates in face.outline(index):
+        points = coordinates or [0, 0]
+        numbers += points
+        codes += [PATH_CODES[operator]] * (len(points) // 2)
+    return Path(np.reshape(numbers, (-1, 2)), codes)
 
 
 _rgba = lru_cache(maxsize=256)(to_rgba)

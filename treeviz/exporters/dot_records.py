@@ -46,7 +46,11 @@ def plain_labels_suffice(styled: StyledTree, view: View) -> bool:
     tree, style, wording = styled.tree, styled.style, styled.wording
     if style.captions or style.stats is not None or style.merge or style.path_only or style.unit or styled.outcomes:
         return False
-    if tree.task == "score" or len(wording.classes) > MOST_CLASSES or any(map(ODD_NAME.search, wording.classes)):
+    if (
+        not wording.outcome.is_prediction
+        or len(wording.classes) > MOST_CLASSES
+        or any(map(ODD_NAME.search, wording.classes))
+    ):
         return False
     for item in view.items:
         split = tree.nodes[item.node].split

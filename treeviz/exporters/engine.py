@@ -61,7 +61,8 @@ def _fix_forms(file: Path, language: str) -> None:
     """Make a language's forms of Han characters the font's own. Graphviz cannot be told the language of its text."""
     from fontTools.ttLib import TTFont
 
-    shaper, font = hb.Font(hb.Face(file.read_bytes())), TTFont(file, recalcTimestamp=False)
+    shaper = hb.Font(hb.Face(file.read_bytes()))
+    font = TTFont(file, recalcTimestamp=False)
     for table in font["cmap"].tables:
         for code in [code for code in table.cmap if code >= 0x2E80]:
             buffer = hb.Buffer()

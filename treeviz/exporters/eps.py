@@ -2,8 +2,6 @@
 
 from math import ceil
 
-import uharfbuzz as hb
-
 from treeviz.exporters.operators import operators, rgb
 from treeviz.figure.fonts import Face
 from treeviz.figure.scene import Figure, Text
@@ -53,16 +51,5 @@ def eps(figure: Figure) -> bytes:
 
 
 def _outline(face: Face, index: int) -> str:
-    """In thousandths of an em. HarfBuzz turns TrueType's quadratic curves into cubic ones."""
-    steps: list[str] = []
-
-    def step(operator: str, numbers: list[float]) -> None:
-        steps.append(" ".join([*(f"{round(number * face.unit, 1):g}" for number in numbers), operator]))
-
-    pen = hb.DrawFuncs()
-    pen.set_move_to_func(lambda *given: step("m", [*given[:-1]]))
-    pen.set_line_to_func(lambda *given: step("l", [*given[:-1]]))
-    pen.set_cubic_to_func(lambda *given: step("c", [*given[:-1]]))
-    pen.set_close_path_func(lambda _: step("h", []))
-    face.font.draw_glyph(index, pen, None)
-    return "\n".join(steps)
+    steps = ([*(f"{round(number, 1):g}" for number in own.coordinates), own.operator] for own in face.outline(index))
+    return "\n".join(map(" ".join, steps))

@@ -16,7 +16,8 @@ VERSION = "1.4"
 
 
 def pdf(figure: Figure) -> bytes:
-    document, lettering = pydyf.PDF(), Lettering(figure)
+    document = pydyf.PDF()
+    lettering = Lettering(figure)
     resources = added(document, Dictionary({"Font": Dictionary(lettering.embed(document))}))
     pages = []
     with progress("Painting pages", len(figure.pages)) as report:

@@ -126,8 +126,10 @@ class SlideShapes:
     def _marks(self, group: Group) -> list[Shape]:
         shapes = []
         for mark in group.marks:
-            kind, (x, y, width, height) = type(mark).__name__.lower(), _area(mark)
-            area, name = Area(group.x + x, group.y + y, width, height), mark.text if isinstance(mark, Text) else kind
+            kind = type(mark).__name__.lower()
+            (x, y, width, height) = _area(mark)
+            area = Area(group.x + x, group.y + y, width, height)
+            name = mark.text if isinstance(mark, Text) else kind
             shapes.append(Shape(next(self._ids), name, kind, area, mark, group.link[0] if group.link else None))
         return shapes
 
@@ -138,19 +140,23 @@ class SlideShapes:
         line, *others = edge.marks
         assert isinstance(line, Line)
         points = [(edge.x + x, edge.y + y) for x, y in line.points]
-        parent, child = self._card(edge.parent, points[0]), self._card(edge.node, points[-1])
+        parent = self._card(edge.parent, points[0])
+        child = self._card(edge.node, points[-1])
         # Past a label that interrupts it, an edge goes on as a curve, which moves with the label and the card.
         # Any other line is an arrowhead.
         runs = [mark for mark in others if isinstance(mark, Line) and mark.curved]
         child.members += self._marks(replace(edge, marks=runs))
-        sides, ends = (_side(points), _side(points[::-1])), [points[0], points[-1]]
+        sides = (_side(points), _side(points[::-1]))
+        ends = [points[0], points[-1]]
         bend = _bend(points, sides)
         if bend is not None and 0 < bend < 1 and abs(bend - 0.5) > MOST_OFF_CENTRE and others == runs:
             # LibreOffice bends a connector halfway, which may be on a label. So the longer leg starts as a plain line.
-            at, axis = int(bend < 0.5), 1 - sides[0] % 2
+            at = int(bend < 0.5)
+            axis = 1 - sides[0] % 2
             x, y = ends[at]
             shift = (2 * bend - 1) * (points[-1][axis] - points[0][axis])
-            ends[at], bend = (x, y + shift) if axis else (x + shift, y), 0.5
+            ends[at] = (x, y + shift) if axis else (x + shift, y)
+            bend = 0.5
             leg = replace(line, points=[(x, y), ends[at]], curved=False)
             (parent, child)[at].members += self._marks(replace(edge, x=0, y=0, marks=[leg]))
         start, end = map(self._site, (parent, child), ends, sides)
@@ -180,7 +186,9 @@ def _side(points: Sequence[Point]) -> int:
     """The side of its card that a line leaves, as an index of `SITES`."""
     x, y = points[0]
     dx, dy = next(((u - x, v - y) for u, v in points if dist((x, y), (u, v)) > 0.01), (0.0, 1.0))
-    return (3 if dx > 0 else 1) if abs(dx) > abs(dy) else (2 if dy > 0 else 0)
+    if abs(dx) > abs(dy):
+        return 3 if dx > 0 else 1
+    return 2 if dy > 0 else 0
 
 
 def _bend(points: Sequence[Point], sides: tuple[int, int]) -> float | None:
@@ -196,7 +204,9 @@ def _bend(points: Sequence[Point], sides: tuple[int, int]) -> float | None:
 
 def _route(start: Site, end: Site, bend: float | None) -> Route:
     """PowerPoint reroutes only its preset connectors, so an edge becomes the elbow that is most like it."""
-    (x, y), (u, v), is_upright = start.point, end.point, start.side % 2 == 0
+    (x, y) = start.point
+    (u, v) = end.point
+    is_upright = start.side % 2 == 0
     along, across = (v - y, x - u) if is_upright else (u - x, v - y)
     area = Area((x + u - abs(along)) / 2, (y + v - abs(across)) / 2, abs(along), abs(across))
     if bend is not None:
@@ -208,7 +218,8 @@ def _route(start: Site, end: Site, bend: float | None) -> Route:
 
 def steps(line: Line) -> list[tuple[str, Sequence[Point]]]:
     """The steps of a line's path, from the corner of its area."""
-    area, size = around(line.points), 3 if line.curved else 1
+    area = around(line.points)
+    size = 3 if line.curved else 1
     start, *rest = [(x - area.x, y - area.y) for x, y in line.points]
     verb = "cubicBezTo" if line.curved else "lnTo"
     return [("moveTo", [start]), *((verb, rest[at : at + size]) for at in range(0, len(rest), size))]

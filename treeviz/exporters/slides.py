@@ -64,7 +64,8 @@ def emu(points: float) -> int:
 
 def _slide_size(figure: Figure) -> tuple[float, float]:
     """That of a 16:9 slide if the pages fit on one, and otherwise their own."""
-    width, height = max(page.width for page in figure.pages), max(page.height for page in figure.pages)
+    width = max(page.width for page in figure.pages)
+    height = max(page.height for page in figure.pages)
     if max(width, height) > MOST_SIDE:
         mend = f"use {option('page', 'slide')} or a smaller size"
         raise OutputError(f"PowerPoint opens no slide with a side over {MOST_SIDE / MM:,.0f} mm; {mend}")
@@ -75,12 +76,16 @@ def _slide_size(figure: Figure) -> tuple[float, float]:
 def _blank_deck(width: float, height: float, title: str) -> Any:
     deck: Any = Presentation()
     # The template is 4:3. Its layouts are stretched with it, for the slides that a user adds.
-    across, down = emu(width) / deck.slide_width, emu(height) / deck.slide_height
+    across = emu(width) / deck.slide_width
+    down = emu(height) / deck.slide_height
     for layout in (deck.slide_master, *deck.slide_layouts):
         for place in layout.element.xpath(".//p:spPr/a:xfrm"):
-            place.x, place.cx = round(place.x * across), round(place.cx * across)
-            place.y, place.cy = round(place.y * down), round(place.cy * down)
-    deck.slide_width, deck.slide_height = emu(width), emu(height)
+            place.x = round(place.x * across)
+            place.cx = round(place.cx * across)
+            place.y = round(place.y * down)
+            place.cy = round(place.cy * down)
+    deck.slide_width = emu(width)
+    deck.slide_height = emu(height)
     deck.element.sldSz.attrib.pop("type", None)
     about = deck.core_properties
     about.title, about.last_modified_by, about.comments = title[:MOST_IN_A_TITLE], "", ""

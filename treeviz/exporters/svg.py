@@ -51,7 +51,9 @@ def element(
     page: Scene, families: str, script: str, description: str, css: str = "", stand_in: Fonts | None = None
 ) -> str:
     """An `<svg>` element, fit for a file or for a web page. It has no ids, and no rule that reaches outside it."""
-    width, height, lang = _n(page.width), _n(page.height), LANGUAGE_TAGS.get(script, script)
+    width = _n(page.width)
+    height = _n(page.height)
+    lang = LANGUAGE_TAGS.get(script, script)
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}"'
         f' role="img" xml:lang="{lang}" lang="{lang}" font-family="{families}" style="{TEXT_STYLE}">',
@@ -72,7 +74,8 @@ def group(group: Group, stand_in: Fonts | None = None) -> str:
 
 
 def _text(mark: Text, stand_in: Fonts | None) -> str:
-    x, attributes = mark.x, f'y="{_n(mark.y)}" font-size="{_n(mark.size)}" fill="{mark.colour}"'
+    x = mark.x
+    attributes = f'y="{_n(mark.y)}" font-size="{_n(mark.size)}" fill="{mark.colour}"'
     if mark.bold:
         attributes += ' font-weight="600"'
     if stand_in and (width := stand_in.width(mark.text, mark.bold) * mark.size) > mark.width + 0.01:

@@ -30,7 +30,7 @@ class CardPlot:
         self._unplotted = styled.distributions.unplotted(node)
         self._scale = self._end_texts(styled.distributions.scale, False)
         self.width = 0.0 if self._data is None else (WIDTH if node.split else LEAF_WIDTH) * pen.em
-        if self._data is not None and not styled.tree.classes:
+        if self._data is not None and styled.distributions.shows_scale:
             self.width = max(self.width, (2 if node.split else 1) * (sum(map(pen.width, self._scale)) + pen.em))
 
     def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:

@@ -2,11 +2,11 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from itertools import groupby, pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import uharfbuzz as hb
 
@@ -25,6 +25,13 @@ BUNDLED = (
 REGULAR_WEIGHT, BOLD_WEIGHT = 400, 600
 LANGUAGE_TAGS = {"zh": "zh-Hans"}
 ZEROS = str.maketrans("123456789", "0" * 9)
+
+
+class Stroke(NamedTuple):
+    """One step of a glyph's outline, named as in PDF: move, line, curve or close."""
+
+    operator: str
+    coordinates: list[float]
 
 
 class Glyph(NamedTuple):
@@ -89,6 +96,22 @@ class Face:
         buffer.guess_segment_properties()
         hb.shape(self.font, buffer, {"liga": False})
         return buffer
+
+    def outline(self, glyph: int) -> list[Stroke]:
+        """In thousandths of an em. HarfBuzz turns TrueType's quadratic curves into cubic ones."""
+        strokes: list[Stroke] = []
+
+        def add(operator: str, *given: Any) -> None:
+            """HarfBuzz gives the points' coordinates and then its own argument."""
+            strokes.append(Stroke(operator, [number * self.unit for number in given[:-1]]))
+
+        pen = hb.DrawFuncs()
+        pen.set_move_to_func(partial(add, "m"))
+        pen.set_line_to_func(partial(add, "l"))
+        pen.set_cubic_to_func(partial(add, "c"))
+        pen.set_close_path_func(partial(add, "h"))
+        self.font.draw_glyph(glyph, pen, None)
+        return strokes
 
     def subset(self, characters: Iterable[str]) -> bytes:
         """A font file with just these characters."""

@@ -59,7 +59,7 @@ def column_places(tree: Tree, table: Any) -> list[int]:
 
 def most_likely(tree: Tree, table: object) -> NDArray[Any]:
     """The position of each row's class; of two that are equally likely, the first."""
-    return Dataset([tree], Options.of(data=table)).predictions(tree).positions()
+    return Dataset([tree], Options.of(data=table)).predictions(tree).row_answers()
 
 
 def is_frame(table: object) -> bool:

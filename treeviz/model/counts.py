@@ -1,7 +1,7 @@
 """An amount for each class. Where most of many classes have none, only the others are kept."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
@@ -53,3 +53,8 @@ def positions(counts: Sequence[float]) -> Sequence[int]:
 def amounts(counts: Sequence[float]) -> Sequence[float]:
     """The amounts, perhaps without those that are 0."""
     return counts.amounts if isinstance(counts, SparseCounts) else counts
+
+
+def added(parts: Iterable[Sequence[float] | None]) -> tuple[float, ...] | None:
+    """Each class's total over the parts that have counts; None if none has."""
+    return tuple(map(sum, zip(*filter(None, parts), strict=True))) or None

@@ -43,7 +43,8 @@ class Orders(Repeated):
     def check(self, name: str, value: Any) -> dict[str, tuple[str, ...]]:
         texts = (str(text).replace("＝", "=").partition("=")[::2] for text in several(value))
         orders: dict[str, tuple[str, ...]] = {}
-        for column, levels in value.items() if isinstance(value, Mapping) else texts:
+        pairs = value.items() if isinstance(value, Mapping) else texts
+        for column, levels in pairs:
             if isinstance(levels, str):
                 levels = CommaList().parse(name, [levels if "," in levels else levels.replace("，", ",")])
             order = tuple(map(str, several(levels)))

@@ -47,7 +47,9 @@ def option(name: str, value: object = None) -> str:
     if _interface.get() == "python":
         if value is None:
             return name
-        return f"{name}={'...' if value is ... else value if value in PLACEHOLDERS else repr(value)}"
+        if value is ...:
+            return f"{name}=..."
+        return f"{name}={value if value in PLACEHOLDERS else repr(value)}"
     typed = f"--{flag(name, value)}" if _interface.get() == "command" else f":{flag(name, value)}:"
     if value is None or value is ... or isinstance(value, bool):
         return typed

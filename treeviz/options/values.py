@@ -84,7 +84,8 @@ class Number(Value):
     def __init__(
         self, least: float = 0, most: float = inf, *, whole: bool = False, word: str | None = None, unit: str = ""
     ) -> None:
-        super().__init__(unit.upper() or ("N" if whole else f"X|{word}" if word else "X"))
+        number = f"X|{word}" if word else "X"
+        super().__init__(unit.upper() or ("N" if whole else number))
         self.least, self.most, self.whole, self.word, self.unit = least, most, whole, word, unit
 
     def check(self, name: str, value: Any) -> Any:

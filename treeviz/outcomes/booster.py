@@ -15,7 +15,7 @@ class BoosterScores(Outcome):
     """A leaf holds a term of the booster's sum. The rows have the classes or numbers that the whole model predicts."""
 
     is_prediction = False
-    heading = term = "score"
+    heading = term = leaf_key = "score"
     scale = "diverging"
 
     @cached_property

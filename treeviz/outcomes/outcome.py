@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
 
 from msgspec.structs import replace
 
+from treeviz.model.counts import added
 from treeviz.model.tree import Label, Node, Tree
 
 if TYPE_CHECKING:
@@ -38,6 +39,8 @@ class Outcome(ABC):
     # The words for an answer: as the heading of a column, and in place of a target that has no name.
     heading: ClassVar[str] = "prediction"
     term: ClassVar[str]
+    # The key of an answer in a nested dict.
+    leaf_key: ClassVar[str] = "mean"
     align: ClassVar[Literal["l", "r"]] = "r"
     scale: ClassVar[Scale]
     # The phrase for how well the tree imitates another model.
@@ -115,8 +118,8 @@ class Outcome(ABC):
             id=-1,
             samples=_sum([node.samples for node in nodes]),
             weight=_sum([node.weight for node in nodes]),
-            counts=_sums([node.counts for node in nodes]),
-            rows=_sums([node.rows for node in nodes]),
+            counts=added([node.counts for node in nodes]),
+            rows=added([node.rows for node in nodes]),
         )
         together = self._with_moments(together, nodes)
         return replace(together, label=answering.label, value=answering.value) if answering else together
@@ -137,7 +140,3 @@ class Outcome(ABC):
 def _sum(amounts: Sequence[float | None]) -> float | None:
     known = [amount for amount in amounts if amount is not None]
     return sum(known) if len(known) == len(amounts) else None
-
-
-def _sums(counts: Sequence[Sequence[float] | None]) -> tuple[float, ...] | None:
-    return tuple(map(sum, zip(*filter(None, counts), strict=True))) or None

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from msgspec.structs import replace
 
 from treeviz.analysis.alignment import align, row_marks
-from treeviz.analysis.comparison import MOST_NUMBERED, Outcome, agreement, size
+from treeviz.analysis.comparison import MOST_NUMBERED, Agreement, agreement, size
 from treeviz.analysis.paths import route
 from treeviz.charts.pair import TreePair
 from treeviz.dataset.dataset import Dataset
@@ -155,7 +155,7 @@ def _own_row(row: Any, tree: Tree, other: Tree) -> Any:
     return [cell for cell in cells if name_key(re.split("[=＝]", str(cell))[0]) not in theirs]
 
 
-def _outcome(trees: tuple[Tree, Tree], dataset: Dataset, labelled: Sequence[bool]) -> Outcome:
+def _outcome(trees: tuple[Tree, Tree], dataset: Dataset, labelled: Sequence[bool]) -> Agreement:
     one, other = map(dataset.rows, trees, labelled)
     if one.count != other.count:
         raise ModelError(f"the trees predict different columns; name one for both with {option('target', ...)}")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from treeviz.analysis.description import Overview, Summary, at_root, summary
-from treeviz.errors import OptionError, TableError, listing
+from treeviz.errors import TableError, listing
 from treeviz.importers.opening import inputs_of
 from treeviz.model import stats
 from treeviz.model.tree import Label
@@ -18,7 +18,7 @@ from treeviz.options.style import Style
 from treeviz.reports.document import Document
 from treeviz.reports.report import DocumentReport
 from treeviz.reports.sections.description import description
-from treeviz.tables.examples import check_default_target, open_columns
+from treeviz.tables.examples import check_default_target, open_columns, target_position
 from treeviz.tables.frequencies import for_each_case
 from treeviz.tables.identifiers import names_rows
 from treeviz.tables.table import Column, Examples
@@ -54,9 +54,7 @@ def describe(table: object, options: Options, asked: Describing) -> Description:
     chosen = open_columns(table, reading, target, task)
     if not chosen.kept:
         raise TableError("every column is ignored, so there is nothing to describe")
-    place = chosen.kept[-1] if target is None else chosen.position(target, " (the target)")
-    if place in chosen.ignored:
-        raise OptionError(f"{target!r} is the target, so it cannot also be ignored")
+    place = target_position(chosen, target)
     others = [position for position in chosen.kept if position != place]
     typed = dict(zip(others, chosen.features(others), strict=True))
     if (cases := chosen.cases()) is not None:

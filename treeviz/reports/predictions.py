@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from treeviz.analysis.ensembles import EnsemblePredictions, gives_probabilities
+from treeviz.analysis.ensembles import EnsemblePredictions, ensemble_predictions
 from treeviz.analysis.paths import route
 from treeviz.analysis.predictions import Predictions
 from treeviz.dataset.dataset import Dataset, predictions_of, stand_in
@@ -24,9 +24,9 @@ from treeviz.options.declarations import fields
 from treeviz.options.given import Options
 from treeviz.options.spelling import option
 from treeviz.options.style import Style
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.tables.names import Names
 from treeviz.tables.raw import text_of
-from treeviz.wording import numbers
 from treeviz.wording.names import printable
 from treeviz.wording.nodes import Wording
 from treeviz.wording.tailoring import tailored
@@ -71,7 +71,7 @@ def predict(source: object, options: Options, proba: bool) -> NDArray[Any]:
     if proba:
         return found.proba()
     if isinstance(model, Ensemble) and model.stand_in.decoded:
-        return np.array([*model.stand_in.labels(), None], dtype=object)[found.positions()]
+        return np.array([*model.stand_in.labels(), None], dtype=object).take(found.row_answers())
     return found.labels()
 
 
@@ -115,7 +115,7 @@ def _csv(model: Tree | Ensemble, options: Options, keep: Sequence[str], is_piped
         warn(
             f"no prediction for {unanswered:,} of the rows: the model has no way for a missing or invalid value in them"
         )
-    if tree.task == "score":
+    if not outcome_of(tree).is_prediction:
         note("a score is this tree's part of its booster's sum, not a prediction of the target")
     return predictions_csv(found, carried, is_piped)
 
@@ -127,22 +127,15 @@ def _in_words(model: Tree | Ensemble, options: Options) -> str:
     cells = read_row(tree, options.tables.row, options.reading)
     style = tailored(options.style, [tree])
     if isinstance(model, Ensemble):
-        return "".join(f"{line}\n" for line in _answer(EnsemblePredictions(model, cells, 1), Wording(tree, style)))
+        return "".join(f"{line}\n" for line in _answer(ensemble_predictions(model, cells, 1), Wording(tree, style)))
     way = route(tree, cells)
     return route_text(Wording(tree, style, way.numbers), way, cells) + "\n"
 
 
 def _answer(found: EnsemblePredictions, wording: Wording) -> Iterator[str]:
     """A row takes a route through every member, so only where they all lead is told."""
-    words = wording.phrases("text")
-    if found.unanswered():
-        yield words["no answer"]
-    else:
-        answer = wording.classes[found.positions()[0]] if wording.classes else wording.measure(found.values()[0])
-        yield words["colon"].format(words["prediction"], answer)
-        if gives_probabilities(found.ensemble):
-            shares = zip(wording.classes, found.proba()[0].tolist(), strict=True)
-            texts = (f"P({name}) = {numbers.statistic(share, wording.style.digits)}" for name, share in shares if share)
-            yield words["colon"].format(words["probabilities"], words["comma"].join(texts))
+    from treeviz.exporters.text.routes import answer_lines
+
+    yield from [wording.phrases("text")["no answer"]] if found.unanswered() else answer_lines(wording, found)
     yield from filter(None, [whose_answers(found.ensemble, wording)])
     note(f"{option('tree', 0)} shows the row's route through one tree")

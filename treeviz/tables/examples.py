@@ -1,6 +1,6 @@
 """A table as typed columns, and as features with a target."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -68,7 +68,7 @@ def read_examples(
     if y is not None:
         goal = columns.append(from_values(_free_name(columns, target or getattr(y, "name", None) or "y"), y))
     else:
-        goal = _target_position(columns, target, taken)
+        goal = target_position(columns, target, taken)
     positions = [position for position in columns.kept if position != goal and position not in taken]
     outcome = _target(columns, goal, task)
     if y is None and target is None and not task:
@@ -120,7 +120,8 @@ def _free_name(columns: ChosenColumns, wanted: object) -> str:
     return name
 
 
-def _target_position(columns: ChosenColumns, target: str | None, taken: set[int]) -> int:
+def target_position(columns: ChosenColumns, target: str | None, taken: Collection[int] = ()) -> int:
+    """The column that `target` names, or else the last that is neither ignored nor `taken`."""
     if target is None:
         free = [position for position in columns.kept if position not in taken]
         if not free:

@@ -14,6 +14,7 @@ from treeviz.model.routing import ZERO, exact_bounds
 from treeviz.model.splits import Categories, Split, Stop, Threshold, stops_of, with_surrogates
 from treeviz.model.treatments import Treatment
 from treeviz.model.tree import Label, Node, Tree
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.wording.numbers import EPOCH
 
 # Parsers limit nesting. In a deeper tree each split's largest branch carries on at the same level, after the
@@ -81,7 +82,7 @@ class Language(ABC):
             remarks.append(f"This is tree {origin.member.index} alone, of an ensemble of {origin.member.count}.")
         if self.tree.mimics:
             remarks.append("This tree was learned from another model's predictions, which it only approximates.")
-        if self.tree.task == "score":
+        if not outcome_of(self.tree).is_prediction:
             remarks.append("The result is this tree's part of a sum of scores, not a prediction of the target.")
         if any(split.missing is None and not split.missing_stop for split in self._own_splits):
             remarks.append(f"The result is {nothing} (no answer) for a missing value or unseen category at a test that")
@@ -142,7 +143,7 @@ class Language(ABC):
         return [*block, (last[0], level)]
 
     def _answer(self, node: Node) -> Label | None:
-        return node.value if node.label is None else self.tree.labels()[node.label]
+        return outcome_of(self.tree).prediction(node)
 
     def _all(self, *conditions: str) -> str:
         """That all of these hold. Each may be several joined by OR, and an empty one always holds."""

@@ -58,10 +58,8 @@ def indented(wording: Wording) -> str:
 
 
 def _heading(wording: Wording) -> str:
-    tree = wording.tree
-    if tree.task == "score":
-        return "→ " + wording.words["score"]
-    return "→ " + wording.name(tree.target) if tree.target else ""
+    is_named = wording.tree.target or not wording.outcome.is_prediction
+    return f"→ {wording.answer_name}" if is_named else ""
 
 
 def _lines(wording: Wording, shown: Sequence[ShownNode]) -> list[str]:

@@ -10,6 +10,7 @@ from treeviz.exporters.text.quoting import lists_among_many, quoted
 from treeviz.model.splits import Categories, Presence, Split, Threshold, stops_of
 from treeviz.model.tree import Feature, Node, Tree
 from treeviz.notes import warn
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.wording import numbers
 from treeviz.wording.conditions import branch_texts
 from treeviz.wording.nodes import UNKNOWN, Wording
@@ -76,19 +77,20 @@ def nested_dict(wording: Wording) -> str:
 def _leaf_writer(tree: Tree, root: int) -> Callable[[Node], str]:
     """A function that gives a leaf's source: its bare answer, or a record where that alone would not read back."""
     labels = tree.labels()
+    outcome = outcome_of(tree)
     leaves = [node for node in tree.nodes[root : root + tree.sizes()[root]] if not node.split and not node.truncated]
-    answers = {node.value if node.label is None else labels[node.label] for node in leaves}
+    answers = set(map(outcome.prediction, leaves))
     fractions = all(type(one) in (int, float) for one in answers) and any(float(one or 0) % 1 for one in answers)
     is_mixed = len({isinstance(one, str) for one in answers}) > 1
     implied = "regression" if fractions else "classification"
     is_clear = tree.task == implied and not is_mixed and bool(tree.nodes[root].split)
     shares = any(node.unknown or (node.samples or 0) % 1 for node in tree.nodes)
-    field = {"classification": "label", "regression": "mean", "score": "score"}[tree.task]
+    field = outcome.leaf_key
 
     def leaf(node: Node) -> str:
         if node.truncated:
             return repr({"truncated": True})
-        record: dict[str, object] = {field: node.value if node.label is None else labels[node.label]}
+        record: dict[str, object] = {field: outcome.prediction(node)}
         if shares and node.counts:
             record["counts"] = dict(zip(labels, node.counts, strict=True))
         elif shares:

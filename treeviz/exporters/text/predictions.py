@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from treeviz.analysis.ensembles import EnsemblePredictions, gives_probabilities
-from treeviz.analysis.predictions import NO_ANSWER, Predictions, has_probabilities
+from treeviz.analysis.ensembles import EnsemblePredictions
+from treeviz.analysis.predictions import Predictions, RowAnswers
 from treeviz.exporters.text.csv_cells import cell
+from treeviz.outcomes.kinds import outcome_of
 
 CHUNK_ROWS = 1 << 16
 
@@ -40,29 +41,44 @@ def predictions_csv(found: Predictions | EnsemblePredictions, carried: Sequence[
 
 
 def _of_tree(found: Predictions, cell: Cell) -> tuple[list[str], NDArray[np.object_]]:
-    tree = found.tree
-    shares = [f"P({label})" for label in tree.labels()] if has_probabilities(tree) else []
-    return ["score" if tree.task == "score" else "prediction", *shares, "leaf"], _lines(found, bool(shares), cell)
+    """All the rows of a leaf share one line, which is written once."""
+    leaves = found.leaves()
+    example = np.full(len(found.tree.nodes), -1)
+    example[found.stops] = np.arange(len(leaves))
+    written = np.concatenate([example[example >= 0], found.shared])
+    ends = np.array([f",{leaf}\n" if leaf >= 0 else ",\n" for leaf in leaves[written].tolist()], dtype=object)
+    lines = np.empty(len(leaves), dtype=object)
+    lines[written] = _answers(found, written, cell) + ends
+    source = example[found.stops]
+    source[found.shared] = found.shared
+    return [*_names(found), "leaf"], lines.take(source)
 
 
 def _of_ensemble(found: EnsemblePredictions, cell: Cell) -> tuple[list[str], NDArray[np.object_]]:
     """A row has no one leaf, and no line in common with others."""
-    labels = found.ensemble.stand_in.labels()
-    if not labels:
-        return ["prediction"], np.array([f"{_number(value)}\n" for value in found.values().tolist()], dtype=object)
-    names = ["prediction"]
-    lines = np.array([*(cell(str(label)) for label in labels), ""], dtype=object)[found.positions()]
-    if gives_probabilities(found.ensemble):
-        names += [f"P({label})" for label in labels]
-        lines = lines + "," + np.fromiter(_probabilities(found, np.arange(len(lines)), len(labels)), object)
-    return names, lines + "\n"
+    return _names(found), _answers(found, np.arange(len(found.scores)), cell) + "\n"
+
+
+def _names(found: RowAnswers) -> list[str]:
+    shares = [f"P({label})" for label in found.tree.labels()] if found.gives_probabilities else []
+    return [outcome_of(found.tree).heading, *shares]
+
+
+def _answers(found: RowAnswers, rows: NDArray[Any], cell: Cell) -> NDArray[np.object_]:
+    """For each of these rows, the cells of its answer and its probabilities, joined."""
+    names = {label: cell(str(label)) for label in found.tree.labels()}
+    labels = found.labels()[rows].tolist()
+    texts = np.array([_number(own) if isinstance(own, float) else names.get(own, "") for own in labels], dtype=object)
+    if not found.gives_probabilities:
+        return texts
+    return np.asarray(texts + "," + np.fromiter(_probabilities(found, rows, len(found.tree.classes)), object))
 
 
 def _number(value: float) -> str:
     return repr(value) if value == value else ""
 
 
-def _probabilities(found: Predictions | EnsemblePredictions, rows: NDArray[Any], classes: int) -> Iterator[str]:
+def _probabilities(found: RowAnswers, rows: NDArray[Any], classes: int) -> Iterator[str]:
     """Each row's cells, joined. With many classes most are 0, so only the others are formatted."""
     step = max(1, CHUNK_ROWS // classes)
     for start in range(0, len(rows), step):
@@ -70,25 +86,3 @@ def _probabilities(found: Predictions | EnsemblePredictions, rows: NDArray[Any],
         cells, some = np.full(proba.shape, "0", dtype=object), proba != 0
         cells[some] = [f"{share:.12g}" if share == share else "" for share in proba[some].tolist()]
         yield from map(",".join, cells.tolist())
-
-
-def _lines(found: Predictions, with_proba: bool, cell: Cell) -> NDArray[np.object_]:
-    """All the rows of a leaf share one line, which is written once."""
-    tree, leaves = found.tree, found.leaves()
-    example = np.full(len(tree.nodes), -1)
-    example[found.stops] = np.arange(len(leaves))
-    written = np.concatenate([example[example >= 0], found.shared])
-    if tree.task == "classification":
-        names = [cell(str(label)) for label in tree.labels()]
-        answers = [[names[at] if at != NO_ANSWER else ""] for at in found.positions()[written].tolist()]
-    else:
-        answers = [[_number(value)] for value in found.values()[written].tolist()]
-    if with_proba:
-        for cells, shares in zip(answers, _probabilities(found, written, len(tree.classes)), strict=True):
-            cells.append(shares)
-    ends = [f",{leaf}\n" if leaf >= 0 else ",\n" for leaf in leaves[written].tolist()]
-    lines = np.empty(len(leaves), dtype=object)
-    lines[written] = [",".join(cells) + end for cells, end in zip(answers, ends, strict=True)]
-    source = example[found.stops]
-    source[found.shared] = found.shared
-    return lines.take(source)

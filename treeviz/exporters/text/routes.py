@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from msgspec.structs import replace
 
 from treeviz.analysis.paths import Route
-from treeviz.analysis.predictions import NO_ANSWER, Predictions, has_probabilities
+from treeviz.analysis.predictions import Predictions, RowAnswers, tree_predictions
 from treeviz.model.routing import MISSING, Columns
 from treeviz.model.splits import Categories, stops_of
 from treeviz.wording import catalogue, numbers
@@ -20,7 +20,7 @@ def route_text(wording: Wording, route: Route, columns: Columns) -> str:
     """A line for each leaf that the row reaches, then the answer. `columns` holds that one row."""
     words, ends = _words(wording), route.ends
     absent = {name for name, values in columns.items() if name not in route.numbers and not values[0] > MISSING}
-    found = Predictions(wording.tree, columns, 1)
+    found = tree_predictions(wording.tree, columns, 1)
     answered = not found.unanswered()
     lines = [_line(wording, route, line, absent, answered) for line in islice(route.lines(), MOST_ROUTES)]
     if rest := ends[MOST_ROUTES:]:
@@ -52,31 +52,34 @@ def _line(wording: Wording, route: Route, line: Sequence[int], absent: set[str],
 
 
 def _answer(wording: Wording, found: Predictions, ends: Sequence[int]) -> list[str]:
-    tree, words, digits = wording.tree, _words(wording), wording.style.digits
+    tree = wording.tree
+    words = _words(wording)
     stopped = [node for node in (tree.nodes[end] for end in ends) if node.split]
     if stopped and found.unanswered():
         if any(node.split and stops_of(node.split) for node in stopped):
             return [words["no answer"]]
         return [words["colon"].format(words["no answer"], words["stopped"].format(wording.title(stopped[0])))]
-    if any(tree.nodes[end].label is None and tree.nodes[end].value is None for end in ends):
+    if any(wording.outcome.answer(tree.nodes[end]) is None for end in ends):
         return [words["colon"].format(words["no answer"], wording.words["left out"])]
     place = words["leaf"].format(ends[0]) if len(ends) == 1 else words["leaf count"].format(len(ends))
     if stopped and len(ends) == 1:
         place = f"{words['node']} {ends[0]}"
     if any(tree.nodes[end].truncated for end in ends):
         place += words["comma"] + wording.words["left out"]
-    if tree.task != "classification":
-        caption = wording.words["score"] if tree.task == "score" else words["prediction"]
-        value = wording.measure(found.values()[0])
-        return [words["colon"].format(caption, words["aside"].format(value, place))]
-    position = int(found.positions()[0])
-    assert position != NO_ANSWER
-    lines = [words["colon"].format(words["prediction"], words["aside"].format(wording.classes[position], place))]
-    if has_probabilities(tree):
+    return answer_lines(wording, found, place)
+
+
+def answer_lines(wording: Wording, found: RowAnswers, place: str | None = None) -> list[str]:
+    """One row's answer, with the `place` where it was found, and its probabilities if the model gives them."""
+    words = _words(wording)
+    answer = wording.answer(found.row_answers().item())
+    caption = words["prediction"] if wording.outcome.is_prediction else wording.answer_name
+    lines = [words["colon"].format(caption, words["aside"].format(answer, place) if place else answer)]
+    if found.gives_probabilities:
         shares = list(zip(wording.classes, found.proba()[0].tolist(), strict=True))
         if len(shares) > MOST_CLASSES:
             shares = sorted((pair for pair in shares if pair[1]), key=lambda pair: -pair[1])
-        texts = (f"P({name}) = {numbers.statistic(share, digits)}" for name, share in shares)
+        texts = (f"P({name}) = {numbers.statistic(share, wording.style.digits)}" for name, share in shares)
         lines.append(words["colon"].format(words["probabilities"], wording.words["comma"].join(texts)))
     return lines
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 class Classes(Outcome):
     answer_field = "label"
+    leaf_key = "label"
     term = "class"
     align = "l"
     scale = "classes"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from treeviz.analysis.alignment import Alignment, Pair
 from treeviz.analysis.audit import SplitAudit
-from treeviz.analysis.comparison import MOST_NUMBERED, Outcome, size
+from treeviz.analysis.comparison import MOST_NUMBERED, Agreement, size
 from treeviz.analysis.working import steps
 from treeviz.model.splits import Categories
 from treeviz.options.spelling import option
@@ -30,7 +30,7 @@ class Side(NamedTuple):
 
 
 def comparison(
-    sides: Sequence[Side], alignment: Alignment, outcome: Outcome | None, style: Style, figure: Picture
+    sides: Sequence[Side], alignment: Alignment, outcome: Agreement | None, style: Style, figure: Picture
 ) -> Document:
     first, second = sides
     prose = Prose(first.wording.lang, style, "comparison")
@@ -46,7 +46,7 @@ def comparison(
     return Document(title, blocks, prose.lang, first.wording.script, style)
 
 
-def _sizes(sides: Sequence[Side], outcome: Outcome | None, prose: Prose) -> Table:
+def _sizes(sides: Sequence[Side], outcome: Agreement | None, prose: Prose) -> Table:
     sizes = [size(side.wording.tree)._asdict() for side in sides]
     rows = [[prose.heading(key), *(f"{own[key]:,}" for own in sizes)] for key in sizes[0]]
     scores = outcome.scores if outcome else None
@@ -59,7 +59,7 @@ def _sizes(sides: Sequence[Side], outcome: Outcome | None, prose: Prose) -> Tabl
     return Table(["", *(clipped(side.label, 32) for side in sides)], rows, "lrr")
 
 
-def _agreement(sides: Sequence[Side], outcome: Outcome, prose: Prose) -> Paragraph:
+def _agreement(sides: Sequence[Side], outcome: Agreement, prose: Prose) -> Paragraph:
     share = fine_percent(outcome.agreed / outcome.rows)
     said = [prose.say("agreement", agreed=outcome.agreed, total=outcome.rows, share=share)]
     if outcome.difference:

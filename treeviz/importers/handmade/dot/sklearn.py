@@ -14,6 +14,7 @@ from treeviz.importers.handmade.labels.conditions import NUMBER
 from treeviz.importers.handmade.labels.nodes import feature_names, warn_if_cut
 from treeviz.importers.handmade.labels.remarks import LARGEST
 from treeviz.importers.handmade.labels.rounding import refuse_lost_digits
+from treeviz.model.counts import added
 from treeviz.model.origin import Origin
 from treeviz.model.splits import Presence, Threshold
 from treeviz.model.tree import Node, Tree, in_preorder
@@ -169,7 +170,7 @@ def _summed(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
     summed = list(nodes)
     for node in reversed(nodes):
         if node.children and all(summed[child].counts for child in node.children):
-            counts = tuple(map(sum, zip(*(summed[child].counts or () for child in node.children), strict=True)))
+            counts = added(summed[child].counts for child in node.children) or ()
             summed[node.id] = replace(node, counts=tuple(round(n, 12) for n in counts), weight=round(sum(counts), 12))
     return tuple(summed)
 

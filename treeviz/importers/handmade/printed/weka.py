@@ -12,6 +12,7 @@ from treeviz.importers.common.source import OpenedModel, single
 from treeviz.importers.handmade.labels.conditions import NUMBER
 from treeviz.importers.handmade.labels.nodes import TextNode, build
 from treeviz.importers.handmade.printed.barred import Line, block, linked, refuse_strays
+from treeviz.model.counts import added
 from treeviz.model.origin import Origin
 from treeviz.model.tree import Node, Tree
 
@@ -148,8 +149,8 @@ def _with_errors(nodes: list[Node], sizes: dict[int, Sizes], answered: int, clas
             else:
                 node = replace(node, errors=errors)
         elif is_pure:
-            columns = zip(*(nodes[child].counts or () for child in node.children), strict=True)
-            counts = tuple(round(sum(column), 6) for column in columns)
+            totals = added(nodes[child].counts for child in node.children) or ()
+            counts = tuple(round(total, 6) for total in totals)
             node = replace(node, counts=counts, label=counts.index(max(counts)))
         nodes[node.id] = node
     return nodes

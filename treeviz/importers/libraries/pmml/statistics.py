@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from treeviz.importers.common.checked import damaged
 from treeviz.importers.libraries.pmml.document import amount, attribute, real
+from treeviz.model.counts import added
 from treeviz.model.splits import stops_of
 from treeviz.model.tree import Node
 
@@ -160,7 +161,7 @@ def totalled(nodes: Sequence[Node]) -> tuple[Node, ...]:
             continue
         summed = replace(node, samples=sum(child.samples or 0 for child in below), counts=None)
         if all(child.counts or not child.samples for child in below) and summed.samples:
-            counts = tuple(map(sum, zip(*(child.counts for child in below if child.counts), strict=True)))
+            counts = added(child.counts for child in below) or ()
             summed = replace(summed, counts=counts)
             if node.label is None:
                 summed = replace(summed, label=counts.index(max(counts)))
