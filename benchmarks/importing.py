@@ -24,6 +24,7 @@ from sklearn.tree import DecisionTreeClassifier, export_graphviz
 import treeviz
 from treeviz.analysis.ensembles import ensemble_predictions
 from treeviz.importers.opening import open_whole
+from treeviz.options.given import Options
 
 MEMBERS, MEMBER = 500, 250
 
@@ -59,7 +60,7 @@ def whole_models(models, rows=100_000):
     X = table(rows)[0]
     print(f"\n{f'{MEMBERS} trees on {rows:,} rows':<36}{'import':>9}{'score':>9}{'library':>9}{'slower':>8}")
     for model in models:
-        ensemble = open_whole(model, {})
+        ensemble = open_whole(model, Options.of())
 
         def score(ensemble=ensemble):
             columns = {feature.name: X[:, index].copy() for index, feature in enumerate(ensemble.features)}

@@ -20,7 +20,7 @@ PAGE = Path(__file__).with_name("options.md")
 TYPES = Path(treeviz.__file__).parent / "api" / "keywords.py"
 TYPES_OPENING = '''"""The keywords of the public functions, for type checkers. `docs/make_options.py` writes this."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal, TypedDict
 
@@ -92,6 +92,8 @@ def _source(kind):
         return f"Literal[{', '.join(map(repr, parts))}]"
     if origin:
         return f"{origin.__name__}[{', '.join(map(_source, parts))}]"
+    if isinstance(kind, list):
+        return f"[{', '.join(map(_source, kind))}]"
     return "None" if kind is NoneType else kind.__name__
 
 

@@ -10,8 +10,9 @@ from tests.figure.test_layout import assert_clean, cards, ink, pages_of
 from tests.figure.test_shapes import texts
 from treeviz.errors import OptionError
 from treeviz.figure.compose import compose
-from treeviz.figure.content import Emphasis, StyledTree
+from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Text
+from treeviz.figure.setting import Emphasis
 from treeviz.options.style import make_style
 
 

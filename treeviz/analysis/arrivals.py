@@ -149,6 +149,7 @@ def _with_values_of(own: Feature, tested: Feature) -> Feature:
         own.notation,
         whole=own.notation.whole and tested.notation.whole,
         flag=own.notation.flag and tested.notation.flag,
+        tally=own.notation.tally and tested.notation.tally,
         ordered=tested.notation.ordered,
     )
     return replace(own, categories=tested.categories, notation=notation)

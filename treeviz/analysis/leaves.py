@@ -2,28 +2,31 @@
 
 from treeviz.analysis.intervals import Estimate
 from treeviz.analysis.measures import Measure
+from treeviz.analysis.rules import Rule
 from treeviz.model import stats
-from treeviz.model.tree import Label, Node, Tree
+from treeviz.model.tree import Label, Tree
 from treeviz.outcomes.kinds import outcome_of
 
 Record = dict[str, Label | None]
 
 
-def leaf_record(tree: Tree, node: Node, rule: str, measure: Measure | None) -> Record:
+def leaf_record(tree: Tree, rule: Rule, text: str, measure: Measure | None) -> Record:
+    node = rule.node
+    members = rule.members
     prediction = outcome_of(tree).prediction(node)
-    record: Record = {"node": node.id, "rule": rule, "samples": _count(node.samples), "prediction": prediction}
+    record: Record = {"node": node.id, "rule": text, "samples": _count(node.samples), "prediction": prediction}
     if stats.has_row_weights(tree):
         # A weighted rate is `events` over this, which no class weight enters.
         counts = stats.event_counts(tree, node)
         record["weight"] = _count(sum(counts) if counts else node.weight)
     if measure is None:
         return record
-    record |= _estimated(measure, measure.training([node.id]), is_test=False)
+    record |= _estimated(measure, measure.training(members), is_test=False)
     if measure.test:
-        tested = _estimated(measure, measure.tested([node.id]), is_test=True)
-        record["test_samples"] = _count(measure.test.nodes[node.id].samples or 0)
+        tested = _estimated(measure, measure.tested(members), is_test=True)
+        record["test_samples"] = _count(sum(measure.test.nodes[at].samples or 0 for at in members))
         record |= {f"test_{name}": value for name, value in tested.items()}
-        record["holds_up"] = measure.holds_up([node.id])
+        record["holds_up"] = measure.holds_up(members)
     return record
 
 

@@ -1,9 +1,12 @@
 """A node's path as one condition for each feature, with its support and confidence."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from treeviz.analysis.groups import Groups
 from treeviz.model.splits import Categories, Split, Threshold
 from treeviz.model.tree import Node, Tree
 
@@ -34,23 +37,43 @@ class Rule(NamedTuple):
     support: float | None
     # The weight of the node's rows that have the class it predicts.
     correct: float | None
+    # The nodes whose rows `node` holds: itself, or the branches that were merged into it.
+    members: tuple[int, ...]
 
     @property
     def confidence(self) -> float | None:
         return self.correct / self.node.total if self.correct is not None and self.node.total else None
 
 
-def rules(tree: Tree, max_depth: int | None = None) -> Iterator[Rule]:
-    """The rule of each leaf, in preorder. A node at `max_depth` counts as one."""
-    pending: list[tuple[int, int, dict[str, Condition]]] = [(0, 0, {})]
+def rules(groups: Groups, max_depth: int | None = None) -> list[Rule]:
+    """The rule of each leaf or merged group, in preorder unless sorted. A node at `max_depth` counts as a leaf."""
+    tree = groups.tree
+    found = []
+    pending: list[tuple[tuple[int, ...], int, dict[str, Condition]]] = [((0,), 0, {})]
     while pending:
-        index, depth, conditions = pending.pop()
-        node = tree.nodes[index]
+        members, depth, conditions = pending.pop()
+        node = tree.nodes[members[0]]
+        if members[1:] or (node.split and node.id in groups.agreeing):
+            node = replace(groups.pooled(members), id=node.id)
         if node.split is None or depth == max_depth:
-            yield rule_of(tree, node, conditions.values())
+            found.append(rule_of(tree, node, conditions.values())._replace(members=members))
             continue
-        for branch in reversed(range(len(node.children))):
-            pending.append((node.children[branch], depth + 1, conditions | narrowed(conditions, node.split, branch)))
+        places = {child: branch for branch, child in enumerate(node.children)}
+        for child, joined in reversed(groups.siblings(node.children, groups.merges).items()):
+            branches = [places[own] for own in joined or (child,)]
+            split = _with_joined(node.split, branches) if joined else node.split
+            pending.append((joined or (child,), depth + 1, conditions | narrowed(conditions, split, branches[0])))
+    return sorted(found, key=lambda rule: groups.sort_key(rule.members)) if groups.sorts else found
+
+
+def _with_joined(split: Split, branches: Sequence[int]) -> Categories:
+    """The split with all these branches' rows sent down the first of them."""
+    assert isinstance(split, Categories)
+    first = branches[0]
+    groups = [() if at in branches else group for at, group in enumerate(split.groups)]
+    groups[first] = tuple(name for at in branches for name in split.groups[at])
+    missing, other = (first if own in branches else own for own in (split.missing, split.other))
+    return replace(split, groups=tuple(groups), missing=missing, other=other)
 
 
 def rule_for(tree: Tree, node: int) -> Rule:
@@ -69,7 +92,8 @@ def rule_of(tree: Tree, node: Node, conditions: Iterable[Condition]) -> Rule:
         correct = node.counts[node.label]
     elif node.total is not None and node.errors is not None:
         correct = node.total - node.errors
-    return Rule(node, tuple(conditions), node.total / whole if node.total is not None and whole else None, correct)
+    support = node.total / whole if node.total is not None and whole else None
+    return Rule(node, tuple(conditions), support, correct, (node.id,))
 
 
 def narrowed(conditions: dict[str, Condition], split: Split, branch: int) -> dict[str, Condition]:

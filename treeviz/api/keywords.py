@@ -1,6 +1,6 @@
 """The keywords of the public functions, for type checkers. `docs/make_options.py` writes this."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal, TypedDict
 
@@ -84,6 +84,7 @@ class ShowKeywords(ScoreKeywords, total=False):
         str
         | Sequence[
             Literal[
+                "prediction",
                 "samples",
                 "weight",
                 "counts",
@@ -97,9 +98,9 @@ class ShowKeywords(ScoreKeywords, total=False):
                 "lift",
                 "entropy",
                 "gini",
-                "gini_gain",
                 "gain",
                 "gain_ratio",
+                "gini_gain",
                 "error_reduction",
                 "loss_gain",
                 "hessian",
@@ -163,6 +164,7 @@ class CompareKeywords(ScoreKeywords, total=False):
         str
         | Sequence[
             Literal[
+                "prediction",
                 "samples",
                 "weight",
                 "counts",
@@ -176,9 +178,9 @@ class CompareKeywords(ScoreKeywords, total=False):
                 "lift",
                 "entropy",
                 "gini",
-                "gini_gain",
                 "gain",
                 "gain_ratio",
+                "gini_gain",
                 "error_reduction",
                 "loss_gain",
                 "hessian",
@@ -240,6 +242,7 @@ class ExplainKeywords(ScoreKeywords, total=False):
         str
         | Sequence[
             Literal[
+                "prediction",
                 "samples",
                 "weight",
                 "counts",
@@ -253,9 +256,9 @@ class ExplainKeywords(ScoreKeywords, total=False):
                 "lift",
                 "entropy",
                 "gini",
-                "gini_gain",
                 "gain",
                 "gain_ratio",
+                "gini_gain",
                 "error_reduction",
                 "loss_gain",
                 "hessian",
@@ -303,6 +306,7 @@ class RenderKeywords(ReadingKeywords, NamingKeywords, total=False):
         str
         | Sequence[
             Literal[
+                "prediction",
                 "samples",
                 "weight",
                 "counts",
@@ -316,9 +320,9 @@ class RenderKeywords(ReadingKeywords, NamingKeywords, total=False):
                 "lift",
                 "entropy",
                 "gini",
-                "gini_gain",
                 "gain",
                 "gain_ratio",
+                "gini_gain",
                 "error_reduction",
                 "loss_gain",
                 "hessian",
@@ -341,7 +345,9 @@ class RenderKeywords(ReadingKeywords, NamingKeywords, total=False):
     root: int | None
     event: str | int | bool | None
     merge: bool | None
-    note: Mapping[int, str] | Sequence[str] | None
+    note: Mapping[int, str | Sequence[str]] | Sequence[str] | Callable[[Any], object] | None
+    leaf_name: Mapping[int, str] | Sequence[str] | None
+    sort: bool | None
     highlight: int | Sequence[int] | None
     path_only: bool | None
     pages: bool | None

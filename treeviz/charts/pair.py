@@ -129,7 +129,7 @@ class TreePair:
 
     @cached_property
     def _views(self) -> list[View]:
-        return [styled.views.view(styled.scope) for styled in self.styled_trees]
+        return [styled.whole_view for styled in self.styled_trees]
 
     def _whole(self, plan: Arrangement, space: Space) -> list[TreePanel] | None:
         if any(styled.views.count(styled.scope, MOST_WHOLE) > MOST_WHOLE for styled in self.styled_trees):
@@ -146,7 +146,8 @@ class TreePair:
     def _folded(self, plan: Arrangement, space: Space) -> list[TreePanel] | None:
         (sheets, width), em, panels = self._sheets(plan, space), plan.choice.em, []
         total = 2 * width + GUTTER * em if plan.beside else width
-        room = space.inner[1] - sum(part.height for part in self._frame(em, total, 0, bool(self.partings), sheets))
+        keys = [key for sheet in sheets for key in sheet.key(sheet.styled.views.view(sheet.styled.scope, {}))]
+        room = space.inner[1] - sum(part.height for part in self._frame(em, total, 0, bool(self.partings), keys))
         room = room if plan.beside else (room - GAP * em) / 2
 
         def fits(at: int, view: View) -> bool:
@@ -194,7 +195,11 @@ class TreePair:
             both = Drawing(total, max(one.height, other.height), [*one.groups, *other.at(one.width + GUTTER * em, 0)])
         numbered = len({number for badge in seen for number in badge.numbers})
         head, foot = self._frame(
-            em, total, numbered, any(badge.hidden for badge in seen), [panel.sheet for panel in panels]
+            em,
+            total,
+            numbered,
+            any(badge.hidden for badge in seen),
+            [key for panel in panels for key in panel.sheet.key(panel.view)],
         )
         return stack([head, both, foot], 0)
 
@@ -214,7 +219,7 @@ class TreePair:
         return stack([line, rule], 0), foot
 
     def _frame(
-        self, em: float, width: float, numbered: int, hides: bool, sheets: Sequence[Sheet]
+        self, em: float, width: float, numbered: int, hides: bool, keys: Sequence[str]
     ) -> tuple[Drawing, Drawing]:
         words, outcome, count = self.words, self.outcome, len(self.partings)
         said = [words[{0: "no parting", 1: "one parting"}.get(count, "parting")]]
@@ -226,8 +231,7 @@ class TreePair:
             share = fine_percent(outcome.agreed / outcome.rows)
             said.append(words["agreement"].format(outcome.agreed, outcome.rows, share))
         shared = [note for note in self._notes[0] if note in self._notes[1]]
-        keys = dict.fromkeys(key for sheet in sheets for key in sheet.key)
-        frame = Frame(self._legend, em, [*keys, words["space"].join(said), *shared])
+        frame = Frame(self._legend, em, [*dict.fromkeys(keys), words["space"].join(said), *shared])
         return frame.head(width), frame.foot(width)
 
     def _fact_line(self, at: int) -> str:

@@ -48,10 +48,14 @@ def with_notations(tree: Tree, rows: Rows, typer: ColumnTyper) -> Tree:
         own = feature.notation
         seen = _seen(feature, rows, typer)
         if tree.training:
-            own = structs.replace(own, whole=own.whole and seen.whole, flag=own.flag and seen.flag)
+            own = structs.replace(
+                own, whole=own.whole and seen.whole, flag=own.flag and seen.flag, tally=own.tally and seen.tally
+            )
         else:
             own = own if own.symbol else structs.replace(own, prefix=seen.prefix, unit=seen.unit)
-            own = structs.replace(own, whole=seen.whole, flag=seen.flag and feature.name not in not_flags)
+            own = structs.replace(
+                own, whole=seen.whole, flag=seen.flag and feature.name not in not_flags, tally=seen.tally
+            )
         return structs.replace(feature, notation=own)
 
     return structs.replace(tree, features=tuple(map(noted, tree.features)))

@@ -57,7 +57,8 @@ def _warn_hidden_marks(styled: StyledTree) -> None:
     shown = styled.scope.only
     if shown is None:
         return
-    for name, marked in (("note", styled.style.own.note), ("highlight", styled.style.own.highlight)):
+    own = styled.style.own
+    for name, marked in (("note", own.note), ("leaf_name", own.leaf_name), ("highlight", own.highlight)):
         for node in marked:
             if node not in shown:
                 warn_unused([name], f"on node {node}, which {option('path_only', True)} leaves out")

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from treeviz.errors import OptionError
-from treeviz.figure.content import Emphasis, StyledTree
+from treeviz.figure.content import StyledTree
+from treeviz.figure.setting import Emphasis
 from treeviz.importers.opening import open_trees
 from treeviz.model.tree import Tree
 from treeviz.options.given import Options
@@ -53,7 +54,7 @@ def request(source: object, options: Options) -> Request:
         tree if not dataset or (only_for_row and tree.nodes[0].samples is not None) else dataset.counted(tree)
         for tree in trees
     ]
-    outcomes: list[Measure | None] = [None] * len(trees)
+    measures: list[Measure | None] = [None] * len(trees)
     if style.event is not None and "event" not in style.explicit and not _has_event(counted[0], style):
         style = replace(style, event=None)
     if style.event is not None or options.tables.test is not None:
@@ -61,12 +62,12 @@ def request(source: object, options: Options) -> Request:
 
         found = [measure_of(tree, own, style, options, dataset) for tree, own in zip(trees, counted, strict=True)]
         counted = [measure.tree for measure in found]
-        outcomes = list(found)
+        measures = list(found)
     if dataset and not only_for_row:
         style = replace(style, rename=dataset.column_names(trees[0]) | style.rename)
-    style = tailored(style, counted, outcomes[0])
+    style = tailored(style, counted, measures[0])
     styled: list[StyledTree] = []
-    for tree, own, outcome in zip(trees, counted, outcomes, strict=True):
+    for tree, own, measure in zip(trees, counted, measures, strict=True):
         emphasis = distributions = None
         if row is not None:
             from treeviz.dataset.one_row import given_row
@@ -74,7 +75,7 @@ def request(source: object, options: Options) -> Request:
             emphasis = row_emphasis(tree, given_row(tree, row, dataset))
         if dataset and style.cards == "distribution":
             distributions = dataset.distributions(tree)
-        styled.append(StyledTree(own, style, emphasis, distributions, styled[0].fonts if styled else None, outcome))
+        styled.append(StyledTree(own, style, emphasis, distributions, styled[0].fonts if styled else None, measure))
     return Request(styled, style, dataset)
 
 

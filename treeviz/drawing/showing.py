@@ -5,12 +5,12 @@ from msgspec.structs import replace
 from treeviz.drawing.request import request
 from treeviz.errors import OptionError
 from treeviz.exporters.formats import FORMS
+from treeviz.figure.content import StyledTree
 from treeviz.importers.opening import check_node
 from treeviz.options.declarations import warn_unused
 from treeviz.options.given import Options
 from treeviz.options.spelling import option
 from treeviz.options.style import warn_inapplicable
-from treeviz.wording.nodes import Wording
 
 # The names that each form has no place for.
 UNSHOWN = {
@@ -37,10 +37,11 @@ def show(source: object, form: str, node: int | None, labels: bool | None, optio
     if labels is not None and form != "list":
         idle.append("labels")
     warn_unused(idle, f"on the {form} form")
-    return _written(styled.wording, form, node, labels is not False)
+    return _written(styled, form, node, labels is not False)
 
 
-def _written(wording: Wording, form: str, node: int | None, labels: bool) -> str:
+def _written(styled: StyledTree, form: str, node: int | None, labels: bool) -> str:
+    wording = styled.wording
     # Imported one by one, since generated code needs NumPy and `print(tree)` should not wait for it.
     if form == "tree":
         from treeviz.exporters.text.indented import indented
@@ -49,7 +50,7 @@ def _written(wording: Wording, form: str, node: int | None, labels: bool) -> str
     if form == "rules":
         from treeviz.exporters.text.rules import rules_text
 
-        return rules_text(wording, node)
+        return rules_text(wording, styled.groups, node)
     if form == "mermaid":
         from treeviz.exporters.text.mermaid import mermaid
 

@@ -82,7 +82,7 @@ def details(
             _facts(wording.facts(node), outcome),
             _classes(styled, node),
             outcome,
-            styled.content(Item(node.id, "split" if node.split else "leaf")).notes,
+            tuple(run.text for run in styled.card(Item(node.id, "split" if node.split else "leaf")).remarks),
             is_leaf=not node.split,
             parent=wording.parents[node.id],
             home=homes.get(node.id, -1),
@@ -101,10 +101,10 @@ def details(
 
 def rest_detail(styled: StyledTree, item: Item) -> Detail:
     """Of the card that stands for a split's further branches."""
-    content = styled.content(item)
-    pooled = styled.node(item)
-    outcome = outcome_table(styled.wording, pooled, item.branches)
-    return Detail(content.title, _facts(content.facts, outcome), _classes(styled, pooled), outcome, (), item.branches)
+    card = styled.card(item)
+    outcome = outcome_table(styled.wording, card.node, item.branches)
+    facts = _facts(styled.wording.pooled_facts(card.node, item.branches), outcome)
+    return Detail(card.condition, facts, _classes(styled, card.node), outcome, (), item.branches)
 
 
 def _facts(facts: list[Fact], outcome: OutcomeTable | None) -> list[tuple[str, str]]:

@@ -113,7 +113,9 @@ def _sizes(styled: StyledTree) -> dict[str, int]:
 def _notes(styled: StyledTree, words: catalogue.Words, parts: TreeParts, has_candidates: bool) -> list[str]:
     """What the panel says while no node is picked."""
     lines = [words["hint"], words["hint_folds"] if parts.parts[1:] else None]
-    lines += [styled.wording.member(), *standing_notes(styled, plots=True)]
+    is_plotted = styled.style.layout != "right" and styled.style.cards != "plain"
+    plot_key = styled.wording.measured.plot_key() if styled.wording.measured and is_plotted else []
+    lines += [styled.wording.member(), *[*plot_key, *standing_notes(styled)]]
     lines += [words["scored"] if has_candidates else None]
     if hidden := styled.views.sizes[styled.scope.root] - len(parts.homes):
         lines.append(words["left_out"].format(shown=len(parts.homes), hidden=hidden))

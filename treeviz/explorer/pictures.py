@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from treeviz.explorer.parts import TreePart
 from treeviz.exporters import svg
+from treeviz.figure.bands import Bands
 from treeviz.figure.cards import COMPACT, FULL, PLAIN, Cards, Proportions
 from treeviz.figure.content import StyledTree
 from treeviz.figure.diagram import Diagram
 from treeviz.figure.scene import Box, Drawing, Group, Line, Text
 from treeviz.figure.view import Item
+from treeviz.options.values import MAX_SIDE
 
 # The size of a card's text, in the units of a picture.
 EM = 10.0
@@ -90,15 +92,18 @@ class PartPainter:
         return PartPicture(round(drawing.width, 1), round(drawing.height, 1), markup, cards, part.above, part.fold)
 
     def _draw(self, styled: StyledTree, part: TreePart) -> Drawing:
-        cut = PROPORTIONS.get(styled.style.cards, FULL)
-        return Diagram(Cards(styled, cut, EM), self.direction).draw(part.view, {})
+        if self.direction == "right" and styled.style.cards != "plain":
+            layout = Bands(styled, EM, MAX_SIDE, None)
+            return layout.finished(part.view, MAX_SIDE, MAX_SIDE, (False, False)).draw(part.view, {})
+        proportions = PROPORTIONS.get(styled.style.cards, FULL)
+        return Diagram(Cards(styled, proportions, EM), self.direction).draw(part.view, {})
 
 
 def _owned(group: Group, card: Group | None) -> Group:
     """The edge to a node's further branches bears its number too. The script wants only the edge into the node."""
     if card and group.role == "edge" and isinstance(line := group.marks[0], Line):
         x, y = line.points[-1]
-        if x > card.x + card.width or y > card.y + card.height:
+        if group.x + x > card.x + card.width or group.y + y > card.y + card.height:
             return replace(group, node=None)
     return group
 

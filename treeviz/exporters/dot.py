@@ -7,14 +7,16 @@ from html import escape, unescape
 from typing import TYPE_CHECKING, NamedTuple
 
 from treeviz.exporters import dot_records
-from treeviz.figure.class_bars import named_shares, segments
-from treeviz.figure.colours import MOST_BY_COLOUR
-from treeviz.figure.content import Content, StyledTree
+from treeviz.figure.card import Card, Look, Share
+from treeviz.figure.class_bars import TRACK_TINT, bar_length, counts_of, segments
+from treeviz.figure.colours import MOST_BY_COLOUR, mix
+from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import fold_note, standing_notes
 from treeviz.figure.legend import legends
 from treeviz.figure.pen import Pen
 from treeviz.figure.plain import plain_lines
 from treeviz.figure.shapes import USUAL_SIZE
+from treeviz.figure.text_flow import BOLD
 from treeviz.figure.view import Item, View
 from treeviz.wording.nodes import printable
 
@@ -148,16 +150,18 @@ class Writer:
 
     def _plain_node(self, item: Item) -> Attributes:
         """A box that asks or an ellipse that answers."""
-        styled, content = self.styled, self.styled.content(item)
-        lines = [line.text for line in plain_lines(styled, item)]
+        styled = self.styled
+        card = styled.card(item)
+        look = card.look
+        lines = [line.text for line in plain_lines(styled, card)]
         own = {"label": self._lines(lines)}
         if item.kind == "leaf":
-            own |= {"shape": "ellipse", "margin": "0.02", "fillcolor": self._ink(content, content.fill)}
-        if content.dashed:
+            own |= {"shape": "ellipse", "margin": "0.02", "fillcolor": self._ink(look, look.fill)}
+        if look.dashed:
             own["style"] = "filled,dashed"
-        if content.bold:
+        if look.bold:
             own |= {"color": self.theme.accent, "penwidth": "2"}
-        elif content.faded:
+        elif look.faded:
             own |= dict.fromkeys(("color", "fontcolor"), styled.fade(self.theme.ink))
         return own | self._least_width(lines, 1.42 if item.kind == "leaf" else 1.0)
 
@@ -208,60 +212,81 @@ class Writer:
         return (rows - bars + label.count("<BR/>")) * line + 2 * rows + 5 * bars + 14
 
     def _node(self, item: Item) -> Attributes:
-        content, pen = self.styled.content(item), self.pen
-        ink = self._ink(content, self.theme.ink)
-        muted = self._ink(content, self.theme.muted)
-        rows = [_row(self._words(content.tag, muted))] if content.tag else []
-        title = f'<FONT POINT-SIZE="{pen.em + 1:g}">{self._words(content.title, ink, True)}</FONT>'
-        rows.append(_row(title, ' CELLPADDING="3"' + self._room(content.title, 1.2)))
-        rows += [_row(self._words(line, muted), self._room(line)) for line in content.notes]
-        if content.value:
-            rows.append(_row(self._words(content.value, self.theme.accent, True)))
-        rows += self._classes(content, item.kind == "leaf")
-        if self.styled.style.cards == "compact":
-            facts = [f"{fact.caption} {fact.text}" for fact in content.facts]
-            lines = [" · ".join(facts[start : start + 2]) for start in range(0, len(facts), 2)]
+        styled = self.styled
+        card = styled.card(item)
+        look = card.look
+        ink = self._ink(look, self.theme.ink)
+        muted = self._ink(look, self.theme.muted)
+        rows = [_row(self._words(card.tag, muted))] if card.tag else []
+        heading = styled.writer.title(card)
+        title = f'<FONT POINT-SIZE="{self.pen.em + 1:g}">{self._words(heading, ink, True)}</FONT>'
+        rows.append(_row(title, ' CELLPADDING="3"' + self._room(heading, 1.2)))
+        for text, tone, _ in card.remarks:
+            rows.append(_row(self._words(text, ink if tone in BOLD else muted, tone in BOLD), self._room(text)))
+        if card.value:
+            rows.append(_row(self._words(f"= {card.value}", self.theme.accent, True)))
+        rows += self._classes(card, heading)
+        facts = styled.writer.listed(card)
+        if styled.style.cards == "compact":
+            texts = [f"{fact.caption} {fact.text}" for fact in facts]
+            lines = [" · ".join(texts[start : start + 2]) for start in range(0, len(texts), 2)]
             rows += [_row(self._words(line, muted, wrap=NOTE_WRAP), self._room(line)) for line in lines]
         else:
-            rows += [self._pair(fact.caption, fact.text, muted, ink) for fact in content.facts]
-        if content.foot:
-            rows.append(_row(self._words(content.foot, ink, True)))
+            rows += [self._pair(fact.caption, fact.text, muted, ink) for fact in facts]
+        if card.foot:
+            rows.append(_row(self._words(card.foot, ink, True)))
         return {
             "label": Markup(f"<{_table(rows, lines=True)}>"),
-            "style": f"filled{',rounded' if item.kind == 'leaf' else ''}{',dashed' if content.dashed else ''}",
-            "color": self._ink(content, content.stroke),
-            "fillcolor": self._ink(content, content.fill),
-            "penwidth": "1.6" if content.bold else "0.7",
+            "style": f"filled{',rounded' if item.kind == 'leaf' else ''}{',dashed' if look.dashed else ''}",
+            "color": self._ink(look, look.stroke),
+            "fillcolor": self._ink(look, look.fill),
+            "penwidth": "1.6" if look.bold else "0.7",
         }
 
-    def _classes(self, content: Content, is_leaf: bool) -> list[str]:
-        """The rows of the class bar and its counts."""
-        if not (shares := content.shares):
+    def _classes(self, card: Card, heading: str) -> list[str]:
+        """The rows of the bar and its counts."""
+        styled = self.styled
+        shares = card.shares
+        if not shares and not card.size:
             return []
-        styled, pen, muted = self.styled, self.pen, self._ink(content, self.theme.muted)
-        width = max(NARROWEST * pen.em, min(pen.width(content.title, True) * 1.1, WRAP * pen.em), 2.0 * len(shares))
-        lengths = [max(1, round(length)) for _, length in segments(shares, width)]
+        muted = self._ink(card.look, self.theme.muted)
+        rows = [self._bar(card, heading)]
+        if not styled.writer.counts_say_more(card):
+            return rows
+        counts = counts_of(styled, shares)
+        if len(styled.colours) > MOST_BY_COLOUR and len(shares) > (card.item.kind == "leaf"):
+            return rows + [self._pair(one.name, one.text, muted, muted) for one in counts]
+        cells = "".join(f"<TD>{self._words(count.text, muted)}</TD>" for count in counts)
+        return [*rows, _row(_table([f"<TR>{cells}</TR>"], spacing=2 if len(shares) > 2 else 0))]
+
+    def _bar(self, card: Card, heading: str) -> str:
+        """A leaf's bar is as long as the leaf is large, on a track that is as long as the largest leaf's."""
+        em = self.pen.em
+        look = card.look
+        shares = card.shares or [Share("", look.colour or self.theme.border, 1.0)]
+        room = NARROWEST * em
+        if card.size is None:
+            room = max(room, min(self.pen.width(heading, True) * 1.1, WRAP * em), 2.0 * len(shares))
+        lengths = [max(1, round(length)) for _, length in segments(shares, bar_length(card, room))]
         cells = [
-            _block(self._ink(content, one.colour), size, 5, f' TITLE="{_plain(one.name).translate(ANGLES)}"')
+            _block(
+                self._ink(look, one.colour), size, 5, f' TITLE="{_plain(one.name).translate(ANGLES)}"' * bool(one.name)
+            )
             for one, size in zip(shares, lengths, strict=True)
         ]
-        rows = [
-            _row(_table([f"<TR>{''.join(cells)}</TR>"], fixed=f' FIXEDSIZE="TRUE" WIDTH="{sum(lengths)}" HEIGHT="5"'))
-        ]
-        if not content.counted:
-            return rows
-        if len(styled.colours) > MOST_BY_COLOUR and len(shares) > is_leaf:
-            named = named_shares(styled, shares)
-            return rows + [self._pair(one.name, one.text, muted, muted) for one in named]
-        counts = "".join(f"<TD>{self._words(share.text, muted)}</TD>" for share in shares)
-        return [*rows, _row(_table([f"<TR>{counts}</TR>"], spacing=2 if len(shares) > 2 else 0))]
+        if card.size is not None and (rest := round(room) - sum(lengths)) > 0:
+            lengths.append(rest)
+            cells.append(_block(self._ink(look, mix(look.fill, self.theme.border, TRACK_TINT)), rest, 5))
+        fixed = f' FIXEDSIZE="TRUE" WIDTH="{sum(lengths)}" HEIGHT="5"'
+        return _row(_table([f"<TR>{''.join(cells)}</TR>"], fixed=fixed))
 
     def _edge(self, item: Item) -> Attributes:
         colour, share = self.styled.edge(item)
-        lines = self.pen.wrap(self.styled.condition(item), WRAP * self.pen.em)
+        card = self.styled.card(item)
+        lines = self.pen.wrap(self.styled.writer.label(card), WRAP * self.pen.em)
         self._texts.update(lines)
         label = r"\n".join(f" {_plain(line)} " for line in lines)
-        ink = self.theme.accent if colour == self.theme.accent else self._ink(self.styled.content(item), self.theme.ink)
+        ink = self.theme.accent if colour == self.theme.accent else self._ink(card.look, self.theme.ink)
         if self._is_plain:
             return {"label": label, "fontcolor": ink, "color": ink}
         return {"label": label, "fontcolor": ink, "color": colour, "penwidth": f"{0.7 + 3.6 * share:.1f}"}
@@ -308,8 +333,8 @@ class Writer:
         markup = f"<B>{markup}</B>" if bold else markup
         return markup if colour == self.theme.ink else f'<FONT COLOR="{colour}">{markup}</FONT>'
 
-    def _ink(self, content: Content, colour: str) -> str:
-        return self.styled.fade(colour) if content.faded else colour
+    def _ink(self, look: Look, colour: str) -> str:
+        return self.styled.fade(colour) if look.faded else colour
 
 
 def _plain(text: str) -> str:

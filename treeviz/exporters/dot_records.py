@@ -13,12 +13,14 @@ import msgspec
 from msgspec.structs import replace
 
 from treeviz.exporters.text.quoting import is_misleading
+from treeviz.figure.card import Card
 from treeviz.figure.content import StyledTree
 from treeviz.figure.view import Item, View
 from treeviz.model.notation import Notation
 from treeviz.model.splits import Categories, Presence, Split
 from treeviz.model.tree import Feature, Label
 from treeviz.wording.counts import MOST_CLASSES
+from treeviz.wording.facts import Fact
 from treeviz.wording.names import printable
 
 ATTRIBUTE = "treeviz"
@@ -44,7 +46,15 @@ def encoded(record: dict[str, Any]) -> str:
 def plain_labels_suffice(styled: StyledTree, view: View) -> bool:
     """Whether plain labels give the tree back by themselves, so that its lines can stay short."""
     tree, style, wording = styled.tree, styled.style, styled.wording
-    if style.captions or style.stats is not None or style.merge or style.path_only or style.unit or styled.outcomes:
+    if (
+        style.captions
+        or style.stats is not None
+        or style.merge
+        or style.sort
+        or style.path_only
+        or style.unit
+        or styled.measure
+    ):
         return False
     if (
         not wording.outcome.is_prediction
@@ -54,7 +64,7 @@ def plain_labels_suffice(styled: StyledTree, view: View) -> bool:
         return False
     for item in view.items:
         split = tree.nodes[item.node].split
-        if styled.content(item).notes or item.branches:
+        if styled.card(item).remarks or item.branches:
             return False
         if isinstance(split, Categories) and not _lists_plainly(styled, split):
             return False
@@ -86,27 +96,40 @@ def of_node(
     styled: StyledTree, item: Item, drawn: int, children: Sequence[Item], edges: Sequence[tuple[str, int]]
 ) -> dict[str, Any]:
     """`drawn` is the checksum of the node's label, and `edges` has the name and the edge's checksum of each child."""
-    content = styled.content(item)
-    node = styled.node(item)
-    record: dict[str, Any] = {"title": content.title, "drawn": drawn}
+    card = styled.card(item)
+    node = card.node
+    record: dict[str, Any] = {"title": styled.writer.title(card), "drawn": drawn}
     if item.kind == "leaf":
         record["answer"] = node.value if node.label is None else _class(styled, node.label)
     elif node.split:
         record["feature"] = _feature(styled, node.split)
     if item.kind == "split" and node.split:
-        record["split"] = _split(styled, node.split, node.children, children)
-        record["edges"] = edges
+        # Branches may be drawn in another order than the split has them.
+        drawn_branches = sorted(
+            zip(children, edges, strict=True), key=lambda branch: (branch[0].kind == "rest", branch[0].node)
+        )
+        record["split"] = _split(styled, node.split, node.children, [child for child, _ in drawn_branches])
+        record["edges"] = [edge for _, edge in drawn_branches]
     elif item.kind != "leaf":
         record["truncated"] = True
-    if content.facts:
-        record["facts"] = content.facts
+    if facts := _facts(styled, card):
+        record["facts"] = facts
     if node.counts and "counts" in styled.wording.shown:
         # The root lists every class, which gives their order.
         counts = [(label, count) for label, count in enumerate(node.counts) if count or item.node == styled.style.root]
         record["counts"] = [(_class(styled, label), count) for label, count in counts or [(0, 0.0)]]
-    if content.notes:
-        record["notes"] = content.notes
+    if card.remarks:
+        record["notes"] = [remark.text for remark in card.remarks]
     return record
+
+
+def _facts(styled: StyledTree, card: Card) -> list[Fact]:
+    """Those that the card shows, with a part of a whole as its two counts, and not as their percentage."""
+    shown = {fact.key for fact in (*card.facts, *card.split_facts)}
+    if card.node.counts and "counts" in styled.wording.shown:
+        shown.discard("correct")
+    members = card.item.branches or (card.item.node,)
+    return [fact for fact in styled.wording.pooled_facts(card.node, members) if fact.key in shown]
 
 
 def _shown(name: str, shown: str) -> str:

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from treeviz.figure.card import Share
 from treeviz.figure.class_bars import bar
 from treeviz.figure.colours import mix
-from treeviz.figure.content import Share, StyledTree
+from treeviz.figure.content import StyledTree
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Line, Mark, Text
 from treeviz.model.tree import Node
@@ -29,7 +30,8 @@ class CardPlot:
         self._data = styled.distributions.of(node)
         self._unplotted = styled.distributions.unplotted(node)
         self._scale = self._end_texts(styled.distributions.scale, False)
-        self.width = 0.0 if self._data is None else (WIDTH if node.split else LEAF_WIDTH) * pen.em
+        usual = WIDTH if node.split else LEAF_WIDTH
+        self.width = 0.0 if self._data is None else usual * pen.em
         if self._data is not None and styled.distributions.shows_scale:
             self.width = max(self.width, (2 if node.split else 1) * (sum(map(pen.width, self._scale)) + pen.em))
 
@@ -146,7 +148,7 @@ class CardPlot:
             marks += pen.lines(left - 0.4 * pen.em, y, lines, self._theme.muted, anchor="end")
             if data.weights:
                 weights = data.weights[index]
-                shares = [Share("", styled.colours[k], weights[k], "") for k in styled.class_order if weights[k]]
+                shares = [Share("", styled.colours[k], weights[k]) for k in styled.class_order if weights[k]]
                 length = max(1.0, room * sum(weights) / max(map(sum, data.weights)))
                 marks += bar(shares, left, y + 0.18 * pen.line, length, 0.64 * pen.line)
             else:

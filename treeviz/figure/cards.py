@@ -1,24 +1,24 @@
-"""The card of one node, and the label above it."""
+"""The card that is headed by what it tests or predicts, and the label on the edge into it."""
 
 from collections.abc import Collection, Sequence
 from math import ceil
 from typing import NamedTuple, Protocol
 
-from msgspec.structs import replace
-
+from treeviz.figure.card import Card
 from treeviz.figure.card_plots import CardPlot
-from treeviz.figure.class_bars import Counts, bar, gauge
-from treeviz.figure.content import Content, StyledTree
-from treeviz.figure.interval_plot import interval_plot
+from treeviz.figure.class_bars import TRACK_TINT, Counts, card_bar, has_bar
+from treeviz.figure.colours import mix
+from treeviz.figure.content import StyledTree
+from treeviz.figure.interval_plot import IntervalPlot
+from treeviz.figure.layout import SizedMarks, faded, reference_run
 from treeviz.figure.pen import Pen
-from treeviz.figure.plain import OF_THE_SPLIT, PlainLine, plain_card, plain_lines, wrapped
-from treeviz.figure.scene import Box, Line, Mark, Point, Text
+from treeviz.figure.plain import PlainLine, plain_card, plain_lines, wrapped
+from treeviz.figure.scene import Box, Line, Mark
+from treeviz.figure.text_flow import BOLD
 from treeviz.figure.view import Item
 from treeviz.outcomes.statistics import about
 from treeviz.wording.nodes import UNKNOWN, Fact
 
-# The widest page reference that a fold keeps room for.
-WIDEST_PAGE = 9999
 # The statistics of an event, which are as wide as two columns.
 SPANNING = about("measure", "test")
 
@@ -33,9 +33,8 @@ class Proportions(NamedTuple):
     narrowest: float
     wrap: float
     short_captions: bool = False
-    # Of a split's statistics, and of a leaf's.
+    # Of a split's statistics.
     columns: int = 1
-    leaf_columns: int = 1
     # A flat split has its class bar without the counts, which its leaves have, and elbows for edges.
     flat: bool = False
     plain: bool = False
@@ -44,25 +43,13 @@ class Proportions(NamedTuple):
 FULL = Proportions(padding=0.65, leading=1.24, title=1.16, narrowest=6.9, wrap=12.0)
 SNUG = Proportions(padding=0.42, leading=1.17, title=1.1, narrowest=5.0, wrap=8.0)
 COMPACT = Proportions(padding=0.32, leading=1.1, title=1.0, narrowest=3.0, wrap=6.4, short_captions=True)
-FLAT = COMPACT._replace(wrap=11.0, columns=2, leaf_columns=2)
 SLIM = COMPACT._replace(padding=0.24, wrap=4.4, flat=True)
 # A split spans at least two leaves, so it can be wide and low while they are narrow.
 WIDE = Proportions(padding=0.45, leading=1.16, title=1.08, narrowest=4.0, wrap=13.0, columns=2, flat=True)
 DENSE = WIDE._replace(padding=0.32, leading=1.07, title=1.0, narrowest=3.0, wrap=11.5, short_captions=True)
-LOW = DENSE._replace(wrap=14.0, columns=3)
 PLAIN = Proportions(padding=0.55, leading=1.17, title=1.0, narrowest=3.0, wrap=12.0, plain=True)
 TERSE = PLAIN._replace(padding=0.32, leading=1.08, wrap=6.4, short_captions=True)
-TERSE_LOW = TERSE._replace(wrap=17.0, columns=3)
 TERSE_WIDE = TERSE._replace(wrap=11.0, columns=2)
-
-
-class SizedMarks(NamedTuple):
-    width: float
-    height: float
-    marks: Sequence[Mark]
-    # The top right corner of the room kept for a page reference.
-    reference: Point | None = None
-
 
 NO_LABEL = SizedMarks(0.0, 0.0, ())
 
@@ -80,79 +67,72 @@ class Cards:
     """Cards of the same proportions and text size. `linked` keeps room on folds for the page where they continue."""
 
     def __init__(self, styled: StyledTree, proportions: Proportions, em: float, linked: bool = False) -> None:
-        self.styled, self.proportions, self.linked = styled, proportions, linked
+        self.styled = styled
+        self.proportions = proportions
+        self.linked = linked
         self.pen = Pen(styled.fonts, em, proportions.leading)
         self._title_pen = Pen(styled.fonts, em * proportions.title, min(proportions.leading, 1.16))
-        self.intervals = interval_plot(styled)
+        self.intervals = styled.cached(IntervalPlot) if styled.measure else None
         self._cards: dict[tuple[Item, float], SizedMarks] = {}
-        self._in_ems: dict[Item, tuple[float, float]] = styled.measured.setdefault((proportions, linked), {})
         self._labels: dict[tuple[Item, bool, float], SizedMarks] = {}
 
     def card(self, item: Item, width: float = 0.0) -> SizedMarks:
         """The card at the width that it needs, or at `width` if that is more."""
-        if (card := self._cards.get((item, width))) is None:
-            card = self._cards.get((item, 0.0))
-            if card is None or width > card.width + 1e-6:
-                card = self._cards[item, width] = self._card(item, self.styled.content(item), width)
-                if not width:
-                    self._in_ems[item] = card.width / self.pen.em, card.height / self.pen.em
-        return card
-
-    def size(self, item: Item) -> tuple[float, float]:
-        """A card's width and height, from any size of text at which it has been measured."""
-        if item not in self._in_ems:
-            self.card(item)
-        width, height = self._in_ems[item]
-        return width * self.pen.em, height * self.pen.em
-
-    def undecided(self, item: Item, width: float) -> SizedMarks:
-        """A split's card in its final size, with only what is known before the split is chosen."""
-        return self._card(item, self.styled.content(item), width, withheld=True)
+        if (block := self._cards.get((item, width))) is None:
+            block = self._cards.get((item, 0.0))
+            if block is None or width > block.width + 1e-6:
+                block = self._cards[item, width] = self.drawn(item, width)
+        return block
 
     def label(self, item: Item, centred: bool, room: float) -> SizedMarks:
         """The condition on the edge into a card, wrapped to about `room`."""
         if (label := self._labels.get((item, centred, room))) is None:
-            pen, content, theme = self.pen, self.styled.content(item), self.styled.theme
-            bold = bool(self.styled.emphasis.path) and not content.faded
-            wrap = max(room, self.proportions.wrap * pen.em * (0.5 if self.proportions.flat else 0.8))
-            lines = pen.wrap(self.styled.condition(item), wrap, bold, stretch=1.4)
-            width = max([pen.width(line, bold) for line in lines])
-            colour = theme.accent if bold else self.styled.fade(theme.ink) if content.faded else theme.ink
-            marks = pen.lines(width / 2 if centred else 0.0, 0, lines, colour, bold, "middle" if centred else "start")
-            label = self._labels[item, centred, room] = SizedMarks(width, len(lines) * pen.line + 0.1 * pen.em, marks)
+            label = self._labels[item, centred, room] = self._label(self.styled.card(item), centred, room)
         return label
 
-    def _card(self, item: Item, content: Content, least_width: float, withheld: bool = False) -> SizedMarks:
-        if self.proportions.plain:
-            return self._plain_card(item, content, least_width, withheld)
-        styled, pen, proportions, theme = self.styled, self.pen, self.proportions, self.styled.theme
-        pad, node = proportions.padding * pen.em, styled.tree.nodes[item.node]
-        plot = CardPlot(styled, pen, node) if styled.distributions and item.kind != "rest" else None
-        plots: list[Section] = [plot] if plot and plot.width else []
-        is_leaf, is_bold = item.kind == "leaf", not content.minor
-        wrap = proportions.wrap * pen.em * (0.6 if is_leaf and proportions.columns > proportions.leaf_columns else 1)
-        columns = proportions.leaf_columns if is_leaf else max(proportions.columns, 2 if plots else 1)
-        notes = [line for note in content.notes for line in pen.wrap(note, wrap, stretch=1.5)]
-        spanning = [fact for fact in content.facts if fact.key in SPANNING and columns > 1]
-        title = _Lines(
-            self._title_pen, self._title_pen.wrap(content.title, wrap, is_bold, stretch=1.5), theme.ink, is_bold
+    def _label(self, card: Card, centred: bool, room: float) -> SizedMarks:
+        styled = self.styled
+        pen = self.pen
+        bold = bool(styled.emphasis.path) and not card.look.faded
+        wrap = max(room, self.proportions.wrap * pen.em * (0.5 if self.proportions.flat else 0.8))
+        lines = pen.wrap(styled.writer.label(card), wrap, bold, stretch=1.4)
+        width = max([pen.width(line, bold) for line in lines])
+        colour = styled.theme.accent if bold else styled.theme.ink
+        marks = pen.lines(width / 2 if centred else 0.0, 0, lines, colour, bold, "middle" if centred else "start")
+        return SizedMarks(
+            width, len(lines) * pen.line + 0.1 * pen.em, faded(styled, marks) if card.look.faded else marks
         )
+
+    def drawn(self, item: Item, least_width: float, withheld: bool = False) -> SizedMarks:
+        """A `withheld` split shows only what is known before it is chosen."""
+        card = self.styled.card(item)
+        draw = self._plain_card if self.proportions.plain else self._card
+        block = draw(card, least_width, withheld)
+        return block._replace(marks=faded(self.styled, block.marks)) if card.look.faded else block
+
+    def _card(self, card: Card, least_width: float, withheld: bool) -> SizedMarks:
+        styled = self.styled
+        pen = self.pen
+        theme = styled.theme
+        pad = self.proportions.padding * pen.em
+        wrap = self.proportions.wrap * pen.em
+        plots = self._plots(card)
+        heading = self._title_pen.wrap(styled.writer.title(card), wrap, True, stretch=1.5)
+        title = _Lines(self._title_pen, heading, theme.ink)
         # What a split keeps back until it is made.
         telling: list[Section] = []
-        if content.value:
-            telling.append(_Lines(pen, pen.wrap(content.value, wrap, True, most=3), theme.accent))
-        if notes:
-            telling.append(_Lines(pen, notes, theme.ink, False))
-        sections: list[Section] = [_Lines(pen, [content.tag], theme.muted, False)] if content.tag else []
-        sections += [title, *telling, _Bar(self, item, content, None if plots or item.kind == "rest" else node.value)]
-        facts: list[Section] = [_Facts(self, spanning, 1, ())] if spanning else []
-        others = [fact for fact in content.facts if fact not in spanning] if spanning else content.facts
-        facts.append(_Facts(self, others, columns, OF_THE_SPLIT if withheld else ()))
+        if card.value:
+            telling.append(_Lines(pen, pen.wrap(f"= {card.value}", wrap, True, most=3), theme.accent))
+        for text, tone, _ in card.remarks:
+            telling.append(_Lines(pen, pen.wrap(text, wrap, tone in BOLD, stretch=1.5), theme.ink, tone in BOLD))
+        sections: list[Section] = [_Lines(pen, [card.tag], theme.muted, False)] if card.tag else []
+        sections += [title, *telling, _Bar(self, card, has_plot=bool(plots))]
+        facts = self._fact_sections(card, bool(plots), withheld)
         # A class bar under a histogram would read as part of its axis.
-        sections += facts + plots if content.shares else plots + facts
-        if content.foot:
-            sections.append(_Foot(self, content.foot))
-        inner = max(proportions.narrowest * pen.em, least_width - 2 * pad, *[section.width for section in sections])
+        sections += facts + plots if card.shares else plots + facts
+        if card.foot:
+            sections.append(_Foot(self, card.foot))
+        inner = max(self.proportions.narrowest * pen.em, least_width - 2 * pad, *[own.width for own in sections])
         marks: list[Mark] = []
         y = 0.7 * pad
         for section in sections:
@@ -163,29 +143,65 @@ class Cards:
                 drawn = []
             marks += drawn
             y += height
-        width, height = inner + 2 * pad, y + 0.7 * pad
-        marks.insert(0, frame(self, item, width, height))
-        corner = (pad + inner, y - pen.line) if content.foot else None
-        return SizedMarks(width, height, faded(styled, marks) if content.faded else marks, corner)
+        width = inner + 2 * pad
+        height = y + 0.7 * pad
+        corner = (pad + inner, y - pen.line) if card.foot else None
+        return SizedMarks(width, height, [frame(self, card, width, height), *marks], corner)
 
-    def _plain_card(self, item: Item, content: Content, least_width: float, withheld: bool) -> SizedMarks:
-        styled, pen, own = self.styled, self.pen, self.proportions
-        given = plain_lines(styled, item, own.short_captions)
+    def _plots(self, card: Card) -> list[Section]:
+        if not self.styled.distributions or card.node.id != card.item.node:
+            return []
+
+        plot = CardPlot(self.styled, self.pen, card.node)
+        return [plot] if plot.width else []
+
+    def _fact_sections(self, card: Card, has_plot: bool, withheld: bool) -> list[Section]:
+        facts = self.styled.writer.listed(card)
+        columns = 1 if card.item.kind == "leaf" else max(self.proportions.columns, 1 + has_plot)
+        spanning = [fact for fact in facts if fact.key in SPANNING and columns > 1]
+        others = _Facts(
+            self, [fact for fact in facts if fact not in spanning], columns, card.split_facts if withheld else ()
+        )
+        return [_Facts(self, spanning, 1, ()), others] if spanning else [others]
+
+    def _plain_card(self, card: Card, least_width: float, withheld: bool) -> SizedMarks:
+        styled = self.styled
+        pen = self.pen
+        own = self.proportions
+        pad = own.padding * pen.em
+        given = plain_lines(styled, card, own.short_captions)
         lines = wrapped(given, pen, own.wrap * pen.em, own.columns > 1, styled.words["comma"])
-        if has_reference := self.linked and content.foot:
+        references = reference_run(styled, self.linked and card.foot is not None)
+        for reference in references:
             lines.append(PlainLine(""))
-            least_width = max(least_width, pen.width(styled.words["page"].format(WIDEST_PAGE)) + pen.em)
-        box, texts = plain_card(styled, pen, item, lines, own.padding * pen.em, least_width, withheld)
-        corner = (box.width - own.padding * pen.em, box.height - pen.line - 0.7 * own.padding * pen.em)
-        marks = faded(styled, [box, *texts]) if content.faded else [box, *texts]
-        return SizedMarks(box.width, box.height, marks, corner if has_reference else None)
+            least_width = max(least_width, pen.width(reference.text) + pen.em)
+        box, texts = plain_card(styled, pen, card, lines, pad, least_width, withheld)
+        corner = (box.width - pad, box.height - pen.line - 0.7 * pad)
+        return SizedMarks(box.width, box.height, [box, *texts], corner if references else None)
 
 
-def frame(cards: Cards, item: Item, width: float, height: float) -> Box:
-    em, content = cards.pen.em, cards.styled.content(item)
-    radius = (0.3 + 0.75 * cards.proportions.padding if item.kind == "leaf" else 0.2) * em
-    thickness = (0.18 if content.bold else 0.04 if content.minor else 0.075) * em
-    return Box(0, 0, width, height, content.fill, content.stroke, thickness, radius, content.dashed)
+def frame(cards: Cards, card: Card, width: float, height: float) -> Box:
+    look = card.look
+    radius = 0.3 + 0.75 * cards.proportions.padding if card.item.kind == "leaf" else 0.2
+    thickness = 0.18 if look.bold else 0.075
+    return Box(
+        0, 0, width, height, look.fill, look.stroke, thickness * cards.pen.em, radius * cards.pen.em, look.dashed
+    )
+
+
+def sized_bar(cards: Cards, card: Card, x: float, top: float, width: float, thickness: float) -> list[Mark]:
+    """A card's bar. A leaf's lies on a track that is as long as the largest leaf's."""
+    marks = card_bar(cards.styled, card, x, top, width, thickness)
+    if card.size is None or card.size == 1:
+        return marks
+    return [Box(x, top, width, thickness, mix(card.look.fill, cards.styled.theme.border, TRACK_TINT)), *marks]
+
+
+def interval_band(plot: IntervalPlot, cards: Cards, card: Card, x: float, top: float, width: float) -> list[Mark]:
+    em = cards.pen.em
+    middle = top + plot.band * em / 2
+    track = Line([(x, middle), (x + width, middle)], cards.styled.theme.edge, 0.4)
+    return [track, *plot.overall(x, top, width, plot.band * em, em), *plot.marks(card.item, x, middle, width, em)]
 
 
 class _Lines:
@@ -199,35 +215,37 @@ class _Lines:
 
 
 class _Bar:
-    """The class bar with its counts or, where there are no classes, the gauge of `value`."""
+    """The bar with its class counts or, for a leaf that is measured, its interval."""
 
-    def __init__(self, cards: Cards, item: Item, content: Content, value: float | None) -> None:
-        self._cards, self._shares, self._value = cards, content.shares, value
-        is_leaf, proportions = item.kind == "leaf", cards.proportions
-        is_counted = content.counted and (is_leaf or not proportions.flat or bool(cards.styled.style.stats))
-        self._counts = Counts(
-            cards.styled, cards.pen, content.shares if is_counted else [], proportions.wrap * cards.pen.em
-        )
-        self._item = item if is_leaf and cards.intervals else None
-        self._slimming = 0.45 if content.minor else 1.0
-        self.width = self._counts.width
+    def __init__(self, cards: Cards, card: Card, has_plot: bool) -> None:
+        styled = cards.styled
+        self._cards = cards
+        self._card = card
+        is_leaf = card.item.kind == "leaf"
+        self._intervals = cards.intervals if is_leaf else None
+        # A plot of numbers says all that the gauge would.
+        self._is_drawn = has_bar(styled, card) and bool(card.shares or card.size is not None or not has_plot)
+        is_counted = is_leaf or not cards.proportions.flat or bool(styled.style.stats)
+        self._counts = None
+        if is_counted and styled.writer.counts_say_more(card):
+            self._counts = Counts(styled, cards.pen, card, cards.proportions.wrap * cards.pen.em)
+        self.width = self._counts.width if self._counts else 0.0
 
     def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
-        em, padding = self._cards.pen.em, self._cards.proportions.padding
-        above, thickness = 0.35 * padding * em, (0.3 + 0.36 * padding) * em
-        if self._item and (plot := self._cards.intervals):
-            top, band = top + above, plot.band * em
-            track = Line([(x, top + band / 2), (x + width, top + band / 2)], self._cards.styled.theme.edge, 0.4)
-            return [track, *plot.marks(self._item, x, top, width, band, em)], above + band + 0.2 * em
-        if self._shares:
-            used = above + thickness + 0.08 * em
-            counts, height = self._counts.draw(x, top + used, width)
-            marks = bar(self._shares, x, top + above, width, thickness * self._slimming)
-            return marks + counts, used + (height or 0.35 * padding * em)
-        if self._value is None:
-            return [], above
-        knob = gauge(self._cards.styled, self._value, x, top + above + 0.1 * em, width, thickness)
-        return knob, above + thickness + (0.1 + 0.55 * padding) * em
+        em = self._cards.pen.em
+        padding = self._cards.proportions.padding
+        above = 0.35 * padding * em
+        thickness = (0.3 + 0.36 * padding) * em
+        marks: list[Mark] = []
+        used = above
+        if self._intervals:
+            marks = interval_band(self._intervals, self._cards, self._card, x, top + above, width)
+            used += (self._intervals.band + 0.2) * em
+        if self._is_drawn and (self._counts or not self._intervals):
+            marks += sized_bar(self._cards, self._card, x, top + used, width, thickness)
+            used += thickness + 0.08 * em + (0.0 if self._counts else above)
+        counts, height = self._counts.draw(x, top + used, width) if self._counts else ([], 0.0)
+        return marks + counts, used + height
 
 
 class _Foot:
@@ -235,7 +253,7 @@ class _Foot:
 
     def __init__(self, cards: Cards, text: str) -> None:
         self._pen, self._theme, self._text = cards.pen, cards.styled.theme, text
-        self._reference = cards.pen.width(cards.styled.words["page"].format(WIDEST_PAGE)) if cards.linked else 0.0
+        self._reference = sum(cards.pen.width(f" {run.text}") for run in reference_run(cards.styled, cards.linked))
         self.width = max(self._reference, cards.pen.width(text, True))
 
     def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
@@ -252,17 +270,18 @@ class _Foot:
 class _Facts:
     """Captions and numbers, in columns."""
 
-    def __init__(self, cards: Cards, given: Sequence[Fact], columns: int, withheld: Collection[str]) -> None:
+    def __init__(self, cards: Cards, given: Sequence[Fact], columns: int, withheld: Collection[Fact]) -> None:
         pen = cards.pen
-        self._pen, self._theme = pen, cards.styled.theme
-        caption, short = cards.styled.wording.caption, cards.proportions.short_captions
-        facts = [(caption(fact.key, short), fact.text) for fact in given]
-        self._withheld = {caption(key, short) for key in withheld}
+        self._pen = pen
+        self._theme = cards.styled.theme
+        short = cards.proportions.short_captions
+        caption = cards.styled.writer.caption
+        facts = [(caption(fact, short), fact.text) for fact in given]
+        self._withheld = {caption(fact, short) for fact in withheld}
         rows = ceil(len(facts) / columns)
         self._columns = [facts[start : start + rows] for start in range(0, len(facts), rows or 1)]
-        if columns > 2:  # read across, so that gain and its ratio stay side by side
-            self._columns = [facts[start::columns] for start in range(min(columns, len(facts)))]
-        space, self._gap = (0.2 + 0.7 * cards.proportions.padding) * pen.em, (0.6 if short else 0.8) * pen.em
+        space = (0.2 + 0.7 * cards.proportions.padding) * pen.em
+        self._gap = (0.6 if short else 0.8) * pen.em
         self._widths = [max([pen.width(name) + space + pen.width(text) for name, text in one]) for one in self._columns]
         self.width = sum(self._widths) + self._gap * (len(self._widths) - 1)
         self._height = rows * pen.line
@@ -278,16 +297,3 @@ class _Facts:
                     marks += [pen.text(x, y, name, theme.muted), pen.text(right, y, text, theme.ink, anchor="end")]
             x = right + self._gap
         return marks, self._height
-
-
-def faded(styled: StyledTree, marks: Sequence[Mark]) -> list[Mark]:
-    fade = styled.fade
-
-    def one(mark: Mark) -> Mark:
-        if isinstance(mark, Text):
-            return replace(mark, colour=fade(mark.colour))
-        if isinstance(mark, Line):
-            return replace(mark, stroke=fade(mark.stroke))
-        return replace(mark, fill=mark.fill and fade(mark.fill), stroke=mark.stroke and fade(mark.stroke))
-
-    return list(map(one, marks))

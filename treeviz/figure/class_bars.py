@@ -1,15 +1,18 @@
 """Class bars, and the counts that go with them."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from treeviz.figure.card import Card, Share
 from treeviz.figure.colours import MOST_BY_COLOUR
-from treeviz.figure.content import Share, StyledTree
+from treeviz.figure.content import StyledTree
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Box, Mark, Text
+from treeviz.figure.scene import Box, Mark
 
 # Even one row in a million keeps a segment this wide, in points.
 THINNEST = 0.9
 SEAM = 0.4
+TRACK_TINT = 0.22
 MOST_UNDER_BAR = 4
 MOST_NAMED = 3
 
@@ -30,10 +33,31 @@ def bar(shares: Sequence[Share], x: float, y: float, width: float, height: float
     """A seam between segments keeps them apart in a grey print."""
     if len(shares) == 1:
         return [Box(x, y, width, height, shares[0].colour)]
-    return [
-        Box(x + start, y, length - (min(SEAM, length / 3) if share is not shares[-1] else 0), height, share.colour)
-        for share, (start, length) in zip(shares, segments(shares, width), strict=True)
-    ]
+    marks: list[Mark] = []
+    for share, (start, length) in zip(shares, segments(shares, width), strict=True):
+        seam = 0.0 if share is shares[-1] else min(SEAM, length / 3)
+        marks.append(Box(x + start, y, length - seam, height, share.colour))
+    return marks
+
+
+def bar_length(card: Card, room: float) -> float:
+    return room if card.size is None else max(card.size * room, THINNEST)
+
+
+def card_bar(styled: StyledTree, card: Card, x: float, y: float, room: float, height: float) -> list[Mark]:
+    """A card's classes, or else its value. A leaf's bar is as long as the leaf is large."""
+    if card.shares:
+        return bar(card.shares, x, y, bar_length(card, room), height)
+    if card.size is not None:
+        colour = card.look.colour or styled.theme.border
+        return [Box(x, y, bar_length(card, room), height, colour)] if card.size else []
+    if card.node.value is None or not styled.value_range:
+        return []
+    return gauge(styled, card.node.value, x, y, room, height)
+
+
+def has_bar(styled: StyledTree, card: Card) -> bool:
+    return bool(card.shares or card.size is not None or (styled.value_range and card.node.value is not None))
 
 
 def swatch(pen: Pen, x: float, top: float, colour: str) -> Box:
@@ -41,73 +65,81 @@ def swatch(pen: Pen, x: float, top: float, colour: str) -> Box:
     return Box(x, top + (pen.line - side) / 2, side, side, colour, radius=0.14 * pen.em)
 
 
-def under_segments(
-    pen: Pen, shares: Sequence[Share], x: float, top: float, width: float, colour: str, gap: float
-) -> list[Text]:
-    """Each count centred on its segment, or as near as its neighbours allow."""
-    widths = [pen.width(share.text) for share in shares]
-    lefts, free = [], 0.0
-    for (start, length), own in zip(segments(shares, width), widths, strict=True):
-        lefts.append(max(free, start + (length - own) / 2))
-        free = lefts[-1] + own + gap
-    limit = width
-    for index in reversed(range(len(shares))):
-        lefts[index] = min(lefts[index], limit - widths[index])
-        limit = lefts[index] - gap
-    return [pen.text(x + left, top, share.text, colour) for left, share in zip(lefts, shares, strict=True)]
+class Count(NamedTuple):
+    name: str
+    colour: str
+    text: str
 
 
-def named_shares(styled: StyledTree, shares: Sequence[Share]) -> list[Share]:
-    """The heaviest few classes, then the others as one."""
-    named = sorted(shares, key=lambda share: -share.weight)
-    if len(named) > MOST_NAMED + 1:
-        others = named[MOST_NAMED:]
-        weight, total = (sum(share.weight for share in some) for some in (others, shares))
-        name = styled.words["more classes"].format(len(others))
-        named[MOST_NAMED:] = [Share(name, "", weight, styled.wording.count(weight, total))]
-    return named
+def counts_of(styled: StyledTree, shares: Sequence[Share]) -> list[Count]:
+    """Each class's count. Of many classes, the heaviest few and then the others as one."""
+    total = sum(share.weight for share in shares)
+    if len(styled.colours) > MOST_BY_COLOUR:
+        shares = sorted(shares, key=lambda share: -share.weight)
+        if len(others := shares[MOST_NAMED:]) > 1:
+            name = styled.words["more classes"].format(len(others))
+            shares = [*shares[:MOST_NAMED], Share(name, "", sum(share.weight for share in others))]
+    return [Count(share.name, share.colour, styled.wording.count(share.weight, total)) for share in shares]
 
 
 class Counts:
     """A card's class counts: under their segments, beside swatches, or, among many classes, by name."""
 
-    def __init__(self, styled: StyledTree, pen: Pen, shares: Sequence[Share], widest: float) -> None:
-        self._pen, self._colour, self._gap = pen, styled.theme.muted, 0.55 * pen.em
-        self._shares = shares
-        self._named: list[Share] = []
-        widths = [pen.width(share.text) for share in self._shares]
-        self.width = sum(widths) + self._gap * (len(widths) - 1) if widths else 0.0
-        self._beside = len(widths) > MOST_UNDER_BAR or (len(widths) > 2 and self.width > widest)
-        if len(styled.colours) > MOST_BY_COLOUR and widths:
-            self._named = named_shares(styled, shares)
-            self._lines = [pen.wrap(share.name, widest - pen.em, most=4, stretch=1.6) for share in self._named]
-            self.width = max(
-                max(map(pen.width, lines)) + pen.width(share.text) + pen.em + self._gap
-                for share, lines in zip(self._named, self._lines, strict=True)
-            )
-        elif self._beside:
+    def __init__(self, styled: StyledTree, pen: Pen, card: Card, widest: float) -> None:
+        self._pen = pen
+        self._card = card
+        self._colour = styled.theme.muted
+        self._gap = 0.55 * pen.em
+        self._counts = counts_of(styled, card.shares)
+        self._widths = widths = [pen.width(count.text) for count in self._counts]
+        self.width = sum(widths) + self._gap * (len(widths) - 1)
+        self.draw = self._under_segments
+        if len(styled.colours) > MOST_BY_COLOUR:
+            self.draw = self._by_name
+            self._names = [pen.wrap(count.name, widest - pen.em, most=4, stretch=1.6) for count in self._counts]
+            pairs = zip(self._names, widths, strict=True)
+            self.width = max(max(map(pen.width, lines)) + own for lines, own in pairs) + pen.em + self._gap
+        elif len(widths) > MOST_UNDER_BAR or (len(widths) > 2 and self.width > widest):
+            self.draw = self._beside_swatches
             self.width = max(widths) + pen.em
 
-    def draw(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
-        """The marks, and the height they take."""
-        pen, colour, y = self._pen, self._colour, top
+    def _under_segments(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
+        """Each count centred on its segment, or as near as its neighbours allow."""
+        spans = segments(self._card.shares, bar_length(self._card, width))
+        lefts = []
+        free = 0.0
+        for (start, length), own in zip(spans, self._widths, strict=True):
+            lefts.append(max(free, start + (length - own) / 2))
+            free = lefts[-1] + own + self._gap
+        limit = width
+        for index in reversed(range(len(lefts))):
+            lefts[index] = min(lefts[index], limit - self._widths[index])
+            limit = lefts[index] - self._gap
+        placed = zip(lefts, self._counts, strict=True)
+        return [self._pen.text(x + left, top, count.text, self._colour) for left, count in placed], self._pen.line
+
+    def _beside_swatches(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
+        pen = self._pen
+        columns = max(1, int((width + self._gap) / (self.width + self._gap) + 1e-6))
         marks: list[Mark] = []
-        if self._named:
-            for share, lines in zip(self._named, self._lines, strict=True):
-                marks += [swatch(pen, x, y, share.colour)] if share.colour else []
-                marks += pen.lines(x + pen.em, y, lines, colour)
-                marks.append(pen.text(x + width, y, share.text, colour, anchor="end"))
-                y += len(lines) * pen.line
-            return marks, y - top + 0.2 * pen.em
-        if not self._beside:
-            shares = self._shares
-            return ([*under_segments(pen, shares, x, top, width, colour, self._gap)], pen.line) if shares else ([], 0.0)
-        columns = max(1, int((width + self._gap) // (self.width + self._gap)))
-        for index, share in enumerate(self._shares):
+        y = top
+        for index, count in enumerate(self._counts):
             row, column = divmod(index, columns)
-            left, y = x + column * (width + self._gap) / columns, top + row * pen.line
-            marks += [swatch(pen, left, y, share.colour), pen.text(left + 0.95 * pen.em, y, share.text, colour)]
+            left = x + column * (width + self._gap) / columns
+            y = top + row * pen.line
+            marks += [swatch(pen, left, y, count.colour), pen.text(left + 0.95 * pen.em, y, count.text, self._colour)]
         return marks, y + pen.line - top
+
+    def _by_name(self, x: float, top: float, width: float) -> tuple[list[Mark], float]:
+        pen = self._pen
+        marks: list[Mark] = []
+        y = top
+        for count, lines in zip(self._counts, self._names, strict=True):
+            marks += [swatch(pen, x, y, count.colour)] if count.colour else []
+            marks += pen.lines(x + pen.em, y, lines, self._colour)
+            marks.append(pen.text(x + width, y, count.text, self._colour, anchor="end"))
+            y += len(lines) * pen.line
+        return marks, y - top + 0.2 * pen.em
 
 
 def gauge(styled: StyledTree, value: float, x: float, y: float, width: float, height: float) -> list[Mark]:

@@ -33,26 +33,28 @@ class Theme(NamedTuple):
     # The middle of a scale that diverges about zero, and its lower end.
     neutral: str
     negative: str
+    # What a risk tree counts.
+    event: str
 
 
 THEMES = {
     "default": Theme(
         "#ffffff", "#ffffff", "#1c2733", "#46525f", "#74808e", "#b3bdc9", "#b0234b", "#8fd19e", "#1f5f9e", "#dfe2e6",
-        "#c8651b",
+        "#c8651b", "#d55e00",
     ),
     "greyscale": Theme(
         "#ffffff", "#ffffff", "#000000", "#3a3a3a", "#555555", "#a8a8a8", "#000000", "#d0d0d0", "#303030", "#a0a0a0",
-        "#e8e8e8",
+        "#e8e8e8", "#202020",
     ),
     "dark": Theme(
         "#161b22", "#202731", "#f0f3f7", "#c5cdd7", "#8592a1", "#5d6978", "#ff8fab", "#8fd19e", "#5aa7e8", "#4a535f",
-        "#f0a050",
+        "#f0a050", "#ff8f45",
     ),
 }  # fmt: skip
 # How far a leaf's fill lies from a plain card in lightness: for an even mix of classes, and for a pure leaf.
-FAINTEST, STRONGEST = 0.012, 0.135
+FAINTEST, STRONGEST = 0.025, 0.135
 # How much of its value's colour the leaf of a regression tree has.
-VALUE_TINT, MINOR_SHADE = 0.22, 0.5
+VALUE_TINT = 0.22
 
 
 @lru_cache(maxsize=4096)
@@ -67,6 +69,7 @@ def lightness(colour: str) -> float:
     return (0.299 * red + 0.587 * green + 0.114 * blue) / 255
 
 
+@lru_cache(maxsize=4096)
 def shade(theme: Theme, colour: str, strength: float) -> str:
     """A tint of the colour. One strength, from 0 to 1, is equally dark in every colour, so that it survives in grey."""
     contrast = max(abs(lightness(colour) - lightness(theme.card)), 0.05)
@@ -77,19 +80,23 @@ def shade(theme: Theme, colour: str, strength: float) -> str:
     )
 
 
-def leaf_fill(theme: Theme, colour: str, leaf: Node, minor: bool) -> str:
-    """The purer a leaf, the stronger its shade. One without rows has none, and a minor one less."""
+def leaf_fill(theme: Theme, colour: str, leaf: Node) -> str:
+    """The purer a leaf, the stronger its shade. One without rows has none.
+
+    A number's shade says only its value, so that a darker leaf is always a higher one.
+    """
     if leaf.total == 0:
         return theme.card
     if leaf.label is None:
-        return mix(theme.card, colour, VALUE_TINT * (MINOR_SHADE if minor else 1))
+        return mix(theme.card, colour, VALUE_TINT)
     if not leaf.counts:
         return shade(theme, colour, 0.5 if leaf.errors is None else max(0.0, 1 - 2 * leaf.errors / (leaf.total or 1)))
     even = 1 / max(len(leaf.counts), 2)
     purity = max(0.0, leaf.counts[leaf.label] / sum(leaf.counts) - even) / (1 - even)
-    return shade(theme, colour, purity * (MINOR_SHADE if minor else 1))
+    return shade(theme, colour, round(purity, 2))
 
 
+@lru_cache(maxsize=256)
 def leaf_stroke(theme: Theme, colour: str) -> str:
     """On white, a pale colour makes too faint an outline."""
     return mix(colour, theme.ink, max(0.0, lightness(colour) - 0.6)) if lightness(theme.card) > 0.5 else colour
@@ -114,6 +121,12 @@ def along(palette: Sequence[str], position: float) -> str:
     steps = palette if palette[1:] else [mix(palette[0], "#ffffff", 0.75), palette[0]]
     at = min(int(place := position * (len(steps) - 1)), len(steps) - 2)
     return mix(steps[at], steps[at + 1], round(place - at, 2))
+
+
+def diverges(palette: Sequence[str]) -> bool:
+    """Whether a scale is lighter in its middle than at both ends, or darker."""
+    first, middle, last = (lightness(along(palette, position)) for position in (0.0, 0.5, 1.0))
+    return len(palette) > 2 and not min(first, last) <= middle <= max(first, last)
 
 
 def class_colours(names: Sequence[str], style: Style, chosen: Mapping[str, str]) -> dict[str, str]:

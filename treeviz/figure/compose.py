@@ -49,7 +49,9 @@ def _in_steps(styled: StyledTree, space: Space | None) -> Composed:
     from treeviz.figure.steps import steps
 
     trees = [choice for choice in choices(styled) if choice.layout != "outline"]
-    fit = whole(styled, space, trees) if space and trees else None if space else _whole_fit(styled, None)
+    fit = None
+    if trees:
+        fit = whole(styled, space, trees) if space else _whole_fit(styled, None)
     pages = steps(fit)
     assert fit is not None
     return Composed(pages, f"{len(pages)} steps of {_composed(fit, pages[-1:], False).summary}", False)
@@ -59,7 +61,7 @@ def natural_view(styled: StyledTree) -> tuple[View, bool]:
     """As much of the tree as is usable in one picture of cards, and whether that leaves nodes out."""
     if fit := _whole_fit(styled, None):
         return fit.view, False
-    cards = [choice for choice in choices(styled) if choice.layout != "outline" and not choice.shape.table]
+    cards = [choice for choice in choices(styled) if choice.shape.proportions and not choice.shape.table]
     return folded(styled, FOLDED, tightest(cards or choices(styled))[:1]).view, True
 
 
@@ -73,8 +75,15 @@ def _whole_fit(styled: StyledTree, space: Space | None) -> Fit | None:
     if fit := whole(styled, NATURAL._replace(width=NATURAL_WIDTH), diagrams, MOST_AT_NATURAL_SIZE):
         return fit
     # Too wide for any page, it is at least narrowest on its side.
-    lying = [choice for choice in tightest(diagrams) if choice.family == ("right", True)]
-    return whole(styled, NATURAL, lying or diagrams, MOST_AT_NATURAL_SIZE)
+    lying = [choice for choice in diagrams if choice.shape.density and not choice.at_ease]
+    if not lying or styled.views.count(styled.scope, MOST_AT_NATURAL_SIZE) > MOST_AT_NATURAL_SIZE:
+        return whole(styled, NATURAL, diagrams, MOST_AT_NATURAL_SIZE)
+    from treeviz.figure.bands import Bands
+
+    choice = lying[0]
+    needed = Bands(styled, choice.em, NATURAL.width, choice.shape.density).natural_width(styled.whole_view)
+    width = min(needed + 2 * NATURAL.margin + 0.01, NATURAL.width)
+    return whole(styled, NATURAL._replace(width=width), lying, MOST_AT_NATURAL_SIZE)
 
 
 def _composed(fit: Fit, pages: list[Scene], is_folded: bool) -> Composed:

@@ -1,15 +1,15 @@
-"""Cards in a band for each depth, top-down or left to right, with the edges between the bands."""
+"""Cards in a level for each depth, with labelled edges between them: top-down or, if plain, left to right."""
 
 from itertools import accumulate
 from typing import NamedTuple
 
-from treeviz.figure.cards import NO_LABEL, Cards, SizedMarks
+from treeviz.figure.cards import NO_LABEL, Cards
 from treeviz.figure.edges import CURVE_GAIN, ELBOW_GAIN, edge, elbow, path_on_top
-from treeviz.figure.layout import Links, placed
-from treeviz.figure.leaf_table import LeafColumns
+from treeviz.figure.layout import Layout, Links, SizedMarks, placed
+from treeviz.figure.leaf_columns import LeafColumns
 from treeviz.figure.scene import Drawing, Group, Point
 from treeviz.figure.tidy import tidy
-from treeviz.figure.view import View
+from treeviz.figure.view import Item, View
 
 MOST_AIR, MOST_GAP, WIDEST_COLUMN = 4.5, 2.0, 7.5  # ems
 # In ems: between plain cards, the arrow from a label on to its card.
@@ -48,7 +48,7 @@ class Ease(NamedTuple):
 NO_EASE = Ease()
 
 
-class Diagram:
+class Diagram(Layout):
     """With `table`, the leaves all stand in the last band."""
 
     def __init__(self, cards: Cards, name: str, table: bool = False, ease: Ease = NO_EASE) -> None:
@@ -70,7 +70,7 @@ class Diagram:
         path = [item for item in view.longest_path() if not (self._table and item.kind == "leaf")]
         lines = [([] if self._table else abreast, 0.9 * self._room), (path, 0.3 * em + 2.2 * self._room)]
         for side, (items, gap) in enumerate(lines if is_down else reversed(lines)):
-            sizes = accumulate(self.cards.size(item)[side] + gap for item in items)
+            sizes = accumulate(getattr(self.cards.card(item), ("width", "height")[side]) + gap for item in items)
             if any(size > (width, height)[side] + gap + 1e-6 for size in sizes):
                 return False
         return True
@@ -78,6 +78,9 @@ class Diagram:
     def size(self, view: View) -> tuple[float, float]:
         plan = self._plan(view)
         return plan.width, plan.height
+
+    def plots_intervals(self, view: View) -> bool:
+        return not self._plain
 
     def free_corner(self, view: View) -> tuple[float, float]:
         root = self._plan(view).spots[0]
@@ -91,7 +94,8 @@ class Diagram:
         if self._elbows and fills[0]:
             ends = sum(item.kind != "split" for item in view.items)
             gap = min((width - best.size(view)[0]) / (ends + 1), MOST_GAP * self.pen.em)
-            best = wider if (wider := self._eased(best._ease._replace(gap=gap))).size(view)[0] <= width else best
+            wider = self._eased(best._ease._replace(gap=gap))
+            best = wider if wider.size(view)[0] <= width else best
         if not fills[self._down]:
             return best
         spare = ((width, height)[self._down] - best.size(view)[self._down]) / max(1, *view.depths)
@@ -114,6 +118,9 @@ class Diagram:
             groups.append(placed(styled, self.pen, item, spot.card, *spot.card_at, links))
         return Drawing(plan.width, plan.height, [*path_on_top(styled, edges), *groups])
 
+    def undecided(self, view: View, item: Item, width: float) -> SizedMarks:
+        return self.cards.drawn(item, width, withheld=True)
+
     def _plan(self, view: View) -> Placement:
         if self._latest is None or self._latest.view is not view:
             splits = [item for item in view.items if item.kind == "split"] if self._ease.aligned else []
@@ -121,12 +128,11 @@ class Diagram:
             if self._table:
                 # Two leaves then span their parent.
                 span = min((widest - self._gap + self._ease.gap) / 2, WIDEST_COLUMN * self.pen.em)
-                table = LeafColumns(self.cards, view.items, not self.cards.proportions.short_captions, span)
+                table = LeafColumns(self.cards, view.items, span)
+            widths = [widest if item.kind == "split" else 0.0 for item in view.items]
             cards = [
-                table.card(item)
-                if table and item.kind == "leaf"
-                else self.cards.card(item, widest if item.kind == "split" else 0.0)
-                for item in view.items
+                table.card(item) if table and item.kind == "leaf" else self.cards.card(item, width)
+                for item, width in zip(view.items, widths, strict=True)
             ]
             labels = [
                 self.cards.label(item, self._down, card.width)
@@ -162,7 +168,7 @@ class Diagram:
         below = _greatest(levels, [card.height for _, card in blocks])
         bands = self._bands(view, across, [one + other for one, other in zip(above, below, strict=True)])
         captions = None
-        if table and table.contents and table.fields:
+        if table and table.keys:
             words = table.captions()
             left = min(
                 x - card.width / 2 for x, level, (_, card) in zip(across, levels, blocks, strict=True) if level == last
@@ -180,21 +186,21 @@ class Diagram:
         return Placement(view, width, bands[-1][1], spots, bands, captions)
 
     def _plan_right(self, view: View, blocks: list[tuple[SizedMarks, SizedMarks]]) -> Placement:
-        """A label stands on top of its card or, before a plain one, on its arrow."""
-        plain, gap, inset = self._plain, 0.9 * self._room + 0.1 * self.pen.em, 0.0 if self._plain else self._room
-        rises = [label.height + (0.25 * self.pen.em if plain else card.height / 2) for label, card in blocks]
+        """A label stands on its arrow."""
+        gap = 0.9 * self._room + 0.1 * self.pen.em
+        rises = [label.height + 0.25 * self.pen.em for label, _ in blocks]
         reach = [(max(rise, card.height / 2), card.height / 2) for rise, (_, card) in zip(rises, blocks, strict=True)]
         across, height = self._across(view.parents, reach, gap, 1.3 * gap)
-        arrows = [label.width + 0.5 * self.pen.em if plain and label.width else 0.0 for label, _ in blocks]
+        arrows = [label.width and label.width + 0.5 * self.pen.em for label, _ in blocks]
         leads = _greatest(view.depths, arrows)
         widths = [
-            leads[depth] + max(label.width + inset, card.width)
+            leads[depth] + max(label.width, card.width)
             for depth, (label, card) in zip(view.depths, blocks, strict=True)
         ]
         bands = self._bands(view, across, _greatest(view.depths, widths))
         spots = []
         for y, depth, rise, (label, card) in zip(across, view.depths, rises, blocks, strict=True):
-            x, corner = bands[depth][0] + leads[depth], (bands[depth][0] + inset, y - rise)
+            x, corner = bands[depth][0] + leads[depth], (bands[depth][0], y - rise)
             spots.append(Spot(label, corner, card, (x, y - card.height / 2), (x, y), (x + card.width, y)))
         return Placement(view, bands[-1][1], height, spots, bands)
 
@@ -232,7 +238,8 @@ class Diagram:
 
     def _curve(self, start: Point, leave: float, arrive: float, end: Point) -> list[Point]:
         """Straight out of the parent's band, an S between the bands, and straight on to the child."""
-        (source, begin), (target, finish) = (start, end) if self._down else (start[::-1], end[::-1])
+        source, begin = start
+        target, finish = end
         arrive = min(arrive, finish)
         middle = (leave + arrive) / 2
         points = [(source, begin)]
@@ -245,7 +252,7 @@ class Diagram:
         ]
         if finish > arrive + 0.01:
             points += [(target, arrive), (target, finish), (target, finish)]
-        return points if self._down else [(along, side) for side, along in points]
+        return points
 
 
 def _greatest(depths: list[int], values: list[float]) -> list[float]:

@@ -1,11 +1,12 @@
 """The line into a card, as thick as its share of the samples."""
 
 from collections.abc import Iterable, Sequence
-from math import dist
+from functools import lru_cache
+from math import copysign, dist
 
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Group, Line, Point
-from treeviz.figure.view import View
+from treeviz.figure.view import Item, View
 
 # In ems: the thickness that all the samples add to a curve and to an elbow, which runs closer to text.
 CURVE_GAIN, ELBOW_GAIN, ELBOW_RADIUS = 0.46, 0.26, 0.45
@@ -16,15 +17,52 @@ def edge(styled: StyledTree, view: View, index: int, runs: Iterable[Sequence[Poi
     """The edge into a view's card. Each run is a curve; there are two where a label interrupts it."""
     item = view.items[index]
     colour, share = styled.edge(item)
-    thickness = ((0.18 if colour == styled.theme.accent else 0.08) + gain * share) * em
+    thickness = (_least(styled, colour) + gain * share) * em
     lines = [Line(points, colour, thickness, True, item.node in styled.emphasis.ghosted) for points in runs]
     if styled.style.cards == "plain":
         lines.append(Line(_arrowhead(lines[-1].points, em), colour, thickness))
     return Group(0, 0, 0, 0, lines, "edge", item.node, parent=view.items[view.parents[index]].node)
 
 
+def fork(styled: StyledTree, item: Item, parent: int, start: Point, way: Point, em: float, ink: str) -> Group:
+    """The edge that leaves a card at `start`, on its right, and goes so far across and down to the next one's left."""
+    colour, share = styled.edge(item, ink)
+    thickness = round((_least(styled, colour) + ELBOW_GAIN * share) * em, 1)
+    points = _forked(round(way[0], 2), round(way[1], 2), em)
+    line = Line(points, colour, thickness, True, item.node in styled.emphasis.ghosted)
+    return Group(*start, 0, 0, (line,), "edge", item.node, None, parent)
+
+
+@lru_cache(maxsize=512)
+def _forked(across: float, down: float, em: float) -> tuple[Point, ...]:
+    """Straight on, round a corner, along the middle, round another, and straight on."""
+    if abs(down) < 0.02:
+        return (0.0, 0.0), (0.0, 0.0), (across, down), (across, down)
+    middle = across / 2
+    radius = min(ELBOW_RADIUS * em, middle, abs(down) / 2)
+    turn = copysign(radius, down)
+    first = (middle - radius, 0.0), (middle - 0.45 * radius, 0.0), (middle, 0.45 * turn), (middle, turn)
+    second = (
+        (middle, down - turn),
+        (middle, down - 0.45 * turn),
+        (middle + 0.45 * radius, down),
+        (middle + radius, down),
+    )
+    corners = (*first, first[-1], second[0], *second)
+    if radius == middle:
+        return corners
+    return (0.0, 0.0), (0.0, 0.0), first[0], *corners, second[-1], (across, down), (across, down)
+
+
+def _least(styled: StyledTree, colour: str) -> float:
+    """In ems, the thickness of an edge that no samples take."""
+    return 0.18 if colour == styled.theme.accent else 0.08
+
+
 def path_on_top(styled: StyledTree, edges: Iterable[Group]) -> list[Group]:
     """Edges share stretches, where a row's path must not be covered."""
+    if not styled.emphasis.path:
+        return list(edges)
     return sorted(edges, key=lambda one: getattr(one.marks[0], "stroke", None) == styled.theme.accent)
 
 

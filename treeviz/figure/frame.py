@@ -7,7 +7,7 @@ from treeviz.figure.content import StyledTree
 from treeviz.figure.legend import RAMP_STEPS, Legend, legends
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Group, Mark
-from treeviz.figure.view import View
+from treeviz.figure.view import Item, View
 from treeviz.wording.footnotes import footnotes
 from treeviz.wording.nodes import printable
 
@@ -64,29 +64,33 @@ def fold_note(styled: StyledTree, view: View, linked: bool = False) -> list[str]
     hidden, total = styled.views.hidden_in(view), styled.views.sizes[styled.scope.root]
     all_follow = linked and styled.style.max_depth is None
     notes = [styled.words["paged" if all_follow else "folded"].format(hidden=hidden, total=total)] if hidden else []
-    if styled.style.merge and any(item.kind == "leaf" and styled.content(item).dashed for item in view.items):
+    if styled.style.merge and any(item.kind == "leaf" and styled.card(item).look.dashed for item in view.items):
         notes.append(styled.words["merged"])
     return [note for note in notes if note]
 
 
-def short_caption_key(styled: StyledTree) -> list[str]:
-    """What the short captions stand for."""
-    wording, nodes = styled.wording, styled.tree.nodes
-    keys = dict.fromkeys(fact.key for node in (nodes[styled.scope.root], nodes[-1]) for fact in wording.facts(node))
-    pairs = [(wording.caption(key, True), wording.caption(key)) for key in keys]
+def caption_key(styled: StyledTree, is_short: bool, has_strips: bool) -> list[str]:
+    """What the short captions stand for, and what the strip on a split's card is about."""
+    root = styled.scope.root
+    first = styled.card(Item(root, "split" if styled.tree.nodes[root].split else "leaf"))
+    last = styled.card(Item(root + styled.views.sizes[root] - 1, "leaf"))
+    facts = (*first.facts, *first.split_facts, *last.facts) if is_short and not (has_strips and styled.risk) else ()
+    pairs = {styled.writer.caption(fact, True): fact.caption for fact in facts}
     # A Chinese term is shortened to its own key characters, which need no key.
     entries = [
-        styled.words["short key"].format(*pair)
-        for pair in pairs
-        if pair[0].isascii() and not pair[1].startswith(pair[0].removesuffix(" CI"))
+        styled.words["short key"].format(short, whole)
+        for short, whole in pairs.items()
+        if short.removeprefix("Δ").isascii() and not whole.startswith(short.removesuffix(" CI"))
     ]
-    return [" · ".join(entries)] if any(entries) else []
+    if has_strips and first.split_facts:
+        entries.append(styled.words["strip"])
+    return [" · ".join(filter(None, entries))] if any(entries) else []
 
 
-def standing_notes(styled: StyledTree, plots: bool = False) -> list[str]:
+def standing_notes(styled: StyledTree) -> list[str]:
     """The footnotes that hold however the tree is folded."""
     row = [_row_note(styled)] if styled.emphasis.values else []
-    return footnotes(styled.wording, row, styled.scope.only, plots and styled.style.cards != "plain")
+    return footnotes(styled.wording, row, styled.scope.only)
 
 
 def _row_note(styled: StyledTree) -> str:

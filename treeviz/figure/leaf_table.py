@@ -1,201 +1,285 @@
-"""Leaves that line up as a table, with each caption written once: as columns below the tree, or rows beside it."""
+"""Leaves that line up as a table, with each caption written once. Lengths are in ems unless they come with a pen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from treeviz.figure.card_plots import spread
-from treeviz.figure.cards import Cards, SizedMarks, faded, frame
-from treeviz.figure.class_bars import bar, gauge, swatch
-from treeviz.figure.content import Content
-from treeviz.figure.scene import Box, Line, Mark
+from treeviz.figure.card import LEAD, Card
+from treeviz.figure.class_bars import card_bar, has_bar, swatch
+from treeviz.figure.content import StyledTree
+from treeviz.figure.interval_plot import IntervalPlot
+from treeviz.figure.pen import Pen
+from treeviz.figure.scene import Box, Group, Line, Mark
 from treeviz.figure.view import Item
 from treeviz.outcomes.statistics import STATISTICS
+from treeviz.wording.measures import DOES_NOT_HOLD
 
 if TYPE_CHECKING:
     from treeviz.analysis.distributions import Spread
 
 # With more classes, their counts would be mostly zeros, and the bar has to do.
 MOST_COUNTED = 4
-# In ems
-PLOT = 6.5
-BAR, THICKEST_BAR, COLUMN_WRAP, ROW_WRAP, HEAD_WRAP = 3.2, 0.72, 6.5, 9.0, 3.4
+NAME, ANSWER = "name", "answer"
+# These hold words, which stand at the left and may wrap.
+WORDED = (NAME, ANSWER)
+SPREADS = ("interval", "quartiles")
+SWATCH, PADDING, HEAD_WRAP = 1.0, 0.35, 3.4
+BAR_THICKNESS, SPLIT_BAR_THICKNESS = 0.75, 0.32
 
 
-class Field(NamedTuple):
-    caption: str
-    # Of a class's count.
-    colour: str | None
-    texts: dict[Item, str]
+class Density(NamedTuple):
+    """How much room a table takes."""
+
+    gap: float
+    bar: float
+    # Of the plot of intervals; 0 leaves it out, and draws the bar.
+    plot: float
+    # Where a name or an answer wraps.
+    wrap: float
+    # Whether the intervals are printed, unless the user asked for them.
+    has_intervals: bool = True
+
+
+ROOMY = Density(gap=1.0, bar=4.0, plot=7.5, wrap=11.0)
+TIGHT = Density(gap=0.5, bar=1.9, plot=0.0, wrap=6.0)
+BARE = TIGHT._replace(bar=1.5, has_intervals=False)
+
+
+class Cells(NamedTuple):
+    """What a card puts in a table. Cells of one `pattern` take the same room."""
+
+    texts: tuple[str, ...]
+    # The keys, and the texts with their digits alike.
+    pattern: tuple[tuple[str, ...], str]
+
+
+class LeafCells:
+    """The cells of each card, and the caption and place of each key."""
+
+    def __init__(self, styled: StyledTree) -> None:
+        self._styled = styled
+        style = styled.style
+        is_few = style.cards == "full" and len(styled.colours) <= MOST_COUNTED
+        has_counts = "counts" in styled.writer.shown and (is_few or style.stats is not None)
+        self._counted = {f"count {at}": at for at in styled.class_order} if has_counts else {}
+        self._cells: dict[Item, Cells] = {}
+        numbers = [key for key in STATISTICS if key not in ("samples", "weight")]
+        if styled.measure:
+            self.order = [*WORDED, "samples", "weight", LEAD, *self._counted, *numbers]
+        else:
+            # The samples stand beside the bar that shows them.
+            self.order = [*WORDED, *self._counted, *numbers, "weight", "samples"]
+
+    def of(self, card: Card) -> Cells:
+        if (cells := self._cells.get(card.item)) is None:
+            found = {key: text for key, _, text in card.facts}
+            if card.answer is not None:
+                found[ANSWER] = card.answer
+            if card.name:
+                found[NAME] = card.name
+            if card.lead:
+                found[LEAD] = card.lead.text
+            if self._counted and card.node.counts:
+                counts = card.node.counts
+                count = self._styled.wording.count
+                found |= {key: count(counts[at], card.node.total) for key, at in self._counted.items()}
+            texts = tuple(found.values())
+            pattern = self._styled.fonts.pattern("\t".join(texts))
+            cells = self._cells[card.item] = Cells(texts, (tuple(found), pattern))
+        return cells
+
+    def caption(self, key: str, is_short: bool) -> str:
+        wording = self._styled.wording
+        words = wording.words
+        if key in self._counted:
+            return wording.of_target(wording.classes[self._counted[key]])
+        if key == NAME:
+            return words["group"]
+        if key == ANSWER:
+            is_named = wording.has_numbered_classes or not wording.outcome.is_prediction
+            return wording.answer_name if is_named else words["predicts"]
+        if wording.measured and key in (LEAD, "test"):
+            heading = wording.measured.heading
+            return heading if key == LEAD else words["test"].format(heading)
+        return wording.caption(key, is_short)
+
+    def colour(self, key: str) -> str | None:
+        """That of the class which a key counts."""
+        return self._styled.colours[self._counted[key]] if key in self._counted else None
+
+
+class Column(NamedTuple):
+    key: str
+    head: list[str]
+    left: float
+    width: float
+
+
+class Slot(NamedTuple):
+    """Where a cell's number goes."""
+
+    position: int
+    left: float
+    width: float
+    colour: str
+    bold: bool
+
+
+Pattern = tuple[tuple[str, ...], str]
+
+
+def table_of(styled: StyledTree, cards: Iterable[Card], density: Density) -> "LeafTable":
+    """The table that holds these cards. Most sets of cards have the same few patterns, and so share one."""
+    cells = styled.cached(LeafCells)
+    return styled.cached(LeafTable, frozenset([cells.of(card).pattern for card in cards]), density)
 
 
 class LeafTable:
-    """`counts` gives each class a field, as asking for the statistic by name always does."""
+    """Columns at the right of some rows, which end in a bar or a plot. `stretch` widens that."""
 
-    def __init__(self, cards: Cards, items: Sequence[Item], counts: bool) -> None:
-        self.cards, self.pen, self.styled = cards, cards.pen, cards.styled
-        styled, wording = self.styled, self.styled.wording
-        self.contents = {item: styled.content(item) for item in items if item.kind == "leaf"}
-        self.fields: list[Field] = []
-        is_few = counts and len(styled.colours) <= MOST_COUNTED
-        if "counts" in wording.shown and (is_few or styled.style.stats) and styled.tree.nodes[0].counts:
-            for at in styled.class_order:
-                texts = {item: styled.class_count(item, at) for item in self.contents}
-                self.fields.append(Field(wording.classes[at], styled.colours[at], texts))
-        by_key: dict[str, dict[Item, str]] = {}
-        for item, content in self.contents.items():
-            for fact in content.facts:
-                by_key.setdefault(fact.key, {})[item] = fact.text
-        for key in sorted(by_key, key=list(STATISTICS).index):
-            self.fields.append(Field(wording.caption(key, cards.proportions.short_captions), None, by_key[key]))
-        self.has_bars = any(content.shares for content in self.contents.values()) or bool(styled.value_range)
+    def __init__(self, styled: StyledTree, patterns: frozenset[Pattern], density: Density) -> None:
+        self._styled = styled
+        self._density = density
+        self._cells = styled.cached(LeafCells)
+        self._patterns = patterns
+        self.intervals = styled.cached(IntervalPlot) if styled.measure and density.plot else None
+        # A risk tree has few columns, and so room for whole words.
+        self.is_short = styled.style.cards != "full" and not (styled.risk and density.plot)
+        self.columns = self._columns()
+        self._slots: dict[Pattern, list[Slot]] = {}
+        self._bar_left = self.columns[-1].left + self.columns[-1].width + density.gap if self.columns else PADDING
+        if not styled.measure:
+            self._bar_left -= density.gap - min(density.gap, 0.5)
+        self._bar_width = self._room_for_bars()
+        self.width = self._bar_left + self._bar_width + PADDING
+        head_lines = max((len(column.head) for column in self.columns), default=0)
+        self.head_height = head_lines and head_lines * styled.ruler.line + 0.55
 
-    def _text_width(self, field: Field) -> float:
-        return max(map(self.pen.width, field.texts.values()), default=0.0)
+    def _columns(self) -> list[Column]:
+        ruler = self._styled.ruler
+        widths: dict[str, float] = {}
+        for keys, joined in self._patterns:
+            for key, text in zip(keys, joined.split("\t"), strict=False):
+                widths[key] = max(widths.get(key, 0.0), self._width(key, text))
+        is_dropped = not self._density.has_intervals and self._styled.style.stats is None
+        columns = []
+        left = 0.0
+        for key in self._cells.order:
+            if key in widths and not (is_dropped and key in SPREADS):
+                caption = self._cells.caption(key, self.is_short)
+                head = ruler.wrap(caption, max(HEAD_WRAP, widths[key]), True, most=3, stretch=2.2)
+                width = max(widths[key], *(ruler.width(line, True) for line in head))
+                columns.append(Column(key, head, left, width))
+                left += width + self._density.gap
+        return columns
 
-    def _ink(self, field: Field, text: str) -> str:
-        return self.styled.theme.muted if field.colour and text == "0" else self.styled.theme.ink
+    def _width(self, key: str, text: str) -> float:
+        ruler = self._styled.ruler
+        if key not in WORDED:
+            return ruler.width(text.removesuffix(DOES_NOT_HOLD), key == LEAD)
+        return max(ruler.width(line, True) for line in self._wrapped(text)) + (SWATCH if self._has_swatch(key) else 0)
 
-    def _bar(self, item: Item, x: float, middle: float, width: float, thickest: float, height: float) -> list[Mark]:
-        """The class bar, thicker for a larger leaf; or where the leaf's values lie."""
-        styled, content, node = self.styled, self.contents[item], self.styled.tree.nodes[item.node]
-        if self.cards.intervals:
-            return self.cards.intervals.marks(item, x, middle - height / 2, width, height, self.pen.em)
-        if content.shares:
-            thickness = thickest * (0.3 + 0.7 * content.size**0.5)
-            return bar(content.shares, x, middle - thickness / 2, width, thickness)
-        if styled.distributions and not node.split and (quartiles := styled.distributions.of(node)):
-            return spread(styled, self.pen, cast("Spread", quartiles), x, middle, width)
-        thickness = 0.5 * self.pen.em
-        return [] if node.value is None else gauge(styled, node.value, x, middle - thickness / 2, width, thickness)
+    def _has_swatch(self, key: str) -> bool:
+        return key == ANSWER and self._styled.highest_rate is None
 
-    def _finished(self, content: Content, width: float, height: float, marks: list[Mark]) -> SizedMarks:
-        return SizedMarks(width, height, faded(self.styled, marks) if content.faded else marks)
+    def _wrapped(self, text: str) -> list[str]:
+        return self._styled.ruler.wrap(text, self._density.wrap, True, stretch=1.5)
 
+    def _room_for_bars(self) -> float:
+        styled = self._styled
+        if self.intervals:
+            return self._density.plot
+        if styled.distributions and styled.distributions.shows_scale:
+            return 2 * self._density.bar
+        root = styled.card(Item(styled.scope.root, "leaf" if styled.views.sizes[styled.scope.root] == 1 else "split"))
+        return self._density.bar if has_bar(styled, root) or root.node.samples or styled.value_range else 0.0
 
-class LeafColumns(LeafTable):
-    """Each leaf is a narrow card of numbers, and their captions stand at the left of them all."""
+    def room_before(self, card: Card) -> float:
+        """The width of the first columns, if the card has nothing in them."""
+        keys = self._cells.of(card).pattern[0]
+        return next((column.left for column in self.columns if column.key in keys), self._bar_left)
 
-    def __init__(self, cards: Cards, items: Sequence[Item], counts: bool, least_width: float) -> None:
-        super().__init__(cards, items, counts)
-        pen, em = self.pen, self.pen.em
-        self._pad = 0.8 * cards.proportions.padding * em
-        self._titles = {
-            item: pen.wrap(content.title, COLUMN_WRAP * em, not content.minor, stretch=1.4)
-            for item, content in self.contents.items()
-        }
-        self._numbers = max(map(self._text_width, self.fields), default=0.0)
-        lines = [pen.width(line, True) for own in self._titles.values() for line in own]
-        lines += [pen.width(content.tag) for content in self.contents.values() if content.tag]
-        has_notes = any(content.notes for content in self.contents.values())
-        self.width = max([self._numbers, (COLUMN_WRAP if has_notes else BAR) * em, *lines]) + 2 * self._pad
-        self.width = max(self.width, least_width)
-        self._title_top = self._pad + (pen.line if self.styled.style.node_ids else 0.0)
-        self._bar_top = self._title_top + pen.line * max(map(len, self._titles.values()), default=0)
-        self._band = (cards.intervals.band + 0.3 if cards.intervals else 0.9 if self.has_bars else 0.1) * em
-        self._fields_top = self._bar_top + self._band
-        self._cards: dict[Item, SizedMarks] = {}
+    def lines(self, card: Card) -> int:
+        """The lines that a card's cells take."""
+        lines = 1 if card.answer is None else len(self._wrapped(card.answer))
+        return max(lines, len(self._wrapped(card.name))) if card.name else lines
 
-    def captions(self) -> SizedMarks:
-        pen, marks, width = self.pen, list[Mark](), 0.0
-        for row, field in enumerate(self.fields):
-            text = pen.clip(field.caption, 10 * pen.em)
-            marks.append(pen.text(0, self._fields_top + row * pen.line, text, self.styled.theme.muted))
-            width = max(width, pen.width(text) + 0.6 * pen.em)
-        return SizedMarks(width, self._fields_top + len(self.fields) * pen.line, marks)
+    def head(self, pen: Pen, x: float, top: float, stretch: float = 0.0) -> Group:
+        em = pen.em
+        ink = self._styled.theme.ink
+        rule = (self.head_height - 0.3) * em
+        bottom = rule - 0.25 * em
+        marks: list[Mark] = []
+        for key, head, left, width in self.columns:
+            start = bottom - len(head) * pen.line
+            if key in WORDED:
+                marks += pen.lines(left * em, start, head, ink, True)
+            else:
+                marks += pen.lines((left + width) * em, start, head, ink, True, "end")
+            if colour := self._cells.colour(key):
+                marks.append(Box(left * em, rule - 0.22 * em, width * em, 0.22 * em, colour))
+        if self.intervals:
+            marks += self.intervals.axis(pen, self._bar_left * em, bottom - pen.line, (self._bar_width + stretch) * em)
+        width = (self.width + stretch) * em
+        marks += [Line([(0, rule), (width, rule)], ink, 0.5)] if self.columns else []
+        return Group(x, top, width, self.head_height * em, marks, "head")
 
-    def card(self, item: Item) -> SizedMarks:
-        if (card := self._cards.get(item)) is None:
-            card = self._cards[item] = self._card(item, self.contents[item])
-        return card
+    def overall(self, pen: Pen, x: float, top: float, height: float, stretch: float = 0.0) -> list[Group]:
+        """The line of the overall rate or mean, down through all the rows."""
+        if not self.intervals:
+            return []
+        width = (self._bar_width + stretch) * pen.em
+        marks = self.intervals.overall(0.0, 0.0, width, height, pen.em)
+        return [Group(x + self._bar_left * pen.em, top, width, height, marks, "overall")]
 
-    def _card(self, item: Item, content: Content) -> SizedMarks:
-        pen, theme, middle, inner = self.pen, self.styled.theme, self.width / 2, self.width - 2 * self._pad
-        top = (self._title_top + self._bar_top - pen.line * len(self._titles[item])) / 2
-        marks: list[Mark] = [*pen.lines(middle, top, self._titles[item], theme.ink, not content.minor, "middle")]
-        if content.tag:
-            marks.append(pen.text(middle, self._pad, content.tag, theme.muted, anchor="middle"))
-        if self.has_bars:
-            marks += self._bar(
-                item, self._pad, self._bar_top + 0.47 * self._band, inner, 0.55 * pen.em, 0.8 * self._band
-            )
-        y = self._fields_top
-        for field in self.fields:
-            if text := field.texts.get(item):
-                marks.append(pen.text(middle + self._numbers / 2, y, text, self._ink(field, text), anchor="end"))
-            y += pen.line
-        notes = [line for note in content.notes for line in pen.wrap(note, inner)]
-        marks += pen.lines(middle, y, notes, theme.ink, anchor="middle")
-        height = y + len(notes) * pen.line + self._pad
-        return self._finished(content, self.width, height, [frame(self.cards, item, self.width, height), *marks])
+    def marks(self, pen: Pen, card: Card, x: float, middle: float, stretch: float = 0.0) -> list[Mark]:
+        """A card's cells and bar, in a table that starts at `x`."""
+        em = pen.em
+        texts, pattern = self._cells.of(card)
+        top = middle - pen.line / 2
+        marks = self._words(pen, card, x, middle)
+        slots = self._slots.get(pattern) or self._slots.setdefault(pattern, self._place(pattern))
+        marks += [pen.measured(x + left * em, top, texts[at], width, ink, bold) for at, left, width, ink, bold in slots]
+        if self._bar_width:
+            marks += self._bar(pen, card, x + self._bar_left * em, middle, (self._bar_width + stretch) * em)
+        return marks
 
+    def _words(self, pen: Pen, card: Card, x: float, middle: float) -> list[Mark]:
+        marks: list[Mark] = []
+        for key, _, left, _ in self.columns[: len(WORDED)]:
+            if key in WORDED and (text := card.name if key == NAME else card.answer) is not None:
+                lines = self._wrapped(text)
+                start = x + left * pen.em
+                top = middle - len(lines) * pen.line / 2
+                if self._has_swatch(key):
+                    marks += [swatch(pen, start, top, card.look.colour)] if card.look.colour else []
+                    start += SWATCH * pen.em
+                marks += pen.lines(start, top, lines, self._styled.theme.ink, True)
+        return marks
 
-class LeafRows(LeafTable):
-    """Each leaf is one row, under a head of captions."""
+    def _place(self, pattern: Pattern) -> list[Slot]:
+        theme = self._styled.theme
+        keys, joined = pattern
+        texts = joined.split("\t")
+        slots = []
+        for key, _, left, width in self.columns:
+            if key in keys and key not in WORDED:
+                at = keys.index(key)
+                is_quiet = key in SPREADS or (key in STATISTICS and STATISTICS[key].is_technical)
+                # A mark after the number hangs out of its column.
+                start = left + width - self._width(key, texts[at])
+                own = self._styled.ruler.width(texts[at], key == LEAD)
+                slots.append(Slot(at, start, own, theme.muted if is_quiet else theme.ink, key == LEAD))
+        return slots
 
-    def __init__(self, cards: Cards, items: Sequence[Item], counts: bool, wider_plot: float) -> None:
-        super().__init__(cards, items, counts)
-        pen, em, styled = self.pen, self.pen.em, self.styled
-        self._pad, gap = 0.4 * em, (0.65 if cards.proportions.short_captions else 0.95) * em
-        self._lines = {item: self._name_lines(content) for item, content in self.contents.items()}
-        self._heading = styled.words["score" if styled.tree.task == "score" else "predicts"]
-        tags = [pen.width(content.tag) + 0.4 * em for content in self.contents.values() if content.tag]
-        self._swatch = self._pad + max(tags, default=0.0)
-        names = [pen.width(line, bold) + 1.05 * em for own in self._lines.values() for line, bold in own]
-        x = self._swatch + max([pen.width(self._heading, True), *names])
-        self._heads = [
-            pen.wrap(field.caption, max(HEAD_WRAP * em, self._text_width(field)), True, most=3, stretch=2.2)
-            for field in self.fields
-        ]
-        self._rights, plot = [], PLOT + wider_plot / em
-        for field, head in zip(self.fields, self._heads, strict=True):
-            x += gap + max(self._text_width(field), *(pen.width(line, True) for line in head))
-            self._rights.append(x)
-        self._bar_left, self._bar_width = (
-            x + gap,
-            (plot if cards.intervals else 2 * BAR if styled.distributions and styled.value_range else BAR) * em,
-        )
-        self.width = (self._bar_left + self._bar_width if self.has_bars else x) + self._pad
-        self.head_height = max(map(len, self._heads), default=1) * pen.line + 0.4 * em if self.contents else 0.0
+    def _bar(self, pen: Pen, card: Card, x: float, middle: float, width: float) -> list[Mark]:
+        styled = self._styled
+        if self.intervals:
+            return self.intervals.marks(card.item, x, middle, width, pen.em)
+        if styled.distributions and card.item.kind == "leaf" and card.node.id == card.item.node:
+            from treeviz.figure.card_plots import spread
 
-    def _name_lines(self, content: Content) -> list[tuple[str, bool]]:
-        wrap, bold = ROW_WRAP * self.pen.em, not content.minor
-        lines = [(line, bold) for line in self.pen.wrap(content.title, wrap, bold, stretch=1.4)]
-        return lines + [(line, False) for note in content.notes for line in self.pen.wrap(note, wrap)]
-
-    def least_height(self, item: Item) -> float:
-        return len(self._lines[item]) * self.pen.line + 0.35 * self.pen.em
-
-    def head(self) -> SizedMarks:
-        pen, ink, rule = self.pen, self.styled.theme.ink, self.head_height - 0.2 * self.pen.em
-        bottom = rule - 0.2 * pen.em
-        marks: list[Mark] = [pen.text(self._swatch, bottom - pen.line, self._heading, ink, True)]
-        for field, lines, right in zip(self.fields, self._heads, self._rights, strict=True):
-            marks += pen.lines(right, bottom - len(lines) * pen.line, lines, ink, True, "end")
-            if field.colour:
-                width = max(pen.width(line, True) for line in lines)
-                marks.append(Box(right - width, rule - 0.22 * pen.em, width, 0.22 * pen.em, field.colour))
-        if self.cards.intervals:
-            marks += self.cards.intervals.axis(pen, self._bar_left, bottom - pen.line, self._bar_width)
-        return SizedMarks(self.width, self.head_height, [*marks, Line([(0, rule), (self.width, rule)], ink, 0.5)])
-
-    def row(self, item: Item, height: float) -> SizedMarks:
-        pen, theme, content, lines = self.pen, self.styled.theme, self.contents[item], self._lines[item]
-        top, level = (height - len(lines) * pen.line) / 2, (height - pen.line) / 2
-        # Rows lie too close for outlines, but one that is marked, merged or without a fill needs its own.
-        is_outlined = content.bold or content.dashed or content.fill == theme.card
-        stroke, thickness = content.stroke if is_outlined else None, (0.18 if content.bold else 0.06) * pen.em
-        marks: list[Mark] = [
-            Box(0, 0, self.width, height, content.fill, stroke, thickness, 0.25 * pen.em, content.dashed)
-        ]
-        if content.tag:
-            marks.append(pen.text(self._pad, top, content.tag, theme.muted))
-        if content.colour:
-            marks.append(swatch(pen, self._swatch, top, content.colour))
-        for row, (line, bold) in enumerate(lines):
-            marks.append(pen.text(self._swatch + 1.05 * pen.em, top + row * pen.line, line, theme.ink, bold))
-        for field, right in zip(self.fields, self._rights, strict=True):
-            if text := field.texts.get(item):
-                marks.append(pen.text(right, level, text, self._ink(field, text), anchor="end"))
-        if self.has_bars:
-            marks += self._bar(item, self._bar_left, height / 2, self._bar_width, THICKEST_BAR * pen.em, height)
-        return self._finished(content, self.width, height, marks)
+            if quartiles := styled.distributions.of(card.node):
+                return spread(styled, pen, cast("Spread", quartiles), x, middle, width)
+        is_thin = card.size is None
+        thickness = (SPLIT_BAR_THICKNESS if is_thin else BAR_THICKNESS) * pen.em
+        return card_bar(styled, card, x, middle - thickness / 2, width, thickness)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from treeviz.figure.content import StyledTree
+from treeviz.wording.conditions import NO, YES, is_number
 
 # With more classes a legend would outgrow the tree, and cards name their classes anyway.
 MOST_CLASSES = 26
@@ -24,30 +25,47 @@ class Legend(NamedTuple):
 
 def legends(styled: StyledTree) -> list[Legend]:
     """A booster's tree has a scale of scores, and classes too once rows have been counted through it."""
-    tree, wording, words = styled.tree, styled.wording, styled.words
-    target, found = wording.name(tree.target) if tree.target else None, []
+    if not styled.style.legend:
+        return []
+    found = []
+    if styled.risk:
+        found.append(Legend(_risk_heading(styled)))
     # Plain cards name their classes, and have no bars.
-    if (tree.task == "classification" or tree.nodes[0].counts) and styled.style.cards != "plain":
-        heading = target or words["class"]
-        if len(tree.classes) > MOST_CLASSES:
-            found.append(Legend(heading, number=words["classes"].format(len(tree.classes))))
-        else:
-            found.append(Legend(heading, tuple((wording.classes[index], index) for index in styled.class_order)))
-    if styled.value_range and tree.nodes[0].split:
-        ends = tuple(map(wording.measure, styled.value_range))
+    is_counted = styled.wording.outcome.scale == "classes" or styled.tree.nodes[0].counts
+    if is_counted and styled.style.cards != "plain" and (not styled.risk or "counts" in styled.writer.shown):
+        found.append(_of_classes(styled))
+    if styled.value_range and styled.tree.nodes[0].split and not styled.risk:
+        ends = tuple(map(styled.wording.measure, styled.value_range))
         found.append(
-            Legend(
-                words["score"] if tree.task == "score" else target or words["value"],
-                ends=ends,
-                ramp=_ramp(styled.value_colour, *styled.value_range),
-            )
+            Legend(styled.wording.answer_name, ends=ends, ramp=_ramp(styled.value_colour, *styled.value_range))
         )
-    if (highest := styled.highest_rate) and (outcome := wording.measured):
-        ramp = _ramp(styled.rate_shade, 0.0, highest)
-        found.append(
-            Legend(words["rate of"].format(outcome.name), ends=(outcome.text(0), outcome.text(highest)), ramp=ramp)
-        )
-    return found if styled.style.legend else []
+    return found
+
+
+def _of_classes(styled: StyledTree) -> Legend:
+    wording = styled.wording
+    heading = wording.name(styled.tree.target) if styled.tree.target else styled.words["class"]
+    if len(wording.classes) > MOST_CLASSES:
+        return Legend(heading, number=styled.words["classes"].format(len(wording.classes)))
+    return Legend(heading, tuple((wording.classes[index], index) for index in styled.class_order))
+
+
+def _risk_heading(styled: StyledTree) -> str:
+    """Such as "Rate of diabetes", where the event is that target's yes, or "Mean price"."""
+    wording = styled.wording
+    risk = styled.risk
+    assert risk is not None
+    target = wording.name(styled.tree.target) if styled.tree.target else None
+    subject = target or styled.words["value"]
+    if risk.event is not None:
+        event = wording.classes[risk.event]
+        if not target or not (is_number(event) or event.casefold() in YES | NO):
+            subject = event
+        elif event.casefold() not in YES or len(wording.classes) > 2 or styled.tree.target == "y":
+            subject = f"{target} = {event}"
+    if risk.are_predictions:
+        subject = styled.words["predicted event"].format(subject)
+    return styled.words[f"{risk.name} heading"].format(subject)
 
 
 def _ramp(colour: Callable[[float], str], low: float, high: float) -> tuple[str, ...]:

@@ -1,270 +1,210 @@
-"""The indented outline: a row for each node, with the statistics in columns. It suits narrow columns and long trees."""
+"""The indented outline: a row for each node, with the leaves' table. It suits narrow columns and long trees.
+
+Lengths are in ems unless they come with a pen.
+"""
 
 from collections.abc import Iterable, Sequence
 from math import inf
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from treeviz.figure.cards import WIDEST_PAGE, SizedMarks, faded
-from treeviz.figure.class_bars import MOST_UNDER_BAR, bar, gauge, swatch, under_segments
-from treeviz.figure.colours import MOST_BY_COLOUR, mix
-from treeviz.figure.content import Content, StyledTree
-from treeviz.figure.interval_plot import interval_plot
-from treeviz.figure.layout import Links, placed
+from treeviz.figure.card import Card
+from treeviz.figure.colours import mix
+from treeviz.figure.content import StyledTree
+from treeviz.figure.fact_grid import FactGrid, grid_of
+from treeviz.figure.group_cards import STRIP_TINT
+from treeviz.figure.layout import Layout, Links, SizedMarks, faded, placed
+from treeviz.figure.leaf_table import BARE, ROOMY, TIGHT, LeafTable, table_of
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Box, Drawing, Group, Line, Mark, Text
-from treeviz.figure.text_flow import TextFlow
-from treeviz.figure.view import Item, View
-from treeviz.outcomes.statistics import STATISTICS
+from treeviz.figure.rows import BEFORE_TABLE, INSET, PADDING, RADIUS, ROW_GAP, Rows, row_frame
+from treeviz.figure.scene import Box, Drawing, Group, Line, Mark
+from treeviz.figure.text_flow import Flow
+from treeviz.figure.view import Item, Reach, View
 
-# In ems. A deep tree gets the smaller indent, and folds where the text would be narrower than NARROWEST.
-INDENT, SMALLEST_INDENT, NARROWEST = 1.25, 0.62, 7.0
-# From this width on, counts stand beside the bar and a row can be one line.
-WIDE = 48.0
-PADDING = 0.17
-# With no width given: the usual one, and the least that the columns may leave for the text.
+# A deep tree gets the smaller indent, and folds where less than NARROWEST would be left before the table.
+INDENT, SMALLEST_INDENT, NARROWEST = 1.25, 0.62, 4.0
+# The room for conditions that a table of each density must leave.
+TEXT_ROOMS = ((ROOMY, 26.0), (TIGHT, 12.0), (BARE, -inf))
+# A condition of more lines runs on above the table.
+MOST_BESIDE = 2
 NATURAL, NATURAL_TEXT = 56.0, 22.0
+STRIP_PADDING = 0.3
 
 
 class Grid(NamedTuple):
-    """The columns, as distances from the left."""
-
     indent: float
-    text_end: float
-    bar_start: float
-    bar_width: float
-    # The room for counts beside the bar; 0 where they stand above it.
-    counts_width: float
-    # Each statistic's key and right edge.
-    columns: tuple[tuple[str, float], ...]
+    table: LeafTable
+    # Where the table starts.
+    end: float
 
 
-class Outline:
+class Row(NamedTuple):
+    """Where the parts of a row go, counted in lines."""
+
+    text: Flow
+    # The first line of the cells, and how many they take.
+    cells_from: int
+    cells: int
+    # The figures of the split that follows: their left edge, width and first line.
+    strip: FactGrid | None
+    strip_at: tuple[float, float, float]
+    height: float
+
+
+class Outline(Layout):
     def __init__(self, styled: StyledTree, em: float, width: float, linked: bool = False) -> None:
-        self.styled, self.width, self.linked = styled, width, linked
-        self.pen = Pen(styled.fonts, em, 1.15)
-        self.head_height = self.pen.line + 0.55 * em
-        self._wide = width >= WIDE * em
-        self._rows: dict[tuple[Item, int, Grid], SizedMarks] = {}
-        self._needs: dict[Item, dict[str, float]] = {}
+        self._styled = styled
+        self.pen = Pen(styled.fonts, em, styled.ruler.line)
+        self._width = width / em
+        self._texts = styled.cached(Rows, linked)
+        self._rows: dict[tuple[Item, int, Grid], Row] = {}
 
     def may_fit(self, view: View, width: float, height: float) -> bool:
         return len(view.items) * self.pen.line <= height
-
-    def free_corner(self, view: View) -> tuple[float, float]:
-        return 0.0, 0.0
-
-    def finished(self, view: View, width: float, height: float, fills: tuple[bool, bool]) -> "Outline":
-        return self
 
     def size(self, view: View) -> tuple[float, float]:
         grid = self.grid(view.items, max(view.depths))
         if max(view.depths) > self.deepest(grid):
             return inf, inf
-        rows = (self.row(item, depth, grid) for item, depth in zip(view.items, view.depths, strict=True))
-        return self.width, self.head_height + sum([row.height for row in rows])
+        return self._width * self.pen.em, self.head_height(grid) + sum(self.heights(view, grid))
+
+    def plots_intervals(self, view: View) -> bool:
+        return self.grid(view.items, max(view.depths)).table.intervals is not None
+
+    def opening(self, root: View, height: float) -> tuple[Reach | None, int]:
+        top = root.items[0].node
+        depths = self._styled.views.depths
+        last = Item(top + self._styled.views.sizes[top] - 1, "leaf")
+        deepest = depths[top] + self.deepest(self.grid([root.items[0], last], 1000))
+        return lambda node, _: depths[node] < deepest, max(1, int(height / (4 * self.pen.line)))
 
     def draw(self, view: View, links: Links) -> Drawing:
         grid = self.grid(view.items, max(view.depths))
         body = self.body(view, range(len(view.items)), grid, links)
-        return Drawing(self.width, self.head_height + body.height, [self.head(grid), *body.at(0, self.head_height)])
+        top = self.head_height(grid)
+        return Drawing(body.width, top + body.height, [self.head(grid), *body.at(0, top)])
 
     def grid(self, items: Iterable[Item], depth: int) -> Grid:
         """Columns that suit these cards, down to this depth."""
-        pen, em = self.pen, self.pen.em
-        needs: dict[str, float] = {}
-        for item in items:
-            for key, width in self._need(item).items():
-                if width > needs.get(key, 0):
-                    needs[key] = width
-        counts, gap = needs.pop("counts", 0.0), (1.1 if self._wide else 0.52) * em
-        columns, right = [], self.width - PADDING * em
-        for key in reversed([key for key in STATISTICS if key in needs]):
-            columns.append((key, right))
-            right -= max(needs[key], pen.width(self._caption(key), True)) + gap
-        beside = (
-            min(counts, 9 * em if len(self.styled.colours) > MOST_BY_COLOUR else 18 * em) + 0.5 * em
-            if self._wide and counts
-            else 0.0
-        )
-        bar_width = 7 * em if self._wide else min(max(counts, 3.6 * em), 6.5 * em)
-        if not self.styled.tree.nodes[0].counts and not self.styled.value_range:
-            bar_width = 0.0
-        bar_start = right - beside - bar_width
-        text_end = bar_start - 0.5 * em
-        indent = min(max((text_end - 1.8 * NARROWEST * em) / max(depth, 1), SMALLEST_INDENT * em), INDENT * em)
+        cards = list(map(self._styled.card, items))
+        tables = ((table_of(self._styled, cards, density), room) for density, room in TEXT_ROOMS)
+        table = next(table for table, room in tables if self._width - table.width >= room)
+        end = self._width - table.width
+        indent = min(max((end - 1.5 * NARROWEST) / max(depth, 1), SMALLEST_INDENT), INDENT)
         # Rounded, so that views of about the same depth share their measured rows.
-        return Grid(indent // (em / 16) * em / 16, text_end, bar_start, bar_width, beside, tuple(reversed(columns)))
+        return Grid(int(16 * indent) / 16, table, end)
 
     def deepest(self, grid: Grid) -> int:
-        return int((grid.text_end - NARROWEST * self.pen.em) // grid.indent)
+        return int((grid.end - NARROWEST) // grid.indent)
+
+    def head_height(self, grid: Grid) -> float:
+        return grid.table.head_height * self.pen.em
 
     def head(self, grid: Grid) -> Group:
-        styled, pen, ink = self.styled, self.pen, self.styled.theme.ink
-        marks: list[Mark] = []
-        if grid.bar_width:
-            root = styled.tree.nodes[0]
-            is_weighted = root.weight is not None and not styled.outcomes
-            key = "value" if not root.counts else "class weights" if is_weighted else "counts"
-            marks.append(pen.text(grid.bar_start, 0, styled.words[key], ink, True))
-        marks += [pen.text(right, 0, self._caption(key), ink, True, "end") for key, right in grid.columns]
-        rule = pen.line + 0.25 * pen.em
-        marks.append(Line([(0, rule), (self.width, rule)], ink, 0.5))
-        return Group(0, 0, self.width, self.head_height, marks, "head")
+        return grid.table.head(self.pen, grid.end * self.pen.em, 0.0)
+
+    def heights(self, view: View, grid: Grid) -> list[float]:
+        """Of each row with the gap below it, in points."""
+        pairs = zip(view.items, view.depths, strict=True)
+        return [(self._row(item, depth, grid).height + ROW_GAP) * self.pen.em for item, depth in pairs]
 
     def body(self, view: View, span: Sequence[int], grid: Grid, links: Links) -> Drawing:
         """A run of a view's rows, with the lines that join them. Lines run on past either end of the run."""
-        pen, em = self.pen, self.pen.em
-        groups, rails, y = [], [], 0.0
+        pen = self.pen
+        em = pen.em
+        groups = []
+        rails = []
+        y = 0.0
         feet: dict[int, float] = {}
         for index in span:
-            item, depth = view.items[index], view.depths[index]
-            row = self.row(item, depth, grid)
-            groups.append(placed(self.styled, pen, item, row, 0, y, links))
+            item = view.items[index]
+            depth = view.depths[index]
+            block = self._drawn(item, depth, grid)
+            groups.append(placed(self._styled, pen, item, block, depth * grid.indent * em, y, links))
             if depth:
-                x, level = self._rail(depth, grid), y + PADDING * em + pen.line / 2
-                points = [(x, feet.get(view.parents[index], 0.0)), (x, level), (depth * grid.indent - 0.05 * em, level)]
+                x = self._rail(depth, grid)
+                level = y + PADDING * em / 2 + pen.line / 2
+                points = [(x, feet.get(view.parents[index], 0.0)), (x, level), (depth * grid.indent * em, level)]
                 rails.append(self._line(item, points))
-            y += row.height
-            feet[index] = y - PADDING * em
+            feet[index] = y + block.height
+            y += block.height + ROW_GAP * em
         for index in _next_branches(view, span[-1]):
             x = self._rail(view.depths[index], grid)
             rails.append(self._line(view.items[index], [(x, feet.get(view.parents[index], 0.0)), (x, y)]))
-        rails.sort(key=lambda line: line.stroke == self.styled.theme.accent)
-        return Drawing(self.width, y, [*groups, Group(0, 0, 0, 0, rails, "edge")])
+        rails.sort(key=lambda line: line.stroke == self._styled.theme.accent)
+        groups += grid.table.overall(pen, grid.end * em, 0.0, y)
+        return Drawing(self._width * em, y, [*groups, Group(0, 0, 0, 0, rails, "edge")])
 
-    def row(self, item: Item, depth: int, grid: Grid) -> SizedMarks:
+    def _row(self, item: Item, depth: int, grid: Grid) -> Row:
         if (row := self._rows.get((item, depth, grid))) is None:
-            row = self._rows[item, depth, grid] = self._row(item, self.styled.content(item), depth, grid)
+            row = self._rows[item, depth, grid] = self._arranged(self._styled.card(item), depth * grid.indent, grid)
         return row
 
-    def _row(self, item: Item, content: Content, depth: int, grid: Grid) -> SizedMarks:
-        styled, pen, theme = self.styled, self.pen, self.styled.theme
-        pad, left = PADDING * pen.em, depth * grid.indent
-        flow = TextFlow(pen, left + pad, grid.text_end, pad)
-        self._write(flow, item, content, depth)
-        counted = content.counted
-        counts = self._counts(content, grid) if counted else []
-        lines = (
-            max(flow.lines, len(counts)) if self._wide else max(flow.lines, min(len(counts), 1) + 1) + len(counts[1:])
-        )
-        height, top = lines * pen.line + 2 * pad, pad + (lines - 1) * pen.line
-        marks = flow.marks
-        if content.fill != theme.card and not content.foot:
-            fill = mix(theme.background, content.fill, 0.85)
-            marks.insert(0, Box(left, 0.35, self.width - left, height - 0.7, fill, radius=0.25 * pen.em))
-        place = (grid.bar_start, top + 0.24 * pen.line, grid.bar_width, 0.52 * pen.line)
-        if (item.kind == "leaf" or not content.shares) and (intervals := interval_plot(styled)):
-            marks += intervals.marks(item, grid.bar_start, top, grid.bar_width, pen.line, pen.em)
-        elif content.shares:
-            marks += bar(content.shares, *place)
-        elif (value := styled.tree.nodes[item.node].value) is not None and item.kind != "rest":
-            marks += gauge(styled, value, *place)
-        for rise, line in enumerate(reversed(counts)):
-            y = top - (rise + (0 if self._wide else 0.92)) * pen.line
-            marks += [replace(mark, y=mark.y + y) for mark in line]
-        texts = {fact.key: fact.text for fact in content.facts}
-        marks += [pen.text(x, top, texts[key], theme.ink, False, "end") for key, x in grid.columns if key in texts]
-        corner = (grid.text_end, pad + (flow.lines - 1) * pen.line) if content.foot else None
-        return SizedMarks(self.width, height, faded(styled, marks) if content.faded else marks, corner)
+    def _arranged(self, card: Card, left: float, grid: Grid) -> Row:
+        """A split has no answer, so its text and its strip may run on into those columns."""
+        room = grid.end + grid.table.room_before(card) - left
+        whole = self._width - left
+        text = self._texts.text(card.item, room, longest_word=0.0)
+        cells = grid.table.lines(card)
+        cells_from = 0
+        if text.lines > max(MOST_BESIDE, cells) or self._texts.forms(card.item)[-1].width > room:
+            text = self._texts.text(card.item, whole, longest_word=0.0)
+            cells_from = text.lines - (INSET + text.end + BEFORE_TABLE <= room)
+        else:
+            cells = max(cells, text.lines)
+        lines: float = max(text.lines, cells_from + cells)
+        if not card.split_facts:
+            return Row(text, cells_from, cells, None, (0, 0, 0), self._texts.height(lines))
+        strip = grid_of(self._styled, card.split_facts, grid.table.is_short)
+        width = strip.widths[0] + 2 * STRIP_PADDING
+        if lines == 1 and INSET + text.width + BEFORE_TABLE + width + BEFORE_TABLE <= room:
+            return Row(text, 0, 1, strip, (room - BEFORE_TABLE - width, width, 0), self._texts.height(1))
+        fitting = (own + 2 * STRIP_PADDING for own in strip.widths if own + 2 * STRIP_PADDING <= whole - INSET)
+        width = next(fitting, whole - INSET)
+        below = strip.height(width - 2 * STRIP_PADDING) / self._styled.ruler.line
+        return Row(text, cells_from, cells, strip, (INSET, width, lines), self._texts.height(lines + below))
 
-    def _write(self, flow: TextFlow, item: Item, content: Content, depth: int) -> None:
-        styled, theme = self.styled, self.styled.theme
-        if content.tag:
-            flow.add(content.tag, theme.muted)
-        if not item.node and item.kind != "rest":
-            flow.add(styled.words["all rows"], theme.muted)
-        elif item.kind != "rest":
-            bold = bool(styled.emphasis.path) and not content.faded
-            condition, ink = styled.condition(item, named=self._wide), theme.accent if bold else theme.ink
-            # The statistics stand beside the last two lines only, so a long condition can run on above them.
-            condition = condition if self._wide else flow.overhang(condition, ink, bold, self.width - self.pen.em / 2)
-            flow.add(condition, ink, bold)
-        if item.kind != "rest" and self._wide:
-            flow.add("→", theme.muted)
-        elif item.kind != "rest":
-            flow.new_line()
-        title = styled.words["question"].format(content.title) if item.kind in ("split", "fold") else content.title
-        title = content.title if content.title.endswith(("?", "？")) else title
-        flow.add(title, theme.accent if content.bold else theme.ink, True, content.colour)
-        for fact in content.facts:
-            if fact.key == "correct":
-                flow.add(f"({fact.text})", theme.muted)
-        for note in content.notes:
-            flow.add(note, theme.ink)
-        if content.value:
-            flow.add(content.value, theme.accent)
-        if content.foot:
-            flow.boxed(content.foot, theme.ink, content.fill, content.stroke)
-            if self.linked:
-                flow.keep(self.pen.width(styled.words["page"].format(WIDEST_PAGE // 10)))
-
-    def _counts(self, content: Content, grid: Grid) -> list[Sequence[Text | Box]]:
-        """Lines of counts, plain or each with its swatch. Of many classes, the largest and a mark for the others."""
-        pen, shares, colour, gap = self.pen, content.shares, self.styled.theme.muted, 0.5 * self.pen.em
-        left, room = grid.bar_start, grid.bar_width
-        if self._wide:
-            left, room = left + room + gap, grid.counts_width - gap
-        if self._is_plain(content) and self._need_for_counts(content) <= room + 0.01:
-            if self._wide:
-                return [[pen.text(left, 0, " · ".join([share.text for share in shares]), colour)]]
-            return [under_segments(pen, shares, left, 0, room, colour, gap)]
-        # In a narrow row the counts stand above the statistics too.
-        lines, x, end = [list[Text | Box]()], left, left + room if self._wide else self.width - PADDING * pen.em
-        is_many = len(self.styled.colours) > MOST_BY_COLOUR
-        for share in sorted(shares, key=lambda share: -share.weight) if is_many else shares:
-            width = 0.9 * pen.em + pen.width(share.text)
-            if x > left and x + width + (pen.em if is_many else 0) > end + 0.01:
-                if is_many:
-                    return [[*lines[0], pen.text(min(x, end - pen.width("…")), 0, "…", colour)]]
-                lines, x = [*lines, []], left
-            lines[-1] += [swatch(pen, x, 0, share.colour), pen.text(x + 0.9 * pen.em, 0, share.text, colour)]
-            x += width + 0.35 * pen.em
-        return [*lines]
-
-    def _is_plain(self, content: Content) -> bool:
-        most = MOST_UNDER_BAR + 1 if self._wide else MOST_UNDER_BAR
-        return len(content.shares) <= (most if len(self.styled.colours) <= MOST_BY_COLOUR else 1)
-
-    def _need_for_counts(self, content: Content) -> float:
-        pen, texts = self.pen, [share.text for share in content.shares]
-        if not self._is_plain(content):
-            return sum(map(pen.width, texts)) + 1.25 * pen.em * len(texts)
-        return (
-            pen.width(" · ".join(texts)) if self._wide else sum(map(pen.width, texts)) + pen.em / 2 * (len(texts) - 1)
-        )
-
-    def _need(self, item: Item) -> dict[str, float]:
-        if (need := self._needs.get(item)) is None:
-            content = self.styled.content(item)
-            need = self._needs[item] = {f.key: self.pen.width(f.text) for f in content.facts if f.key != "correct"}
-            if content.counted:
-                need["counts"] = self._need_for_counts(content)
-        return need
-
-    def _caption(self, key: str) -> str:
-        wording = self.styled.wording
-        # A column has room for this word, and then needs no key.
-        return wording.caption(key, short=not self._wide and wording.caption(key) != "entropy")
+    def _drawn(self, item: Item, depth: int, grid: Grid) -> SizedMarks:
+        styled = self._styled
+        pen = self.pen
+        em = pen.em
+        card = styled.card(item)
+        row = self._row(item, depth, grid)
+        left = depth * grid.indent
+        width = (self._width - left) * em
+        top = PADDING * em / 2
+        is_framed = item.kind != "split" or card.look.bold or card.look.dashed
+        marks: list[Mark] = [row_frame(styled, pen, card, 0.0, width, row.height * em)] if is_framed else []
+        marks += row.text.marks(pen, styled.theme, INSET * em, top)
+        middle = top + (row.cells_from + row.cells / 2) * pen.line
+        marks += grid.table.marks(pen, card, (grid.end - left) * em, middle)
+        if row.strip:
+            x, across, line = row.strip_at
+            y = PADDING / 2 + line * styled.ruler.line
+            inner = across - 2 * STRIP_PADDING
+            fill = mix(styled.theme.card, styled.theme.border, STRIP_TINT)
+            marks.append(Box(x * em, y * em, across * em, row.strip.height(inner) * em, fill, radius=RADIUS * em))
+            marks += row.strip.marks(pen, card.split_facts, x + STRIP_PADDING, y, inner)
+        corner = row.text.reference(pen, INSET * em, top)
+        return SizedMarks(width, row.height * em, faded(styled, marks) if card.look.faded else marks, corner)
 
     def _rail(self, depth: int, grid: Grid) -> float:
-        return (depth - 1) * grid.indent + min(0.5 * self.pen.em, 0.45 * grid.indent)
+        return ((depth - 1) * grid.indent + min(0.6, 0.55 * grid.indent)) * self.pen.em
 
     def _line(self, item: Item, points: list[tuple[float, float]]) -> Line:
-        colour, share = self.styled.edge(item)
+        colour, share = self._styled.edge(item)
         return Line(points, colour, round((0.075 + 0.2 * share) * self.pen.em, 1))
 
 
 def natural_width(styled: StyledTree, em: float) -> float:
-    root = styled.views.view(styled.scope, {}).items
-    room = Outline(styled, em, NATURAL * em).grid(root, 0).text_end
-    return NATURAL * em + max(0.0, NATURAL_TEXT * em - room)
+    root = styled.scope.root
+    ends = [Item(root + styled.views.sizes[root] - 1, "leaf"), *styled.views.view(styled.scope, {}).items]
+    return max(NATURAL, table_of(styled, map(styled.card, ends), ROOMY).width + NATURAL_TEXT) * em
 
 
 def _next_branches(view: View, last: int) -> list[int]:
     """The first row after `last` of each node at or before it."""
-    found, depth = [], view.depths[last] + 2
+    found = []
+    depth = view.depths[last] + 2
     for index in range(last + 1, len(view.items)):
         if view.depths[index] < depth:
             found.append(index)

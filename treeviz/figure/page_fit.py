@@ -1,18 +1,17 @@
 """Fitting a tree into a space: the most readable shape that holds it whole, and only then folds."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cached_property
 from math import ceil
 from typing import NamedTuple, NoReturn
 
 from treeviz.errors import OptionError
 from treeviz.figure.cards import Cards
 from treeviz.figure.content import StyledTree
-from treeviz.figure.diagram import Diagram
-from treeviz.figure.frame import Frame, fold_note, short_caption_key, standing_notes
+from treeviz.figure.frame import Frame, caption_key, fold_note, standing_notes
 from treeviz.figure.layout import Layout, Links
 from treeviz.figure.scene import Drawing, Scene
-from treeviz.figure.shapes import Choice, Shape, is_teaching_tree, narrowest_like, text_sizes
+from treeviz.figure.shapes import Choice, Shape, text_sizes
 from treeviz.figure.space import Space
 from treeviz.figure.view import View
 from treeviz.options.values import MAX_SIDE, MM
@@ -24,12 +23,7 @@ READABLE_ON_A_SLIDE = 12.0
 # Text that is larger than ample, on paper or on a slide, counts for less.
 AMPLE, EXCESS = 10.0, 0.25
 # A folded layout is passed over if a less tree-like one shows this many times more cards.
-WORTH_GIVING_UP = {("down", False): 1.0, ("down", True): 1.0, ("right", True): 1.2, ("right", False): 1.5}
-WORTH_AN_OUTLINE = 2.6
-# A figure this tall leaves its page no room for text, so a nearly as readable shape that is shorter is better.
-TALL, SHORTER, WORTH_BEING_SHORT = 165 * MM, 0.85, 0.7
-# With more cards, measuring every shape would be slow. Full captions take at least so much more width than short.
-FEW_CARDS, ROOMIER = 24, 1.08
+WORTH_GIVING_UP = {"right": 1.0, "down": 1.3, "outline": 2.2}
 FAIR_OVERVIEW = 12
 # In ems: the least that notes wrap to, and the least area of a card.
 NOTE_WIDTH, CARD_AREA = 26.0, 12.0
@@ -41,16 +35,29 @@ class Sheet:
     def __init__(
         self, styled: StyledTree, choice: Choice, space: Space, notes: Sequence[str], linked: bool = False
     ) -> None:
-        self.styled, self.choice, self.space, self.linked = styled, choice, space, linked
+        self.styled = styled
+        self.choice = choice
+        self.space = space
+        self.linked = linked
         self.layout = _layout(styled, choice, space, linked)
-        is_short = choice.layout != "outline" and choice.shape.proportions.short_captions
-        self.key = short_caption_key(styled) if is_short else []
         self.frame = Frame(styled, choice.em, notes)
 
-    @property
-    def cards(self) -> Cards | None:
-        """None for an outline."""
-        return getattr(self.layout, "cards", None)
+    def key(self, view: View) -> list[str]:
+        """What the short captions, the strips and the plots stand for."""
+        measured = self.styled.wording.measured
+        if not measured or not self.layout.plots_intervals(view):
+            return self._caption_key
+        return [*self._caption_key, *filter(None, [self.styled.words["space"].join(filter(None, measured.plot_key()))])]
+
+    @cached_property
+    def _caption_key(self) -> list[str]:
+        return caption_key(self.styled, self.choice.has_short_captions(self.styled), not self.choice.shape.proportions)
+
+    def fullest(self) -> View | None:
+        """The most open view that fits."""
+        views = self.styled.views
+        root = views.view(self.styled.scope, {})
+        return views.fullest(self.styled.scope, self.fits, *self.layout.opening(root, self.space.inner[1]))
 
     def needs(self, view: View, layout: Layout | None = None) -> tuple[float, float]:
         """The inner width and height that the view takes, with its legend and notes."""
@@ -89,23 +96,25 @@ class Sheet:
         head, (free, depth) = self.frame.head(room), layout.free_corner(view)
         free += (inner - width) / 2 if self.space.fixed_width and depth else 0.0
         top = max(0.0, head.height - depth) if head.width + em <= free else head.height
-        return head, top, self.frame.foot(room, [*self.key, *fold_note(self.styled, view, self.linked)])
+        return head, top, self.frame.foot(room, [*self.key(view), *fold_note(self.styled, view, self.linked)])
 
 
 def _layout(styled: StyledTree, choice: Choice, space: Space, linked: bool) -> Layout:
-    """The rarer layouts are imported when they are tried, which keeps a cold start short."""
-    shape, em, room = choice.shape, choice.em, space.inner[0]
+    """Layouts are imported when they are tried, which keeps a cold start short."""
+    shape = choice.shape
+    room = space.inner[0]
     if shape.layout == "outline":
         from treeviz.figure.outline import Outline, natural_width
 
-        return Outline(styled, em, room if space.fixed_width else min(room, natural_width(styled, em)), linked)
-    if (key := (shape.proportions, em, linked)) not in styled.measured:
-        styled.measured[key] = Cards(styled, *key)
-    if shape.table and shape.layout == "right":
-        from treeviz.figure.dendrogram import Dendrogram
+        width = room if space.fixed_width else min(room, natural_width(styled, choice.em))
+        return Outline(styled, choice.em, width, linked)
+    if shape.proportions is None:
+        from treeviz.figure.bands import Bands
 
-        return Dendrogram(styled.measured[key], room if shape.spreads else None)
-    return Diagram(styled.measured[key], shape.layout, shape.table)
+        return Bands(styled, choice.em, room, shape.density, linked, choice.at_ease)
+    from treeviz.figure.diagram import Diagram
+
+    return Diagram(styled.cached(Cards, shape.proportions, choice.em, linked), shape.layout, shape.table)
 
 
 class Fit(NamedTuple):
@@ -122,44 +131,31 @@ def whole(styled: StyledTree, space: Space, allowed: Sequence[Choice], most: flo
     most = min(most, space.width * space.height / (CARD_AREA * min(choice.em for choice in allowed) ** 2))
     if styled.views.count(styled.scope, int(most)) > most:
         return None
-    view, notes = styled.views.view(styled.scope), standing_notes(styled, plots=True)
+    view = styled.whole_view
+    notes = standing_notes(styled)
     if space.fixed_height and not styled.style.font_size:
         return _filling(styled, space, allowed, view, notes)
-    tall, sheets = None, cache(lambda choice: Sheet(styled, choice, space, notes))
-    for choice in allowed:
-        if tall and choice.shape.merit * choice.em < WORTH_BEING_SHORT * tall.choice.shape.merit * tall.choice.em:
-            break
-        if tall and choice.shape.spreads and len(view.items) > 2 * FEW_CARDS:
-            continue  # spreading so many cards never makes a figure short
-        sheet = sheets(choice)
-        if len(view.items) > FEW_CARDS and sheet.layout.may_fit(view, *space.inner):
-            # One measurement, of the narrowest shape of its kind, rules out most of the roomier ones.
-            narrowest = sheets(narrowest_like(choice, allowed))
-            least = narrowest.layout.size(view)[0] * choice.em / narrowest.choice.em
-            if least * (ROOMIER if narrowest.key and not sheet.key else 1) > space.inner[0] + 1e-6:
-                continue
-        if sheet.fits(view):
-            limit = min(TALL, SHORTER * tall.needs(view)[1]) if tall else TALL
-            if sheet.needs(view)[1] <= limit or is_teaching_tree(styled):
-                return Fit(sheet, view)
-            tall = tall or sheet
-    return Fit(tall, view) if tall else None
+    sheets = (Sheet(styled, choice, space, notes) for choice in allowed)
+    return next((Fit(sheet, view) for sheet in sheets if sheet.fits(view)), None)
 
 
 def folded(styled: StyledTree, space: Space, allowed: Sequence[Choice], linked: bool = False) -> Fit:
     """The best of the fullest views that each layout gives with its tightest cards. A row's path counts most."""
-    notes = standing_notes(styled, plots=True)
-    best, best_worth, path = None, (-1, 0.0), styled.emphasis.path
+    notes = standing_notes(styled)
+    path = styled.emphasis.path
+    best = None
+    best_worth = (-1, 0.0)
     for choice in tightest(allowed):
-        # Later pages hold the detail, so an overview of a fair size is good enough, and best looks like a tree.
-        if linked and best and len(best.view.items) >= FAIR_OVERVIEW and best_worth[0] == len(path):
+        # An overview of a fair size is good enough, and best looks like a tree.
+        if best and len(best.view.items) >= FAIR_OVERVIEW and best_worth[0] == len(path):
             break
         sheet = Sheet(styled, choice, space, notes, linked)
-        if view := styled.views.fullest(styled.scope, sheet.fits):
+        if view := sheet.fullest():
             on_path = sum(item.node in path and item.kind != "rest" for item in view.items)
-            worth = on_path, (len(view.items) - 1) / WORTH_GIVING_UP.get(choice.family, WORTH_AN_OUTLINE)
+            worth = on_path, (len(view.items) - 1) / WORTH_GIVING_UP[choice.layout]
             if worth > best_worth:
-                best, best_worth = Fit(sheet, view), worth
+                best = Fit(sheet, view)
+                best_worth = worth
     return best or _refuse(styled, space, allowed, linked)
 
 
@@ -168,7 +164,7 @@ def tightest(allowed: Sequence[Choice]) -> list[Choice]:
     found: dict[str, Choice] = {}
     for choice in sorted(allowed, key=lambda choice: (choice.shape.folds, -choice.em)):
         found[choice.layout] = choice
-    return [found[layout] for layout in ("down", "right", "outline") if layout in found]
+    return [found[layout] for layout in WORTH_GIVING_UP if layout in found]
 
 
 def _filling(
@@ -176,38 +172,50 @@ def _filling(
 ) -> Fit | None:
     """On a page each shape is as large as it can be, and the size of its text counts beside its merit."""
     usual, least = text_sizes(styled)
+    largest = MOST_GROWTH * usual
     readable = READABLE_ON_A_SLIDE if styled.style.page == "slide" else least
-    best, best_worth = None, (False, 0.0)
+    best = None
+    best_worth = (False, 0.0)
 
     def worth_of(shape: Shape, em: float) -> tuple[bool, float]:
         return em >= readable, shape.merit * (em - (1 - EXCESS) * max(0.0, em - max(usual, AMPLE)))
 
     for shape in dict.fromkeys(choice.shape for choice in allowed):
-        if best and (shape.layout == "outline" or worth_of(shape, MOST_GROWTH * usual) <= best_worth):
+        if best and (shape.layout == "outline" or worth_of(shape, largest) <= best_worth):
             continue
         if (sheet := Sheet(styled, Choice(shape, least), space, notes)).fits(view):
-            sheet = _grown(sheet, view, notes, MOST_GROWTH * usual)
+            sheet = _grown(sheet, view, notes, largest, readable)
             if (worth := worth_of(shape, sheet.choice.em)) > best_worth:
-                best, best_worth = Fit(sheet, view), worth
+                best = Fit(sheet, view)
+                best_worth = worth
     return best
 
 
-def _grown(sheet: Sheet, view: View, notes: Sequence[str], largest: float) -> Sheet:
-    em, (across, down) = sheet.choice.em, sheet.space.inner
-    growth = min(largest / em, down / sheet.needs(view)[1])
-    if sheet.choice.layout != "outline":
+def _grown(sheet: Sheet, view: View, notes: Sequence[str], largest: float, readable: float) -> Sheet:
+    """The sheet with its largest text, in half points. Text that is `readable` already cramps no card to grow."""
+    em = sheet.choice.em
+    across, down = sheet.space.inner
+    growth = down / sheet.needs(view)[1]
+    if sheet.choice.shape.proportions:
         growth = min(growth, across / sheet.layout.size(view)[0])
-    # Half-point steps down from the estimate, since a larger legend may wrap.
-    for half_points in range(int(2 * growth * em), int(2 * em), -1):
-        larger = Sheet(sheet.styled, sheet.choice._replace(em=half_points / 2), sheet.space, notes)
+    good = int(2 * em)
+    bad = int(2 * min(largest, growth * em)) + 1
+    trial = bad - 1
+    while bad - good > 1:
+        choice = sheet.choice._replace(em=trial / 2, at_ease=trial / 2 > readable)
+        larger = Sheet(sheet.styled, choice, sheet.space, notes)
         if larger.fits(view):
-            return larger
+            sheet = larger
+            good = trial
+        else:
+            bad = trial
+        trial = (good + bad) // 2
     return sheet
 
 
 def _refuse(styled: StyledTree, space: Space, allowed: Sequence[Choice], linked: bool) -> NoReturn:
     """Name the smallest size, from the given width up, that holds the root."""
-    root, notes = styled.views.view(styled.scope, {}), standing_notes(styled, plots=True)
+    root, notes = styled.views.view(styled.scope, {}), standing_notes(styled)
     for millimetres in range(ceil(space.width / MM - 1e-6), int(MAX_SIDE / MM)):
         wider = space._replace(width=millimetres * MM)
         sizes = [Sheet(styled, choice, wider, notes, linked).needs(root) for choice in tightest(allowed)]

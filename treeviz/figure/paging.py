@@ -52,7 +52,7 @@ def part_choices(overview: Fit) -> list[Choice]:
     if allowed[-1].layout != "outline" or len(allowed) == 1:
         return [sheet.choice]
     suits_trees = len(styled.tree.nodes) <= MOST_AS_TREES and sheet.space.inner[0] >= LEAST_FOR_TREES * sheet.choice.em
-    return [choice for choice in allowed if choice.layout == "outline" or (suits_trees and choice.shape.table)]
+    return [choice for choice in allowed if choice.layout == "outline" or (suits_trees and choice.shape.density)]
 
 
 class Pager:
@@ -69,7 +69,7 @@ class Pager:
         self.legend = first.frame.head(self.width)
         if self.legend.height > MOST_FOR_LEGEND * height:
             self.legend = Drawing(0.0, 0.0, ())
-        self.top = self.legend.height + (self.layout.head_height if isinstance(self.layout, Outline) else 0.0)
+        self.top = self.legend.height
         self.pieces: list[Piece] = []
         # The page that each fold is on.
         self.sources = dict.fromkeys(overview.view.folds(), 1)
@@ -84,16 +84,15 @@ class Pager:
 
     def _flow(self, outline: Outline, report: Callable[[float], None]) -> bool:
         views, scope = self.styled.views, self.styled.scope
-        everything = views.view(scope)
+        everything = self.styled.whole_view
         self.grid = grid = outline.grid(everything.items, max(everything.depths))
+        self.y = self.top = self.top + outline.head_height(grid)
         deepest, done = outline.deepest(grid), 0
         while self.pending and deepest > 0:
             fold = self.pending.popleft()
             floor = min(scope.floor, views.depths[fold.node] + deepest)
             view = views.view(Scope(fold.node, fold.branches, floor, scope.only))
-            heights = [
-                outline.row(item, depth, grid).height for item, depth in zip(view.items, view.depths, strict=True)
-            ]
+            heights = outline.heights(view, grid)
             start = 0
             while start < len(heights):
                 heading = self._heading(fold, view, start, self.width)
@@ -126,7 +125,7 @@ class Pager:
                 width, height = self.layout.size(view)
                 return width <= self.width and height <= room
 
-            view = views.fullest(scope, fits)
+            view = views.fullest(scope, fits, *self.layout.opening(alone, room))
             if view is None or len(view.items) == 1:
                 return False
             width, height = self.layout.size(view)
@@ -210,6 +209,5 @@ class Pager:
 
 def _bookmark(styled: StyledTree, fold: Item) -> str:
     name = styled.words["part"].format(fold.node)
-    return (
-        f"{name} · {styled.content(fold).title if fold.branches or not fold.node else styled.wording.step(fold.node)}"
-    )
+    card = styled.card(fold)
+    return f"{name} · {card.condition if fold.node or fold.branches else card.feature}"

@@ -36,6 +36,12 @@ class Pen:
         width = self.fonts.width(text, bold) * self.em
         return Text(x - width * ANCHOR_SHARE[anchor], top + self._baseline, text, self.em, colour, bold, width, anchor)
 
+    def measured(
+        self, x: float, top: float, text: str, ems: float, colour: str, bold: bool = False, anchor: Anchor = "start"
+    ) -> Text:
+        """A line that starts at `x`, and is known to be so many `ems` wide."""
+        return Text(x, top + self._baseline, text, self.em, colour, bold, ems * self.em, anchor)
+
     def lines(
         self, x: float, top: float, lines: list[str], colour: str, bold: bool = False, anchor: Anchor = "start"
     ) -> list[Text]:
@@ -69,7 +75,8 @@ class Pen:
     def _pieces(self, text: str, width: float, widest: float, bold: bool) -> Iterator[str]:
         """The entries of a list where they fit a line, else their words, else their letters."""
         for entry in ENTRY_END.split(text):
-            for piece in [entry] if self.width(entry.rstrip(), bold) <= width else re.findall(PIECE, entry):
+            pieces = [entry] if self.width(entry.rstrip(), bold) <= width else re.findall(PIECE, entry)
+            for piece in pieces:
                 if self.width(piece.rstrip(), bold) <= widest:
                     yield piece
                 else:

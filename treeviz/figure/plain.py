@@ -4,16 +4,13 @@ from collections.abc import Sequence
 from math import sqrt
 from typing import NamedTuple
 
+from treeviz.figure.card import Card
 from treeviz.figure.content import StyledTree
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Mark
-from treeviz.figure.view import Item
-from treeviz.outcomes.statistics import about
 from treeviz.wording.counts import class_counts
 from treeviz.wording.nodes import UNKNOWN
 
-# The statistics that give a split away.
-OF_THE_SPLIT = about("split")
 # An ellipse is this many times as tall as its text.
 TALLER = 1.34
 
@@ -25,19 +22,19 @@ class PlainLine(NamedTuple):
     is_fact: bool = False
 
 
-def plain_lines(styled: StyledTree, item: Item, short: bool = False) -> list[PlainLine]:
+def plain_lines(styled: StyledTree, card: Card, short: bool = False) -> list[PlainLine]:
     """`short` asks for short captions."""
-    content, caption = styled.content(item), styled.wording.caption
-    asks = item.kind != "rest" and styled.tree.nodes[item.node].split and item.kind != "leaf"
-    title = styled.words["question"].format(content.title) if asks else content.title
+    writer = styled.writer
+    title = styled.words["question"].format(card.feature) if card.feature else card.answer or writer.title(card)
     facts = [
-        PlainLine(f"{caption(fact.key, short)} = {fact.text}", False, fact.key in OF_THE_SPLIT, True)
-        for fact in content.facts
+        PlainLine(f"{writer.caption(fact, short)} = {fact.text}", False, fact in card.split_facts, True)
+        for fact in writer.listed(card)
     ]
-    if content.counted:
-        facts.insert(0 if short else bool(facts), PlainLine(class_counts(styled.wording, styled.node(item))))
-    remarks = [PlainLine(text or "", tells_split=True) for text in (content.value, *content.notes)]
-    lines = [PlainLine(content.tag or ""), PlainLine(title, True), *remarks, *facts, PlainLine(content.foot or "")]
+    if writer.counts_say_more(card):
+        facts.insert(0 if short else bool(facts), PlainLine(class_counts(styled.wording, card.node)))
+    texts = (card.value and f"= {card.value}", *(remark.text for remark in card.remarks))
+    remarks = [PlainLine(text or "", tells_split=True) for text in texts]
+    lines = [PlainLine(card.tag or ""), PlainLine(title, True), *remarks, *facts, PlainLine(card.foot or "")]
     return [line for line in lines if line.text]
 
 
@@ -55,10 +52,12 @@ def wrapped(lines: Sequence[PlainLine], pen: Pen, width: float, shared: bool, co
 
 
 def plain_card(
-    styled: StyledTree, pen: Pen, item: Item, lines: Sequence[PlainLine], pad: float, width: float, withheld: bool
+    styled: StyledTree, pen: Pen, card: Card, lines: Sequence[PlainLine], pad: float, width: float, withheld: bool
 ) -> tuple[Box, list[Mark]]:
     """The outline, at least `width` wide, and the text. A `withheld` split shows only what is known before it."""
-    content, theme, is_oval = styled.content(item), styled.theme, item.kind == "leaf"
+    look = card.look
+    theme = styled.theme
+    is_oval = card.item.kind == "leaf"
     widths, block = [pen.width(line.text, line.is_title) for line in lines], len(lines) * pen.line
     height = TALLER * block + pad if is_oval else block + 1.4 * pad
     if is_oval:
@@ -67,10 +66,17 @@ def plain_card(
         widths = [own / sqrt(1 - (2 * reach / height) ** 2) for own, reach in zip(widths, reaches, strict=True)]
     width = max(width, max(widths) + (pad if is_oval else 2 * pad), 1.25 * height if is_oval else 0.0)
     top = (height - block) / 2
+    shown = [_withheld(line) if withheld else line.text for line in lines]
     texts: list[Mark] = [
         pen.text(width / 2, top + row * pen.line, text, theme.ink, line.is_title, "middle")
-        for row, line in enumerate(lines)
-        if (text := line.text if not withheld else UNKNOWN if line.is_title else "" if line.tells_split else line.text)
+        for row, (line, text) in enumerate(zip(lines, shown, strict=True))
+        if text
     ]
-    stroke, thickness = (theme.accent, 0.18) if content.bold else (theme.ink, 0.08)
-    return Box(0, 0, width, height, content.fill, stroke, thickness * pen.em, 0.0, content.dashed, is_oval), texts
+    stroke, thickness = (theme.accent, 0.18) if look.bold else (theme.ink, 0.08)
+    return Box(0, 0, width, height, look.fill, stroke, thickness * pen.em, 0.0, look.dashed, is_oval), texts
+
+
+def _withheld(line: PlainLine) -> str:
+    if line.is_title:
+        return UNKNOWN
+    return "" if line.tells_split else line.text

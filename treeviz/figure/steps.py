@@ -13,7 +13,7 @@ MOST_STEPS = 100
 def steps(fit: Fit | None) -> list[Scene]:
     """The splits are made in the order of the working: each subtree is finished before the next is begun."""
     splits = [item for item in fit.view.items if item.kind == "split"] if fit else []
-    if fit is None or (cards := fit.sheet.cards) is None or len(splits) > MOST_STEPS:
+    if fit is None or fit.sheet.choice.layout == "outline" or len(splits) > MOST_STEPS:
         mend = f"show less with {option('max_depth', ...)}, {option('root', 'NODE')} or {option('stats', ...)}"
         raise OptionError(
             f"{option('steps')} needs a tree of cards, with up to {MOST_STEPS} splits, on one page; {mend}"
@@ -27,11 +27,11 @@ def steps(fit: Fit | None) -> list[Scene]:
         if group.node is None:
             # The captions of the leaves come with the first of them.
             first = min((order[parents[item.node]] for item in view.items[1:] if item.kind == "leaf"), default=-1)
-            return group if group.role != "head" or first < made else None
+            return group if group.role not in ("head", "overall") or first < made else None
         if group.node in parents and order[parents[group.node]] >= made:
             return None
         if group.role == "split" and order[group.node] >= made:
-            return replace(group, marks=cards.undecided(splits[order[group.node]], group.width).marks)
+            return replace(group, marks=fit.sheet.layout.undecided(view, splits[order[group.node]], group.width).marks)
         return group
 
     pages = ([at_step(group, made) for group in whole.groups] for made in range(len(splits) + 1))

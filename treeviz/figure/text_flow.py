@@ -1,58 +1,81 @@
 """Running text made of pieces in different inks."""
 
-from treeviz.figure.class_bars import swatch
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from treeviz.figure.colours import Theme
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Box, Mark
+from treeviz.figure.scene import Mark, Point
+
+# A reference keeps room for the page on which a fold continues, and is not drawn.
+Tone = Literal["title", "plain", "muted", "accent", "reference"]
+BOLD = ("title", "accent")
+# In ems: between two runs on a line, and the longest word that is never broken.
+SPACE, LONGEST_WORD = 0.55, 9.0
+SLACK = 1e-6
 
 
-class TextFlow:
-    """Runs of text in different inks, set one after another and wrapped."""
+class Run(NamedTuple):
+    text: str
+    tone: Tone = "plain"
+    # Whether it may share a line with the run before it.
+    follows: bool = False
 
-    def __init__(self, pen: Pen, left: float, right: float, top: float) -> None:
-        self._pen, self._left, self._right, self._top = pen, left, right, top
-        self._x, self.lines = left, 1
-        self.marks: list[Mark] = []
 
-    def new_line(self) -> None:
-        if self._x > self._left:
-            self._x, self.lines = self._left, self.lines + 1
+class Piece(NamedTuple):
+    left: float
+    line: int
+    width: float
+    text: str
+    tone: Tone
 
-    def keep(self, width: float) -> None:
-        """Move to a new line unless this much room is left."""
-        if self._x + width > self._right:
-            self.new_line()
 
-    def add(self, text: str, colour: str, bold: bool = False, key: str | None = None) -> None:
-        """`key` is the colour of a swatch before the text."""
-        pen, inset = self._pen, self._pen.em if key else 0.0
-        self.keep(inset + pen.width(text, bold))
-        if key:
-            self.marks.append(swatch(pen, self._x, self._top + (self.lines - 1) * pen.line, key))
-        lines = pen.wrap(text, self._right - self._left - inset, bold)
-        drawn = pen.lines(self._x + inset, self._top + (self.lines - 1) * pen.line, lines, colour, bold)
-        self.marks += drawn
-        self._x, self.lines = drawn[-1].x + drawn[-1].width + 0.35 * pen.em, self.lines + len(lines) - 1
+class Flow(NamedTuple):
+    """Runs that have been broken into lines. Lengths are in ems."""
 
-    def overhang(self, text: str, colour: str, bold: bool, right: float) -> str:
-        """Set lines out to `right` until what remains of the text fits one usual line, and return that."""
-        pen, usual = self._pen, self._right - self._left
-        if self._x > self._left or len(pen.wrap(text, usual, bold)) <= 2:
-            return text
-        *lines, last = pen.wrap(text, right - self._left, bold)
-        if pen.width(last, bold) > usual:
-            end = pen.wrap(last, usual, bold)[-1]
-            lines, last = [*lines, last.removesuffix(end).strip()], end
-        self.marks += pen.lines(self._x, self._top + (self.lines - 1) * pen.line, lines, colour, bold)
-        self.lines += len(lines)
-        return last
+    width: float
+    lines: int
+    pieces: Sequence[Piece]
 
-    def boxed(self, text: str, colour: str, fill: str, stroke: str) -> None:
-        """A few words in a dashed box, as a fold's card has."""
-        pen, pad = self._pen, 0.3 * self._pen.em
-        text = pen.clip(text, self._right - self._left - 2 * pad)
-        width = pen.width(text) + 2 * pad
-        self.keep(width)
-        top = self._top + (self.lines - 1) * pen.line
-        self.marks.append(Box(self._x, top, width, pen.line + 0.05 * pen.em, fill, stroke, 0.45, 0.2 * pen.em, True))
-        self.marks.append(pen.text(self._x + pad, top, text, colour))
-        self._x += width + pad
+    @property
+    def end(self) -> float:
+        """Where the last line ends."""
+        return self.pieces[-1].left + self.pieces[-1].width
+
+    def marks(self, pen: Pen, theme: Theme, x: float, top: float) -> list[Mark]:
+        inks = {"muted": theme.muted, "accent": theme.accent}
+        return [
+            pen.measured(x + left * pen.em, top + line * pen.line, text, width, inks.get(tone, theme.ink), tone in BOLD)
+            for left, line, width, text, tone in self.pieces
+            if tone != "reference"
+        ]
+
+    def reference(self, pen: Pen, x: float, top: float) -> Point | None:
+        """The top right corner of the room that is kept for a page reference."""
+        last = self.pieces[-1]
+        return (x + self.end * pen.em, top + last.line * pen.line) if last.tone == "reference" else None
+
+
+def flow(ruler: Pen, runs: Sequence[Run], room: float, longest_word: float = LONGEST_WORD) -> Flow:
+    """The runs in lines of `room` ems. Only a word of up to `longest_word` makes a line longer."""
+    pieces = []
+    line = -1
+    end = widest = 0.0
+    for text, tone, follows in runs:
+        is_bold = tone in BOLD
+        width = ruler.width(text, is_bold)
+        if follows and line >= 0 and end + SPACE + width <= room + SLACK:
+            pieces.append(Piece(end + SPACE, line, width, text, tone))
+            end += SPACE + width
+        elif width <= room + SLACK or tone == "reference":
+            line += 1
+            pieces.append(Piece(0.0, line, width, text, tone))
+            end = width
+        else:
+            for part in ruler.wrap(text, room + SLACK, is_bold, stretch=max(1.0, longest_word / room)):
+                line += 1
+                end = ruler.width(part, is_bold)
+                widest = max(widest, end)
+                pieces.append(Piece(0.0, line, end, part, tone))
+        widest = max(widest, end)
+    return Flow(widest, line + 1, pieces)

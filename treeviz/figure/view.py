@@ -1,12 +1,15 @@
-"""Which nodes are drawn and which are folded away. Subtrees with the most samples stay open longest."""
+"""Which nodes are drawn and which are folded away.
+
+Subtrees with the most samples, or the highest risk, stay open longest.
+"""
 
 import heapq
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Literal, NamedTuple
 
-from treeviz.model.tree import Tree
+from treeviz.analysis.groups import Groups, Siblings
 
 # A split with more branches than MANY opens FIRST of them, and the others one at a time.
 MANY, FIRST = 8, 4
@@ -69,20 +72,19 @@ class Scope(NamedTuple):
 
 # For each open node, how many of its branches are drawn.
 Opened = Mapping[int, int]
+# Whether a node can be opened to show these cards. It is asked about a node after that node's parent.
+Reach = Callable[[int, Sequence[Item]], bool]
 
 
 class TreeViews:
-    """Makes views of one tree. The `favoured` nodes open before all others, and always keep their own cards.
+    """Makes views of one tree. Its favoured nodes open before all others."""
 
-    With `merge`, leaves that give the same answer share a card.
-    """
-
-    def __init__(self, tree: Tree, favoured: Collection[int] = (), merge: bool = False) -> None:
-        self.tree, self.favoured = tree, favoured
-        self.sizes, self.depths = tree.sizes(), tree.depths()
-        # For each node whose leaves all agree, one of them.
-        self.agreeing = self._agreeing() if merge else {}
-        self._joined: dict[tuple[int, ...], dict[int, tuple[int, ...]]] = {}
+    def __init__(self, groups: Groups) -> None:
+        self.tree = groups.tree
+        self.favoured = groups.favoured
+        self._groups = groups
+        self.sizes = self.tree.sizes()
+        self.depths = self.tree.depths()
 
     def merged_in(self, view: View) -> int:
         """The nodes that share another's card."""
@@ -102,8 +104,9 @@ class TreeViews:
         return self.depths[item.node] < scope.floor and self.sizes[item.node] > 1
 
     def count(self, scope: Scope, most: int) -> int:
-        """The nodes in scope, or any number above `most` if there are more."""
-        pending, count = [scope.root], 1
+        """The cards in scope, or any number above `most` if there are more."""
+        pending = [scope.root]
+        count = 1
         while pending and count <= most:
             children = self._children(pending.pop(), scope)
             pending += children
@@ -112,44 +115,59 @@ class TreeViews:
 
     def view(self, scope: Scope, opened: Opened | None = None) -> View:
         """The cards of a scope with just the `opened` nodes open; by default all of them."""
-        view = View([], [], [])
-        pending: list[tuple[int, tuple[int, ...], int, int]] = [(scope.root, (), -1, 0)]
+        items: list[Item] = []
+        parents = []
+        depths = []
+        # A card that is known already, or else a node with the siblings that share its card.
+        pending: list[tuple[Item | None, int, tuple[int, ...], int, int]] = [(None, scope.root, (), -1, 0)]
         while pending:
-            node, rest, parent, depth = pending.pop()
-            children = () if rest else self._children(node, scope)
-            count = len(children) if opened is None else opened.get(node, 0)
-            if rest:
-                item = Item(node, "rest", rest)
-            elif count:
+            item, node, joined, parent, depth = pending.pop()
+            is_open = item is None and (opened is None or node in opened)
+            if is_open and (children := self._children(node, scope)):
                 item = Item(node, "split")
-                if count < len(children):
-                    drawn = set(heapq.nsmallest(count, children, key=self._rank))
-                    cards = (self._cards(node, scope)[child] or (child,) for child in children if child not in drawn)
-                    pending.append((node, tuple(sorted(chain.from_iterable(cards))), len(view.items), depth + 1))
-                    children = [child for child in children if child in drawn]
-                pending += [(child, (), len(view.items), depth + 1) for child in reversed(children)]
-            elif (self.sizes[node] > 1 and not self._is_merged(node, scope)) or self.tree.nodes[node].truncated:
-                item = Item(node, "fold")
-            else:
-                item = Item(node, "leaf", self._cards(view.items[parent].node, scope)[node] if depth else ())
-            view.items.append(item)
-            view.parents.append(parent)
-            view.depths.append(depth)
-        return view
+                if opened is not None and opened[node] < len(children):
+                    children, rest = self._cut(children, opened[node])
+                    pending.append((Item(node, "rest", rest), node, (), len(items), depth + 1))
+                pending += [(None, child, own, len(items), depth + 1) for child, own in reversed(children.items())]
+            items.append(item or self._shut(node, joined, scope))
+            parents.append(parent)
+            depths.append(depth)
+        return View(items, parents, depths)
 
-    def fullest(self, scope: Scope, fits: Callable[[View], bool]) -> View | None:
-        """The most open view that fits; None if not even the root does."""
-        order = self._openings(scope, set())
+    def _cut(self, children: Siblings, count: int) -> tuple[Siblings, tuple[int, ...]]:
+        """The `count` cards that are drawn, and the nodes of the others."""
+        drawn = set(heapq.nsmallest(count, children, key=self._rank))
+        others = (joined or (child,) for child, joined in children.items() if child not in drawn)
+        kept = {child: joined for child, joined in children.items() if child in drawn}
+        return kept, tuple(sorted(chain.from_iterable(others)))
+
+    def _shut(self, node: int, joined: tuple[int, ...], scope: Scope) -> Item:
+        hides = self.sizes[node] > 1 and not self._is_merged(node, scope)
+        return Item(node, "fold") if hides or self.tree.nodes[node].truncated else Item(node, "leaf", joined)
+
+    def fullest(
+        self, scope: Scope, fits: Callable[[View], bool], reaches: Reach | None = None, most: int = FIRST
+    ) -> View | None:
+        """The most open view that fits; None if not even the root does.
+
+        A layout that knows by itself which nodes lie too deep for its width says so through `reaches`. Then
+        only the height is left to search for, from an estimate of the `most` openings that it allows.
+        """
+        order = self._openings(scope, set(), reaches)
         steps: list[tuple[int, int]] = []
-        good, bad = 0, None
+        good = 0
+        bad = None
         while bad is None or bad - good > 1:
-            trial = max(4, good * 2) if bad is None else (good + bad) // 2
-            steps += (step for _, step in zip(range(trial - len(steps)), order, strict=False))
+            trial = max(most, good * 2) if bad is None else (good + bad) // 2
+            steps += islice(order, max(0, trial - len(steps)))
             trial = min(trial, len(steps))
             if trial == good:
                 break
-            good, bad = (trial, bad) if fits(self.view(scope, dict(steps[:trial]))) else (good, trial)
-        opened = dict(steps[:good]) if bad is None else self._top_up(scope, fits, good)
+            if fits(self.view(scope, dict(steps[:trial]))):
+                good = trial
+            else:
+                bad = trial
+        opened = dict(steps[:good]) if bad is None or reaches else self._top_up(scope, fits, good)
         view = self.view(scope, opened)
         return view if opened or fits(view) else None
 
@@ -166,18 +184,25 @@ class TreeViews:
                 refused.add(node)
         return opened
 
-    def _openings(self, scope: Scope, refused: Collection[int]) -> Iterator[tuple[int, int]]:
+    def _openings(
+        self, scope: Scope, refused: Collection[int], reaches: Reach | None = None
+    ) -> Iterator[tuple[int, int]]:
         """(node, branches drawn), in the order of opening. An opening that the caller refuses leads to no others."""
         heap = [(self._rank(scope.root), scope.root, 0)]
         ranked: dict[int, list[int]] = {}
         while heap:
             _, node, before = heapq.heappop(heap)
             if node not in ranked:
-                ranked[node] = sorted(self._children(node, scope), key=self._rank)
+                cards = self._children(node, scope)
+                is_too_deep = (
+                    cards and reaches and not reaches(node, [self._shut(*own, scope) for own in cards.items()])
+                )
+                ranked[node] = [] if is_too_deep else sorted(cards, key=self._rank)
             children = ranked[node]
             if not children:
                 continue
-            count = before + 1 if before else FIRST if len(children) > MANY else len(children)
+            at_first = FIRST if len(children) > MANY else len(children)
+            count = before + 1 if before else at_first
             if count == len(children) - 1:
                 count += 1  # a card for one last branch would save nothing
             yield node, count
@@ -188,42 +213,20 @@ class TreeViews:
             if count < len(children):
                 heapq.heappush(heap, (self._rank(children[count]), node, count))
 
-    def _children(self, node: int, scope: Scope) -> Sequence[int]:
-        """One for each card below a node."""
-        if self.depths[node] >= scope.floor or self.sizes[node] == 1 or self._is_merged(node, scope):
-            return ()
-        return list(self._cards(node, scope))
-
-    def _cards(self, node: int, scope: Scope) -> dict[int, tuple[int, ...]]:
-        """The first child on each card below a node, with all that are on it if there are several."""
+    def _children(self, node: int, scope: Scope) -> Siblings:
+        """The cards below a node."""
+        if self.sizes[node] == 1 or self.depths[node] >= scope.floor or self._is_merged(node, scope):
+            return {}
         children = scope.branches if node == scope.root and scope.branches else self.tree.nodes[node].children
-        if scope.only is not None or not scope.joins or len(children) < 3:
-            return {child: () for child in children if scope.only is None or child in scope.only}
-        if children not in self._joined:
-            groups: dict[object, list[int]] = {}
-            for child in children:
-                own = self.tree.nodes[child]
-                joins = child not in self.favoured and (child in self.agreeing or (own.total == 0 and not own.split))
-                groups.setdefault(self._answer(self.agreeing.get(child, child)) if joins else child, []).append(child)
-            self._joined[children] = {own[0]: tuple(own) if own[1:] else () for own in groups.values()}
-        return self._joined[children]
+        if scope.only is not None:
+            return self._groups.siblings(tuple(child for child in children if child in scope.only), False)
+        return self._groups.siblings(children, scope.joins)
 
     def _is_merged(self, node: int, scope: Scope) -> bool:
-        return scope.joins and node in self.agreeing and not (node == scope.root and scope.branches)
+        return node in self._groups.agreeing and scope.joins and not (node == scope.root and scope.branches)
 
-    def _answer(self, leaf: int) -> tuple[int | None, float | None]:
-        return self.tree.nodes[leaf].label, self.tree.nodes[leaf].value
-
-    def _agreeing(self) -> dict[int, int]:
-        found: dict[int, int] = {}
-        for node in reversed(self.tree.nodes):
-            leaves = [found.get(child) for child in node.children] or [node.id]
-            answers = {None if leaf is None else self._answer(leaf) for leaf in leaves}
-            if len(answers) == 1 and leaves[0] is not None and node.id not in self.favoured and not node.truncated:
-                found[node.id] = leaves[0]
-        return found
-
-    def _rank(self, node: int) -> tuple[bool, float, int, int]:
+    def _rank(self, node: int) -> tuple[bool, float, float, int, int]:
         own = self.tree.nodes[node]
         weight = own.samples if own.samples is not None else own.hessian or self.sizes[node]
-        return node not in self.favoured, -weight, self.depths[node], node
+        risk = self._groups.highest_risks[node] if self._groups.risk else 0.0
+        return node not in self.favoured, -risk, -weight, self.depths[node], node

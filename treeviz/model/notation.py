@@ -14,6 +14,8 @@ class Notation(Record, frozen=True):
     # Whether every value is known to be a whole number, and whether those are only 0 and 1.
     whole: bool = False
     flag: bool = False
+    # Whether they are whole and none is negative, so that `≤ 0` is `= 0`.
+    tally: bool = False
     # Whether the categories are listed in an order that means something.
     ordered: bool = False
     # A hash of each of them, in that order, for a feature that no split tests and that therefore lists none.

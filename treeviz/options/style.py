@@ -1,6 +1,6 @@
 """The options of a figure or a report, from keywords or a style file."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -65,6 +65,24 @@ class NodeTexts(Pairs):
         return {
             node.check(name, node.parse(name, [at]) if isinstance(at, str) else at): str(text) for at, text in pairs
         }
+
+
+class Notes(NodeTexts):
+    """A node's text may be a list of lines, and a function may stand for all the texts."""
+
+    def check(self, name: str, value: Any) -> Any:
+        if callable(value):
+            return value
+        if isinstance(value, Mapping):
+            value = {node: lines_of(text) for node, text in value.items()}
+        return super().check(name, value)
+
+
+def lines_of(note: object) -> str:
+    """A note as one text, with a line for each member of a list."""
+    if isinstance(note, list | tuple):
+        return "\n".join(map(str, note))
+    return "" if note is None else str(note)
 
 
 class Renames(Pairs):
@@ -263,18 +281,37 @@ class Style(Struct, frozen=True, kw_only=True):
     merge: Annotated[
         bool,
         Option(
-            "Whether to join sibling leaves with one answer, and fold subtrees whose leaves all agree.", None, FIXED
+            "Whether to join sibling leaves with one answer, and fold subtrees whose leaves all agree.",
+            None,
+            {*FIXED, "rules"},
         ),
     ] = False
     note: Annotated[
         dict[int, str],
         Option(
-            "A line of your own to add to a node.",
-            NodeTexts("NODE=TEXT"),
+            "Lines of your own to add to a node. In Python it may be a function that gives them for each node.",
+            Notes("NODE=TEXT"),
             DRAWN,
+            accepts=Mapping[int, str | Sequence[str]] | Sequence[str] | Callable[[Any], object],
+        ),
+    ] = {}
+    leaf_name: Annotated[
+        dict[int, str],
+        Option(
+            "A name for a leaf's group, such as 5=High risk.",
+            NodeTexts("NODE=TEXT"),
+            {*DRAWN, "rules"},
             accepts=Mapping[int, str] | Sequence[str],
         ),
     ] = {}
+    sort: Annotated[
+        bool,
+        Option(
+            "Whether to put branches, leaves and rules in order of rate or mean, the highest first.",
+            None,
+            {*DRAWN, "rules"},
+        ),
+    ] = False
     highlight: Annotated[
         tuple[int, ...], Option("A node to mark.", Each(NodeId()), DRAWN, accepts=int | Sequence[int])
     ] = ()
@@ -292,6 +329,8 @@ class Style(Struct, frozen=True, kw_only=True):
 
     # The colours that `colors` gave without naming classes.
     palette: tuple[str, ...] = ()
+    # The function that `note` gave in place of texts.
+    note_of: Callable[[Any], object] | None = None
     # The colours of the background and the text of a matplotlib figure, which the default theme takes on.
     surroundings: tuple[str, str] | None = None
     # The options that were given directly, and a style of those alone. Only they are reported if they have no effect,
@@ -334,6 +373,8 @@ def _fields(given: Given) -> dict[str, Any]:
     values = checked(Style, given)
     if isinstance(values.get("colors"), tuple):
         values["palette"] = values.pop("colors")
+    if callable(values.get("note")):
+        values["note_of"] = values.pop("note")
     return values | {name: points(name, values[name]) for name in values.keys() & {"width", "height"}}
 
 

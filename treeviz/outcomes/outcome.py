@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
 
 from msgspec.structs import replace
 
+from treeviz.model import stats
 from treeviz.model.counts import added
 from treeviz.model.tree import Label, Node, Tree
 
@@ -48,6 +49,7 @@ class Outcome(ABC):
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+        self._gains: dict[int, stats.Gain | None] = {}
 
     @property
     @abstractmethod
@@ -106,6 +108,18 @@ class Outcome(ABC):
     def median(self, node: Node) -> float | None:
         """Of the node's targets."""
         return None
+
+    def gain(self, node: Node) -> stats.Gain | None:
+        """That of the node's split. It is kept, since several statistics are read from it."""
+        if not node.split:
+            return None
+        if node.id not in self._gains:
+            self._gains[node.id] = stats.split_gain(self.tree, node)
+        return self._gains[node.id]
+
+    def sort_key(self, node: Node) -> float | None:
+        """The number by which groups are put in order."""
+        return self.mean(node) if node.value is None else node.value
 
     def leaf_range(self) -> tuple[float, float] | None:
         """The least and the greatest answer of the leaves, if answers have an order."""

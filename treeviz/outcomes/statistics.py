@@ -34,7 +34,9 @@ def _correct(_: Outcome, node: Node) -> float | None:
     """The weight that a leaf gets right."""
     if node.split or node.label is None or not node.total:
         return None
-    return node.counts[node.label] if node.counts else node.total - (node.errors or 0)
+    if node.counts:
+        return node.counts[node.label]
+    return None if node.errors is None else node.total - node.errors
 
 
 def _unless_title(value: float | None, node: Node) -> float | None:
@@ -43,12 +45,12 @@ def _unless_title(value: float | None, node: Node) -> float | None:
 
 
 def _gain(outcome: Outcome, node: Node) -> float | None:
-    found = stats.split_gain(outcome.tree, node) if node.split else None
+    found = outcome.gain(node)
     return found.gain if found else None
 
 
 def _gain_ratio(outcome: Outcome, node: Node) -> float | None:
-    found = stats.split_gain(outcome.tree, node) if node.split else None
+    found = outcome.gain(node)
     return found.ratio if found else None
 
 
@@ -61,6 +63,7 @@ def _error_reduction(outcome: Outcome, node: Node) -> float | None:
 
 
 _TABLE = (
+    Statistic("prediction", "node", is_technical=True, is_usual=False),
     Statistic("samples", "node", lambda _, node: node.samples, "rows"),
     Statistic("weight", "node", lambda _, node: node.weight, "weight"),
     Statistic("counts", "node"),
@@ -74,9 +77,9 @@ _TABLE = (
     Statistic("lift", "measure", is_usual=False),
     Statistic("entropy", "node", lambda _, node: stats.entropy(node.counts), is_technical=True),
     Statistic("gini", "node", lambda _, node: stats.gini(node.counts), is_technical=True, is_usual=False),
-    Statistic("gini_gain", "split", _gini_gain, is_technical=True, is_usual=False),
     Statistic("gain", "split", _gain, is_technical=True),
     Statistic("gain_ratio", "split", _gain_ratio, is_technical=True),
+    Statistic("gini_gain", "split", _gini_gain, is_technical=True, is_usual=False),
     Statistic("error_reduction", "split", _error_reduction, "digits", is_technical=True),
     Statistic("loss_gain", "split", lambda _, node: node.loss_gain, "digits", is_technical=True),
     Statistic("hessian", "node", lambda _, node: node.hessian, "digits", is_technical=True),

@@ -19,7 +19,8 @@ from treeviz.drawing.request import row_emphasis
 from treeviz.errors import ModelError, OptionError
 from treeviz.exporters.formats import COMPARISONS, PICTURES, Format, picture
 from treeviz.exporters.text.routes import route_text
-from treeviz.figure.content import Emphasis, StyledTree
+from treeviz.figure.content import StyledTree
+from treeviz.figure.setting import Emphasis
 from treeviz.importers.opening import inputs_of, open_tree
 from treeviz.learn.plan import NAMES
 from treeviz.model.tree import Tree

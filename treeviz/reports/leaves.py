@@ -30,16 +30,20 @@ class LeafTable(Report):
 
     def __init__(self, styled: StyledTree, inputs: Sequence[str]) -> None:
         super().__init__(styled.style, inputs)
-        tree, style, outcomes = styled.tree, styled.style, styled.outcomes
+        tree = styled.tree
+        style = styled.style
+        measure = styled.measure
         shown = usual_statistics(styled.wording) if style.stats is None else style.stats
         # A style file may name a root for its figures, and this table is of the whole tree.
-        self._wording = Wording(tree, replace(style, stats=shown, root=0), None, outcomes)
-        found = list(rules(tree, style.max_depth))
+        self._wording = Wording(tree, replace(style, stats=shown, root=0), None, measure)
+        found = rules(styled.groups, style.max_depth)
         self._labels = [rule.node.label for rule in found]
-        self._worded = worded_leaves(self._wording, found, outcomes)
+        self._worded = worded_leaves(self._wording, found, measure)
         self.notes = list(self._worded.notes)
         texts = zip(found, self._worded.rule.cells, strict=True)
-        self.rows: list[dict[str, Any]] = [leaf_record(tree, rule.node, text, outcomes) for rule, text in texts]
+        self.rows: list[dict[str, Any]] = [leaf_record(tree, rule, text, measure) for rule, text in texts]
+        if style.leaf_name:
+            self.rows = [{"node": row["node"], "name": style.leaf_name.get(row["node"]), **row} for row in self.rows]
 
     def save(self, output: Outputs, format: str | None = None) -> None:
         names = dict.fromkeys(name for _, name in formats_of(output, format, self.formats))

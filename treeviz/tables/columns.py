@@ -253,8 +253,8 @@ def _with_range(notation: Notation, values: Floats) -> Notation:
         small = small and not (np.abs(part) > 1).any()
     if whole and np.isnan(values).all():
         return notation
-    flag = whole and small and not (values < 0).any()
-    return structs.replace(notation, whole=whole, flag=flag, fraction=small and not whole)
+    tally = whole and not (values < 0).any()
+    return structs.replace(notation, whole=whole, flag=tally and small, tally=tally, fraction=small and not whole)
 
 
 def _padded_code(texts: list[str]) -> str | None:

@@ -14,7 +14,7 @@ from treeviz.wording.names import UNPRINTABLE
 SECTIONS = ("terms", "figure", "conditions", "text")
 FOOTNOTES = (
     "folded", "paged", "subtree", "path only", "row", "fractions", "weighted", "recounted", "rounded", "truncated",
-    "merged", "short key", "drawn intervals", "drawn quartiles", "drawn test", "drawn overall",
+    "merged", "short key", "strip", "drawn intervals", "drawn quartiles", "drawn test", "drawn overall",
     "weighted rates", "class weighted", "hidden rules",
     "does not hold", "mimicked folds", "clipped values", "back-transformed values", "transformed values",
 )  # fmt: skip

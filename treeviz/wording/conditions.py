@@ -1,5 +1,6 @@
 """Conditions in words: on each branch of a split, and on one feature in a rule."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 
 # The side of a two-way split that has at least this many categories, and more than the other, is not listed.
 LONG_SIDE = 3
+YES = frozenset({"yes", "y", "true", "t", "1", "是", "有", "对"})
+NO = frozenset({"no", "n", "false", "f", "0", "否", "无", "没有"})
+# A number, perhaps with a sign before it, or a range of numbers.
+NUMBER = re.compile(r"[\W_]*\d[\d\W_]*")
 TURNED = {">": "<", "≥": "≤"}
 
 
@@ -28,6 +33,8 @@ class Branch(NamedTuple):
     text: str
     alone: str
     step: str
+    # Whether the text alone does not tell what was tested, as a number or a yes does not.
+    is_bare: bool = True
 
 
 class Side(NamedTuple):
@@ -86,7 +93,8 @@ class Conditions:
         if split.missing is not None and (split.saw_missing or no_zero):
             own = found[split.missing]
             form = words["or zero" if no_zero else "or missing"]
-            found[split.missing] = Branch(*map(form.format, own)) if own.text else absent
+            text, alone, step = map(form.format, own[:3])
+            found[split.missing] = Branch(text, alone, step, own.is_bare) if own.text else absent
         return found
 
     def boundary(self, split: Threshold, feature: Feature) -> str:
@@ -132,7 +140,9 @@ class Conditions:
                 return Side("≤", text(last)), Side(">", text(last))
             if notation.flag and last == 0 and value in (None, 0, 1):
                 return Side("=", text(0)), Side("=", text(1))
-            return Side("≤", text(last)), Side("≥", text(last + 1))
+            return Side("=" if notation.tally and last == 0 and (value or 0) >= 0 else "≤", text(last)), Side(
+                "≥", text(last + 1)
+            )
         if split in self._rounded:
             split = replace(split, shown=self._rounded[split])
         bound = printed_bound(split, value, self._inclusive)
@@ -158,8 +168,8 @@ class Conditions:
         long = int(len(groups[1]) > len(groups[0]))
         is_long = groups[1 - long] and len(groups[long]) >= max(LONG_SIDE, len(groups[1 - long]) + 1)
         if is_long and (split.other == long or {*groups[0], *groups[1]}.issuperset(reaching())):
-            step = self._membership(name, self._cut(feature, groups[1 - long], most), True)
-            found[long] = Branch(self._words["all others"], found[long].alone, step)
+            step = self.membership(name, self._cut(feature, groups[1 - long], most), True)
+            found[long] = Branch(self._words["all others"], found[long].alone, step, found[1 - long].is_bare)
         return found
 
     def _group(self, split: Categories, branch: int, feature: Feature, most: int | None) -> Branch:
@@ -167,10 +177,12 @@ class Conditions:
         name = self._name(feature)
         if split.other != branch or split.groups[branch]:
             names = self._cut(feature, split.groups[branch], most)
-            return Branch(text := words["list comma"].join(names), text, self._membership(name, names, False))
+            text = words["list comma"].join(names)
+            is_bare = any(is_number(own) or own.casefold() in YES | NO for own in names)
+            return Branch(text, text, self.membership(name, names, False), is_bare)
         if not (rest := self._cut(feature, [own for group in split.groups for own in group], most)):
             return self._present(name)
-        step = self._membership(name, rest, True)
+        step = self.membership(name, rest, True)
         negated = words["not"].format(words["list comma"].join(rest))
         if len(rest) == 1:
             return Branch(negated, negated, step)
@@ -181,7 +193,7 @@ class Conditions:
             return self._shown(feature, categories)
         return [*self._shown(feature, categories[:most]), self._words["more"].format(len(categories) - most)]
 
-    def _membership(self, name: str, names: Sequence[str], negated: bool) -> str:
+    def membership(self, name: str, names: Sequence[str], negated: bool) -> str:
         if len(names) == 1:
             return f"{name} {'≠' if negated else '='} {names[0]}"
         return self._words["not in" if negated else "in"].format(name, self._words["comma"].join(names))
@@ -199,7 +211,11 @@ class Conditions:
             high = Side("≤", order[run[-1]]) if run.stop < len(order) else None
             low = Side("≥", order[run.start]) if high else Side(">", order[run.start - 1])
             return _between(name, low if run.start else None, high)
-        return self._membership(name, self._shown(feature, excluded if among is None else among), among is None)
+        return self.membership(name, self._shown(feature, excluded if among is None else among), among is None)
+
+
+def is_number(name: str) -> bool:
+    return bool(NUMBER.fullmatch(name))
 
 
 def _signed(name: str, side: Side) -> Branch:

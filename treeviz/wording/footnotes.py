@@ -7,13 +7,8 @@ from treeviz.model.stats import has_row_weights
 from treeviz.wording.nodes import Wording
 
 
-def footnotes(
-    wording: Wording, about_row: Sequence[str] = (), only: Collection[int] | None = None, plots: bool = False
-) -> list[str]:
-    """`about_row` are the notes on a row whose path is shown, and `only` its nodes if no others are drawn.
-
-    `plots` says that the figure draws its intervals, as all but plain cards can.
-    """
+def footnotes(wording: Wording, about_row: Sequence[str] = (), only: Collection[int] | None = None) -> list[str]:
+    """`about_row` are the notes on a row whose path is shown, and `only` its nodes if no others are drawn."""
     tree, words, notes = wording.tree, wording.words, []
     if root := wording.style.root:
         notes.append(words["subtree"].format(node=root, path=wording.path(root)))
@@ -29,7 +24,7 @@ def footnotes(
     if tree.nodes[0].weight is not None and tree.nodes[0].counts:
         notes.append(words["weighted" if not wording.measured or has_row_weights(tree) else "class weighted"])
     if wording.measured:
-        notes += wording.measured.footnotes(plots and wording.style.cards != "plain")
+        notes += wording.measured.footnotes()
     nodes = tree.nodes if only is None else [tree.nodes[node] for node in only]
     # An imported tree may hold the fractions without saying at which split they arose.
     if any(node.unknown or (node.samples or 0) % 1 for node in nodes):

@@ -9,7 +9,7 @@ from treeviz.model import stats
 from treeviz.wording import numbers
 from treeviz.wording.catalogue import Words
 
-NO_ROWS, DOES_NOT_HOLD = "–", "†"
+NO_ROWS, DOES_NOT_HOLD = "–", "*"
 # Below this overall rate, whole percentages would hide the differences between groups.
 RARE = 0.1
 
@@ -33,6 +33,13 @@ class MeasureWording:
             self.captions[measure.name] = self.name
 
     @property
+    def heading(self) -> str:
+        """The caption of the figure itself, where a title has said what it is of."""
+        if self.measure.are_predictions or self.measure.event is None:
+            return self.name
+        return self._words["rate"]
+
+    @property
     def long_name(self) -> str:
         """Such as "rate of sick", where `name` is "sick"."""
         if self.measure.event is None:
@@ -50,12 +57,12 @@ class MeasureWording:
         low = low.removesuffix(re.sub(r".*\d", "", high))
         return self._words["range to" if "-" in low else "range"].format(low, high)
 
-    def statistics(self, nodes: Sequence[int], is_leaf: bool) -> Iterator[tuple[str, str]]:
-        """The name and the text of each statistic that this group has."""
+    def statistics(self, nodes: Sequence[int], is_leaf: bool, is_brief: bool = False) -> Iterator[tuple[str, str]]:
+        """The name and text of each of this group's statistics. If `is_brief`, a rate comes without its count."""
         measure = self.measure
         if own := measure.training(nodes):
             if measure.statistic and (is_leaf or measure.is_of_splits):
-                yield measure.statistic, self._figure(own)
+                yield measure.statistic, self._figure(own, is_brief and not measure.is_of_splits)
             if (lift := measure.lift(own)) is not None:
                 yield "lift", numbers.statistic(lift, 2)
             if is_leaf and (interval := self.interval(own)):
@@ -64,27 +71,32 @@ class MeasureWording:
             tested = measure.tested(nodes)
             yield "test_samples", numbers.amount(sum(measure.test.nodes[at].samples or 0.0 for at in nodes))
             mark = DOES_NOT_HOLD if measure.holds_up(nodes) is False else ""
-            yield "test", f"{mark}{self._figure(tested)}" if tested else NO_ROWS
+            yield "test", f"{self._figure(tested, is_brief)}{mark}" if tested else NO_ROWS
             if tested and (interval := self.interval(tested)):
                 yield "test_interval", interval
 
-    def footnotes(self, is_drawn: bool) -> Iterator[str]:
-        """`is_drawn` says that the intervals are plotted too."""
-        measure, words = self.measure, self._words
-        if is_drawn and measure.overall:
+    def plot_key(self) -> list[str]:
+        """What the marks of a plot of the intervals stand for."""
+        measure = self.measure
+        words = self._words
+        notes = []
+        if measure.overall:
             drawn = "drawn intervals" if measure.spread == "interval" else f"drawn {measure.spread}"
             form = words[drawn if measure.has_intervals() else "drawn overall"]
-            yield form.format(kind=words[measure.method], overall=self.text(measure.overall.value))
-        if is_drawn and measure.test:
-            yield words["drawn test"]
+            notes.append(form.format(kind=words[measure.method], overall=self.text(measure.overall.value)))
+        return [*notes, words["drawn test"]] if measure.test else notes
+
+    def footnotes(self) -> Iterator[str]:
+        measure = self.measure
+        words = self._words
         if measure.is_share and stats.has_row_weights(measure.tree):
             yield words["weighted rates"]
         if measure.test and stats.has_row_weights(measure.tree):
             yield words["unweighted test"]
-        if measure.holds_up(measure.everyone) is not None:
+        if measure.test and any(measure.holds_up([node.id]) is False for node in measure.tree.nodes):
             yield words["does not hold"].format(DOES_NOT_HOLD)
 
-    def _figure(self, estimate: Estimate) -> str:
-        if estimate.events is None:
+    def _figure(self, estimate: Estimate, is_brief: bool) -> str:
+        if estimate.events is None or is_brief:
             return self.text(estimate.value)
         return f"{numbers.amount(estimate.events)} ({self.text(estimate.value)})"

@@ -1,9 +1,9 @@
 """What a node says. Every format takes its names and numbers from here, so they all agree."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -16,11 +16,12 @@ from treeviz.model.tree import Node, Tree
 from treeviz.options.style import Style
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.outcomes.outcome import Answer
-from treeviz.outcomes.statistics import STATISTICS, Form
+from treeviz.outcomes.statistics import STATISTICS
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.bounds import rounded_thresholds
 from treeviz.wording.captions import reworded
-from treeviz.wording.conditions import Branch, Conditions
+from treeviz.wording.conditions import Branch, Conditions, is_number
+from treeviz.wording.facts import Fact, FactWriter
 from treeviz.wording.names import DisplayNames, own_names, printable, script
 
 if TYPE_CHECKING:
@@ -38,12 +39,6 @@ UNNAMED_TARGET = "value"
 BASE_SCALES: dict[Link | None, str] = {"logistic": "base log-odds", "exp": "base log"}
 
 
-class Fact(NamedTuple):
-    key: str
-    caption: str
-    text: str
-
-
 def language(tree: Tree) -> str:
     """Captions are in the language of the tree's own names."""
     return catalogue.language_for(script(own_names(tree)))
@@ -57,7 +52,7 @@ class Wording:
         tree: Tree,
         style: Style | None = None,
         row: Mapping[str, float] | None = None,
-        outcomes: "Measure | None" = None,
+        measure: "Measure | None" = None,
     ) -> None:
         self.tree = tree
         self.style = style or Style()
@@ -75,13 +70,11 @@ class Wording:
         self.lang = self.style.lang or catalogue.language_for(self._own_script)
         self.words = self.phrases("figure")
         self.measured: MeasureWording | None = None
-        if outcomes:
+        if measure:
             from treeviz.wording import measures
 
-            self.measured = measures.MeasureWording(outcomes, self.words, self.classes, self.measure)
+            self.measured = measures.MeasureWording(measure, self.words, self.classes, self.measure)
         self.shown = frozenset(self._usual_statistics() if self.style.stats is None else self.style.stats)
-        possible = self.shown.intersection(self.outcome.statistics)
-        self._valued = [name for name in possible if STATISTICS[name].value]
         self._facts: dict[int, list[Fact]] = {}
         self._branches: dict[int, Branch] = {}
 
@@ -108,7 +101,7 @@ class Wording:
         features = self.features.values()
         texts = [self.words["samples"], style.title or "", *(own for one in features for own in one.categories)]
         texts += [notation.prefix + notation.unit for notation in (self._unit, *(one.notation for one in features))]
-        texts += [*style.rename.values(), *style.note.values(), *style.captions.values()]
+        texts += [*style.rename.values(), *style.note.values(), *style.leaf_name.values(), *style.captions.values()]
         return script([*texts, *(note for node in self.tree.nodes for note in node.notes)])
 
     @cached_property
@@ -170,11 +163,11 @@ class Wording:
 
     def pooled_facts(self, node: Node, members: Sequence[int], is_folded: bool = False) -> list[Fact]:
         """The statistics of these nodes taken together, which `node` holds. A folded split is a group, like a leaf."""
-        found = dict(self._statistics(node))
-        if self.measured:
-            is_group = not node.split or (is_folded and self.measured.measure.is_of_splits)
-            found |= self.measured.statistics(members, is_group)
-        return [Fact(key, self.caption(key), found[key]) for key in STATISTICS if key in found and key in self.shown]
+        return self._fact_writer.facts(node, members, is_folded)
+
+    @cached_property
+    def _fact_writer(self) -> FactWriter:
+        return FactWriter(self, self.shown)
 
     def measure(self, value: float) -> str:
         """A quantity in the target's own units."""
@@ -195,6 +188,28 @@ class Wording:
     def step(self, child: int) -> str:
         """The condition with its feature: "Outlook = Sunny", "age ≤ 30"."""
         return self._branch(child).step
+
+    def label(self, child: int) -> str:
+        """The condition on an edge that ends on another feature's name, where a bare number or a yes would mislead."""
+        branch = self._branch(child)
+        return branch.step if branch.is_bare else self.branch(child)
+
+    def joined_step(self, children: Sequence[int], most: int) -> tuple[str, str]:
+        """The condition of several branches of one split, without its feature and with it. It names `most` of them."""
+        texts = [self.branch(child, alone=True) for child in children[: most + 1]]
+        if len(children) > most + 1:
+            texts[most:] = [self.phrases("conditions")["more"].format(len(children) - most)]
+        name = self.title(self.tree.nodes[self.parents[children[0]]])
+        return self.words["list comma"].join(texts), self.conditions.membership(name, texts, False)
+
+    def of_target(self, name: str) -> str:
+        """A class in a place of its own. One that is only a number reads as a value of the target: "survived = 1"."""
+        return f"{self.answer_name} = {name}" if self.has_numbered_classes else name
+
+    @cached_property
+    def has_numbered_classes(self) -> bool:
+        is_named = self.tree.target not in (None, "y") and self.outcome.is_prediction
+        return is_named and {is_number(name) for name in self.classes} == {True}
 
     def threshold(self, node: Node) -> str:
         """Where a numeric split cuts, as its first edge says it, without the sign."""
@@ -268,22 +283,3 @@ class Wording:
             )
             self._branches.update(zip(parent.children, found, strict=True))
         return self._branches[child]
-
-    def _statistics(self, node: Node) -> Iterator[tuple[str, str]]:
-        for statistic in map(STATISTICS.__getitem__, self._valued):
-            assert statistic.value is not None
-            value = statistic.value(self.outcome, node)
-            if value is not None and (text := self._written(statistic.form, value, node)):
-                yield statistic.name, text
-
-    def _written(self, form: Form, value: float, node: Node) -> str | None:
-        """None for a part that is the whole, which is not worth saying."""
-        root = self.tree.nodes[0]
-        if form == "decimals":
-            return numbers.statistic(value, self.style.digits)
-        if form in ("rows", "weight"):
-            return self.count(value, root.samples if form == "rows" else root.weight)
-        if form == "part":
-            whole = node.total or 0.0
-            return numbers.fraction(value, whole) if whole - value > stats.EPSILON * whole else None
-        return self.measure(value) if form == "quantity" else numbers.measure(value, self.style.digits + 1)

@@ -13,6 +13,7 @@ from treeviz.model.notation import PLAIN, Notation
 EPOCH = datetime(1970, 1, 1)
 # Outside this range, plain digits are harder to read than an exponent.
 SMALLEST_PLAIN, LARGEST_PLAIN = 1e-6, 1e15
+LARGEST_WHOLE_DIGITS = 1e6
 NOTHING = "–"
 
 
@@ -40,6 +41,13 @@ def measure(value: float, digits: int = 4) -> str:
     if abs(value) >= LARGEST_PLAIN:
         return exact(float(f"{value:.{digits}g}"))
     return exact(round(value, max(0, digits - 1 - floor(log10(abs(value))))))
+
+
+def short(value: float, digits: int) -> str:
+    """As `measure`, but with an exponent from a million on: 7.762e8."""
+    if abs(value) < LARGEST_WHOLE_DIGITS:
+        return measure(value, digits)
+    return f"{Decimal(f'{value:.{digits}g}').normalize():e}".replace("e+", "e")
 
 
 def quantity(value: float, digits: int, notation: Notation) -> str:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from treeviz.analysis.measures import Measure
 
 
-def tailored(style: Style, trees: Sequence[Tree], outcomes: "Measure | None" = None) -> Style:
+def tailored(style: Style, trees: Sequence[Tree], measure: "Measure | None" = None) -> Style:
     """Only what was given directly is reported, since a style file serves many trees."""
     if style.orientation and (style.width or style.height) and "orientation" in style.explicit:
         warn_unused(["orientation"], f"beside {option('width')} or {option('height')}")
@@ -34,7 +34,7 @@ def tailored(style: Style, trees: Sequence[Tree], outcomes: "Measure | None" = N
         _check_marks(style, trees[0])
     if chosen := style.own.colors:
         _check_colours(chosen, trees, style)
-    if lacking := [key for key in style.own.stats or () if not _has(trees, style, key, outcomes)]:
+    if lacking := [key for key in style.own.stats or () if not _has(trees, style, key, measure)]:
         warn(f"{option('stats')} names {listing(lacking)}, which no node of this tree has")
     return style
 
@@ -89,7 +89,11 @@ def _check_units(style: Style, trees: Sequence[Tree]) -> None:
 
 def _check_marks(style: Style, tree: Tree) -> None:
     """A node that the tree does not have is an error elsewhere."""
-    for name, marked in (("note", style.own.note), ("highlight", style.own.highlight)):
+    for name, marked in (
+        ("note", style.own.note),
+        ("leaf_name", style.own.leaf_name),
+        ("highlight", style.own.highlight),
+    ):
         for node in (own for own in marked if own < len(tree.nodes)):
             line = tree.line_to(node)
             if style.root not in line:
@@ -108,9 +112,11 @@ def _check_colours(chosen: Collection[str], trees: Sequence[Tree], style: Style)
         warn(f"{outcome}: the classes are {listing(dict.fromkeys(classes))}, not {listing(unknown)}.")
 
 
-def _has(trees: Sequence[Tree], style: Style, key: str, outcomes: "Measure | None") -> bool:
+def _has(trees: Sequence[Tree], style: Style, key: str, measure: "Measure | None") -> bool:
     # Leaves that are all pure have nothing to say under "correct", and that is no fault of the list.
+    if key == "prediction":
+        return True
     if key in ("counts", "correct"):
         return any(node.counts or node.errors is not None for tree in trees for node in tree.nodes)
-    wordings = (Wording(tree, replace(style, stats=(key,)), None, outcomes) for tree in trees)
+    wordings = (Wording(tree, replace(style, stats=(key,)), None, measure) for tree in trees)
     return any(wording.facts(node) for wording in wordings for node in wording.tree.nodes)

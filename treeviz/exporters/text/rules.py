@@ -4,11 +4,13 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from treeviz.analysis.groups import Groups
 from treeviz.analysis.rules import Condition, Rule, rule_for, rules
 from treeviz.exporters.text.shown_nodes import remarks
 from treeviz.outcomes.statistics import about
 from treeviz.wording import numbers
 from treeviz.wording.footnotes import with_footnotes
+from treeviz.wording.names import printable
 from treeviz.wording.nodes import Wording
 
 MOST_CASES = 8
@@ -29,7 +31,8 @@ class RuleWriter:
         conditions = self.words["and"].join(map(self.condition, rule.conditions))
         form = self.words["rule" if conditions else "root rule"]
         text = form.format(node=rule.node.id, conditions=conditions, answer=self._answer(rule))
-        figures = self._figures(rule)
+        name = self.wording.style.leaf_name.get(node.id)
+        figures = [*([printable(name)] if name else ()), *self._figures(rule)]
         return self.words["aside"].format(text, self.words["comma"].join(figures)) if figures else text
 
     def _answer(self, rule: Rule) -> str:
@@ -52,13 +55,15 @@ class RuleWriter:
         if self.wording.measured:
             extra += MEASURED
         figures += remarks(self.wording, node)
-        return figures + [f"{fact.caption} {fact.text}" for fact in self.wording.facts(node) if fact.key in extra]
+        return figures + [
+            f"{fact.caption} {fact.text}" for fact in self.wording.pooled_facts(node, rule.members) if fact.key in extra
+        ]
 
     def _condition(self, condition: Condition) -> str:
         return self.wording.conditions.clause(condition, self.wording.features[condition.feature])
 
 
-def rules_text(wording: Wording, node: int | None = None) -> str:
+def rules_text(wording: Wording, groups: Groups, node: int | None = None) -> str:
     """The rule of each leaf, or of one node."""
-    found = rules(wording.tree) if node is None else [rule_for(wording.tree, node)]
+    found = rules(groups) if node is None else [rule_for(wording.tree, node)]
     return with_footnotes(wording, list(map(RuleWriter(wording).rule, found)))

@@ -49,5 +49,12 @@ class Classes(Outcome):
             return ()
         return self.tree.shown_classes()[node.label], str(self.tree.classes[node.label])
 
+    def sort_key(self, node: Node) -> float | None:
+        """The share of the class whose name comes last, which among two is usually the yes or the 1."""
+        last = max(range(len(self.tree.classes)), key=lambda at: str(self.tree.classes[at]))
+        if node.counts and any(node.counts):
+            return node.counts[last] / sum(node.counts)
+        return None if node.label is None else float(node.label == last)
+
     def leaf_range(self) -> None:
         return None

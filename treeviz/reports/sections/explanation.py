@@ -12,8 +12,9 @@ from treeviz.analysis.working import Candidate, Step, ranked
 from treeviz.charts import gains
 from treeviz.charts.canvas import Painter, chart_figure
 from treeviz.figure.compose import compose
-from treeviz.figure.content import Emphasis, StyledTree
+from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Figure
+from treeviz.figure.setting import Emphasis
 from treeviz.figure.space import COLUMN_MARGIN, Space
 from treeviz.model.tree import Tree
 from treeviz.options.spelling import option

@@ -14,6 +14,7 @@ from treeviz.outcomes.statistics import STATISTICS, about
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.footnotes import text_footnotes
 from treeviz.wording.measures import DOES_NOT_HOLD
+from treeviz.wording.names import printable
 from treeviz.wording.nodes import Wording
 
 # With more classes than this, a leaf counts only the rows that it gets right.
@@ -55,7 +56,7 @@ def usual_statistics(wording: Wording) -> tuple[str, ...]:
     return tuple(wanted & {*wording.shown, "lift", "test_interval"})
 
 
-def worded_leaves(wording: Wording, rules: Sequence[Rule], outcomes: Measure | None) -> WordedLeaves:
+def worded_leaves(wording: Wording, rules: Sequence[Rule], measure: Measure | None) -> WordedLeaves:
     tree = wording.tree
     words = wording.phrases("figure", "text", "leaves")
 
@@ -68,28 +69,39 @@ def worded_leaves(wording: Wording, rules: Sequence[Rule], outcomes: Measure | N
     texts = [words["rule and"].join(own) or words["all rows"] for own in clauses]
     heading = catalogue.capitalised(words[wording.outcome.heading])
     answers = LeafColumn(heading, list(map(wording.title, nodes)), wording.outcome.align)
-    columns = _statistics(wording, nodes, words)
+    columns = _statistics(wording, nodes, [rule.members for rule in rules], words)
     notes = [*_explained(wording, set(columns), words), *text_footnotes(wording)]
     if any(rule.node.split for rule in rules):
         notes.append(words["cut at depth"].format(wording.style.max_depth))
     # Unlike a figure, which may fold, the table knows whether it has a mark to explain.
     mark = words["does not hold"].format(DOES_NOT_HOLD)
     notes = [note for note in notes if note != mark]
-    if mark and outcomes and any(outcomes.holds_up([node.id]) is False for node in nodes):
+    if mark and measure and any(measure.holds_up(rule.members) is False for rule in rules):
         notes.append(mark)
     return WordedLeaves(
         words["leaf title for"].format(wording.name(tree.target)) if tree.target else words["leaf title"],
         LeafColumn(catalogue.capitalised(words["node"]), [str(node.id) for node in nodes]),
         LeafColumn(catalogue.capitalised(words["rule heading"]), texts, "l"),
-        [answers, *(column for own in columns.values() for column in own)],
+        [*_names(wording, nodes, words), answers, *(column for own in columns.values() for column in own)],
         notes,
         wording.lang,
     )
 
 
-def _statistics(wording: Wording, nodes: Sequence[Node], words: catalogue.Words) -> dict[str, list[LeafColumn]]:
+def _names(wording: Wording, nodes: Sequence[Node], words: catalogue.Words) -> list[LeafColumn]:
+    """The column of the user's names for the groups, if there are any."""
+    names = wording.style.leaf_name
+    cells = [printable(names[node.id]) if node.id in names else "" for node in nodes]
+    return [LeafColumn(catalogue.capitalised(words["group"]), cells, "l")] if names else []
+
+
+def _statistics(
+    wording: Wording, nodes: Sequence[Node], members: Sequence[Sequence[int]], words: catalogue.Words
+) -> dict[str, list[LeafColumn]]:
     """The columns of each statistic that some leaf has."""
-    facts = [{fact.key: fact.text for fact in wording.pooled_facts(node, [node.id])} for node in nodes]
+    facts = [
+        {fact.key: fact.text for fact in wording.pooled_facts(*group)} for group in zip(nodes, members, strict=True)
+    ]
     for node, own in zip(nodes, facts, strict=True):
         # A card leaves this out where every row is right.
         if "correct" in wording.shown and (node.counts or node.errors is not None) and node.total:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from treeviz.analysis.pruning_run import PruningDecision, PruningRun
-from treeviz.figure.content import Emphasis
 from treeviz.figure.scene import Figure
+from treeviz.figure.setting import Emphasis
 from treeviz.options.spelling import option
 from treeviz.reports.document import Blank, Block, Heading, Inline, Paragraph, Picture, Strong, Table, clipped
 from treeviz.reports.prose import Prose
