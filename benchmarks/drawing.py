@@ -1,6 +1,6 @@
 """Drawing, beside scikit-learn's two ways to draw the same tree. Run: python benchmarks/drawing.py [CASE...]
 
-Cases: cold, pdf, svg, formats, plot, distributions, column, huge.
+Cases: cold, usual, large, formats, plot, distributions, column, huge.
 Every timed run draws a tree that the process has not drawn before.
 """
 
@@ -71,7 +71,7 @@ def with_plot_tree(model, ax):
 
 
 def row(name, ours, peer, theirs):
-    print(f"{name:44}{ours:10.3f}  {peer:24}{theirs:9.3f}{theirs / ours:8.1f}", flush=True)
+    print(f"{name:44}{ours:10.4f}  {peer:24}{theirs:9.4f}{theirs / ours:8.1f}", flush=True)
 
 
 def race(name, nodes, ours, peers, runs):
@@ -94,17 +94,23 @@ def cold(folder):
     row("15 nodes to PDF, a whole process", ours, "export_graphviz + dot", theirs)
 
 
-def pdf(folder):
+def usual(folder):
+    """dot cannot fit a width, so its PDF stands beside both of ours."""
+    for nodes in (15, 63, 127, 399):
+        for name, options in (("PDF", {}), ("SVG", {}), ("PDF", {"width": "170mm"})):
+            kind = name.lower()
+            ours = partial(treeviz.render, output=folder / f"t.{kind}", **options)
+            peers = {"export_graphviz + dot": partial(with_dot, kind=kind)}
+            race(f"{nodes} nodes to {name}{', 170 mm wide' if options else ''}", nodes, ours, peers, 15)
+
+
+def large(folder):
+    """An SVG that is too large for one picture folds, and dot draws it whole."""
     peers = {"export_graphviz + dot": with_dot, "plot_tree": on_axes(with_plot_tree, "pdf")}
-    for nodes, runs in ((15, 15), (63, 9), (127, 5), (399, 5), (1001, 3), (5001, 1)):
+    for nodes, runs in ((127, 3), (1001, 3), (5001, 1)):
         race(f"{nodes:,} nodes to PDF, all drawn", nodes, lambda m: treeviz.render(m, folder / "t.pdf"), peers, runs)
-
-
-def svg(folder):
-    """A tree that is too large for one picture folds, and dot draws it whole."""
     peers = {"export_graphviz + dot": partial(with_dot, kind="svg")}
-    for nodes in (15, 63, 399, 1001):
-        race(f"{nodes:,} nodes to SVG", nodes, lambda m: treeviz.render(m, folder / "t.svg"), peers, 5)
+    race("1,001 nodes to SVG", 1001, lambda m: treeviz.render(m, folder / "t.svg"), peers, 5)
 
 
 def formats(folder):
@@ -177,7 +183,7 @@ def main(cases):
         work(warm)
     print(f"{'':44}{'treeviz s':>10}  {'peer':24}{'s':>9}{'ratio':>8}")
     with tempfile.TemporaryDirectory() as folder:
-        for case in (cold, pdf, svg, formats, plot, distributions, column, huge):
+        for case in (cold, usual, large, formats, plot, distributions, column, huge):
             if case.__name__ in cases or not cases:
                 case(Path(folder))
 

@@ -47,7 +47,8 @@ def text_of(data):
         return pdf_text(data)
     if data.startswith(b"PK"):
         archive = zipfile.ZipFile(io.BytesIO(data))
-        return "".join(archive.read(name).decode(errors="ignore") for name in archive.namelist() if ".xml" in name)
+        xml = "".join(archive.read(name).decode(errors="ignore") for name in archive.namelist() if ".xml" in name)
+        return re.sub(r' (?:c?[xy]|[wh])="-?\d+"', "", xml)
     text = data.decode(errors="ignore")
     packed = re.findall(r'<script id="data"[^>]*>([^<]*)', text)
     text = re.sub(r"[\w+/]{200,}|\.\d{7,}", "", text)

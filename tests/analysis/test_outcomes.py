@@ -26,7 +26,7 @@ X = np.column_stack([TABLE["debt"], TABLE["age"]])
 
 
 def outcomes(source, **options):
-    return request(source, Options.of(**options)).trees[0].outcomes
+    return request(source, Options.of(**options)).trees[0].measure
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 3, 10, 99, 300, 301, 5000])
@@ -77,10 +77,10 @@ def test_the_figure_marks_the_leaf_that_does_not_hold_up(size):
     (page,) = pages_of(tree, event="bad", test=test, **size)
     assert_clean(page)
     leaves = [" ".join(texts(card)) for card in cards(page) if card.role == "leaf"]
-    assert ["†" in text for text in leaves] == [False, True]
+    assert ["*" in text for text in leaves] == [False, True]
     for table in TABLE, test:
-        events = ((table["status"] == "bad") & (tree.apply(table) == 2)).sum()
-        assert f"{events} (" in leaves[1]
+        rate = (table["status"] == "bad")[tree.apply(table) == 2].mean()
+        assert f"{rate:.1%}" in leaves[1]
 
 
 def test_an_event_that_is_no_class_is_refused(tennis):
@@ -102,10 +102,11 @@ def test_a_folded_group_has_its_interval_and_test_rows():
     tree, test = treeviz.fit(TABLE, algorithm="cart", max_depth=2, prune=False), loans(1)
     (page,) = pages_of(tree, event="bad", test=test, max_depth=1)
     low = test["debt"] <= tree.root.threshold
-    assert {"95% CI", str(low.sum())} <= set(texts(cards(page)[1]))
+    assert str(low.sum()) in texts(cards(page)[1])
+    assert any("–" in text for text in texts(cards(page)[1]))
 
 
 def test_a_mimic_s_leaves_are_not_judged_by_true_labels():
     forest = DecisionTreeClassifier(max_depth=2, class_weight="balanced").fit(X, TABLE["status"])
     tree = treeviz.fit(X, mimic=forest)
-    assert "†".encode() not in treeviz.render(tree, format="svg", event="bad", test=(X, TABLE["status"]))
+    assert b"*<" not in treeviz.render(tree, format="svg", event="bad", test=(X, TABLE["status"]))

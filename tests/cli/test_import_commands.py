@@ -54,7 +54,7 @@ def test_a_one_hot_pipeline_draws_with_names_and_no_halves(tmp_path):
     pipeline = make_pipeline(columns, DecisionTreeClassifier(max_depth=3, random_state=0)).fit(*mixed())
     treeviz.render(pipeline, tmp_path / "tree.svg")
     drawn = texts(tmp_path / "tree.svg")
-    assert {"size", "medium", "age"} <= set(drawn)
+    assert {"size", "medium", "age"} <= set(" ".join(drawn).split())
     assert not [text for text in drawn if re.search(r"[≤<] -?0\.", text)]
 
 
@@ -84,7 +84,7 @@ def test_data_brings_entropy_to_a_booster(cli, booster):
 @pytest.mark.parametrize(("source", "feature"), [("spark/pipeline", "colour"), ("weka/j48.dot", "the sky")])
 def test_folders_and_dot_files_draw(cli, source, feature):
     assert cli("render", FIXTURES / source, "-o", "tree.svg").code == 0
-    assert feature in texts("tree.svg")
+    assert any(feature in text for text in texts("tree.svg"))
 
 
 def test_mistakes_take_one_line(cli, booster):

@@ -93,7 +93,7 @@ def test_the_font_has_chinese():
         assert pixels(figure).min() == 0
 
 
-@pytest.mark.parametrize(("height", "folds"), [(2.4, False), (2.2, True)])
+@pytest.mark.parametrize(("height", "folds"), [(2.9, False), (2.2, True)])
 def test_the_warning_of_folds_is_about_what_is_saved(tennis, caplog, height, folds):
     figure = Figure(figsize=(7.2, height), layout="constrained")
     for ax in figure.subplots(1, 3):

@@ -182,9 +182,9 @@ def test_layouts_give_way_in_order_as_room_shrinks(tennis):
         return compose(request(tennis, Options.of(**size)).trees[0]).summary
 
     assert "top-down with full cards at 8 pt" in chosen(width="170mm")
-    assert "top-down with compact cards" in chosen(width="60mm")
+    assert "top-down with compact cards" in chosen(width="70mm")
     assert "left to right" in compose(request(chain(4), Options.of(width="170mm", height="80mm")).trees[0]).summary
-    assert "8 nodes, top-down with compact cards and a table of leaves" in chosen(width="85mm", height="55mm")
+    assert "8 nodes, left to right" in chosen(width="85mm", height="55mm")
     assert "8 nodes, an outline" in chosen(width="85mm", height="65mm", layout="outline")
     assert "an outline" in compose(request(grow(14, features=["a"], seed=1), Options.of(width="85mm")).trees[0]).summary
     assert "folded" in chosen(width="60mm", height="30mm")

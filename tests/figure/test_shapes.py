@@ -13,12 +13,13 @@ from tests.figure.test_layout import assert_clean, cards, pages_of
 from tests.reading import MM
 from tests.trees import grow
 from treeviz.drawing.request import request
-from treeviz.figure.colours import lightness
+from treeviz.figure.colours import CLASS_COLOURS, lightness
 from treeviz.figure.compose import compose
-from treeviz.figure.scene import Text
+from treeviz.figure.scene import Box, Text
 from treeviz.options.given import Options
 
 TABLES = ["iris", "wine", "breast_cancer", "diabetes", "digits"]
+LAYOUTS = [{"layout": "down"}, {"leaves": "table", "layout": "down"}, {"layout": "right"}, {"layout": "outline"}]
 SIZES = {
     "slide": ({"max_depth": 3}, {"page": "slide"}, 12),
     "half a page": ({"max_depth": 4}, {"width": "170mm", "height": "150mm"}, 7),
@@ -88,10 +89,10 @@ def test_a_chinese_teaching_tree_is_a_tree_on_default_axes(caplog):
 def test_a_table_of_leaves_writes_each_caption_once(tennis, layout):
     (page,) = pages_of(tennis, leaves="table", layout=layout)
     leaves = [card for card in cards(page) if card.role == "leaf"]
-    assert len({card.y if layout == "down" else card.x for card in leaves}) == 1
-    assert [texts(card) for card in leaves][:2] == [["No", "3", "0", "3", "0.000"], ["Yes", "0", "2", "2", "0.000"]]
+    assert len({card.y if layout == "down" else round(card.x + card.width, 6) for card in leaves}) == 1
+    assert [texts(card)[-4:] for card in leaves][:2] == [["No", "100%", "0.000", "3"], ["Yes", "100%", "0.000", "2"]]
     (head,) = [group for group in page.groups if group.role == "head"]
-    assert texts(head)[-4:] == ["No", "Yes", "samples", "entropy"]
+    assert texts(head)[-3:] == (["correct", "entropy", "samples"] if layout == "down" else ["correct", "H", "n"])
 
 
 def test_a_pure_leaf_gives_its_count_once_and_an_impure_one_its_classes():
@@ -106,10 +107,16 @@ def test_a_leaf_s_shade_follows_its_purity_in_grey_too(theme):
     assert min(shades[0] - shades[1], shades[2] - shades[3]) > 0.06
 
 
-def test_a_tiny_leaf_looks_minor():
-    (large, tiny, _), _ = from_counts((300, 0), (2, 0), (0, 300))
-    assert [next(mark.bold for mark in card.marks if isinstance(mark, Text)) for card in (large, tiny)] == [True, False]
-    assert lightness(tiny.marks[0].fill) > lightness(large.marks[0].fill)
+@pytest.mark.parametrize("options", [*LAYOUTS, {"leaves": "cards", "layout": "right"}])
+def test_a_leaf_shows_its_size_and_its_share_correct(options):
+    leaves, _ = from_counts((300, 100), (50, 0), (20, 180), **options)
+    colours = CLASS_COLOURS[:2]
+    lengths = [
+        sum(mark.width for mark in card.marks if isinstance(mark, Box) and mark.fill in colours and not mark.radius)
+        for card in leaves
+    ]
+    assert [length / lengths[0] for length in lengths] == pytest.approx([1, 50 / 400, 200 / 400], abs=0.02)
+    assert [next(text for text in texts(card) if "%" in text) for card in leaves] == ["75%", "100%", "90%"]
 
 
 def test_merging_joins_siblings_with_one_answer():
@@ -136,9 +143,7 @@ def test_empty_siblings_always_share_a_card():
     assert {"c, d", "2 empty branches"} <= {text.text for text in page.texts()}
 
 
-@pytest.mark.parametrize(
-    "options", [{}, {"leaves": "table"}, {"leaves": "table", "layout": "right"}, {"layout": "outline"}]
-)
+@pytest.mark.parametrize("options", LAYOUTS)
 def test_notes_and_highlights(tennis, options):
     (page,) = pages_of(tennis, note=["4=always", "5=n = 5"], highlight=[4], **options)
     assert_clean(page)
@@ -151,7 +156,7 @@ def test_notes_and_highlights(tennis, options):
 
 
 def test_a_narrow_outline_keeps_every_count():
-    _, page = from_counts((1234, 4321), (4000, 3), layout="outline", width="78mm", percentages=True)
+    _, page = from_counts((1234, 4321), (4000, 3), layout="outline", width="120mm", percentages=True, stats="counts")
     assert_clean(page)
     assert {"1234 (22%)", "4321 (78%)"} <= {text.text for text in page.texts()}
     assert "…" not in [text.text for text in page.texts()]

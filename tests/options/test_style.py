@@ -118,7 +118,7 @@ def test_other_rows_are_counted_and_said_to_be(tennis, data):
     note = "Statistics are those of the given rows."
     assert note not in texts(tennis, data=data / "tennis.csv")
     rows = {"Outlook": ["Overcast"] * 21, "Humidity": ["High"] * 21, "Wind": ["Weak"] * 21, "PlayTennis": ["No"] * 21}
-    assert {note, "21", "0/21"} <= set(texts(tennis, data=rows))
+    assert {note, "21", "0%"} <= set(texts(tennis, data=rows))
 
 
 def test_rows_that_cannot_be_plotted_are_counted():

@@ -37,7 +37,7 @@ def test_the_command_prints_the_table_and_draws_both(cli, both, tmp_path):
     assert "ID --(D1)--> No" in done.out
     assert "Outlook --(Sunny)--> Humidity --(High)--> No" in done.out
     svg = (tmp_path / "both.svg").read_bytes()
-    assert {"ID3", "C4.5", "D14", "Overcast"} <= set(svg_texts(svg))
+    assert {"ID3", "C4.5", "ID = D14", "Outlook = Overcast"} <= set(svg_texts(svg))
     assert [badge.get("data-node") for badge in groups(svg, "parting")] == ["0", "0"]
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 import subprocess
 import zipfile
@@ -61,8 +62,8 @@ def test_a_leaf_that_does_not_hold_up_is_marked_and_the_rule_stated():
     tree = fitted(loans())
     shifted, same = (treeviz.leaves(tree, event=1, test=test) for test in (loans(1, shift=0.3), loans()))
     largest = max(shifted.rows, key=lambda row: row["samples"])
-    assert largest["holds_up"] is False and f"†{largest['test_events']} (" in str(shifted)
-    assert "5% level" in shifted.notes[-1]
+    assert largest["holds_up"] is False and re.search(rf"{largest['test_events']} \(\d+%\)\*", str(shifted))
+    assert "p < 0.05" in shifted.notes[-1]
     assert all(row["holds_up"] for row in same.rows) and "†" not in str(same)
 
 

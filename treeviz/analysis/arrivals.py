@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from treeviz.model.categories import unlisted_branch
+from treeviz.model.notation import OF_ALL_VALUES
 from treeviz.model.routing import MISSING, Columns, Floats, Ints, Visits
 from treeviz.model.segments import distinct
 from treeviz.model.splits import Categories, Split, Threshold
@@ -145,11 +146,6 @@ def _widened(own: Split | None, tested: Split | None) -> Split | None:
 
 
 def _with_values_of(own: Feature, tested: Feature) -> Feature:
-    notation = replace(
-        own.notation,
-        whole=own.notation.whole and tested.notation.whole,
-        flag=own.notation.flag and tested.notation.flag,
-        tally=own.notation.tally and tested.notation.tally,
-        ordered=tested.notation.ordered,
-    )
+    holds = {name: getattr(own.notation, name) and getattr(tested.notation, name) for name in OF_ALL_VALUES}
+    notation = replace(own.notation, ordered=tested.notation.ordered, **holds)
     return replace(own, categories=tested.categories, notation=notation)

@@ -9,10 +9,11 @@ from msgspec import structs
 from treeviz.dataset.features import feature_columns
 from treeviz.dataset.rows import Rows
 from treeviz.errors import TableError
-from treeviz.model.notation import Notation
+from treeviz.model.notation import OF_ALL_VALUES, Notation
 from treeviz.model.privacy import category_hash
 from treeviz.model.routing import MISSING, UNSEEN, Columns
 from treeviz.model.splits import Threshold
+from treeviz.model.thresholds import are_cents
 from treeviz.model.tree import Feature, Tree
 from treeviz.options.reading import Reading
 from treeviz.tables.categories import Matcher
@@ -47,15 +48,14 @@ def with_notations(tree: Tree, rows: Rows, typer: ColumnTyper) -> Tree:
             return feature
         own = feature.notation
         seen = _seen(feature, rows, typer)
+        holds = {name: getattr(seen, name) for name in OF_ALL_VALUES}
         if tree.training:
-            own = structs.replace(
-                own, whole=own.whole and seen.whole, flag=own.flag and seen.flag, tally=own.tally and seen.tally
-            )
+            own = structs.replace(own, **{name: getattr(own, name) and holds[name] for name in holds})
         else:
             own = own if own.symbol else structs.replace(own, prefix=seen.prefix, unit=seen.unit)
-            own = structs.replace(
-                own, whole=seen.whole, flag=seen.flag and feature.name not in not_flags, tally=seen.tally
-            )
+            holds["flag"] &= feature.name not in not_flags
+            holds["cents"] &= not seen.whole
+            own = structs.replace(own, **holds)
         return structs.replace(feature, notation=own)
 
     return structs.replace(tree, features=tuple(map(noted, tree.features)))
@@ -69,7 +69,8 @@ def _seen(feature: Feature, rows: Rows, typer: ColumnTyper) -> Notation:
             # The unit holds only if the tree takes the numbers as they are written: 45% may have become 0.45.
             if np.array_equal((written := typer.measured(raw, "numeric")).values, values, equal_nan=True):
                 column = replace(column, notation=written.notation)
-    return typer.finite(raw, column).notation
+    column = typer.finite(raw, column)
+    return structs.replace(column.notation, cents=are_cents(column.values))
 
 
 def in_declared_order(column: Column, feature: Feature) -> Column:

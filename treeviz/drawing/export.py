@@ -33,6 +33,7 @@ from treeviz.notes import note, warn
 from treeviz.options.declarations import Output
 from treeviz.options.given import Options
 from treeviz.options.spelling import option
+from treeviz.options.style import Style
 
 if TYPE_CHECKING:
     from treeviz.exporters.dot import Graph
@@ -45,10 +46,12 @@ class Exported(NamedTuple):
     # One line on what was drawn, and whether that had to leave nodes out.
     summary: str = ""
     folded: bool = False
+    # What else than a larger size would show the nodes that are left out.
+    remedy: str = "a PDF with pages"
 
     def report(self, what: str) -> None:
         if self.folded:
-            mend = f"use a larger size, {option('root', 'NODE')}, a PDF with pages or HTML"
+            mend = f"use a larger size, {option('root', 'NODE')}, {self.remedy} or HTML"
             warn(f"{what}: {self.summary}. To see more, {mend}.")
         else:
             note(f"{what}: {self.summary}" if self.summary else what)
@@ -149,7 +152,16 @@ def _picture(asked: Request, name: str, space: Space | None) -> Exported:
     composed = [compose(styled, has_pages and asked.style.pages, space) for styled in trees]
     figure = bound(trees, composed)
     summary = f"{len(trees)} trees on {len(figure.pages)} pages" if composed[1:] else composed[0].summary
-    return Exported(picture(figure, name, asked.style.dpi), summary, any(one.folded for one in composed))
+    exported = Exported(picture(figure, name, asked.style.dpi), summary, any(one.folded for one in composed))
+    return exported._replace(remedy=_remedy(asked.style)) if has_pages else exported
+
+
+def _remedy(style: Style) -> str:
+    """For a format that has pages, and folds all the same."""
+    if not style.pages:
+        return f"no {option('pages', False)}"
+    is_fixed = style.layout in ("down", "right") or style.cards or style.leaves != "auto"
+    return option("layout", "outline") if is_fixed else f"fewer {option('stats')}"
 
 
 def _through_graphviz(styled: StyledTree, name: str) -> Exported:

@@ -27,7 +27,7 @@ def plot(source: object, ax: Axes | None, options: Options) -> Axes:
 
         size = (composed.pages[0].width / 72, composed.pages[0].height / 72)
         ax = pyplot.figure(figsize=size, layout="none").add_axes((0, 0, 1, 1))
-    draw(ax, SceneArtist(bound([styled], [composed]), refit, refits))
+    draw(ax, SceneArtist(bound([styled], [composed]), refit, refits, styled.style.font_size is not None))
     return ax
 
 

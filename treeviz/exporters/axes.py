@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from itertools import groupby
+from math import inf
 from typing import Any
 
 import matplotlib
@@ -34,13 +35,15 @@ class SceneArtist(Artist):
     """Draws a figure's page at the top of the Axes and as large as they allow, text and shapes by the same factor.
 
     `refit` gives a figure for a width and height in points. It is asked when scaling would make
-    the text too small, or when more room might show what is `folded`.
+    the text too small, or when more room might show what is `folded`. If it `keeps_size`, it never scales.
     """
 
-    def __init__(self, figure: Figure, refit: Refit, folded: bool) -> None:
+    def __init__(self, figure: Figure, refit: Refit, folded: bool, keeps_size: bool = False) -> None:
         super().__init__()
+        self._keeps_size = keeps_size
         self.drawing, self._refit, self._folded = figure, refit, folded
-        self._least_scale = min(1.0, SMALLEST_SIZE / min(text.size for text in figure.pages[0].texts()))
+        smallest = min(text.size for text in figure.pages[0].texts())
+        self._least_scale = 1.0 if keeps_size else min(1.0, SMALLEST_SIZE / smallest)
         self._fitted: tuple[tuple[float, float] | None, Figure] = (None, figure)
         # Once it is pinned, the page lies in the data coordinates, and keeps its layout.
         self._is_pinned = False
@@ -60,7 +63,7 @@ class SceneArtist(Artist):
         (page,) = figure.pages
         if self._is_pinned and self.axes:
             frame = Bbox.from_bounds(0, 0, page.width, page.height).transformed(self.axes.transData)
-        left, top, scale = placement(page, frame)
+        left, top, scale = placement(page, frame, point if self._keeps_size and not self._is_pinned else inf)
         brush = _Brush(renderer, figure.fonts, scale, point)
         renderer.open_group("treeviz", self.get_gid())
         # Left unpainted, a white page takes on whatever is behind the Axes, as other plots do.
@@ -162,9 +165,9 @@ class _Brush:
         self._context.restore()
 
 
-def placement(page: Scene, frame: Bbox) -> tuple[float, float, float]:
+def placement(page: Scene, frame: Bbox, most: float = inf) -> tuple[float, float, float]:
     """The left, the top and the scale of a page that is as large as the frame allows, and centred at its top."""
-    scale = min(frame.width / page.width, frame.height / page.height)
+    scale = min(frame.width / page.width, frame.height / page.height, most)
     return (frame.x0 + frame.x1 - scale * page.width) / 2, frame.y1, scale
 
 

@@ -5,6 +5,7 @@ from unicodedata import normalize
 
 from treeviz.figure.fonts import Fonts
 from treeviz.figure.scene import Text
+from treeviz.wording.names import right_to_left
 
 # Calibri's widths from the space to the tilde, regular and bold, in hundredths of an em. Carlito has the same.
 ASCII_WIDTHS = (
@@ -35,9 +36,12 @@ class Typeface:
 
     def spacing(self, text: Text) -> int:
         """What to add between letters so that a text keeps to its place, in hundredths of a point."""
-        if self._fonts.named or len(text.text) < 2:
+        # Letters that join, as Arabic ones do, cannot be set closer.
+        if self._fonts.named or len(text.text) < 2 or right_to_left(text.text):
             return 0
-        widths, bold = CALIBRI[text.bold], text.bold
-        ems = sum(widths.get(normalize("NFD", one)[0]) or self._fonts.width(one, bold) for one in text.text)
+        widths = CALIBRI[text.bold]
+        known = (widths.get(normalize("NFD", one)[0]) for one in text.text)
+        others = "".join(one for one in text.text if normalize("NFD", one)[0] not in widths)
+        ems = sum(filter(None, known)) + (self._fonts.width(others, text.bold) if others else 0.0)
         excess = (ems - LEEWAY) * text.size - text.width
         return floor(-100 * excess / len(text.text)) if excess > 0 else 0

@@ -37,8 +37,9 @@ def font_faces(fonts: Fonts, texts: Iterable[tuple[str, bool]], stand_ins: Itera
     names = {face.family: "" for face, _, _ in used}
     names = {family: f"treeviz-{mark}-{index}" for index, family in enumerate(names)}
     css = "".join(font_face(names[face.family], bold, subset) for face, bold, subset in used)
-    # The real names serve editors that ignore embedded fonts.
-    real = (f"'{family}'" for family in dict.fromkeys([*stand_ins, *names]) if family.replace(" ", "").isalnum())
+    # The real names serve editors that ignore embedded fonts. Told of an emoji font, they would set digits in it.
+    lettered = (face.family for face, _, _ in used if not face.is_coloured)
+    real = (f"'{family}'" for family in dict.fromkeys([*stand_ins, *lettered]) if family.replace(" ", "").isalnum())
     return css, ",".join([*names.values(), *real, "sans-serif"])
 
 

@@ -22,6 +22,10 @@ class StyledTree(Setting):
     def _parts(self) -> dict[tuple[Hashable, ...], Any]:
         return {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy describes and measures its cards afresh."""
+        return {name: value for name, value in vars(self).items() if name not in ("_cards", "_parts", "writer")}
+
     def restyled(self, **changes: Any) -> "StyledTree":
         style = replace(self.style, **changes)
         return StyledTree(self.tree, style, self.emphasis, self.distributions, self.fonts, self.measure)

@@ -12,8 +12,8 @@ SLIDE_SIZES = (14.0, 11.0)
 TEACHING_NODES, TEACHING_ROWS = 20, 100
 # Any other tree reads best from the top only while it is no deeper than this, and has no more nodes.
 SHALLOW, FEW_NODES = 3, 11
-# The merit that is left to a top-down shape for a tree that reads better from left to right.
-SECOND_CHOICE = 0.6
+# What the merit of roomy top-down cards is multiplied by: for a teaching tree, and for one that is not small.
+TAUGHT, SECOND_CHOICE = 1.25, 0.6
 
 
 class Shape(NamedTuple):
@@ -86,13 +86,13 @@ def text_sizes(styled: StyledTree) -> tuple[float, float]:
 
 def choices(styled: StyledTree) -> list[Choice]:
     """What the style allows, the most readable first."""
-    is_top_down = _reads_best_from_the_top(styled)
+    favour = _favour_for_top_down(styled)
     usual, least = text_sizes(styled)
     found = []
     for shape in SHAPES:
         if _allows(styled, shape):
-            is_demoted = shape.proportions in (FULL, SNUG) and not is_top_down
-            shape = shape._replace(merit=shape.merit * (SECOND_CHOICE if is_demoted else 1))
+            if shape.proportions in (FULL, SNUG):
+                shape = shape._replace(merit=shape.merit * favour)
             # Roomy cards at a small size would look like tighter ones with weaker text.
             if usual > least and (shape.density in (None, ROOMY)):
                 found.append(Choice(shape, usual, at_ease=shape.density is ROOMY))
@@ -101,16 +101,14 @@ def choices(styled: StyledTree) -> list[Choice]:
     return sorted(found, key=lambda choice: -choice.shape.merit * choice.em)
 
 
-def _reads_best_from_the_top(styled: StyledTree) -> bool:
+def _favour_for_top_down(styled: StyledTree) -> float:
     """Only rows give intervals one axis, and a row's path reads best across the page."""
-    if styled.measure or styled.style.path_only:
-        return False
-    views = styled.views
-    if views.count(styled.scope, TEACHING_NODES) > TEACHING_NODES:
-        return False
+    if styled.measure or styled.style.path_only or styled.views.count(styled.scope, TEACHING_NODES) > TEACHING_NODES:
+        return SECOND_CHOICE
+    if (styled.tree.nodes[0].samples or 0) <= TEACHING_ROWS:
+        return TAUGHT
     view = styled.whole_view
-    is_taught = (styled.tree.nodes[0].samples or 0) <= TEACHING_ROWS
-    return is_taught or (max(view.depths) <= SHALLOW and len(view.items) <= FEW_NODES)
+    return 1.0 if max(view.depths) <= SHALLOW and len(view.items) <= FEW_NODES else SECOND_CHOICE
 
 
 def _allows(styled: StyledTree, shape: Shape) -> bool:

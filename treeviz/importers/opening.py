@@ -43,10 +43,12 @@ def _trusts(options: Options) -> bool:
 
 
 def _names(options: Options) -> dict[str, Any]:
-    """With a table at hand, `target` is a column of that."""
+    """With a table at hand, `target` is a column of that, unless the target's values are given apart."""
     opening = options.opening
+    tables = options.tables
+    is_apart = tables.y is not None and not isinstance(tables.y, str)
     names = {
-        "target": options.tables.target if options.tables.data is None else None,
+        "target": tables.target if tables.data is None or is_apart else None,
         "feature_names": opening.feature_names,
         "class_names": opening.class_names,
         "categories": opening.categories,

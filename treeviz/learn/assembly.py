@@ -14,7 +14,7 @@ from treeviz.model.packing import packed
 from treeviz.model.privacy import without_untested_cells
 from treeviz.model.segments import Array, Bools, Floats, Ints
 from treeviz.model.splits import Categories, Presence, Split, Threshold
-from treeviz.model.thresholds import EXACT_POWER, shorten
+from treeviz.model.thresholds import EXACT_POWER, are_cents, shorten
 from treeviz.model.training import Training
 from treeviz.model.tree import Feature, Node, Tree, nodes_from
 from treeviz.outcomes.target import Fields
@@ -43,7 +43,10 @@ def assemble(data: Data, training: Training, draft: Draft) -> Tree:
     check_size(1 + int(fanout.sum()))
     splits = _Splits(data, training, draft, first).at(inner.nonzero()[0], merged)
     features = [Feature(column.name, column.kind, column.categories, column.notation) for column in data.features]
-    tested = {features[column].name for column in set(columns.tolist())}
+    tested = set()
+    for column in set(columns.tolist()):
+        tested.add(features[column].name)
+        features[column] = _with_cents(features[column], data, column)
     factors = None if data.class_factors is None else tuple(data.class_factors.tolist())
     return Tree(
         task=data.kind.task,
@@ -54,6 +57,14 @@ def assemble(data: Data, training: Training, draft: Draft) -> Tree:
         training=replace(training, class_factors=factors),
         nodes=_nodes(data, training, draft._replace(branches=branches), reached, fanout, splits),
     )
+
+
+def _with_cents(feature: Feature, data: Data, column: int) -> Feature:
+    if feature.kind != "numeric" or feature.notation.whole:
+        return feature
+    start = data.offsets[column]
+    notation = replace(feature.notation, cents=are_cents(data.values[start : start + data.sizes[column]]))
+    return replace(feature, notation=notation)
 
 
 def thresholds(data: Data, columns: Ints, low: Array, high: Array, cut: Array | None = None) -> Floats:

@@ -16,6 +16,8 @@ class Notation(Record, frozen=True):
     flag: bool = False
     # Whether they are whole and none is negative, so that `≤ 0` is `= 0`.
     tally: bool = False
+    # Of a tested feature: whether no value has more than two decimals, so that money can be cut at a whole cent.
+    cents: bool = False
     # Whether the categories are listed in an order that means something.
     ordered: bool = False
     # A hash of each of them, in that order, for a feature that no split tests and that therefore lists none.
@@ -46,3 +48,5 @@ class Notation(Record, frozen=True):
 
 
 PLAIN = Notation()
+# What a notation says of every value, and so holds of more rows only if it holds of them too.
+OF_ALL_VALUES = ("whole", "flag", "tally", "cents")

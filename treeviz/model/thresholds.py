@@ -36,3 +36,9 @@ def shorten(thresholds: Floats, lows: Floats) -> Floats:
             shown[fits] = short[fits]
             pending &= ~fits
     return shown
+
+
+def are_cents(values: Floats) -> bool:
+    """Whether no number among these has more than two decimals."""
+    with np.errstate(all="ignore"):
+        return not any((np.abs(np.round(part, 2) - part) > 0).any() for part in (values[:100], values))

@@ -60,6 +60,15 @@ def last_whole(split: Threshold) -> int | None:
     return low
 
 
+def last_cent(split: Threshold) -> float | None:
+    """The largest number of two decimals that takes the first branch, unless the one that is shown is as short."""
+    number = split.threshold if split.shown is None else split.shown
+    if round(number, 2) == number or not abs(number) < 1e12:
+        return split.shown
+    near = (round(round(split.threshold, 2) + step, 2) for step in (0.01, 0.0, -0.01))
+    return next((cent for cent in near if split.takes_first(cent)), split.shown)
+
+
 def rounded_thresholds(tree: Tree) -> dict[Threshold, float]:
     """Short numbers for an import's very long thresholds, where no rows were given to find one by.
 

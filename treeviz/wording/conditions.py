@@ -12,7 +12,7 @@ from treeviz.model.notation import PLAIN
 from treeviz.model.splits import Categories, Presence, Split, Threshold
 from treeviz.model.tree import Feature
 from treeviz.wording import catalogue, numbers
-from treeviz.wording.bounds import last_whole, printed_bound
+from treeviz.wording.bounds import last_cent, last_whole, printed_bound
 from treeviz.wording.catalogue import Words
 from treeviz.wording.names import DisplayNames
 
@@ -143,7 +143,9 @@ class Conditions:
             return Side("=" if notation.tally and last == 0 and (value or 0) >= 0 else "≤", text(last)), Side(
                 "≥", text(last + 1)
             )
-        if split in self._rounded:
+        if notation.cents and numbers.is_money(notation) and round(value or 0, 2) == (value or 0):
+            split = replace(split, shown=last_cent(split))
+        elif self._rounded and split in self._rounded:
             split = replace(split, shown=self._rounded[split])
         bound = printed_bound(split, value, self._inclusive)
         first, second = "≤>" if bound.inclusive else "<≥"

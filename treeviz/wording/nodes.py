@@ -78,6 +78,9 @@ class Wording:
         self._facts: dict[int, list[Fact]] = {}
         self._branches: dict[int, Branch] = {}
 
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_fact_writer"}
+
     def _usual_statistics(self) -> set[str]:
         usual = {own.name for own in STATISTICS.values() if own.is_usual}
         source = self.tree.training or self.tree.origin

@@ -52,7 +52,7 @@ def short(value: float, digits: int) -> str:
 
 def quantity(value: float, digits: int, notation: Notation) -> str:
     """A measure with its unit. Money that would end in tenths has its cents."""
-    if _is_money(notation) and 10 ** (digits - 2) <= abs(value) < 10 ** (digits - 1):
+    if is_money(notation) and 10 ** (digits - 2) <= abs(value) < 10 ** (digits - 1):
         digits += 1
     return with_unit(measure(value, digits), notation)
 
@@ -105,12 +105,12 @@ def with_unit(number: str, notation: Notation) -> str:
     whole, point, rest = digits.partition(".")
     if whole.isdigit() and len(whole) > (3 if notation.prefix or notation.thousands else 4):
         whole = f"{int(whole):,}"
-    if len(rest) == 1 and _is_money(notation):
+    if len(rest) == 1 and is_money(notation):
         rest += "0"
     return f"{number.removesuffix(digits)}{notation.prefix}{whole}{point}{rest}{notation.unit}"
 
 
-def _is_money(notation: Notation) -> bool:
+def is_money(notation: Notation) -> bool:
     """A sum in a currency's own units, and not in its thousands or millions."""
     return any(unicodedata.category(sign) == "Sc" for sign in notation.symbol[-1:])
 
