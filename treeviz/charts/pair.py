@@ -132,7 +132,7 @@ class TreePair:
         return [styled.whole_view for styled in self.styled_trees]
 
     def _whole(self, plan: Arrangement, space: Space) -> list[TreePanel] | None:
-        if any(styled.views.count(styled.scope, MOST_WHOLE) > MOST_WHOLE for styled in self.styled_trees):
+        if any(styled.views.exceeds(styled.scope, MOST_WHOLE) for styled in self.styled_trees):
             return None
         sheets = self._sheets(plan, space)[0]
         if not all(sheet.layout.may_fit(view, *space.inner) for sheet, view in zip(sheets, self._views, strict=True)):

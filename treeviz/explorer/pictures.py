@@ -60,6 +60,7 @@ class PartPainter:
         self.texts: set[tuple[str, bool]] = set()
         self.dark_colours: dict[SvgColour, str] = {}
         self.rests: list[Item] = []
+        self._painter = svg.Painter()
 
     def pictures(self, parts: Iterable[TreePart]) -> list[PartPicture]:
         pictures: list[PartPicture] = []
@@ -88,7 +89,7 @@ class PartPainter:
                 card.rest = len(self.rests)
                 self.rests.append(item)
         splits = {group.node: group for group in groups if group.role == "split"}
-        markup = "".join(svg.group(_owned(group, splits.get(group.node))) for group in drawing.groups)
+        markup = "".join(self._painter.group(_owned(group, splits.get(group.node))) for group in drawing.groups)
         return PartPicture(round(drawing.width, 1), round(drawing.height, 1), markup, cards, part.above, part.fold)
 
     def _draw(self, styled: StyledTree, part: TreePart) -> Drawing:

@@ -16,7 +16,6 @@ from treeviz.figure.legend import legends
 from treeviz.figure.pen import Pen
 from treeviz.figure.plain import plain_lines
 from treeviz.figure.shapes import USUAL_SIZE
-from treeviz.figure.text_flow import BOLD
 from treeviz.figure.view import Item, View
 from treeviz.wording.nodes import printable
 
@@ -221,8 +220,8 @@ class Writer:
         heading = styled.writer.title(card)
         title = f'<FONT POINT-SIZE="{self.pen.em + 1:g}">{self._words(heading, ink, True)}</FONT>'
         rows.append(_row(title, ' CELLPADDING="3"' + self._room(heading, 1.2)))
-        for text, tone, _ in card.remarks:
-            rows.append(_row(self._words(text, ink if tone in BOLD else muted, tone in BOLD), self._room(text)))
+        for run in card.remarks:
+            rows.append(_row(self._words(run.text, ink if run.is_bold else muted, run.is_bold), self._room(run.text)))
         if card.value:
             rows.append(_row(self._words(f"= {card.value}", self.theme.accent, True)))
         rows += self._classes(card, heading)
@@ -281,8 +280,8 @@ class Writer:
         return _row(_table([f"<TR>{''.join(cells)}</TR>"], fixed=fixed))
 
     def _edge(self, item: Item) -> Attributes:
-        colour, share = self.styled.edge(item)
         card = self.styled.card(item)
+        colour, share = self.styled.edge(card)
         lines = self.pen.wrap(self.styled.writer.label(card), WRAP * self.pen.em)
         self._texts.update(lines)
         label = r"\n".join(f" {_plain(line)} " for line in lines)

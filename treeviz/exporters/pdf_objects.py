@@ -14,7 +14,7 @@ def added(document: pydyf.PDF, part: Any) -> bytes:
 
 def stream(data: bytes, **entries: object) -> pydyf.Stream:
     # pydyf's own compression is zlib's slowest, which would take longer than the rest of the painting.
-    return pydyf.Stream([zlib.compress(data, 2)], entries | {"Filter": "/FlateDecode"})
+    return pydyf.Stream([zlib.compress(data, 1)], entries | {"Filter": "/FlateDecode"})
 
 
 def string(text: str) -> str:

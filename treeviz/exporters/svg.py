@@ -1,12 +1,13 @@
 """SVG with real text, and the glyphs that it needs embedded."""
 
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from hashlib import sha256
 from html import escape
 
 from treeviz.figure.fonts import LANGUAGE_TAGS, Fonts
-from treeviz.figure.scene import ANCHOR_SHARE, DASH, Box, Figure, Group, Line, Scene, Text
+from treeviz.figure.scene import ANCHOR_SHARE, DASH, Box, Figure, Group, Line, Point, Scene, Text
 
 TEXT_STYLE = "font-variant-ligatures:none;text-rendering:geometricPrecision;white-space:pre;text-spacing-trim:space-all"
 # Programs that ignore embedded fonts get one of these, which are alike in width: Linux has the first, and Windows and
@@ -15,11 +16,13 @@ STAND_INS = ("DejaVu Sans", "Verdana")
 UNSQUEEZE = "@supports (transform:scale(1)){.treeviz-squeezed{transform:scale(1)}}"
 # Their letters are taller than ours, too.
 STAND_IN_HEIGHT = 0.9
+# A text's attributes, and by how much it is squeezed across and down. The transform of a squeezed one lacks its end.
+TextStyle = tuple[str, float, float]
 
 
 def svg(figure: Figure) -> str:
     (page,), fonts = figure.pages, figure.fonts
-    texts = ((text.text, text.bold) for text in page.texts())
+    texts = page.strings()
     if not fonts.is_ours:  # the user's own font, which the user's programs find by its name
         css, families = font_faces(fonts, texts)
         return element(page, families, fonts.script, figure.description, css) + "\n"
@@ -52,8 +55,8 @@ def element(
     page: Scene, families: str, script: str, description: str, css: str = "", stand_in: Fonts | None = None
 ) -> str:
     """An `<svg>` element, fit for a file or for a web page. It has no ids, and no rule that reaches outside it."""
-    width = _n(page.width)
-    height = _n(page.height)
+    width = _short(page.width)
+    height = _short(page.height)
     lang = LANGUAGE_TAGS.get(script, script)
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}"'
@@ -61,51 +64,94 @@ def element(
         f"<title>{escape(description)}</title>",
         f"<style>{css}</style>" if css else "",
         f'<rect width="{width}" height="{height}" fill="{page.background}"/>' if page.background else "",
-        *(group(one, stand_in) for one in page.groups),
+        *map(Painter(stand_in).group, page.groups),
         "</svg>",
     ]
     return "\n".join(filter(None, lines))
 
 
-def group(group: Group, stand_in: Fonts | None = None) -> str:
-    node = "" if group.node is None else f' data-node="{group.node}"'
-    place = f' transform="translate({_n(group.x)} {_n(group.y)})"'
-    marks = [_text(mark, stand_in) if isinstance(mark, Text) else _shape(mark) for mark in group.marks]
-    return f'<g class="treeviz-{group.role}"{node}{place}>{"".join(marks)}</g>'
+class Painter:
+    """Writes groups as SVG. Texts are squeezed until they would fit their places in the font `stand_in`."""
 
+    def __init__(self, stand_in: Fonts | None = None) -> None:
+        self._stand_in = stand_in
+        # Cards have most of their marks in common, or differ only in their digits.
+        self._tags: dict[tuple[object, ...], str] = {}
+        self._styles: dict[tuple[object, ...], TextStyle] = {}
+        self._paths: dict[Sequence[Point], str] = {}
 
-def _text(mark: Text, stand_in: Fonts | None) -> str:
-    x = mark.x
-    attributes = f'y="{_n(mark.y)}" font-size="{_n(mark.size)}" fill="{mark.colour}"'
-    if mark.bold:
-        attributes += ' font-weight="600"'
-    if stand_in and (width := stand_in.width(mark.text, mark.bold) * mark.size) > mark.width + 0.01:
+    def group(self, group: Group) -> str:
+        node = "" if group.node is None else f' data-node="{group.node}"'
+        parts = [f'<g class="treeviz-{group.role}"{node} transform="translate({group.x:.2f} {group.y:.2f})">']
+        for mark in group.marks:
+            if type(mark) is Text:
+                parts.append(self._text(mark))
+            elif type(mark) is Box:
+                parts.append(_box(mark))
+            elif type(mark) is Line:
+                parts.append(self._line(mark))
+        parts.append("</g>")
+        return "".join(parts)
+
+    def _text(self, mark: Text) -> str:
+        text = mark.text
+        key = (mark.x, mark.y, mark.width, len(text), mark.size, mark.colour, mark.bold, mark.anchor)
+        tag = self._tags.get(key)
+        if tag is None:
+            tag = self._tags[key] = self._tag(mark)
+        if "&" in text or "<" in text or ">" in text:
+            text = escape(text, quote=False)
+        return f"{tag}{text}</text>"
+
+    def _tag(self, mark: Text) -> str:
+        key = (mark.width, len(mark.text), mark.size, mark.colour, mark.bold, mark.anchor)
+        attributes, across, down = self._styles.get(key) or self._styles.setdefault(key, self._style(mark))
+        x = mark.x
+        y = mark.y
+        if across < 1:
+            return f'<text x="{x:.2f}" y="{y:.2f}"{attributes}{x * (1 - across):.2f} {y * (1 - down):.2f})">'
+        return f'<text x="{x + mark.width * ANCHOR_SHARE[mark.anchor]:.2f}" y="{y:.2f}"{attributes}>'
+
+    def _style(self, mark: Text) -> TextStyle:
+        attributes = f' font-size="{_short(mark.size)}" fill="{mark.colour}"'
+        if mark.bold:
+            attributes += ' font-weight="600"'
+        width = self._stand_in.width(mark.text, mark.bold) * mark.size if self._stand_in else 0.0
+        across = round(mark.width / width, 3) if width > mark.width + 0.01 else 1.0
+        if across == 1:
+            return attributes + ("" if mark.anchor == "start" else f' text-anchor="{mark.anchor}"'), 1.0, 1.0
         # It fills its place exactly, and so needs no anchor, which librsvg would misplace under this transform.
-        across = round(mark.width / width, 3)
         down = max(across, STAND_IN_HEIGHT)
-        matrix = f"{across} 0 0 {down} {_n(x * (1 - across))} {_n(mark.y * (1 - down))}"
-        attributes += f' class="treeviz-squeezed" transform="matrix({matrix})"'
-    elif mark.anchor != "start":
-        x += mark.width * ANCHOR_SHARE[mark.anchor]
-        attributes += f' text-anchor="{mark.anchor}"'
-    return f'<text x="{_n(x)}" {attributes}>{escape(mark.text, quote=False)}</text>'
+        return f'{attributes} class="treeviz-squeezed" transform="matrix({across} 0 0 {down} ', across, down
+
+    def _line(self, line: Line) -> str:
+        points = tuple(line.points)
+        path = self._paths.get(points) or self._paths.setdefault(points, _path(line))
+        return (
+            f'<path d="{path}" fill="none" stroke-linejoin="round"{_stroke(line.stroke, line.thickness, line.dashed)}/>'
+        )
 
 
-def _shape(mark: Box | Line) -> str:
-    if isinstance(mark, Box):
-        place = f'x="{mark.x:.2f}" y="{mark.y:.2f}" width="{mark.width:.2f}" height="{mark.height:.2f}"'
-        corners = f' rx="{mark.radius:.2f}"' if mark.radius else ""
-        corners = ' rx="{:.2f}" ry="{:.2f}"'.format(*mark.radii) if mark.oval else corners
-        return f'<rect {place}{corners} fill="{mark.fill or "none"}"{_stroke(mark) if mark.stroke else ""}/>'
-    start, *rest = [f"{x:.2f} {y:.2f}" for x, y in mark.points]
-    path = f"M{start}{'C' if mark.curved else 'L'}{' '.join(rest)}"
-    return f'<path d="{path}" fill="none" stroke-linejoin="round"{_stroke(mark)}/>'
+def _box(box: Box) -> str:
+    place = f'<rect x="{box.x:.2f}" y="{box.y:.2f}" width="{box.width:.2f}" height="{box.height:.2f}"'
+    if box.oval:
+        place += f' rx="{box.width / 2:.2f}" ry="{box.height / 2:.2f}"'
+    elif box.radius:
+        place += f' rx="{box.radius:.2f}"'
+    stroke = _stroke(box.stroke, box.thickness, box.dashed) if box.stroke else ""
+    return f'{place} fill="{box.fill or "none"}"{stroke}/>'
 
 
-def _stroke(mark: Box | Line) -> str:
-    dashes = f' stroke-dasharray="{DASH[0]} {DASH[1]}"' if mark.dashed else ""
-    return f' stroke="{mark.stroke}" stroke-width="{mark.thickness:.2f}"{dashes}'
+def _path(line: Line) -> str:
+    start, *rest = [f"{x:.2f} {y:.2f}" for x, y in line.points]
+    return f"M{start}{'C' if line.curved else 'L'}{' '.join(rest)}"
 
 
-def _n(value: float) -> str:
+@lru_cache(maxsize=256)
+def _stroke(colour: str, thickness: float, dashed: bool) -> str:
+    dashes = f' stroke-dasharray="{DASH[0]} {DASH[1]}"' if dashed else ""
+    return f' stroke="{colour}" stroke-width="{thickness:.2f}"{dashes}'
+
+
+def _short(value: float) -> str:
     return f"{value:.2f}".rstrip("0").rstrip(".")

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
 
+from treeviz.figure.card import Card
 from treeviz.figure.colours import mix
 from treeviz.figure.content import StyledTree
 from treeviz.figure.edges import fork, path_on_top
@@ -27,9 +28,11 @@ FREE = 1
 # Between a card and its children, at the least and at the most.
 GAP, WIDEST_GAP = 0.9, 3.2
 CARD_GAP = 0.3
-# Where there is height to spare, so many rows or fewer get this much each, and are this much thicker.
+# Where there is height to spare, a tree of up to so many rows gives each this much, and is thicker.
 FEW_ROWS, EASY_PITCH, EASY_PADDING = 40, 2.3, 0.35
 MOST_STRETCH, LITTLE = 4.0, 1.6
+# A node is opened if this much is left for its children's conditions.
+ROW_TEXT = 9.0
 EDGE_SHADE = 0.55
 SLACK = 1e-6
 
@@ -198,21 +201,19 @@ class Bands(Layout):
         cards = [self._styled.card(root.items[0]), last]
         room = self._room - (table_of(self._styled, cards, self._density).width if self._density else 0.0)
 
-        def reaches(node: int, children: Sequence[Item]) -> bool:
-            ends[node] = ends.get(parents[node], 0.0) + self._narrow_width(Item(node, "split")) + GAP
-            return ends[node] + max(self._forms(child)[-1].width for child in children) <= room
+        def reaches(node: int) -> bool:
+            ends[node] = ends.get(parents[node], 0.0) + self._cards.forms(Item(node, "split"))[-1].width + GAP
+            return ends[node] + ROW_TEXT <= room
 
         return reaches, int(height / (PITCHES[FREE + 1] * self.pen.em))
 
-    def _narrow_width(self, item: Item) -> float:
-        return self._cards.forms(item)[-1].width
-
     def finished(self, view: View, width: float, height: float, fills: tuple[bool, bool]) -> "Bands":
         """Depths line up in columns as far as the width allows, and what is then left goes to the edges."""
-        is_few = self._extents(view).rows[0] <= FEW_ROWS
-        best = self._eased(Ease(aligned=True), width)
-        if is_few and (airy := self._eased(Ease(aligned=True, airy=True), width)).size(view)[1] <= height:
-            best = airy
+        if self._extents(view).rows[0] > FEW_ROWS:
+            return self
+        best = self._eased(Ease(aligned=True, airy=True), width)
+        if best.size(view)[1] > height:
+            best = self._eased(Ease(aligned=True), width)
         spare = (width - best.size(view)[0]) / self.pen.em
         depth = max(1, *view.depths)
         gap = min(GAP + spare / (depth + 1), WIDEST_GAP)
@@ -275,8 +276,6 @@ class Bands(Layout):
         for index, item in enumerate(view.items):
             if not self._is_row(item):
                 levels[view.depths[index]].append(index)
-        # A large tree is not made wider for it.
-        room = room if extents.rows[0] <= FEW_ROWS else reaches[0]
         for level in filter(None, levels):
             width = max(widths[index] for index in level)
             if width + max(reaches[index] - widths[index] for index in level) > room + SLACK:
@@ -350,16 +349,17 @@ class Bands(Layout):
         groups = []
         for index, item in enumerate(view.items):
             left = plan.lefts[index]
+            card = styled.card(item)
             if plan.table and item.kind != "split":
-                block = self._row(item, plan.table, plan.end - left, plan.heights[index])
+                block = self._row(card, plan.table, plan.end - left, plan.heights[index])
             else:
-                block = self._cards.draw(pen, item, plan.widths[index], is_root=not index)
+                block = self._cards.draw(pen, card, plan.widths[index], plan.heights[index], not index)
             groups.append(placed(styled, pen, item, block, left * em, middles[index] * em - block.height / 2, links))
             if index:
                 parent = view.parents[index]
                 start = (left - self._ease.gap) * em, middles[parent] * em
                 way = self._ease.gap * em, (middles[index] - middles[parent]) * em
-                edges.append(fork(styled, item, view.items[parent].node, start, way, em, ink))
+                edges.append(fork(styled, card, view.items[parent].node, start, way, em, ink))
         width, height = self.size(view)
         if table := plan.table:
             top = table.head_height * em
@@ -367,12 +367,11 @@ class Bands(Layout):
             groups += table.overall(pen, plan.end * em, top, height - top, self._ease.stretch)
         return Drawing(width, height, [*path_on_top(styled, edges), *groups])
 
-    def _row(self, item: Item, table: LeafTable, room: float, height: float) -> SizedMarks:
+    def _row(self, card: Card, table: LeafTable, room: float, height: float) -> SizedMarks:
         styled = self._styled
         pen = self.pen
         em = pen.em
-        card = styled.card(item)
-        text = self._rows.text(item, room)
+        text = self._rows.text(card.item, room)
         width = (room + table.width + self._ease.stretch) * em
         top = (height * em - text.lines * pen.line) / 2
         marks = [
@@ -384,7 +383,9 @@ class Bands(Layout):
         return SizedMarks(width, height * em, faded(styled, marks) if card.look.faded else marks, corner)
 
     def undecided(self, view: View, item: Item, width: float) -> SizedMarks:
-        return self._cards.draw(self.pen, item, width / self.pen.em, item == view.items[0], withheld=True)
+        width /= self.pen.em
+        height = self._cards.height(item, width)
+        return self._cards.draw(self.pen, self._styled.card(item), width, height, item == view.items[0], withheld=True)
 
 
 def _shelf(styled: StyledTree, *kind: bool) -> list[Extents]:

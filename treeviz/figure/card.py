@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from treeviz.figure.colours import leaf_fill, leaf_stroke, mix
+from treeviz.figure.scene import Part
 from treeviz.figure.setting import Setting
 from treeviz.figure.text_flow import Run
 from treeviz.figure.view import Item
@@ -22,7 +24,7 @@ TECHNICAL = frozenset(own.name for own in STATISTICS.values() if own.is_technica
 LEAD = "lead"
 
 
-class Share(NamedTuple):
+class Share(Part, frozen=True):
     """One class's part of a bar."""
 
     name: str
@@ -30,7 +32,7 @@ class Share(NamedTuple):
     weight: float
 
 
-class Look(NamedTuple):
+class Look(Part, frozen=True):
     fill: str
     stroke: str
     # The colour of a leaf's class or value.
@@ -40,7 +42,7 @@ class Look(NamedTuple):
     dashed: bool = False
 
 
-class Card(NamedTuple):
+class Card(Part, frozen=True):
     item: Item
     # The rows that the card stands for, which may be those of several nodes.
     node: Node
@@ -82,7 +84,8 @@ class CardWriter:
         self._wording = styled.wording
         self._nodes = styled.tree.nodes
         self.shown = self._statistics()
-        self._facts = FactWriter(styled.wording, self.shown, is_brief=styled.style.cards != "plain")
+        self._facts = FactWriter(styled.wording, self.shown - OF_THE_SPLIT, is_brief=styled.style.cards != "plain")
+        self._split_facts = FactWriter(styled.wording, self.shown & OF_THE_SPLIT)
         self._gives_answers = not styled.risk or not self.shown.isdisjoint(("prediction", "correct"))
         self._plain_look = Look(styled.theme.card, styled.theme.border)
         self._classes = [(at, styled.wording.classes[at], styled.colours[at]) for at in styled.class_order]
@@ -105,17 +108,17 @@ class CardWriter:
         facts = self._facts.facts(node, members, item.kind == "fold")
         lead = self._lead(members) if styled.risk else None
         if lead:
-            facts = [fact for fact in facts if (fact.caption, fact.text) != lead[1:]]
-        is_leaf = item.kind == "leaf"
+            facts = [fact for fact in facts if (fact.caption, fact.text) != (lead.caption, lead.text)]
+        title = self._wording.title(node)
         card = Card(
             item,
             node,
             self._condition(item),
-            self._wording.title(node) if node.split else None,
-            self._wording.title(node) if is_leaf and self._gives_answers else None,
+            title if node.split else None,
+            title if item.kind == "leaf" and self._gives_answers else None,
             lead,
-            facts if is_leaf else [fact for fact in facts if fact.key not in OF_THE_SPLIT],
-            () if is_leaf else [fact for fact in facts if fact.key in OF_THE_SPLIT],
+            facts,
+            self._split_facts.facts(node, members) if node.split else (),
             self._shares(node),
             self._size(item, node),
             self._look(item, node),
@@ -186,7 +189,7 @@ class CardWriter:
     def _size(self, item: Item, node: Node) -> float | None:
         styled = self._styled
         is_end = item.kind == "leaf" or (item.kind == "fold" and not styled.views.can_open(item, styled.scope))
-        return min(_weight(node) / self._largest, 1.0) if is_end and self._largest else None
+        return min(weight_of(node) / self._largest, 1.0) if is_end and self._largest else None
 
     @cached_property
     def _largest(self) -> float:
@@ -194,9 +197,9 @@ class CardWriter:
         styled = self._styled
         if styled.style.merge or styled.style.max_depth is not None:
             items = styled.views.view(styled.scope._replace(only=None)).items
-            return max(_weight(styled.node(item)) for item in items if item.kind != "split")
+            return max(weight_of(styled.node(item)) for item in items if item.kind != "split")
         root = styled.scope.root
-        return max(_weight(node) for node in self._nodes[root : root + styled.views.sizes[root]] if not node.split)
+        return max(weight_of(node) for node in self._nodes[root : root + styled.views.sizes[root]] if not node.split)
 
     def _look(self, item: Item, node: Node) -> Look:
         styled = self._styled
@@ -218,13 +221,14 @@ class CardWriter:
         assert styled.risk is not None
         estimate = styled.risk.training(item.branches or (item.node,))
         fill = styled.rate_shade(estimate.value) if estimate else styled.theme.card
-        return look._replace(fill=fill, stroke=styled.theme.border, colour=None)
+        return replace(look, fill=fill, stroke=styled.theme.border, colour=None)
 
     def _emphasised(self, look: Look, item: Item) -> Look:
         styled = self._styled
         is_ghost = item.node in styled.emphasis.ghosted
         is_bold = styled.is_on_path(item) or (item.kind != "rest" and item.node in styled.marked)
-        return look._replace(
+        return replace(
+            look,
             stroke=styled.theme.accent if is_bold else look.stroke,
             bold=is_bold,
             faded=is_ghost or (bool(styled.emphasis.path) and not is_bold),
@@ -237,11 +241,12 @@ class CardWriter:
         node = card.node
         if item.kind in ("fold", "rest"):
             hidden = self._wording.folded(styled.views.hidden(item))
-            card = card._replace(foot=styled.words["left out"] if node.truncated else hidden)
+            card = replace(card, foot=styled.words["left out"] if node.truncated else hidden)
         if item.kind == "rest":
             return card
         name = styled.style.leaf_name.get(item.node)
-        return card._replace(
+        return replace(
+            card,
             tag=f"#{item.node}" if styled.style.node_ids else None,
             name=name and printable(name),
             notes=self._notes(item, node),
@@ -275,6 +280,6 @@ class CardWriter:
         return [Share(name, colour, counts[at]) for at, name, colour in self._classes if counts[at] > least]
 
 
-def _weight(node: Node) -> float:
+def weight_of(node: Node) -> float:
     """A booster's tree may know only its hessians, which stand in for its rows."""
     return node.samples or node.hessian or 0.0

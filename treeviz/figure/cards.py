@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from math import ceil
 from typing import NamedTuple, Protocol
 
+from msgspec.structs import replace
+
 from treeviz.figure.card import Card
 from treeviz.figure.card_plots import CardPlot
 from treeviz.figure.class_bars import TRACK_TINT, Counts, card_bar, has_bar
@@ -14,7 +16,6 @@ from treeviz.figure.layout import SizedMarks, faded, reference_run
 from treeviz.figure.pen import Pen
 from treeviz.figure.plain import PlainLine, plain_card, plain_lines, wrapped
 from treeviz.figure.scene import Box, Line, Mark
-from treeviz.figure.text_flow import BOLD
 from treeviz.figure.view import Item
 from treeviz.outcomes.statistics import about
 from treeviz.wording.nodes import UNKNOWN, Fact
@@ -108,7 +109,7 @@ class Cards:
         card = self.styled.card(item)
         draw = self._plain_card if self.proportions.plain else self._card
         block = draw(card, least_width, withheld)
-        return block._replace(marks=faded(self.styled, block.marks)) if card.look.faded else block
+        return replace(block, marks=faded(self.styled, block.marks)) if card.look.faded else block
 
     def _card(self, card: Card, least_width: float, withheld: bool) -> SizedMarks:
         styled = self.styled
@@ -123,8 +124,8 @@ class Cards:
         telling: list[Section] = []
         if card.value:
             telling.append(_Lines(pen, pen.wrap(f"= {card.value}", wrap, True, most=3), theme.accent))
-        for text, tone, _ in card.remarks:
-            telling.append(_Lines(pen, pen.wrap(text, wrap, tone in BOLD, stretch=1.5), theme.ink, tone in BOLD))
+        for run in card.remarks:
+            telling.append(_Lines(pen, pen.wrap(run.text, wrap, run.is_bold, stretch=1.5), theme.ink, run.is_bold))
         sections: list[Section] = [_Lines(pen, [card.tag], theme.muted, False)] if card.tag else []
         sections += [title, *telling, _Bar(self, card, has_plot=bool(plots))]
         facts = self._fact_sections(card, bool(plots), withheld)

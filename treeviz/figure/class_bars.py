@@ -19,24 +19,30 @@ MOST_NAMED = 3
 
 def segments(shares: Sequence[Share], width: float) -> list[tuple[float, float]]:
     """Each share's start and length along a bar."""
+    weights = [share.weight for share in shares]
+    unit = width / sum(weights)
     floor = min(THINNEST, width / (2 * len(shares)))
-    total = sum([share.weight for share in shares])
-    lengths = [max(floor, width * share.weight / total) for share in shares]
-    scale, start, spans = width / sum(lengths), 0.0, []
-    for length in lengths:
-        spans.append((start, length * scale))
-        start += length * scale
+    if min(weights) * unit < floor:
+        weights = [max(weight, floor / unit) for weight in weights]
+        unit = width / sum(weights)
+    start = 0.0
+    spans = []
+    for weight in weights:
+        spans.append((start, weight * unit))
+        start += weight * unit
     return spans
 
 
 def bar(shares: Sequence[Share], x: float, y: float, width: float, height: float) -> list[Mark]:
     """A seam between segments keeps them apart in a grey print."""
+    last = shares[-1]
     if len(shares) == 1:
-        return [Box(x, y, width, height, shares[0].colour)]
+        return [Box(x, y, width, height, last.colour)]
     marks: list[Mark] = []
     for share, (start, length) in zip(shares, segments(shares, width), strict=True):
-        seam = 0.0 if share is shares[-1] else min(SEAM, length / 3)
-        marks.append(Box(x + start, y, length - seam, height, share.colour))
+        if share is not last:
+            length -= SEAM if length > 3 * SEAM else length / 3
+        marks.append(Box(x + start, y, length, height, share.colour))
     return marks
 
 

@@ -32,7 +32,7 @@ def compose(styled: StyledTree, paged: bool = False, space: Space | None = None)
     fit = _whole_fit(styled, space)
     if fit:
         return _composed(fit, [fit.sheet.scene(fit.view)], False)
-    if paged and styled.views.count(styled.scope, MOST_ON_PAGES) <= MOST_ON_PAGES:
+    if paged and not styled.views.exceeds(styled.scope, MOST_ON_PAGES):
         from treeviz.figure.paging import Pager, part_choices
 
         fit = folded(styled, space or paper("a4"), choices(styled), linked=True)
@@ -76,7 +76,7 @@ def _whole_fit(styled: StyledTree, space: Space | None) -> Fit | None:
         return fit
     # Too wide for any page, it is at least narrowest on its side.
     lying = [choice for choice in diagrams if choice.shape.density and not choice.at_ease]
-    if not lying or styled.views.count(styled.scope, MOST_AT_NATURAL_SIZE) > MOST_AT_NATURAL_SIZE:
+    if not lying or styled.views.exceeds(styled.scope, MOST_AT_NATURAL_SIZE):
         return whole(styled, NATURAL, diagrams, MOST_AT_NATURAL_SIZE)
     from treeviz.figure.bands import Bands
 

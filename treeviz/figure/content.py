@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from treeviz.figure.card import Card, CardWriter
+from treeviz.figure.card import Card, CardWriter, weight_of
 from treeviz.figure.setting import Setting
 from treeviz.figure.view import Item, View
 
@@ -33,9 +33,9 @@ class StyledTree(Setting):
     def cached(self, make: Callable[..., Part], *arguments: Hashable) -> Part:
         """`make(self, *arguments)`, made once. Layouts share what they have measured in this way."""
         key = (make, *arguments)
-        if key not in self._parts:
-            self._parts[key] = make(self, *arguments)
-        part: Part = self._parts[key]
+        part: Part | None = self._parts.get(key)
+        if part is None:
+            part = self._parts[key] = make(self, *arguments)
         return part
 
     @cached_property
@@ -52,17 +52,15 @@ class StyledTree(Setting):
             card = self._cards[item] = self.writer.card(item)
         return card
 
-    def edge(self, item: Item, colour: str | None = None) -> tuple[str, float]:
+    def edge(self, card: Card, colour: str | None = None) -> tuple[str, float]:
         """The colour of the edge into a card, and the share of the drawn tree's samples that thickens it."""
         is_plain = self.style.cards == "plain"
         colour = colour or (self.theme.ink if is_plain else self.theme.edge)
         if self.emphasis.path:
-            colour = self.theme.accent if self.is_on_path(item) else self.fade(colour)
-        elif item.node in self.emphasis.ghosted:
+            colour = self.theme.accent if self.is_on_path(card.item) else self.fade(colour)
+        elif card.item.node in self.emphasis.ghosted:
             colour = self.fade(colour)
         if is_plain:
             return colour, 0.0
-        root = self.tree.nodes[self.style.root]
-        own = self.card(item).node
-        total = root.samples or root.hessian
-        return colour, min((own.samples or own.hessian or 0.0) / total, 1.0) if total else 0.15
+        total = weight_of(self.tree.nodes[self.style.root])
+        return colour, min(weight_of(card.node) / total, 1.0) if total else 0.15

@@ -175,7 +175,9 @@ class Diagram(Layout):
             )
             shift = max(0.0, words.width - left)
             across, width = [x + shift for x in across], width + shift
-            captions = Group(left + shift - words.width, bands[last][0] + above[last], *words[:3], "head")
+            captions = Group(
+                left + shift - words.width, bands[last][0] + above[last], words.width, words.height, words.marks, "head"
+            )
         spots = []
         for x, depth, level, (label, card) in zip(across, view.depths, levels, blocks, strict=True):
             top = bands[level][0] + above[level]

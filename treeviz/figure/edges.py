@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import copysign, dist
 
+from treeviz.figure.card import Card
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Group, Line, Point
-from treeviz.figure.view import Item, View
+from treeviz.figure.view import View
 
 # In ems: the thickness that all the samples add to a curve and to an elbow, which runs closer to text.
 CURVE_GAIN, ELBOW_GAIN, ELBOW_RADIUS = 0.46, 0.26, 0.45
@@ -16,7 +17,7 @@ ARROWHEAD = 0.5
 def edge(styled: StyledTree, view: View, index: int, runs: Iterable[Sequence[Point]], em: float, gain: float) -> Group:
     """The edge into a view's card. Each run is a curve; there are two where a label interrupts it."""
     item = view.items[index]
-    colour, share = styled.edge(item)
+    colour, share = styled.edge(styled.card(item))
     thickness = (_least(styled, colour) + gain * share) * em
     lines = [Line(points, colour, thickness, True, item.node in styled.emphasis.ghosted) for points in runs]
     if styled.style.cards == "plain":
@@ -24,20 +25,21 @@ def edge(styled: StyledTree, view: View, index: int, runs: Iterable[Sequence[Poi
     return Group(0, 0, 0, 0, lines, "edge", item.node, parent=view.items[view.parents[index]].node)
 
 
-def fork(styled: StyledTree, item: Item, parent: int, start: Point, way: Point, em: float, ink: str) -> Group:
+def fork(styled: StyledTree, card: Card, parent: int, start: Point, way: Point, em: float, ink: str) -> Group:
     """The edge that leaves a card at `start`, on its right, and goes so far across and down to the next one's left."""
-    colour, share = styled.edge(item, ink)
-    thickness = round((_least(styled, colour) + ELBOW_GAIN * share) * em, 1)
-    points = _forked(round(way[0], 2), round(way[1], 2), em)
-    line = Line(points, colour, thickness, True, item.node in styled.emphasis.ghosted)
-    return Group(*start, 0, 0, (line,), "edge", item.node, None, parent)
+    colour, share = styled.edge(card, ink)
+    thickness = (_least(styled, colour) + ELBOW_GAIN * share) * em
+    # In tenths of a point, so that edges share their shapes.
+    points = _forked(way[0], way[1] // 0.1 * 0.1 + 0.05, em)
+    line = Line(points, colour, thickness // 0.1 * 0.1 + 0.05, True, card.item.node in styled.emphasis.ghosted)
+    return Group(start[0], start[1], 0, 0, (line,), "edge", card.item.node, None, parent)
 
 
 @lru_cache(maxsize=512)
 def _forked(across: float, down: float, em: float) -> tuple[Point, ...]:
     """Straight on, round a corner, along the middle, round another, and straight on."""
-    if abs(down) < 0.02:
-        return (0.0, 0.0), (0.0, 0.0), (across, down), (across, down)
+    if abs(down) < 0.1:
+        return (0.0, 0.0), (0.0, 0.0), (across, 0.0), (across, 0.0)
     middle = across / 2
     radius = min(ELBOW_RADIUS * em, middle, abs(down) / 2)
     turn = copysign(radius, down)

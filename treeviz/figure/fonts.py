@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from importlib.util import find_spec
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -24,7 +24,8 @@ BUNDLED = (
 )
 REGULAR_WEIGHT, BOLD_WEIGHT = 400, 600
 LANGUAGE_TAGS = {"zh": "zh-Hans"}
-ZEROS = str.maketrans("123456789", "0" * 9)
+DIGITS = "0123456789"
+ZEROS = bytes.maketrans(DIGITS.encode(), b"0" * len(DIGITS))
 
 
 class Stroke(NamedTuple):
@@ -134,7 +135,6 @@ class Fonts:
         self.named = bool(font)
         # Whether the first choice is one of the fonts that treeviz carries.
         self.is_ours = self.families[0] in _bundled()
-        self._same_digits = ZEROS if self.is_ours else {}
         self._faces: tuple[dict[str, Face | None], ...] = ({}, {})
         self._usual: tuple[set[str], ...] = (set(), set())  # characters known to come from the first family
         self._widths: tuple[dict[str, float], ...] = ({}, {})
@@ -145,21 +145,24 @@ class Fonts:
         if (width := widths.get(text)) is None:
             pattern = self.pattern(text)
             if (width := widths.get(pattern)) is None:
-                width = widths[pattern] = sum([face.width(run) for face, run in self.runs(pattern, bold)])
+                width = widths[pattern] = sum([_width(face, run) for face, run in self.runs(pattern, bold)])
             widths[text] = width
         return width
 
     def pattern(self, text: str) -> str:
         """A text that is spaced as this one is. Most texts are numbers, and our fonts' digits are equally wide."""
-        return text.translate(self._same_digits)
+        return text.encode("utf-8", "replace").translate(ZEROS).decode() if self.is_ours else text
 
     def glyphs(self, text: str, bold: bool = False) -> list[tuple[Face, list[Glyph]]]:
         """The glyphs that draw a text, from left to right, in runs of one font."""
-        faces = {character: face for face, run in self.runs(text, bold) for character in run}
+        runs = self.runs(text, bold)
+        if not right_to_left(text):
+            return [(face, _glyphs(face, run, self.language, False)) for face, run in runs]
+        faces = {character: face for face, run in runs for character in run}
         shaped: list[tuple[Face, list[Glyph]]] = []
         for stretch, backward in left_to_right(text):
-            runs = groupby(stretch, faces.__getitem__)
-            own = [(face, face.glyphs("".join(run), self.language, backward)) for face, run in runs]
+            parts = groupby(stretch, faces.__getitem__)
+            own = [(face, _glyphs(face, "".join(run), self.language, backward)) for face, run in parts]
             shaped += reversed(own) if backward else own
         return shaped
 
@@ -182,16 +185,20 @@ class Fonts:
 
     def used(self, texts: Iterable[tuple[str, bool]]) -> Iterator[tuple[Face, bool, bytes]]:
         """Each face that these texts need, whether as bold, and its subset; in order of choice."""
-        characters: tuple[set[str], ...] = ({" "}, {" "})
+        weights: tuple[list[str], ...] = ([" "], [" "])
         for text, bold in texts:
-            characters[bold].update(text)
+            weights[bold].append(text)
+        characters = [set("".join(own)) for own in weights]
+        if self.is_ours:
+            # With all the digits, figures of the same words share a subset.
+            characters = [own.union(DIGITS) if not own.isdisjoint(DIGITS) else own for own in characters]
         needed = [{self._face(character, bold) for character in characters[bold]} for bold in (False, True)]
         self.report_missing(characters[False] | characters[True])
         for family in self.families:
             for bold in (False, True):
                 if family[bold] in needed[bold]:
                     own = characters[False] | characters[True] if family[0] is family[1] else characters[bold]
-                    yield family[bold], bold, family[bold].subset(own)
+                    yield family[bold], bold, _subset(family[bold], frozenset(own))
 
     def report_missing(self, characters: Iterable[str]) -> None:
         missing = sorted(one for one in characters if not _is_invisible(one) and not self._face(one, False))
@@ -208,6 +215,12 @@ class Fonts:
                 self.families.append(family)
             faces[character] = family and (family[bold] if family[bold].has(character) else family[False])
         return faces[character]
+
+
+# Figures have most of their words in common.
+_width = lru_cache(maxsize=1 << 14)(Face.width)
+_glyphs = lru_cache(maxsize=1 << 12)(Face.glyphs)
+_subset = lru_cache(maxsize=16)(Face.subset)
 
 
 def _is_invisible(character: str) -> bool:

@@ -10,7 +10,7 @@ from treeviz.figure.content import StyledTree
 from treeviz.figure.fact_grid import FactGrid, grid_of
 from treeviz.figure.layout import SizedMarks, faded, reference_run
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Box, Mark
+from treeviz.figure.scene import Box, Mark, Part
 from treeviz.figure.text_flow import Flow, Run, flow
 from treeviz.figure.view import Item
 from treeviz.wording.facts import Fact
@@ -39,7 +39,7 @@ class Band(NamedTuple):
     draw: Callable[[Pen, float, float, float], tuple[list[Mark], float]]
 
 
-class Parts(NamedTuple):
+class Parts(Part, frozen=True):
     """A card's contents, from top to bottom. Cards whose `pattern` is the same take the same room."""
 
     heading: tuple[Run, ...]
@@ -75,14 +75,15 @@ class GroupCards:
         """The sizes that the card can take, from the lowest to the narrowest."""
         parts = self._parts_of(item)
         if parts.pattern not in self._forms:
-            self._forms[parts.pattern] = self._measure(parts)
+            self._forms[parts.pattern] = forms = self._measure(parts)
+            self._heights.update(((parts.pattern, form.width), form.height) for form in forms)
         return self._forms[parts.pattern]
 
     def height(self, item: Item, width: float) -> float:
         parts = self._parts_of(item)
         key = parts.pattern, width
         if key not in self._heights:
-            self._heights[key] = self._form(parts, width - 2 * PADDING).height
+            self._heights[key] = self._form(parts, width - 2 * PADDING, width - 2 * PADDING).height
         return self._heights[key]
 
     def _parts_of(self, item: Item) -> Parts:
@@ -99,7 +100,7 @@ class GroupCards:
         split_grid = grid_of(styled, card.split_facts, self._is_short)
         counts = self._counts(card) if self._has_counts and styled.writer.counts_say_more(card) else None
         plot = self._plot(card) if styled.distributions and card.node.id == card.item.node else None
-        remarks = card.remarks
+        remarks = card.remarks if card.name or card.notes else ()
         if card.foot:
             remarks += (Run(card.foot, "title"), *reference_run(styled, self._linked))
         split_runs: tuple[Run, ...] = ()
@@ -141,8 +142,10 @@ class GroupCards:
 
     def _measure(self, parts: Parts) -> list[Form]:
         least = self._least_width(parts)
-        widths = {*parts.facts.widths, *parts.split_facts.widths, least, *HEADING_WIDTHS}
-        forms = {self._form(parts, max(width, least)) for width in widths}
+        runs = (*parts.heading, *parts.remarks, *parts.split_runs)
+        whole = flow(self._ruler, runs, HEADING_WIDTHS[0]).width
+        rooms = {*parts.facts.widths, *parts.split_facts.widths, *(min(width, whole) for width in HEADING_WIDTHS)}
+        forms = [self._form(parts, room, least) for room in {least, *(room for room in rooms if room > least)}]
         kept: list[Form] = []
         for form in sorted(forms, key=lambda form: (round(form.height, 6), form.width)):
             if not kept or form.width < kept[-1].width - 0.05:
@@ -156,32 +159,35 @@ class GroupCards:
             widths.append(self._ruler.width(parts.lead[0], True) + LEAD_SPACE + self._ruler.width(parts.lead[1]))
         return max(widths)
 
-    def _form(self, parts: Parts, room: float) -> Form:
+    def _form(self, parts: Parts, room: float, least: float) -> Form:
         """The card when its contents have so much room. It is only as wide as they then need."""
-        flows = [flow(self._ruler, runs, room) for runs in (parts.heading, parts.remarks, parts.split_runs) if runs]
-        grids = (parts.facts, parts.split_facts)
-        used = [own.width for own in flows]
-        used += [next((width for width in grid.widths if width <= room + 1e-6), 0.0) for grid in grids]
-        inner = max(self._least_width(parts), *used)
-        lines = sum(own.lines for own in flows) + bool(parts.lead)
-        height = TOP + lines * self._ruler.line + sum(grid.height(inner) for grid in grids) + BOTTOM
+        inner = max(least, parts.facts.used(room), parts.split_facts.used(room))
+        lines = 1 if parts.lead else 0
+        for runs in (parts.heading, parts.remarks, parts.split_runs):
+            if runs:
+                text = flow(self._ruler, runs, room)
+                inner = max(inner, text.width)
+                lines += text.lines
+        height = TOP + lines * self._ruler.line + parts.facts.height(inner) + parts.split_facts.height(inner) + BOTTOM
         height += BAR_ROOM * parts.has_bar + 2 * STRIP_PADDING * self._has_strip(parts)
-        height += sum(band.draw(self._ruler, 0, 0, inner)[1] for band in (parts.counts, parts.plot) if band)
+        for band in (parts.counts, parts.plot):
+            if band:
+                height += band.draw(self._ruler, 0, 0, inner)[1]
         return Form(inner + 2 * PADDING, height)
 
     @staticmethod
     def _has_strip(parts: Parts) -> bool:
         return bool(parts.split_runs or parts.split_facts.widths[0] or parts.plot)
 
-    def draw(self, pen: Pen, item: Item, width: float, is_root: bool, withheld: bool = False) -> SizedMarks:
+    def draw(
+        self, pen: Pen, card: Card, width: float, height: float, is_root: bool, withheld: bool = False
+    ) -> SizedMarks:
         """A `withheld` card shows only what is known before its split is chosen."""
         styled = self._styled
         em = pen.em
-        card = styled.card(item)
         look = card.look
-        parts = self._parts_of(item)
+        parts = self._parts_of(card.item)
         inner = width - 2 * PADDING
-        height = self.height(item, width)
         is_marked = look.bold or is_root
         stroke = styled.theme.ink if is_root and not look.bold else look.stroke
         border = (MARKED_BORDER if is_marked else BORDER) * em
@@ -199,8 +205,10 @@ class GroupCards:
                 size = frame.width - border, (height - y) * em - border / 2
                 marks.append(Box(border / 2, y * em, *size, self._strip, radius=RADIUS * em - border / 2))
             y += STRIP_PADDING
-            unknown = pen.text(width * em / 2, y * em, UNKNOWN, styled.theme.ink, True, "middle")
-            marks += [unknown] if withheld else self._of_split(pen, card, parts, y, inner)
+            if withheld:
+                marks.append(pen.text(width * em / 2, y * em, UNKNOWN, styled.theme.ink, True, "middle"))
+            else:
+                marks += self._of_split(pen, card, parts, y, inner)
         marks.insert(0, frame)
         return SizedMarks(frame.width, frame.height, faded(styled, marks) if look.faded else marks, corner)
 

@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from treeviz.figure.content import StyledTree
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Drawing, Group, Line, Mark, Point, Text
+from treeviz.figure.scene import Drawing, Group, Line, Mark, Part, Point, Text
 from treeviz.figure.text_flow import Run
 from treeviz.figure.view import FIRST, Item, Reach, View
 
@@ -16,7 +15,7 @@ from treeviz.figure.view import FIRST, Item, Reach, View
 Links = Mapping[Item, tuple[int, float]]
 
 
-class SizedMarks(NamedTuple):
+class SizedMarks(Part, frozen=True):
     width: float
     height: float
     marks: Sequence[Mark]
@@ -61,12 +60,12 @@ class Layout(ABC):
 
 def placed(styled: StyledTree, pen: Pen, item: Item, block: SizedMarks, x: float, y: float, links: Links) -> Group:
     """A card or row on the page, with the reference to the page where it continues."""
-    width, height, marks, reference = block
+    marks = block.marks
     link = links.get(item) if links else None
-    if link and reference:
+    if link and block.reference:
         text = styled.words["page"].format(link[0])
-        marks = [*marks, pen.text(*reference, text, styled.theme.accent, anchor="end")]
-    return Group(x, y, width, height, marks, item.kind, item.node, link)
+        marks = [*marks, pen.text(*block.reference, text, styled.theme.accent, anchor="end")]
+    return Group(x, y, block.width, block.height, marks, item.kind, item.node, link)
 
 
 def reference_run(styled: StyledTree, linked: bool) -> tuple[Run, ...]:

@@ -8,7 +8,6 @@ from treeviz.figure.class_bars import has_bar
 from treeviz.figure.layout import SizedMarks, faded
 from treeviz.figure.leaf_table import WORDED, LeafCells
 from treeviz.figure.scene import Mark
-from treeviz.figure.text_flow import BOLD
 from treeviz.figure.view import Item
 
 # In ems.
@@ -74,9 +73,9 @@ class LeafColumns:
             if text := self._texts[item].get(key):
                 marks.append(pen.text(middle + self._numbers / 2, y, text, theme.ink, anchor="end"))
             y += pen.line
-        for text, tone, _ in card.remarks:
-            lines = pen.wrap(text, inner, tone in BOLD)
-            marks += pen.lines(middle, y, lines, theme.ink, tone in BOLD, "middle")
+        for run in card.remarks:
+            lines = pen.wrap(run.text, inner, run.is_bold)
+            marks += pen.lines(middle, y, lines, theme.ink, run.is_bold, "middle")
             y += len(lines) * pen.line
         marks.insert(0, frame(self._cards, card, self.width, y + self._pad))
         return SizedMarks(self.width, y + self._pad, faded(self._styled, marks) if card.look.faded else marks)

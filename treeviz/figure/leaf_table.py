@@ -8,7 +8,7 @@ from treeviz.figure.class_bars import card_bar, has_bar, swatch
 from treeviz.figure.content import StyledTree
 from treeviz.figure.interval_plot import IntervalPlot
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Box, Group, Line, Mark
+from treeviz.figure.scene import Box, Group, Line, Mark, Text
 from treeviz.figure.view import Item
 from treeviz.outcomes.statistics import STATISTICS
 from treeviz.wording.measures import DOES_NOT_HOLD
@@ -71,7 +71,7 @@ class LeafCells:
 
     def of(self, card: Card) -> Cells:
         if (cells := self._cells.get(card.item)) is None:
-            found = {key: text for key, _, text in card.facts}
+            found = {fact.key: fact.text for fact in card.facts}
             if card.answer is not None:
                 found[ANSWER] = card.answer
             if card.name:
@@ -144,7 +144,9 @@ class LeafTable:
         self.intervals = styled.cached(IntervalPlot) if styled.measure and density.plot else None
         # A risk tree has few columns, and so room for whole words.
         self.is_short = styled.style.cards != "full" and not (styled.risk and density.plot)
+        self._lines: dict[str, list[str]] = {}
         self.columns = self._columns()
+        self._worded = [column for column in self.columns if column.key in WORDED]
         self._slots: dict[Pattern, list[Slot]] = {}
         self._bar_left = self.columns[-1].left + self.columns[-1].width + density.gap if self.columns else PADDING
         if not styled.measure:
@@ -182,7 +184,9 @@ class LeafTable:
         return key == ANSWER and self._styled.highest_rate is None
 
     def _wrapped(self, text: str) -> list[str]:
-        return self._styled.ruler.wrap(text, self._density.wrap, True, stretch=1.5)
+        if (lines := self._lines.get(text)) is None:
+            lines = self._lines[text] = self._styled.ruler.wrap(text, self._density.wrap, True, stretch=1.5)
+        return lines
 
     def _room_for_bars(self) -> float:
         styled = self._styled
@@ -235,25 +239,28 @@ class LeafTable:
         """A card's cells and bar, in a table that starts at `x`."""
         em = pen.em
         texts, pattern = self._cells.of(card)
-        top = middle - pen.line / 2
+        y = middle - pen.line / 2 + pen.baseline
         marks = self._words(pen, card, x, middle)
         slots = self._slots.get(pattern) or self._slots.setdefault(pattern, self._place(pattern))
-        marks += [pen.measured(x + left * em, top, texts[at], width, ink, bold) for at, left, width, ink, bold in slots]
+        marks += [Text(x + left * em, y, texts[at], em, ink, bold, width * em) for at, left, width, ink, bold in slots]
         if self._bar_width:
             marks += self._bar(pen, card, x + self._bar_left * em, middle, (self._bar_width + stretch) * em)
         return marks
 
     def _words(self, pen: Pen, card: Card, x: float, middle: float) -> list[Mark]:
         marks: list[Mark] = []
-        for key, _, left, _ in self.columns[: len(WORDED)]:
-            if key in WORDED and (text := card.name if key == NAME else card.answer) is not None:
+        for key, _, left, _ in self._worded:
+            text = card.name if key == NAME else card.answer
+            if text is not None:
                 lines = self._wrapped(text)
                 start = x + left * pen.em
                 top = middle - len(lines) * pen.line / 2
                 if self._has_swatch(key):
                     marks += [swatch(pen, start, top, card.look.colour)] if card.look.colour else []
                     start += SWATCH * pen.em
-                marks += pen.lines(start, top, lines, self._styled.theme.ink, True)
+                for line in lines:
+                    marks.append(pen.text(start, top, line, self._styled.theme.ink, True))
+                    top += pen.line
         return marks
 
     def _place(self, pattern: Pattern) -> list[Slot]:

@@ -75,7 +75,7 @@ class Outline(Layout):
         depths = self._styled.views.depths
         last = Item(top + self._styled.views.sizes[top] - 1, "leaf")
         deepest = depths[top] + self.deepest(self.grid([root.items[0], last], 1000))
-        return lambda node, _: depths[node] < deepest, max(1, int(height / (4 * self.pen.line)))
+        return lambda node: depths[node] < deepest, max(1, int(height / (4 * self.pen.line)))
 
     def draw(self, view: View, links: Links) -> Drawing:
         grid = self.grid(view.items, max(view.depths))
@@ -191,7 +191,7 @@ class Outline(Layout):
         return ((depth - 1) * grid.indent + min(0.6, 0.55 * grid.indent)) * self.pen.em
 
     def _line(self, item: Item, points: list[tuple[float, float]]) -> Line:
-        colour, share = self._styled.edge(item)
+        colour, share = self._styled.edge(self._styled.card(item))
         return Line(points, colour, round((0.075 + 0.2 * share) * self.pen.em, 1))
 
 

@@ -25,6 +25,8 @@ AMPLE, EXCESS = 10.0, 0.25
 # A folded layout is passed over if a less tree-like one shows this many times more cards.
 WORTH_GIVING_UP = {"right": 1.0, "down": 1.3, "outline": 2.2}
 FAIR_OVERVIEW = 12
+# Where later pages hold the rest, a page may have this share fewer cards than it could.
+PAGE_SLACK = 0.3
 # In ems: the least that notes wrap to, and the least area of a card.
 NOTE_WIDTH, CARD_AREA = 26.0, 12.0
 
@@ -57,7 +59,8 @@ class Sheet:
         """The most open view that fits."""
         views = self.styled.views
         root = views.view(self.styled.scope, {})
-        return views.fullest(self.styled.scope, self.fits, *self.layout.opening(root, self.space.inner[1]))
+        reaches, most = self.layout.opening(root, self.space.inner[1])
+        return views.fullest(self.styled.scope, self.fits, reaches, most, PAGE_SLACK if self.linked else 0.0)
 
     def needs(self, view: View, layout: Layout | None = None) -> tuple[float, float]:
         """The inner width and height that the view takes, with its legend and notes."""
@@ -129,7 +132,7 @@ def background(styled: StyledTree) -> str | None:
 def whole(styled: StyledTree, space: Space, allowed: Sequence[Choice], most: float = float("inf")) -> Fit | None:
     """The most readable choice in which all that is in scope fits, if it has at most `most` nodes."""
     most = min(most, space.width * space.height / (CARD_AREA * min(choice.em for choice in allowed) ** 2))
-    if styled.views.count(styled.scope, int(most)) > most:
+    if styled.views.exceeds(styled.scope, most):
         return None
     view = styled.whole_view
     notes = standing_notes(styled)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import paragraph
 from treeviz.figure.outline import Outline
-from treeviz.figure.page_fit import Fit, Sheet, background, tightest
+from treeviz.figure.page_fit import PAGE_SLACK, Fit, Sheet, background, tightest
 from treeviz.figure.scene import Bookmark, Drawing, Group, Line, Mark, Scene
 from treeviz.figure.shapes import Choice, choices
 from treeviz.figure.view import Item, Scope, View
@@ -21,6 +21,8 @@ FEWEST_ROWS = 3
 MOST_FOR_LEGEND = 0.06
 # How many of the latest gaps are tried for a part before it gets a new page.
 OPEN_GAPS = 24
+# A part of no more cards is first tried whole.
+FEW_CARDS = 31
 # Parts are trees for up to this many nodes, on pages that are this many ems wide.
 MOST_AS_TREES, LEAST_FOR_TREES = 600, 60.0
 
@@ -112,20 +114,14 @@ class Pager:
 
     def _pack(self, report: Callable[[float], None]) -> bool:
         """Each part is as much of a subtree as fits a page. Small ones fill the gaps beside and below others."""
-        views, space, done = self.styled.views, 1.5 * self.pen.line, 0
+        space = 1.5 * self.pen.line
+        done = 0
         gaps: list[Gap] = []
         self.page = 1
         while self.pending:
             fold = self.pending.popleft()
             scope = self.styled.scope._replace(root=fold.node, branches=fold.branches)
-            alone = views.view(scope, {})
-            room = self.bottom - self.top - self._heading(fold, alone, 0, self.width).height
-
-            def fits(view: View, room: float = room) -> bool:
-                width, height = self.layout.size(view)
-                return width <= self.width and height <= room
-
-            view = views.fullest(scope, fits, *self.layout.opening(alone, room))
+            view = self._part(fold, scope)
             if view is None or len(view.items) == 1:
                 return False
             width, height = self.layout.size(view)
@@ -146,6 +142,23 @@ class Pager:
             self._add(Piece(fold, view, range(len(view.items)), heading, gap.page, gap.x, gap.y))
             report(done := done + len(view.items) - 1)
         return True
+
+    def _part(self, fold: Item, scope: Scope) -> View | None:
+        """As much of a fold's subtree as fits on a page."""
+        views = self.styled.views
+        if not views.exceeds(scope, FEW_CARDS):
+            whole = views.view(scope)
+            width, height = self.layout.size(whole)
+            if width <= self.width and 2 * height <= self.bottom - self.top:
+                return whole
+        alone = views.view(scope, {})
+        room = self.bottom - self.top - self._heading(fold, alone, 0, self.width).height
+
+        def fits(view: View) -> bool:
+            width, height = self.layout.size(view)
+            return width <= self.width and height <= room
+
+        return views.fullest(scope, fits, *self.layout.opening(alone, room), PAGE_SLACK)
 
     def _add(self, piece: Piece) -> None:
         self.pieces.append(piece)

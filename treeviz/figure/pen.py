@@ -25,7 +25,7 @@ class Pen:
 
     def __init__(self, fonts: Fonts, em: float, leading: float = 1.22) -> None:
         self.fonts, self.em, self.line = fonts, em, em * leading
-        self._baseline = self.line / 2 + BASELINE * em
+        self.baseline = self.line / 2 + BASELINE * em
         self._wrapped: dict[tuple[str, float, bool, int, float], list[str]] = {}
 
     def width(self, text: str, bold: bool = False) -> float:
@@ -34,13 +34,7 @@ class Pen:
     def text(self, x: float, top: float, text: str, colour: str, bold: bool = False, anchor: Anchor = "start") -> Text:
         """One line, whose top is at `top`."""
         width = self.fonts.width(text, bold) * self.em
-        return Text(x - width * ANCHOR_SHARE[anchor], top + self._baseline, text, self.em, colour, bold, width, anchor)
-
-    def measured(
-        self, x: float, top: float, text: str, ems: float, colour: str, bold: bool = False, anchor: Anchor = "start"
-    ) -> Text:
-        """A line that starts at `x`, and is known to be so many `ems` wide."""
-        return Text(x, top + self._baseline, text, self.em, colour, bold, ems * self.em, anchor)
+        return Text(x - width * ANCHOR_SHARE[anchor], top + self.baseline, text, self.em, colour, bold, width, anchor)
 
     def lines(
         self, x: float, top: float, lines: list[str], colour: str, bold: bool = False, anchor: Anchor = "start"

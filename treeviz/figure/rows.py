@@ -13,7 +13,7 @@ from treeviz.figure.view import Item
 INSET, BEFORE_TABLE, PADDING = 0.35, 0.6, 0.3
 WIDEST, NARROWEST = 26.0, 4.0
 # The shares of its whole width at which a text is tried on more lines.
-WRAPS = (0.68, 0.48, 0.34)
+WRAPS = (0.68, 0.45, 0.0)
 RADIUS, ROW_GAP = 0.22, 0.2
 
 
@@ -24,7 +24,7 @@ class Rows:
         self._styled = styled
         self._linked = linked
         self._runs: dict[Item, tuple[Run, ...]] = {}
-        self._forms: dict[object, list[Form]] = {}
+        self._forms: dict[str, list[Form]] = {}
 
     def runs(self, item: Item) -> tuple[Run, ...]:
         if (runs := self._runs.get(item)) is None:
@@ -42,7 +42,7 @@ class Rows:
     def forms(self, item: Item) -> list[Form]:
         """The room that a row's text can take before the table, from the lowest to the narrowest."""
         runs = self.runs(item)
-        pattern = runs if runs[1:] else self._styled.fonts.pattern(runs[0].text)
+        pattern = self._styled.fonts.pattern("\t".join([run.text for run in runs]))
         if pattern not in self._forms:
             self._forms[pattern] = self._measure(runs)
         return self._forms[pattern]
@@ -51,7 +51,7 @@ class Rows:
         ruler = self._styled.ruler
         flows = [flow(ruler, runs, WIDEST)]
         whole = flows[0].width
-        for room in sorted({max(share * whole, NARROWEST) for share in (*WRAPS, 0.0)}, reverse=True):
+        for room in sorted({max(share * whole, NARROWEST) for share in WRAPS}, reverse=True):
             if room < flows[-1].width and (own := flow(ruler, runs, room)).width < flows[-1].width:
                 flows = [*(one for one in flows if one.lines < own.lines), own]
         return [Form(INSET + own.width + BEFORE_TABLE, self.height(own.lines)) for own in flows]

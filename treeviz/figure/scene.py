@@ -113,6 +113,10 @@ class Scene(Part, frozen=True):
     def texts(self) -> Iterator[Text]:
         return (mark for group in self.groups for mark in group.marks if isinstance(mark, Text))
 
+    def strings(self) -> list[tuple[str, bool]]:
+        """Each text, and whether it is bold."""
+        return [(mark.text, mark.bold) for group in self.groups for mark in group.marks if type(mark) is Text]
+
 
 class Figure(Struct, frozen=True):
     pages: Sequence[Scene]

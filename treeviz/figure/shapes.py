@@ -103,7 +103,7 @@ def choices(styled: StyledTree) -> list[Choice]:
 
 def _favour_for_top_down(styled: StyledTree) -> float:
     """Only rows give intervals one axis, and a row's path reads best across the page."""
-    if styled.measure or styled.style.path_only or styled.views.count(styled.scope, TEACHING_NODES) > TEACHING_NODES:
+    if styled.measure or styled.style.path_only or styled.views.exceeds(styled.scope, TEACHING_NODES):
         return SECOND_CHOICE
     if (styled.tree.nodes[0].samples or 0) <= TEACHING_ROWS:
         return TAUGHT

@@ -1,28 +1,33 @@
 """Running text made of pieces in different inks."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from treeviz.figure.colours import Theme
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Mark, Point
+from treeviz.figure.scene import Mark, Part, Point, Text
 
 # A reference keeps room for the page on which a fold continues, and is not drawn.
 Tone = Literal["title", "plain", "muted", "accent", "reference"]
+INKS = {"title": "ink", "plain": "ink", "muted": "muted", "accent": "accent"}
 BOLD = ("title", "accent")
 # In ems: between two runs on a line, and the longest word that is never broken.
 SPACE, LONGEST_WORD = 0.55, 9.0
 SLACK = 1e-6
 
 
-class Run(NamedTuple):
+class Run(Part, frozen=True):
     text: str
     tone: Tone = "plain"
     # Whether it may share a line with the run before it.
     follows: bool = False
 
+    @property
+    def is_bold(self) -> bool:
+        return self.tone in BOLD
 
-class Piece(NamedTuple):
+
+class Piece(Part, frozen=True):
     left: float
     line: int
     width: float
@@ -30,7 +35,7 @@ class Piece(NamedTuple):
     tone: Tone
 
 
-class Flow(NamedTuple):
+class Flow(Part, frozen=True):
     """Runs that have been broken into lines. Lengths are in ems."""
 
     width: float
@@ -43,12 +48,14 @@ class Flow(NamedTuple):
         return self.pieces[-1].left + self.pieces[-1].width
 
     def marks(self, pen: Pen, theme: Theme, x: float, top: float) -> list[Mark]:
-        inks = {"muted": theme.muted, "accent": theme.accent}
-        return [
-            pen.measured(x + left * pen.em, top + line * pen.line, text, width, inks.get(tone, theme.ink), tone in BOLD)
-            for left, line, width, text, tone in self.pieces
-            if tone != "reference"
-        ]
+        em = pen.em
+        marks: list[Mark] = []
+        for piece in self.pieces:
+            if piece.tone != "reference":
+                ink = getattr(theme, INKS[piece.tone])
+                y = top + piece.line * pen.line + pen.baseline
+                marks.append(Text(x + piece.left * em, y, piece.text, em, ink, piece.tone in BOLD, piece.width * em))
+        return marks
 
     def reference(self, pen: Pen, x: float, top: float) -> Point | None:
         """The top right corner of the room that is kept for a page reference."""
@@ -61,10 +68,12 @@ def flow(ruler: Pen, runs: Sequence[Run], room: float, longest_word: float = LON
     pieces = []
     line = -1
     end = widest = 0.0
-    for text, tone, follows in runs:
+    for run in runs:
+        text = run.text
+        tone = run.tone
         is_bold = tone in BOLD
-        width = ruler.width(text, is_bold)
-        if follows and line >= 0 and end + SPACE + width <= room + SLACK:
+        width = ruler.fonts.width(text, is_bold)
+        if run.follows and line >= 0 and end + SPACE + width <= room + SLACK:
             pieces.append(Piece(end + SPACE, line, width, text, tone))
             end += SPACE + width
         elif width <= room + SLACK or tone == "reference":
@@ -77,5 +86,6 @@ def flow(ruler: Pen, runs: Sequence[Run], room: float, longest_word: float = LON
                 end = ruler.width(part, is_bold)
                 widest = max(widest, end)
                 pieces.append(Piece(0.0, line, end, part, tone))
-        widest = max(widest, end)
+        if end > widest:
+            widest = end
     return Flow(widest, line + 1, pieces)

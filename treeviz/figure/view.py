@@ -5,7 +5,7 @@ Subtrees with the most samples, or the highest risk, stay open longest.
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
@@ -72,8 +72,8 @@ class Scope(NamedTuple):
 
 # For each open node, how many of its branches are drawn.
 Opened = Mapping[int, int]
-# Whether a node can be opened to show these cards. It is asked about a node after that node's parent.
-Reach = Callable[[int, Sequence[Item]], bool]
+# Whether a node has the width to be opened. It is asked about a node after that node's parent.
+Reach = Callable[[int], bool]
 
 
 class TreeViews:
@@ -102,6 +102,10 @@ class TreeViews:
 
     def can_open(self, item: Item, scope: Scope) -> bool:
         return self.depths[item.node] < scope.floor and self.sizes[item.node] > 1
+
+    def exceeds(self, scope: Scope, most: float) -> bool:
+        """Whether there are more than so many cards in scope."""
+        return self.sizes[scope.root] > most and self.count(scope, int(most)) > most
 
     def count(self, scope: Scope, most: int) -> int:
         """The cards in scope, or any number above `most` if there are more."""
@@ -146,28 +150,41 @@ class TreeViews:
         return Item(node, "fold") if hides or self.tree.nodes[node].truncated else Item(node, "leaf", joined)
 
     def fullest(
-        self, scope: Scope, fits: Callable[[View], bool], reaches: Reach | None = None, most: int = FIRST
+        self,
+        scope: Scope,
+        fits: Callable[[View], bool],
+        reaches: Reach | None = None,
+        most: int = FIRST,
+        slack: float = 0.0,
     ) -> View | None:
         """The most open view that fits; None if not even the root does.
 
         A layout that knows by itself which nodes lie too deep for its width says so through `reaches`. Then
-        only the height is left to search for, from an estimate of the `most` openings that it allows.
+        only the height is left to search for, from an estimate of the `most` openings that it allows. The search
+        stops when no more than the share `slack` could be gained.
         """
         order = self._openings(scope, set(), reaches)
         steps: list[tuple[int, int]] = []
         good = 0
         bad = None
-        while bad is None or bad - good > 1:
-            trial = max(most, good * 2) if bad is None else (good + bad) // 2
+        best = None
+        while bad is None or bad - good > max(1, good * slack):
+            further = good + 1 + good // 4 if reaches else 2 * good
+            trial = max(most, further) if bad is None else (good + bad) // 2
+            if bad is not None and not good:
+                trial = max(trial, bad - 1 - bad // 5)
             steps += islice(order, max(0, trial - len(steps)))
             trial = min(trial, len(steps))
             if trial == good:
                 break
-            if fits(self.view(scope, dict(steps[:trial]))):
+            if fits(view := self.view(scope, dict(steps[:trial]))):
                 good = trial
+                best = view
             else:
                 bad = trial
-        opened = dict(steps[:good]) if bad is None or reaches else self._top_up(scope, fits, good)
+        if best and (bad is None or reaches):
+            return best
+        opened = {} if reaches else self._top_up(scope, fits, good)
         view = self.view(scope, opened)
         return view if opened or fits(view) else None
 
@@ -194,9 +211,7 @@ class TreeViews:
             _, node, before = heapq.heappop(heap)
             if node not in ranked:
                 cards = self._children(node, scope)
-                is_too_deep = (
-                    cards and reaches and not reaches(node, [self._shut(*own, scope) for own in cards.items()])
-                )
+                is_too_deep = cards and reaches and not reaches(node)
                 ranked[node] = [] if is_too_deep else sorted(cards, key=self._rank)
             children = ranked[node]
             if not children:

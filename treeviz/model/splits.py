@@ -7,6 +7,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+FLOAT32 = struct.Struct("<f")
+
 
 class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """Base of everything that model.json stores."""
@@ -122,6 +124,6 @@ def with_surrogates(split: Split) -> list[Split]:
 def to_float32(value: float) -> float:
     """The nearest 32-bit float; infinite past its range."""
     try:
-        return float(struct.unpack("<f", struct.pack("<f", value))[0])
+        return float(FLOAT32.unpack(FLOAT32.pack(value))[0])
     except OverflowError:
         return value * math.inf

@@ -1,6 +1,6 @@
 """A node's entropy, gain, gain ratio and the rest, worked out from the counts so that they cannot disagree."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import log2
 from typing import NamedTuple
 
@@ -19,17 +19,21 @@ class Gain(NamedTuple):
     ratio: float
 
 
-def information(weights: Iterable[float]) -> float:
+def information(weights: Sequence[float]) -> float:
     """Entropy in bits, times the total weight."""
-    present = [weight for weight in weights if weight > 0]
-    total = sum(present)
-    return sum(weight * log2(total / weight) for weight in present)
+    total = sum(weights)
+    bits = 0.0
+    for weight in weights:
+        if weight > 0:
+            bits += weight * log2(total / weight)
+    return bits
 
 
 def entropy(counts: Sequence[float] | None) -> float | None:
     """In bits. None where there are no counts or no rows."""
     held = amounts(counts or ())
-    return information(held) / sum(held) if any(held) else None
+    total = sum(held)
+    return information(held) / total if total else None
 
 
 def gini(counts: Sequence[float] | None) -> float | None:
@@ -43,9 +47,9 @@ def gain_of(branches: Sequence[Sequence[float]], unknown: float = 0.0) -> Gain:
 
     Unknown rows scale the gain by the known share, and count as one more branch in the split information.
     """
-    sizes = [sum(branch) for branch in branches]
+    sizes = list(map(sum, branches))
     total = sum(sizes) + unknown
-    before = information(map(sum, zip(*branches, strict=True)))
+    before = information(list(map(sum, zip(*branches, strict=True))))
     removed = before - sum(map(information, branches))
     gain = removed / total if removed > NOISE * total else 0.0
     split_info = information([*sizes, unknown]) / total

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from decimal import ROUND_FLOOR, Decimal
 from math import floor, log10, ulp
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Tree
@@ -19,7 +20,7 @@ LARGEST_WHOLE = 2.0**53
 LONG, ROUNDED = 12, 6
 
 
-class Bound(NamedTuple):
+class Bound(Struct, frozen=True, gc=False):
     """A threshold as it is printed."""
 
     number: float
@@ -106,11 +107,13 @@ def _forms(split: Threshold) -> Iterator[Bound]:
     if split.shown is not None and _parts_wholes(split, bound := _at(split, split.shown)):
         yield bound
     if split.precision == "float32" and 0 < abs(number) < 2.0**127:
-        for digits in range(1, 10):
-            bound = _at(split, float(f"{number:.{digits}g}"))
-            near = abs(bound.number - number) <= FLOAT32_NOISE * abs(number)
-            if near and _parts_wholes(split, bound) and _parts_decimals(split, bound):
-                yield bound
+        # A shorter number that is near enough is also what six digits round to.
+        for digits in range(6, 10):
+            short = float(f"{number:.{digits}g}")
+            if abs(short - number) <= FLOAT32_NOISE * abs(number):
+                bound = _at(split, short)
+                if _parts_wholes(split, bound) and _parts_decimals(split, bound):
+                    yield bound
         if (whole := last_whole(split)) is not None and not _parts_wholes(split, _at(split, number)):
             # The branches part halfway between two 32-bit floats, and at this size that is a whole number.
             yield Bound(whole, True) if not split.takes_first(whole + ulp(whole)) else Bound(whole + 1, False)
@@ -125,7 +128,9 @@ def _parts_wholes(split: Threshold, bound: Bound) -> bool:
     """Whether the bound puts every whole number on the side that the model does."""
     if not abs(bound.number) < LARGEST_WHOLE / 2:
         return True
-    last = floor(bound.number) if bound.admits(floor(bound.number)) else floor(bound.number) - 1
+    last = floor(bound.number)
+    if not bound.admits(last):
+        last -= 1
     return split.takes_first(last) and not split.takes_first(last + 1)
 
 
@@ -139,8 +144,14 @@ def _neighbour(bound: Bound) -> float:
     """The nearest such decimal, or whole number, on the other side of the bound."""
     if not bound.number:
         return ulp(0.0) if bound.inclusive else -ulp(0.0)
+    decimals = max(0, FLOAT32_DIGITS - 1 - floor(log10(abs(bound.number))))
+    # No 32-bit float needs more decimals.
+    scale: int = 10 ** min(decimals, 60)
+    steps = round(bound.number * scale)
+    if steps / scale == bound.number:
+        return (steps + (1 if bound.inclusive else -1)) / scale
     number = Decimal(repr(float(bound.number)))
-    step = Decimal(1).scaleb(min(0, floor(log10(abs(bound.number))) + 1 - FLOAT32_DIGITS))
+    step = Decimal(1).scaleb(-decimals)
     below = (number / step).to_integral_value(ROUND_FLOOR) * step
     if bound.inclusive:
         return float(below + step)

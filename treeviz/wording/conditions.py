@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from treeviz.model.categories import branches_by_name, unlisted_branch
@@ -28,7 +29,7 @@ NUMBER = re.compile(r"[\W_]*\d[\d\W_]*")
 TURNED = {">": "<", "≥": "≤"}
 
 
-class Branch(NamedTuple):
+class Branch(Struct, frozen=True, gc=False):
     # On an edge beside its siblings, on an edge by itself, and with the feature's name.
     text: str
     alone: str
@@ -37,7 +38,7 @@ class Branch(NamedTuple):
     is_bare: bool = True
 
 
-class Side(NamedTuple):
+class Side(Struct, frozen=True, gc=False):
     """One side of a threshold."""
 
     sign: str
@@ -82,9 +83,8 @@ class Conditions:
         """No branch names more than `most` categories. `reaching` gives those that can come to this split."""
         words = self._words
         name = self._name(feature)
-        absent = Branch(words["missing"], words["missing"], words["is missing"].format(name))
         if isinstance(split, Presence):
-            return [self._present(name), absent]
+            return [self._present(name), self._absent(name)]
         if isinstance(split, Threshold):
             found = [_signed(name, side) for side in self._sides(split, feature, value)]
         else:
@@ -93,8 +93,8 @@ class Conditions:
         if split.missing is not None and (split.saw_missing or no_zero):
             own = found[split.missing]
             form = words["or zero" if no_zero else "or missing"]
-            text, alone, step = map(form.format, own[:3])
-            found[split.missing] = Branch(text, alone, step, own.is_bare) if own.text else absent
+            text, alone, step = map(form.format, (own.text, own.alone, own.step))
+            found[split.missing] = Branch(text, alone, step, own.is_bare) if own.text else self._absent(name)
         return found
 
     def boundary(self, split: Threshold, feature: Feature) -> str:
@@ -124,6 +124,9 @@ class Conditions:
 
     def _shown(self, feature: Feature, categories: Sequence[str]) -> list[str]:
         return [self._names.category(feature.name, own) if self._names else own for own in categories]
+
+    def _absent(self, name: str) -> Branch:
+        return Branch(self._words["missing"], self._words["missing"], self._words["is missing"].format(name))
 
     def _present(self, name: str) -> Branch:
         return Branch(self._words["present"], self._words["present"], self._words["is present"].format(name))
@@ -221,15 +224,16 @@ def is_number(name: str) -> bool:
 
 
 def _signed(name: str, side: Side) -> Branch:
-    return Branch(text := " ".join(side), text, f"{name} {text}")
+    text = f"{side.sign} {side.number}"
+    return Branch(text, text, f"{name} {text}")
 
 
 def _between(name: str, low: Side | None, high: Side | None) -> str:
     if low and high and (low.sign, high.sign) == ("≥", "≤") and low.number == high.number:
         return f"{name} = {low.number}"
     if low and high and "=" not in (low.sign, high.sign):
-        return f"{low.number} {TURNED[low.sign]} {name} {' '.join(high)}"
-    return ", ".join(f"{name} {' '.join(side)}" for side in (low, high) if side)
+        return f"{low.number} {TURNED[low.sign]} {_signed(name, high).step}"
+    return ", ".join(_signed(name, side).step for side in (low, high) if side)
 
 
 def _run(order: Sequence[str], among: Collection[str]) -> range | None:

@@ -1,13 +1,15 @@
 """A node's statistics as captions and numbers."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
+
+from msgspec import Struct
 
 from treeviz.model.stats import EPSILON
 from treeviz.model.tree import Node, Tree
 from treeviz.options.style import Style
 from treeviz.outcomes.outcome import Outcome
-from treeviz.outcomes.statistics import STATISTICS, Form
+from treeviz.outcomes.statistics import STATISTICS, Form, about
 from treeviz.wording import numbers
 
 if TYPE_CHECKING:
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
 Format = Callable[[float, Node], str | None]
 
 
-class Fact(NamedTuple):
+class Fact(Struct, frozen=True, gc=False, array_like=True):
     key: str
     caption: str
     text: str
@@ -45,6 +47,7 @@ class FactWriter:
         self._wording = wording
         self._is_brief = is_brief
         self.shown = frozenset(shown)
+        self._is_measured = not self.shown.issubset(about("split"))
         possible = self.shown.intersection(wording.outcome.statistics)
         self._columns = [
             (own.name, wording.caption(own.name), own.value, self._format(own.form))
@@ -61,7 +64,7 @@ class FactWriter:
             if value is not None and (text := written(value, node)):
                 facts.append(Fact(key, caption, text))
         measured = self._wording.measured
-        if not measured:
+        if not measured or not self._is_measured:
             return facts
         is_group = not node.split or (is_folded and measured.measure.is_of_splits)
         found = {fact.key: fact.text for fact in facts}

@@ -23,12 +23,14 @@ Writer = Callable[[float], str]
 def statistic(value: float, digits: int = 3) -> str:
     """A fixed number of decimals, or one significant digit where those would all be zero."""
     text = f"{value:.{digits}f}"
-    return text if float(text) or not value else exact(float(f"{value:.1g}"))
+    return text if value >= 0.1 or not value or float(text) else exact(float(f"{value:.1g}"))
 
 
 def amount(value: float) -> str:
     """A count of rows or a weight: whole where it is whole, otherwise to one decimal or two."""
     whole = round(value)
+    if whole == value:
+        return str(whole)
     if abs(value - whole) <= 1e-9 * value:
         return str(whole)
     return statistic(value, 2 if value < 10 else 1)
@@ -59,6 +61,8 @@ def quantity(value: float, digits: int, notation: Notation) -> str:
 
 def percent(share: float, decimals: int = 0) -> str:
     """A share of a whole. Only none of it is 0%, and only all of it is 100%: near those, it gains decimals."""
+    if 0.01 <= share <= 0.99:
+        return f"{share:.{decimals}%}"
     gap = min(share, 1 - share)
     if share <= 0 or 1 - share < 1e-9:
         return f"{abs(share):.0%}"
@@ -127,7 +131,10 @@ def exact(value: float) -> str:
     """The shortest digits that read back as this very number."""
     if not value:
         return "0"
-    number = Decimal(repr(float(value))).normalize()
+    text = repr(float(value))
+    if 1e-4 <= abs(value) < LARGEST_PLAIN:
+        return text.removesuffix(".0")
+    number = Decimal(text).normalize()
     return f"{number:f}" if SMALLEST_PLAIN <= abs(value) < LARGEST_PLAIN else f"{number:e}".replace("e+", "e")
 
 
