@@ -76,7 +76,7 @@ def test_a_row_on_the_threshold_is_on_one_side_everywhere(cli):
     tree.save("m.json")
     assert list(tree.predict({"x": [2.5]})) == ["a"]
     assert "x --(≤ 2.5)--> a" in cli("predict", "m.json", "--row", "x=2.5").out
-    assert {"x = 2.5", "x ≤ 2.5", "Row: x = 2.5 → y = a"} <= set(texts(tree, row={"x": 2.5}, path_only=True))
+    assert {"row: x = 2.5", "x ≤ 2.5", "Row: x = 2.5 → y = a"} <= set(texts(tree, row={"x": 2.5}, path_only=True))
 
 
 @pytest.mark.parametrize(

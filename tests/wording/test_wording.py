@@ -59,7 +59,10 @@ def test_a_row_between_the_short_and_the_true_threshold_gets_all_digits():
 def test_rows_and_weights_have_their_own_names():
     model = DecisionTreeClassifier(class_weight={0: 1, 1: 3}).fit([[0], [1], [2], [3]], [0, 0, 0, 1])
     tree = treeviz.from_model(model).model
-    assert [fact[1:] for fact in Wording(tree).facts(tree.nodes[0])[:2]] == [("samples", "4"), ("weight", "6")]
+    assert [(fact.caption, fact.text) for fact in Wording(tree).facts(tree.nodes[0])[:2]] == [
+        ("samples", "4"),
+        ("weight", "6"),
+    ]
 
 
 def test_a_tied_leaf_is_marked_in_chinese(data):
@@ -67,7 +70,11 @@ def test_a_tied_leaf_is_marked_in_chinese(data):
     leaf = next(tree.model.nodes[node.id] for node in tree.nodes if node.branch == "短发")
     wording = Wording(tree.model)
     assert wording.title(leaf) == "女（票数相同）"
-    assert [fact[1:] for fact in wording.facts(leaf)] == [("样本数", "2"), ("正确", "1/2"), ("信息熵", "1.000")]
+    assert [(fact.caption, fact.text) for fact in wording.facts(leaf)] == [
+        ("样本数", "2"),
+        ("正确", "1/2"),
+        ("信息熵", "1.000"),
+    ]
 
 
 @pytest.mark.parametrize(("name", "lang"), [("湿度", "zh"), ("天気はれ", "en"), ("날씨", "en"), ("sky", "en")])

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from treeviz.exporters import dot_records
 from treeviz.figure.card import Card, Look, Share
-from treeviz.figure.class_bars import TRACK_TINT, bar_length, counts_of, segments
-from treeviz.figure.colours import MOST_BY_COLOUR, mix
+from treeviz.figure.class_bars import bar_length, counts_of, segments
+from treeviz.figure.colours import MOST_BY_COLOUR
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import fold_note, standing_notes
 from treeviz.figure.legend import legends
@@ -259,7 +259,7 @@ class Writer:
         return [*rows, _row(_table([f"<TR>{cells}</TR>"], spacing=2 if len(shares) > 2 else 0))]
 
     def _bar(self, card: Card, heading: str) -> str:
-        """A leaf's bar is as long as the leaf is large, on a track that is as long as the largest leaf's."""
+        """A leaf's bar is as long as the leaf is large."""
         em = self.pen.em
         look = card.look
         shares = card.shares or [Share("", look.colour or self.theme.border, 1.0)]
@@ -275,7 +275,7 @@ class Writer:
         ]
         if card.size is not None and (rest := round(room) - sum(lengths)) > 0:
             lengths.append(rest)
-            cells.append(_block(self._ink(look, mix(look.fill, self.theme.border, TRACK_TINT)), rest, 5))
+            cells.append(_block(self._ink(look, look.fill), rest, 5))
         fixed = f' FIXEDSIZE="TRUE" WIDTH="{sum(lengths)}" HEIGHT="5"'
         return _row(_table([f"<TR>{''.join(cells)}</TR>"], fixed=fixed))
 

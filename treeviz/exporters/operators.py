@@ -52,7 +52,9 @@ def _square(box: Box) -> str:
     right = f"{box.x + box.width:.2f}"
     top = f"{box.y:.2f}"
     bottom = f"{box.y + box.height:.2f}"
-    return f"{left} {top} m {right} {top} l {right} {bottom} l {left} {bottom} l {left} {bottom} {left} {top} {left} {top} c h"
+    start = f"{left} {top}"
+    last = f"{left} {bottom}"
+    return f"{start} m {right} {top} l {right} {bottom} l {last} l {last} {start} {start} c h"
 
 
 @lru_cache(maxsize=1024)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from treeviz.figure.card import Card
 from treeviz.figure.card_plots import CardPlot
-from treeviz.figure.class_bars import TRACK_TINT, Counts, card_bar, has_bar
+from treeviz.figure.class_bars import Counts, card_bar, has_bar
 from treeviz.figure.colours import mix
 from treeviz.figure.content import StyledTree
 from treeviz.figure.interval_plot import IntervalPlot
@@ -20,6 +20,7 @@ from treeviz.figure.view import Item
 from treeviz.outcomes.statistics import about
 from treeviz.wording.nodes import UNKNOWN, Fact
 
+TRACK_TINT = 0.6
 # The statistics of an event, which are as wide as two columns.
 SPANNING = about("measure", "test")
 
@@ -191,11 +192,15 @@ def frame(cards: Cards, card: Card, width: float, height: float) -> Box:
 
 
 def sized_bar(cards: Cards, card: Card, x: float, top: float, width: float, thickness: float) -> list[Mark]:
-    """A card's bar. A leaf's lies on a track that is as long as the largest leaf's."""
+    """A card's bar. A leaf's lies on a line that is as long as the largest leaf's."""
     marks = card_bar(cards.styled, card, x, top, width, thickness)
     if card.size is None or card.size == 1:
         return marks
-    return [Box(x, top, width, thickness, mix(card.look.fill, cards.styled.theme.border, TRACK_TINT)), *marks]
+    middle = top + thickness / 2
+    return [
+        Line([(x, middle), (x + width, middle)], mix(card.look.fill, cards.styled.theme.border, TRACK_TINT), 0.4),
+        *marks,
+    ]
 
 
 def interval_band(plot: IntervalPlot, cards: Cards, card: Card, x: float, top: float, width: float) -> list[Mark]:

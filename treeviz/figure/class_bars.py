@@ -12,7 +12,6 @@ from treeviz.figure.scene import Box, Mark
 # Even one row in a million keeps a segment this wide, in points.
 THINNEST = 0.9
 SEAM = 0.4
-TRACK_TINT = 0.22
 MOST_UNDER_BAR = 4
 MOST_NAMED = 3
 

@@ -105,7 +105,7 @@ class GroupCards:
             remarks += (Run(card.foot, "title"), *reference_run(styled, self._linked))
         split_runs: tuple[Run, ...] = ()
         if card.value is not None:
-            split_runs = (Run(f"{card.feature} = {card.value}", "accent"),)
+            split_runs = (Run(styled.words["row value"].format(card.feature, card.value), "accent"),)
         elif plot and card.feature:
             split_runs = (Run(card.feature),)
         is_barred = has_bar(styled, card)

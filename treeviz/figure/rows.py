@@ -33,7 +33,7 @@ class Rows:
             if card.notes:
                 runs += tuple(Run(note, follows=not at) for at, note in enumerate(card.notes))
             if card.value is not None:
-                runs += (Run(f"{card.feature} = {card.value}", "accent", True),)
+                runs += (Run(self._styled.words["row value"].format(card.feature, card.value), "accent", True),)
             if card.foot:
                 runs += (Run(card.foot, "muted", True), *reference_run(self._styled, self._linked))
             self._runs[item] = runs

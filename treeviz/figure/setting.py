@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 FADE = 0.55
 # The highest rate is this many times as dark as a pure leaf, since shade is then all that colour says.
 RATE_SHADE = 1.4
-LEADING = 1.1
+LEADING, HAN_LEADING = 1.1, 1.18
 
 
 class Emphasis(Struct, frozen=True):
@@ -72,7 +72,7 @@ class Setting:
         self.theme = theme_of(style)
         self.fonts = fonts or Fonts(style.font, self.wording.script)
         # Measures text in ems.
-        self.ruler = Pen(self.fonts, 1.0, LEADING)
+        self.ruler = Pen(self.fonts, 1.0, LEADING if self.wording.script == "en" else HAN_LEADING)
         self.marked = {*emphasis.marked, *style.highlight}
         self.has_emphasis = bool(self.marked or emphasis.path or emphasis.ghosted)
         favoured = {*emphasis.path, *self._lineage({*self.marked, *style.note, *style.leaf_name})}
