@@ -16,6 +16,7 @@ from tests.reading import glyphs, pdf_pages, pdf_text, squeezed
 from tests.trees import grow
 from treeviz.errors import OptionError
 from treeviz.exporters.formats import picture
+from treeviz.exporters.svg import font_faces
 from treeviz.figure.direction import left_to_right
 from treeviz.figure.fonts import Fonts
 from treeviz.figure.scene import Box, Figure, Group, Scene, Text
@@ -103,6 +104,8 @@ def test_a_coloured_emoji_keeps_its_colour_and_its_text(tmp_path, caplog):
     for image in (line("🍕", fonts, "png"), piped(line("🍕", fonts), "pdftoppm", "-r", "144", "-png")):
         assert list(pixels(image)[33, 45]) == [255, 0, 0]
         assert list(pixels(image)[57, 45]) == [255, 255, 255]
+    # Named in an SVG, it would be taken for the digits too.
+    assert "Pizza" not in font_faces(fonts, [("🍕 1", False)])[1]
     line("🍕", fonts, "eps")
     assert "coloured emoji" in caplog.text
 

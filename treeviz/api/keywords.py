@@ -79,6 +79,31 @@ class PredictKeywords(ScoreKeywords, total=False):
     format: Literal["csv", "text"] | None
 
 
+class TrainKeywords(ReadingKeywords, total=False):
+    algorithm: Literal["id3", "c45", "cart", "ID3", "C4.5", "c4.5", "CART"] | None
+    criterion: Literal["gain", "gain-ratio", "gini", "entropy", "squared-error"] | None
+    max_depth: int | None
+    max_leaves: int | None
+    min_leaf: float | None
+    min_share: float | None
+    min_gain: float | None
+    prefer: str | int | bool | Sequence[str | int | bool] | None
+    root_split: str | None
+    prune: bool | None
+    confidence: float | None
+    alpha: float | Literal["cv"] | None
+    pruning: Literal["post", "pre"] | None
+    keep_ties: bool | None
+    class_weight: Literal["balanced"] | Mapping[Any, float] | None
+    cv: int | None
+    seed: int | None
+    threads: int | None
+    target: str | None
+    task: Literal["classification", "regression"] | None
+    weights: object
+    validation: object
+
+
 class ShowKeywords(ScoreKeywords, total=False):
     stats: (
         str
@@ -114,34 +139,12 @@ class ShowKeywords(ScoreKeywords, total=False):
     percentages: bool | None
     max_depth: int | None
     event: str | int | bool | None
+    merge: bool | None
+    leaf_name: Mapping[int, str] | Sequence[str] | None
+    sort: bool | None
     data: object
     y: object
     test: object
-
-
-class TrainKeywords(ReadingKeywords, total=False):
-    algorithm: Literal["id3", "c45", "cart", "ID3", "C4.5", "c4.5", "CART"] | None
-    criterion: Literal["gain", "gain-ratio", "gini", "entropy", "squared-error"] | None
-    max_depth: int | None
-    max_leaves: int | None
-    min_leaf: float | None
-    min_share: float | None
-    min_gain: float | None
-    prefer: str | int | bool | Sequence[str | int | bool] | None
-    root_split: str | None
-    prune: bool | None
-    confidence: float | None
-    alpha: float | Literal["cv"] | None
-    pruning: Literal["post", "pre"] | None
-    keep_ties: bool | None
-    class_weight: Literal["balanced"] | Mapping[Any, float] | None
-    cv: int | None
-    seed: int | None
-    threads: int | None
-    target: str | None
-    task: Literal["classification", "regression"] | None
-    weights: object
-    validation: object
 
 
 class FitKeywords(TrainKeywords, total=False):

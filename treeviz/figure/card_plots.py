@@ -39,7 +39,8 @@ class CardPlot:
         """The marks, and the height they take."""
         from treeviz.analysis.distributions import Bars, Histogram, Scatter, Spread
 
-        above, line = 0.35 * self._pen.em if self._styled.colours else 0.0, self._pen.line
+        above = 0.35 * self._pen.em if self._styled.colours else 0.0
+        line = self._pen.line
         match self._data:
             case Histogram():
                 marks, height = self._histogram(self._data, x, top + above, width)
@@ -78,7 +79,8 @@ class CardPlot:
 
     def _scatter(self, data: "Scatter", x: float, top: float, width: float) -> tuple[list[Mark], float]:
         pen, theme, height = self._pen, self._theme, HEIGHT * self._pen.em
-        gutter, dot = max(map(pen.width, self._scale)) + 0.3 * pen.em, 0.27 * pen.em
+        gutter = max(map(pen.width, self._scale)) + 0.3 * pen.em
+        dot = 0.27 * pen.em
         marks: list[Mark] = [
             pen.text(x + gutter - 0.3 * pen.em, y, text, theme.muted, anchor="end")
             for y, text in zip((top + height - pen.line, top - 0.2 * pen.em), self._scale, strict=True)
@@ -103,7 +105,8 @@ class CardPlot:
         """The feature's axis, with the threshold marked and named, and the height of its texts."""
         pen, theme, wording, bottom = self._pen, self._theme, self._styled.wording, top + HEIGHT * self._pen.em
         assert self._node.split is not None
-        text, y = pen.clip(wording.threshold(self._node), width, True), bottom + 0.15 * pen.em
+        text = pen.clip(wording.threshold(self._node), width, True)
+        y = bottom + 0.15 * pen.em
         named = pen.text(
             min(max(cut - pen.width(text, True) / 2, x), x + width - pen.width(text, True)), y, text, theme.ink, True
         )
@@ -125,7 +128,8 @@ class CardPlot:
     def _end_texts(self, axis: "Axis", dated: bool) -> list[str]:
         digits = next((n for n in range(3, 16) if numbers.measure(axis.low, n) != numbers.measure(axis.high, n)), 3)
         low, high = (numbers.date(end // 1) if dated else numbers.measure(end, digits) for end in (axis.low, axis.high))
-        low, high = f"≤ {low}" if axis.gathers[0] else low, f"≥ {high}" if axis.gathers[1] else high
+        low = f"≤ {low}" if axis.gathers[0] else low
+        high = f"≥ {high}" if axis.gathers[1] else high
         return [low, high if axis.knee is None else self._styled.words["log scale"].format(high)]
 
     def _ends(self, texts: list[str], x: float, top: float, width: float) -> list[Text]:
@@ -135,7 +139,9 @@ class CardPlot:
         return [pen.text(x, top, low, colour), pen.text(x + width, top, high, colour, anchor="end")]
 
     def _bars(self, data: "Bars", x: float, top: float, width: float) -> tuple[list[Mark], float]:
-        styled, pen, feature = self._styled, self._pen, self._node.split.feature if self._node.split else ""
+        styled = self._styled
+        pen = self._pen
+        feature = self._node.split.feature if self._node.split else ""
         names = [
             styled.words["others"] if name is None else styled.wording.names.category(feature, name)
             for name in data.names

@@ -131,7 +131,8 @@ def diverges(palette: Sequence[str]) -> bool:
 
 def class_colours(names: Sequence[str], style: Style, chosen: Mapping[str, str]) -> dict[str, str]:
     """Each class's colour. It follows the sorted names, so it is the same in every figure of these classes."""
-    ordered, theme = sorted(names, key=class_order), theme_of(style)
+    ordered = sorted(names, key=class_order)
+    theme = theme_of(style)
     if style.theme == "greyscale":
         steps = max(1, len(ordered) - 1)
         usual = [mix("#c8c8c8", "#2b2b2b", index / steps) for index in range(len(ordered))]

@@ -88,7 +88,8 @@ def _whole_fit(styled: StyledTree, space: Space | None) -> Fit | None:
 
 def _composed(fit: Fit, pages: list[Scene], is_folded: bool) -> Composed:
     styled = fit.sheet.styled
-    total, hidden = styled.views.sizes[styled.scope.root], styled.views.hidden_in(fit.view)
+    total = styled.views.sizes[styled.scope.root]
+    hidden = styled.views.hidden_in(fit.view)
     nodes = f"{total:,} nodes" if total > 1 else "1 node"
     if styled.scope.only is not None:
         nodes = f"the row's path through {nodes}"

@@ -54,7 +54,8 @@ class Diagram(Layout):
     def __init__(self, cards: Cards, name: str, table: bool = False, ease: Ease = NO_EASE) -> None:
         self.cards, self.name, self.pen = cards, name, cards.pen
         self._table, self._ease = table, ease
-        self._down, self._elbows = name == "down", cards.proportions.flat
+        self._down = name == "down"
+        self._elbows = cards.proportions.flat
         self._plain = cards.proportions.plain
         self._room = cards.proportions.padding * cards.pen.em
         self._gap = (0.9 if table else 1.4) * self._room + 0.1 * self.pen.em + ease.gap
@@ -106,8 +107,11 @@ class Diagram(Layout):
         return Diagram(self.cards, self.name, self._table, ease)
 
     def draw(self, view: View, links: Links) -> Drawing:
-        styled, plan, em = self.cards.styled, self._plan(view), self.pen.em
-        edges, groups = [], [plan.captions] if plan.captions else []
+        styled = self.cards.styled
+        plan = self._plan(view)
+        em = self.pen.em
+        edges = []
+        groups = [plan.captions] if plan.captions else []
         for index, (item, spot) in enumerate(zip(view.items, plan.spots, strict=True)):
             if index:
                 runs = self._runs(plan, index)
@@ -124,7 +128,8 @@ class Diagram(Layout):
     def _plan(self, view: View) -> Placement:
         if self._latest is None or self._latest.view is not view:
             splits = [item for item in view.items if item.kind == "split"] if self._ease.aligned else []
-            widest, table = max((self.cards.card(item).width for item in splits), default=0.0), None
+            widest = max((self.cards.card(item).width for item in splits), default=0.0)
+            table = None
             if self._table:
                 # Two leaves then span their parent.
                 span = min((widest - self._gap + self._ease.gap) / 2, WIDEST_COLUMN * self.pen.em)
@@ -145,11 +150,9 @@ class Diagram(Layout):
     def _plan_down(
         self, view: View, blocks: list[tuple[SizedMarks, SizedMarks]], table: LeafColumns | None
     ) -> Placement:
-        halves, parents, last = (
-            [max(label.width, card.width) / 2 for label, card in blocks],
-            view.parents,
-            max(view.depths),
-        )
+        halves = [max(label.width, card.width) / 2 for label, card in blocks]
+        parents = view.parents
+        last = max(view.depths)
         # The band of each card. One that drops to the table keeps a lane for its line through the bands between.
         levels = [
             last if table and item.kind != "split" else own for item, own in zip(view.items, view.depths, strict=True)
@@ -174,7 +177,8 @@ class Diagram(Layout):
                 x - card.width / 2 for x, level, (_, card) in zip(across, levels, blocks, strict=True) if level == last
             )
             shift = max(0.0, words.width - left)
-            across, width = [x + shift for x in across], width + shift
+            across = [x + shift for x in across]
+            width = width + shift
             captions = Group(
                 left + shift - words.width, bands[last][0] + above[last], words.width, words.height, words.marks, "head"
             )

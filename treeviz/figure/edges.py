@@ -74,7 +74,8 @@ def elbow(corners: Sequence[Point], em: float) -> list[Point]:
     points = [corners[0]]
     for before, corner, after in zip(corners, corners[1:], corners[2:], strict=False):
         radius = min(ELBOW_RADIUS * em, dist(before, corner) / 2, dist(corner, after) / 2)
-        start, end = _toward(corner, before, radius), _toward(corner, after, radius)
+        start = _toward(corner, before, radius)
+        end = _toward(corner, after, radius)
         points += [points[-1], start, start, _toward(corner, before, 0.45 * radius)]
         points += [_toward(corner, after, 0.45 * radius), end]
     return [*points, points[-1], corners[-1], corners[-1]]

@@ -74,7 +74,8 @@ class Face:
 
     def glyphs(self, text: str, language: str, backward: bool) -> list[Glyph]:
         """From left to right. A `backward` text is one that is read from the right."""
-        buffer, unit = self._shaped(text, language, "rtl" if backward else "ltr"), self.unit
+        buffer = self._shaped(text, language, "rtl" if backward else "ltr")
+        unit = self.unit
         shaped = buffer.glyph_infos
         starts = sorted({one.cluster for one in shaped})
         # Of the glyphs that draw some characters together, the first stands for them.
@@ -130,7 +131,8 @@ class Fonts:
     """The font families of one figure, first choice first. `script` picks among the forms of Han characters."""
 
     def __init__(self, font: str | None = None, script: str = "en") -> None:
-        self.script, self.language = script, LANGUAGE_TAGS.get(script, script)
+        self.script = script
+        self.language = LANGUAGE_TAGS.get(script, script)
         self.families = [*([_chosen(font)] if font else []), *_bundled()]
         self.named = bool(font)
         # Whether the first choice is one of the fonts that treeviz carries.

@@ -14,7 +14,9 @@ from treeviz.wording.nodes import printable
 
 class Frame:
     def __init__(self, styled: StyledTree, em: float, notes: Sequence[str] = ()) -> None:
-        self.styled, self.pen, self._notes = styled, Pen(styled.fonts, em), notes
+        self.styled = styled
+        self.pen = Pen(styled.fonts, em)
+        self._notes = notes
         self._heads: dict[float, Drawing] = {}
 
     def head(self, width: float) -> Drawing:
@@ -61,9 +63,11 @@ class Frame:
 
 
 def fold_note(styled: StyledTree, view: View, linked: bool = False) -> list[str]:
-    hidden, total = styled.views.hidden_in(view), styled.views.sizes[styled.scope.root]
+    hidden = styled.views.hidden_in(view)
+    total = styled.views.sizes[styled.scope.root]
     all_follow = linked and styled.style.max_depth is None
-    notes = [styled.words["paged" if all_follow else "folded"].format(hidden=hidden, total=total)] if hidden else []
+    form = styled.words["paged" if all_follow else "folded"]
+    notes = [form.format(hidden=hidden, total=total)] if hidden else []
     if styled.style.merge and any(item.kind == "leaf" and styled.card(item).look.dashed for item in view.items):
         notes.append(styled.words["merged"])
     return [note for note in notes if note]
@@ -128,7 +132,8 @@ def legend(pen: Pen, entries: Sequence[Drawing], width: float) -> Drawing:
         if x and x + entry.width > width:
             x, top = 0.0, bottom
         groups += entry.at(x, top)
-        right, bottom = max(right, x + entry.width), max(bottom, top + entry.height)
+        right = max(right, x + entry.width)
+        bottom = max(bottom, top + entry.height)
         x += entry.width + 1.1 * pen.em
     return Drawing(right, bottom, groups)
 

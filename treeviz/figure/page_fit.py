@@ -82,7 +82,8 @@ class Sheet:
         room = space.inner[1] - self.needs(view)[1] + self.layout.size(view)[1]
         layout = self.layout.finished(view, space.inner[0], room, (space.fixed_width, space.fixed_height))
         layout = layout if self.fits(view, layout) else self.layout
-        body, (head, top, foot) = layout.draw(view, links or {}), self._around(view, layout)
+        body = layout.draw(view, links or {})
+        (head, top, foot) = self._around(view, layout)
         width = space.inner[0] if space.fixed_width else max(body.width, head.width, foot.width)
         used = top + body.height + foot.height
         height = space.inner[1] if space.fixed_height else used
@@ -94,9 +95,12 @@ class Sheet:
 
     def _around(self, view: View, layout: Layout) -> tuple[Drawing, float, Drawing]:
         """The head, the height at which the tree starts, and the foot. The head may reach into an empty corner."""
-        inner, em, width = self.space.inner[0], self.choice.em, layout.size(view)[0]
+        inner = self.space.inner[0]
+        em = self.choice.em
+        width = layout.size(view)[0]
         room = inner if self.space.fixed_width else min(inner, max(width, NOTE_WIDTH * em))
-        head, (free, depth) = self.frame.head(room), layout.free_corner(view)
+        head = self.frame.head(room)
+        (free, depth) = layout.free_corner(view)
         free += (inner - width) / 2 if self.space.fixed_width and depth else 0.0
         top = max(0.0, head.height - depth) if head.width + em <= free else head.height
         return head, top, self.frame.foot(room, [*self.key(view), *fold_note(self.styled, view, self.linked)])
@@ -218,7 +222,8 @@ def _grown(sheet: Sheet, view: View, notes: Sequence[str], largest: float, reada
 
 def _refuse(styled: StyledTree, space: Space, allowed: Sequence[Choice], linked: bool) -> NoReturn:
     """Name the smallest size, from the given width up, that holds the root."""
-    root, notes = styled.views.view(styled.scope, {}), standing_notes(styled)
+    root = styled.views.view(styled.scope, {})
+    notes = standing_notes(styled)
     for millimetres in range(ceil(space.width / MM - 1e-6), int(MAX_SIDE / MM)):
         wider = space._replace(width=millimetres * MM)
         sizes = [Sheet(styled, choice, wider, notes, linked).needs(root) for choice in tightest(allowed)]

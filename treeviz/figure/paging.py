@@ -50,7 +50,8 @@ class Piece(NamedTuple):
 def part_choices(overview: Fit) -> list[Choice]:
     """The shapes to try for the parts. Very many nodes, or narrow pages, read better as outlines."""
     sheet = overview.sheet
-    styled, allowed = sheet.styled, tightest(choices(sheet.styled))
+    styled = sheet.styled
+    allowed = tightest(choices(sheet.styled))
     if allowed[-1].layout != "outline" or len(allowed) == 1:
         return [sheet.choice]
     suits_trees = len(styled.tree.nodes) <= MOST_AS_TREES and sheet.space.inner[0] >= LEAST_FOR_TREES * sheet.choice.em
@@ -63,7 +64,8 @@ class Pager:
     def __init__(self, overview: Fit, choice: Choice) -> None:
         self.overview = overview
         first = overview.sheet
-        self.styled, self.space = first.styled, first.space._replace(fixed_width=True, fixed_height=True)
+        self.styled = first.styled
+        self.space = first.space._replace(fixed_width=True, fixed_height=True)
         self.layout = Sheet(self.styled, choice, self.space, (), linked=True).layout
         self.pen = self.layout.pen
         self.width, height = self.space.inner
@@ -89,7 +91,8 @@ class Pager:
         everything = self.styled.whole_view
         self.grid = grid = outline.grid(everything.items, max(everything.depths))
         self.y = self.top = self.top + outline.head_height(grid)
-        deepest, done = outline.deepest(grid), 0
+        deepest = outline.deepest(grid)
+        done = 0
         while self.pending and deepest > 0:
             fold = self.pending.popleft()
             floor = min(scope.floor, views.depths[fold.node] + deepest)
@@ -188,7 +191,8 @@ class Pager:
         height = top + pen.line
         if first:
             path = paragraph(pen, styled.wording.path(first), width, theme.muted)
-            groups, height = groups + path.at(0, height), height + path.height
+            groups = groups + path.at(0, height)
+            height = height + path.height
         return Drawing(width, height + 0.4 * pen.em, groups)
 
     def _draw(self) -> list[Scene]:

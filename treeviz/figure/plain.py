@@ -58,7 +58,8 @@ def plain_card(
     look = card.look
     theme = styled.theme
     is_oval = card.item.kind == "leaf"
-    widths, block = [pen.width(line.text, line.is_title) for line in lines], len(lines) * pen.line
+    widths = [pen.width(line.text, line.is_title) for line in lines]
+    block = len(lines) * pen.line
     height = TALLER * block + pad if is_oval else block + 1.4 * pad
     if is_oval:
         # Each line's far corner lies inside the ellipse.

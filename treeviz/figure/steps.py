@@ -18,7 +18,8 @@ def steps(fit: Fit | None) -> list[Scene]:
         raise OptionError(
             f"{option('steps')} needs a tree of cards, with up to {MOST_STEPS} splits, on one page; {mend}"
         )
-    view, whole = fit.view, fit.sheet.scene(fit.view)
+    view = fit.view
+    whole = fit.sheet.scene(fit.view)
     order = {item.node: at for at, item in enumerate(splits)}
     # A node appears when its parent is split. The further branches of a split bear its number.
     parents = {item.node: view.items[up].node for item, up in zip(view.items[1:], view.parents[1:], strict=True)}

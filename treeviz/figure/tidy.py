@@ -36,7 +36,8 @@ def tidy(parents: Sequence[int], reach: Sequence[tuple[float, float]], gap: floa
             continue
         below = [silhouettes.pop(child) for child in children[index]]
         offsets = _spread(below, gap, kin_gap)
-        left, right = _moved(below[0].before, -offsets[0]), _moved(below[-1].after, offsets[-1])
+        left = _moved(below[0].before, -offsets[0])
+        right = _moved(below[-1].after, offsets[-1])
         for rank in range(1, len(below)):
             left = _joined(left, _moved(below[rank].before, -offsets[rank]))
             right = _joined(right, _moved(below[-1 - rank].after, offsets[-1 - rank]))

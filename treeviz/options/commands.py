@@ -97,7 +97,7 @@ RENDER = Keywords("RenderKeywords", fields(Style), _NAMES, _READING, fields(Tabl
 DRAW_ONE = Keywords("DrawKeywords", RENDER.annotations, fields(Opening))
 SHOW = Keywords(
     "ShowKeywords",
-    fields(Style, "wording", "statistics", "event"),
+    fields(Style, "wording", "statistics", "event", "merge", "sort", "leaf_name"),
     _OPENING,
     _READING,
     fields(Tables, "data", "y", "test"),
