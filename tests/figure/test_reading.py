@@ -162,3 +162,8 @@ def test_joined_letters_are_not_set_closer_on_a_slide():
     tree = treeviz.fit({"x": ["تعليم جامعي متقدم", "ثانوي"] * 2, "y": list("abab")})
     slide = zipfile.ZipFile(io.BytesIO(treeviz.render(tree, format="pptx"))).read("ppt/slides/slide1.xml").decode()
     assert re.findall(r'(?s)spc="(-?\d+)"(?:(?!spc=).)*?<a:t>.?تعليم', slide) == ["0"]
+
+
+def test_a_plot_of_numbers_keeps_clear_of_its_feature_s_name():
+    table = {"x": range(40), "y": [row**2 / 7 for row in range(40)]}
+    assert_clean(pages_of(treeviz.fit(table, max_depth=2), data=table, cards="distribution", layout="right")[0])

@@ -72,8 +72,9 @@ def test_a_split_is_collapsed_unless_it_saves_a_thousandth_of_a_row(saved, is_ke
     assert treeviz.fit(rows_of((5, 0), (2, 2)), weights=weights, prune=False).root.is_leaf != is_kept
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [11, 12, 14])
 def test_every_subset_of_eight_categories_is_tried_among_many_classes(seed):
+    """With these seeds, no cut of the sorted categories is the best subset."""
     random = np.random.default_rng(seed)
     x = random.integers(0, 8, 1500)
     y = random.integers(0, 200, 1500)

@@ -83,7 +83,7 @@ class CardPlot:
         dot = 0.27 * pen.em
         marks: list[Mark] = [
             pen.text(x + gutter - 0.3 * pen.em, y, text, theme.muted, anchor="end")
-            for y, text in zip((top + height - pen.line, top - 0.2 * pen.em), self._scale, strict=True)
+            for y, text in zip((top + height - pen.line, top), self._scale, strict=True)
         ]
         x, width = x + gutter, width - gutter
 

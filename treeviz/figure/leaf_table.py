@@ -153,7 +153,7 @@ class LeafTable:
             self._bar_left -= density.gap - min(density.gap, 0.5)
         self._bar_width = self._room_for_bars()
         self.width = self._bar_left + self._bar_width + PADDING
-        head_lines = max((len(column.head) for column in self.columns), default=0)
+        head_lines = max((len(column.head) for column in self.columns), default=1 if self.intervals else 0)
         self.head_height = head_lines and head_lines * styled.ruler.line + 0.55
 
     def _columns(self) -> list[Column]:

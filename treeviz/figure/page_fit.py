@@ -65,7 +65,7 @@ class Sheet:
     def needs(self, view: View, layout: Layout | None = None) -> tuple[float, float]:
         """The inner width and height that the view takes, with its legend and notes."""
         width, height = (layout or self.layout).size(view)
-        if width > self.space.inner[0]:
+        if width > self.space.inner[0] + 1e-6:
             return width, height
         head, top, foot = self._around(view, layout or self.layout)
         return max(width, head.width, foot.width), top + height + foot.height
