@@ -68,7 +68,7 @@ def whole_models(models, rows=100_000):
 
         assert np.allclose(score(), model.predict_proba(X), atol=1e-5)
         opening, own, other = (
-            best(partial(open_whole, model, {}), 1),
+            best(partial(open_whole, model, Options.of()), 1),
             best(score, 2),
             best(partial(model.predict_proba, X), 2),
         )

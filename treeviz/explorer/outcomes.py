@@ -7,8 +7,9 @@ from msgspec import Struct
 from treeviz.model.tree import Node
 from treeviz.outcomes.statistics import about
 from treeviz.wording import numbers
-from treeviz.wording.measures import DOES_NOT_HOLD, NO_ROWS
+from treeviz.wording.measures import NO_ROWS
 from treeviz.wording.nodes import Wording
+from treeviz.wording.numbers import DOES_NOT_HOLD
 
 # The statistics that the table holds, and that the panel therefore need not repeat.
 TABULATED = ("samples", *(name for name in about("measure", "test") if name != "lift"))

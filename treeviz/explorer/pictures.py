@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from treeviz.explorer.parts import TreePart
 from treeviz.exporters import svg
 from treeviz.figure.bands import Bands
-from treeviz.figure.cards import COMPACT, FULL, PLAIN, Cards, Proportions
+from treeviz.figure.cards import Cards
 from treeviz.figure.content import StyledTree
 from treeviz.figure.diagram import Diagram
+from treeviz.figure.proportions import COMPACT, FULL, PLAIN, Proportions
 from treeviz.figure.scene import Box, Drawing, Group, Line, Text
 from treeviz.figure.view import Item
 from treeviz.options.values import MAX_SIDE

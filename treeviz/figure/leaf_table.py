@@ -11,7 +11,7 @@ from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Group, Line, Mark, Text
 from treeviz.figure.view import Item
 from treeviz.outcomes.statistics import STATISTICS
-from treeviz.wording.measures import DOES_NOT_HOLD
+from treeviz.wording.numbers import DOES_NOT_HOLD
 
 if TYPE_CHECKING:
     from treeviz.analysis.distributions import Spread

@@ -6,7 +6,6 @@ from math import ceil
 from typing import NamedTuple, NoReturn
 
 from treeviz.errors import OptionError
-from treeviz.figure.cards import Cards
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import Frame, caption_key, fold_note, standing_notes
 from treeviz.figure.layout import Layout, Links
@@ -119,6 +118,7 @@ def _layout(styled: StyledTree, choice: Choice, space: Space, linked: bool) -> L
         from treeviz.figure.bands import Bands
 
         return Bands(styled, choice.em, room, shape.density, linked, choice.at_ease)
+    from treeviz.figure.cards import Cards
     from treeviz.figure.diagram import Diagram
 
     return Diagram(styled.cached(Cards, shape.proportions, choice.em, linked), shape.layout, shape.table)

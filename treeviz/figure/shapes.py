@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from treeviz.figure.cards import COMPACT, DENSE, FULL, PLAIN, SLIM, SNUG, TERSE, TERSE_WIDE, WIDE, Proportions
 from treeviz.figure.content import StyledTree
 from treeviz.figure.leaf_table import BARE, ROOMY, TIGHT, Density
+from treeviz.figure.proportions import COMPACT, DENSE, FULL, PLAIN, SLIM, SNUG, TERSE, TERSE_WIDE, WIDE, Proportions
 
 USUAL_SIZE, SMALLEST_SIZE = 8.0, 7.0
 SLIDE_SIZES = (14.0, 11.0)

@@ -50,13 +50,19 @@ class Keywords:
 
 def fields(group: type, *wanted: str) -> dict[str, Any]:
     """The annotations of a group's options that have these names or topics, or else of all, as a caller sees them."""
+    topics = _for_callers(group).items()
+    return {name: own for name, (topic, own) in topics if not wanted or name in wanted or topic in wanted}
+
+
+@cache
+def _for_callers(group: type) -> dict[str, tuple[str | None, Any]]:
+    """Each option's topic, and its annotation with the types that it accepts."""
     found = {}
     annotations: dict[str, Any] = inspect.get_annotations(group)
     for name, annotation in annotations.items():
         if get_origin(annotation) is Annotated:
             kind, about = get_args(annotation)
-            if not wanted or name in wanted or about.topic in wanted:
-                found[name] = Annotated[(kind if about.accepts is None else about.accepts) | None, about]
+            found[name] = about.topic, Annotated[(kind if about.accepts is None else about.accepts) | None, about]
     return found
 
 

@@ -8,8 +8,9 @@ from treeviz.analysis.measures import Measure
 from treeviz.model import stats
 from treeviz.wording import numbers
 from treeviz.wording.catalogue import Words
+from treeviz.wording.numbers import DOES_NOT_HOLD
 
-NO_ROWS, DOES_NOT_HOLD = "–", "*"
+NO_ROWS = "–"
 # Below this overall rate, whole percentages would hide the differences between groups.
 RARE = 0.1
 

@@ -15,6 +15,8 @@ EPOCH = datetime(1970, 1, 1)
 SMALLEST_PLAIN, LARGEST_PLAIN = 1e-6, 1e15
 LARGEST_WHOLE_DIGITS = 1e6
 NOTHING = "–"
+# After a figure of the test rows that differs from that of the training rows.
+DOES_NOT_HOLD = "*"
 
 
 Writer = Callable[[float], str]

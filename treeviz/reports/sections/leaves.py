@@ -13,9 +13,9 @@ from treeviz.model.tree import Node
 from treeviz.outcomes.statistics import STATISTICS, about
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.footnotes import text_footnotes
-from treeviz.wording.measures import DOES_NOT_HOLD
 from treeviz.wording.names import printable
 from treeviz.wording.nodes import Wording
+from treeviz.wording.numbers import DOES_NOT_HOLD
 
 # With more classes than this, a leaf counts only the rows that it gets right.
 MOST_CLASSES = 4
