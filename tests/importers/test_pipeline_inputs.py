@@ -50,7 +50,9 @@ SCALINGS = [
 def test_xgboost_behind_a_scaler_in_either_precision(steps, dtype):
     X, y = numbers(missing=0.1)
     X = X.astype(dtype)
-    assert_same_proba(make_pipeline(*steps, booster()).fit(X, y), X)
+    # Older releases of scikit-learn overflow as they fit a PowerTransformer in 32 bits.
+    learned_from = X.astype(float) if isinstance(steps[0], pre.PowerTransformer) else X
+    assert_same_proba(make_pipeline(*steps, booster()).fit(learned_from, y), X)
 
 
 def test_the_tables_precision_decides_and_not_the_training_tables():
