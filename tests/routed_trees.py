@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 from hypothesis import strategies as st
 
-from treeviz.model.routing import MISSING, UNSEEN
+from treeviz.model.columns import MISSING, UNSEEN
 from treeviz.model.splits import Categories, Presence, Threshold, branch_count
 from treeviz.model.tree import Feature, Node, Tree, in_preorder
 

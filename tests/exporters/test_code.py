@@ -10,7 +10,7 @@ from hypothesis import given
 
 import treeviz
 from tests.routed_trees import AWKWARD, CLASSES, FEATURES, chain, plain_visits, random_rows, trees
-from treeviz.model.routing import MISSING, UNSEEN
+from treeviz.model.columns import MISSING, UNSEEN
 
 
 def by_python(tree, rows):

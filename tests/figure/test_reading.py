@@ -15,7 +15,8 @@ from sklearn.tree import DecisionTreeClassifier
 import treeviz
 from tests.figure.test_layout import assert_clean, cards, pages_of, points_on
 from tests.figure.test_shapes import LAYOUTS, TABLES, scikit_learn, texts
-from tests.trees import trees
+from tests.reading import MM
+from tests.trees import chain, trees
 from treeviz.figure.colours import lightness
 
 
@@ -102,6 +103,8 @@ def test_a_note_may_be_a_function_that_gives_several_lines(tennis, options):
 def test_numbered_classes_read_as_values_of_the_target():
     tree = treeviz.fit({"x": range(8), "survived": [0] * 4 + [1] * 4})
     assert {"survived = 0", "survived = 1"} <= set(said(pages_of(tree)[0]))
+    assert {"survived = 0", "survived = 1"} <= set(said(pages_of(tree, cards="plain")[0]))
+    assert list(treeviz.load(treeviz.to_dot(tree, cards="plain")).predict({"x": [0, 7]})) == [0, 1]
     (head,) = [group for group in pages_of(tree, layout="right")[0].groups if group.role == "head"]
     assert texts(head)[0] == "survived"
 
@@ -167,3 +170,15 @@ def test_joined_letters_are_not_set_closer_on_a_slide():
 def test_a_plot_of_numbers_keeps_clear_of_its_feature_s_name():
     table = {"x": range(40), "y": [row**2 / 7 for row in range(40)]}
     assert_clean(pages_of(treeviz.fit(table, max_depth=2), data=table, cards="distribution", layout="right")[0])
+
+
+def test_with_no_size_a_deep_tree_still_fits_a_page():
+    (page,) = pages_of(chain(9))
+    assert page.width <= 180 * MM + 0.01 and page.height <= 240 * MM
+
+
+@pytest.mark.parametrize("cards_", ["full", "plain"])
+def test_a_numbered_class_can_be_typed_over_in_dot(cards_):
+    source = treeviz.to_dot(treeviz.fit({"x": range(8), "survived": [0] * 4 + [1] * 4}), cards=cards_)
+    edited = source.replace("survived = 0", "survived = 1", 1)
+    assert list(treeviz.load(edited).predict({"x": [0, 7]})) == [1, 1]

@@ -123,3 +123,13 @@ def test_a_subtree_whose_leaves_agree_is_one_rule():
         ("x ≤ 6", 7),
         ("x ≥ 7", 5),
     ]
+
+
+def test_a_chinese_heading_breaks_between_its_words():
+    assert {"95%", "置信区间"} <= set(said(pages_of(TREE, event="yes", lang="zh")[0]))
+
+
+def test_a_name_for_a_split_is_reported_where_only_leaves_are_listed(caplog):
+    treeviz.leaves(TREE, leaf_name={0: "Everyone"})
+    treeviz.show(TREE, "rules", leaf_name={0: "Everyone"})
+    assert caplog.text.count("on node 0, which is no leaf") == 2

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treeviz.model import routing
+from treeviz.model.columns import packed_for
 from treeviz.model.splits import Presence, Threshold
 from treeviz.model.tree import Feature, Node, Tree, in_preorder
 
@@ -41,5 +42,5 @@ def test_rows_reach_the_leaf_that_the_splits_name(tree):
     times = routing.FEWEST_COMPARED_ROWS // len(a) + 1
     columns = {"a": np.tile(a, times), "b": np.tile(b, times)}
     expected = [leaf_of(tree, {"a": one, "b": other}) for one, other in zip(a.tolist(), b.tolist(), strict=True)]
-    for own in (columns, routing.packed_for([tree], columns)):
+    for own in (columns, packed_for([tree], columns)):
         assert routing.leaves(tree, own, len(a) * times).tolist() == expected * times

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviz.model.categories import branches_by_name, reaching, unlisted_branch
-from treeviz.model.routing import Columns, Floats, walk_in_blocks
+from treeviz.model.columns import Columns
+from treeviz.model.routing import walk_in_blocks
+from treeviz.model.segments import Floats
 from treeviz.model.splits import Categories, Threshold
 from treeviz.model.tree import Node, Tree
 from treeviz.options.reading import Reading

@@ -7,9 +7,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from treeviz.model.categories import unlisted_branch
+from treeviz.model.columns import MISSING, Columns
 from treeviz.model.notation import OF_ALL_VALUES
-from treeviz.model.routing import MISSING, Columns, Floats, Ints, Visits
-from treeviz.model.segments import distinct
+from treeviz.model.routing import Visits
+from treeviz.model.segments import Floats, Ints, distinct
 from treeviz.model.splits import Categories, Split, Threshold
 from treeviz.model.thresholds import EXACT_DIGITS, shorten
 from treeviz.model.tree import Feature, Node, Tree

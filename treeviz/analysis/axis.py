@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treeviz.model.routing import Floats
+from treeviz.model.segments import Floats
 
 # The top or bottom of the values is gathered at the axis's end if it would take up this many times the rest's room.
 TAIL, OUTLYING = 0.01, 1.5

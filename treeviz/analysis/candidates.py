@@ -19,7 +19,8 @@ from treeviz.learn.data import prepare
 from treeviz.learn.parts import RowParts, tally
 from treeviz.learn.rules import C45, Stop, rules_for
 from treeviz.learn.sweeps import sweep_for
-from treeviz.model.routing import MISSING, UNSEEN, walk
+from treeviz.model.columns import MISSING, UNSEEN
+from treeviz.model.routing import walk
 from treeviz.model.segments import Array, Bools, Floats, Ints, distinct
 from treeviz.model.training import Training
 from treeviz.model.tree import Label, Tree

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from treeviz.analysis.predictions import tree_predictions
-from treeviz.model.routing import Columns
+from treeviz.model.columns import Columns
 from treeviz.model.tree import Tree
 from treeviz.outcomes.scores import Scores
 

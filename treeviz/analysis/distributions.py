@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.analysis.axis import Axis, axis_of
-from treeviz.model.routing import Columns, Floats, Ints, walk
+from treeviz.model.columns import Columns
+from treeviz.model.routing import walk
+from treeviz.model.segments import Floats, Ints
 from treeviz.model.splits import Categories, Threshold
 from treeviz.model.tree import Node, Tree
 from treeviz.outcomes.kinds import outcome_of

@@ -18,9 +18,10 @@ from treeviz.analysis.predictions import (
     tree_predictions,
 )
 from treeviz.errors import ModelError
+from treeviz.model.columns import Columns, packed_for, rejected_rows
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.origin import Link
-from treeviz.model.routing import Columns, Floats, Ints, packed_for, rejected_rows
+from treeviz.model.segments import Floats, Ints
 from treeviz.model.tree import Node, Tree
 from treeviz.options.spelling import option
 from treeviz.outcomes.kinds import outcome_of

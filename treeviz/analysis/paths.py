@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from treeviz.model.routing import Columns, walk
+from treeviz.model.columns import Columns
+from treeviz.model.routing import walk
 from treeviz.model.tree import Tree
 
 

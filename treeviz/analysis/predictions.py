@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.errors import ModelError
+from treeviz.model.columns import Columns
 from treeviz.model.counts import amounts, positions
-from treeviz.model.routing import Columns, Floats, Ints, router
-from treeviz.model.segments import distinct, ranges
+from treeviz.model.routing import router
+from treeviz.model.segments import Floats, Ints, distinct, ranges
 from treeviz.model.splits import stops_of
 from treeviz.model.stats import EPSILON
 from treeviz.model.tree import Tree

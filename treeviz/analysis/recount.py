@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from treeviz.analysis.arrivals import Arrivals
 from treeviz.analysis.predictions import Answers, has_probabilities
 from treeviz.errors import ModelError
+from treeviz.model.columns import Columns
 from treeviz.model.counts import Counts, amounts, positions
 from treeviz.model.packing import packed
-from treeviz.model.routing import Columns, Floats, walk_in_blocks
+from treeviz.model.routing import walk_in_blocks
+from treeviz.model.segments import Floats
 from treeviz.model.tree import Label, Node, Tree, nodes_from
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.outcomes.target import Counter

@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 from treeviz.analysis.importances import importances
 from treeviz.analysis.predictions import tree_predictions
 from treeviz.errors import ModelError
-from treeviz.model.routing import MISSING, UNSEEN, Columns, Floats, Ints, exact_bounds, walk_in_blocks
+from treeviz.model.bounds import exact_bounds
+from treeviz.model.columns import MISSING, UNSEEN, Columns
+from treeviz.model.routing import walk_in_blocks
+from treeviz.model.segments import Floats, Ints
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Feature, Tree
 from treeviz.outcomes.kinds import outcome_of

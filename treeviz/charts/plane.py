@@ -12,7 +12,7 @@ from treeviz.charts.plot_area import LEAST_HEIGHT, Axis, ticks
 from treeviz.charts.sides import Side
 from treeviz.figure.scene import Box, Group, Line, Mark
 from treeviz.model.notation import Notation
-from treeviz.model.routing import Floats
+from treeviz.model.segments import Floats
 from treeviz.wording import numbers
 
 # As shares of a side: the margin beyond the outermost rows, and the strip for a missing number.

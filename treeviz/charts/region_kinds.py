@@ -19,7 +19,7 @@ from treeviz.figure.frame import Frame
 from treeviz.figure.legend import MOST_CLASSES
 from treeviz.figure.scene import Box, Drawing, Line, Mark, Point
 from treeviz.model.notation import PLAIN
-from treeviz.model.routing import Floats
+from treeviz.model.segments import Floats
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.wording.nodes import UNNAMED_TARGET
 

@@ -10,7 +10,7 @@ import numpy as np
 from treeviz.charts.plane import Plane
 from treeviz.figure.colours import lightness, mix
 from treeviz.figure.scene import Box, Line, Mark
-from treeviz.model.routing import Floats
+from treeviz.model.segments import Floats
 
 # Past so many boxes, lines between equal answers are left out; and then all lines, which would hide the boxes.
 MOST_OUTLINED, MOST_BORDERED = 80, 1500

@@ -11,7 +11,7 @@ from treeviz.dataset.dataset import Dataset
 from treeviz.dataset.features import check_codes, feature_columns
 from treeviz.dataset.notations import with_notations
 from treeviz.errors import ModelError, OptionError, TableError
-from treeviz.model.routing import Floats, Ints
+from treeviz.model.segments import Floats, Ints
 from treeviz.model.tree import Feature, Label, Tree
 from treeviz.options.given import Options
 from treeviz.options.spelling import option

@@ -20,8 +20,10 @@ from treeviz.figure.colours import mix
 from treeviz.figure.content import StyledTree
 from treeviz.figure.legend import MOST_CLASSES
 from treeviz.figure.scene import Drawing, Group, Line, Mark, Point
+from treeviz.model.bounds import exact_bounds
+from treeviz.model.columns import MISSING
 from treeviz.model.notation import Notation
-from treeviz.model.routing import MISSING, Floats, exact_bounds
+from treeviz.model.segments import Floats
 from treeviz.model.splits import Threshold
 from treeviz.tables.table import Column
 

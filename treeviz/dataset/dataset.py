@@ -24,8 +24,8 @@ from treeviz.errors import ModelError, TableError
 from treeviz.learn.data import prepare
 from treeviz.learn.fingerprint import fingerprint
 from treeviz.learn.learner import Validation
+from treeviz.model.columns import Columns
 from treeviz.model.ensemble import Ensemble
-from treeviz.model.routing import Columns
 from treeviz.model.segments import distinct
 from treeviz.model.tree import Feature, Tree
 from treeviz.options.given import Options

@@ -15,7 +15,8 @@ from treeviz.dataset.positions import by_position, knows_only_positions
 from treeviz.dataset.sparse import with_gaps
 from treeviz.dataset.treatments import invalid_rows, treated_codes, treated_numbers, treated_words, with_markers
 from treeviz.errors import TableError, listing
-from treeviz.model.routing import MISSING, UNSEEN, Columns, Floats
+from treeviz.model.columns import MISSING, UNSEEN, Columns
+from treeviz.model.segments import Floats
 from treeviz.model.splits import Categories, Presence, Threshold
 from treeviz.model.tree import Feature, Tree
 from treeviz.notes import warn

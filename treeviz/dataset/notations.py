@@ -9,9 +9,9 @@ from msgspec import structs
 from treeviz.dataset.features import feature_columns
 from treeviz.dataset.rows import Rows
 from treeviz.errors import TableError
+from treeviz.model.columns import MISSING, UNSEEN, Columns
 from treeviz.model.notation import OF_ALL_VALUES, Notation
 from treeviz.model.privacy import category_hash
-from treeviz.model.routing import MISSING, UNSEEN, Columns
 from treeviz.model.splits import Threshold
 from treeviz.model.thresholds import are_cents
 from treeviz.model.tree import Feature, Tree

@@ -12,7 +12,8 @@ from treeviz.dataset.pipelines import as_pipeline_sees, likely_places
 from treeviz.dataset.positions import knows_only_positions
 from treeviz.dataset.treatments import invalid_rows
 from treeviz.errors import OptionError, TableError, listing
-from treeviz.model.routing import UNSEEN, Columns, router
+from treeviz.model.columns import UNSEEN, Columns
+from treeviz.model.routing import router
 from treeviz.model.treatments import BLANK_CATEGORIES
 from treeviz.model.tree import Feature, Tree
 from treeviz.options.reading import Reading, row_number

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from treeviz.dataset.features import feature_places, tested_values, warn_unseen
 from treeviz.dataset.targets import Truth, read_target, target_position
 from treeviz.errors import TableError
+from treeviz.model.columns import Columns
 from treeviz.model.notation import PLAIN, Notation
-from treeviz.model.routing import Columns, router
+from treeviz.model.routing import router
 from treeviz.model.tree import Label, Tree
 from treeviz.notes import warn
 from treeviz.tables.columns import ColumnTyper

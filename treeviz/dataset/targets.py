@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from treeviz.dataset.features import are_numbered
 from treeviz.errors import TableError, listing
-from treeviz.model.routing import MISSING
+from treeviz.model.columns import MISSING
 from treeviz.model.tree import Label, Tree
 from treeviz.notes import note, warn
 from treeviz.options.spelling import option

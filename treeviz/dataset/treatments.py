@@ -6,8 +6,9 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from treeviz.model.columns import INVALID, INVALID_NUMBER, MISSING, UNSEEN
 from treeviz.model.notation import Notation
-from treeviz.model.routing import INVALID, INVALID_NUMBER, MISSING, UNSEEN, Floats
+from treeviz.model.segments import Floats
 from treeviz.model.treatments import Treatment
 from treeviz.model.tree import Feature
 

@@ -62,3 +62,10 @@ def _warn_hidden_marks(styled: StyledTree) -> None:
         for node in marked:
             if node not in shown:
                 warn_unused([name], f"on node {node}, which {option('path_only', True)} leaves out")
+
+
+def warn_named_splits(styled: StyledTree) -> None:
+    """Rules and the leaf table have a place only for the names of the groups that the tree ends in."""
+    for node in styled.style.own.leaf_name:
+        if styled.tree.nodes[node].split and styled.views.depths[node] != styled.style.max_depth:
+            warn_unused(["leaf_name"], f"on node {node}, which is no leaf")

@@ -19,7 +19,7 @@ from treeviz.wording.tailoring import tailored
 if TYPE_CHECKING:
     from treeviz.analysis.measures import Measure
     from treeviz.dataset.dataset import Dataset
-    from treeviz.model.routing import Columns
+    from treeviz.model.columns import Columns
 
 
 class Request(NamedTuple):

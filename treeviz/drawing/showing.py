@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from treeviz.drawing.idle import warn_named_splits
 from treeviz.drawing.request import request
 from treeviz.errors import OptionError
 from treeviz.exporters.formats import FORMS
@@ -50,6 +51,8 @@ def _written(styled: StyledTree, form: str, node: int | None, labels: bool) -> s
     if form == "rules":
         from treeviz.exporters.text.rules import rules_text
 
+        if node is None:
+            warn_named_splits(styled)
         return rules_text(wording, styled.groups, node)
     if form == "mermaid":
         from treeviz.exporters.text.mermaid import mermaid

@@ -62,6 +62,8 @@ def plain_labels_suffice(styled: StyledTree, view: View) -> bool:
         or any(map(ODD_NAME.search, wording.classes))
     ):
         return False
+    if wording.has_numbered_classes:
+        return False
     for item in view.items:
         split = tree.nodes[item.node].split
         if styled.card(item).remarks or item.branches:

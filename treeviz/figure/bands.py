@@ -15,7 +15,7 @@ from treeviz.figure.edges import fork, path_on_top
 from treeviz.figure.group_cards import Form, GroupCards
 from treeviz.figure.layout import Layout, Links, SizedMarks, faded, placed
 from treeviz.figure.leaf_table import Density, LeafTable, table_of
-from treeviz.figure.pen import Pen
+from treeviz.figure.pen import SLACK, Pen
 from treeviz.figure.rows import INSET, ROW_GAP, Rows, row_frame
 from treeviz.figure.scene import Drawing
 from treeviz.figure.view import Item, Reach, View
@@ -34,7 +34,6 @@ MOST_STRETCH, LITTLE = 4.0, 1.6
 # A node is opened if this much is left for its children's conditions.
 ROW_TEXT = 9.0
 EDGE_SHADE = 0.55
-SLACK = 1e-6
 
 
 class Ease(NamedTuple):
@@ -192,13 +191,12 @@ class Bands(Layout):
     def plots_intervals(self, view: View) -> bool:
         return bool(self._density and self._density.plot)
 
-    def opening(self, root: View, height: float) -> tuple[Reach, int]:
+    def opening(self, root: int, height: float) -> tuple[Reach, int]:
         """Which nodes can be opened with every card at its narrowest, and about how many the height holds."""
         parents = self._styled.wording.parents
         ends: dict[int, float] = {}
         # The table grows a little with the rows that it holds.
-        last = self._styled.card(Item(root.items[0].node + self._styled.views.sizes[root.items[0].node] - 1, "leaf"))
-        cards = [self._styled.card(root.items[0]), last]
+        cards = self._styled.typical_cards(root)
         room = self._room - (table_of(self._styled, cards, self._density).width if self._density else 0.0)
 
         def reaches(node: int) -> bool:

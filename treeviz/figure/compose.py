@@ -6,7 +6,7 @@ from treeviz.figure.content import StyledTree
 from treeviz.figure.page_fit import Fit, folded, tightest, whole
 from treeviz.figure.scene import Scene
 from treeviz.figure.shapes import choices
-from treeviz.figure.space import FOLDED, NATURAL, NATURAL_WIDTH, Space, given_space, paper
+from treeviz.figure.space import COLUMN_HEIGHT, FOLDED, NATURAL, NATURAL_WIDTH, Space, given_space, paper
 from treeviz.figure.view import View
 from treeviz.options.values import MM
 
@@ -72,8 +72,10 @@ def _whole_fit(styled: StyledTree, space: Space | None) -> Fit | None:
     diagrams = [choice for choice in allowed if choice.layout != "outline"]
     if not diagrams:
         return whole(styled, NATURAL, allowed, MOST_AT_NATURAL_SIZE)
-    if fit := whole(styled, NATURAL._replace(width=NATURAL_WIDTH), diagrams, MOST_AT_NATURAL_SIZE):
-        return fit
+    narrow = NATURAL._replace(width=NATURAL_WIDTH)
+    for limits in (narrow._replace(height=COLUMN_HEIGHT), narrow):
+        if fit := whole(styled, limits, diagrams, MOST_AT_NATURAL_SIZE):
+            return fit
     # Too wide for any page, it is at least narrowest on its side.
     lying = [choice for choice in diagrams if choice.shape.density and not choice.at_ease]
     if not lying or styled.views.exceeds(styled.scope, MOST_AT_NATURAL_SIZE):

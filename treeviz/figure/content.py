@@ -47,6 +47,11 @@ class StyledTree(Setting):
         """All that is in scope."""
         return self.views.view(self.scope)
 
+    def typical_cards(self, root: int) -> tuple[Card, Card]:
+        """A subtree's first card and its last leaf, which tell what its cards hold before all are described."""
+        first = Item(root, "split" if self.tree.nodes[root].split else "leaf")
+        return self.card(first), self.card(Item(root + self.views.sizes[root] - 1, "leaf"))
+
     def card(self, item: Item) -> Card:
         if (card := self._cards.get(item)) is None:
             card = self._cards[item] = self.writer.card(item)

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from math import ceil
 
 from treeviz.figure.content import StyledTree
-from treeviz.figure.pen import Pen
+from treeviz.figure.pen import SLACK, Pen
 from treeviz.figure.scene import Mark, Text
 from treeviz.wording.facts import Fact
 
 MOST_COLUMNS = 3
 # Between a caption and its number, and between columns.
 SPACE, GAP = 0.32, 0.7
-SLACK = 1e-6
 # The left end, the baseline and the width of a number, in points.
 Slot = tuple[float, float, float]
 

@@ -7,7 +7,7 @@ from treeviz.figure.content import StyledTree
 from treeviz.figure.legend import RAMP_STEPS, Legend, legends
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Group, Mark
-from treeviz.figure.view import Item, View
+from treeviz.figure.view import View
 from treeviz.wording.footnotes import footnotes
 from treeviz.wording.nodes import printable
 
@@ -75,9 +75,7 @@ def fold_note(styled: StyledTree, view: View, linked: bool = False) -> list[str]
 
 def caption_key(styled: StyledTree, is_short: bool, has_strips: bool) -> list[str]:
     """What the short captions stand for, and what the strip on a split's card is about."""
-    root = styled.scope.root
-    first = styled.card(Item(root, "split" if styled.tree.nodes[root].split else "leaf"))
-    last = styled.card(Item(root + styled.views.sizes[root] - 1, "leaf"))
+    first, last = styled.typical_cards(styled.scope.root)
     facts = (*first.facts, *first.split_facts, *last.facts) if is_short and not (has_strips and styled.risk) else ()
     pairs = {styled.writer.caption(fact, True): fact.caption for fact in facts}
     # A Chinese term is shortened to its own key characters, which need no key.

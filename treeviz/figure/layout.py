@@ -42,8 +42,8 @@ class Layout(ABC):
     def plots_intervals(self, view: View) -> bool:
         """Whether leaves that have intervals would show them as a plot."""
 
-    def opening(self, root: View, height: float) -> tuple[Reach | None, int]:
-        """What `TreeViews.fullest` takes to open a tree quickly, from the view of its `root` alone."""
+    def opening(self, root: int, height: float) -> tuple[Reach | None, int]:
+        """What `TreeViews.fullest` takes to open the subtree under `root` quickly."""
         return None, FIRST
 
     def finished(self, view: View, width: float, height: float, fills: tuple[bool, bool]) -> "Layout":

@@ -23,6 +23,8 @@ NAME, ANSWER = "name", "answer"
 WORDED = (NAME, ANSWER)
 SPREADS = ("interval", "quartiles")
 SWATCH, PADDING, HEAD_WRAP = 1.0, 0.35, 3.4
+# A Chinese term of four characters stays on one line.
+HAN_HEAD_WRAP = 4.05
 BAR_THICKNESS, SPLIT_BAR_THICKNESS = 0.75, 0.32
 
 
@@ -163,12 +165,13 @@ class LeafTable:
             for key, text in zip(keys, joined.split("\t"), strict=False):
                 widths[key] = max(widths.get(key, 0.0), self._width(key, text))
         is_dropped = not self._density.has_intervals and self._styled.style.stats is None
+        least = HEAD_WRAP if self._styled.wording.script == "en" else HAN_HEAD_WRAP
         columns = []
         left = 0.0
         for key in self._cells.order:
             if key in widths and not (is_dropped and key in SPREADS):
                 caption = self._cells.caption(key, self.is_short)
-                head = ruler.wrap(caption, max(HEAD_WRAP, widths[key]), True, most=3, stretch=2.2)
+                head = ruler.wrap(caption, max(least, widths[key]), True, most=3, stretch=2.2)
                 width = max(widths[key], *(ruler.width(line, True) for line in head))
                 columns.append(Column(key, head, left, width))
                 left += width + self._density.gap
@@ -194,7 +197,7 @@ class LeafTable:
             return self._density.plot
         if styled.distributions and styled.distributions.shows_scale:
             return 2 * self._density.bar
-        root = styled.card(Item(styled.scope.root, "leaf" if styled.views.sizes[styled.scope.root] == 1 else "split"))
+        root, _ = styled.typical_cards(styled.scope.root)
         return self._density.bar if has_bar(styled, root) or root.node.samples or styled.value_range else 0.0
 
     def room_before(self, card: Card) -> float:

@@ -70,11 +70,10 @@ class Outline(Layout):
     def plots_intervals(self, view: View) -> bool:
         return self.grid(view.items, max(view.depths)).table.intervals is not None
 
-    def opening(self, root: View, height: float) -> tuple[Reach | None, int]:
-        top = root.items[0].node
+    def opening(self, root: int, height: float) -> tuple[Reach | None, int]:
         depths = self._styled.views.depths
-        last = Item(top + self._styled.views.sizes[top] - 1, "leaf")
-        deepest = depths[top] + self.deepest(self.grid([root.items[0], last], 1000))
+        items = [card.item for card in self._styled.typical_cards(root)]
+        deepest = depths[root] + self.deepest(self.grid(items, len(depths)))
         return lambda node: depths[node] < deepest, max(1, int(height / (4 * self.pen.line)))
 
     def draw(self, view: View, links: Links) -> Drawing:
@@ -196,9 +195,8 @@ class Outline(Layout):
 
 
 def natural_width(styled: StyledTree, em: float) -> float:
-    root = styled.scope.root
-    ends = [Item(root + styled.views.sizes[root] - 1, "leaf"), *styled.views.view(styled.scope, {}).items]
-    return max(NATURAL, table_of(styled, map(styled.card, ends), ROOMY).width + NATURAL_TEXT) * em
+    table = table_of(styled, styled.typical_cards(styled.scope.root), ROOMY)
+    return max(NATURAL, table.width + NATURAL_TEXT) * em
 
 
 def _next_branches(view: View, last: int) -> list[int]:

@@ -57,8 +57,7 @@ class Sheet:
     def fullest(self) -> View | None:
         """The most open view that fits."""
         views = self.styled.views
-        root = views.view(self.styled.scope, {})
-        reaches, most = self.layout.opening(root, self.space.inner[1])
+        reaches, most = self.layout.opening(self.styled.scope.root, self.space.inner[1])
         return views.fullest(self.styled.scope, self.fits, reaches, most, PAGE_SLACK if self.linked else 0.0)
 
     def needs(self, view: View, layout: Layout | None = None) -> tuple[float, float]:

@@ -161,7 +161,7 @@ class Pager:
             width, height = self.layout.size(view)
             return width <= self.width and height <= room
 
-        return views.fullest(scope, fits, *self.layout.opening(alone, room), PAGE_SLACK)
+        return views.fullest(scope, fits, *self.layout.opening(scope.root, room), PAGE_SLACK)
 
     def _add(self, piece: Piece) -> None:
         self.pieces.append(piece)

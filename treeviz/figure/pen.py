@@ -15,9 +15,11 @@ PIECE = (
     rf"[（《「『]?[{_WIDE}][{_CLOSING}]* *"
     rf"|(?:[≤≥<>=→] )?[-_/]*[^{_WIDE} _/-]+(?:[_/-]+(?!\d)|[_/-][\d.]+)*[{_CLOSING}]* *|."
 )
-ENTRY_END = re.compile(r"(?<=, )|(?<=› )|(?<=[、，])")
+ENTRY_END = re.compile(r"(?<=, )|(?<=› )|(?<=[、，])|(?<=% )(?=[^\0-\x7f])")
 # From the top of a line to its baseline, beyond half the line's height, in ems.
 BASELINE = 0.34
+# Widths this close are equal, apart from rounding.
+SLACK = 1e-6
 
 
 class Pen:

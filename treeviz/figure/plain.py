@@ -25,7 +25,7 @@ class PlainLine(NamedTuple):
 def plain_lines(styled: StyledTree, card: Card, short: bool = False) -> list[PlainLine]:
     """`short` asks for short captions."""
     writer = styled.writer
-    title = styled.words["question"].format(card.feature) if card.feature else card.answer or writer.title(card)
+    title = styled.words["question"].format(card.feature) if card.feature else writer.title(card)
     facts = [
         PlainLine(f"{writer.caption(fact, short)} = {fact.text}", False, fact in card.split_facts, True)
         for fact in writer.listed(card)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from treeviz.figure.colours import Theme
-from treeviz.figure.pen import Pen
+from treeviz.figure.pen import SLACK, Pen
 from treeviz.figure.scene import Mark, Part, Point, Text
 
 # A reference keeps room for the page on which a fold continues, and is not drawn.
@@ -13,7 +13,6 @@ INKS = {"title": "ink", "plain": "ink", "muted": "muted", "accent": "accent"}
 BOLD = ("title", "accent")
 # In ems: between two runs on a line, and the longest word that is never broken.
 SPACE, LONGEST_WORD = 0.55, 9.0
-SLACK = 1e-6
 
 
 class Run(Part, frozen=True):

@@ -6,7 +6,8 @@ import numpy as np
 
 from treeviz.errors import OptionError
 from treeviz.learn.data import Data
-from treeviz.model.routing import Columns, walk_in_blocks
+from treeviz.model.columns import Columns
+from treeviz.model.routing import walk_in_blocks
 from treeviz.model.segments import Array, Bools, Floats, Ints, totals
 from treeviz.model.tree import Tree
 from treeviz.outcomes.kinds import outcome_of

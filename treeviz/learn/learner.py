@@ -17,7 +17,7 @@ from treeviz.learn.held_out import HeldOut, deal_folds, node_errors
 from treeviz.learn.parts import LEAF, RowParts, tally
 from treeviz.learn.rules import Rules, rules_for
 from treeviz.learn.workers import Workers
-from treeviz.model.routing import Columns
+from treeviz.model.columns import Columns
 from treeviz.model.segments import Array, Bools, Floats
 from treeviz.model.training import Training
 from treeviz.model.tree import Tree

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.model.counts import Counts, SparseCounts
-from treeviz.model.routing import Floats, Ints
+from treeviz.model.segments import Floats, Ints
 
 # With no more classes than this, every count is kept. With more, a node that holds this share of them keeps all too.
 FEW_CLASSES, DENSE_SHARE = 32, 0.25

@@ -1,11 +1,6 @@
-"""Sending rows down a tree: the one routine behind prediction, paths and recounting.
+"""Sending rows down a tree: the one routine behind prediction, paths and recounting."""
 
-Rows come as one array for each tested feature, by name. Numbers and dates are numbers with NaN for a missing
-value. Categories are positions in `Feature.categories`, or MISSING or UNSEEN. The features' treatments have been
-applied, so a value that they reject is INVALID, or INVALID_NUMBER among numbers.
-"""
-
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -14,19 +9,13 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from treeviz.model.splits import Categories, Split, Stop, Threshold, stops_of
+from treeviz.model.bounds import exact_bounds, single_within
+from treeviz.model.columns import MISSING, UNSEEN, ZERO, Columns, rejected_rows
+from treeviz.model.fates import ANSWERED, SHARED, UNANSWERED, fates_at
+from treeviz.model.segments import Floats, Ints
+from treeviz.model.splits import Categories, Split, Threshold, stops_of
 from treeviz.model.stats import EPSILON
-from treeviz.model.tree import Feature, Node, Tree
-
-MISSING = -1
-UNSEEN = -2
-INVALID = -3
-INVALID_NUMBER = -np.inf
-# What becomes of a row at a split that gives it no branch. Branches count from 0.
-SHARED, ANSWERED, UNANSWERED = -1, -2, -3
-FATES: dict[Stop | None, int] = {None: SHARED, "answer": ANSWERED, "abstain": UNANSWERED}
-# LightGBM's kZeroThreshold, a 32-bit float: smaller magnitudes are zero.
-ZERO = float(np.float32(1e-35))
+from treeviz.model.tree import Node, Tree
 
 # Rows go down in blocks that fit the processor's cache.
 FEWEST_BLOCK_ROWS, BLOCK_ROWS, BLOCK_CELLS = 256, 1 << 14, 1 << 22
@@ -39,10 +28,6 @@ FEWEST_SHARED_ROWS = 64
 MOST_LISTED = 1 << 22
 # Testing every row at every split beats stepping, up to this many splits for each level and from this many rows on.
 SPLITS_A_LEVEL, FEWEST_COMPARED_ROWS, COMPARED_ROWS = 16, 1 << 11, 1 << 16
-
-Columns = Mapping[str, NDArray[Any]]
-Ints = NDArray[np.intp]
-Floats = NDArray[np.float64]
 
 
 class Visits(NamedTuple):
@@ -226,29 +211,14 @@ class Router:
         special = np.flatnonzero(self._has_stops[slot])
         if len(special):
             table = block.values.reshape(len(self.features), -1)
+            tested = {own.name: (own, values) for own, values in zip(self.features, table, strict=True)}
             special = special[slot[special].argsort(kind="stable")]
             for at in np.split(special, np.flatnonzero(np.diff(slot[special])) + 1):
                 split = self.tree.nodes[self.ids[slot[at[0]]]].split
                 assert split
-                fates[at] = self._fates_at(split, table, row[at])
+                fates[at] = fates_at(split, tested, row[at])
         if block.rejected is not None:
             fates[block.rejected[row]] = UNANSWERED
-        return fates
-
-    def _fates_at(self, split: Split, table: Floats, row: Ints) -> Ints:
-        fates = np.full(len(row), FATES[split.missing_stop] if split.missing is None else split.missing)
-        pending = np.arange(len(row))
-        if isinstance(split, Categories) and split.other_stop:
-            is_other = table[self.column_of[split.feature], row] != MISSING
-            fates[is_other] = FATES[split.other_stop]
-            pending = pending[~is_other]
-        for surrogate in split.surrogates:
-            column = self.column_of[surrogate.split.feature]
-            branch = _branches(surrogate.split, self.features[column], table[column, row[pending]])
-            targets = np.array([FATES[own] if isinstance(own, str) else own for own in surrogate.leads_to])
-            decided = branch != SHARED
-            fates[pending[decided]] = targets[branch[decided]]
-            pending = pending[~decided]
         return fates
 
     def _descend(self, block: RowBlock, row: Ints, slot: Ints) -> Ints:
@@ -307,7 +277,7 @@ class Router:
         bounds, first = self.bound[slots], self.first[slots]
         names = [self.features[column].name for column in self.column[slots]]
         ids = (self.ids[own].tolist() for own in (slots, first, first + 1))
-        return list(map(Comparison, *ids, names, bounds, _single_within(bounds), self.missing[slots] != first))
+        return list(map(Comparison, *ids, names, bounds, single_within(bounds), self.missing[slots] != first))
 
     def _compare(self, columns: Columns) -> NDArray[np.uint8]:
         """Each row's leaf, found by testing whole columns at every split, which is quicker for a small tree."""
@@ -384,30 +354,6 @@ class Router:
                     pending.append((row[source], child, fraction[source] * self.shares[child]))
 
 
-def rejected_rows(features: Iterable[Feature], columns: Columns) -> NDArray[np.bool_] | None:
-    """Which rows have an invalid value of one of these features. None if no row has."""
-    invalid = [
-        columns[feature.name] == (INVALID if feature.kind == "categorical" else INVALID_NUMBER)
-        for feature in features
-        if feature.name in columns and feature.can_be_invalid()
-    ]
-    rejected: NDArray[np.bool_] = np.logical_or.reduce(invalid)
-    return rejected if rejected.any() else None
-
-
-def _branches(split: Threshold | Categories, feature: Feature, values: Floats) -> Ints:
-    """Each value's branch of a surrogate's split, or SHARED where it has none."""
-    missing = SHARED if split.missing is None else split.missing
-    if isinstance(split, Threshold):
-        absent = np.isnan(values) | (split.zero_is_missing & (np.abs(values) <= ZERO))
-        return np.where(absent, missing, values > exact_bounds([split])[0])
-    other = missing if split.other is None else split.other
-    listed = {name: branch for branch, group in enumerate(split.groups) for name in group}
-    # UNSEEN and MISSING count from the end.
-    by_code = np.array([*(listed.get(name, other) for name in feature.categories), other, missing])
-    return by_code[values.astype(np.intp)]
-
-
 def _for_single_input(node: Node, features: Collection[str]) -> Node:
     split = node.split
     if not isinstance(split, Threshold) or not split.single_input or split.feature not in features:
@@ -420,47 +366,9 @@ def _by_category(split: Split) -> Categories:
     return split if isinstance(split, Categories) else Categories(split.feature, ((), ()), missing=1, other=0)
 
 
-def exact_bounds(splits: Collection[Threshold]) -> Floats:
-    """For each split, the largest 64-bit float that takes its first branch."""
-    bounds = np.array([split.threshold for split in splits], dtype=float)
-    strict = np.array([split.op == "<" for split in splits], dtype=bool)
-    single = np.array([split.precision == "float32" for split in splits], dtype=bool)
-    bounds[strict] = np.nextafter(bounds[strict], -np.inf)
-    bounds[single] = _last_rounding_within(bounds[single])
-    return bounds
-
-
-def _single_within(bounds: Floats) -> NDArray[np.float32]:
-    """For each bound, the largest 32-bit float that is not above it."""
-    with np.errstate(over="ignore"):
-        low = bounds.astype(np.float32)
-        return np.where(low > bounds, np.nextafter(low, np.float32(-np.inf)), low)
-
-
-def _last_rounding_within(bounds: Floats) -> Floats:
-    """For each bound, the largest 64-bit float that is still within it once rounded to 32 bits."""
-    with np.errstate(over="ignore"):
-        low = _single_within(bounds)
-        high = np.nextafter(low, np.float32(np.inf))
-        # Rounding treats infinity as the next power of two.
-        middle = (np.maximum(low.astype(float), -(2.0**128)) + np.minimum(high.astype(float), 2.0**128)) / 2
-        last: Floats = np.where(middle.astype(np.float32) == low, middle, np.nextafter(middle, -np.inf))
-    return last
-
-
 def router(tree: Tree) -> Router:
     """The tree's router. It is kept, since a tree is often asked about one row after another."""
     return tree.cached(Router)
-
-
-def packed_for(trees: Collection[Tree], columns: Columns) -> Columns:
-    """The columns as many trees read them fastest: contiguous, and in 32 bits if every split rounds to that."""
-    splits = (split for tree in trees for split in tree.splits())
-    wide = {split.feature for split in splits if not isinstance(split, Threshold) or split.precision != "float32"}
-    # In 32 bits, a huge number would overflow to INVALID_NUMBER.
-    wide.update(feature.name for tree in list(trees)[:1] for feature in tree.features if feature.treatments)
-    with np.errstate(over="ignore"):
-        return {name: np.ascontiguousarray(own, None if name in wide else np.float32) for name, own in columns.items()}
 
 
 def walk(tree: Tree, columns: Columns, rows: int) -> Iterator[Visits]:

@@ -1,9 +1,8 @@
 """Short numbers to print in place of long thresholds."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from treeviz.model.segments import Floats
 
 # A threshold of this many significant digits is printed whole, so that the figure is exactly the model.
 EXACT_DIGITS = 6

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from treeviz.analysis.leaves import Record, leaf_record
 from treeviz.analysis.rules import rules
+from treeviz.drawing.idle import warn_named_splits
 from treeviz.drawing.request import request
 from treeviz.exporters.formats import LEAF_TABLES, TABLES, Format, Outputs, extensions, formats_of
 from treeviz.figure.content import StyledTree
@@ -36,6 +37,7 @@ class LeafTable(Report):
         shown = usual_statistics(styled.wording) if style.stats is None else style.stats
         # A style file may name a root for its figures, and this table is of the whole tree.
         self._wording = Wording(tree, replace(style, stats=shown, root=0), None, measure)
+        warn_named_splits(styled)
         found = rules(styled.groups, style.max_depth)
         self._labels = [rule.node.label for rule in found]
         self._worded = worded_leaves(self._wording, found, measure)

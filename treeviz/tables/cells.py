@@ -9,17 +9,15 @@ from typing import Literal
 
 import numpy as np
 from msgspec import structs
-from numpy.typing import NDArray
 
 from treeviz.errors import TableError
 from treeviz.model.notation import PLAIN, Notation
+from treeviz.model.segments import Floats
 from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
 from treeviz.tables import numbers
 from treeviz.tables.dates import date_in, moment_of, month_in, time_in
 from treeviz.tables.raw import RawColumn, RawTable, text_of
-
-Floats = NDArray[np.float64]
 
 TRIED_MOMENTS = 200
 

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from treeviz.errors import TableError
 from treeviz.model.notation import PLAIN, Notation
+from treeviz.model.segments import Floats
 from treeviz.notes import note, warn
 from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
 from treeviz.tables import numbers
 from treeviz.tables.categories import as_categories, report_placeholders
-from treeviz.tables.cells import CellReader, Floats
+from treeviz.tables.cells import CellReader
 from treeviz.tables.dates import days, is_date, moment_of
 from treeviz.tables.floats import as_typed
 from treeviz.tables.raw import RawColumn, RawTable, brief, text_of

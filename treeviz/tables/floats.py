@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from treeviz.model.thresholds import EXACT_POWER, Floats
+from treeviz.model.segments import Floats
+from treeviz.model.thresholds import EXACT_POWER
 
 BLOCK_ROWS = 1 << 14
 POWERS = 10.0 ** np.arange(EXACT_POWER + 1)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from treeviz.errors import TableError
 from treeviz.model.notation import Notation
-from treeviz.model.thresholds import Floats
+from treeviz.model.segments import Floats
 from treeviz.notes import note, warn
 from treeviz.options.spelling import option
 from treeviz.tables.floats import as_typed

@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from treeviz.model.routing import ZERO, exact_bounds
+from treeviz.model.bounds import exact_bounds
+from treeviz.model.columns import ZERO
 from treeviz.model.splits import Categories, Split, Stop, Threshold, stops_of, with_surrogates
 from treeviz.model.treatments import Treatment
 from treeviz.model.tree import Label, Node, Tree

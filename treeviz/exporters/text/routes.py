@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from treeviz.analysis.paths import Route
 from treeviz.analysis.predictions import Predictions, RowAnswers, tree_predictions
-from treeviz.model.routing import MISSING, Columns
+from treeviz.model.columns import MISSING, Columns
 from treeviz.model.splits import Categories, stops_of
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.counts import MOST_CLASSES

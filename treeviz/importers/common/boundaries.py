@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from treeviz.errors import ModelError
+from treeviz.model.segments import Floats
 from treeviz.model.splits import Threshold
 
-Floats = NDArray[np.float64]
 Steps = Sequence[Callable[[Any], Any]]
 
 # scikit-learn never splits between values closer than 1e-7, so nothing lies within half that of a threshold.

@@ -121,7 +121,11 @@ def _from_record(record: NodeRecord, title: str, place: DotNode, places: Sequenc
         is_changed = title != record.title
         if record.answer is None and not is_changed:
             raise ModelError(f"node {place.name} tests {title!r}, and has no edges")
-        return TextNode(title if is_changed or record.answer is None else record.answer, remarks=remarks)
+        if not is_changed and record.answer is not None:
+            return TextNode(record.answer, remarks=remarks)
+        # A numbered class stands after its target's name, as in "survived = 1".
+        named = record.title.removesuffix(str(record.answer))
+        return TextNode(title.removeprefix(named) if named.endswith(" = ") else title, remarks=remarks)
     if record.split and len(record.edges) != branch_count(record.split):
         raise ModelError(f"the figure draws only some branches of node {place.name}; {own_words.WHOLE}")
     drawn = [(places[edge.child].name, _checksum(edge.lines())) for edge in place.edges]
