@@ -79,31 +79,6 @@ class PredictKeywords(ScoreKeywords, total=False):
     format: Literal["csv", "text"] | None
 
 
-class TrainKeywords(ReadingKeywords, total=False):
-    algorithm: Literal["id3", "c45", "cart", "ID3", "C4.5", "c4.5", "CART"] | None
-    criterion: Literal["gain", "gain-ratio", "gini", "entropy", "squared-error"] | None
-    max_depth: int | None
-    max_leaves: int | None
-    min_leaf: float | None
-    min_share: float | None
-    min_gain: float | None
-    prefer: str | int | bool | Sequence[str | int | bool] | None
-    root_split: str | None
-    prune: bool | None
-    confidence: float | None
-    alpha: float | Literal["cv"] | None
-    pruning: Literal["post", "pre"] | None
-    keep_ties: bool | None
-    class_weight: Literal["balanced"] | Mapping[Any, float] | None
-    cv: int | None
-    seed: int | None
-    threads: int | None
-    target: str | None
-    task: Literal["classification", "regression"] | None
-    weights: object
-    validation: object
-
-
 class ShowKeywords(ScoreKeywords, total=False):
     stats: (
         str
@@ -127,6 +102,7 @@ class ShowKeywords(ScoreKeywords, total=False):
                 "gain_ratio",
                 "gini_gain",
                 "error_reduction",
+                "p_value",
                 "loss_gain",
                 "hessian",
                 "test_samples",
@@ -139,12 +115,46 @@ class ShowKeywords(ScoreKeywords, total=False):
     percentages: bool | None
     max_depth: int | None
     event: str | int | bool | None
+    at: float | None
     merge: bool | None
     leaf_name: Mapping[int, str] | Sequence[str] | None
     sort: bool | None
     data: object
     y: object
     test: object
+
+
+class TrainKeywords(ReadingKeywords, total=False):
+    algorithm: Literal["id3", "c45", "cart", "ctree", "chaid", "ID3", "C4.5", "c4.5", "CART"] | None
+    criterion: (
+        Literal[
+            "gain", "gain-ratio", "gini", "entropy", "squared-error", "absolute-error", "poisson", "log-rank", "p-value"
+        ]
+        | None
+    )
+    max_depth: int | None
+    max_leaves: int | None
+    min_leaf: float | None
+    min_share: float | None
+    min_gain: float | None
+    significance: float | None
+    prefer: str | int | bool | Sequence[str | int | bool] | None
+    root_split: str | None
+    prune: bool | None
+    confidence: float | None
+    alpha: float | Literal["cv"] | None
+    pruning: Literal["post", "pre"] | None
+    keep_ties: bool | None
+    class_weight: Literal["balanced"] | Mapping[Any, float] | None
+    cv: int | None
+    seed: int | None
+    threads: int | None
+    target: str | None
+    task: Literal["classification", "regression"] | None
+    time: str | None
+    exposure: str | None
+    weights: object
+    validation: object
 
 
 class FitKeywords(TrainKeywords, total=False):
@@ -185,6 +195,7 @@ class CompareKeywords(ScoreKeywords, total=False):
                 "gain_ratio",
                 "gini_gain",
                 "error_reduction",
+                "p_value",
                 "loss_gain",
                 "hessian",
                 "test_samples",
@@ -263,6 +274,7 @@ class ExplainKeywords(ScoreKeywords, total=False):
                 "gain_ratio",
                 "gini_gain",
                 "error_reduction",
+                "p_value",
                 "loss_gain",
                 "hessian",
                 "test_samples",
@@ -327,6 +339,7 @@ class RenderKeywords(ReadingKeywords, NamingKeywords, total=False):
                 "gain_ratio",
                 "gini_gain",
                 "error_reduction",
+                "p_value",
                 "loss_gain",
                 "hessian",
                 "test_samples",
@@ -347,6 +360,7 @@ class RenderKeywords(ReadingKeywords, NamingKeywords, total=False):
     dpi: float | None
     root: int | None
     event: str | int | bool | None
+    at: float | None
     merge: bool | None
     note: Mapping[int, str | Sequence[str]] | Sequence[str] | Callable[[Any], object] | None
     leaf_name: Mapping[int, str] | Sequence[str] | None

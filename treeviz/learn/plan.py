@@ -13,12 +13,22 @@ from treeviz.outcomes.target import Target
 from treeviz.tables.names import Names
 from treeviz.tables.table import Column, Examples
 
-NAMES: dict[Algorithm, str] = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
+NAMES: dict[Algorithm, str] = {"id3": "ID3", "c45": "C4.5", "cart": "CART", "ctree": "ctree", "chaid": "CHAID"}
 # For each algorithm, its own name for each criterion that it takes. The first is its default.
 CRITERIA: dict[Algorithm, dict[str, Criterion]] = {
     "id3": {"gain": "gain", "gain-ratio": "gain-ratio", "entropy": "gain"},
     "c45": {"gain-ratio": "gain-ratio", "gain": "gain", "entropy": "gain"},
-    "cart": {"gini": "gini", "entropy": "entropy", "gain": "entropy", "squared-error": "squared-error"},
+    "cart": {
+        "gini": "gini",
+        "entropy": "entropy",
+        "gain": "entropy",
+        "squared-error": "squared-error",
+        "absolute-error": "absolute-error",
+        "poisson": "poisson",
+        "log-rank": "log-rank",
+    },
+    "ctree": {"p-value": "p-value"},
+    "chaid": {"p-value": "p-value"},
 }
 CONFIDENCE, C45_MIN_LEAF, FOLDS = 0.25, 2.0, 10
 

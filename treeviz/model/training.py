@@ -7,8 +7,10 @@ from treeviz.errors import OptionError, listing
 from treeviz.model.counts import Amount
 from treeviz.model.splits import Record
 
-Algorithm = Literal["id3", "c45", "cart"]
-Criterion = Literal["gain", "gain-ratio", "gini", "entropy", "squared-error"]
+Algorithm = Literal["id3", "c45", "cart", "ctree", "chaid"]
+Criterion = Literal[
+    "gain", "gain-ratio", "gini", "entropy", "squared-error", "absolute-error", "poisson", "log-rank", "p-value"
+]
 Pruning = Literal["none", "pessimistic", "cost-complexity", "reduced-error"]
 
 
@@ -22,6 +24,7 @@ class Training(Record, frozen=True):
     min_share: float | None = None
     min_gain: float | None = None
     max_leaves: int | None = None
+    significance: float | None = None  # the greatest adjusted p-value for which a node is split
     # Columns and classes that win their ties, the strongest first.
     prefer: tuple[str, ...] = ()
     root_split: str | None = None  # the column that the root was made to test
@@ -39,6 +42,9 @@ class Training(Record, frozen=True):
     weights: str | bool = False
     # The column that said how many cases each row stood for.
     frequency: str | None = None
+    # The column of times to the event, for a survival tree; and that of exposures, for a tree of rates.
+    time: str | None = None
+    exposure: str | None = None
     # "balanced", or the factor of each class that was given one.
     class_weight: Literal["balanced"] | tuple[tuple[str, float], ...] | None = None
     # What `class_weight` came to for each of the tree's classes.

@@ -60,6 +60,8 @@ class Node(Record, frozen=True):
     variance: Amount | None = None
 
     # What only some sources have.
+    p_value: Amount | None = None  # of the test that chose the split, adjusted as the learner compared it
+    statistic: Amount | None = None  # that test's chi-square or F
     loss_gain: float | None = None  # a booster's reduction in loss; not information gain
     hessian: float | None = None
     source_id: int | None = None  # the source library's number for this node

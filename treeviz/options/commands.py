@@ -91,13 +91,15 @@ _LEARNING = fields(Learning, *(name for name in declared(Learning) if name != "m
 READING = Keywords("ReadingKeywords", _READING)
 NAMING = Keywords("NamingKeywords", _NAMES)
 RECOUNT = Keywords("RecountKeywords", _OPENING, _READING, fields(Recounting))
-TRAIN = Keywords("TrainKeywords", _LEARNING, _READING, fields(Tables, "target", "task", "weights", "validation"))
+TRAIN = Keywords(
+    "TrainKeywords", _LEARNING, _READING, fields(Tables, "target", "task", "time", "exposure", "weights", "validation")
+)
 FIT = Keywords("FitKeywords", TRAIN.annotations, fields(Learning), fields(Opening, "output_index", "trust_pickle"))
 RENDER = Keywords("RenderKeywords", fields(Style), _NAMES, _READING, fields(Tables, "data", "y", "row", "test"))
 DRAW_ONE = Keywords("DrawKeywords", RENDER.annotations, fields(Opening))
 SHOW = Keywords(
     "ShowKeywords",
-    fields(Style, "wording", "statistics", "event", "merge", "sort", "leaf_name"),
+    fields(Style, "wording", "statistics", "event", "at", "merge", "sort", "leaf_name"),
     _OPENING,
     _READING,
     fields(Tables, "data", "y", "test"),

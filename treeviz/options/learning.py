@@ -62,6 +62,10 @@ class Learning(Struct, frozen=True, kw_only=True):
     min_gain: Annotated[
         float | None, Option("The least gain, or fall in Gini or variance, for which a node is split.", Number())
     ] = None
+    significance: Annotated[
+        float | None,
+        Option("For ctree and CHAID, the greatest adjusted p-value of a split; 0.05 by default.", Number(1e-300, 1)),
+    ] = None
     prefer: Annotated[
         tuple[str, ...],
         Option(

@@ -123,6 +123,13 @@ class Tables(Struct, frozen=True, kw_only=True):
         Literal["classification", "regression"] | None,
         Option("What the target holds. By default text, or a few whole numbers, are classes."),
     ] = None
+    time: Annotated[
+        str | None,
+        Option("The column of times, for a survival tree. The target then says if the event happened.", Text("COL")),
+    ] = None
+    exposure: Annotated[
+        str | None, Option("The column of exposures, such as years at risk, for a tree of rates.", Text("COL"))
+    ] = None
     weights: Annotated[
         object,
         Option(

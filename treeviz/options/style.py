@@ -278,6 +278,14 @@ class Style(Struct, frozen=True, kw_only=True):
             accepts=str | int | bool,
         ),
     ] = None
+    at: Annotated[
+        float | None,
+        Option(
+            "For a survival tree, the time at which to give each group's survival.",
+            Number(),
+            {*DRAWN, "text", "mermaid", "rules"},
+        ),
+    ] = None
     merge: Annotated[
         bool,
         Option(

@@ -81,6 +81,7 @@ _TABLE = (
     Statistic("gain_ratio", "split", _gain_ratio, is_technical=True),
     Statistic("gini_gain", "split", _gini_gain, is_technical=True, is_usual=False),
     Statistic("error_reduction", "split", _error_reduction, "digits", is_technical=True),
+    Statistic("p_value", "split", lambda _, node: node.p_value, "digits"),
     Statistic("loss_gain", "split", lambda _, node: node.loss_gain, "digits", is_technical=True),
     Statistic("hessian", "node", lambda _, node: node.hessian, "digits", is_technical=True),
     Statistic("test_samples", "test", twin="samples"),

@@ -26,7 +26,7 @@ class Classes(Outcome):
 
     @property
     def statistics(self) -> tuple[str, ...]:
-        of_classes = ("counts", "correct", "entropy", "gini", "gini_gain", "gain", "gain_ratio")
+        of_classes = ("counts", "correct", "entropy", "gini", "gini_gain", "p_value", "gain", "gain_ratio")
         return "samples", "weight", *of_classes, "loss_gain", "hessian"
 
     @property

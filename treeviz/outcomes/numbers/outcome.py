@@ -22,7 +22,7 @@ class Numbers(Outcome):
 
     @property
     def statistics(self) -> tuple[str, ...]:
-        return "samples", "weight", "mean", "median", "sd", "error_reduction", "loss_gain", "hessian"
+        return "samples", "weight", "mean", "median", "sd", "error_reduction", "p_value", "loss_gain", "hessian"
 
     @property
     def measures(self) -> tuple[MeasureName, ...]:
