@@ -11,7 +11,7 @@ from treeviz.model.categories import branches_by_name, reaching, unlisted_branch
 from treeviz.model.columns import Columns
 from treeviz.model.routing import walk_in_blocks
 from treeviz.model.segments import Floats
-from treeviz.model.splits import Categories, Threshold
+from treeviz.model.splits import Categories, Ranges, Threshold
 from treeviz.model.tree import Node, Tree
 from treeviz.options.reading import Reading
 from treeviz.tables.categories import UNKNOWN, Matcher
@@ -97,6 +97,9 @@ class _Aligner:
             pairs = self._by_category(one, other)
         elif type(a) is not type(b) or (isinstance(a, Threshold) and not self._cuts_alike(one, other)):
             return None
+        elif isinstance(a, Ranges) and isinstance(b, Ranges):
+            is_alike = a.thresholds == b.thresholds and len(one.children) == len(other.children)
+            pairs = pairs if is_alike else None
         learned = getattr(a, "saw_missing", False) and getattr(b, "saw_missing", False)
         if pairs and learned and a.missing is not None and b.missing is not None:
             return pairs if (one.children[a.missing], other.children[b.missing]) in pairs else None

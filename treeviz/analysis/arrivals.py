@@ -11,7 +11,7 @@ from treeviz.model.columns import MISSING, Columns
 from treeviz.model.notation import OF_ALL_VALUES
 from treeviz.model.routing import Visits
 from treeviz.model.segments import Floats, Ints, distinct
-from treeviz.model.splits import Categories, Split, Threshold
+from treeviz.model.splits import Categories, Ranges, Split, Threshold
 from treeviz.model.thresholds import EXACT_DIGITS, shorten
 from treeviz.model.tree import Feature, Node, Tree
 
@@ -65,7 +65,8 @@ class Arrivals:
     def splits(self) -> list[Split | None]:
         """Each node's split with a short number to print, all its categories, and any missing side that was taken."""
         splits = [node.split for node in self._tree.nodes]
-        for index, split in (self._thresholds() | self._categories()).items():
+        ranges = {index: split for index, split in enumerate(splits) if isinstance(split, Ranges)}
+        for index, split in (self._thresholds() | self._categories() | ranges).items():
             is_taken = self._met_missing[index] and split.missing is not None
             splits[index] = replace(split, saw_missing=True) if is_taken else split
         return splits

@@ -1,7 +1,7 @@
 """What a tree answers over one or two features, while its other features are held still."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,8 @@ from treeviz.errors import ModelError
 from treeviz.model.bounds import exact_bounds
 from treeviz.model.columns import MISSING, UNSEEN, Columns
 from treeviz.model.routing import walk_in_blocks
-from treeviz.model.segments import Floats, Ints
-from treeviz.model.splits import Threshold
+from treeviz.model.segments import Bools, Floats, Ints
+from treeviz.model.splits import thresholds_of
 from treeviz.model.tree import Feature, Tree
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.tables.table import Column
@@ -46,13 +46,14 @@ class Regions(NamedTuple):
 def regions(tree: Tree, axes: Sequence[Column], held: Held) -> Regions:
     """A point of each box is routed, and each threshold on its way trims the box. The offcuts are the next boxes."""
     names = [column.name for column in axes]
-    splits = {
-        node.id: node.split for node in tree.nodes if isinstance(node.split, Threshold) and node.split.feature in names
-    }
-    bound = np.full(len(tree.nodes), np.nan)
+    tests = {node.id: node.split for node in tree.nodes if node.split and node.split.feature in names}
+    splits = {node: made for node, split in tests.items() if (made := thresholds_of(split))}
+    # A row for each node, with its thresholds.
+    bound = np.full((len(tree.nodes), max(map(len, splits.values()), default=1)), np.nan)
+    places = [(node, at) for node, own in splits.items() for at in range(len(own))]
+    bound[tuple(np.array(places, dtype=np.intp).reshape(-1, 2).T)] = exact_bounds(list(chain(*splits.values())))
     side = np.zeros(len(tree.nodes), dtype=np.intp)
-    bound[list(splits)] = exact_bounds(splits.values())
-    side[list(splits)] = [names.index(split.feature) for split in splits.values()]
+    side[list(splits)] = [names.index(own[0].feature) for own in splits.values()]
     boxes = np.array(list(product(*map(_strips, axes))), dtype=float)
     done = []
     (visited, cuts) = np.zeros((2, len(tree.nodes)), dtype=bool)
@@ -62,12 +63,14 @@ def regions(tree: Tree, axes: Sequence[Column], held: Held) -> Regions:
         for rows, nodes, *_ in walk_in_blocks(tree, _placed(tree, axes, points, held), len(boxes)):
             visited[nodes] = True
             # A point that is shared among branches meets several thresholds at one depth, and takes them in turn.
-            while len(crossing := _crossing(boxes[rows, side[nodes]], bound[nodes])):
+            while (crossed := _crossed(boxes[rows, side[nodes]], bound[nodes])).any():
+                crossing, which = crossed.nonzero()
                 own, first = np.unique(rows[crossing], return_index=True)
                 at = nodes[crossing[first]]
-                below = (points[own, side[at]] <= bound[at]).astype(np.intp)
+                edge = bound[at, which[first]]
+                below = (points[own, side[at]] <= edge).astype(np.intp)
                 rest = boxes[own]
-                boxes[own, side[at], below] = rest[np.arange(len(own)), side[at], 1 - below] = bound[at]
+                boxes[own, side[at], below] = rest[np.arange(len(own)), side[at], 1 - below] = edge
                 offcuts.append(rest)
                 cuts[at] = True
         done.append(boxes)
@@ -80,8 +83,8 @@ def regions(tree: Tree, axes: Sequence[Column], held: Held) -> Regions:
     return Regions(boxes[..., 0], boxes[..., 1], found, shallowest, consulted)
 
 
-def _crossing(ends: Floats, bounds: Floats) -> Ints:
-    return np.flatnonzero((ends[:, 0] < bounds) & (bounds < ends[:, 1]))
+def _crossed(ends: Floats, bounds: Floats) -> Bools:
+    return (ends[:, :1] < bounds) & (bounds < ends[:, 1:])
 
 
 def _strips(column: Column) -> list[tuple[float, float]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from treeviz.analysis.groups import Groups
-from treeviz.model.splits import Categories, Split, Threshold
+from treeviz.model.splits import Categories, Ranges, Split, Threshold
 from treeviz.model.tree import Node, Tree
 
 
@@ -103,6 +103,8 @@ def narrowed(conditions: dict[str, Condition], split: Split, branch: int) -> dic
     known = known._replace(missing=known.missing and takes_missing)
     if isinstance(split, Threshold):
         known = _within(known, split, branch)
+    elif isinstance(split, Ranges):
+        known = _in_range(known, split, branch)
     elif isinstance(split, Categories):
         known = _among(known, split, branch)
     else:
@@ -121,6 +123,17 @@ def _within(known: Condition, split: Threshold, branch: int) -> Condition:
     return known._replace(
         learned_missing=known.learned_missing or split.saw_missing or split.zero_is_missing,
         zero_is_missing=known.zero_is_missing or split.zero_is_missing,
+    )
+
+
+def _in_range(known: Condition, split: Ranges, branch: int) -> Condition:
+    above, below = split.bounds(branch)
+    if above:
+        known = _within(known, above, 1)
+    if below:
+        known = _within(known, below, 0)
+    return known._replace(
+        present=known.present and bool(above or below), learned_missing=known.learned_missing or split.saw_missing
     )
 
 

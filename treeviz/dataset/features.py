@@ -17,7 +17,7 @@ from treeviz.dataset.treatments import invalid_rows, treated_codes, treated_numb
 from treeviz.errors import TableError, listing
 from treeviz.model.columns import MISSING, UNSEEN, Columns
 from treeviz.model.segments import Floats
-from treeviz.model.splits import Categories, Presence, Threshold
+from treeviz.model.splits import Categories, Presence, thresholds_of
 from treeviz.model.tree import Feature, Tree
 from treeviz.notes import warn
 from treeviz.options.declarations import warn_unused
@@ -115,8 +115,8 @@ def tested_values(tree: Tree, feature: Feature, raw: RawColumn, typer: ColumnTyp
 def _thresholds(tree: Tree) -> dict[str, Floats]:
     found = defaultdict(list)
     for split in tree.splits():
-        if isinstance(split, Threshold):
-            found[split.feature].append(split.threshold)
+        for cut in thresholds_of(split):
+            found[split.feature].append(cut.threshold)
     return {name: np.unique(own) for name, own in found.items()}
 
 

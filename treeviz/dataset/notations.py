@@ -12,7 +12,7 @@ from treeviz.errors import TableError
 from treeviz.model.columns import MISSING, UNSEEN, Columns
 from treeviz.model.notation import OF_ALL_VALUES, Notation
 from treeviz.model.privacy import category_hash
-from treeviz.model.splits import Threshold
+from treeviz.model.splits import thresholds_of
 from treeviz.model.thresholds import are_cents
 from treeviz.model.tree import Feature, Tree
 from treeviz.options.reading import Reading
@@ -40,7 +40,7 @@ def with_new_categories(tree: Tree, rows: Rows, typer: ColumnTyper) -> tuple[Tre
 
 def with_notations(tree: Tree, rows: Rows, typer: ColumnTyper) -> Tree:
     """The tree with notations that are true of these rows. An import gains theirs; a learned tree may lose its own."""
-    splits = (node.split for node in tree.nodes if isinstance(node.split, Threshold))
+    splits = (cut for node in tree.nodes for cut in thresholds_of(node.split))
     not_flags = {split.feature for split in splits if split.takes_first(1) or not split.takes_first(0)}
 
     def noted(feature: Feature) -> Feature:

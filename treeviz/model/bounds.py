@@ -1,12 +1,32 @@
 """A threshold as the largest float that passes it, whatever its operator and precision."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
-from treeviz.model.segments import Floats
-from treeviz.model.splits import Threshold
+from treeviz.model.segments import Floats, Ints
+from treeviz.model.splits import Ranges, Threshold
+
+
+class RangeTable:
+    """The thresholds of the splits into ranges that some of `size` slots have. It is false if none has one."""
+
+    def __init__(self, size: int, splits: Mapping[int, Ranges]) -> None:
+        most = max((len(split.thresholds) for split in splits.values()), default=0)
+        self._thresholds = np.full((most, size), np.inf)
+        for slot, split in splits.items():
+            self._thresholds[: len(split.thresholds), slot] = split.thresholds
+
+    def __bool__(self) -> bool:
+        return bool(len(self._thresholds))
+
+    def branches(self, slots: Ints, values: Floats) -> Ints:
+        """The range of each value at its slot; 0 at a slot with another kind of test."""
+        found = np.zeros(len(slots), dtype=np.intp)
+        for thresholds in self._thresholds:
+            found += values > thresholds.take(slots)
+        return found
 
 
 def exact_bounds(splits: Collection[Threshold]) -> Floats:

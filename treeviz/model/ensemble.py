@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError
 from treeviz.model.origin import Link, Origin, Rule
-from treeviz.model.splits import Categories, Presence, Split, Threshold
+from treeviz.model.splits import Categories, Presence, Split, Threshold, thresholds_of
 from treeviz.model.tree import Feature, Label, Node, Tree
 
 # What a library adds up for each feature: each tree's own shares; the splits, or their gains or hessians, in total
@@ -96,7 +96,7 @@ class Ensemble:
         splits = [split for tree in self.trees for split in tree.splits()]
         # The kind of test decides how a column is read, and what is said of an unseen category.
         tests: dict[str, Split] = {name: Presence(name) for name in {split.feature for split in splits}}
-        for name in {split.feature for split in splits if isinstance(split, Threshold)}:
+        for name in {split.feature for split in splits if thresholds_of(split)}:
             tests[name] = Threshold(name, 0.0)
         for name in {split.feature for split in splits if isinstance(split, Categories) and split.other is not None}:
             tests[name] = Categories(name, ((), ()), missing=1, other=0)

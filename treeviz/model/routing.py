@@ -9,11 +9,11 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from treeviz.model.bounds import exact_bounds, single_within
+from treeviz.model.bounds import RangeTable, exact_bounds, single_within
 from treeviz.model.columns import MISSING, UNSEEN, ZERO, Columns, rejected_rows
 from treeviz.model.fates import ANSWERED, SHARED, UNANSWERED, fates_at
 from treeviz.model.segments import Floats, Ints
-from treeviz.model.splits import Categories, Split, Threshold, stops_of
+from treeviz.model.splits import Categories, Ranges, Split, Threshold, stops_of
 from treeviz.model.stats import EPSILON
 from treeviz.model.tree import Node, Tree
 
@@ -100,6 +100,7 @@ class Router:
         pairs = list(zip(at.tolist(), splits, strict=True))
         thresholds = {slot: split for slot, split in pairs if isinstance(split, Threshold)}
         self._set_bounds(thresholds)
+        self.ranges = RangeTable(count, {slot: split for slot, split in pairs if isinstance(split, Ranges)})
         # The features that are routed otherwise when they come in 32 bits, and the routers for those that have.
         self.by_precision = {split.feature for split in thresholds.values() if split.single_input}
         self._for_single: dict[frozenset[str], Router] = {}
@@ -176,6 +177,8 @@ class Router:
         value = block.values.take(index, mode="clip")
         moved = self.first.take(slot, mode="clip")
         moved += value > self.bound.take(slot, mode="clip")
+        if self.ranges:
+            moved += self.ranges.branches(slot, value)
         if len(self.keys):
             key = self.key.take(slot, mode="clip")
             at = np.flatnonzero(key)
@@ -269,7 +272,7 @@ class Router:
     def _comparisons(self) -> list[Comparison]:
         """The splits, children first, if the tree is small and each sends every number one way; otherwise none."""
         nodes = self.tree.nodes
-        if len(nodes) > np.iinfo(np.uint8).max or len(self.keys) or self.has_no_zero or self.rejecting:
+        if len(nodes) > np.iinfo(np.uint8).max or len(self.keys) or self.ranges or self.has_no_zero or self.rejecting:
             return []
         slots = np.argsort(self.ids)[[node.id for node in nodes if node.split]][::-1]
         if (self.missing[slots] == slots).any() or len(slots) > SPLITS_A_LEVEL * max(self.tree.depths()):

@@ -67,6 +67,32 @@ class Threshold(Record, frozen=True, tag="threshold"):
         return replace(self, threshold=own.threshold, missing=own.missing, single_input=None)
 
 
+class Ranges(Record, frozen=True, tag="ranges"):
+    """A branch for each range of a number: branch `i` when the value is above exactly `i` of the thresholds."""
+
+    feature: str
+    # In rising order.
+    thresholds: tuple[float, ...]
+    # As for `Threshold`, or the branch after the last range, which then takes missing values alone.
+    missing: int | None = None
+    saw_missing: bool = False
+
+    def bounds(self, branch: int) -> tuple[Threshold | None, Threshold | None]:
+        """The test that a branch's values fail and the one that they pass. The branch of missing values has neither."""
+        cuts = thresholds_of(self)
+        if branch > len(cuts):
+            return None, None
+        return (cuts[branch - 1] if branch else None), (cuts[branch] if branch < len(cuts) else None)
+
+    @property
+    def surrogates(self) -> tuple[Surrogate, ...]:
+        return ()
+
+    @property
+    def missing_stop(self) -> None:
+        return None
+
+
 class Categories(Record, frozen=True, tag="categories"):
     """Branch `i` for the categories in `groups[i]`."""
 
@@ -99,11 +125,21 @@ class Presence(Record, frozen=True, tag="presence"):
         return None
 
 
-Split = Threshold | Categories | Presence
+Split = Threshold | Ranges | Categories | Presence
 
 
 def branch_count(split: Split) -> int:
+    if isinstance(split, Ranges):
+        ranges = len(split.thresholds) + 1
+        return ranges + (split.missing == ranges)
     return len(split.groups) if isinstance(split, Categories) else 2
+
+
+def thresholds_of(split: Split | None) -> list[Threshold]:
+    """Each place where a split cuts a number, as a two-way test, in rising order."""
+    if isinstance(split, Ranges):
+        return [Threshold(split.feature, threshold) for threshold in split.thresholds]
+    return [split] if isinstance(split, Threshold) else []
 
 
 def stops_of(split: Split) -> set[Stop]:

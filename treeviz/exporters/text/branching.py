@@ -1,6 +1,7 @@
 """The control flow that generated Python and SQL share. Each language only spells it."""
 
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 
 from treeviz.model.bounds import exact_bounds
 from treeviz.model.columns import ZERO
-from treeviz.model.splits import Categories, Split, Stop, Threshold, stops_of, with_surrogates
+from treeviz.model.splits import Categories, Ranges, Split, Stop, Threshold, stops_of, with_surrogates
 from treeviz.model.treatments import Treatment
 from treeviz.model.tree import Label, Node, Tree
 from treeviz.outcomes.kinds import outcome_of
@@ -219,6 +220,11 @@ class Language(ABC):
             nonzero = f"({self.compare(name, '<', -ZERO)}{self.OR}{self.compare(name, '>', ZERO)})"
             ways.update((branch, [f"({text}{self.AND}{nonzero})"]) for branch, text in enumerate(sides))
             return ways, [f"({self.compare(name, '>=', -ZERO)}{self.AND}{self.compare(name, '<=', ZERO)})"]
+        if isinstance(split, Ranges):
+            for branch in range(len(split.thresholds) + 1):
+                ends = zip((">", "<="), split.bounds(branch), strict=True)
+                ways[branch].append(self._all(*(self.compare(name, sign, end.threshold) for sign, end in ends if end)))
+            return ways, []
         if not isinstance(split, Categories):
             ways[0].append(self.missing(name, negated=True))
             return ways, []
@@ -295,6 +301,9 @@ def _target_of(split: Split, value: float | str | None) -> int | Stop | None:
     if isinstance(split, Threshold):
         assert isinstance(value, float)
         return None if split.zero_is_missing and abs(value) <= ZERO else int(not split.takes_first(value))
+    if isinstance(split, Ranges):
+        assert isinstance(value, float)
+        return bisect_left(split.thresholds, value)
     if not isinstance(split, Categories):
         return 0
     unlisted = split.other_stop if split.other is None else split.other

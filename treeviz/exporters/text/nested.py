@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from msgspec.structs import replace
 
 from treeviz.exporters.text.quoting import lists_among_many, quoted
-from treeviz.model.splits import Categories, Presence, Split, Threshold, stops_of
+from treeviz.model.splits import Categories, Presence, Ranges, Split, Threshold, stops_of, thresholds_of
 from treeviz.model.tree import Feature, Node, Tree
 from treeviz.notes import warn
 from treeviz.outcomes.kinds import outcome_of
@@ -105,7 +106,7 @@ def _routing_missing(tree: Tree) -> set[int]:
 
     They are all the nodes if training met such a value, and otherwise those that send an unlisted category that way.
     """
-    if any(isinstance(node.split, Threshold | Categories) and node.split.saw_missing for node in tree.nodes):
+    if any(isinstance(node.split, Threshold | Ranges | Categories) and node.split.saw_missing for node in tree.nodes):
         return set(range(len(tree.nodes)))
     known = {feature.name: frozenset(feature.categories) for feature in tree.features}
     arriving = {0: known}
@@ -136,6 +137,8 @@ def _keys(split: Split, feature: Feature, routed: bool) -> list[str]:
         elif split.missing is not None and routed:
             texts[split.missing] += " or missing" if split.saw_missing else " (or missing)"
         return list(map(repr, texts))
+    if isinstance(split, Ranges):
+        return list(map(repr, _range_keys(split, feature, routed)))
     groups = [list(map(repr, group)) for group in split.groups]
     names = [name for group in split.groups for name in group]
     if split.other is not None:
@@ -154,6 +157,16 @@ def _keys(split: Split, feature: Feature, routed: bool) -> list[str]:
         else:
             keys.append(f"({own[0]},)" if len(own) == 1 else f"({', '.join(own)})")
     return keys
+
+
+def _range_keys(split: Ranges, feature: Feature, routed: bool) -> list[str]:
+    bounds = [_bound(cut, feature) for cut in thresholds_of(split)]
+    texts = [f"<= {bounds[0]}", *(f"> {low}, <= {high}" for low, high in pairwise(bounds)), f"> {bounds[-1]}"]
+    if split.missing == len(texts):
+        texts.append("is missing")
+    elif split.missing is not None and routed:
+        texts[split.missing] += " or missing" if split.saw_missing else " (or missing)"
+    return texts
 
 
 def _bound(split: Threshold, feature: Feature) -> str:
