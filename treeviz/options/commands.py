@@ -105,8 +105,8 @@ SHOW = Keywords(
     fields(Tables, "data", "y", "test"),
 )
 ANSWER = Keywords("AnswerKeywords", _OPENING, _READING, fields(Predicting, "proba"))
-SCORE = Keywords("ScoreKeywords", _OPENING, _READING, _WORDING)
-PREDICT = Keywords("PredictKeywords", SCORE.annotations, fields(Predicting, "row", "keep", "format"))
+SCORE = Keywords("ScoreKeywords", _OPENING, _READING, _WORDING, fields(Style, "event"))
+PREDICT = Keywords("PredictKeywords", _OPENING, _READING, _WORDING, fields(Predicting, "row", "keep", "format"))
 DESCRIBE = Keywords(
     "DescribeKeywords", fields(Style, "wording", "page"), _READING, fields(Tables, "target", "task"), fields(Describing)
 )

@@ -28,8 +28,26 @@ class Scores:
     confusion: tuple[tuple[int, ...], ...] = ()
     by_class: dict[Label, ClassScore] | None = None
     correct: int | None = None
-    # The area under the ROC curve; for several classes, the mean of each one's against the rest.
+    # Each `_low` and `_high` is an end of a 95% interval.
+    accuracy_low: float | None = None
+    accuracy_high: float | None = None
+    # The area under the ROC curve; for several classes, the mean of `class_auc`, each one's against the rest.
     auc: float | None = None
+    auc_low: float | None = None
+    auc_high: float | None = None
+    class_auc: dict[Label, float | None] | None = None
+    # The mean squared error of the probabilities: from 0 to 1 for two classes, and to 2 for more.
+    brier: float | None = None
+    brier_low: float | None = None
+    brier_high: float | None = None
+    # The class that counts as positive, the share of its rows that are given it, and that of the others that are not.
+    event: Label | None = None
+    sensitivity: float | None = None
+    sensitivity_low: float | None = None
+    sensitivity_high: float | None = None
+    specificity: float | None = None
+    specificity_low: float | None = None
+    specificity_high: float | None = None
 
     rmse: float | None = None
     mae: float | None = None
@@ -61,6 +79,20 @@ class Scores:
     @property
     def recall(self) -> dict[Label, float | None]:
         return {label: score.recall for label, score in (self.by_class or {}).items()}
+
+    @property
+    def class_specificity(self) -> dict[Label, float | None]:
+        """For each class, the share of the other classes' rows that are not taken for it."""
+        return {label: _ratio(*self.against_the_rest(at)[1]) for at, label in enumerate(self.classes)}
+
+    def against_the_rest(self, event: int) -> tuple[tuple[int, int], tuple[int, int]]:
+        """For the class at this position and then for the others: the rows that are put on their side, and all."""
+        assert self.by_class is not None
+        positives = self.by_class[self.classes[event]].rows
+        found = self.confusion[event][event]
+        answered = self.rows - self.unanswered - sum(self.confusion[event])
+        mistaken = sum(row[event] for row in self.confusion) - found
+        return (found, positives), (answered - mistaken, self.rows - positives)
 
 
 def class_scores(actual: NDArray[Any], predicted: NDArray[Any], classes: tuple[Label, ...]) -> Scores:

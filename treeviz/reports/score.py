@@ -3,7 +3,10 @@
 from dataclasses import dataclass, replace
 
 from treeviz.analysis.recount import with_classes
+from treeviz.analysis.scoring import usual_event, with_event
 from treeviz.dataset.dataset import Dataset, stand_in
+from treeviz.dataset.events import given_event
+from treeviz.model.tree import Label
 from treeviz.options.given import Options
 from treeviz.outcomes.scores import Scores
 from treeviz.reports.predictions import open_answering, whose_answers
@@ -31,8 +34,19 @@ def score(source: object, options: Options) -> ScoreReport:
     scores = Dataset([model], options).scores(model)
     named = with_classes(stand_in(model), scores.classes)
     if scores.by_class:
-        by_class = dict(zip(named.labels(), scores.by_class.values(), strict=True))
-        scores = replace(scores, classes=named.labels(), by_class=by_class)
+        scores = _labelled(scores, named.labels())
+        event = given_event(named, style)
+        event = usual_event(stand_in(model).labels()) if event is None else event
+        scores = scores if event is None else with_event(scores, event)
+    else:
+        options.warn_unused(["event"], "on a model that predicts no classes")
     wording = Wording(named, tailored(style, [named]))
     text = "\n\n".join(filter(None, [scores_text(scores, wording), whose_answers(model, wording)]))
     return ScoreReport(**vars(scores), lang=wording.lang, class_names=tuple(wording.classes), text=text)
+
+
+def _labelled(scores: Scores, labels: tuple[Label, ...]) -> Scores:
+    """The scores with the user's labels, where the model's classes are codes."""
+    by_class = scores.by_class and dict(zip(labels, scores.by_class.values(), strict=True))
+    class_auc = scores.class_auc and dict(zip(labels, scores.class_auc.values(), strict=True))
+    return replace(scores, classes=labels, by_class=by_class, class_auc=class_auc)

@@ -1,5 +1,8 @@
 """Scores as a short report."""
 
+from collections.abc import Iterable
+
+from treeviz.charts.estimates import score_text
 from treeviz.exporters.text.columns import aligned
 from treeviz.outcomes.scores import Scores
 from treeviz.wording import catalogue, numbers
@@ -12,35 +15,73 @@ UNDEFINED = "-"
 
 def scores_text(scores: Scores, wording: Wording) -> str:
     words = wording.phrases("figure", "text", "scores")
-    names = wording.classes
-
-    def share(value: float | None) -> str:
-        if value is None:
-            return UNDEFINED
-        # Only a perfect score prints as 1.
-        digits = wording.style.digits
-        return numbers.statistic(min(value, 1 - 0.1**digits) if value < 1 else value, digits)
-
-    summary = [[words["rows"], str(scores.rows), ""]]
+    summary = [[words["rows"], str(scores.rows)]]
     if scores.unanswered:
-        summary.append([words["no answer"], str(scores.unanswered), ""])
-    if scores.by_class is None or scores.correct is None:
-        errors = {"RMSE": scores.rmse, "MAE": scores.mae}
-        summary += [
-            [name, UNDEFINED if value is None else wording.measure(value), ""] for name, value in errors.items()
-        ]
-        return "\n".join(aligned([*summary, ["R²", share(scores.r2), ""]]))
-    summary.append([words["accuracy"], share(scores.accuracy), f"{scores.correct}/{scores.rows}"])
-    summary.append([words["error rate"], share(scores.error_rate), f"{scores.rows - scores.correct}/{scores.rows}"])
-    summary.append([words["balanced accuracy"], share(scores.balanced_accuracy), ""])
-    if scores.auc is not None:
-        summary.append([words["macro AUC" if len(names) > 2 else "AUC"], share(scores.auc), ""])
-    classes = [[words["class"], words["precision"], words["recall"], "F1", words["rows"]]]
-    for name, own in zip(names, scores.by_class.values(), strict=True):
-        classes.append([name, share(own.precision), share(own.recall), share(own.f1), str(own.rows)])
-    return "\n\n".join(
-        "\n".join(lines) for lines in (aligned(summary), aligned(classes), _matrix(scores, names, words))
+        summary.append([words["no answer"], str(scores.unanswered)])
+    if scores.by_class is None:
+        return "\n".join(aligned([*summary, *_of_numbers(scores, wording)]))
+    summary = [[*row, "", ""] for row in summary]
+    summary[0][3] = words["interval"]
+    tables = (
+        aligned([*summary, *_of_classes(scores, wording, words)], left=(0, 3)),
+        aligned(_by_class(scores, wording, words)),
+        _matrix(scores, wording.classes, words),
     )
+    return "\n\n".join(map("\n".join, tables))
+
+
+def _of_numbers(scores: Scores, wording: Wording) -> list[list[str]]:
+    errors = {"RMSE": scores.rmse, "MAE": scores.mae}
+    rows = [[name, UNDEFINED if value is None else wording.measure(value)] for name, value in errors.items()]
+    return [*rows, ["R²", _share(scores.r2, wording)]]
+
+
+def _of_classes(scores: Scores, wording: Wording, words: catalogue.Words) -> list[list[str]]:
+    def line(caption: str, name: str, counts: tuple[int, int] | None = None) -> list[str]:
+        value, low, high = (getattr(scores, name + end, None) for end in ("", "_low", "_high"))
+        interval = "" if low is None else words["range"].format(_share(low, wording), _share(high, wording))
+        return [caption, _share(value, wording), numbers.fraction(*counts) if counts else "", interval]
+
+    correct = scores.correct or 0
+    rows = [
+        line(words["accuracy"], "accuracy", (correct, scores.rows)),
+        line(words["error rate"], "error_rate", (scores.rows - correct, scores.rows)),
+        line(words["balanced accuracy"], "balanced_accuracy"),
+    ]
+    if scores.event is not None:
+        event = scores.classes.index(scores.event)
+        positives, negatives = scores.against_the_rest(event)
+        rows.append(
+            line(words["for event"].format(words["sensitivity"], wording.classes[event]), "sensitivity", positives)
+        )
+        rows.append(line(words["specificity"], "specificity", negatives))
+    if scores.auc is not None:
+        rows.append(line(words["macro AUC" if len(scores.classes) > 2 else "AUC"], "auc"))
+    if scores.brier is not None:
+        rows.append(line(words["Brier score"], "brier"))
+    return rows
+
+
+def _by_class(scores: Scores, wording: Wording, words: catalogue.Words) -> list[list[str]]:
+    """With two classes, each one's specificity is the other's recall, and they have one AUC."""
+    own = (scores.by_class or {}).values()
+    shares: list[tuple[str, Iterable[float | None]]] = [
+        (words["precision"], scores.precision.values()),
+        (words["recall"], scores.recall.values()),
+        ("F1", [one.f1 for one in own]),
+    ]
+    if len(scores.classes) > 2:
+        shares.append((words["specificity"], scores.class_specificity.values()))
+    if scores.class_auc:
+        shares.append((words["AUC"], scores.class_auc.values()))
+    columns = [[words["class"], *wording.classes]]
+    columns += [[heading, *(_share(value, wording) for value in values)] for heading, values in shares]
+    columns.append([words["rows"], *(str(one.rows) for one in own)])
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _share(value: float | None, wording: Wording) -> str:
+    return UNDEFINED if value is None else score_text(value, wording.style.digits)
 
 
 def _matrix(scores: Scores, names: list[str], words: catalogue.Words) -> list[str]:
