@@ -54,6 +54,7 @@ class ScoreKeywords(ReadingKeywords, NamingKeywords, total=False):
     rename: Mapping[Any, str | Mapping[Any, str]] | Sequence[str] | None
     unit: Mapping[str, str] | Sequence[str] | None
     captions: Mapping[str, str] | Sequence[str] | None
+    event: str | int | bool | None
 
 
 class DescribeKeywords(ReadingKeywords, total=False):
@@ -73,7 +74,14 @@ class DescribeKeywords(ReadingKeywords, total=False):
     rows: int | None
 
 
-class PredictKeywords(ScoreKeywords, total=False):
+class PredictKeywords(ReadingKeywords, NamingKeywords, total=False):
+    tree: int | str | Sequence[int] | None
+    style: str | PathLike[str] | Mapping[str, Any] | None
+    lang: Literal["en", "zh"] | None
+    digits: int | None
+    rename: Mapping[Any, str | Mapping[Any, str]] | Sequence[str] | None
+    unit: Mapping[str, str] | Sequence[str] | None
+    captions: Mapping[str, str] | Sequence[str] | None
     row: object
     keep: str | int | Sequence[str | int] | None
     format: Literal["csv", "text"] | None
@@ -114,7 +122,6 @@ class ShowKeywords(ScoreKeywords, total=False):
     )
     percentages: bool | None
     max_depth: int | None
-    event: str | int | bool | None
     at: float | None
     merge: bool | None
     leaf_name: Mapping[int, str] | Sequence[str] | None
@@ -163,7 +170,13 @@ class FitKeywords(TrainKeywords, total=False):
     trust_pickle: bool | None
 
 
-class CompareKeywords(ScoreKeywords, total=False):
+class CompareKeywords(ReadingKeywords, NamingKeywords, total=False):
+    style: str | PathLike[str] | Mapping[str, Any] | None
+    lang: Literal["en", "zh"] | None
+    digits: int | None
+    rename: Mapping[Any, str | Mapping[Any, str]] | Sequence[str] | None
+    unit: Mapping[str, str] | Sequence[str] | None
+    captions: Mapping[str, str] | Sequence[str] | None
     title: str | None
     page: Literal["a4", "letter", "slide"] | None
     orientation: Literal["portrait", "landscape"] | None
@@ -214,11 +227,18 @@ class CompareKeywords(ScoreKeywords, total=False):
     width: str | None
     height: str | None
     dpi: float | None
+    tree: int | str | Sequence[int] | None
     y: object
     labels: Sequence[str] | None
 
 
-class ChartKeywords(ScoreKeywords, total=False):
+class ChartKeywords(ReadingKeywords, NamingKeywords, total=False):
+    style: str | PathLike[str] | Mapping[str, Any] | None
+    lang: Literal["en", "zh"] | None
+    digits: int | None
+    rename: Mapping[Any, str | Mapping[Any, str]] | Sequence[str] | None
+    unit: Mapping[str, str] | Sequence[str] | None
+    captions: Mapping[str, str] | Sequence[str] | None
     title: str | None
     page: Literal["a4", "letter", "slide"] | None
     orientation: Literal["portrait", "landscape"] | None
@@ -231,6 +251,7 @@ class ChartKeywords(ScoreKeywords, total=False):
     width: str | None
     height: str | None
     dpi: float | None
+    tree: int | str | Sequence[int] | None
     y: object
     weights: object
     validation: object
@@ -242,7 +263,13 @@ class ChartKeywords(ScoreKeywords, total=False):
     format: str | None
 
 
-class ExplainKeywords(ScoreKeywords, total=False):
+class ExplainKeywords(ReadingKeywords, NamingKeywords, total=False):
+    style: str | PathLike[str] | Mapping[str, Any] | None
+    lang: Literal["en", "zh"] | None
+    digits: int | None
+    rename: Mapping[Any, str | Mapping[Any, str]] | Sequence[str] | None
+    unit: Mapping[str, str] | Sequence[str] | None
+    captions: Mapping[str, str] | Sequence[str] | None
     title: str | None
     page: Literal["a4", "letter", "slide"] | None
     orientation: Literal["portrait", "landscape"] | None
@@ -290,6 +317,7 @@ class ExplainKeywords(ScoreKeywords, total=False):
     cards: Literal["full", "compact", "distribution", "plain"] | None
     leaves: Literal["auto", "cards", "table"] | None
     node_ids: bool | None
+    tree: int | str | Sequence[int] | None
     y: object
     weights: object
     max_nodes: int | None
