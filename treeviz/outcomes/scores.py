@@ -53,6 +53,13 @@ class Scores:
     mae: float | None = None
     r2: float | None = None  # None where the true values are all alike
 
+    # Of a survival tree: the rows that had the event, and Harrell's C-index.
+    events: float | None = None
+    concordance: float | None = None
+    # Of a tree of rates: the mean Poisson deviance, and the share of that of one overall rate which the tree removes.
+    deviance: float | None = None
+    d2: float | None = None
+
     @property
     def accuracy(self) -> float | None:
         return None if self.correct is None else self.correct / self.rows
