@@ -10,13 +10,13 @@ from treeviz.analysis.rules import rules
 from treeviz.drawing.idle import warn_named_splits
 from treeviz.drawing.request import request
 from treeviz.exporters.formats import LEAF_TABLES, TABLES, Format, Outputs, extensions, formats_of
+from treeviz.exporters.text.leaves import usual_statistics, worded_leaves
 from treeviz.figure.content import StyledTree
 from treeviz.importers.opening import inputs_of
 from treeviz.notes import note
 from treeviz.options.declarations import warn_unused
 from treeviz.options.given import Options
 from treeviz.reports.report import CELL_HEIGHT, Report
-from treeviz.reports.sections.leaves import usual_statistics, worded_leaves
 from treeviz.reports.writers import leaf_tables
 from treeviz.wording.nodes import Wording
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 
 from treeviz.exporters.text.columns import width
+from treeviz.exporters.text.leaves import LeafColumn, WordedLeaves
 from treeviz.notes import warn
-from treeviz.reports.sections.leaves import LeafColumn, WordedLeaves
 from treeviz.reports.writers.latex import CJK, FOREIGN, escaped
 from treeviz.reports.writers.leaf_tables import spans
 

@@ -6,10 +6,10 @@ from itertools import groupby
 from treeviz.analysis.leaves import Record
 from treeviz.exporters.text.columns import aligned
 from treeviz.exporters.text.csv_cells import cell
+from treeviz.exporters.text.leaves import LeafColumn, WordedLeaves
 from treeviz.figure.fonts import LANGUAGE_TAGS
 from treeviz.options.style import Style
 from treeviz.reports.document import Block, Document, Paragraph, Table
-from treeviz.reports.sections.leaves import LeafColumn, WordedLeaves
 from treeviz.reports.writers import markdown as documents
 from treeviz.reports.writers.printing import least_width
 from treeviz.templates import fill

@@ -31,6 +31,8 @@ class LeafColumn(NamedTuple):
     # Beside test rows, whose column this is, and its heading beneath that word.
     group: str = ""
     subheading: str = ""
+    # The name of its statistic, if it holds one.
+    key: str = ""
 
 
 class WordedLeaves(NamedTuple):
@@ -82,7 +84,11 @@ def worded_leaves(wording: Wording, rules: Sequence[Rule], measure: Measure | No
         words["leaf title for"].format(wording.name(tree.target)) if tree.target else words["leaf title"],
         LeafColumn(catalogue.capitalised(words["node"]), [str(node.id) for node in nodes]),
         LeafColumn(catalogue.capitalised(words["rule heading"]), texts, "l"),
-        [*_names(wording, nodes, words), answers, *(column for own in columns.values() for column in own)],
+        [
+            *_names(wording, nodes, words),
+            answers,
+            *(column._replace(key=key) for key, own in columns.items() for column in own),
+        ],
         notes,
         wording.lang,
     )
