@@ -33,6 +33,8 @@ CART, VALIDATED = {"algorithm": "cart"}, {"validation": "test.csv"}
 TRIALS = {
     "algorithm": ("id3", {}),
     "alpha": (0.2, CART),
+    "bins": (3, {}),
+    "refits": (7, {}),
     "blank": (True, {}),
     "captions": (dict.fromkeys(["samples", "gain", "gain_ratio", "accuracy", "prediction", "missing"], "Word"), {}),
     "cards": ("plain", {}),

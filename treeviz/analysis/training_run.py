@@ -15,6 +15,7 @@ from treeviz.learn.fingerprint import fingerprint
 from treeviz.learn.learner import Learner, Report, Validation
 from treeviz.learn.plan import FOLDS, plan, with_own_names
 from treeviz.learn.workers import Workers
+from treeviz.model.training import HeldOutShares
 from treeviz.model.tree import Tree
 from treeviz.options.learning import Learning
 from treeviz.tables.table import Examples
@@ -29,6 +30,7 @@ class TrainingRun:
     weights: str | bool = False  # as `Training.weights`
     validation: Validation | None = None
     frequency: str | None = None
+    held_out: HeldOutShares | None = None  # what was taken from the table to leave `examples`
 
     def fit(self) -> Tree:
         with self._started("Learning") as (learner, data, report):
@@ -40,9 +42,9 @@ class TrainingRun:
         with self._started("Cross-validating") as (learner, data, report):
             return cross_validation.cross_validate(learner, data, self._folds(data), self.asked.seed, report)
 
-    def pruning_curve(self) -> curves.PruningCurve:
+    def pruning_curve(self, marked: Tree | None = None) -> curves.PruningCurve:
         with self._started("Cross-validating") as (learner, data, report):
-            return curves.pruning_curve(learner, data, self._folds(data), self.asked.seed, report)
+            return curves.pruning_curve(learner, data, self._folds(data), self.asked.seed, report, marked)
 
     def _folds(self, data: Data) -> int:
         return self.asked.cv or max(2, min(FOLDS, len(data.rows)))
@@ -53,7 +55,7 @@ class TrainingRun:
         asked = with_own_names(self.asked, self.examples)
         training = plan(asked, target, self.validation is not None)
         with Workers(self.asked.threads) as workers, notes.progress(doing, 1) as report:
-            training = replace(training, weights=self.weights, frequency=self.frequency)
+            training = replace(training, weights=self.weights, frequency=self.frequency, held_out=self.held_out)
             learner = Learner(self.examples, training, workers, self.validation)
             data = learner.prepare()
             if weightless := len(data.y) - len(data.rows):

@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from treeviz.analysis.audit import SplitAudit
 from treeviz.analysis.candidates import Candidate as Candidate
@@ -152,8 +151,7 @@ class _History:
         data = self.audit.scorer.data
         if data.codes.size > MOST_CELLS_TO_REGROW:
             return None
-        unpruned = replace(self.training, pruning="none", alpha=None, confidence=None, folds=None)
-        return Learner(self.audit.examples, unpruned, ALONE).learn(data)
+        return Learner(self.audit.examples, self.training, ALONE).path(data).tree
 
     def _trial(self, tree: Tree, node: int) -> Trial:
         sizes = tree.cached(Tree.sizes)

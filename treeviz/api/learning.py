@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from treeviz.analysis.cross_validation import CrossValidation
     from treeviz.analysis.pruning_curve import PruningCurve
     from treeviz.api import keywords
+    from treeviz.reports.score import ScoreReport
 
 
 class FittedTree(Tree):
@@ -21,6 +22,8 @@ class FittedTree(Tree):
 
     # The result of the cross-validation that `cv` asked for. It is not saved in model.json.
     cv: "CrossValidation | None" = None
+    # The scores on the rows that `test` gave or held out. They are not saved either.
+    test: "ScoreReport | None" = None
     # The predictions that `mimic` gave for the table, to pass as `y` with it. They are not saved either.
     mimicked: "NDArray[Any] | None" = None
 
@@ -38,12 +41,17 @@ class FittedTree(Tree):
 
 @public(FIT)
 def fit(table: Table, y: Labels = None, **options: "Unpack[keywords.FitKeywords]") -> FittedTree:
-    """Learn a decision tree with ID3, C4.5 or CART. With `cv`, the tree's `cv` says how well it does on new rows."""
+    """Learn a decision tree from a table. With `cv` or `test`, the tree's `cv` or `test` says how well it does."""
     from treeviz.fitting.runs import fit
 
-    fitted = fit(Options.of(options, data=table, y=y))
-    tree = FittedTree(fitted.tree, [table, options.get("validation"), options.get("mimic")])
+    given = Options.of(options, data=table, y=y)
+    fitted = fit(given)
+    tree = FittedTree(fitted.tree, [table, options.get("validation"), options.get("test"), options.get("mimic")])
     tree.cv, tree.mimicked = fitted.cv, fitted.mimicked
+    if given.tables.test is not None:
+        from treeviz.reports.score import test_scores
+
+        tree.test = test_scores(tree.model, given if tree.mimicked is None else given.with_tables(y=tree.mimicked))
     return tree
 
 

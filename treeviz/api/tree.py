@@ -10,7 +10,7 @@ from treeviz.model import tree as model
 from treeviz.options.commands import READING
 from treeviz.options.declarations import Given, public
 from treeviz.options.given import Options
-from treeviz.options.reading import Table
+from treeviz.options.reading import Labels, Table
 from treeviz.wording.public_nodes import Node as Node
 from treeviz.wording.public_nodes import PublicNodes
 
@@ -82,6 +82,13 @@ class Tree(HeldTree):
     def apply(self, table: Table, **options: "Unpack[keywords.ReadingKeywords]") -> "NDArray[Any]":
         """The id of each row's leaf; -1 where a missing value shares the row among branches."""
         return self._predictions(table, options).leaves()
+
+    @public(READING)
+    def parts(self, table: Table, y: Labels = None, **options: "Unpack[keywords.ReadingKeywords]") -> "NDArray[Any]":
+        """For each row of the table that `fit` held a share out of: "training", "test" or "validation"."""
+        from treeviz.reports.predictions import parts
+
+        return parts(self, Options.of(options, data=table, y=y))
 
     def _predictions(self, table: object, options: Given) -> "Predictions":
         from treeviz.reports.predictions import of_one_tree

@@ -163,13 +163,11 @@ def _pruning(tree: Tree, options: Options, asked: Charting) -> Built:
     learning = asked_for(tree.training)
     seed = options.learning.seed if "seed" in options.given else learning.seed
     learning = structs.replace(learning, cv=options.learning.cv or learning.cv, seed=seed)
-    if audit.standing == "training":
-        # Other folds must not choose another alpha, or the curve would mark another tree.
-        learning = structs.replace(learning, alpha=tree.training.alpha)
+    marked = tree if audit.standing == "training" else None
     run = TrainingRun(audit.examples, learning, tree.training.weights, read_validation(options))
     method = "pre" if tree.training.pre_pruned else tree.training.pruning
     is_weighted = bool(learning.class_weight) or audit.examples.weights is not None
-    return audit.counted, PruningLines(run.pruning_curve(), method, audit.standing == "training", is_weighted)
+    return audit.counted, PruningLines(run.pruning_curve(marked), method, audit.standing == "training", is_weighted)
 
 
 def _regions(tree: Tree, options: Options, asked: Charting) -> Built:

@@ -78,6 +78,7 @@ def fit(table: str, **options: Any) -> None:
     from treeviz.fitting.figures import training_rows, with_answers
 
     figure = {name: options.pop(name) for name in _figure_options() if name in options}
+    figure |= {name: options[name] for name in ["test"] if name in options}
     if is_printed := "output" not in figure:
         figure = {"output": [STANDARD_OUTPUT], "format": "txt"} | figure
     # A bad output or style is refused before any slow work.
@@ -235,7 +236,9 @@ def compare(**options: Any) -> None:
         click.echo(str(comparison))
 
 
-@command("Chart regions, gains, confusion, importances or pruning.", "kind source", lambda: declared(treeviz.chart))
+@command(
+    "Chart ROC, calibration, stability, pruning, regions and more.", "kind source", lambda: declared(treeviz.chart)
+)
 def chart(kind: str, **options: Any) -> None:
     """Draw a chart about MODEL. Without -o it is written to KIND.pdf.
 
@@ -245,7 +248,9 @@ def chart(kind: str, **options: Any) -> None:
     treeviz chart confusion model.json --data test.csv -o confusion.pdf
     """
     given: dict[str, Any] = {"kind": kind, "output": [f"{kind}.{options.get('format', 'pdf')}"]} | options
-    treeviz.chart(**given)
+    made = treeviz.chart(**given)
+    if getattr(made, "is_evidence", False):
+        click.echo(str(made), err="-" in given["output"])
 
 
 def _gallery_options() -> Mapping[str, Option]:

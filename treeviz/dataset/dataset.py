@@ -1,6 +1,7 @@
 """A user's table, read once, as any given tree understands it."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from math import isclose
@@ -67,7 +68,16 @@ class Dataset:
         self._names = Names(self.raw.names, self.raw.source)
         # Each result is kept beside its tree, so that no other tree can come by the same id.
         self._rows: dict[tuple[int, bool], tuple[Tree, Rows]] = {}
+        self._matched: dict[tuple[int, bool], tuple[Tree, Rows]] = {}
         self._recounted: dict[int, Tree] = {}
+
+    def at(self, tree: Tree, rows: NDArray[np.intp]) -> "Dataset":
+        """Some of the tree's `rows`, as a table of their own. Predictions are still for the whole table."""
+        kept = self.rows(tree).kept
+        part = copy(self)
+        part._cases = lambda: rows if kept is None else kept[rows]
+        part._rows, part._recounted = {}, {}
+        return part
 
     def _take_frequencies(self, trees: Sequence[Tree]) -> Callable[[], NDArray[np.intp]] | None:
         """Take the column of frequencies out of the table: the one given, or the one that a tree was learned with."""
@@ -93,9 +103,11 @@ class Dataset:
 
     def rows(self, tree: Tree, labelled: bool = True) -> Rows:
         """The columns that the tree tests and, if `labelled`, its target."""
-        if (key := (id(tree), labelled)) not in self._rows:
+        if (key := (id(tree), labelled)) not in self._matched:
             typer = ColumnTyper(self.raw, self.reading)
-            rows = match_rows(self._renamed(tree), typer, self._y, self._target, labelled)
+            self._matched[key] = tree, match_rows(self._renamed(tree), typer, self._y, self._target, labelled)
+        if key not in self._rows:
+            rows = self._matched[key][1]
             self._rows[key] = tree, rows.for_each_case(self._cases()) if labelled and self._cases else rows
         return self._rows[key][1]
 
@@ -277,6 +289,8 @@ def _auc(found: Predictions | EnsemblePredictions, truth: Any) -> float | None:
 
 def other_table(tree: Tree, options: Options, given: object) -> Dataset:
     """A call's second table, which is given alone or paired with its targets, read as the first is."""
+    if isinstance(given, Dataset):
+        return given
     table, y = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
     return Dataset([tree], options.with_tables(data=table, y=y, target=None, weights=None))
 

@@ -43,11 +43,15 @@ def request(source: object, options: Options) -> Request:
         raise OptionError(f"{option('path_only')} needs a row: add {option('row', 'COL=VALUE')}")
     trees = open_trees(source, options)
     if options.tables.data is not None:
-        from treeviz.dataset.dataset import Dataset
+        from treeviz.dataset.parts import divided
 
-        dataset = Dataset(trees, options)
+        dataset, options, _ = divided(trees, options)
     elif options.tables.test is None:
         options.warn_unread()
+    else:
+        from treeviz.dataset.parts import refuse_shares
+
+        refuse_shares(options)
     # A table that only supplies a row leaves the tree's own counts in place.
     only_for_row = row_number(row) is not None and style.cards != "distribution"
     counted = [

@@ -42,7 +42,7 @@ class Mimicking:
         if asked.algorithm is None and asked.criterion is None and asked.confidence is None:
             asked = structs.replace(asked, algorithm="cart")
         tables = structs.replace(tables, y=self.y, task=tables.task or model.task, target=model.target or "prediction")
-        if tables.validation is not None:
+        if tables.validation is not None and not isinstance(tables.validation, float):
             tables = structs.replace(tables, validation=(tables.validation, model.predicted(tables.validation).values))
         reading = replace(options.reading, ignore=(*ignored, *unused))
         self.options = structs.replace(options, tables=tables, learning=asked, reading=reading)
@@ -51,7 +51,7 @@ class Mimicking:
         """None for a table too small to hold rows out of."""
         weights = run.examples.weights
         rows = len(run.examples.target.values) if weights is None else int((weights > 0).sum())
-        if run.asked.cv or run.asked.alpha == "cv":
+        if run.asked.cv or run.asked.is_sized_by_folds:
             return run.cross_validate()
         return (
             replace(run, asked=structs.replace(run.asked, cv=min(FOLDS, rows))).cross_validate() if rows > 1 else None

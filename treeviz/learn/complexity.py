@@ -8,7 +8,7 @@ from heapq import heappop, heappush
 import numpy as np
 
 from treeviz.learn.cutting import cut
-from treeviz.model.segments import Floats, totals
+from treeviz.model.segments import Floats, Ints, totals
 from treeviz.model.tree import Tree
 from treeviz.outcomes.impurity import TINY, node_impurity
 from treeviz.outcomes.kinds import outcome_of
@@ -43,6 +43,10 @@ class PruningPath:
         values = values * (start < end)
         sums: Floats = (totals(start, values, steps) - totals(end, values, steps)).cumsum()[:-1]
         return sums.clip(0)
+
+    def leaves(self) -> Ints:
+        """How many each subtree has."""
+        return self.over_leaves(np.ones(len(self.costs)), self.alphas).astype(np.intp)
 
     def typical_alphas(self) -> Floats:
         """For each subtree, an alpha from the middle of its range: the geometric mean, as Breiman uses."""

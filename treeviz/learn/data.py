@@ -40,6 +40,8 @@ class Data:
     weights: Floats | None
     scale: float  # `weights` are the user's times this
     class_factors: Floats | None  # already part of `weights`
+    # Where another model is imitated, its probability of each of `kind.classes` for each row.
+    proba: Floats | None = None
 
     @property
     def stride(self) -> int:

@@ -19,16 +19,19 @@ def fingerprint(examples: Examples) -> str:
 
     Numbers count to 32-bit precision, which every file format keeps. Weights do not count.
     """
+    return f"{int(row_hashes(examples).sum()):016x}"
+
+
+def row_hashes(examples: Examples) -> Hashes:
+    """A hash of each row's cells, which does not depend on the other rows."""
     columns = [(column, _hash(column.name)) for column in examples.features] + [(examples.target, 0)]
     names = [np.array([*map(_hash, column.categories), 0], dtype=np.uint64) for column, _ in columns]
-    total = 0
-    count = len(examples.target.values)
-    for start in range(0, count, CHUNK):
-        rows = np.zeros(min(CHUNK, count - start), dtype=np.uint64)
+    hashes = np.zeros(len(examples.target.values), dtype=np.uint64)
+    for start in range(0, len(hashes), CHUNK):
+        rows = slice(start, start + CHUNK)
         for (column, salt), categories in zip(columns, names, strict=True):
-            rows += _mix(_cells(column, slice(start, start + CHUNK), categories) ^ np.uint64(salt))
-        total += int(_mix(rows).sum())
-    return f"{total % 2**64:016x}"
+            hashes[rows] += mix(_cells(column, rows, categories) ^ np.uint64(salt))
+    return mix(hashes)
 
 
 def _cells(column: Column, rows: slice, categories: Hashes) -> Hashes:
@@ -46,7 +49,8 @@ def _hash(text: str) -> int:
     return int.from_bytes(blake2b(plain.encode(errors="replace"), digest_size=8).digest())
 
 
-def _mix(hashes: Hashes) -> Hashes:
+def mix(hashes: Hashes) -> Hashes:
+    """Scrambles the bits, in place."""
     for mixer in MIXERS:
         hashes ^= hashes >> np.uint64(30)
         hashes *= mixer

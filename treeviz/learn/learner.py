@@ -13,16 +13,17 @@ from treeviz.learn.budget import spend_leaves
 from treeviz.learn.complexity import DEFAULT_SHARE, PruningPath
 from treeviz.learn.data import Data, prepare
 from treeviz.learn.growth import Grower, unfold
-from treeviz.learn.held_out import HeldOut, deal_folds, node_errors
+from treeviz.learn.held_out import HeldOut, deal_folds, node_errors_and_losses
 from treeviz.learn.parts import LEAF, RowParts, tally
 from treeviz.learn.rules import Rules, rules_for
+from treeviz.learn.sizing import FoldSums, choose_size
 from treeviz.learn.workers import Workers
 from treeviz.model.columns import Columns
-from treeviz.model.segments import Array, Bools, Floats
-from treeviz.model.training import Training
+from treeviz.model.segments import Array, Bools
+from treeviz.model.training import Pruning, Training
 from treeviz.model.tree import Tree
 from treeviz.options.spelling import option
-from treeviz.outcomes.impurity import TIE, node_impurity
+from treeviz.outcomes.impurity import node_impurity
 from treeviz.tables.table import Examples
 
 # Reads the table of reduced-error pruning as a given tree needs it: the tested columns, and the target.
@@ -54,47 +55,48 @@ class Learner:
         if training.pruning != "cost-complexity":
             return self._grow(data, training, report)
         if training.folds:
-            folds = min(training.folds, len(data.rows))
-            path = self.path(data, lambda done: report(done / (folds + 1)))
-            alpha = self._best_alpha(data, path, folds, lambda done: report((1 + done * folds) / (folds + 1)))
-            factors = path.tree.training and path.tree.training.class_factors
-            return replace(path.subtree(alpha), training=replace(training, alpha=alpha, class_factors=factors))
+            return self._sized_by_folds(data, training, min(training.folds, len(data.rows)), report)
         root = node_impurity(tally(data, RowParts.at_one_node(data.rows)).table, training.criterion)
         alpha = DEFAULT_SHARE * float(root[0]) if training.alpha is None else training.alpha
         return PruningPath(self._grow(data, replace(training, alpha=alpha), report)).subtree(alpha)
 
     def path(self, data: Data, report: Report = silent) -> PruningPath:
         """The cost-complexity subtrees of the unpruned tree."""
-        return PruningPath(
-            self._grow(data, replace(self.training, pruning="none", alpha=None, confidence=None), report)
-        )
+        pruning: Pruning = "cost-complexity" if self.training.pruning == "cost-complexity" else "none"
+        unpruned = replace(self.training, pruning=pruning, alpha=None, confidence=None)
+        return PruningPath(self._grow(data, unpruned, report))
 
-    def fold_errors(
+    def along_path(
         self, data: Data, path: PruningPath, folds: int, seed: int, report: Report
-    ) -> tuple[Floats, Floats]:
-        """The held-out error of each subtree on the path, a matrix row for each fold; and each fold's weight."""
+    ) -> tuple[FoldSums, FoldSums]:
+        """The held-out errors of each subtree on the path, and the losses of its forecasts."""
         dealt = deal_folds(self.examples, data.rows, folds, seed)
-        errors = np.empty((folds, len(path.alphas)))
+        errors, losses = np.empty((2, folds, len(path.alphas)))
         weights = np.empty(folds)
         for fold in range(folds):
             own = self.path(self.prepare((dealt >= 0) & (dealt != fold)))
             held = HeldOut.of(data, dealt == fold)
-            errors[fold] = own.over_leaves(node_errors(own.tree, held), path.typical_alphas())
+            for sums, at_nodes in zip((errors, losses), node_errors_and_losses(own.tree, held), strict=True):
+                sums[fold] = own.over_leaves(at_nodes, path.typical_alphas())
             weights[fold] = held.weights.sum()
             report((fold + 1) / folds)
-        return errors, weights
+        return FoldSums(errors, weights), FoldSums(losses, weights)
 
     def validation_rows(self, data: Data, tree: Tree) -> HeldOut:
         assert self.validation is not None
         columns, y = self.validation(tree)
         return HeldOut.weighed(columns, y, data.class_factors)
 
-    def _best_alpha(self, data: Data, path: PruningPath, folds: int, report: Report) -> float:
-        """That of the smallest subtree with the least cross-validated error."""
-        if len(path.alphas) == 1:
-            return 0.0
-        errors = self.fold_errors(data, path, folds, self.training.seed or 0, report)[0].sum(axis=0)
-        return float(path.alphas[errors <= errors.min() * (1 + TIE)][-1])
+    def _sized_by_folds(self, data: Data, training: Training, folds: int, report: Report) -> Tree:
+        path = self.path(data, lambda done: report(done / (folds + 1)))
+        alpha, choice = 0.0, None
+        if len(path.alphas) > 1:
+            seed = training.seed or 0
+            found = self.along_path(data, path, folds, seed, lambda done: report((1 + done * folds) / (folds + 1)))
+            alpha, choice = choose_size(path, *found, training.within_standard_error)
+        factors = path.tree.training and path.tree.training.class_factors
+        training = replace(training, alpha=alpha, size_choice=choice, class_factors=factors)
+        return replace(path.subtree(alpha), training=training)
 
     def _grow(self, data: Data, training: Training, report: Report) -> Tree:
         rules = rules_for(data, training)
@@ -103,7 +105,8 @@ class Learner:
             spend_leaves(draft, rules, training.max_leaves)
         if (is_forced := rules.forced is not None) and draft.tests["column"][0] == LEAF:
             raise OptionError(f"{option('root_split', training.root_split)} cannot be met: {_obstacle(rules)}")
-        if training.algorithm == "c45":
+        # Collapsing goes by errors, so it would join the groups of a rare event before their costs were compared.
+        if training.algorithm == "c45" and training.pruning != "cost-complexity":
             pessimistic.collapse(draft, is_forced)
         if training.confidence:
             draft = pessimistic.prune(data, draft, training.confidence, is_forced)

@@ -36,7 +36,11 @@ CONFIDENCE, C45_MIN_LEAF, FOLDS = 0.25, 2.0, 10
 def asked_for(training: Training) -> Learning:
     """The options that learn a tree like this one; reduced-error pruning needs its table again too."""
     alike = {name: getattr(training, name) for name in training.__struct_fields__ if name in Learning.__struct_fields__}
-    alike |= {"alpha": "cv" if training.folds else training.alpha, "seed": training.seed or 0}
+    alike["seed"] = training.seed or 0
+    if training.within_standard_error:
+        alike |= {"max_leaves": "auto", "alpha": None}
+    elif training.folds:
+        alike["alpha"] = "cv"
     alike["pruning"] = "pre" if training.pre_pruned else None
     return Learning(**alike, prune=False if training.pruning == "none" else None, cv=training.folds)
 
@@ -74,7 +78,7 @@ def plan(asked: Learning, target: Column, validated: bool = False) -> Training:
             f"use {option('weights', ...)}"
         )
     pruning = _pruning(asked, algorithm, validated)
-    by_folds = asked.alpha == "cv"
+    by_folds = asked.is_sized_by_folds
     return Training(
         algorithm,
         criterion,
@@ -82,7 +86,7 @@ def plan(asked: Learning, target: Column, validated: bool = False) -> Training:
         min_leaf=C45_MIN_LEAF if asked.min_leaf is None and algorithm == "c45" else asked.min_leaf,
         min_share=asked.min_share,
         min_gain=asked.min_gain,
-        max_leaves=asked.max_leaves,
+        max_leaves=None if isinstance(asked.max_leaves, str) else asked.max_leaves,
         prefer=asked.prefer,
         root_split=asked.root_split,
         pruning=pruning,
@@ -90,6 +94,7 @@ def plan(asked: Learning, target: Column, validated: bool = False) -> Training:
         alpha=None if isinstance(asked.alpha, str) else asked.alpha,
         folds=(asked.cv or FOLDS) if by_folds else None,
         seed=asked.seed if by_folds else None,
+        within_standard_error=asked.max_leaves == "auto",
         pre_pruned=asked.pruning == "pre",
         keep_ties=bool(asked.keep_ties),
         class_weight=asked.class_weight,
@@ -123,24 +128,27 @@ def _criterion(asked: Criterion | None, algorithm: Algorithm, kind: Target, abou
 
 def _pruning(asked: Learning, algorithm: Algorithm, validated: bool) -> Pruning:
     wishes = {
-        "confidence": asked.confidence is not None,
-        "alpha": asked.alpha is not None,
-        "validation": validated,
-        "prune": asked.prune is False,
+        option("confidence"): asked.confidence is not None,
+        option("alpha"): asked.alpha is not None,
+        option("max_leaves", "auto"): asked.max_leaves == "auto",
+        option("validation"): validated,
+        option("prune", False): asked.prune is False,
     }
-    if len(named := [option(name, False if name == "prune" else None) for name in wishes if wishes[name]]) > 1:
+    if len(named := [name for name, is_given in wishes.items() if is_given]) > 1:
         raise OptionError(f"{named[0]} and {named[1]} ask for different pruning; give only one of them")
-    for name, owner in (("confidence", "c45"), ("alpha", "cart")):
-        if wishes[name] and algorithm != owner:
-            mend = f"leave it out, or use {option('algorithm', owner)}"
-            raise OptionError(f"{option(name)} does not apply to {NAMES[algorithm]}; {mend}")
+    if asked.confidence is not None and algorithm != "c45":
+        mend = f"leave it out, or use {option('algorithm', 'c45')}"
+        raise OptionError(f"{option('confidence')} does not apply to {NAMES[algorithm]}; {mend}")
     if validated:
         return "reduced-error"
     if asked.pruning or asked.keep_ties:
         name = option("pruning", asked.pruning) if asked.pruning else option("keep_ties")
         raise OptionError(f"{name} needs a table to judge the splits on; add {option('validation', ...)}")
+    if asked.alpha is not None or asked.max_leaves == "auto":
+        return "cost-complexity"
     if asked.prune and algorithm == "id3":
-        warn_unused(["prune"], f"on ID3, which prunes only by {option('validation', 'TABLE')}")
+        ways = f"{option('alpha')}, {option('max_leaves', 'auto')} or {option('validation')}"
+        warn_unused(["prune"], f"on ID3, which prunes only by {ways}")
     if asked.prune is False or algorithm == "id3":
         return "none"
     return "pessimistic" if algorithm == "c45" else "cost-complexity"

@@ -14,6 +14,30 @@ Criterion = Literal[
 Pruning = Literal["none", "pessimistic", "cost-complexity", "reduced-error"]
 
 
+class SizeTrial(Record, frozen=True):
+    """How trees of one size did in cross-validation."""
+
+    leaves: int
+    loss: float  # the one that was compared: for classes, the Brier score
+    error: float  # the error of the answers alone: for classes, the error rate
+
+
+class SizeChoice(Record, frozen=True):
+    chosen: SizeTrial
+    best: SizeTrial
+    unpruned: SizeTrial
+    standard_error: float  # of the best loss, among the folds
+
+
+class HeldOutShares(Record, frozen=True):
+    """The shares of a table that were kept from the learner. With the table, they say which rows those were."""
+
+    test: float = 0.0
+    validation: float = 0.0
+    seed: int = 0
+    fingerprint: str | None = None  # of the whole table
+
+
 class Training(Record, frozen=True):
     """The options as they were applied. The columns used, and their types, are the tree's `features`."""
 
@@ -34,6 +58,9 @@ class Training(Record, frozen=True):
     alpha: float | None = None  # of cost-complexity pruning, however it was arrived at
     folds: int | None = None  # with `seed`, the cross-validation that chose alpha
     seed: int | None = None
+    # It took the smallest tree within one standard error of the best, and not the best itself.
+    within_standard_error: bool = False
+    size_choice: SizeChoice | None = None
     # Reduced-error pruning went from the root down, judging each split as if its branches were leaves.
     pre_pruned: bool = False
     keep_ties: bool = False  # it kept what did as well as a leaf
@@ -50,6 +77,8 @@ class Training(Record, frozen=True):
     # What `class_weight` came to for each of the tree's classes.
     class_factors: tuple[Amount, ...] | None = None
 
+    held_out: HeldOutShares | None = None
+    # Of the rows that were learned from.
     rows: int | None = None
     # A hash by which the training table can be recognised; no cell can be read from it.
     fingerprint: str | None = None

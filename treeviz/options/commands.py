@@ -10,7 +10,7 @@ from treeviz.options.learning import Learning
 from treeviz.options.naming import Opening
 from treeviz.options.reading import Columns, Reading, Tables
 from treeviz.options.style import Style
-from treeviz.options.values import Each, File, Identified, NodeId, Number, Repeated, Text, Value
+from treeviz.options.values import Each, Identified, NodeId, Number, Repeated, TableOrShare, Text, Value
 
 TOP, MOST_TOP = 20, 200
 
@@ -47,7 +47,7 @@ class Explaining(Struct, frozen=True, kw_only=True):
         Option("The most columns worked out at a node; 8, or 3 with over 12 splits, by default.", Number(whole=True)),
     ] = None
     validation: Annotated[
-        object, Option("The validation table, to go through each decision of pruning on it.", File("TABLE"))
+        object, Option("The validation table, to go through each decision of pruning on it.", TableOrShare())
     ] = None
     values: Annotated[
         bool | None,
@@ -94,7 +94,13 @@ RECOUNT = Keywords("RecountKeywords", _OPENING, _READING, fields(Recounting))
 TRAIN = Keywords(
     "TrainKeywords", _LEARNING, _READING, fields(Tables, "target", "task", "time", "exposure", "weights", "validation")
 )
-FIT = Keywords("FitKeywords", TRAIN.annotations, fields(Learning), fields(Opening, "output_index", "trust_pickle"))
+FIT = Keywords(
+    "FitKeywords",
+    TRAIN.annotations,
+    fields(Tables, "test"),
+    fields(Learning),
+    fields(Opening, "output_index", "trust_pickle"),
+)
 RENDER = Keywords("RenderKeywords", fields(Style), _NAMES, _READING, fields(Tables, "data", "y", "row", "test"))
 DRAW_ONE = Keywords("DrawKeywords", RENDER.annotations, fields(Opening))
 SHOW = Keywords(

@@ -51,9 +51,13 @@ class Learning(Struct, frozen=True, kw_only=True):
         Criterion | None, Option("What scores a split: gain or gain-ratio for ID3 and C4.5, gini or entropy for CART.")
     ] = None
     max_depth: Annotated[int | None, Option("The most tests on the way to a leaf.", Number(whole=True))] = None
-    max_leaves: Annotated[int | None, Option("The most leaves; the best splits are kept.", Number(1, whole=True))] = (
-        None
-    )
+    max_leaves: Annotated[
+        int | Literal["auto"] | None,
+        Option(
+            "The most leaves; the best splits are kept. auto finds a small tree that predicts about as well as any.",
+            Number(1, whole=True, word="auto"),
+        ),
+    ] = None
     min_leaf: Annotated[
         float | None,
         Option("The fewest rows in a leaf. C4.5 asks it of two branches of each split, and 2 by default.", LeafSize()),
@@ -84,7 +88,7 @@ class Learning(Struct, frozen=True, kw_only=True):
     alpha: Annotated[
         float | Literal["cv"] | None,
         Option(
-            "CART's price of a leaf, by default 1% of the root's impurity; cv chooses it by cross-validation.",
+            "The price of a leaf in cost-complexity pruning, or cv to choose it. CART's is 1% of the root's impurity.",
             Number(word="cv"),
         ),
     ] = None
@@ -107,7 +111,9 @@ class Learning(Struct, frozen=True, kw_only=True):
         int | None,
         Option("Cross-validate with this many folds; 10 where folds are needed anyway.", Number(2, whole=True)),
     ] = None
-    seed: Annotated[int, Option("The seed of the folds. Growing a tree is never random.", Number(whole=True))] = 0
+    seed: Annotated[
+        int, Option("The seed of folds and held-out shares. Growing a tree is never random.", Number(whole=True))
+    ] = 0
     threads: Annotated[
         int | None, Option("By default one for each core. The tree does not depend on it.", Number(1, whole=True))
     ] = None
@@ -119,3 +125,7 @@ class Learning(Struct, frozen=True, kw_only=True):
             topic="mimic",
         ),
     ] = None
+
+    @property
+    def is_sized_by_folds(self) -> bool:
+        return self.alpha == "cv" or self.max_leaves == "auto"

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Struct
 
 from treeviz.options.declarations import Option
-from treeviz.options.values import CommaList, Each, File, Number, Repeated, Text, Value, refusal, several
+from treeviz.options.values import CommaList, Each, File, Number, Repeated, TableOrShare, Text, Value, refusal, several
 
 Columns = str | int | Sequence[str | int]
 Table = Annotated[
@@ -138,14 +138,19 @@ class Tables(Struct, frozen=True, kw_only=True):
     ] = None
     validation: Annotated[
         object,
-        Option("A table, or in Python a pair of a table and its targets, whose errors prune the tree.", File("TABLE")),
+        Option(
+            "Rows whose errors prune the tree: a table, or a share for fit to hold out, such as 0.3. "
+            "In Python it may be a pair of a table and its targets.",
+            TableOrShare(),
+        ),
     ] = None
     row: Row = None
     test: Annotated[
         object,
         Option(
-            "Test rows to set beside the training rows: a table or, in Python, a pair of it and its targets.",
-            File("TABLE"),
+            "Test rows to set beside the training rows: a table, or a share for fit to hold out, such as 0.3. "
+            "In Python it may be a pair of a table and its targets.",
+            TableOrShare(),
         ),
     ] = None
 

@@ -53,6 +53,22 @@ class File(Value):
     """A path or, in Python, what the file would hold."""
 
 
+class TableOrShare(File):
+    """A table of its own, or the share of another table to hold out, such as 0.3 or 30%."""
+
+    def __init__(self) -> None:
+        super().__init__("TABLE|SHARE")
+
+    def check(self, name: str, value: Any) -> Any:
+        if isinstance(value, str) and (typed := re.fullmatch(r"\s*(-?\d*[.,]?\d+)\s*(%?)\s*", value)):
+            value = float(typed[1].replace(",", ".")) / (100 if typed[2] else 1)
+        if not isinstance(value, Real):
+            return value
+        if not 0 < float(value) < 1:
+            raise refusal(name, value, "a table, or a share between 0 and 1, such as 0.3")
+        return float(value)
+
+
 class Switch(Value):
     def check(self, name: str, value: Any) -> bool:
         if value not in (True, False):
@@ -84,13 +100,13 @@ class Number(Value):
     def __init__(
         self, least: float = 0, most: float = inf, *, whole: bool = False, word: str | None = None, unit: str = ""
     ) -> None:
-        number = f"X|{word}" if word else "X"
-        super().__init__(unit.upper() or ("N" if whole else number))
+        number = "N" if whole else "X"
+        super().__init__(unit.upper() or (f"{number}|{word}" if word else number))
         self.least, self.most, self.whole, self.word, self.unit = least, most, whole, word, unit
 
     def check(self, name: str, value: Any) -> Any:
-        if isinstance(value, str) and value == self.word:
-            return value
+        if isinstance(value, str) and value.lower() == self.word:
+            return self.word
         value = self.parse(name, [value]) if self.unit and isinstance(value, str) else value
         is_number = isinstance(value, Real) and not isinstance(value, bool) and isfinite(value)
         if not is_number or not self.least <= value <= self.most or (self.whole and value % 1):

@@ -70,6 +70,10 @@ class Scores:
         return self.r2 if self.correct is None else self.accuracy
 
     @property
+    def headline_name(self) -> str:
+        return "R²" if self.correct is None else "accuracy"
+
+    @property
     def error_rate(self) -> float | None:
         return None if self.correct is None else (self.rows - self.correct) / self.rows
 

@@ -5,17 +5,19 @@ search for subsets of categories adds up. It has a column for each cell, and onl
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, Literal, Protocol
 
 from treeviz.model.routing import Visits
 from treeviz.model.segments import Array, Bools, Floats, Ints, Segments
 from treeviz.model.training import Algorithm, Criterion
-from treeviz.model.tree import Label, Node
+from treeviz.model.tree import Label, Node, Tree
 from treeviz.outcomes.scores import Scores
 
 # For some fields of `Node`, the value at each node.
 Fields = dict[str, Sequence[Any]]
+# From the targets of some rows, and a node for each, to each row's loss at its node.
+NodeLosses = Callable[[Array, Ints], Floats]
 
 
 class Counter(Protocol):
@@ -128,6 +130,15 @@ class Target(ABC):
 
     @abstractmethod
     def losses(self, actual: Array, predicted: Array) -> Floats: ...
+
+    @property
+    def forecast_loss_name(self) -> str:
+        """What the mean of `forecast_losses` is called."""
+        return self.loss_name
+
+    def forecast_losses(self, tree: Tree) -> NodeLosses | None:
+        """The losses of nodes that say more than their answer, such as how sure they are. None if they do not."""
+        return None
 
     @abstractmethod
     def score(self, error: float) -> float:

@@ -14,6 +14,7 @@ from treeviz.analysis.paths import route
 from treeviz.charts.pair import TreePair
 from treeviz.dataset.dataset import Dataset
 from treeviz.dataset.one_row import given_row
+from treeviz.dataset.parts import divided
 from treeviz.drawing.export import sized_for
 from treeviz.drawing.request import row_emphasis
 from treeviz.errors import ModelError, OptionError
@@ -73,11 +74,12 @@ def compare(sources: tuple[object, object], options: Options, asked: Comparing) 
     row = options.tables.row
     style = _shared_style(trees, tailored(style, trees))
     names = _labels(sources, trees, asked.labels)
-    dataset = None if options.tables.data is None else Dataset(trees, options)
+    parts = None if options.tables.data is None else divided(trees, options)
+    dataset = parts.training if parts else None
     if dataset is None and row is None:
         options.warn_unread()
     labelled = [bool(dataset and outcome_of(own).is_prediction and dataset.has_target(own)) for own in trees]
-    outcome = _outcome(trees, dataset, labelled) if dataset else None
+    outcome = _outcome(trees, parts.to_score(), labelled) if parts else None
     relations = [dataset.relation(own) for own, has in zip(trees, labelled, strict=True) if dataset and has]
     marks = []
     if dataset and not {"training", "imported-alike"}.isdisjoint(relations):

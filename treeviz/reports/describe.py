@@ -19,7 +19,6 @@ from treeviz.reports.document import Document
 from treeviz.reports.report import DocumentReport
 from treeviz.reports.sections.description import description
 from treeviz.tables.examples import check_default_target, open_columns, target_position
-from treeviz.tables.frequencies import for_each_case
 from treeviz.tables.identifiers import names_rows
 from treeviz.tables.table import Column, Examples
 from treeviz.tables.targets import typed_target
@@ -59,7 +58,7 @@ def describe(table: object, options: Options, asked: Describing) -> Description:
     typed = dict(zip(others, chosen.features(others), strict=True))
     if (cases := chosen.cases()) is not None:
         chosen.table = chosen.table.at(cases)
-        typed = {position: (for_each_case(column, cases), is_key) for position, (column, is_key) in typed.items()}
+        typed = {position: (column.at(cases), is_key) for position, (column, is_key) in typed.items()}
     features = [column for column, is_key in typed.values() if not is_key]
     classes: tuple[Label, ...] = ()
     goal, root, found_task = None, None, ""

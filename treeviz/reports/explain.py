@@ -10,7 +10,8 @@ from msgspec import structs
 from treeviz.analysis.audit import SplitAudit, TableRelation
 from treeviz.analysis.pruning_run import PruningRun, pruning_run
 from treeviz.analysis.working import Step, Working, steps
-from treeviz.dataset.dataset import Dataset, other_table, read_validation
+from treeviz.dataset.dataset import other_table, read_validation
+from treeviz.dataset.parts import divided
 from treeviz.errors import OptionError
 from treeviz.exporters.formats import WORKINGS, Format
 from treeviz.importers.opening import check_node, inputs_of, open_tree
@@ -57,6 +58,7 @@ def explain(source: object, options: Options, wanted: Sequence[int], asked: Expl
     style = options.style
     tree = open_tree(source, options)
     named = [check_node(tree, node) for node in wanted]
+    dataset, options, _ = divided([tree], options)
     validation = read_validation(options)
     learning = options.learning
     if not validation and (learning.pruning or learning.keep_ties):
@@ -64,7 +66,6 @@ def explain(source: object, options: Options, wanted: Sequence[int], asked: Expl
         raise OptionError(f"{name} needs a table to judge the splits on; add {option('validation', ...)}")
     if named and not validation:
         options.warn_unused(["max_nodes"], f"beside {option('node')}")
-    dataset = Dataset([tree], options)
     audit = dataset.audit(tree)
     most = asked.max_nodes or min(MOST_NODES, max(3, MOST_SCORED // max(1, len(audit.counted.features))))
     nodes = named or nsmallest(most, range(len(tree.nodes)), key=tree.depths().__getitem__)

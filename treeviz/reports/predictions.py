@@ -11,11 +11,13 @@ from treeviz.analysis.paths import route
 from treeviz.analysis.predictions import Predictions
 from treeviz.dataset.dataset import Dataset, predictions_of, stand_in
 from treeviz.dataset.one_row import read_row
-from treeviz.errors import OptionError
+from treeviz.dataset.parts import part_of_each_row
+from treeviz.errors import OptionError, TableError
 from treeviz.exporters.formats import STANDARD_OUTPUT, extension, refuse_misleading, write_all
 from treeviz.exporters.text.predictions import Carried, predictions_csv
 from treeviz.files import PathLike
 from treeviz.importers.opening import HeldTree, inputs_of, open_tree, open_whole
+from treeviz.learn.holding_out import PARTS
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.tree import Tree
 from treeviz.notes import note, warn
@@ -65,6 +67,14 @@ def of_one_tree(source: HeldTree, options: Options) -> Predictions:
     return Dataset([tree], options).predictions(tree)
 
 
+def parts(source: HeldTree, options: Options) -> NDArray[Any]:
+    tree = open_tree(source, options)
+    found = part_of_each_row(tree, Dataset([tree], options))
+    if found is None:
+        raise TableError("the tree held no whole rows out of this table; give the table that it was learned from")
+    return np.array([*PARTS, None], dtype=object).take(found)
+
+
 def predict(source: object, options: Options, proba: bool) -> NDArray[Any]:
     model = open_answering(source, options)
     found = Dataset([model], options).predictions(model)
@@ -111,6 +121,8 @@ def _csv(model: Tree | Ensemble, options: Options, keep: Sequence[str], is_piped
         for name in keep:
             raw = dataset.raw.columns[names.require(name, f" (in {option('keep')})")].as_cells()
             carried.append(Carried(raw.name, raw.values, [text_of(cell) for cell in raw.cells or ()]))
+        if (parts := part_of_each_row(tree, dataset)) is not None:
+            carried.append(Carried("part", parts, PARTS))
     if unanswered := found.unanswered():
         warn(
             f"no prediction for {unanswered:,} of the rows: the model has no way for a missing or invalid value in them"

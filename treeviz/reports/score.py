@@ -4,9 +4,13 @@ from dataclasses import dataclass, replace
 
 from treeviz.analysis.recount import with_classes
 from treeviz.analysis.scoring import usual_event, with_event
-from treeviz.dataset.dataset import Dataset, stand_in
+from treeviz.dataset.dataset import Dataset, other_table, stand_in
 from treeviz.dataset.events import given_event
-from treeviz.model.tree import Label
+from treeviz.dataset.parts import divided
+from treeviz.errors import TableError
+from treeviz.model.ensemble import Ensemble
+from treeviz.model.tree import Label, Tree
+from treeviz.notes import note
 from treeviz.options.given import Options
 from treeviz.outcomes.scores import Scores
 from treeviz.reports.predictions import open_answering, whose_answers
@@ -29,9 +33,26 @@ class ScoreReport(Scores):
 
 
 def score(source: object, options: Options) -> ScoreReport:
-    style = options.style
     model = open_answering(source, options)
-    scores = Dataset([model], options).scores(model)
+    return _report(model, divided([model], options).to_score(), options)
+
+
+def test_scores(tree: Tree, options: Options) -> ScoreReport:
+    """On the rows that the option `test` gives or holds out."""
+    if isinstance(options.tables.test, float):
+        options = divided([tree], options).options
+    try:
+        report = _report(tree, other_table(tree, options, options.tables.test), options)
+    except TableError as cause:
+        raise TableError(f"in the test table: {cause}") from cause
+    if report.headline is not None:
+        note(f"{report.headline_name} on the {report.rows:,} test rows: {report.headline:.3f}")
+    return report
+
+
+def _report(model: Tree | Ensemble, dataset: Dataset, options: Options) -> ScoreReport:
+    style = options.style
+    scores = dataset.scores(model)
     named = with_classes(stand_in(model), scores.classes)
     if scores.by_class:
         scores = _labelled(scores, named.labels())

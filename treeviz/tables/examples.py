@@ -14,7 +14,6 @@ from treeviz.options.spelling import option
 from treeviz.tables.choices import ChosenColumns
 from treeviz.tables.expected import Expected
 from treeviz.tables.frames import from_values
-from treeviz.tables.frequencies import for_each_case
 from treeviz.tables.identifiers import FEWEST_ROWS, names_rows
 from treeviz.tables.limits import MAX_CATEGORIES, MAX_LABEL
 from treeviz.tables.raw import brief
@@ -83,11 +82,9 @@ def read_examples(
     chosen = "the last column; " if y is None and target is None else ""
     note(f"target: {outcome.name} ({chosen}{what if len(outcome.categories) != 1 else '1 class'})")
     row_weights = None if weights is None else _weights(columns, weighing)
-    if (rows := columns.cases()) is not None:
-        features = [for_each_case(column, rows) for column in features]
-        outcome = for_each_case(outcome, rows)
-        row_weights = None if row_weights is None else row_weights[rows]
-    return Examples(tuple(features), outcome, row_weights)
+    examples = Examples(tuple(features), outcome, row_weights)
+    rows = columns.cases()
+    return examples if rows is None else examples.at(rows)
 
 
 def check_default_target(columns: ChosenColumns, position: int, target: Column) -> None:

@@ -1,14 +1,11 @@
 """Rows that each stand for several cases, as in a table of counts."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.errors import TableError
 from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.limits import MAX_CASES, check_shape
-from treeviz.tables.table import Column
 
 
 def cases(typer: ColumnTyper, position: int) -> NDArray[np.intp]:
@@ -27,7 +24,3 @@ def cases(typer: ColumnTyper, position: int) -> NDArray[np.intp]:
         raise TableError(f"the frequencies of {table.source} add up to {total:,.0f}; {limits}")
     check_shape(int(total), len(table.columns), table.source)
     return np.arange(table.rows).repeat(times.astype(np.intp))
-
-
-def for_each_case(column: Column, rows: NDArray[np.intp]) -> Column:
-    return replace(column, values=column.values[rows])

@@ -10,6 +10,8 @@ from treeviz.tables.table import MISSING, Column
 # In a smaller table, a real feature's values may mostly differ by chance, so more evidence is needed.
 FEWEST_ROWS, FEWEST_ALL_DIFFERENT, FEWEST_NAMED = 10, 6, 3
 MANY_NAMES = 20
+# With fewer rows to a category, a split on it mostly memorises rows.
+FEWEST_ROWS_A_NAME = 4
 
 _KEY = re.compile(
     r"(?i:id|no\.?|nr\.?|#|№|idx|index|rid|tid|row|(?:row|case|serial|s)[ _.]?(?:number|no\.?|num|names?)"
@@ -67,6 +69,18 @@ def numbers_rows(column: Column, is_first: bool, lacks_header: bool) -> bool:
     if is_first and _COUNTER.fullmatch(name):
         return counts_rows(np.sort(values))
     return is_first and lacks_header and len(values) > FEWEST_NAMED and counts_rows(values)
+
+
+def may_name_rows(column: Column) -> bool:
+    """Whether a column that was kept looks so much like names or row numbers that a split on it deserves a word."""
+    name = column.name[:200]
+    known = column.values[~column.absent()]
+    if column.kind == "categorical":
+        is_many = len(column.categories) >= MANY_NAMES and not column.notation.ordered
+        is_called_so = _KEY.fullmatch(name) or _PERSON.fullmatch(name)
+        return is_many and (bool(is_called_so) or len(known) < FEWEST_ROWS_A_NAME * len(column.categories))
+    is_counter = column.notation.whole and (_COUNTER.fullmatch(name) or _KEY.fullmatch(name))
+    return bool(is_counter) and len(np.unique(known)) == len(known)
 
 
 def counts_rows(values: NDArray[np.float64]) -> bool:

@@ -1,6 +1,6 @@
 """A table as treeviz understands it: named, typed columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -33,6 +33,9 @@ class Column:
         """The kind of outcome that a tree learns from this column."""
         return ClassTarget(self.labels or self.categories) if self.kind == "categorical" else NumberTarget()
 
+    def at(self, rows: NDArray[np.intp]) -> "Column":
+        return replace(self, values=self.values[rows])
+
     def absent(self) -> NDArray[np.bool_]:
         """Which rows have no value."""
         return np.asarray(self.values == MISSING if self.kind == "categorical" else np.isnan(self.values))
@@ -51,3 +54,8 @@ class Examples:
     features: tuple[Column, ...]
     target: Column
     weights: NDArray[Any] | None = None
+
+    def at(self, rows: NDArray[np.intp]) -> "Examples":
+        """These rows, in this order."""
+        features = tuple(column.at(rows) for column in self.features)
+        return Examples(features, self.target.at(rows), None if self.weights is None else self.weights[rows])

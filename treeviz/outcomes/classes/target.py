@@ -9,10 +9,10 @@ from treeviz.model.packing import packed
 from treeviz.model.routing import Visits
 from treeviz.model.segments import Array, Bools, Floats, Ints, Segments, distinct, row_leaders, totals
 from treeviz.model.stats import EPSILON
-from treeviz.model.tree import Label, Node
+from treeviz.model.tree import Label, Node, Tree
 from treeviz.outcomes.impurity import TINY
 from treeviz.outcomes.scores import Scores, class_scores
-from treeviz.outcomes.target import Counter, Fields, Target
+from treeviz.outcomes.target import Counter, Fields, NodeLosses, Target
 
 # A table of nodes by classes is copied no more than this many cells at a time.
 BLOCK_CELLS = 1 << 20
@@ -114,6 +114,29 @@ class ClassTarget(Target):
 
     def losses(self, actual: Array, predicted: Array) -> Floats:
         return np.asarray(actual != predicted, dtype=np.float64)
+
+    @property
+    def forecast_loss_name(self) -> str:
+        return "Brier score"
+
+    def forecast_losses(self, tree: Tree) -> NodeLosses:
+        """The squared distance from the node's probabilities to the truth, which for two classes is halved.
+
+        The truth is each row's class or, where another model is imitated, a row of its probabilities.
+        """
+        counts = self.table_of(tree.nodes)
+        empty = np.flatnonzero(~counts.any(axis=1))
+        counts[empty] = counts[np.array(tree.parents())[empty]]
+        shares = counts / counts.sum(axis=1, keepdims=True)
+        squares = (shares**2).sum(axis=1)
+        scale = 0.5 if len(self.classes) == 2 else 1.0
+
+        def losses(truth: Array, nodes: Ints) -> Floats:
+            if truth.ndim > 1:
+                return np.asarray(scale * ((shares[nodes] - truth) ** 2).sum(axis=1))
+            return np.asarray(scale * (squares[nodes] - 2 * shares[nodes, truth] + 1))
+
+        return losses
 
     def score(self, error: float) -> float:
         return max(0.0, 1 - error)

@@ -1,0 +1,45 @@
+"""Choosing one of a tree's cost-complexity subtrees by how trees of each size do on held-out folds."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.learn.complexity import PruningPath
+from treeviz.model.segments import Floats
+from treeviz.model.training import SizeChoice, SizeTrial
+from treeviz.outcomes.impurity import TIE
+
+
+class FoldSums(NamedTuple):
+    """Weighted sums over held-out rows, with a row for each fold and a column for each subtree."""
+
+    sums: Floats
+    weights: Floats  # of each fold
+
+    def means(self) -> Floats:
+        """Of all the folds together."""
+        return np.asarray(self.sums.sum(axis=0) / self.weights.sum())
+
+    def standard_errors(self) -> Floats:
+        """Of `means`, from how the folds differ."""
+        return np.asarray((self.sums / self.weights[:, None]).std(axis=0, ddof=1) / len(self.weights) ** 0.5)
+
+
+def choose_size(
+    path: PruningPath, errors: FoldSums, losses: FoldSums, within_standard_error: bool
+) -> tuple[float, SizeChoice]:
+    """The alpha of the smallest subtree with the least loss, or with a loss within one standard error of the least."""
+    means = losses.means()
+    leaves = path.leaves().tolist()
+    error_means = errors.means().tolist()
+
+    def smallest_within(limit: float) -> int:
+        return int(np.flatnonzero(means <= limit + TIE * abs(limit))[-1])
+
+    def trial(at: int) -> SizeTrial:
+        return SizeTrial(leaves[at], float(means[at]), error_means[at])
+
+    best = smallest_within(means.min())
+    standard_error = float(losses.standard_errors()[best])
+    chosen = smallest_within(means[best] + standard_error) if within_standard_error else best
+    return float(path.alphas[chosen]), SizeChoice(trial(chosen), trial(best), trial(0), standard_error)
