@@ -140,7 +140,7 @@ class TrainKeywords(ReadingKeywords, total=False):
         | None
     )
     max_depth: int | None
-    max_leaves: int | None
+    max_leaves: int | Literal["auto"] | None
     min_leaf: float | None
     min_share: float | None
     min_gain: float | None
@@ -165,6 +165,7 @@ class TrainKeywords(ReadingKeywords, total=False):
 
 
 class FitKeywords(TrainKeywords, total=False):
+    test: object
     mimic: object
     output_index: int | None
     trust_pickle: bool | None
