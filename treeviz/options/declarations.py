@@ -107,9 +107,11 @@ def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
         if name not in known:
             from difflib import get_close_matches
 
+            from treeviz.options.sklearn_names import our_name
+
             close = get_close_matches(name, known, 1)
             mend = f"did you mean {close[0]!r}?" if close else f"the options are {listing(known, len(known))}"
-            raise OptionError(f"there is no option {name!r}; {mend}")
+            raise OptionError(f"there is no option {name!r}; {our_name(name, known) or mend}")
 
 
 def warn_unused(names: Iterable[str], where: str) -> None:
