@@ -20,13 +20,14 @@ from treeviz.exporters.svg import font_faces
 from treeviz.figure.direction import left_to_right
 from treeviz.figure.fonts import Fonts
 from treeviz.figure.scene import Box, Figure, Group, Scene, Text
+from treeviz.options.style import Style
 
 
 def line(text, fonts=None, name="pdf"):
     fonts = fonts or Fonts()
     mark = Text(5, 30, text, 20, "#000000", False, 20 * fonts.width(text))
     page = Scene(mark.width + 10, 40, "#ffffff", [Group(0, 0, 0, 0, [mark])])
-    return picture(Figure([page], fonts, ""), name, 144)
+    return picture(Figure([page], fonts, ""), name, Style(dpi=144))
 
 
 def piped(data, *command):
@@ -134,7 +135,7 @@ def test_a_tiff_has_the_pixels_of_the_png_and_its_resolution(tennis, name):
 def test_a_gap_of_less_than_a_pixel_between_two_bars_still_shows():
     bars = [Box(0, 0, 10.2, 10, "#000000"), Box(10.8, 0, 9.2, 10, "#000000")]
     figure = Figure([Scene(20, 10, "#ffffff", [Group(0, 0, 0, 0, bars)])], Fonts(), "")
-    assert pixels(picture(figure, "png", 72))[5, 9:12, 0] == pytest.approx([0, 0.6 * 255, 0], abs=15)
+    assert pixels(picture(figure, "png", Style(dpi=72)))[5, 9:12, 0] == pytest.approx([0, 0.6 * 255, 0], abs=15)
 
 
 def test_a_whole_number_of_pixels_is_not_rounded_up(tennis):

@@ -13,6 +13,7 @@ from treeviz.errors import OutputError
 from treeviz.exporters.formats import picture
 from treeviz.figure.fonts import Fonts
 from treeviz.figure.scene import Box, Figure, Group, Line, Scene, Text
+from treeviz.options.style import Style
 
 
 def deck(tree, **options):
@@ -21,7 +22,7 @@ def deck(tree, **options):
 
 def slide_of(*groups):
     figure = Figure([Scene(960, 540, None, groups)], Fonts(), "")
-    return Presentation(io.BytesIO(picture(figure, "pptx", 0))).slides[0]
+    return Presentation(io.BytesIO(picture(figure, "pptx", Style()))).slides[0]
 
 
 def members(shape):
@@ -180,4 +181,4 @@ def test_charts_and_comparisons_are_slides_too(tennis):
 
 def test_too_many_slides_are_refused():
     with pytest.raises(OutputError, match="501 slides"):
-        picture(Figure([Scene(100, 100, None, [])] * 501, Fonts(), ""), "pptx", 300)
+        picture(Figure([Scene(100, 100, None, [])] * 501, Fonts(), ""), "pptx", Style())

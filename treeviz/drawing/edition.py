@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from treeviz.drawing.export import Exported, export, request_for
-from treeviz.exporters.formats import TREES, extensions, picture
+from treeviz.exporters.formats import TEXT_AREA, TREES, extensions, picture
 from treeviz.exporters.pdf import page_pixels
 from treeviz.figure.colours import THEMES
 from treeviz.figure.compose import compose
@@ -17,12 +17,9 @@ from treeviz.figure.space import COLUMN_MARGIN, Space, given_space
 from treeviz.learn.plan import NAMES
 from treeviz.options.declarations import Given
 from treeviz.options.given import Options
-from treeviz.options.values import MM
 from treeviz.wording import numbers
 from treeviz.wording.nodes import printable
 
-# The text of an A4 or letter page, so that LaTeX has no need to shrink a figure.
-TEXT_AREA = Space(158 * MM, 200 * MM, COLUMN_MARGIN)
 SHEET_DPI = 120
 # The colour of the line around a sheet, and the pixels outside it.
 SHEET_EDGE, SHEET_MARGIN = "#b3bdc9", 16
@@ -45,13 +42,13 @@ def edition(source: object, formats: Collection[str], given: Given, in_text: boo
     options = Options.of(given)
     asked = request_for(source, options, [TREES[name].output for name in formats], f"on {extensions(formats)}")
     styled, style = asked.only(), asked.style
-    space = TEXT_AREA if in_text and not given_space(style) else None
+    space = Space(*TEXT_AREA, COLUMN_MARGIN) if in_text and not given_space(style) else None
     if in_text:  # a document's figure is one picture, even as a PDF
         asked = asked._replace(style=replace(style, pages=False))
     files = {name: export(asked, name, space) for name in formats}
     description = styled.wording.description()
     scenes = compose(styled, True, space).pages if style.steps and "svg" in files else []
-    steps = [picture(Figure([scene], styled.fonts, description), "svg", style.dpi) for scene in scenes]
+    steps = [picture(Figure([scene], styled.fonts, description), "svg", style) for scene in scenes]
     idle = [name for name in given.get("defaults", ()) if getattr(style, name, True) in (None, {}, ())]
     return Edition(files, description, styled.wording.lang, _facts(styled), steps, idle)
 

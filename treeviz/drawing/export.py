@@ -1,15 +1,16 @@
 """The trees of a request in each format, as bytes and as files."""
 
 from collections.abc import Collection, Iterable, Sequence
-from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from treeviz.drawing.caption import caption
 from treeviz.drawing.idle import for_outputs
 from treeviz.drawing.request import Request, request
+from treeviz.drawing.sizing import sized_for
 from treeviz.errors import OptionError
 from treeviz.exporters.formats import (
     STANDARD_OUTPUT,
@@ -33,7 +34,7 @@ from treeviz.notes import note, warn
 from treeviz.options.declarations import Output
 from treeviz.options.given import Options
 from treeviz.options.spelling import option
-from treeviz.options.style import Style
+from treeviz.options.style import PAGED, Style
 
 if TYPE_CHECKING:
     from treeviz.exporters.dot import Graph
@@ -76,7 +77,7 @@ def to_files(source: object, outputs: Outputs, format: str | None, options: Opti
     asked = request_for(source, options, [TREES[name].output for name in names], f"on {extensions(names)}")
     jobs: dict[PathLike, tuple[Request, str]] = {}
     for path, name in wanted:
-        has_pages = TREES[name].output == "pages" and asked.style.engine == "native"
+        has_pages = TREES[name].output in PAGED and asked.style.engine == "native"
         if len(asked.trees) == 1 or has_pages or path == STANDARD_OUTPUT:
             jobs[path] = asked, name
             continue
@@ -137,22 +138,15 @@ def bound(trees: Sequence[StyledTree], composed: Iterable[Composed]) -> Figure:
     return Figure(bind([one.pages for one in composed]), trees[0].fonts, trees[0].wording.description())
 
 
-def sized_for(styled: StyledTree, name: str) -> StyledTree:
-    """The tree with the format's own page, if it has one and the style names no size."""
-    style, page = styled.style, TREES[name].page
-    if page and not (style.width or style.height or style.page):
-        styled = copy(styled)
-        styled.style = replace(style, page=page)
-    return styled
-
-
 def _picture(asked: Request, name: str, space: Space | None) -> Exported:
-    has_pages = TREES[name].output == "pages"
+    has_pages = TREES[name].output in PAGED
     trees = [sized_for(styled, name) for styled in (asked.trees if has_pages else [asked.only()])]
     composed = [compose(styled, has_pages and asked.style.pages, space) for styled in trees]
     figure = bound(trees, composed)
     summary = f"{len(trees)} trees on {len(figure.pages)} pages" if composed[1:] else composed[0].summary
-    exported = Exported(picture(figure, name, asked.style.dpi), summary, any(one.folded for one in composed))
+    if TREES[name].has_caption:
+        figure = replace(figure, description=caption(trees[0].wording))
+    exported = Exported(picture(figure, name, asked.style), summary, any(one.folded for one in composed))
     return exported._replace(remedy=_remedy(asked.style)) if has_pages else exported
 
 
@@ -168,6 +162,7 @@ def _through_graphviz(styled: StyledTree, name: str) -> Exported:
     from treeviz.exporters import engine
 
     style = styled.style
+    styled.fonts.require()
     if name not in GRAPHVIZ_FORMATS:
         mend = f"leave out {option('engine', 'graphviz')}"
         raise OptionError(f"Graphviz paints only {extensions(GRAPHVIZ_FORMATS)} here; for .{name}, {mend}")
@@ -186,4 +181,5 @@ def _through_graphviz(styled: StyledTree, name: str) -> Exported:
 def _graph(styled: StyledTree) -> "Graph":
     from treeviz.exporters.dot import Writer
 
+    styled.fonts.require()
     return Writer(styled).graph(styled.views.view(styled.scope._replace(joins=styled.style.merge)))

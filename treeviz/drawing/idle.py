@@ -7,7 +7,7 @@ from treeviz.figure.content import StyledTree
 from treeviz.options.declarations import Output, warn_unused
 from treeviz.options.given import Options
 from treeviz.options.spelling import option
-from treeviz.options.style import DRAWN, PICTURES, PLACED, Style, warn_inapplicable
+from treeviz.options.style import DRAWN, PICTURES, PLACED, STEPPED, Style, applies, warn_inapplicable
 
 
 def for_outputs(asked: Request, options: Options, outputs: Collection[Output], where: str) -> Request:
@@ -17,7 +17,7 @@ def for_outputs(asked: Request, options: Options, outputs: Collection[Output], w
     """
     _warn_idle(asked, options, outputs, where)
     style = asked.style
-    if not style.steps or ("pages" in outputs and style.pages and style.engine == "native"):
+    if not style.steps or (not STEPPED.isdisjoint(outputs) and style.pages and style.engine == "native"):
         return asked
     # Steps rule some layouts out, which a figure that has no steps need not give up.
     trees = [styled.restyled(steps=False) for styled in asked.trees]
@@ -42,9 +42,8 @@ def _warn_idle(asked: Request, options: Options, outputs: Collection[Output], wh
 
 
 def _warn_overruled(style: Style, kinds: Collection[Output]) -> None:
-    paging = [
-        name for name in ("steps", "pages") if name in style.explicit and getattr(style, name) and "pages" in kinds
-    ]
+    paging = [name for name in ("steps", "pages") if getattr(style.own, name) and name in style.explicit]
+    paging = [name for name in paging if applies(style, name, kinds)]
     if style.engine == "graphviz":
         table = ["leaves"] if style.own.leaves == "table" else []
         warn_unused([*paging, *table], f"beside {option('engine', 'graphviz')}")

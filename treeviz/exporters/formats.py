@@ -10,9 +10,11 @@ from treeviz.errors import OptionError
 from treeviz.files import PathLike, refuse_overwrite, write_file
 from treeviz.options.declarations import Output, warn_unused
 from treeviz.options.spelling import option
+from treeviz.options.values import MM
 
 if TYPE_CHECKING:
     from treeviz.figure.scene import Figure
+    from treeviz.options.style import Style
 
 Outputs = PathLike | Sequence[PathLike]
 STANDARD_OUTPUT = "-"
@@ -20,54 +22,70 @@ STANDARD_OUTPUT = "-"
 
 class Format(NamedTuple):
     output: Output
-    # Of a picture: its bytes, from a figure and a resolution. Only a format whose output is "pages" gets several.
-    paint: "Callable[[Figure, float], bytes] | None" = None
+    # Of a picture: its bytes. Only a format with pages or steps gets a figure of several pages.
+    paint: "Callable[[Figure, Style], bytes] | None" = None
     # The page that a figure fills when it is given no size.
     page: str | None = None
+    # Or the most width and height that it then takes, in points.
+    room: tuple[float, float] | None = None
+    # Whether it shows a figure's description, which for a tree then says how the tree was made.
+    has_caption: bool = False
+    # Whether it can name a font that this machine lacks.
+    names_fonts: bool = False
 
 
-def _pdf(figure: "Figure", dpi: float) -> bytes:
+def _pdf(figure: "Figure", style: "Style") -> bytes:
     from treeviz.exporters.pdf_document import pdf
 
     return pdf(figure)
 
 
-def _png(figure: "Figure", dpi: float) -> bytes:
+def _png(figure: "Figure", style: "Style") -> bytes:
     from treeviz.exporters.pdf import png
 
-    return png(figure, dpi)
+    return png(figure, style.dpi)
 
 
-def _svg(figure: "Figure", dpi: float) -> bytes:
+def _svg(figure: "Figure", style: "Style") -> bytes:
     from treeviz.exporters.svg import svg
 
     return svg(figure).encode()
 
 
-def _pptx(figure: "Figure", dpi: float) -> bytes:
+def _pptx(figure: "Figure", style: "Style") -> bytes:
     from treeviz.exporters.slides import pptx
 
     return pptx(figure)
 
 
-def _tiff(figure: "Figure", dpi: float) -> bytes:
+def _tiff(figure: "Figure", style: "Style") -> bytes:
     from treeviz.exporters.pdf import tiff
 
-    return tiff(figure, dpi)
+    return tiff(figure, style.dpi)
 
 
-def _eps(figure: "Figure", dpi: float) -> bytes:
+def _eps(figure: "Figure", style: "Style") -> bytes:
     from treeviz.exporters.eps import eps
 
     return eps(figure)
 
 
-TreeFormat = Literal["pdf", "png", "svg", "pptx", "tiff", "tif", "eps", "html", "dot", "gv", "json", "txt"]
+def _docx(figure: "Figure", style: "Style") -> bytes:
+    from treeviz.exporters.word.figure import docx
+
+    return docx(figure, style)
+
+
+# The text of an A4 or letter page, less a caption, so that a document has no need to shrink a figure.
+TEXT_AREA = (158 * MM, 200 * MM)
+
+TreeFormat = Literal["pdf", "png", "svg", "pptx", "docx", "tiff", "tif", "eps", "html", "dot", "gv", "json", "txt"]
 TREES = {
     "pdf": Format("pages", _pdf),
     "png": Format("pixels", _png),
     "svg": Format("vector", _svg),
-    "pptx": Format("pages", _pptx, "slide"),
+    "pptx": Format("slides", _pptx, "slide", names_fonts=True),
+    "docx": Format("pixels", _docx, room=TEXT_AREA, has_caption=True, names_fonts=True),
     "tiff": Format("pixels", _tiff),
     "tif": Format("pixels", _tiff),
     "eps": Format("vector", _eps),
@@ -80,15 +98,16 @@ TREES = {
 PICTURES = {name: own for name, own in TREES.items() if own.paint}
 DOCUMENTS = {
     "pdf": Format("typeset"),
+    "docx": Format("typeset"),
     "md": Format("prose"),
     "tex": Format("prose"),
     "html": Format("webpage"),
     "txt": Format("prose"),
 }
 WORKINGS = {name: Format("working") if own.output == "prose" else own for name, own in DOCUMENTS.items()}
-# A comparison's picture is its figure.
-COMPARISONS = PICTURES | {name: own for name, own in DOCUMENTS.items() if name not in PICTURES}
-LEAF_TABLES = dict.fromkeys(["csv", "xlsx", "md", "tex", "html", "txt"], Format("text"))
+# A comparison's PDF is its figure, and its Word file is its whole report.
+COMPARISONS = PICTURES | {name: own for name, own in DOCUMENTS.items() if name != "pdf"}
+LEAF_TABLES = dict.fromkeys(["csv", "xlsx", "docx", "md", "tex", "html", "txt"], Format("text"))
 
 TextForm = Literal["tree", "rules", "list", "dict", "python", "sql", "mermaid"]
 FORMS: dict[str, Output] = {
@@ -98,7 +117,7 @@ FORMS: dict[str, Output] = {
 TABLES = ("csv", "tsv", "tab", "xlsx", "xlsm", "xls", "ods", "parquet", "arff")
 # Other programs open a file by these extensions, and would find text or JSON damaged.
 NOT_TEXT = {
-    *PICTURES, *TABLES, "html", "htm", "dot", "gv", "tex", "doc", "docx", "odt", "rtf", "ppt", "odp", "jpg",
+    *PICTURES, *TABLES, "html", "htm", "dot", "gv", "tex", "doc", "odt", "rtf", "ppt", "odp", "jpg",
     "jpeg", "gif", "bmp", "webp", "ps", "zip", "gz", "xml", "ipynb", "pkl", "joblib",
 }  # fmt: skip
 
@@ -137,10 +156,12 @@ def refuse_misleading(path: PathLike, content: str, usual: str, also: Collection
         raise OptionError(f"{content}, so the name {path} would mislead; name a .{usual} file")
 
 
-def picture(figure: "Figure", name: str, dpi: float) -> bytes:
+def picture(figure: "Figure", name: str, style: "Style | float") -> bytes:
+    from treeviz.options.style import Style
+
     paint = PICTURES[name].paint
     assert paint is not None
-    return paint(figure, dpi)
+    return paint(figure, style if isinstance(style, Style) else Style(dpi=style))
 
 
 def write_all(files: Mapping[PathLike, Callable[[], bytes]], inputs: Iterable[object]) -> None:

@@ -1,9 +1,7 @@
 """PowerPoint, with a slide of real shapes and text for each page."""
 
-import io
 from functools import partial
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from pptx import Presentation
 from pptx.dml.color import RGBColor
@@ -11,7 +9,8 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 
 from treeviz.errors import OutputError
-from treeviz.exporters.slide_fonts import Typeface
+from treeviz.exporters.office import emu, name_file, saved
+from treeviz.exporters.office_fonts import Typeface
 from treeviz.exporters.slide_shapes import SlideShapes, rounding, steps
 from treeviz.figure.scene import Figure
 from treeviz.figure.space import PAPERS
@@ -26,7 +25,6 @@ LEAST_SIDE, MOST_SIDE = 72, 4032
 MOST_SLIDES = 500
 BLANK_LAYOUT = 6
 ALIGNMENTS = {"start": "l", "middle": "ctr", "end": "r"}
-MOST_IN_A_TITLE = 255
 
 
 def pptx(figure: Figure) -> bytes:
@@ -54,12 +52,7 @@ def pptx(figure: Figure) -> bytes:
             )
             slide.shapes.element.extend(parse_xml(markup))
             report(done)
-    deck.save(file := io.BytesIO())
-    return _undated(file)
-
-
-def emu(points: float) -> int:
-    return round(points * 12_700)
+    return saved(deck)
 
 
 def _slide_size(figure: Figure) -> tuple[float, float]:
@@ -87,14 +80,5 @@ def _blank_deck(width: float, height: float, title: str) -> Any:
     deck.slide_width = emu(width)
     deck.slide_height = emu(height)
     deck.element.sldSz.attrib.pop("type", None)
-    about = deck.core_properties
-    about.title, about.last_modified_by, about.comments = title[:MOST_IN_A_TITLE], "", ""
+    name_file(deck, title)
     return deck
-
-
-def _undated(file: io.BytesIO) -> bytes:
-    """The archive without the time of writing, so that its bytes repeat."""
-    with ZipFile(file) as dated, ZipFile(copy := io.BytesIO(), "w") as undated:
-        for name in dated.namelist():
-            undated.writestr(ZipInfo(name), dated.read(name), ZIP_DEFLATED)
-    return copy.getvalue()

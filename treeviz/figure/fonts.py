@@ -24,6 +24,7 @@ BUNDLED = (
 )
 REGULAR_WEIGHT, BOLD_WEIGHT = 400, 600
 LANGUAGE_TAGS = {"zh": "zh-Hans"}
+FONT_FILES = (".ttf", ".otf", ".ttc", ".otc")
 DIGITS = "0123456789"
 ZEROS = bytes.maketrans(DIGITS.encode(), b"0" * len(DIGITS))
 
@@ -133,8 +134,11 @@ class Fonts:
     def __init__(self, font: str | None = None, script: str = "en") -> None:
         self.script = script
         self.language = LANGUAGE_TAGS.get(script, script)
-        self.families = [*([_chosen(font)] if font else []), *_bundled()]
-        self.named = bool(font)
+        chosen = _chosen(font) if font else None
+        self.families = [*([chosen] if chosen else []), *_bundled()]
+        self.named = bool(chosen)
+        # The font that was asked for, if this machine lacks it. Only a file that names its fonts can then be written.
+        self.absent = None if chosen else font
         # Whether the first choice is one of the fonts that treeviz carries.
         self.is_ours = self.families[0] in _bundled()
         self._faces: tuple[dict[str, Face | None], ...] = ({}, {})
@@ -157,6 +161,7 @@ class Fonts:
 
     def glyphs(self, text: str, bold: bool = False) -> list[tuple[Face, list[Glyph]]]:
         """The glyphs that draw a text, from left to right, in runs of one font."""
+        self.require()
         runs = self.runs(text, bold)
         if not right_to_left(text):
             return [(face, _glyphs(face, run, self.language, False)) for face, run in runs]
@@ -202,7 +207,14 @@ class Fonts:
                     own = characters[False] | characters[True] if family[0] is family[1] else characters[bold]
                     yield family[bold], bold, _subset(family[bold], frozenset(own))
 
+    def require(self) -> None:
+        """Refuse to go on without the font that was asked for."""
+        if self.absent:
+            mend = f"give a font file, or one of {listing(_installed())}"
+            raise OptionError(f"no font is called {self.absent!r}; {mend}")
+
     def report_missing(self, characters: Iterable[str]) -> None:
+        self.require()
         missing = sorted(one for one in characters if not _is_invisible(one) and not self._face(one, False))
         if missing:
             names = ", ".join(f"{one} (U+{ord(one):04X})" for one in missing[:8]) + (" …" if missing[8:] else "")
@@ -309,7 +321,7 @@ def _system_family_with(character: str) -> Family | None:
     return None
 
 
-def _chosen(font: str) -> Family:
+def _chosen(font: str) -> Family | None:
     if Path(font).is_file():
         face = Face(font)
         if not face.family:
@@ -318,6 +330,6 @@ def _chosen(font: str) -> Family:
     for family in _bundled():
         if family[False].family.lower() == font.lower():
             return family
-    if installed := _installed_family(font):
-        return installed
-    raise OptionError(f"no font is called {font!r}; give a font file, or one of {listing(_installed())}")
+    if Path(font).suffix.lower() in FONT_FILES:
+        raise OptionError(f"there is no font file {font}")
+    return _installed_family(font)

@@ -48,6 +48,9 @@ def given_space(style: Style) -> Space | None:
     """The space that the style asks for, if it names a size."""
     if style.page and (style.width or style.height):
         raise OptionError(f"give either {option('page')}, or {option('width')} and {option('height')}")
+    if style.room:
+        fills = style.page == "slide"
+        return Space(*style.room, COLUMN_MARGIN, fills, fills)
     if style.width:
         return Space(style.width, style.height or max(COLUMN_HEIGHT, style.width), COLUMN_MARGIN, fixed_width=True)
     if style.height:

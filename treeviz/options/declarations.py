@@ -18,10 +18,11 @@ from treeviz.options.values import Choice, Switch, Value
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# The kinds of output. A picture has pages, pixels or neither; a report is typeset, a web page or plain prose.
+# The kinds of output. The first row is of pictures, and the last of reports.
 Output = Literal[
-    "pages", "pixels", "vector", "axes", "dot", "explorer", "text", "mermaid", "rules", "list", "code", "model",
-    "typeset", "webpage", "prose", "working",
+    "pages", "slides", "tikz", "pixels", "vector",
+    "axes", "dot", "explorer", "text", "mermaid", "rules", "list", "code", "model",
+    "typeset", "webpage", "latex", "markdown", "prose", "working",
 ]  # fmt: skip
 # Options by keyword, as a user gave them. Past the public functions they are typed, in `options.given.Options`.
 Given = Mapping[str, Any]

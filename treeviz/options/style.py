@@ -12,9 +12,9 @@ from treeviz.files import PathLike, read_toml
 from treeviz.options.colours import Colours
 from treeviz.options.declarations import Given, Option, Output, checked, declared, refuse_unknown, warn_unused
 from treeviz.options.spelling import option
+from treeviz.options.style_values import Captions, Renames, Statistics
 from treeviz.options.values import (
     Choice,
-    CommaList,
     Each,
     File,
     Length,
@@ -30,28 +30,22 @@ from treeviz.outcomes.statistics import STATISTICS
 
 MAX_STYLE_BYTES = 1 << 20
 
-PICTURES: set[Output] = {"pages", "pixels", "vector"}
-DRAWN: set[Output] = {*PICTURES, "axes", "dot", "explorer", "typeset", "webpage"}
+PAGED: set[Output] = {"pages", "slides"}
+STEPPED: set[Output] = {*PAGED, "tikz"}
+PICTURES: set[Output] = {*STEPPED, "pixels", "vector"}
+DRAWN: set[Output] = {*PICTURES, "axes", "dot", "explorer", "typeset", "webpage", "latex"}
 # Graphviz places the cards of DOT, and the explorer has one layout.
 PLACED = DRAWN - {"dot", "explorer"}
 # The explorer zooms, and has the background of its page.
 FIXED = DRAWN - {"explorer"}
-WORDED: set[Output] = {*DRAWN, "text", "mermaid", "rules", "prose", "working"}
+# Those that give a node's statistics.
+COUNTED: set[Output] = {*DRAWN, "text", "mermaid", "markdown"}
+WORDED: set[Output] = {*COUNTED, "rules", "prose", "working"}
 
 StatisticName: Any = Literal[*STATISTICS]
 Theme = Literal["default", "greyscale", "dark"]
 # A language is a file in `wording`.
 LANGUAGES = sorted(path.stem for path in Path(__file__).parents[1].glob("wording/??.toml"))
-
-
-class Statistics(CommaList):
-    def check(self, name: str, value: Any) -> tuple[str, ...]:
-        words = self.parse(name, [value]) if isinstance(value, str) else several(value)
-        chosen = (Choice([*STATISTICS, "none"]).check(name, word) for word in words if word)
-        return tuple(word for word in chosen if word != "none")
-
-    def typed(self, value: Any) -> list[str]:
-        return super().typed(value or "none")
 
 
 class NodeTexts(Pairs):
@@ -83,28 +77,6 @@ def lines_of(note: object) -> str:
     if isinstance(note, list | tuple):
         return "\n".join(map(str, note))
     return "" if note is None else str(note)
-
-
-class Renames(Pairs):
-    """A column's own names, given as a mapping within the mapping, are kept as COL:OLD."""
-
-    def check(self, name: str, value: Any) -> dict[str, Any]:
-        if isinstance(value, Mapping):
-            scoped = {column: own for column, own in value.items() if isinstance(own, Mapping)}
-            value = {old: new for old, new in value.items() if old not in scoped}
-            value |= {f"{column}:{old}": new for column, own in scoped.items() for old, new in own.items()}
-        return super().check(name, value)
-
-
-class Captions(Pairs):
-    """No key has an equals sign, and a text may."""
-
-    def check(self, name: str, value: Any) -> dict[str, Any]:
-        if not isinstance(value, Mapping) and all("=" in str(text) for text in several(value)):
-            value = dict(str(text).split("=", 1) for text in several(value))
-        if isinstance(value, Mapping) and not all(isinstance(text, str) for text in value.values()):
-            raise refusal(name, value, "a text for each key")
-        return super().check(name, value)
 
 
 class Style(Struct, frozen=True, kw_only=True):
@@ -165,7 +137,12 @@ class Style(Struct, frozen=True, kw_only=True):
     ] = {}
     title: Annotated[
         str | None,
-        Option("A heading above the figure or report.", Text("TEXT"), {*DRAWN, "prose", "working"}, topic="page"),
+        Option(
+            "A heading above the figure or report.",
+            Text("TEXT"),
+            {*DRAWN, "prose", "working", "markdown"},
+            topic="page",
+        ),
     ] = None
     page: Annotated[
         Literal["a4", "letter", "slide"] | None,
@@ -186,7 +163,13 @@ class Style(Struct, frozen=True, kw_only=True):
     ] = "default"
     font: Annotated[
         str | None,
-        Option("An installed font's name, or a font file.", Text("NAME|FILE"), DRAWN, accepts=PathLike, topic="page"),
+        Option(
+            "A font's name, or a font file. It must be installed, except for PowerPoint and Word.",
+            Text("NAME|FILE"),
+            DRAWN - {"tikz", "latex"},
+            accepts=PathLike,
+            topic="page",
+        ),
     ] = None
     colors: Annotated[
         dict[str, str],
@@ -216,21 +199,21 @@ class Style(Struct, frozen=True, kw_only=True):
         Option(
             f"The statistics to show, of {', '.join(STATISTICS)}; or none.",
             Statistics("A,B,..."),
-            {*DRAWN, "text", "mermaid"},
+            COUNTED,
             accepts=str | Sequence[StatisticName],
             topic="statistics",
         ),
     ] = None
     percentages: Annotated[
         bool,
-        Option("Whether to show percentages beside the counts.", None, {*DRAWN, "text", "mermaid"}, topic="statistics"),
+        Option("Whether to show percentages beside the counts.", None, COUNTED, topic="statistics"),
     ] = False
     max_depth: Annotated[
         int | None,
         Option(
             "Fold everything below this many levels.",
             Number(whole=True),
-            {*DRAWN, "text", "mermaid"},
+            COUNTED,
             topic="statistics",
         ),
     ] = None
@@ -274,7 +257,7 @@ class Style(Struct, frozen=True, kw_only=True):
         Option(
             "The class whose count, rate and interval to show in each group; for regression, mean or median.",
             Text("CLASS"),
-            {*DRAWN, "text", "mermaid", "rules"},
+            {*COUNTED, "rules"},
             accepts=str | int | bool,
         ),
     ] = None
@@ -283,7 +266,7 @@ class Style(Struct, frozen=True, kw_only=True):
         Option(
             "For a survival tree, the time at which to give each group's survival.",
             Number(),
-            {*DRAWN, "text", "mermaid", "rules"},
+            {*COUNTED, "rules"},
         ),
     ] = None
     merge: Annotated[
@@ -326,15 +309,20 @@ class Style(Struct, frozen=True, kw_only=True):
     path_only: Annotated[bool, Option("Whether to draw the row's path alone.", None, DRAWN)] = False
     pages: Annotated[
         bool,
-        Option("Whether a PDF or PPTX that does not fit takes more pages, as by default, or folds.", None, {"pages"}),
+        Option("Whether a PDF or PPTX that does not fit takes more pages, as by default, or folds.", None, PAGED),
     ] = True
     steps: Annotated[
-        bool, Option("Whether to grow the tree a split at a time, on a page or slide for each.", None, {"pages"})
+        bool,
+        Option(
+            "Whether to grow the tree a split at a time, on a page, slide or Beamer overlay for each.", None, STEPPED
+        ),
     ] = False
     engine: Annotated[
         Literal["native", "graphviz"], Option("What places and paints a PDF, PNG or SVG.", None, PICTURES)
     ] = "native"
 
+    # The width and height that a format or a template leaves for a figure. On a slide, the figure fills them.
+    room: tuple[float, float] | None = None
     # The colours that `colors` gave without naming classes.
     palette: tuple[str, ...] = ()
     # The function that `note` gave in place of texts.

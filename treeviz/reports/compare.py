@@ -15,10 +15,10 @@ from treeviz.charts.pair import TreePair
 from treeviz.dataset.dataset import Dataset
 from treeviz.dataset.one_row import given_row
 from treeviz.dataset.parts import divided
-from treeviz.drawing.export import sized_for
 from treeviz.drawing.request import row_emphasis
+from treeviz.drawing.sizing import sized_for
 from treeviz.errors import ModelError, OptionError
-from treeviz.exporters.formats import COMPARISONS, PICTURES, Format, picture
+from treeviz.exporters.formats import COMPARISONS, Format, picture
 from treeviz.exporters.text.routes import route_text
 from treeviz.figure.content import StyledTree
 from treeviz.figure.setting import Emphasis
@@ -40,9 +40,12 @@ from treeviz.tables.text import name_key
 from treeviz.wording.nodes import language, printable
 from treeviz.wording.tailoring import tailored
 
+# Two trees take half as much again, which leaves room for the title.
+PAIR_SHARE = 0.6
+
 
 class Comparison(DocumentReport):
-    """Prints as text. Saves the figure as .pdf, .png or .svg, the text as .md, .tex or .txt, and both as .html."""
+    """Prints as text. Saves its figure as a picture, the text as .txt, and both as .docx, .html, .md or .tex."""
 
     formats: ClassVar[Mapping[str, Format]] = COMPARISONS
 
@@ -57,7 +60,7 @@ class Comparison(DocumentReport):
         self.agreement = outcome.agreed / outcome.rows if outcome else None
 
     def _export(self, name: str) -> bytes:
-        if name not in PICTURES:
+        if not self.formats[name].paint:
             return super()._export(name)
         pair = self._pair
         trees = [sized_for(styled, name) for styled in pair.styled_trees]
@@ -65,7 +68,7 @@ class Comparison(DocumentReport):
         if folded:
             mend = f"a larger {option('width')} and {option('height')} show more"
             warn(f"the trees do not fit whole, so some nodes are folded; {mend}")
-        return picture(figure, name, self._document.style.dpi)
+        return picture(figure, name, self._document.style)
 
 
 def compare(sources: tuple[object, object], options: Options, asked: Comparing) -> Comparison:
@@ -97,7 +100,7 @@ def compare(sources: tuple[object, object], options: Options, asked: Comparing) 
         way = None if cells is None else route_text(styled[at].wording, route(own, cells), cells)
         sides.append(Side(names[at], styled[at].wording, dataset.audit(own) if dataset and is_training else None, way))
     pair = TreePair(styled, names, alignment.partings, outcome)
-    document = comparison(sides, alignment, outcome, style, Picture(pair.in_report))
+    document = comparison(sides, alignment, outcome, style, Picture(pair.in_report, PAIR_SHARE))
     return Comparison(document, inputs_of(options, *sources), pair)
 
 

@@ -32,7 +32,7 @@ WITHHELD = "…"
 
 
 class Description(DocumentReport):
-    """A table in figures. It prints as text, and saves as .pdf, .md, .tex, .html or .txt."""
+    """A table in figures. It prints as text, and saves as .pdf, .docx, .md, .tex, .html or .txt."""
 
     def __init__(self, document: Document, inputs: Sequence[str], overview: Overview) -> None:
         super().__init__(document, inputs)

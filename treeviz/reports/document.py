@@ -1,6 +1,7 @@
 """A document, apart from any format. Every string in it is text, never markup."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -52,11 +53,34 @@ class Equations(Element, frozen=True):
     rows: Sequence[Row]
 
 
+class Span(NamedTuple):
+    """A heading over a run of a table's columns."""
+
+    heading: str
+    first: int
+    columns: int
+
+
 class Table(Element, frozen=True):
     head: Sequence[Inline]
     rows: Sequence[Sequence[Inline]]
     # For each column "l" or "r".
     align: str
+    # Where the head has two rows, each column's upper heading and its lower one. `head` then says both in one.
+    groups: Sequence[tuple[str, str]] = ()
+    # The column that says what a row is about.
+    subject: int = 0
+
+    def spans(self) -> list[Span]:
+        """The upper row of the head, if it has two."""
+        spans: list[Span] = []
+        for heading, run in groupby(range(len(self.groups)), lambda at: self.groups[at][0]):
+            columns = list(run)
+            spans.append(Span(heading, columns[0], len(columns)))
+        return spans
+
+    def lower_head(self) -> Sequence[Inline]:
+        return [lower for _, lower in self.groups] or self.head
 
 
 class Picture(NamedTuple):
@@ -77,6 +101,12 @@ class Document(NamedTuple):
     # Whose forms of Han characters to use, as `Wording.script`.
     script: str
     style: Style
+
+    @property
+    def is_one_table(self) -> bool:
+        """Whether it is a table with at most some notes below, so that its title is the table's caption."""
+        first, *rest = self.blocks
+        return isinstance(first, Table) and all(isinstance(one, Paragraph) and one.tone == "note" for one in rest)
 
     def texts(self) -> Iterator[str]:
         """All that is set in the text's font."""

@@ -32,7 +32,7 @@ MOST_SCORED = 4_000
 
 
 class Explanation(DocumentReport):
-    """The working behind a tree. It prints as text, and saves as .pdf, .md, .tex, .html or .txt."""
+    """The working behind a tree. It prints as text, and saves as .pdf, .docx, .md, .tex, .html or .txt."""
 
     formats: ClassVar[Mapping[str, Format]] = WORKINGS
 

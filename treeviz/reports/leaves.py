@@ -16,13 +16,13 @@ from treeviz.importers.opening import inputs_of
 from treeviz.notes import note
 from treeviz.options.declarations import warn_unused
 from treeviz.options.given import Options
-from treeviz.reports.report import CELL_HEIGHT, Report
+from treeviz.reports.report import DocumentReport, Report
 from treeviz.reports.writers import leaf_tables
 from treeviz.wording.nodes import Wording
 
 
-class LeafTable(Report):
-    """A tree's leaves. It prints as text, and saves as .csv, .xlsx, .md, .tex, .html or .txt.
+class LeafTable(DocumentReport):
+    """A tree's leaves. It prints as text, and saves as .csv, .xlsx, .docx, .md, .tex, .html or .txt.
 
     `rows` has a dict for each leaf, with the CSV's column names, and `notes` what a reader must know about them.
     """
@@ -30,7 +30,6 @@ class LeafTable(Report):
     formats: ClassVar[Mapping[str, Format]] = LEAF_TABLES
 
     def __init__(self, styled: StyledTree, inputs: Sequence[str]) -> None:
-        super().__init__(styled.style, inputs)
         tree = styled.tree
         style = styled.style
         measure = styled.measure
@@ -41,6 +40,7 @@ class LeafTable(Report):
         found = rules(styled.groups, style.max_depth)
         self._labels = [rule.node.label for rule in found]
         self._worded = worded_leaves(self._wording, found, measure)
+        super().__init__(leaf_tables.document(self._worded, self._wording.script, style), inputs)
         self.notes = list(self._worded.notes)
         texts = zip(found, self._worded.rule.cells, strict=True)
         self.rows: list[dict[str, Any]] = [leaf_record(tree, rule, text, measure) for rule, text in texts]
@@ -59,12 +59,6 @@ class LeafTable(Report):
                 note(text)
 
     save.__doc__ = Report.save.__doc__
-
-    def to_markdown(self) -> str:
-        return self._export("md").decode()
-
-    def to_latex(self) -> str:
-        return self._export("tex").decode()
 
     def _named_rows(self) -> list[Record]:
         """A class goes by the name that the figure gives it."""
@@ -88,14 +82,10 @@ class LeafTable(Report):
             from treeviz.reports.writers.booktabs import booktabs
 
             return booktabs(self._worded).encode()
-        writers = {"md": leaf_tables.markdown, "html": leaf_tables.page, "txt": leaf_tables.terminal}
-        return f"{writers[name](self._worded)}\n".encode()
+        return super()._export(name)
 
     def __str__(self) -> str:
         return leaf_tables.terminal(self._worded)
-
-    def _repr_html_(self) -> str:
-        return leaf_tables.fragment(self._worded, CELL_HEIGHT)
 
 
 def leaves(source: object, options: Options) -> LeafTable:

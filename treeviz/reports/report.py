@@ -71,6 +71,10 @@ class DocumentReport(Report):
             from treeviz.reports.writers.typeset import typeset
 
             return typeset(self._document)
+        if name == "docx":
+            from treeviz.reports.writers.word import word
+
+            return word(self._document)
         if name == "txt":
             return f"{self}\n".encode()
         from treeviz.reports.writers import html, latex, markdown

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from math import ceil
 
 from treeviz.exporters.text.columns import width
 from treeviz.exporters.text.leaves import LeafColumn, WordedLeaves
 from treeviz.notes import warn
 from treeviz.reports.writers.latex import CJK, FOREIGN, escaped
-from treeviz.reports.writers.leaf_tables import spans
 
 # The line of LaTeX's article class, in ems of each size of type.
 LINES = {"small": 37.0, "footnotesize": 40.5, "scriptsize": 43.0}
@@ -133,3 +133,8 @@ def _widest(column: LeafColumn) -> float:
 
 def _ems(text: str) -> float:
     return sum(EMS.get(one) or (0.75 if one.isupper() or one in "≤≥<>=≠" else 0.5 * width(one)) for one in text)
+
+
+def spans(columns: Sequence[LeafColumn]) -> list[tuple[str, int]]:
+    runs = [(group, len(list(run))) for group, run in groupby(column.group for column in columns)]
+    return runs if runs[1:] else []

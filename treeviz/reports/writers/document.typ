@@ -102,6 +102,6 @@
   if kind == "heading" { heading(level: fields.first(), fields.last()) }
   else if kind == "paragraph" { paragraph(..fields, next in ("equations", "table")) }
   else if kind == "equations" { equations(..fields) }
-  else if kind == "table" { listing(..fields, next == "equations") }
+  else if kind == "table" { listing(..fields.slice(0, 3), next == "equations") }
   else { block(width: 100%, above: 1.4em * gap, below: 1.4em * gap, align(center, image(fields.first()))) }
 }

@@ -18,6 +18,8 @@ from treeviz.templates import fill
 WIDTH, HEIGHT = 620.0, 460.0
 # About as many characters of a formula as a phone shows on one line.
 PHONE_LINE = 36
+# The most width of running text, and of a table that has the page to itself.
+TEXT_EMS, TABLE_EMS = 54, 76
 
 
 def fragment(document: Document, most_height: str | None = None) -> str:
@@ -27,6 +29,7 @@ def fragment(document: Document, most_height: str | None = None) -> str:
         document=document,
         lang=LANGUAGE_TAGS.get(document.lang, document.lang),
         most_height=most_height,
+        ems=_ems(document),
         cache=cache,
         terms=_terms,
         table_ems=_table_ems,
@@ -45,12 +48,17 @@ def page(document: Document) -> str:
         characters = "".join(sorted({*"".join(document.texts())}))
         faces, families = font_faces(Fonts(style.font, document.script), [(characters, False), (characters, True)])
         css += f"{faces}.treeviz-document{{font-family:{families}}}"
-    return fill("reports/writers/page.html", title=document.title, fragment=fragment(document), css=css) + "\n"
+    body = fragment(document)
+    return fill("reports/writers/page.html", title=document.title, fragment=body, css=css, ems=_ems(document)) + "\n"
 
 
 def figure_element(figure: Figure) -> str:
     """A figure that scrolls sideways in a narrow window, rather than shrink."""
     return fill("reports/writers/figure.html", figure=inline_figure(figure))
+
+
+def _ems(document: Document) -> int:
+    return TABLE_EMS if document.is_one_table else TEXT_EMS
 
 
 def _table_ems(table: Table) -> int:

@@ -1,0 +1,1 @@
+"""Word files: the styles and pictures that figures and reports share."""
