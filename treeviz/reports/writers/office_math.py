@@ -8,7 +8,8 @@ from treeviz.reports.formulas import Atom, Built, Math
 MATH_FONT = '<w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/>'
 # The element of each structure, and those of its two parts.
 TAGS = {"frac": ("f", "num", "den"), "sub": ("sSub", "e", "sub"), "sup": ("sSup", "e", "sup")}
-LOG, SUM = Atom("function", "log"), Atom("sign", "∑")
+LOG = Atom("function", "log")
+SUM = Atom("sign", "∑")
 
 
 # A long working repeats the same few fractions.
