@@ -3,10 +3,12 @@
 import json
 import shutil
 import subprocess
+from itertools import combinations, product
 
 import pytest
 
 import treeviz
+from tests.awkward import grown
 from treeviz.exporters import dot
 from treeviz.figure.content import StyledTree
 from treeviz.options.style import Style
@@ -14,8 +16,9 @@ from treeviz.options.style import Style
 needs_dot = pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
 
 
-def laid_out(source):
-    return json.loads(subprocess.run(["dot", "-Tjson0"], input=source.encode(), capture_output=True, check=True).stdout)
+def laid_out(source, engine="dot"):
+    done = subprocess.run(["dot", f"-K{engine}", "-Tjson0"], input=source.encode(), capture_output=True, check=True)
+    return json.loads(done.stdout)
 
 
 def plain(tree):
@@ -55,12 +58,71 @@ def test_a_clusters_label_keeps_the_legend_and_the_graphs_replaces_it(tennis):
     assert laid_out(graph.source)["label"] == "Mine"
 
 
+@pytest.fixture(scope="module")
+def bushy():
+    return grown(21)
+
+
+def box_of(node):
+    """The middle, and half the width and the height."""
+    return (*map(float, node["pos"].split(",")), float(node["width"]) * 36, float(node["height"]) * 36)
+
+
+def overlap(one, other):
+    return abs(one[0] - other[0]) < one[2] + other[2] and abs(one[1] - other[1]) < one[3] + other[3]
+
+
 @needs_dot
-def test_siblings_are_level_and_edges_leave_the_foot(tennis):
-    drawn = laid_out(treeviz.to_dot(tennis))
-    middles = [float(one["pos"].split(",")[1]) for one in drawn["objects"]]
-    halves = [float(one["height"]) * 36 for one in drawn["objects"]]
-    tops = [middles[node] + halves[node] for node in (1, 4, 5)]
+def test_siblings_are_level(tennis):
+    boxes = list(map(box_of, laid_out(treeviz.to_dot(tennis))["objects"]))
+    tops = [boxes[node][1] + boxes[node][3] for node in (1, 4, 5)]
     assert max(tops) - min(tops) < 1
+
+
+@needs_dot
+@pytest.mark.parametrize("layout", ["down", "right"])
+@pytest.mark.parametrize(("rankdir", "axis", "sign"), [("TB", 1, -1), ("BT", 1, 1), ("LR", 0, 1), ("RL", 0, -1)])
+def test_edges_run_straight_on_in_every_rank_direction(bushy, layout, rankdir, axis, sign):
+    graph = treeviz.to_graphviz(bushy, layout=layout)
+    graph.attr(rankdir=rankdir)
+    drawn = laid_out(graph.source)
+    boxes = list(map(box_of, drawn["objects"]))
     for edge in drawn["edges"]:
-        assert float(edge["pos"].split()[0].split(",")[1]) <= middles[edge["tail"]] - halves[edge["tail"]] + 1
+        way = [sign * float(point.split(",")[axis]) for point in edge["pos"].split() if not point.startswith("e")]
+        assert sign * boxes[edge["tail"]][axis] < min(way) and max(way) < sign * boxes[edge["head"]][axis]
+
+
+@needs_dot
+@pytest.mark.parametrize("cards", [None, "plain"])
+@pytest.mark.parametrize("engine", ["neato", "twopi"])
+def test_engines_without_ranks_keep_cards_and_labels_apart(bushy, engine, cards):
+    drawn = laid_out(treeviz.to_dot(bushy, cards=cards), engine)
+    boxes = list(map(box_of, drawn["objects"]))
+    labels = [(*map(float, edge["lp"].split(",")), 10, 5) for edge in drawn["edges"]]
+    assert not any(overlap(*pair) for pair in (*combinations(boxes, 2), *product(boxes, labels)))
+    # Scaling the picture up would part them too, and leave nothing to read.
+    width, height = map(float, drawn["bb"].split(",")[2:])
+    assert sum(4 * box[2] * box[3] for box in boxes) > 0.04 * width * height
+
+
+def test_a_long_condition_has_its_feature_on_a_line_of_its_own_and_reads_back():
+    tree = treeviz.from_model({"years at this address": {"<= 12.5": {"b": {"x": "p", "y": "q"}}, "> 12.5": "q"}})
+    source = treeviz.to_dot(tree)
+    assert r'label=" years at this address \n ≤ 12.5 "' in source
+    assert treeviz.show(source, "dict") == treeviz.show(tree, "dict")
+
+
+STYLED = """digraph { rankdir=LR; a [label="size", color=red]; b [label="no"]; c [label="yes"];
+a -> b [label="<4"]; a -> c [label=">=4"]; }"""
+
+
+@needs_dot
+def test_styling_that_is_not_kept_is_reported(tennis, caplog):
+    caplog.set_level("INFO", "treeviz")
+    treeviz.render(STYLED, format="svg")
+    assert "not its styling (rankdir, color)" in caplog.text
+    for source in (STYLED, plain(tennis).replace("n4 [", "n4 [color=red "), treeviz.to_dot(tennis), tennis):
+        caplog.clear()
+        treeviz.render(source, format="svg", engine="graphviz")
+        warned = [record.message for record in caplog.records if record.levelname == "WARNING"]
+        assert ["rankdir are not kept" in message for message in warned] == [True] * (source is not tennis)

@@ -16,6 +16,8 @@ from treeviz.exporters.pdf import check_pixels, with_dpi
 from treeviz.exporters.svg import font_faces
 from treeviz.figure.content import StyledTree
 from treeviz.figure.view import View
+from treeviz.model.tree import Tree
+from treeviz.notes import warn
 from treeviz.options.spelling import option
 from treeviz.options.values import MAX_SIDE
 
@@ -32,6 +34,7 @@ def render(styled: StyledTree, view: View, kind: str) -> bytes:
             f"{option('engine', 'graphviz')} needs Graphviz's dot on PATH. Install it (apt install graphviz, "
             "brew install graphviz or winget install graphviz), or leave the option out: treeviz draws without it"
         )
+    _report_lost_styling(styled.tree)
     texts = [(text, bold) for text in dot.Writer(styled).graph(view).texts for bold in (False, True)]
     with font_folder(styled.fonts, texts) as (folder, families):
         settings = folder / "fonts.conf"
@@ -55,6 +58,15 @@ def render(styled: StyledTree, view: View, kind: str) -> bytes:
         if max(width, height) > MAX_SIDE:
             raise _too_much("Graphviz's page is too large for PDF viewers")
         return CREATED.sub(lambda date: b" " * len(date[0]), _run([program, "-Tpdf"], source, environment, folder))
+
+
+def _report_lost_styling(tree: Tree) -> None:
+    """Whoever hands a DOT file to Graphviz through treeviz may expect to see the file's own look."""
+    if tree.origin and not {tree.origin.library, tree.origin.model}.isdisjoint(("DOT", "export_graphviz")):
+        warn(
+            "only the tree was read from the DOT, so its colours, shapes, clusters and rankdir are not kept. "
+            f"To keep them, run `dot -Tpdf FILE -o tree.pdf`; or restyle with {option('colors')} and {option('layout')}"
+        )
 
 
 def _fix_forms(file: Path, language: str) -> None:

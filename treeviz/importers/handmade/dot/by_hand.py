@@ -31,6 +31,8 @@ from treeviz.notes import note
 NAME_CAPTION = re.compile(r"(?i)^(?:feature|attribute|split on|split|特征|属性|划分属性) ?[:：=] ?(?=\S)")
 THRESHOLD = re.compile(rf"(?i)(?:threshold|阈值|划分点) ?[:：=]? ?({NUMBER})")
 P_VALUE = re.compile(r"(?i)p(?:[- ]?value)? ?[<=≤]")
+# The attributes whose loss a user would notice at once.
+STYLING = ("rankdir", "bgcolor", "color", "fillcolor", "fontcolor")
 
 
 def read(graph: DotGraph) -> OpenedModel:
@@ -52,7 +54,15 @@ def read(graph: DotGraph) -> OpenedModel:
     # Numbers without a decimal point are the names of classes, and stay as they were typed.
     if any(isinstance(node.text, float) for node in typed):
         written = typed
-    return opened(replace(build(written, Origin("DOT")), target=target))
+    tree = build(written, Origin("DOT"))
+    _report_styling(graph)
+    return opened(replace(tree, target=target))
+
+
+def _report_styling(graph: DotGraph) -> None:
+    given = {*graph.attributes, *(key for place in graph.places for key in place.attributes)}
+    if styling := [key for key in STYLING if key in given]:
+        note(f"read the tree, and not its styling ({', '.join(styling)})")
 
 
 def _with_one_count(remarks: Sequence[Remark], answers: set[str]) -> list[Remark]:

@@ -31,10 +31,10 @@ def _opened(graph: DotGraph) -> OpenedModel:
     has_weka_names = WEKA_NODE.fullmatch(graph.places[0].name)
     if has_weka_names and graph.name in WEKA_MODEL_TREES:
         raise ModelError(f"Weka's {WEKA_MODEL_TREES[graph.name]} is not supported: its leaves hold models, not classes")
-    if opened := sklearn.read(graph):
-        return opened
     if own.wrote(graph):
         return own.read(graph)
+    if opened := sklearn.read(graph):
+        return opened
     leaves = [place for place in graph.places if not place.edges]
     if has_weka_names and graph.name in WEKA and weka.LEAF.fullmatch(_weka_text(leaves[0].label)):
         return single(_weka(graph))

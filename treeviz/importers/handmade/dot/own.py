@@ -25,6 +25,7 @@ from treeviz.model.tree import Feature, Label
 
 # The attribute that holds a record, as JSON. exporters/dot_records.py writes them.
 ATTRIBUTE = "treeviz"
+ORIGIN = Origin("treeviz", "DOT")
 # An edge on a row's path may end in the row's share.
 ROW_SHARE = re.compile(r" · [<>]?[\d.]+%$")
 # A title is among a label's first lines.
@@ -59,6 +60,8 @@ class NodeRecord(Struct, forbid_unknown_fields=True):
 def wrote(graph: DotGraph) -> bool:
     """Whether treeviz wrote this graph."""
     root = graph.places[0]
+    if ATTRIBUTE in graph.attributes and ATTRIBUTE in root.attributes:
+        return True
     is_marked = ATTRIBUTE in graph.attributes or "treeviz" in graph.attributes.get("comment", "")
     return bool(re.fullmatch(r"n\d+", root.name)) and (is_marked or cards.is_card(root))
 
@@ -68,10 +71,11 @@ def read(graph: DotGraph) -> OpenedModel:
         raise ModelError(f"the figure pools some branches without naming them; {own_words.WHOLE}")
     if ATTRIBUTE not in graph.attributes:
         target, classes = cards.legend(graph.attributes.get("label", ""))
-        return own_words.built(with_counts([_from_label(place, classes) for place in graph.places]), target)
+        tree = own_words.built(with_counts([_from_label(place, classes) for place in graph.places]), target).read(0, 0)
+        return opened(replace(tree, origin=ORIGIN))
     whole = _decoded(graph.attributes[ATTRIBUTE], GraphRecord, "the graph")
     written = with_counts([_node(place, graph.places) for place in graph.places])
-    tree = build(_with_answers(written, whole.task), Origin("treeviz"), whole_steps=True, weighted=whole.weighted)
+    tree = build(_with_answers(written, whole.task), ORIGIN, whole_steps=True, weighted=whole.weighted)
     return opened(replace(tree, target=whole.target, target_notation=whole.notation))
 
 
