@@ -87,7 +87,10 @@ def render(
 @public(DRAW_ONE)
 def plot(
     source: Model,
-    ax: Annotated["Axes | None", Option("The matplotlib Axes to draw on; by default those of a new figure.")] = None,
+    ax: Annotated[
+        "Axes | None",
+        Option("The matplotlib Axes to draw on; by default pyplot's current ones if they are blank, or else new ones."),
+    ] = None,
     **options: "Unpack[keywords.DrawKeywords]",
 ) -> "Axes":
     """Draw a tree on matplotlib Axes, fitted to their size, and return them."""

@@ -26,6 +26,8 @@ from treeviz.figure.scene import DASH, Box, Figure, Line, Scene, Text
 from treeviz.figure.shapes import SMALLEST_SIZE
 
 Refit = Callable[[float, float], Figure]
+# The roles of the groups that are one node's card.
+CARDS = ("split", "leaf", "fold")
 PATH_CODES = {"m": Path.MOVETO, "l": Path.LINETO, "c": Path.CURVE4, "h": Path.CLOSEPOLY}
 # Before 3.11, matplotlib sets each character as its usual glyph, from left to right, in a file's first font.
 SHAPES_TEXT = hasattr(TextArtist, "set_language")
@@ -47,6 +49,8 @@ class SceneArtist(Artist):
         self._fitted: tuple[tuple[float, float] | None, Figure] = (None, figure)
         # Once it is pinned, the page lies in the data coordinates, and keeps its layout.
         self._is_pinned = False
+        # Changes the page each time that it is about to be painted.
+        self.retouch: Callable[[Scene], Scene] | None = None
         self.set_in_layout(False)
 
     def get_window_extent(self, renderer: RendererBase | None = None) -> Bbox:
@@ -57,13 +61,9 @@ class SceneArtist(Artist):
     def draw(self, renderer: RendererBase) -> None:
         if not self.get_visible():
             return
-        frame = self.get_window_extent()
         point = float(renderer.points_to_pixels(1.0))  # type: ignore[arg-type]
-        figure = self._for_size(frame.width / point, frame.height / point)
-        (page,) = figure.pages
-        if self._is_pinned and self.axes:
-            frame = Bbox.from_bounds(0, 0, page.width, page.height).transformed(self.axes.transData)
-        left, top, scale = placement(page, frame, point if self._keeps_size and not self._is_pinned else inf)
+        figure, (left, top, scale) = self._placed(point)
+        page = self.retouch(figure.pages[0]) if self.retouch else figure.pages[0]
         brush = _Brush(renderer, figure.fonts, scale, point)
         renderer.open_group("treeviz", self.get_gid())
         # Left unpainted, a white page takes on whatever is behind the Axes, as other plots do.
@@ -81,6 +81,25 @@ class SceneArtist(Artist):
         brush.finish()
         renderer.close_group("treeviz")
         self.stale = False
+
+    def extent_of(self, node: int | None) -> Bbox:
+        """Where a node's card lies now, in pixels. It is empty if the node is folded away."""
+        assert self.axes is not None
+        figure, (left, top, scale) = self._placed(self.axes.figure.dpi / 72)
+        for card in figure.pages[0].groups:
+            if card.node == node and card.role in CARDS:
+                bottom = top - scale * (card.y + card.height)
+                return Bbox.from_bounds(left + scale * card.x, bottom, scale * card.width, scale * card.height)
+        return Bbox.null()
+
+    def _placed(self, point: float) -> tuple[Figure, tuple[float, float, float]]:
+        """The figure for the Axes' present size, and its `placement`. `point` is the pixels in a point."""
+        frame = self.get_window_extent()
+        figure = self._for_size(frame.width / point, frame.height / point)
+        (page,) = figure.pages
+        if self._is_pinned and self.axes:
+            frame = Bbox.from_bounds(0, 0, page.width, page.height).transformed(self.axes.transData)
+        return figure, placement(page, frame, point if self._keeps_size and not self._is_pinned else inf)
 
     def pin(self, axes: Axes) -> Scene:
         if not self._is_pinned:
@@ -190,7 +209,7 @@ def node_boxes(axes: Axes) -> dict[int, Bbox]:
     return {
         group.node: Bbox.from_bounds(group.x, page.height - group.y - group.height, group.width, group.height)
         for group in page.groups
-        if group.node is not None and group.role in ("split", "leaf", "fold")
+        if group.node is not None and group.role in CARDS
     }
 
 
