@@ -110,6 +110,7 @@ SHOW = Keywords(
     _READING,
     fields(Tables, "data", "y", "test"),
 )
+LEAVES = Keywords("LeavesKeywords", SHOW.annotations, fields(Style, "page", "font_size", "template"))
 ANSWER = Keywords("AnswerKeywords", _OPENING, _READING, fields(Predicting, "proba"))
 SCORE = Keywords("ScoreKeywords", _OPENING, _READING, _WORDING, fields(Style, "event"))
 PREDICT = Keywords("PredictKeywords", _OPENING, _READING, _WORDING, fields(Predicting, "row", "keep", "format"))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from treeviz.charts.canvas import ChartPage, Painter, chart_figure, chart_page, chart_words
 from treeviz.charts.kinds import KINDS
-from treeviz.drawing.export import sized_for
+from treeviz.drawing.sizing import sized_for
 from treeviz.errors import OptionError, listing
 from treeviz.exporters.formats import PICTURES, Format, Outputs, picture
 from treeviz.exporters.text.columns import aligned
@@ -55,7 +55,11 @@ class Chart(Report):
 
     def _export(self, name: str) -> bytes:
         figure = chart_figure(sized_for(self._styled, name), self._painter, about=self._about)
-        return picture(figure, name, self._style.dpi)
+        return picture(figure, name, self._style)
+
+    @property
+    def is_evidence(self) -> bool:
+        return False
 
     def __str__(self) -> str:
         head, *rows = self._painter.table(self._styled)
