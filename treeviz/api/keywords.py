@@ -171,6 +171,15 @@ class FitKeywords(TrainKeywords, total=False):
     trust_pickle: bool | None
 
 
+class LeavesKeywords(ShowKeywords, total=False):
+    title: str | None
+    page: Literal["a4", "letter", "slide"] | None
+    orientation: Literal["portrait", "landscape"] | None
+    theme: Literal["default", "greyscale", "dark"] | None
+    font: str | PathLike[str] | None
+    font_size: float | str | None
+
+
 class CompareKeywords(ReadingKeywords, NamingKeywords, total=False):
     style: str | PathLike[str] | Mapping[str, Any] | None
     lang: Literal["en", "zh"] | None
