@@ -1,8 +1,10 @@
 """The working of each candidate at a node, and their ranking."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from math import isclose
 
 from treeviz.analysis.audit import SplitAudit
+from treeviz.analysis.single_values import SingleValue, single_values
 from treeviz.analysis.working import Candidate, Cut, RowGroup, Step, net_gain
 from treeviz.exporters.text.columns import width
 from treeviz.figure.colours import ordered_classes
@@ -18,6 +20,8 @@ from treeviz.wording.nodes import MOST_CATEGORIES, Wording
 from treeviz.wording.numbers import NOTHING
 
 MOST_BRANCHES, MOST_CLASS_COLUMNS, MOST_RANKED, CUTS_A_ROW = 16, 8, 20, 11
+# Each of a column's values is tried by itself only in a table of this many rows.
+MOST_ROWS_FOR_VALUES = 20_000
 # In terminal cells: a branch's or a column's name, and all the class names of a table together.
 NAME_CELLS, CLASS_CELLS = 30, 48
 
@@ -28,6 +32,7 @@ class Candidates:
     ) -> None:
         # The columns whose thresholds and categories are not shown.
         self.withheld = withheld
+        self._audit = audit
         self.prose, self.notation, self.training = prose, notation, audit.training
         self.wording, self.features = wording, wording.features
         self.weighted = audit.scorer.data.weights is not None
@@ -56,7 +61,9 @@ class Candidates:
         if remarks := self.prose.sentences(self._remarks(one, cuts)):
             yield Paragraph(remarks)
         if len(cuts) > 1:
-            yield from self._cuts(one, cuts)
+            yield from self._cuts(step.working.node, one, cuts)
+        if values := self._single_values(step, one):
+            yield from self._values(one, values)
         yield self._counts(step.working.node, one)
         yield Equations(self.notation.candidate(step.working.node, one, self.order))
 
@@ -158,28 +165,68 @@ class Candidates:
             key = "one side" if one.split_info is None else shared
             yield prose.say(key, rows=prose.rows(one.unknown.samples), K=Formula(math("K")))
 
-    def _cuts(self, one: Candidate, cuts: Sequence[Cut]) -> Iterator[Table]:
+    def _single_values(self, step: Step, one: Candidate) -> list[SingleValue]:
+        scorer = self._audit.scorer
+        if self.training.algorithm != "cart" or self.features[one.feature].kind != "categorical":
+            return []
+        if one.feature in self.withheld or len(scorer.data.rows) > MOST_ROWS_FOR_VALUES:
+            return []
+        (rows,) = self._audit.rows_at({step.node})
+        return single_values(scorer, rows, one.feature)
+
+    def _values(self, one: Candidate, values: Sequence[SingleValue]) -> Iterator[Block]:
+        """Each value against the others. Those that do as well as the column's best test are in bold."""
+        prose, number = self.prose, self.notation.number
+        best = one.remainder or 0.0
+        are_best = [isclose(value.remainder, best, rel_tol=1e-9, abs_tol=NOISE) for value in values]
+        rows: list[Sequence[Inline]] = []
+        for value, is_best in zip(values, are_best, strict=True):
+            name = clipped(self.wording.feature_value(one.feature, value.category), NAME_CELLS)
+            total = numbers.amount(sum(value.weights))
+            sides = zip(value.weights, value.impurities, strict=True)
+            terms = [math("{}/{} × {}", numbers.amount(weight), total, number(own)) for weight, own in sides]
+            score = number(value.remainder)
+            marked = Strong if is_best else str
+            rows.append([marked(name), Formula(math("{} + {}", *terms)), marked(score)])
+        yield Paragraph(prose.say("each value"))
+        yield Table([prose.text("Value"), prose.text("Value and others"), self._after_heading()], rows, "lrr")
+        if any(are_best):
+            yield Paragraph(prose.say("best value"))
+        else:
+            is_beaten = best < min(value.remainder for value in values)
+            yield Paragraph(prose.say("best subset" if is_beaten else "best allowed value"))
+
+    def _after_heading(self) -> str:
+        """What the branches' mean impurity is called."""
+        return self.prose.heading(next(iter(self.figures(deducted=False))))
+
+    def _cuts(self, node: RowGroup, one: Candidate, cuts: Sequence[Cut]) -> Iterator[Table]:
         feature = self.features[one.feature]
         best = one.between or (0.0, 0.0)
         heads = [
             self._threshold(one, float(f"{cut.threshold:.7g}") if feature.kind != "date" else cut.threshold)
             for cut in cuts
         ]
-        cells: list[Inline] = []
-        for cut in cuts:
-            text = self.notation.number(cut.gain)
+        number = self.notation.number
+        lines: list[tuple[Inline, list[str]]] = [(Formula(self.notation.fall), [number(cut.gain) for cut in cuts])]
+        if self.training.algorithm == "cart":
+            # Textbooks have CART compare what is left, and not what is gained.
+            left = (node.impurity - cut.gain for cut in cuts)
+            lines.insert(0, (self._after_heading(), [number(own * (own > NOISE * node.impurity)) for own in left]))
+
+        def marked(text: str, cut: Cut) -> Inline:
             if best[0] <= cut.threshold < best[1]:
-                cells.append(Strong(text))
-            else:
-                cells.append(text if cut.admissible else f"({text})")
-        widest = max(6, *map(width, heads), *(width(self.notation.number(cut.gain)) + 2 for cut in cuts))
-        lines = -(-len(cuts) // max(2, min(CUTS_A_ROW, self.notation.page.cells(82) // (widest + 1))))
-        each = -(-len(cuts) // lines)
+                return Strong(text)
+            return text if cut.admissible else f"({text})"
+
+        widest = max(6, *map(width, heads), *(width(text) + 2 for _, texts in lines for text in texts))
+        room = self.notation.page.cells(76 if lines[1:] else 82)
+        tables = -(-len(cuts) // max(2, min(CUTS_A_ROW, room // (widest + 1))))
+        each = -(-len(cuts) // tables)
         for start in range(0, len(cuts), each):
-            head, row = heads[start : start + each], cells[start : start + each]
-            yield Table(
-                [self.prose.text("Midpoint"), *head], [[Formula(self.notation.fall), *row]], "l" + "r" * len(row)
-            )
+            part = slice(start, start + each)
+            rows = [[label, *map(marked, texts[part], cuts[part])] for label, texts in lines]
+            yield Table([self.prose.text("Midpoint"), *heads[part]], rows, "l" + "r" * len(heads[part]))
 
     def _counts(self, node: RowGroup, one: Candidate) -> Table:
         prose, notation = self.prose, self.notation
