@@ -1,6 +1,7 @@
 """The working of each candidate at a node, and their ranking."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from math import isclose
 
 from treeviz.analysis.audit import SplitAudit
@@ -178,23 +179,23 @@ class Candidates:
         """Each value against the others. Those that do as well as the column's best test are in bold."""
         prose, number = self.prose, self.notation.number
         best = one.remainder or 0.0
-        are_best = [isclose(value.remainder, best, rel_tol=1e-9, abs_tol=NOISE) for value in values]
+        is_best = partial(isclose, best, rel_tol=1e-9, abs_tol=NOISE)
         rows: list[Sequence[Inline]] = []
-        for value, is_best in zip(values, are_best, strict=True):
+        for value in values:
             name = clipped(self.wording.feature_value(one.feature, value.category), NAME_CELLS)
             total = numbers.amount(sum(value.weights))
             sides = zip(value.weights, value.impurities, strict=True)
             terms = [math("{}/{} × {}", numbers.amount(weight), total, number(own)) for weight, own in sides]
             score = number(value.remainder)
-            marked = Strong if is_best else str
+            marked = Strong if is_best(value.remainder) else str
             rows.append([marked(name), Formula(math("{} + {}", *terms)), marked(score)])
         yield Paragraph(prose.say("each value"))
         yield Table([prose.text("Value"), prose.text("Value and others"), self._after_heading()], rows, "lrr")
-        if any(are_best):
+        least = min(value.remainder for value in values)
+        if is_best(least):
             yield Paragraph(prose.say("best value"))
         else:
-            is_beaten = best < min(value.remainder for value in values)
-            yield Paragraph(prose.say("best subset" if is_beaten else "best allowed value"))
+            yield Paragraph(prose.say("best subset" if best < least else "best allowed value"))
 
     def _after_heading(self) -> str:
         """What the branches' mean impurity is called."""
