@@ -13,6 +13,7 @@ _HOMES = {
     "analysis.pruning_curve": ["PruningCurve"],
     "api.charting": ["chart"],
     "api.drawing": ["plot", "render", "show", "to_dot", "to_graphviz", "to_pydot"],
+    "api.editing": ["edit"],
     "api.learning": ["FittedTree", "cross_validate", "fit", "pruning_curve"],
     "api.leaves": ["leaves"],
     "api.loading": ["from_model", "load", "recount"],
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from treeviz.api.drawing import to_dot as to_dot
     from treeviz.api.drawing import to_graphviz as to_graphviz
     from treeviz.api.drawing import to_pydot as to_pydot
+    from treeviz.api.editing import edit as edit
     from treeviz.api.learning import FittedTree as FittedTree
     from treeviz.api.learning import cross_validate as cross_validate
     from treeviz.api.learning import fit as fit

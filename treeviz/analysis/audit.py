@@ -9,9 +9,10 @@ from treeviz.model.tree import Tree
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.tables.table import Examples
 
-# How the table stands to the tree: the one that treeviz learned it from; that one with other weights, or with
-# a tree that was changed since; another one; or, for a tree from elsewhere, one that does or does not give its counts.
-TableRelation = Literal["training", "reweighted", "edited", "other", "imported", "imported-alike"]
+# How the table stands to the tree: the one that treeviz learned it from, or that `edit` counted it on; that one with
+# other weights, or with a file that was changed since; another one; or, for a tree from elsewhere, one that does or
+# does not give its counts.
+TableRelation = Literal["training", "by-hand", "reweighted", "edited", "other", "imported", "imported-alike"]
 
 
 class SplitAudit:
@@ -22,7 +23,7 @@ class SplitAudit:
     ) -> None:
         self.unscored = unscored
         self.tree, self.examples, self.standing, self.counted = tree, examples, standing, counted
-        self.training = tree.training or _nearest_training(tree, examples)
+        self.training = tree.training or nearest_training(tree, examples)
         self.scorer = CandidateScorer(examples, self.training)
         given = {column.name for column in examples.features}
         self.lacking = [feature.name for feature in tree.features if feature.name not in given]
@@ -38,7 +39,7 @@ class SplitAudit:
                 yield found
 
 
-def _nearest_training(tree: Tree, examples: Examples) -> Training:
+def nearest_training(tree: Tree, examples: Examples) -> Training:
     """The algorithm whose tests are most like those of a tree that was learned elsewhere."""
     kind = examples.target.as_target()
     if kind.algorithm == "cart":

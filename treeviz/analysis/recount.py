@@ -14,7 +14,7 @@ from treeviz.errors import ModelError
 from treeviz.model.columns import Columns
 from treeviz.model.counts import Counts, amounts, positions
 from treeviz.model.packing import packed
-from treeviz.model.routing import walk_in_blocks
+from treeviz.model.routing import Visits, walk_in_blocks
 from treeviz.model.segments import Floats
 from treeviz.model.tree import Label, Node, Tree, nodes_from
 from treeviz.outcomes.kinds import outcome_of
@@ -27,28 +27,43 @@ SETTLED = 1e-12
 
 
 def recount(
-    tree: Tree, columns: Columns, count: int, y: NDArray[Any], classes: Sequence[Label], renew: bool = False
+    tree: Tree,
+    columns: Columns,
+    count: int,
+    y: NDArray[Any],
+    classes: Sequence[Label],
+    renew: bool = False,
+    weights: Floats | None = None,
 ) -> Tree:
     """`tree` with the statistics of these rows, and with conditions that are true of them.
 
     `y` holds positions in `classes`, which begin with a classifier's own; or numbers, if there are none. The tree
     predicts as before unless it is to `renew` its answers, and its shares of missing values, from these rows too.
+    `weights` are for a renewed tree.
     """
     tree = with_classes(tree, tuple(classes))
     if renew and not outcome_of(tree).is_prediction:
         raise ModelError("a booster's scores cannot be renewed from a table, since each depends on the other trees")
     if renew:
-        tree = _with_own_shares(tree, columns, count)
+        tree = _with_own_shares(tree, columns, count, weights)
     counter = outcome_of(tree).target.counter(len(tree.nodes))
     arrivals = Arrivals(tree, columns, count)
-    samples = np.zeros(len(tree.nodes))
+    samples, weight = np.zeros((2, len(tree.nodes)))
+    unweighted = outcome_of(tree).target.counter(len(tree.nodes))
     for visits in walk_in_blocks(tree, columns, count):
         np.add.at(samples, visits.nodes, visits.fractions)
-        counter.add(visits, y[visits.rows])
         arrivals.add(visits)
+        if weights is not None:
+            unweighted.add(visits, y[visits.rows])
+            visits = _weighed(visits, weights)
+            np.add.at(weight, visits.nodes, visits.fractions)
+        counter.add(visits, y[visits.rows])
     kept = (name for name in Node.__struct_fields__ if name not in FORGOTTEN)
     fields: dict[str, Sequence[Any]] = {name: [getattr(node, name) for node in tree.nodes] for name in kept}
     fields |= {"split": arrivals.splits(), "samples": samples.tolist(), "shares": _shares(tree), **counter.fields()}
+    if weights is not None:
+        fields["weight"] = weight.tolist()
+        fields["rows"] = unweighted.fields().get("counts", [None] * len(weight))
     if "unknown" in fields:
         # A row that stops at a split, for want of shares, is in none of its branches.
         lacking = zip(fields["unknown"], fields["shares"], strict=True)
@@ -60,19 +75,24 @@ def recount(
     return replace(tree, recounted=True, nodes=nodes_from(fields))
 
 
+def _weighed(visits: Visits, weights: Floats | None) -> Visits:
+    return visits if weights is None else visits._replace(fractions=visits.fractions * weights[visits.rows])
+
+
 def _shares(tree: Tree) -> list[tuple[float, ...] | None]:
     """Each split's shares of a missing value, which the new counts must not change."""
     sharing = (tree.missing_shares(node) if node.split and node.split.missing is None else None for node in tree.nodes)
     return [tuple(shares) if shares else None for shares in sharing]
 
 
-def _with_own_shares(tree: Tree, columns: Columns, count: int) -> Tree:
+def _with_own_shares(tree: Tree, columns: Columns, count: int, weights: Floats | None) -> Tree:
     """The tree with each missing value shared as the rows that have the value divide. Each pass settles a depth."""
     sharing = [node for node in tree.nodes if node.split and node.split.missing is None]
     known = np.zeros(len(tree.nodes))
     while sharing:
         samples, shared = np.zeros((2, len(tree.nodes)))
         for visits in walk_in_blocks(tree, columns, count):
+            visits = _weighed(visits, weights)
             np.add.at(samples, visits.nodes, visits.fractions)
             np.add.at(shared, visits.nodes, visits.fractions * visits.shared)
         for node in sharing:

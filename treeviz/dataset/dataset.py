@@ -141,13 +141,14 @@ class Dataset:
             return "other"
         if tree.training.fingerprint != fingerprint(examples):
             return "other"
+        own: TableRelation = "by-hand" if tree.is_edited() else "training"
         if tree.recounted:
-            return "training"
+            return own
         weighed = prepare(replace(examples, features=()), tree.training)
         is_weighted_alike = isclose(tree.nodes[0].total or 0.0, weighed.total / weighed.scale, rel_tol=1e-6)
         if not has_same_rows(tree, self._recounted_at(tree, weighed.rows)):
             return "edited" if is_weighted_alike or len(weighed.rows) == tree.training.rows else "other"
-        return "training" if is_weighted_alike else "reweighted"
+        return own if is_weighted_alike else "reweighted"
 
     def counted(self, tree: Tree) -> Tree:
         """The tree with the statistics of these rows. It keeps its own, weights included, where they are the same."""
@@ -166,13 +167,13 @@ class Dataset:
             self._recounted[id(tree)] = self.filled(tree, renew=False)
         return self._recounted[id(tree)]
 
-    def filled(self, tree: Tree, renew: bool) -> Tree:
+    def filled(self, tree: Tree, renew: bool, weights: NDArray[Any] | None = None) -> Tree:
         """The same splits with the statistics of these rows and, if they are to `renew` them, their answers."""
         rows = self.rows(tree)
         check_codes(tree, rows.columns)
         typer = ColumnTyper(rows.table, self.reading)
         knowing, columns = with_new_categories(tree, rows, typer)
-        counted = recount(knowing, columns, rows.count, rows.truth, rows.classes, renew)
+        counted = recount(knowing, columns, rows.count, rows.truth, rows.classes, renew, weights)
         target = tree.target or (rows.target_name if self._y is None else None)
         counted = structs.replace(with_notations(counted, rows, typer), target=target)
         # Renewed answers are those of the rows, and no longer another model's or a library's constrained ones.
@@ -193,7 +194,7 @@ class Dataset:
         """
         examples = self.examples(tree)
         relation = self.relation(tree, examples)
-        counted = tree if relation == "training" and not tree.recounted else self.recounted(tree)
+        counted = tree if relation in ("training", "by-hand") and not tree.recounted else self.recounted(tree)
         rows = self.rows(tree)
         weights = self._weights if self._weights is not None else tree.training and tree.training.weights
         further = FurtherColumns(tree, rows, self.reading, weights if isinstance(weights, str) else None)

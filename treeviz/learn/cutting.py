@@ -14,7 +14,11 @@ def cut(tree: Tree, doomed: Sequence[bool]) -> Tree:
         return tree
     nodes = in_preorder(
         [
-            replace(node, split=None, children=(), unknown=None, pruning="cut") if gone and node.children else node
+            replace(
+                node, split=None, children=(), unknown=None, shares=None, p_value=None, statistic=None, pruning="cut"
+            )
+            if gone and node.children
+            else node
             for node, gone in zip(tree.nodes, doomed, strict=True)
         ]
     )

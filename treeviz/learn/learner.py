@@ -56,8 +56,7 @@ class Learner:
             return self._grow(data, training, report)
         if training.folds:
             return self._sized_by_folds(data, training, min(training.folds, len(data.rows)), report)
-        root = node_impurity(tally(data, RowParts.at_one_node(data.rows)).table, training.criterion)
-        alpha = DEFAULT_SHARE * float(root[0]) if training.alpha is None else training.alpha
+        alpha = default_alpha(data, training) if training.alpha is None else training.alpha
         return PruningPath(self._grow(data, replace(training, alpha=alpha), report)).subtree(alpha)
 
     def path(self, data: Data, report: Report = silent) -> PruningPath:
@@ -111,6 +110,11 @@ class Learner:
         if training.confidence:
             draft = pessimistic.prune(data, draft, training.confidence, is_forced)
         return assemble(data, training, draft)
+
+
+def default_alpha(data: Data, training: Training) -> float:
+    root = node_impurity(tally(data, RowParts.at_one_node(data.rows)).table, training.criterion)
+    return DEFAULT_SHARE * float(root[0])
 
 
 def _obstacle(rules: Rules) -> str:

@@ -68,6 +68,8 @@ class Node(Record, frozen=True):
     notes: tuple[str, ...] = ()  # lines of a hand-made label that are neither its name nor a statistic
     truncated: bool = False  # whether the source left out this node's subtree
     pruning: Literal["collapsed", "cut", "raised"] | None = None
+    # What a person did here: set the whole test, chose only its column, cut the subtree, or had it grown again.
+    edit: Literal["test", "column", "cut", "grown"] | None = None
 
     @property
     def total(self) -> float | None:
@@ -128,6 +130,10 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
         """Whether some rows take a way that the splits' conditions do not show, by a surrogate or a changed value."""
         treatments = (own for feature in self.features for own in feature.treatments)
         return any(own.becomes != "invalid" for own in treatments) or any(split.surrogates for split in self.splits())
+
+    def is_edited(self) -> bool:
+        """Whether someone changed the tree by hand, so that it is no longer what its learner made."""
+        return any(node.edit for node in self.nodes)
 
     def parents(self) -> list[int]:
         """Each node's parent; -1 for the root."""

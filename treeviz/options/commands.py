@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from treeviz.options.declarations import Keywords, Option, declared, fields
-from treeviz.options.learning import Learning
+from treeviz.options.editing import Editing
+from treeviz.options.learning import GROWING, Learning
 from treeviz.options.naming import Opening
 from treeviz.options.reading import Columns, Reading, Tables
 from treeviz.options.style import Style
@@ -100,6 +101,14 @@ FIT = Keywords(
     fields(Tables, "test"),
     fields(Learning),
     fields(Opening, "output_index", "trust_pickle"),
+)
+EDIT = Keywords(
+    "EditKeywords",
+    fields(Editing),
+    fields(Learning, *GROWING, "class_weight", "threads"),
+    _OPENING,
+    _READING,
+    fields(Tables, "weights"),
 )
 RENDER = Keywords("RenderKeywords", fields(Style), _NAMES, _READING, fields(Tables, "data", "y", "row", "test"))
 DRAW_ONE = Keywords("DrawKeywords", RENDER.annotations, fields(Opening))

@@ -10,6 +10,11 @@ from treeviz.options.declarations import Option
 from treeviz.options.spelling import option
 from treeviz.options.values import Choice, Each, File, Number, Pairs, Text, refusal
 
+# The options that say how a subtree grows and is pruned, and those of them that only limit its size.
+PRUNING = ("prune", "confidence", "alpha")
+LIMITS = ("max_depth", "max_leaves", "min_gain", "significance", *PRUNING)
+GROWING = ("algorithm", "criterion", "min_leaf", "min_share", "prefer", *LIMITS)
+
 
 class ClassWeights(Pairs):
     def parse(self, name: str, texts: Sequence[str]) -> Any:

@@ -79,6 +79,11 @@ class Node:
         return self._node.split.feature if self._node.split else None
 
     @property
+    def edit(self) -> str | None:
+        """What was done here by hand: "test" or "column" for a split that was set, "cut" or "grown"; else None."""
+        return self._node.edit
+
+    @property
     def threshold(self) -> float | None:
         return self._node.split.threshold if isinstance(self._node.split, Threshold) else None
 
