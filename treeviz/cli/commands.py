@@ -61,37 +61,79 @@ def data(**options: Any) -> None:
     _deliver(treeviz.describe, DOCUMENTS, options)
 
 
-def _figure_options() -> dict[str, Option]:
-    """Those of `render` that a tree fresh from `fit` has a use for."""
-    unused = {*declared(treeviz.fit), "source", "data", "tree", "output_index"}
+def _figure_options(maker: Callable[..., Any]) -> dict[str, Option]:
+    """Those of `render` that a tree fresh from `fit` or `edit` has a use for."""
+    unused = {*declared(maker), "source", "data", "tree", "output_index"}
     return {name: about for name, about in declared(treeviz.render).items() if name not in unused}
 
 
-@command("Learn a tree from a table.", "table", lambda: declared(treeviz.fit) | _figure_options())
+def _take_figure(
+    maker: Callable[..., Any], options: dict[str, Any], inputs: list[Any]
+) -> tuple[dict[str, Any], list[str]]:
+    """The keywords of `render`, taken out of `options`, and its formats. A bad output is refused before slow work."""
+    from treeviz.exporters.formats import STANDARD_OUTPUT, TREES, formats_of
+
+    figure = {name: options.pop(name) for name in _figure_options(maker) if name in options}
+    if "output" not in figure:
+        figure = {"output": [STANDARD_OUTPUT], "format": "txt"} | figure
+    formats = [name for _, name in formats_of(figure["output"], figure.get("format"), TREES)]
+    refuse_overwrite([path for path in figure["output"] if path != STANDARD_OUTPUT], inputs)
+    return figure, formats
+
+
+@command("Learn a tree from a table.", "table", lambda: declared(treeviz.fit) | _figure_options(treeviz.fit))
 def fit(table: str, **options: Any) -> None:
     """Learn a tree from TABLE, and print it, or save it as a model (.json) or a figure with -o.
 
     \b
     treeviz fit table.csv --target play --algorithm id3 -o model.json -o tree.pdf
+    treeviz fit loans.csv --max-leaves auto --test 0.3 -o tree.png
     """
-    from treeviz.exporters.formats import STANDARD_OUTPUT, TREES, formats_of
     from treeviz.fitting.figures import training_rows, with_answers
 
-    figure = {name: options.pop(name) for name in _figure_options() if name in options}
-    figure |= {name: options[name] for name in ["test"] if name in options}
-    if is_printed := "output" not in figure:
-        figure = {"output": [STANDARD_OUTPUT], "format": "txt"} | figure
-    # A bad output or style is refused before any slow work.
-    formats = [name for _, name in formats_of(figure["output"], figure.get("format"), TREES)]
-    inputs = [table, options.get("validation"), figure.get("test")]
-    refuse_overwrite([path for path in figure["output"] if path != STANDARD_OUTPUT], inputs)
+    is_printed = "output" not in options
+    figure, formats = _take_figure(treeviz.fit, options, [table, options.get("validation"), options.get("test")])
+    if set(formats) != {"json"}:
+        figure["test"] = options.get("test")
     rows = training_rows(table, options, checked(treeviz.render, figure), formats)
     tree = treeviz.fit(table, **options)
     if not is_printed or not tree.model.nodes[0].split:
         notes.note(tree.summary())
     treeviz.render(tree, **figure, **with_answers(tree, rows))
     if tree.cv:
-        click.echo(str(tree.cv), err=not is_printed and STANDARD_OUTPUT in figure["output"])
+        click.echo(str(tree.cv), err=not is_printed and "-" in figure["output"])
+
+
+def _edit_options() -> dict[str, Option]:
+    own = dict(declared(treeviz.edit))
+    return (
+        {"data": own.pop("table")._replace(help="The table to count and to learn from.")}
+        | own
+        | _figure_options(treeviz.edit)
+    )
+
+
+@command("Cut, split or regrow a tree by hand.", "source", _edit_options)
+def edit(source: str, **options: Any) -> None:
+    """Change the tree in MODEL, and print it, or save it as a model (.json) or a figure with -o.
+
+    Every count and answer is renewed from the table. Nodes go by the numbers that `treeviz show MODEL` prints.
+
+    \b
+    treeviz edit model.json --data table.csv --split '0=glucose <= 140' --cut 3 -o new.json
+    treeviz edit model.json --data table.csv --split 0=age --grow 0 -o new.pdf
+    """
+    from treeviz.fitting.figures import training_rows
+
+    if "data" not in options:
+        raise OptionError(f"edit needs the rows: add {option('data', 'TABLE')}")
+    table = options.pop("data")
+    figure, formats = _take_figure(treeviz.edit, options, [source, table, options.get("test")])
+    tree = treeviz.edit(source, table, **options)
+    held_out = tree.model.training and tree.model.training.held_out
+    if held_out and held_out.test and set(formats) != {"json"}:
+        figure.setdefault("test", held_out.test)
+    treeviz.render(tree, **figure, **training_rows(table, options, checked(treeviz.render, figure), formats))
 
 
 @command("Draw a model as PDF, PNG, SVG, HTML or DOT.", "source", lambda: declared(treeviz.render))

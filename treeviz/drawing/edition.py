@@ -65,6 +65,8 @@ def _facts(styled: StyledTree) -> dict[str, str]:
         facts["algorithm"] = NAMES[tree.training.algorithm]
     elif tree.origin:
         facts["source"] = wording.member() or printable(tree.origin.model or tree.origin.library)
+    if tree.is_edited():
+        facts = {key: wording.words["edited maker"].format(maker) for key, maker in facts.items()}
     if tree.target:
         facts["target"] = wording.name(tree.target)
     if tree.nodes[0].samples is not None:

@@ -183,6 +183,7 @@ def _record(own: Training, editor: Editor, tree: Tree, options: Options) -> Trai
         folds=None,
         within_standard_error=False,
         size_choice=None,
+        root_split=None if tree.nodes[0].edit else own.root_split,
         class_weight=editor.training.class_weight,
         class_factors=factors,
         weights=weights if isinstance(weights, str | bool) else True,
@@ -197,7 +198,8 @@ def _change(before: Tree, after: Tree, dataset: Dataset, test: Dataset | None) -
     said = [f"leaves {before.leaf_count():,} → {after.leaf_count():,}"]
     for rows, which in ((dataset, "these rows"), (test, "the test rows")):
         if rows is not None:
-            old, new = rows.scores(before), rows.scores(after)
+            old = rows.scores(before)
+            new = rows.scores(after)
             if old.headline is not None and new.headline is not None:
                 said.append(f"{new.headline_name} on {which} {old.headline:.3f} → {new.headline:.3f}")
     return "; ".join(said)

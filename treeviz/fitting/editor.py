@@ -33,6 +33,7 @@ class Editor:
         self._columns = {column.name: column.values[data.rows] for column in data.features}
         self._truth = learner.examples.target.values[data.rows]
         self._classes = learner.examples.target.as_target().classes
+        self.tree: Tree = tree
         self._renew(tree)
 
     def cut(self, nodes: Sequence[int]) -> None:
@@ -186,7 +187,8 @@ def _in_order_of(split: Split, old: Split | None) -> Split | None:
         return split
     if len(split.groups) != 2:
         return None
-    (first, second), (old_first, old_second) = map(set, split.groups), map(set, old.groups)
+    first, second = map(set, split.groups)
+    old_first, old_second = map(set, old.groups)
     if len(first & old_first) + len(second & old_second) >= len(first & old_second) + len(second & old_first):
         return split
     missing, other = (None if branch is None else 1 - branch for branch in (split.missing, split.other))

@@ -37,6 +37,7 @@ from treeviz.reports.document import Document, Picture
 from treeviz.reports.report import DocumentReport
 from treeviz.reports.sections.comparison import Side, comparison
 from treeviz.tables.text import name_key
+from treeviz.wording.catalogue import words
 from treeviz.wording.nodes import language, printable
 from treeviz.wording.tailoring import tailored
 
@@ -145,9 +146,10 @@ def _labels(sources: Sequence[Any], trees: Sequence[Tree], given: Sequence[str] 
 
 
 def _maker(tree: Tree) -> str:
+    maker = tree.origin.library if tree.origin else ""
     if tree.training:
-        return NAMES[tree.training.algorithm]
-    return tree.origin.library if tree.origin else ""
+        maker = NAMES[tree.training.algorithm]
+    return words(language(tree), "figure")["edited maker"].format(maker) if maker and tree.is_edited() else maker
 
 
 def _own_row(row: Any, tree: Tree, other: Tree) -> Any:

@@ -19,6 +19,7 @@ def footnotes(wording: Wording, about_row: Sequence[str] = (), only: Collection[
         notes += _of_mimicry(wording, tree.mimics)
     elif tree.recounted:
         notes.append(words["recounted"])
+    notes.append(edits(wording))
     if wording.outcome.caveat:
         notes.append(words[f"{wording.outcome.caveat} values"])
     if tree.nodes[0].weight is not None and tree.nodes[0].counts:
@@ -36,6 +37,21 @@ def footnotes(wording: Wording, about_row: Sequence[str] = (), only: Collection[
     if tree.origin and tree.has_hidden_rules():
         notes.append(words["hidden rules"])
     return list(filter(None, notes))
+
+
+def edits(wording: Wording) -> str:
+    """A sentence on what was done to the tree by hand; empty if nothing was."""
+    words = wording.words
+    edited = [node for node in wording.tree.nodes if node.edit]
+    parts = []
+    if names := dict.fromkeys(node.split.feature for node in edited if node.split and node.edit != "grown"):
+        count = sum(node.edit in ("test", "column") for node in edited)
+        listed = words["list comma"].join(map(wording.name, names))
+        parts.append(words["splits set" if count > 1 else "split set"].format(count=count, names=listed))
+    for edit in ("cut", "grown"):
+        if count := sum(node.edit == edit for node in edited):
+            parts.append(words[f"branches {edit}" if count > 1 else f"branch {edit}"].format(count=count))
+    return words["edited by hand"].format(words["semicolon"].join(parts)) if parts else ""
 
 
 def _of_mimicry(wording: Wording, mimics: Mimicry) -> Iterator[str]:

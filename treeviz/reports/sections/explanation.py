@@ -41,6 +41,7 @@ from treeviz.reports.sections.pruning import PruningSection
 from treeviz.reports.sections.verdicts import Verdicts
 from treeviz.tables.table import Examples
 from treeviz.wording import numbers
+from treeviz.wording.footnotes import edits
 from treeviz.wording.nodes import printable
 
 MOST_CLASSES_NAMED = 8
@@ -127,6 +128,8 @@ class Explainer:
         library = printable(origin.library) if origin else prose.text("elsewhere")
         rows = prose.rows(len(audit.scorer.data.rows))
         yield prose.say(audit.standing, algorithm=prose.text(self.training.algorithm), rows=rows, library=library)
+        if edited := edits(self.wording):
+            yield [edited]
         if not self.wording.outcome.is_prediction:
             yield prose.say("booster")
         if audit.lacking:

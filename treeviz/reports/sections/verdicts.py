@@ -41,7 +41,7 @@ class Verdicts:
     def verdict(self, step: Step, rival: str | None = None) -> list[Inline]:
         """`rival` is a column to account for, whatever its score."""
         node = self.tree.nodes[step.node]
-        if step.working.forced:
+        if step.working.forced and not node.edit:
             return self.prose.sentences(self._forced(step))
         if self.is_own_choice(step):
             return self.prose.sentences([*self._winner(step), *self._losers(step, rival)])
@@ -128,6 +128,8 @@ class Verdicts:
     def _afresh(self, step: Step, node: Node) -> Sentences:
         """For rows that the test was not chosen on: what would win now, and what the tree has."""
         prose, working = self.prose, step.working
+        if node.edit:
+            yield prose.say(f"edit {node.edit}")
         if step.raised is not None:
             yield prose.say("raised" if step.raised == node.id else "under raised", node=str(step.raised))
         if working.winner:
@@ -147,6 +149,11 @@ class Verdicts:
         yield prose.say(
             "own test" if fall is None else "own score", test=test, measure=measure, score=self.notation.number(fall)
         )
+        if node.edit in ("test", "column") and fall is not None and working.winner:
+            gain = ranked(working, self.by_ratio)[0].gain or 0.0
+            figures = {"cost": self.notation.number(max(gain - fall, 0)), "best": self.notation.number(gain)}
+            key = "edit cost" if gain - fall > SAME * gain else "edit free"
+            yield prose.say(key, **self.terms | {"measure": measure}, **figures)
 
     def _own_fall(self, node: Node) -> float | None:
         if self.audit.scorer.data.weights is not None and node.weight is None:
