@@ -21,6 +21,7 @@ _HOMES = {
     "api.predicting": ["predict", "score"],
     "api.plotting": ["font", "node_boxes"],
     "api.reporting": ["compare", "describe", "explain"],
+    "api.sklearn_calls": ["export_graphviz", "plot_tree"],
     "api.tree": ["Node", "Tree"],
     "reports.chart": ["Chart"],
     "reports.compare": ["Comparison"],
@@ -57,6 +58,8 @@ if TYPE_CHECKING:
     from treeviz.api.reporting import compare as compare
     from treeviz.api.reporting import describe as describe
     from treeviz.api.reporting import explain as explain
+    from treeviz.api.sklearn_calls import export_graphviz as export_graphviz
+    from treeviz.api.sklearn_calls import plot_tree as plot_tree
     from treeviz.api.tree import Node as Node
     from treeviz.api.tree import Tree as Tree
     from treeviz.reports.chart import Chart as Chart

@@ -12,9 +12,11 @@ from sklearn.tree import DecisionTreeClassifier
 import treeviz
 from treeviz.cli.main import run
 from treeviz.errors import OptionError, TableError
+from treeviz.learn.complexity import PruningPath
+from treeviz.learn.sizing import FoldSums, choose_size
 
 
-def rare_event(rows=3000, seed=1):
+def rare_event(rows=3000, seed=0):
     rng = np.random.default_rng(seed)
     group = rng.integers(3, size=rows)
     happens = rng.random(rows) < np.array([0.03, 0.13, 0.31])[group]
@@ -45,10 +47,22 @@ def test_auto_takes_the_smallest_tree_within_a_standard_error_of_the_best(caplog
         tree = treeviz.fit(table, algorithm="cart", max_leaves="auto")
     curve = treeviz.pruning_curve(table, algorithm="cart", max_leaves="auto")
     best = min(curve.points, key=lambda point: point.held_out_error)
-    near = [point.leaves for point in curve.points if point.held_out_error <= best.held_out_error + best.standard_error]
-    assert leaves(tree) == min(near) < best.leaves == leaves(treeviz.fit(table, alpha="cv"))
-    assert f"chose {min(near)} leaves" in caplog.text
+    choice = tree.model.training.size_choice
+    assert leaves(tree) < best.leaves == leaves(treeviz.fit(table, alpha="cv"))
+    assert 0 < curve.chosen.held_out_error - best.held_out_error <= choice.standard_error
+    assert f"chose {leaves(tree)} leaves" in caplog.text
     assert f"of the best, {best.leaves} leaves (Brier score {best.held_out_error:.4g}" in caplog.text
+
+
+def test_the_standard_error_is_that_of_the_difference_from_the_best():
+    path = PruningPath(treeviz.fit({"x": range(6), "y": list("aabbbc")}, algorithm="cart", prune=False).model)
+    # Two folds of one row each. Two leaves are 1 and 3 behind three: 2 on average, with a standard error of 1.
+    behind = FoldSums(np.array([[10.0, 11, 40], [50, 53, 70]]), np.ones(2))
+    assert choose_size(path, behind, behind, True)[1].chosen.leaves == 3
+    # Now they are -1 and 3 behind: 1 on average, with a standard error of 2.
+    close = FoldSums(np.array([[10.0, 9, 40], [50, 53, 70]]), np.ones(2))
+    choice = choose_size(path, close, close, True)[1]
+    assert (choice.chosen.leaves, choice.best.leaves, choice.standard_error) == (2, 3, pytest.approx(2))
 
 
 def test_the_cross_validated_brier_score_is_scikit_learns():

@@ -28,18 +28,22 @@ class FoldSums(NamedTuple):
 def choose_size(
     path: PruningPath, errors: FoldSums, losses: FoldSums, within_standard_error: bool
 ) -> tuple[float, SizeChoice]:
-    """The alpha of the smallest subtree with the least loss, or with a loss within one standard error of the least."""
+    """The alpha of the smallest subtree with the least loss, or with a loss within one standard error of the least.
+
+    The standard error is that of the difference between the two, fold by fold. That of the loss itself is mostly how
+    the folds differ for any tree, and would hide a real difference between rates of 3% and 13%.
+    """
     means = losses.means()
     leaves = path.leaves().tolist()
     error_means = errors.means().tolist()
 
-    def smallest_within(limit: float) -> int:
-        return int(np.flatnonzero(means <= limit + TIE * abs(limit))[-1])
+    def smallest_within(margins: Floats | float) -> int:
+        return int(np.flatnonzero(means - means.min() <= margins + TIE * abs(means.min()))[-1])
 
     def trial(at: int) -> SizeTrial:
         return SizeTrial(leaves[at], float(means[at]), error_means[at])
 
-    best = smallest_within(means.min())
-    standard_error = float(losses.standard_errors()[best])
-    chosen = smallest_within(means[best] + standard_error) if within_standard_error else best
-    return float(path.alphas[chosen]), SizeChoice(trial(chosen), trial(best), trial(0), standard_error)
+    best = smallest_within(0.0)
+    margins = losses._replace(sums=losses.sums - losses.sums[:, [best]]).standard_errors()
+    chosen = smallest_within(margins) if within_standard_error else best
+    return float(path.alphas[chosen]), SizeChoice(trial(chosen), trial(best), trial(0), float(margins[chosen]))

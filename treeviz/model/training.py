@@ -26,7 +26,7 @@ class SizeChoice(Record, frozen=True):
     chosen: SizeTrial
     best: SizeTrial
     unpruned: SizeTrial
-    standard_error: float  # of the best loss, among the folds
+    standard_error: float  # of the difference between the chosen and the best loss, among the folds
 
 
 class HeldOutShares(Record, frozen=True):
