@@ -164,6 +164,33 @@ class TrainKeywords(ReadingKeywords, total=False):
     validation: object
 
 
+class EditKeywords(ReadingKeywords, NamingKeywords, total=False):
+    cut: int | Identified | Sequence[int | Identified] | None
+    split: Mapping[Any, str] | Sequence[str] | None
+    grow: int | Identified | Sequence[int | Identified] | None
+    algorithm: Literal["id3", "c45", "cart", "ctree", "chaid", "ID3", "C4.5", "c4.5", "CART"] | None
+    criterion: (
+        Literal[
+            "gain", "gain-ratio", "gini", "entropy", "squared-error", "absolute-error", "poisson", "log-rank", "p-value"
+        ]
+        | None
+    )
+    max_depth: int | None
+    max_leaves: int | Literal["auto"] | None
+    min_leaf: float | None
+    min_share: float | None
+    min_gain: float | None
+    significance: float | None
+    prefer: str | int | bool | Sequence[str | int | bool] | None
+    prune: bool | None
+    confidence: float | None
+    alpha: float | Literal["cv"] | None
+    class_weight: Literal["balanced"] | Mapping[Any, float] | None
+    threads: int | None
+    tree: int | str | Sequence[int] | None
+    weights: object
+
+
 class FitKeywords(TrainKeywords, total=False):
     test: object
     mimic: object
