@@ -5,6 +5,7 @@ from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING
 
+from treeviz.model.splits import Ranges
 from treeviz.model.tree import Node, Tree
 from treeviz.outcomes.kinds import outcome_of
 
@@ -41,7 +42,8 @@ class Groups:
 
     def siblings(self, children: tuple[int, ...], joins: bool = True) -> Siblings:
         """The groups among a split's children. If it `joins`, so do those without rows that have one answer."""
-        if joins and len(children) > 2:
+        # Ranges with a gap between them have no one condition. A first child comes straight after its parent.
+        if joins and len(children) > 2 and not isinstance(self.tree.nodes[min(children) - 1].split, Ranges):
             groups = self._joined.get(children) or self._joined.setdefault(children, self._join(children))
         else:
             groups = dict.fromkeys(children, ())

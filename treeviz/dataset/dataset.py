@@ -17,6 +17,7 @@ from treeviz.analysis.ensembles import EnsemblePredictions, ensemble_predictions
 from treeviz.analysis.measures import Quartiles
 from treeviz.analysis.predictions import Predictions, tree_predictions
 from treeviz.analysis.recount import has_same_rows, recount, with_classes, with_own_weights
+from treeviz.analysis.scoring import scores_of
 from treeviz.dataset.features import are_numbered, check_codes, feature_columns, open_for
 from treeviz.dataset.further import FurtherColumns
 from treeviz.dataset.notations import in_declared_order, with_new_categories, with_notations
@@ -27,21 +28,17 @@ from treeviz.learn.fingerprint import fingerprint
 from treeviz.learn.learner import Validation
 from treeviz.model.columns import Columns
 from treeviz.model.ensemble import Ensemble
-from treeviz.model.segments import distinct
 from treeviz.model.tree import Feature, Tree
 from treeviz.options.given import Options
 from treeviz.options.spelling import option
 from treeviz.outcomes.kinds import outcome_of
-from treeviz.outcomes.scores import Scores, area_under_curve
+from treeviz.outcomes.scores import Scores
 from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.frames import from_values
 from treeviz.tables.frequencies import cases
 from treeviz.tables.names import Names
 from treeviz.tables.table import Column, Examples
 from treeviz.wording.names import DisplayNames
-
-# A tree's AUC takes a probability for each class and each leaf that is reached, and is left out past this many.
-MOST_PROBABILITIES = 1 << 25
 
 
 def stand_in(model: Tree | Ensemble) -> Tree:
@@ -128,7 +125,7 @@ class Dataset:
         features = feature_columns(tree, rows.columns, rows.places, ColumnTyper(rows.table, self.reading))
         own = tree.features_by_name()
         features = tuple(in_declared_order(column, own[column.name]) for column in features)
-        return Examples(features, target, self._row_weights(tree, rows))
+        return Examples(features, target, self.row_weights(tree))
 
     def relation(self, tree: Tree, examples: Examples | None = None) -> TableRelation:
         """How this table stands to the tree. It is the training table only if it gives the counts that the tree has."""
@@ -224,8 +221,7 @@ class Dataset:
             )
         rows = self.rows(tree)
         found = self.predictions(model, labelled=True)
-        scores = outcome_of(with_classes(tree, rows.classes)).target.scores(rows.truth, found.row_answers())
-        return replace(scores, auc=_auc(found, rows.truth)) if found.gives_probabilities else scores
+        return scores_of(outcome_of(with_classes(tree, rows.classes)).target, rows.truth, found)
 
     def quartiles(self, tree: Tree) -> Quartiles:
         rows = self.rows(tree)
@@ -244,9 +240,9 @@ class Dataset:
         is_usable = names != tree.shown_classes() and len(set(names)) == len(names)
         return structs.replace(tree, class_names=names) if is_usable else tree
 
-    def _row_weights(self, tree: Tree, rows: Rows) -> Any:
+    def row_weights(self, tree: Tree) -> Any:
         """Those given, or else the column that the tree was learned with, if the table has it."""
-        raw, given = self.raw, self._weights
+        raw, given, rows = self.raw, self._weights, self.rows(tree)
         if given is None:
             given = tree.training and tree.training.weights
             if not isinstance(given, str) or self._names.find(given) is None:
@@ -270,22 +266,6 @@ def predictions_of(model: Tree | Ensemble, columns: Columns, rows: int) -> Predi
         if isinstance(model, Tree)
         else ensemble_predictions(model, columns, rows)
     )
-
-
-def _auc(found: Predictions | EnsemblePredictions, truth: Any) -> float | None:
-    each = np.arange(len(truth))
-    if isinstance(found, EnsemblePredictions):
-        return area_under_curve(truth, found.proba(), each)
-    # The rows of a leaf have the same probabilities, and a row that is shared among leaves has its own.
-    nodes = len(found.tree.nodes)
-    keys = found.stops.astype(np.intp)
-    keys[found.shared] = nodes + each[: len(found.shared)]
-    distinct_keys, groups = distinct(keys, nodes + len(found.shared))
-    if len(distinct_keys) * len(found.tree.classes) > MOST_PROBABILITIES:
-        return None
-    examples = np.empty(len(distinct_keys), np.intp)
-    examples[groups] = each
-    return area_under_curve(truth, found.proba(examples), groups)
 
 
 def other_table(tree: Tree, options: Options, given: object) -> Dataset:

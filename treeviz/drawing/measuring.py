@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING
 
 from treeviz.analysis.measures import MEASURES, Measure, Rate, Sample
-from treeviz.errors import ModelError, OptionError, TableError, listing
+from treeviz.dataset.events import event_position
+from treeviz.errors import ModelError, OptionError, TableError
 from treeviz.model.tree import Tree
 from treeviz.options.given import Options
 from treeviz.options.spelling import option
 from treeviz.options.style import Style
 from treeviz.outcomes.kinds import outcome_of
-from treeviz.wording.names import DisplayNames
 
 if TYPE_CHECKING:
     from treeviz.dataset.dataset import Dataset
@@ -34,7 +34,7 @@ def measure_of(tree: Tree, counted: Tree, style: Style, options: Options, datase
 
         test = _test_sample(counted, kind, options)
         training = training._replace(tree=true_of_both(counted, test.tree))
-    return Rate(training, test, _event(counted, style)) if kind is Rate else kind(training, test)
+    return Rate(training, test, event_position(counted, style)) if kind is Rate else kind(training, test)
 
 
 def _test_sample(tree: Tree, kind: type[Measure], options: Options) -> Sample:
@@ -60,15 +60,3 @@ def _kind(tree: Tree, event: str | None) -> type[Measure]:
             return MEASURES[name]
     mend = " or ".join(option("event", name) for name in offered)
     raise OptionError(f"this tree predicts numbers, so it has no class {event!r}; use {mend}")
-
-
-def _event(tree: Tree, style: Style) -> int:
-    """The position of the class that `event` names: by its label, its name, or what it is renamed to."""
-    event = style.event or ""
-    shown = list(map(DisplayNames.of(tree, style.rename).label, tree.classes))
-    for form in (str, str.casefold, lambda name: name.removesuffix(".0")):
-        for names in (map(str, tree.classes), tree.shown_classes(), shown):
-            found = [at for at, name in enumerate(names) if form(name) == form(event)]
-            if len(found) == 1:
-                return found[0]
-    raise OptionError(f"{option('event')} is {event!r}, which is not a class; the classes are {listing(shown)}")

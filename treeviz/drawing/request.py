@@ -80,6 +80,10 @@ def request(source: object, options: Options) -> Request:
         if dataset and style.cards == "distribution":
             distributions = dataset.distributions(tree)
         styled.append(StyledTree(own, style, emphasis, distributions, styled[0].fonts if styled else None, measure))
+    if style.steps:
+        from treeviz.drawing.stepping import with_candidates
+
+        styled = [with_candidates(own, dataset) for own in styled]
     return Request(styled, style, dataset)
 
 

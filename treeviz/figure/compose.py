@@ -46,12 +46,13 @@ def compose(styled: StyledTree, paged: bool = False, space: Space | None = None)
 
 
 def _in_steps(styled: StyledTree, space: Space | None) -> Composed:
-    from treeviz.figure.steps import steps
+    from treeviz.figure.steps import steps, with_room
 
     trees = [choice for choice in choices(styled) if choice.layout != "outline"]
     fit = None
     if trees:
         fit = whole(styled, space, trees) if space else _whole_fit(styled, None)
+    fit = fit and with_room(fit)
     pages = steps(fit)
     assert fit is not None
     return Composed(pages, f"{len(pages)} steps of {_composed(fit, pages[-1:], False).summary}", False)

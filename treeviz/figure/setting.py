@@ -19,6 +19,7 @@ from treeviz.wording.nodes import Wording
 from treeviz.wording.public_nodes import notes_by
 
 if TYPE_CHECKING:
+    from treeviz.analysis.candidate_rows import CandidateRows
     from treeviz.analysis.distributions import Distributions
     from treeviz.analysis.measures import Measure
 
@@ -42,6 +43,8 @@ class Emphasis(Struct, frozen=True):
     marked: Collection[int] = ()
     # Nodes that pruning cut, which are drawn faint and dashed.
     ghosted: Collection[int] = ()
+    # For a tree that is drawn in steps: what each split was chosen from.
+    candidates: "Mapping[int, CandidateRows]" = {}
 
 
 class Setting:

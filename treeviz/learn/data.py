@@ -73,7 +73,9 @@ def prepare(examples: Examples, training: Training, keep: Bools | None = None, w
         weights = weights * scale
     features = examples.features
     codes = np.empty((len(features), len(y)), dtype=np.int32)
-    ordered = np.array([training.algorithm == "cart" and column.notation.ordered for column in features], dtype=bool)
+    ordered = np.array(
+        [training.algorithm not in ("id3", "c45") and column.notation.ordered for column in features], dtype=bool
+    )
     numeric = ordered | np.array([column.kind != "categorical" for column in features], dtype=bool)
     numbers = workers.map(
         lambda at: _encode(features[at], numeric[at], live, codes[at]), range(len(features)), codes.size
@@ -143,7 +145,8 @@ def _target(target: Column, training: Training) -> tuple[Target, Array]:
         return target.as_target(), target.values
     labels = target.labels or target.categories
     order = list(range(len(labels)))
-    if training.algorithm != "c45":
+    # ctree scores ordered classes by their positions.
+    if training.algorithm != "c45" and not (training.algorithm == "ctree" and target.notation.ordered):
         order.sort(key=lambda at: (isinstance(labels[at], str), labels[at]))
     if training.prefer:
         order = [order[at] for at in preferred_first([str(labels[at]) for at in order], training.prefer)]

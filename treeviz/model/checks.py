@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from math import isclose, isfinite
+from math import inf, isclose, isfinite
 
 from treeviz.errors import ModelError
 from treeviz.model.counts import SparseCounts, amounts, positions
 from treeviz.model.notation import Notation
-from treeviz.model.splits import Categories, Split, Surrogate, Threshold, branch_count, stops_of
+from treeviz.model.splits import Categories, Ranges, Split, Surrogate, Threshold, branch_count, stops_of
 from treeviz.model.treatments import Treatment
 from treeviz.model.tree import Feature, Node, Tree
 
@@ -162,6 +162,13 @@ def _split_faults(
             yield f"shows its threshold {split.threshold:g} as {split.shown:g}"
         if split.single_input:
             routes.append(split.single_input.missing)
+    elif isinstance(split, Ranges):
+        if feature.kind == "categorical":
+            yield f"has thresholds on the categorical feature {feature.name!r}"
+        if not split.thresholds or not all(low < high for low, high in pairwise((-inf, *split.thresholds, inf))):
+            yield "has thresholds that are not finite numbers in rising order"
+        if split.missing == len(split.thresholds) + 1 and not split.saw_missing:
+            yield "has a branch for missing values alone, and does not say that it saw any"
     elif isinstance(split, Categories):
         routes.append(split.other)
         if split.other_stop and split.other is not None:

@@ -13,7 +13,7 @@ from treeviz.outcomes.outcome import Outcome
 Subject = Literal["node", "split", "measure", "test"]
 # How it is printed: as a count of rows or of weight, a part of the node's weight, with fixed decimals, in the target's
 # unit, or with significant digits.
-Form = Literal["rows", "weight", "part", "decimals", "quantity", "digits"]
+Form = Literal["rows", "weight", "part", "decimals", "quantity", "digits", "probability"]
 
 
 class Statistic(NamedTuple):
@@ -81,7 +81,7 @@ _TABLE = (
     Statistic("gain_ratio", "split", _gain_ratio, is_technical=True),
     Statistic("gini_gain", "split", _gini_gain, is_technical=True, is_usual=False),
     Statistic("error_reduction", "split", _error_reduction, "digits", is_technical=True),
-    Statistic("p_value", "split", lambda _, node: node.p_value, "digits"),
+    Statistic("p_value", "split", lambda _, node: node.p_value, "probability"),
     Statistic("loss_gain", "split", lambda _, node: node.loss_gain, "digits", is_technical=True),
     Statistic("hessian", "node", lambda _, node: node.hessian, "digits", is_technical=True),
     Statistic("test_samples", "test", twin="samples"),

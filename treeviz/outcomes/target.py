@@ -42,6 +42,8 @@ class Target(ABC):
     # The criteria that can score its splits, and the algorithm that learns it by default.
     criteria: ClassVar[tuple[Criterion, ...]]
     algorithm: ClassVar[Algorithm]
+    # The algorithms that can learn it by tests of significance.
+    testers: ClassVar[tuple[Algorithm, ...]] = ("ctree", "chaid")
     # The algorithm and criterion that score a column with no minimum and no deduction.
     plainest: ClassVar[tuple[Algorithm, Criterion]]
     # What the mean of `losses` is called, and what `score` makes of that.
@@ -119,6 +121,10 @@ class Target(ABC):
     @abstractmethod
     def counter(self, size: int) -> Counter:
         """For a tree of `size` nodes."""
+
+    def test_scores(self, y: Array) -> Floats | None:
+        """The number that stands for each of these targets in a test of significance. None for classes."""
+        return None
 
     def stratified(self, order: Ints, y: Array) -> Ints:
         """Shuffled rows, arranged so that dealing them out in turn gives folds that are alike."""

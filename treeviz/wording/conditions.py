@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from treeviz.model.categories import branches_by_name, unlisted_branch
 from treeviz.model.notation import PLAIN
-from treeviz.model.splits import Categories, Presence, Split, Threshold
+from treeviz.model.splits import Categories, Presence, Ranges, Split, Threshold, branch_count
 from treeviz.model.tree import Feature
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.bounds import last_cent, last_whole, printed_bound
@@ -87,6 +87,8 @@ class Conditions:
             return [self._present(name), self._absent(name)]
         if isinstance(split, Threshold):
             found = [_signed(name, side) for side in self._sides(split, feature, value)]
+        elif isinstance(split, Ranges):
+            found = [self._in_range(*split.bounds(at), feature, value) for at in range(branch_count(split))]
         else:
             found = self._groups(split, feature, most, reaching or (lambda: feature.categories))
         no_zero = isinstance(split, Threshold) and split.zero_is_missing
@@ -158,12 +160,22 @@ class Conditions:
         low = self._sides(above, feature)[1] if above else None
         return _between(self._name(feature), low, self._sides(below, feature)[0] if below else None)
 
+    def _in_range(
+        self, above: Threshold | None, below: Threshold | None, feature: Feature, value: float | None
+    ) -> Branch:
+        name = self._name(feature)
+        low = self._sides(above, feature, value)[1] if above else None
+        high = self._sides(below, feature, value)[0] if below else None
+        return _span(name, low, high)
+
     def _groups(
         self, split: Categories, feature: Feature, most: int | None, reaching: Callable[[], Collection[str]]
     ) -> list[Branch]:
         name = self._name(feature)
         groups = split.groups
         found = [self._group(split, branch, feature, most) for branch in range(len(groups))]
+        if self._names and feature.notation.ordered and len(groups) > 2:
+            return [self._ordered(feature, group) or own for group, own in zip(groups, found, strict=True)]
         if len(groups) != 2 or self._names is None:
             return found
         if feature.notation.ordered and (cut := _ordered_cut(split, feature.categories, reaching())):
@@ -176,6 +188,14 @@ class Conditions:
             step = self.membership(name, self._cut(feature, groups[1 - long], most), True)
             found[long] = Branch(self._words["all others"], found[long].alone, step, found[1 - long].is_bare)
         return found
+
+    def _ordered(self, feature: Feature, group: Sequence[str]) -> Branch | None:
+        """A long run of ordered categories, by its ends."""
+        if len(group) < LONG_SIDE or not (run := _run(feature.categories, group)):
+            return None
+        first, last = self._shown(feature, [feature.categories[run[0]], feature.categories[run[-1]]])
+        low = Side("≥", first) if run.start else None
+        return _span(self._name(feature), low, Side("≤", last) if run.stop < len(feature.categories) else None)
 
     def _group(self, split: Categories, branch: int, feature: Feature, most: int | None) -> Branch:
         words = self._words
@@ -234,6 +254,14 @@ def _between(name: str, low: Side | None, high: Side | None) -> str:
     if low and high and "=" not in (low.sign, high.sign):
         return f"{low.number} {TURNED[low.sign]} {_signed(name, high).step}"
     return ", ".join(_signed(name, side).step for side in (low, high) if side)
+
+
+def _span(name: str, low: Side | None, high: Side | None) -> Branch:
+    """The branch of the values between two sides. Without either, it has no text."""
+    if low and high and (low.sign, high.sign) == ("≥", "≤") and low.number == high.number:
+        return _signed(name, Side("=", low.number))
+    text = ", ".join(_signed(name, side).text for side in (low, high) if side)
+    return Branch(text, text, _between(name, low, high))
 
 
 def _run(order: Sequence[str], among: Collection[str]) -> range | None:

@@ -82,6 +82,7 @@ class FactWriter:
             "part": _share if self._is_brief else _fraction,
             "decimals": lambda value, _: numbers.statistic(value, digits),
             "quantity": lambda value, _: wording.measure(value),
+            "probability": lambda value, _: numbers.p_value(value, digits),
             "digits": lambda value, _: numbers.short(value, digits + 1),
         }
         return formats[form]

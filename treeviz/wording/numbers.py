@@ -28,6 +28,12 @@ def statistic(value: float, digits: int = 3) -> str:
     return text if value >= 0.1 or not value or float(text) else exact(float(f"{value:.1g}"))
 
 
+def p_value(value: float, digits: int = 3) -> str:
+    """As papers print it: 0.012, or < 0.001."""
+    least = 10.0 ** -max(digits, 3)
+    return f"< {exact(least)}" if value < least else f"{value:.{max(digits, 3)}f}"
+
+
 def amount(value: float) -> str:
     """A count of rows or a weight: whole where it is whole, otherwise to one decimal or two."""
     whole = round(value)

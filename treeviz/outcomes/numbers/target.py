@@ -91,6 +91,9 @@ class NumberTarget(Target):
     def orderings(self, table: Floats, runs: Segments) -> Iterator[Floats]:
         yield table[1] / np.maximum(table[0], TINY)
 
+    def test_scores(self, y: Array) -> Floats:
+        return y
+
     def counter(self, size: int) -> Counter:
         return _MomentCounter(self, size)
 
