@@ -8,7 +8,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier, export_graphviz, export_text
 
 import treeviz
-from treeviz.errors import ModelError, NotAModel
+from treeviz.errors import ModelError
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*setParseAction")
 
@@ -192,7 +192,10 @@ def test_printed_trees_that_would_lose_lines(text, words):
         treeviz.from_model(text)
 
 
-@pytest.mark.parametrize("name", ["rpart.txt", "ctree.txt", "c50.txt", "spark-debug.txt"])
-def test_other_programs_printouts_are_not_misread(name):
-    with pytest.raises(NotAModel):
-        treeviz.load(FILES / name)
+@pytest.mark.parametrize(
+    ("name", "answers"),
+    [("rpart", ["no", "yes"]), ("ctree", ["no", "yes"]), ("c50", ["no", "yes"]), ("spark-debug", [0, 1])],
+)
+def test_other_programs_printouts(name, answers):
+    table = [[4], [31]] if name == "spark-debug" else {"size": [4, 31], "colour": ["red", "red"]}
+    assert list(treeviz.predict(FILES / f"{name}.txt", table)) == answers

@@ -110,5 +110,5 @@ def _has_any_of(column: RawColumn, words: Iterable[str]) -> bool:
 def _width_is_unknown(tree: Tree) -> bool:
     """A drawing or a printout that says `X[1]` does not say how many columns follow the last one tested."""
     sources = {tree.origin.library, tree.origin.model} if tree.origin else set()
-    printed = not sources.isdisjoint(("export_graphviz", "export_text", "DOT", "nested dict"))
+    printed = not sources.isdisjoint(("export_graphviz", "export_text", "toDebugString", "DOT", "nested dict"))
     return printed and are_numbered(feature.name for feature in tree.features)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError, OptionError, listing
 from treeviz.importers.common.source import DUMPED_FLAG, OpenedModel
+from treeviz.importers.levels import abridges_levels
 from treeviz.importers.naming import GivenNames, named
 from treeviz.model.tree import Tree
 from treeviz.notes import warn
@@ -44,6 +45,7 @@ class LostNames:
         self.coded, self.given, self.table = coded, given or {}, table
         # The codes of each tested feature that is still without names.
         self.unnamed: dict[str, tuple[str, ...]] = {}
+        self.is_printed = False
 
     def settled(self, read: Tree, tree: Tree) -> Tree:
         """`tree` with the category names that a pandas table has, and with the unnamed features in its origin.
@@ -52,6 +54,7 @@ class LostNames:
         """
         if not self.coded or not tree.origin:
             return tree
+        self.is_printed = abridges_levels(tree)
         coded = [new for old, new in zip(read.features, tree.features, strict=False) if old.name in self.coded]
         coded.sort(key=lambda feature: feature.kind != "categorical")
         # A number is only suspected of being an ordered category, until the user says which one was.
@@ -60,13 +63,15 @@ class LostNames:
         left, found = [], {}
         for feature in (f for f in coded if f.name in tested and f.name not in self.given):
             dtype = self._dtype(feature.name)
-            if hasattr(dtype, "ordered") and feature.categories != DUMPED_FLAG:
+            # R's order of levels need not be that of an unordered column.
+            has_order = getattr(dtype, "ordered", False) if self.is_printed else hasattr(dtype, "ordered")
+            if has_order and feature.categories != DUMPED_FLAG:
                 found[feature.name] = list(dtype.categories)
             elif feature.kind == "categorical" or (dtype is None and not is_told):
                 left.append(feature.name)
         self.unnamed.update((feature.name, feature.categories) for feature in coded if feature.name in left)
-        tree = replace(tree, origin=replace(tree.origin, coded=tuple(left)))
-        return named(tree, GivenNames(categories=found)) if found else tree
+        origin = replace(tree.origin, coded=tuple(left))
+        return replace(named(tree, GivenNames(categories=found)) if found else tree, origin=origin)
 
     def _dtype(self, name: str) -> Any:
         dtypes = getattr(self.table, "dtypes", None)
@@ -82,6 +87,10 @@ class LostNames:
             unmatched, shown = "a table's rows cannot be sent down it", "yes and no are shown"
             dense = _categories_option(first, "[0, 1]", "0,1")
             mend = f"pass the file that save_model writes or, if it was trained on a dense table, give {dense}"
+        elif self.is_printed:
+            lost = f"the printout does not name each level of {listing(self.unnamed)}"
+            unmatched, shown = "a table's values cannot be matched to its branches", "they are shown as printed"
+            mend = f"list them as levels() does in R, with {_categories_option(first, '[...]', 'A,B,...')}"
         else:
             lost = f"the model lost the category names of {listing(self.unnamed)}"
             unmatched, shown = "a table's values cannot be matched to its codes", "codes are shown"

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from treeviz.errors import OptionError, listing
 from treeviz.importers.common.columns import ModelColumn, restore, with_features, with_splits
 from treeviz.importers.common.source import label_of, numbered, numeric, text_of
+from treeviz.importers.levels import abridges_levels, takes_levels, with_levels
 from treeviz.model.splits import Categories, Split, Threshold
 from treeviz.model.tree import Feature, Tree
 
@@ -115,6 +116,9 @@ def _keeps_no_labels(tree: Tree) -> bool:
 def _name_categories(tree: Tree, name: str, given: list[Any] | dict[Any, Any]) -> Tree:
     features = tree.features_by_name()
     feature = features.get(name)
+    if feature and isinstance(given, list) and takes_levels(tree, feature, levels := list(map(text_of, given))):
+        _check_distinct(levels, f"categories of {name!r}")
+        return with_levels(tree, feature, levels)
     if feature and feature.kind == "categorical":
         return _rename_categories(tree, feature, given) if feature.categories else tree
     by_code = _by_code(given) if isinstance(given, dict) else dict(zip(numbered(len(given), ""), given, strict=True))
@@ -124,8 +128,9 @@ def _name_categories(tree: Tree, name: str, given: list[Any] | dict[Any, Any]) -
         columns = {name: ModelColumn(name, categories, dict(zip(categories, _numbers(by_code, name), strict=True)))}
         _check_codes_span(tree, columns[name])
     else:
-        # pandas.get_dummies names its columns so.
-        dummies = {f"{name}_{category}": category for category in categories}
+        # pandas.get_dummies names its columns with an underscore, and R's model.matrix without.
+        joint = "" if abridges_levels(tree) else "_"
+        dummies = {f"{name}{joint}{category}": category for category in categories}
         columns = {k: ModelColumn(name, categories, {v: 1}, 0, 0, 0) for k, v in dummies.items() if k in features}
     if not columns:
         raise OptionError(f"categories were given for {name!r}, which is not among the features: {listing(features)}")

@@ -38,8 +38,8 @@ UNTRUSTED = (
     '`import joblib, treeviz` then `treeviz.from_model(joblib.load({path!r})).save("tree.json")`'
 )
 UNKNOWN = (
-    "is not a model: not a library's model file, a nested dict or JSON, DOT, or the text that C4.5, Weka, "
-    "export_text or treeviz prints. If it is a table, learn a tree from it: `treeviz fit {path}`"
+    "is not a model: not a library's model file, a nested dict or JSON, DOT, or a tree as R, C4.5, C5.0, Weka, Spark, "
+    "export_text or treeviz prints it. If it is a table, learn a tree from it: `treeviz fit {path}`"
 )
 
 
@@ -121,7 +121,7 @@ def _open_text(text: str, name: str, is_found: bool = False) -> OpenedModel | Tr
     """The model in a text, or None if it is of no kind that treeviz reads."""
     text = text.removeprefix("\ufeff")
     if "\r" in text:
-        text = text.replace("\r\n", "\n")
+        text = re.sub(r"\r++\n?", "\n", text)
     if (start := DICT.match(text)) and not JSON_LINES.match(text[:HEAD]):
         return _open_dict(text[start.end() :], name, is_found)
     with reading(name):
@@ -176,12 +176,9 @@ def _open_handmade_json(text: str, is_found: bool) -> OpenedModel:
 
 
 def _open_printed(text: str) -> OpenedModel | None:
-    from treeviz.importers.handmade.printed import export_text, own_list, own_table, quinlan, weka
+    from treeviz.importers.handmade.printed import recognise as printed
 
-    for read in (own_table.read, own_list.read, export_text.read, quinlan.read, weka.read):
-        if opened := read(text):
-            return opened
-    return None
+    return printed.read(text)
 
 
 def open_object(model: Any, name: str | None = None) -> OpenedModel:

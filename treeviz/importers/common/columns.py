@@ -1,5 +1,6 @@
 """Turning tests on a model's coded and scaled columns back into tests on the user's own features."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from treeviz.errors import ModelError, listing
 from treeviz.importers.common.source import text_of
 from treeviz.model.notation import PLAIN, Notation
-from treeviz.model.splits import Categories, Presence, SingleInput, Split, Threshold, to_float32
+from treeviz.model.splits import Categories, Presence, Ranges, SingleInput, Split, Threshold, to_float32
 from treeviz.model.treatments import Blank
 from treeviz.model.tree import Feature, Node, Tree, in_preorder
 from treeviz.notes import warn
@@ -166,6 +167,8 @@ def _branch(split: Split, value: float) -> int | None:
         return 0
     if isinstance(split, Threshold):
         return split.missing if split.zero_is_missing and not value else int(not split.takes_first(value))
+    if isinstance(split, Ranges):
+        return bisect_left(split.thresholds, value)
     return _group_of(split, text_of(value))
 
 

@@ -9,7 +9,12 @@ from treeviz.notes import note
 
 
 def refuse_lost_digits(tree: Tree, program: str, keyword: str) -> None:
-    """Raise if rounding has left a branch that no value can reach. `keyword` is how `program` is asked for digits."""
+    """As `check_digits`, for a function that takes a model. `keyword` is how it is asked for digits."""
+    check_digits(tree, program, f"export it with {keyword}=8, or pass the model")
+
+
+def check_digits(tree: Tree, program: str, mend: str) -> None:
+    """Raise if rounding has left a branch that no value can reach."""
     # For each node that is still to come, the values of each feature that reach it: above the first, up to the second.
     ranges: dict[int, dict[str, tuple[float, float]]] = {0: {}}
     for node in tree.nodes:
@@ -21,10 +26,10 @@ def refuse_lost_digits(tree: Tree, program: str, keyword: str) -> None:
         if split.threshold in (low, high):
             raise ModelError(
                 f"{program} rounded two thresholds of {split.feature!r} to {split.threshold:g}, so some rows would "
-                f"get wrong answers; export it with {keyword}=8, or pass the model"
+                f"get wrong answers; {mend}"
             )
         first, second = node.children
         ranges[first] = own | {split.feature: (low, split.threshold)}
         ranges[second] = own | {split.feature: (split.threshold, high)}
-    if len(tree.nodes) > 1:
+    if any(isinstance(node.split, Threshold) for node in tree.nodes):
         note(f"{program} rounds thresholds, so a row close to one may go the other way in the model itself")

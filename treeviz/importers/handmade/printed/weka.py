@@ -19,11 +19,11 @@ from treeviz.model.tree import Node, Tree
 AMOUNT = r"\d{1,18}(?:\.\d+)?(?:[eE][-+]?\d\d?)?"
 # "yes (7.95/0.95)": the class, its weight and its errors. REPTree adds the same for the rows it pruned with.
 LEAF = re.compile(rf"(.*) \(({AMOUNT})(?:/(-?{AMOUNT}|NaN))?\)(?: \[({AMOUNT})/(-?{AMOUNT}|NaN)\])?", re.DOTALL)
-HEADING = re.compile(r"(?m)^(J48) (?:un)?pruned tree *\n-+$|^(REPTree|RandomTree) *\n=+$")
+HEADING = re.compile(r"(?m)^ *+(?:(J48) (?:un)?pruned tree *+\n *+-++|(REPTree|RandomTree) *+\n *+=++) *+$")
 TEST = re.compile(r"(.+?) ((?:!?=|[<>]=?) .*)")
-BARE = re.compile(r"\A\s*+[^|\n]{1,200} (?:!?=|[<>]=?) .*+(?:\n\|   |(?<=\d[)\]])\n)")
+BARE = re.compile(r"\A\s*+[^|\n]{1,200} (?:!?=|[<>]=?) .*+(?:\n *+\|   |(?<=\d[)\]])\n)")
 STRAY = re.compile(r"\|   |.{1,200} (?:!?=|[<>]=?) .*: .* \([\d./]+\)(?: \[.*\])?$")
-SIZE = re.compile(r"(?m)^Size of the tree ?:\s*+(\d{1,9}) *$")
+SIZE = re.compile(r"(?m)^ *+Size of the tree ?:\s*+(\d{1,9}) *$")
 # A row of the confusion matrix, which has one for each class.
 CONFUSION = re.compile(r"(?m)^[ \d.]++\| ++[a-z]++ = (.*)$")
 
