@@ -12,7 +12,10 @@ from treeviz.tables.table import Examples
 # How the table stands to the tree: the one that treeviz learned it from, or that `edit` counted it on; that one with
 # other weights, or with a file that was changed since; another one; or, for a tree from elsewhere, one that does or
 # does not give its counts.
-TableRelation = Literal["training", "by-hand", "reweighted", "edited", "other", "imported", "imported-alike"]
+# A tree that was learned from another model's probabilities is given only that model's classes.
+TableRelation = Literal[
+    "training", "by-hand", "classes-only", "reweighted", "edited", "other", "imported", "imported-alike"
+]
 
 
 class SplitAudit:

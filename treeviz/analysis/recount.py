@@ -39,7 +39,7 @@ def recount(
 
     `y` holds positions in `classes`, which begin with a classifier's own; or numbers, if there are none. The tree
     predicts as before unless it is to `renew` its answers, and its shares of missing values, from these rows too.
-    `weights` are for a renewed tree.
+    Without `weights`, each row counts once.
     """
     tree = with_classes(tree, tuple(classes))
     if renew and not outcome_of(tree).is_prediction:

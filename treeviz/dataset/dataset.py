@@ -139,6 +139,8 @@ class Dataset:
         if tree.training.fingerprint != fingerprint(examples):
             return "other"
         own: TableRelation = "by-hand" if tree.is_edited() else "training"
+        if tree.mimics and tree.mimics.by_probability:
+            own = "classes-only"
         if tree.recounted:
             return own
         weighed = prepare(replace(examples, features=()), tree.training)
@@ -191,7 +193,9 @@ class Dataset:
         """
         examples = self.examples(tree)
         relation = self.relation(tree, examples)
-        counted = tree if relation in ("training", "by-hand") and not tree.recounted else self.recounted(tree)
+        counted = (
+            tree if relation in ("training", "by-hand", "classes-only") and not tree.recounted else self.recounted(tree)
+        )
         rows = self.rows(tree)
         weights = self._weights if self._weights is not None else tree.training and tree.training.weights
         further = FurtherColumns(tree, rows, self.reading, weights if isinstance(weights, str) else None)

@@ -15,10 +15,10 @@ from treeviz.dataset.dataset import Dataset, predictions_of, stand_in
 from treeviz.dataset.features import are_numbered, check_codes
 from treeviz.dataset.positions import holds_words
 from treeviz.errors import ModelError, OptionError, TableError, TreevizError, listing
-from treeviz.importers.common.source import is_a
+from treeviz.importers.common.source import is_a, label_of
 from treeviz.importers.opening import HeldTree, open_whole
 from treeviz.importers.recognise import trusted_object
-from treeviz.model.tree import Tree
+from treeviz.model.tree import Label, Tree
 from treeviz.notes import warn
 from treeviz.options.given import Options
 from treeviz.options.spelling import option
@@ -35,6 +35,9 @@ class Predicted(NamedTuple):
     values: NDArray[Any]
     # The table's columns that the model does not take, and that the tree must therefore not test.
     unused: tuple[str, ...]
+    # Each row's probability of each of `classes`, if the model gives them.
+    proba: NDArray[Any] | None = None
+    classes: tuple[Label, ...] = ()
 
 
 class Mimicked:
@@ -73,11 +76,18 @@ class Mimicked:
         unused = tuple(name for at, name in enumerate(names) if at not in taken)
         if self._tree:
             options = structs.replace(self._options.with_tables(data=table), reading=replace(reading, ignore=unused))
-            return Predicted(self._routed(self._tree, options), unused)
-        values = self._asked(_part(table, columns, taken, self._model), columns.table.rows)
+            return self._routed(self._tree, options, unused)
+        part = _part(table, columns, taken, self._model)
+        values = self._asked(part, columns.table.rows)
         if self._features() is None and not self._has_target(columns):
             _warn_of_target(columns, taken, values)
-        return Predicted(values, unused)
+        classes = getattr(self._model, "classes_", ())
+        if not hasattr(self._model, "predict_proba") or self._options.opening.output_index is not None:
+            return Predicted(values, unused)
+        proba = np.asarray(self._model.predict_proba(part), dtype=np.float64)
+        if proba.shape != (len(values), len(classes)):
+            return Predicted(values, unused)
+        return Predicted(values, unused, proba, tuple(map(label_of, classes)))
 
     def _features(self) -> list[str] | None:
         """The names of the model's columns, which are numbered if it knows only how many there are."""
@@ -123,10 +133,13 @@ class Mimicked:
     def _has_target(self, columns: ChosenColumns) -> bool:
         return self.target is not None and columns.names.find(self.target) is not None
 
-    def _routed(self, tree: Tree, options: Options) -> NDArray[Any]:
+    def _routed(self, tree: Tree, options: Options, unused: tuple[str, ...]) -> Predicted:
         rows = Dataset([tree], options).rows(tree, labelled=False)
         check_codes(tree, rows.columns)
-        return predictions_of(self._model, rows.columns, rows.count).labels()
+        found = predictions_of(self._model, rows.columns, rows.count)
+        return Predicted(
+            found.labels(), unused, found.proba() if found.gives_probabilities else None, found.tree.labels()
+        )
 
     def _asked(self, table: Any, rows: int) -> NDArray[Any]:
         try:

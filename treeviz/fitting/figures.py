@@ -16,7 +16,7 @@ def training_rows(table: object, fitting: Given, drawing: Given, formats: Iterab
     is_weighted = not {"weights", "class_weight"}.isdisjoint(fitting)
     lacks_rates = style.event == "median" or (is_weighted and (style.event is not None or has_test))
     shows_rows = style.cards == "distribution" or "html" in formats or row_number(options.tables.row) is not None
-    if shows_rows or lacks_rates or isinstance(options.tables.test, float):
+    if shows_rows or style.steps or lacks_rates or isinstance(options.tables.test, float):
         return {"data": table, **checked(Reading, fitting)}
     # A test table is read as the training table was.
     return checked(Reading, fitting) if has_test else {}

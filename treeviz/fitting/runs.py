@@ -1,5 +1,6 @@
 """Reading a call's table for the learner, and learning from it."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -50,12 +51,15 @@ def _mimic(options: Options) -> Fitted:
     from treeviz.fitting.mimicking import Mimicking
 
     mimicking = Mimicking(options)
-    run = training_run(mimicking.options)
+    run = training_run(mimicking.options, mimicking.with_probabilities)
     tested = mimicking.held_out(run)
-    return Fitted(mimicking.marked(run.fit(), tested), tested if options.learning.cv else None, mimicking.y)
+    return Fitted(
+        mimicking.marked(run.fit(), run.examples, tested), tested if options.learning.cv else None, mimicking.y
+    )
 
 
-def training_run(options: Options) -> TrainingRun:
+def training_run(options: Options, complete: Callable[[Examples], Examples] | None = None) -> TrainingRun:
+    """`complete` adds to the rows what is not in the table."""
     tables, asked = options.tables, options.learning
     implied = NumberTarget.task if asked.criterion in NumberTarget.criteria else None
     examples = read_examples(
@@ -66,6 +70,7 @@ def training_run(options: Options) -> TrainingRun:
         task=tables.task or implied,
         reading=options.reading,
     )
+    examples = complete(examples) if complete else examples
     weights = tables.weights if isinstance(tables.weights, str) else tables.weights is not None
     validation = read_validation(options)
     if shares := _shares(options):

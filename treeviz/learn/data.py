@@ -99,6 +99,7 @@ def prepare(examples: Examples, training: Training, keep: Bools | None = None, w
         weights=weights,
         scale=scale,
         class_factors=factors,
+        proba=_in_tie_order(examples, kind),
     )
 
 
@@ -152,6 +153,13 @@ def _target(target: Column, training: Training) -> tuple[Target, Array]:
         order = [order[at] for at in preferred_first([str(labels[at]) for at in order], training.prefer)]
     position = np.argsort(order).astype(np.min_scalar_type(len(labels)))
     return ClassTarget(tuple(labels[at] for at in order)), position.take(target.values)
+
+
+def _in_tie_order(examples: Examples, kind: Target) -> Floats | None:
+    if examples.proba is None:
+        return None
+    labels = examples.target.labels or examples.target.categories
+    return examples.proba[:, [labels.index(label) for label in kind.classes]]
 
 
 def _class_factors(training: Training, classes: tuple[Label, ...], y: Array, weights: Floats | None) -> Floats | None:

@@ -15,6 +15,7 @@ from treeviz.learn.data import Data, prepare
 from treeviz.learn.growth import Grower, unfold
 from treeviz.learn.held_out import HeldOut, deal_folds, node_errors_and_losses
 from treeviz.learn.parts import LEAF, RowParts, tally
+from treeviz.learn.probabilities import spread_over_classes
 from treeviz.learn.rules import Rules, rules_for
 from treeviz.learn.sizing import FoldSums, choose_size
 from treeviz.learn.workers import Workers
@@ -98,7 +99,8 @@ class Learner:
         return replace(path.subtree(alpha), training=training)
 
     def _grow(self, data: Data, training: Training, report: Report) -> Tree:
-        rules = rules_for(data, training)
+        data, on_copies = spread_over_classes(data, training)
+        rules = rules_for(data, on_copies)
         draft = unfold(data, Grower(rules, self.workers, report))
         if training.max_leaves:
             spend_leaves(draft, rules, training.max_leaves)
@@ -113,8 +115,11 @@ class Learner:
 
 
 def default_alpha(data: Data, training: Training) -> float:
-    root = node_impurity(tally(data, RowParts.at_one_node(data.rows)).table, training.criterion)
-    return DEFAULT_SHARE * float(root[0])
+    """A share of the impurity that splits could remove, which leaves out any doubt within a row's own probabilities."""
+    spread, _ = spread_over_classes(data, training)
+    (root,) = node_impurity(tally(spread, RowParts.at_one_node(spread.rows)).table, training.criterion)
+    within = 0.0 if data.proba is None else node_impurity(data.proba[data.rows], training.criterion).mean()
+    return DEFAULT_SHARE * float(max(root - within, 0))
 
 
 def _obstacle(rules: Rules) -> str:

@@ -55,3 +55,5 @@ class Mimicry(Record, frozen=True):
     # Of the cross-validation that measured it.
     folds: int | None = None
     rows: int | None = None
+    # Whether the splits were learned from its probabilities. The nodes then have their means, and count its classes.
+    by_probability: bool = False

@@ -54,8 +54,11 @@ class Examples:
     features: tuple[Column, ...]
     target: Column
     weights: NDArray[Any] | None = None
+    # Where another model is imitated, its probability of each of the target's categories for each row.
+    proba: NDArray[Any] | None = None
 
     def at(self, rows: NDArray[np.intp]) -> "Examples":
         """These rows, in this order."""
         features = tuple(column.at(rows) for column in self.features)
-        return Examples(features, self.target.at(rows), None if self.weights is None else self.weights[rows])
+        weights, proba = (None if own is None else own[rows] for own in (self.weights, self.proba))
+        return Examples(features, self.target.at(rows), weights, proba)

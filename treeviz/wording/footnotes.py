@@ -57,6 +57,8 @@ def edits(wording: Wording) -> str:
 def _of_mimicry(wording: Wording, mimics: Mimicry) -> Iterator[str]:
     words = wording.words
     yield words["mimic recounted" if wording.tree.recounted else "mimicked counts"]
+    if mimics.by_probability:
+        yield words["mimicked probabilities"]
     if wording.measured and wording.measured.measure.test:
         yield words["mimic tested"]
     if mimics.agreement is not None and mimics.folds and mimics.rows:
