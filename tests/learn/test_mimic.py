@@ -125,7 +125,7 @@ def test_the_command_mimics_a_boosters_file_and_saves_whose_answers_it_shows(tab
 def test_true_labels_are_never_passed_off_as_the_models(table, forest, caplog):
     tree = treeviz.fit(table, target="result", mimic=forest)
     assert "not of observed values" in treeviz.show(tree, data=table, y=tree.mimicked)
-    assert treeviz.explain(tree, table, y=tree.mimicked).standing == "training"
+    assert treeviz.explain(tree, table, y=tree.mimicked).standing == "classes-only"
     assert "measured against" not in caplog.text
     counted = treeviz.show(tree, data=table)
     assert "the given rows’ own target values" in counted
@@ -167,3 +167,32 @@ def test_a_figure_with_rows_shows_the_models_answers_for_them(table, forest, cli
     assert not treeviz.load("t.json").model.recounted
     assert "another model's predictions" in cli("show", "t.json", "--as", "sql").out
     assert "these are other rows or values" in cli("explain", "t.json", "--data", "t.csv").err
+
+
+class Churn:
+    """The contract drives the probability most, and only a few callers ever pass one half."""
+
+    classes_ = np.array(["stays", "leaves"])
+
+    def predict_proba(self, X):
+        leaves = 0.02 + 0.35 * (X["contract"] == "monthly") + np.where(X["calls"] > 18, 0.5, 0.0)
+        return np.column_stack([1 - leaves, leaves])
+
+    def predict(self, X):
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "id3"])
+@pytest.mark.parametrize("most_calls", [20, 10])
+def test_a_model_is_imitated_by_its_probabilities(algorithm, most_calls, tmp_path):
+    X = pd.DataFrame({"calls": np.arange(400) // 2 % most_calls, "contract": ["monthly", "yearly"] * 200})
+    model = Churn()
+    tree = treeviz.fit(X, mimic=model, algorithm=algorithm, min_leaf=5)
+    assert tree.root.feature == "contract"
+    assert tree.root.counts["leaves"] == (model.predict(X) == "leaves").sum()
+    assert tree.predict_proba(X)[:, tree.classes.index("leaves")] == pytest.approx(model.predict_proba(X)[:, 1])
+    assert "P(leaves)" in str(tree)
+    assert "0.370" in str(tree)
+    assert treeviz.explain(tree, X, y=tree.mimicked).standing == "classes-only"
+    tree.save(tmp_path / "m.json")
+    assert treeviz.load(tmp_path / "m.json") == tree

@@ -109,6 +109,15 @@ class Outcome(ABC):
         """Of the node's targets."""
         return None
 
+    @property
+    def watched_class(self) -> int | None:
+        """The class whose `probability` every node gives. With none, a leaf gives that of its own."""
+        return None
+
+    def probability(self, node: Node) -> float | None:
+        """The mean probability that an imitated model gives the node's rows."""
+        return None
+
     def gain(self, node: Node) -> stats.Gain | None:
         """That of the node's split. It is kept, since several statistics are read from it."""
         if not node.split:

@@ -68,6 +68,7 @@ _TABLE = (
     Statistic("weight", "node", lambda _, node: node.weight, "weight"),
     Statistic("counts", "node"),
     Statistic("correct", "node", _correct, "part"),
+    Statistic("probability", "node", lambda outcome, node: outcome.probability(node)),
     Statistic("events", "measure"),
     Statistic("mean", "node", lambda outcome, node: _unless_title(outcome.mean(node), node), "quantity"),
     Statistic("median", "node", lambda outcome, node: _unless_title(outcome.median(node), node), "quantity"),

@@ -87,7 +87,7 @@ class Wording:
         if self.measured:
             # These would only say the same again, or say it in weights.
             usual -= {"counts", "correct"} if stats.has_row_weights(self.tree) else {"counts", "correct", "weight"}
-        elif source and source.criterion == "gini":
+        elif source and source.criterion == "gini" and "probability" not in self.outcome.statistics:
             usual.add("gini")
         return usual
 
@@ -135,6 +135,8 @@ class Wording:
         caveat = None if self.tree.recounted else self.outcome.caveat
         if key in ("mean", "median") and caveat in ("clipped", "back-transformed"):
             key = caveat
+        elif key == "probability" and self.outcome.watched_class is not None:
+            return self.words["probability of"].format(self.classes[self.outcome.watched_class])
         elif self.measured and key in self.measured.captions:
             return self.measured.captions[key]
         return self.words.get(f"short {key}" if short else key) or self.words[key]

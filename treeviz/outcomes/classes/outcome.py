@@ -27,7 +27,8 @@ class Classes(Outcome):
     @property
     def statistics(self) -> tuple[str, ...]:
         of_classes = ("counts", "correct", "entropy", "gini", "gini_gain", "p_value", "gain", "gain_ratio")
-        return "samples", "weight", *of_classes, "loss_gain", "hessian"
+        imitated = ["probability"] if self.tree.mimics and self.tree.mimics.by_probability else []
+        return "samples", "weight", *of_classes, *imitated, "loss_gain", "hessian"
 
     @property
     def measures(self) -> tuple[MeasureName, ...]:
@@ -37,6 +38,21 @@ class Classes(Outcome):
     def importances(self) -> tuple[Importance, ...]:
         source = self.tree.training or self.tree.origin
         return "gini" if source and source.criterion == "gini" else "entropy", "variance", "loss"
+
+    @cached_property
+    def watched_class(self) -> int | None:
+        """Of two, the one that the root does not predict."""
+        label = self.tree.nodes[0].label
+        return 1 - label if len(self.tree.classes) == 2 and label is not None else None
+
+    def probability(self, node: Node) -> float | None:
+        shares = node.proba or node.counts
+        watched = self.watched_class
+        if watched is None and not node.split:
+            watched = node.label
+        return (
+            shares[watched] / sum(shares) if shares and any(shares) and watched is not None and node.id >= 0 else None
+        )
 
     def label(self, answer: Answer) -> Label:
         return self.tree.labels()[int(answer)]
