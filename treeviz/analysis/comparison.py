@@ -27,6 +27,8 @@ class Agreement(NamedTuple):
     scores: tuple[Scores, Scores] | None = None
     # The mean absolute difference of numeric answers.
     difference: float | None = None
+    # Whether the rows are test rows, and not the table that a tree may have been learned from.
+    is_of_test_rows: bool = False
 
 
 def size(tree: Tree) -> Size:
