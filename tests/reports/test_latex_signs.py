@@ -4,7 +4,7 @@ import pytest
 
 import treeviz
 from tests.reading import squeezed
-from treeviz.reports.writers.latex import MATH_SIGNS, TEXT_SIGNS
+from treeviz.exporters.tex_text import MATH_SIGNS, TEXT_SIGNS
 
 GREEK = "α β γ δ ε ζ η θ ι κ λ μ ν ξ π ρ σ τ υ φ χ ψ ω Γ Δ Θ Λ Ξ Π Σ Φ Ψ Ω"
 

@@ -34,7 +34,7 @@ from treeviz.notes import note, warn
 from treeviz.options.declarations import Output
 from treeviz.options.given import Options
 from treeviz.options.spelling import option
-from treeviz.options.style import PAGED, Style
+from treeviz.options.style import PAGED, STEPPED, Style
 
 if TYPE_CHECKING:
     from treeviz.exporters.dot import Graph
@@ -141,7 +141,8 @@ def bound(trees: Sequence[StyledTree], composed: Iterable[Composed]) -> Figure:
 def _picture(asked: Request, name: str, space: Space | None) -> Exported:
     has_pages = TREES[name].output in PAGED
     trees = [sized_for(styled, name) for styled in (asked.trees if has_pages else [asked.only()])]
-    composed = [compose(styled, has_pages and asked.style.pages, space) for styled in trees]
+    is_paged = asked.style.pages and (has_pages or (asked.style.steps and TREES[name].output in STEPPED))
+    composed = [compose(styled, is_paged, space) for styled in trees]
     figure = bound(trees, composed)
     summary = f"{len(trees)} trees on {len(figure.pages)} pages" if composed[1:] else composed[0].summary
     if TREES[name].has_caption:

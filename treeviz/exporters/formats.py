@@ -30,8 +30,6 @@ class Format(NamedTuple):
     room: tuple[float, float] | None = None
     # Whether it shows a figure's description, which for a tree then says how the tree was made.
     has_caption: bool = False
-    # Whether it can name a font that this machine lacks.
-    names_fonts: bool = False
 
 
 def _pdf(figure: "Figure", style: "Style") -> bytes:
@@ -76,16 +74,27 @@ def _docx(figure: "Figure", style: "Style") -> bytes:
     return docx(figure, style)
 
 
+def _tex(figure: "Figure", style: "Style") -> bytes:
+    from treeviz.exporters.tikz import tikz
+
+    return tikz(figure, style.page == "slide").encode()
+
+
+# The text of LaTeX's article class, which is the narrowest of the usual ones.
+ARTICLE_AREA = (121 * MM, 170 * MM)
 # The text of an A4 or letter page, less a caption, so that a document has no need to shrink a figure.
 TEXT_AREA = (158 * MM, 200 * MM)
 
-TreeFormat = Literal["pdf", "png", "svg", "pptx", "docx", "tiff", "tif", "eps", "html", "dot", "gv", "json", "txt"]
+TreeFormat = Literal[
+    "pdf", "png", "svg", "pptx", "docx", "tex", "tiff", "tif", "eps", "html", "dot", "gv", "json", "txt"
+]
 TREES = {
     "pdf": Format("pages", _pdf),
     "png": Format("pixels", _png),
     "svg": Format("vector", _svg),
-    "pptx": Format("slides", _pptx, "slide", names_fonts=True),
-    "docx": Format("pixels", _docx, room=TEXT_AREA, has_caption=True, names_fonts=True),
+    "pptx": Format("slides", _pptx, "slide"),
+    "docx": Format("pixels", _docx, room=TEXT_AREA, has_caption=True),
+    "tex": Format("tikz", _tex, room=ARTICLE_AREA, has_caption=True),
     "tiff": Format("pixels", _tiff),
     "tif": Format("pixels", _tiff),
     "eps": Format("vector", _eps),
@@ -104,9 +113,11 @@ DOCUMENTS = {
     "html": Format("webpage"),
     "txt": Format("prose"),
 }
-WORKINGS = {name: Format("working") if own.output == "prose" else own for name, own in DOCUMENTS.items()}
-# A comparison's PDF is its figure, and its Word file is its whole report.
-COMPARISONS = PICTURES | {name: own for name, own in DOCUMENTS.items() if name != "pdf"}
+# In these reports, LaTeX and Markdown hold the tree too.
+_WITH_TREES = {"tex": Format("latex"), "md": Format("markdown")}
+WORKINGS = DOCUMENTS | _WITH_TREES | {"txt": Format("working")}
+# A comparison's PDF is its figure, and its Word and LaTeX files are its whole report.
+COMPARISONS = PICTURES | DOCUMENTS | _WITH_TREES | {"pdf": TREES["pdf"]}
 LEAF_TABLES = dict.fromkeys(["csv", "xlsx", "docx", "md", "tex", "html", "txt"], Format("text"))
 
 TextForm = Literal["tree", "rules", "list", "dict", "python", "sql", "mermaid"]
@@ -117,7 +128,7 @@ FORMS: dict[str, Output] = {
 TABLES = ("csv", "tsv", "tab", "xlsx", "xlsm", "xls", "ods", "parquet", "arff")
 # Other programs open a file by these extensions, and would find text or JSON damaged.
 NOT_TEXT = {
-    *PICTURES, *TABLES, "html", "htm", "dot", "gv", "tex", "doc", "odt", "rtf", "ppt", "odp", "jpg",
+    *PICTURES, *TABLES, "html", "htm", "dot", "gv", "doc", "odt", "rtf", "ppt", "odp", "jpg",
     "jpeg", "gif", "bmp", "webp", "ps", "zip", "gz", "xml", "ipynb", "pkl", "joblib",
 }  # fmt: skip
 

@@ -101,7 +101,8 @@ def compare(sources: tuple[object, object], options: Options, asked: Comparing) 
         way = None if cells is None else route_text(styled[at].wording, route(own, cells), cells)
         sides.append(Side(names[at], styled[at].wording, dataset.audit(own) if dataset and is_training else None, way))
     pair = TreePair(styled, names, alignment.partings, outcome)
-    document = comparison(sides, alignment, outcome, style, Picture(pair.in_report, PAIR_SHARE))
+    figure = Picture(pair.in_report, PAIR_SHARE, [(side.label, side.wording) for side in sides])
+    document = comparison(sides, alignment, outcome, style, figure)
     return Comparison(document, inputs_of(options, *sources), pair)
 
 

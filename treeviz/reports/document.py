@@ -10,6 +10,7 @@ from treeviz.exporters.text.columns import width
 from treeviz.figure.scene import Figure
 from treeviz.options.style import Style
 from treeviz.reports.formulas import Math, Row
+from treeviz.wording.nodes import Wording
 
 
 class Element(Struct, frozen=True, array_like=True, tag=str.lower):
@@ -89,6 +90,8 @@ class Picture(NamedTuple):
     draw: Callable[[float, float], Figure]
     # The most of a page's text that it takes. By default a tree shares the first page with the title and a paragraph.
     share: float = 0.74
+    # The trees that it shows, each after its label, for a format that cannot hold the figure itself.
+    trees: Sequence[tuple[str, Wording]] = ()
 
 
 Block = Heading | Paragraph | Equations | Table | Picture

@@ -16,7 +16,7 @@ MOST_EDGES, MOST_CHARACTERS = 500, 50_000
 _ACTIVE = re.compile(r"""["#$%&*;<>@\[\\\]_`{|}~]|:(?! )|^[-+=]|(?<=\d)[.)](?=\s|$)""")
 
 
-def mermaid(wording: Wording) -> str:
+def mermaid(wording: Wording, is_numbered: bool = False) -> str:
     lines, edges = ["flowchart TD"], 0
     for node, depth, _, hidden in shown_nodes(wording):
         texts = [f"{fact.caption} {fact.text}" for fact in wording.facts(node)]
@@ -24,7 +24,8 @@ def mermaid(wording: Wording) -> str:
             sum(fact.key in ("samples", "weight") for fact in wording.facts(node)), class_counts(wording, node)
         )
         texts += [*remarks(wording, node), wording.folded(hidden) if hidden else ""]
-        label = "<br/>".join([f"<b>{_escaped(wording.title(node))}</b>", *map(_escaped, filter(None, texts))])
+        number = _escaped(f"#{node.id} ") if is_numbered else ""
+        label = "<br/>".join([f"{number}<b>{_escaped(wording.title(node))}</b>", *map(_escaped, filter(None, texts))])
         lines.append(f'    n{node.id}["{label}"]' if node.split else f'    n{node.id}(["{label}"])')
         if depth:
             edges += 1

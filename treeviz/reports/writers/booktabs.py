@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import ceil
 
+from treeviz.exporters.tex_text import CJK, for_any_document, needs
 from treeviz.exporters.text.columns import width
 from treeviz.exporters.text.leaves import LeafColumn, WordedLeaves
-from treeviz.notes import warn
-from treeviz.reports.writers.latex import CJK, FOREIGN, escaped
 
 # The line of LaTeX's article class, in ems of each size of type.
 LINES = {"small": 37.0, "footnotesize": 40.5, "scriptsize": 43.0}
@@ -51,7 +50,7 @@ def booktabs(table: WordedLeaves) -> str:
         smaller = r"\footnotesize" if size == "small" else ""
         parts[-1] += f"\n\\nopagebreak\\smallskip\n{{{smaller}\\raggedright\\noindent {notes}\\par}}"
     body = "\n\\bigskip\n".join(parts)
-    return f"{_needs(body)}\\begingroup\\{size}\\setlength{{\\tabcolsep}}{{{gap / 2}em}}\n{body}\n\\endgroup\n"
+    return f"{needs('table', 'booktabs', body)}\\begingroup\\{size}\\setlength{{\\tabcolsep}}{{{gap / 2}em}}\n{body}\n\\endgroup\n"
 
 
 def _stacked_rows(table: WordedLeaves, kinds: Sequence[str], wrapped: str) -> Iterator[str]:
@@ -60,13 +59,6 @@ def _stacked_rows(table: WordedLeaves, kinds: Sequence[str], wrapped: str) -> It
         box = rf"\makebox[0pt][l]{{\parbox[t]{{{wrapped}}}{{\raggedright\strut {_text(rule)}\strut}}}}"
         above = _row([node, rf"\multicolumn{{1}}{{@{{}}l}}{{{box}}}"])
         yield f"{above}\n{_row(['', *map(_cell, cells, kinds)])}"
-
-
-def _needs(body: str) -> str:
-    if foreign := sorted(set(FOREIGN.findall(body))):
-        warn(f"LaTeX's usual fonts lack {' '.join(foreign[:6])}; compile with XeLaTeX and a font that has them")
-    chinese = ", and for its Chinese \\usepackage{ctex} and XeLaTeX" if CJK.search(body) else ""
-    return f"% This table needs \\usepackage{{booktabs}}{chinese}.\n"
 
 
 def _head(columns: Sequence[LeafColumn]) -> Iterator[str]:
@@ -122,9 +114,8 @@ def _row(cells: Sequence[str]) -> str:
 
 def _text(text: str) -> str:
     """A line never breaks at a comparison, and within a name only where it must."""
-    written = escaped(SIGN.sub("\xa0\\1\xa0", MINUS.sub("−", text))).replace("\xa0", "~").replace("∉", r"\(\notin\)")
-    # LaTeX's default encoding has a straight quote only in typewriter type.
-    return written.replace(r"\allowbreak{}", r"\nolinebreak[3]").replace(r"\textquotedbl{}", r"\texttt{\char34}")
+    written = for_any_document(SIGN.sub("\xa0\\1\xa0", MINUS.sub("−", text)))
+    return written.replace("\xa0", "~").replace(r"\allowbreak{}", r"\nolinebreak[3]")
 
 
 def _widest(column: LeafColumn) -> float:

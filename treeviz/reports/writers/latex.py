@@ -1,47 +1,34 @@
 """A document as a LaTeX file. XeLaTeX compiles any; pdfLaTeX too, if the names are in Western European letters."""
 
 import re
-import unicodedata
 
+from treeviz.exporters.tex_text import CJK, FOREIGN, escaped
 from treeviz.exporters.text.columns import width
+from treeviz.exporters.tikz import tikz_picture
+from treeviz.figure.space import paper
 from treeviz.notes import warn
-from treeviz.reports.document import Blank, Document, Equations, Formula, Heading, Inline, Paragraph, Strong, Table
+from treeviz.options.values import MM
+from treeviz.reports.document import (
+    Blank,
+    Document,
+    Equations,
+    Formula,
+    Heading,
+    Inline,
+    Paragraph,
+    Picture,
+    Strong,
+    Table,
+)
 from treeviz.reports.writers.terminal import text_of
 from treeviz.reports.writers.tex import aligned_rows, tex
 
-# Signs that LaTeX's text fonts have, and those that it has in formulas, whichever program compiles it.
-TEXT_SIGNS = {
-    "€": "texteuro", "₩": "textwon", "₫": "textdong", "₦": "textnaira", "₱": "textpeso", "₤": "textlira",
-    "฿": "textbaht", "₡": "textcolonmonetary", "‰": "textperthousand", "™": "texttrademark", "№": "textnumero",
-    "℃": "textcelsius", "†": "dag", "‡": "ddag", "•": "textbullet", "‹": "guilsinglleft", "›": "guilsinglright",
-    "„": "quotedblbase", "‚": "quotesinglbase",
-}  # fmt: skip
-MATH_SIGNS = {
-    "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "−": "-", "×": r"\times", "∞": r"\infty", "√": r"\surd",
-    "→": r"\to", "←": r"\gets", "↑": r"\uparrow", "↓": r"\downarrow", "∈": r"\in", "∑": r"\Sigma", "∆": r"\Delta",
-    "′": "{}'", "″": "{}''", "⁺": "^{+}", "⁻": "^{-}",
-    **{sign: f"_{{{digit}}}" for digit, sign in enumerate("₀₁₂₃₄₅₆₇₈₉")},
-    **{sign: f"^{{{digit}}}" for digit, sign in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
-}  # fmt: skip
-ESCAPES = str.maketrans(
-    {sign: f"\\{sign}" for sign in "#$%&{}"}
-    | {sign: f"{{{sign}}}" for sign in "[]*"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "_": r"\_\allowbreak{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}"}
-    | {"`": r"\textasciigrave{}", "'": r"\textquotesingle{}", "\u200e": ""}
-    | {sign: rf"\{name}{{}}" for sign, name in TEXT_SIGNS.items()}
-    | {sign: rf"\({formula}\)" for sign, formula in MATH_SIGNS.items()}
-)
-# A Greek letter that stands alone, as in μg or TNF-α, is a sign too. These are the ones that formulas have.
-GREEK_SIGN = re.compile("(?<![Ͱ-Ͽ])[α-ξπρσ-ωΓΔΘΛΞΠΣΦΨΩ](?![Ͱ-Ͽ])")
-# Pairs that TeX's fonts would join into a dash or a low quotation mark.
-LIGATURE = re.compile(r"([-,])(?=\1)")
-CJK = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
-# What neither Latin Modern nor the fonts of ctex have, and the few Latin letters that pdfLaTeX lacks.
-FOREIGN = re.compile("[^\x00-\u017f‘’“”–—…·\u2e80-\u9fff\uff00-\uffef]|[ĦħĸĿŀŉŦŧſ]")
 # Terminal cells across the text, and those that the space between two columns takes.
 CELLS, GAP = 88, 2.5
 MOST_ON_A_PAGE = 21
+MARGIN = 22 * MM
+# A report's figures were measured in a font without serifs.
+PICTURES = "\\usepackage{tikz}\n\\tikzset{treeviz text/.style={font=\\sffamily}}\n"
 
 PREAMBLE = r"""% !TeX program = xelatex
 \documentclass[PAPER]{article}
@@ -54,7 +41,7 @@ PREAMBLE = r"""% !TeX program = xelatex
 \else
   \usepackage{fontspec}
 \fi
-FONTS\setlength{\parindent}{0pt}
+PACKAGES\setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6em}
 \setlength{\mathindent}{1.5em}
 \setlength{\LTleft}{1.5em}
@@ -67,6 +54,8 @@ FONTS\setlength{\parindent}{0pt}
 
 
 def latex(document: Document) -> str:
+    size = "letter" if document.style.page == "letter" else "a4"
+    sheet = paper(size)
     parts = [rf"{{\LARGE\bfseries\raggedright {escaped(document.title)}\par}}"]
     for block in document.blocks:
         match block:
@@ -81,9 +70,13 @@ def latex(document: Document) -> str:
                 parts[-1] += f"\n\\begin{{align*}}\n{_named(aligned_rows(rows))}\n\\end{{align*}}"
             case Table():
                 parts.append(_table(block))
+            case Picture():
+                figure = block.draw(sheet.width - 2 * MARGIN, block.share * (sheet.height - 2 * MARGIN))
+                parts.append(f"\\begin{{center}}\n{tikz_picture(figure)}\n\\end{{center}}")
     body = "\n\n".join(parts)
-    paper = "letterpaper" if document.style.page == "letter" else "a4paper"
-    return f"{PREAMBLE.replace('PAPER', paper).replace('FONTS', _fonts(body))}\n\n{body}\n\n\\end{{document}}\n"
+    pictures = PICTURES if any(isinstance(block, Picture) for block in document.blocks) else ""
+    preamble = PREAMBLE.replace("PAPER", f"{size}paper").replace("PACKAGES", pictures + _fonts(body))
+    return f"{preamble}\n\n{body}\n\n\\end{{document}}\n"
 
 
 def _fonts(body: str) -> str:
@@ -136,12 +129,3 @@ def _inline(part: Inline) -> str:
 def _named(formula: str) -> str:
     """The names in a formula are letters and digits, which may yet be signs to LaTeX, as in CO₂."""
     return re.sub(r"(?<=\\text\{)[^}]*", lambda name: escaped(name[0]), formula)
-
-
-def escaped(text: str) -> str:
-    return GREEK_SIGN.sub(_greek, LIGATURE.sub(r"\1{}", unicodedata.normalize("NFC", text).translate(ESCAPES)))
-
-
-def _greek(letter: re.Match[str]) -> str:
-    name = unicodedata.name(letter[0]).split()[-1].lower().replace("lamda", "lambda")
-    return rf"\(\{name.title() if letter[0].isupper() else name}\)"
