@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Unpack
 
-from treeviz.options.commands import SHOW
+from treeviz.options.commands import LEAVES
 from treeviz.options.declarations import public
 from treeviz.options.given import Options
 from treeviz.options.naming import Model
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from treeviz.reports.leaves import LeafTable
 
 
-@public(SHOW, tolerates=Style)
-def leaves(source: Model, **options: "Unpack[keywords.ShowKeywords]") -> "LeafTable":
+@public(LEAVES, tolerates=Style)
+def leaves(source: Model, **options: "Unpack[keywords.LeavesKeywords]") -> "LeafTable":
     """A row for each leaf: its rule, its rows and its answer, with an event's rate and the test rows if asked."""
     from treeviz.reports.leaves import leaves
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from treeviz.learn.plan import NAMES
 from treeviz.model.training import Training
 from treeviz.wording import catalogue, numbers
+from treeviz.wording.footnotes import edits
 from treeviz.wording.names import printable
 from treeviz.wording.nodes import Wording
 
@@ -11,11 +13,18 @@ from treeviz.wording.nodes import Wording
 def caption(wording: Wording) -> str:
     """Whole sentences, in the figure's language and with its names."""
     tree = wording.tree
-    words = catalogue.words(wording.lang, "terms", "reports", "caption")
+    words = catalogue.words(wording.lang, "terms", "caption")
     subject = words["tree for"].format(wording.name(tree.target)) if tree.target else words["tree"]
     size = words["size" if tree.nodes[1:] else "size of a leaf"]
     sentences = [subject, *how_made(wording, words), size.format(leaves=tree.leaf_count(), depth=max(tree.depths()))]
     return words["space"].join(sentences)
+
+
+def heading(wording: Wording) -> str:
+    """A few words, for the title of a slide."""
+    words = catalogue.words(wording.lang, "caption")
+    target = wording.tree.target
+    return words["heading for"].format(wording.name(target)) if target else words["tree heading"]
 
 
 def how_made(wording: Wording, words: catalogue.Words) -> Iterator[str]:
@@ -28,10 +37,19 @@ def how_made(wording: Wording, words: catalogue.Words) -> Iterator[str]:
         if tree.origin and tree.origin.model:
             yield words["imported"].format(model=printable(tree.origin.model), library=printable(tree.origin.library))
         return
-    algorithm = words[training.algorithm]
-    score = words[catalogue.score_term(training.criterion)]
-    rows = training.rows or tree.nodes[0].samples or 0
-    yield words["learned"].format(algorithm=algorithm, rows=numbers.amount(rows), score=score)
+    algorithm = NAMES[training.algorithm]
+    if tree.is_edited():
+        # The learner's limits and pruning no longer describe the tree.
+        yield words["began as"].format(algorithm=algorithm)
+        yield edits(wording)
+        return
+    score = wording.caption(catalogue.score_term(training.criterion))
+    rows = numbers.amount(tree.nodes[0].samples or training.rows or 0)
+    key = "learned" if training.significance is None else "learned by tests"
+    yield words[key].format(algorithm=algorithm, rows=rows, score=score, level=training.significance)
+    for part in ("validation", "test"):
+        if share := getattr(training.held_out, part, 0):
+            yield words[f"held out for {part}"].format(100 * share)
     if training.root_split:
         yield words["root given"].format(wording.name(training.root_split))
     if training.weights or training.class_weight:
@@ -39,9 +57,18 @@ def how_made(wording: Wording, words: catalogue.Words) -> Iterator[str]:
     if limits := list(_limits(training, words)):
         yield words["limited"].format(words["list comma"].join(limits))
     if training.pruning != "none":
-        key = "pre-pruned" if training.pre_pruned else f"pruned {training.pruning}"
-        key = "pruned by folds" if training.folds and training.pruning == "cost-complexity" else key
-        yield words[key].format(confidence=training.confidence, alpha=training.alpha, folds=training.folds)
+        values = {"confidence": training.confidence, "alpha": training.alpha, "folds": training.folds}
+        yield words[_pruning(training)].format(**values)
+
+
+def _pruning(training: Training) -> str:
+    if training.pre_pruned:
+        return "pre-pruned"
+    if training.within_standard_error:
+        return "pruned within an error"
+    if training.folds and training.pruning == "cost-complexity":
+        return "pruned by folds"
+    return f"pruned {training.pruning}"
 
 
 def _limits(training: Training, words: catalogue.Words) -> Iterator[str]:

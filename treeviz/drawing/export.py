@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from treeviz.drawing.caption import caption
+from treeviz.drawing.caption import caption, heading
 from treeviz.drawing.idle import for_outputs
 from treeviz.drawing.request import Request, request
 from treeviz.drawing.sizing import sized_for
@@ -90,7 +90,7 @@ def to_files(source: object, outputs: Outputs, format: str | None, options: Opti
     def make(path: PathLike) -> bytes:
         return made.setdefault(path, export(*jobs[path])).data
 
-    write_all({path: partial(make, path) for path in jobs}, inputs_of(options, source))
+    write_all({path: partial(make, path) for path in jobs}, [*inputs_of(options, source), asked.style.template])
     for path, exported in made.items():
         if path != STANDARD_OUTPUT or exported.summary:
             exported.report("the figure" if path == STANDARD_OUTPUT else f"wrote {path}")
@@ -147,6 +147,8 @@ def _picture(asked: Request, name: str, space: Space | None) -> Exported:
     summary = f"{len(trees)} trees on {len(figure.pages)} pages" if composed[1:] else composed[0].summary
     if TREES[name].has_caption:
         figure = replace(figure, description=caption(trees[0].wording))
+    elif TREES[name].output == "slides" and asked.style.template:
+        figure = replace(figure, description=heading(trees[0].wording))
     exported = Exported(picture(figure, name, asked.style), summary, any(one.folded for one in composed))
     return exported._replace(remedy=_remedy(asked.style)) if has_pages else exported
 

@@ -53,7 +53,7 @@ def _svg(figure: "Figure", style: "Style") -> bytes:
 def _pptx(figure: "Figure", style: "Style") -> bytes:
     from treeviz.exporters.slides import pptx
 
-    return pptx(figure)
+    return pptx(figure, style)
 
 
 def _tiff(figure: "Figure", style: "Style") -> bytes:
@@ -118,7 +118,16 @@ _WITH_TREES = {"tex": Format("latex"), "md": Format("markdown")}
 WORKINGS = DOCUMENTS | _WITH_TREES | {"txt": Format("working")}
 # A comparison's PDF is its figure, and its Word and LaTeX files are its whole report.
 COMPARISONS = PICTURES | DOCUMENTS | _WITH_TREES | {"pdf": TREES["pdf"]}
-LEAF_TABLES = dict.fromkeys(["csv", "xlsx", "docx", "md", "tex", "html", "txt"], Format("text"))
+LEAF_TABLES = {
+    "csv": Format("text"),
+    "xlsx": Format("text"),
+    "docx": Format("typeset"),
+    "pptx": Format("slides"),
+    "md": Format("markdown"),
+    "tex": Format("text"),
+    "html": Format("webpage"),
+    "txt": Format("text"),
+}
 
 TextForm = Literal["tree", "rules", "list", "dict", "python", "sql", "mermaid"]
 FORMS: dict[str, Output] = {
@@ -167,12 +176,10 @@ def refuse_misleading(path: PathLike, content: str, usual: str, also: Collection
         raise OptionError(f"{content}, so the name {path} would mislead; name a .{usual} file")
 
 
-def picture(figure: "Figure", name: str, style: "Style | float") -> bytes:
-    from treeviz.options.style import Style
-
+def picture(figure: "Figure", name: str, style: "Style") -> bytes:
     paint = PICTURES[name].paint
     assert paint is not None
-    return paint(figure, style if isinstance(style, Style) else Style(dpi=style))
+    return paint(figure, style)
 
 
 def write_all(files: Mapping[PathLike, Callable[[], bytes]], inputs: Iterable[object]) -> None:

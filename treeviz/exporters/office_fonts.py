@@ -20,20 +20,22 @@ class Typeface:
         if fonts.absent:
             # It may be a Chinese font. If it is not, Office finds another for what it lacks.
             self.latin = self.east_asian = printable(fonts.absent)
-            fonts = StandIn(ARIAL, fonts.script)
+            fonts = StandIn(CALIBRI if self.latin.lower() == "calibri" else ARIAL, fonts.script)
         elif fonts.named:
             self.latin = first.family
             self.east_asian = first.family if first.has("中") else self.east_asian
         else:
             self.latin = "Calibri"
             fonts = StandIn(CALIBRI, fonts.script)
-        # A text's width in ems, given whether it is bold.
-        self.width = fonts.width
+        # The font of scripts such as Arabic.
+        self.complex = self.latin
+        # What measures text as nearly as this machine can.
+        self.fonts = fonts
 
     def spacing(self, text: Text) -> int:
         """What to add between letters so that a text keeps to its place, in hundredths of a point."""
         # Letters that join, as Arabic ones do, cannot be set closer.
         if len(text.text) < 2 or right_to_left(text.text):
             return 0
-        excess = (self.width(text.text, text.bold) - LEEWAY) * text.size - text.width
+        excess = (self.fonts.width(text.text, text.bold) - LEEWAY) * text.size - text.width
         return floor(-100 * excess / len(text.text)) if excess > 0 else 0

@@ -52,8 +52,8 @@
       {# A lone sign, such as an arrow, cannot be set closer. If it is wider than its place, it spreads to both sides. #}
       <a:pPr algn="{{ alignments[mark.anchor if mark.text[1:] else 'middle'] }}"/>
       <a:r>
-        <a:rPr lang="{{ typeface.language }}" sz="{{ (mark.size * 100) | round | int }}" b="{{ mark.bold | int }}" spc="{{ typeface.spacing(mark) }}" noProof="1">
-          {{ fill(mark.colour) }}<a:latin typeface="{{ typeface.latin }}"/><a:ea typeface="{{ typeface.east_asian }}"/><a:cs typeface="{{ typeface.latin }}"/>
+        <a:rPr lang="{{ typeface.language }}" sz="{{ (mark.size * zoom * 100) | round | int }}" b="{{ mark.bold | int }}" spc="{{ (typeface.spacing(mark) * zoom) | round | int }}" noProof="1">
+          {{ fill(mark.colour) }}<a:latin typeface="{{ typeface.latin }}"/><a:ea typeface="{{ typeface.east_asian }}"/><a:cs typeface="{{ typeface.complex }}"/>
         </a:rPr>
         <a:t>{{ mark.text }}</a:t>
       </a:r>

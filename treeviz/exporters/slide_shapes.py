@@ -97,8 +97,8 @@ class Connector(Struct):
 class SlideShapes:
     """The shapes of a page whose top left corner is at `left` and `top` on the slide."""
 
-    def __init__(self, page: Scene, left: float, top: float) -> None:
-        self._ids = count(2)  # the slide's own tree of shapes is 1
+    def __init__(self, page: Scene, left: float, top: float, first_id: int) -> None:
+        self._ids = count(first_id)
         groups = [group.moved(left, top) for group in page.groups if group.marks]
         # A page may hold several trees, or a node twice, so a node's number alone does not say which card is meant.
         self._cards: dict[int | None, list[tuple[Area, ShapeGroup]]] = defaultdict(list)

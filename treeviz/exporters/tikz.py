@@ -41,6 +41,8 @@ STEP_MACROS = r"""\ifdefined\only
 \else
   \def\treevizfrom#1#2{#2}\def\treevizduring#1#2{}%
 \fi"""
+SHRUNK = r"""\ifdim\treevizscale pt<0.95pt
+  \PackageWarning{treeviz}{A picture shrank to fit the line. Draw it with --width \the\linewidth}\fi"""
 
 
 def tikz(figure: Figure, is_for_slide: bool = False) -> str:
@@ -73,6 +75,7 @@ def tikz_picture(figure: Figure, is_for_slide: bool = False) -> str:
             *([STEP_MACROS] if figure.pages[1:] else []),
             *(rf"\definecolor{{{name}}}{{HTML}}{{{code[1:].upper()}}}%" for code, name in painter.colours.items()),
             rf"\pgfmathsetmacro\treevizscale{{min(1,{','.join(limits)})}}%",
+            *([] if is_for_slide else [SHRUNK]),
             r"\noindent\scalebox{\treevizscale}{\begin{tikzpicture}[x=1bp,y=-1bp,line join=round,treeviz picture/.try]",
             *body,
             r"\end{tikzpicture}}\endgroup%",
@@ -154,7 +157,8 @@ class Painter:
         styles = f"treeviz {role}/.try,treeviz node {group.node}/.try"
         yield rf"\path[{','.join(filter(None, [self._paint(box), styles]))}]{_outline(box, group)};"
         size = f"minimum width={_short(box.width)}bp,minimum height={_short(box.height)}bp"
-        yield rf"\node[anchor=north west,inner sep=0,outer sep=0,{size}](node {group.node})at{_point(box.x, box.y, group)}{{}};"
+        corner = _point(box.x, box.y, group)
+        yield rf"\node[anchor=north west,inner sep=0,outer sep=0,{size}](node {group.node})at{corner}{{}};"
 
     def _paint(self, box: Box) -> str:
         keys = [f"fill={self.colour(box.fill)}"] if box.fill else []

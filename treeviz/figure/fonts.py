@@ -131,10 +131,12 @@ Family = tuple[Face, Face]  # regular, bold
 class Fonts:
     """The font families of one figure, first choice first. `script` picks among the forms of Han characters."""
 
-    def __init__(self, font: str | None = None, script: str = "en") -> None:
+    def __init__(self, font: str | None = None, script: str = "en", by_name: bool = False) -> None:
+        """`by_name` is for a name that comes from a file, and so must never be taken for a path."""
         self.script = script
         self.language = LANGUAGE_TAGS.get(script, script)
-        chosen = _chosen(font) if font else None
+        find = _named if by_name else _chosen
+        chosen = find(font) if font else None
         self.families = [*([chosen] if chosen else []), *_bundled()]
         self.named = bool(chosen)
         # The font that was asked for, if this machine lacks it. Only a file that names its fonts can then be written.
@@ -327,9 +329,13 @@ def _chosen(font: str) -> Family | None:
         if not face.family:
             raise OptionError(f"{font} is not a TrueType or OpenType font")
         return face, face
-    for family in _bundled():
-        if family[False].family.lower() == font.lower():
-            return family
     if Path(font).suffix.lower() in FONT_FILES:
         raise OptionError(f"there is no font file {font}")
-    return _installed_family(font)
+    return _named(font)
+
+
+def _named(name: str) -> Family | None:
+    for family in _bundled():
+        if family[False].family.lower() == name.lower():
+            return family
+    return _installed_family(name)

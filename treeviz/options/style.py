@@ -251,6 +251,15 @@ class Style(Struct, frozen=True, kw_only=True):
     dpi: Annotated[
         float, Option("The resolution of PNG and TIFF; 300 by default.", Number(10, 4800), {"pixels"}, topic="size")
     ] = 300.0
+    template: Annotated[
+        PathLike | None,
+        Option(
+            "A PowerPoint deck. The output is a copy of it with our slides added, in its size and fonts.",
+            File("DECK.pptx"),
+            {"slides"},
+            topic="size",
+        ),
+    ] = None
     root: Annotated[int, Option("Draw only this node's subtree.", NodeId(), {*DRAWN, "text"})] = 0
     event: Annotated[
         str | None,

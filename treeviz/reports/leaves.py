@@ -22,7 +22,7 @@ from treeviz.wording.nodes import Wording
 
 
 class LeafTable(DocumentReport):
-    """A tree's leaves. It prints as text, and saves as .csv, .xlsx, .docx, .md, .tex, .html or .txt.
+    """A tree's leaves. It prints as text, and saves as .csv, .xlsx, .docx, .pptx, .md, .tex, .html or .txt.
 
     `rows` has a dict for each leaf, with the CSV's column names, and `notes` what a reader must know about them.
     """
@@ -78,6 +78,10 @@ class LeafTable(DocumentReport):
 
             words = self._wording.phrases("leaves")
             return workbook(self._named_rows(), words["leaf title"], self.notes, words["notes sheet"])
+        if name == "pptx":
+            from treeviz.reports.writers.slide_table import table_slides
+
+            return table_slides(self._document)
         if name == "tex":
             from treeviz.reports.writers.booktabs import booktabs
 

@@ -37,7 +37,10 @@ class Report:
         wanted = dict(formats_of(output, format, self.formats))
         names = dict.fromkeys(wanted.values())
         warn_inapplicable(self._style, [self.formats[name].output for name in names], f"on {extensions(names)}")
-        write_all({path: partial(self._written, path, name) for path, name in wanted.items()}, self._inputs)
+        write_all(
+            {path: partial(self._written, path, name) for path, name in wanted.items()},
+            [*self._inputs, self._style.template],
+        )
         for path in wanted:
             if path != STANDARD_OUTPUT:
                 note(f"wrote {path}")

@@ -50,7 +50,8 @@ def booktabs(table: WordedLeaves) -> str:
         smaller = r"\footnotesize" if size == "small" else ""
         parts[-1] += f"\n\\nopagebreak\\smallskip\n{{{smaller}\\raggedright\\noindent {notes}\\par}}"
     body = "\n\\bigskip\n".join(parts)
-    return f"{needs('table', 'booktabs', body)}\\begingroup\\{size}\\setlength{{\\tabcolsep}}{{{gap / 2}em}}\n{body}\n\\endgroup\n"
+    comment = needs("table", "booktabs", body)
+    return f"{comment}\\begingroup\\{size}\\setlength{{\\tabcolsep}}{{{gap / 2}em}}\n{body}\n\\endgroup\n"
 
 
 def _stacked_rows(table: WordedLeaves, kinds: Sequence[str], wrapped: str) -> Iterator[str]:

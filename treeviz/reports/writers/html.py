@@ -44,6 +44,8 @@ def page(document: Document) -> str:
     if style.theme != "default":
         theme = THEMES[style.theme]
         css += f"body{{background:{theme.background};color:{theme.ink}}}"
+    if style.font_size and document.is_one_table:
+        css += f"body .treeviz-leaves table{{font-size:{style.font_size:g}pt}}"
     if style.font:
         characters = "".join(sorted({*"".join(document.texts())}))
         faces, families = font_faces(Fonts(style.font, document.script), [(characters, False), (characters, True)])

@@ -12,6 +12,7 @@ PADDING, SPARE = 0.5, 0.3
 # In ems: a longer word may break, a long text is never narrower than the second, and a figure's cell up to the third
 # stays on one line.
 LONGEST_WORD, NARROWEST_TEXT, LONGEST_FIGURE = 9.0, 9.0, 11.0
+NARROWEST_RULE = 14.0
 # Chinese breaks between any two characters, but a heading of up to four reads best whole.
 WORD = re.compile("[\u2e80-\u9fff]{1,4}|[^ \u2e80-\u9fff]+")
 # A fraction stands upright, and so is narrower than on one line of text.
@@ -41,6 +42,8 @@ class Columns:
             words = {word for cell in (heading, *cells) for word in WORD.findall(text_of(cell))}
             word = min(max((ruler(word, True) for word in words), default=0.0), LONGEST_WORD)
             whole = min(widest, LONGEST_FIGURE if side == "r" else NARROWEST_TEXT)
+            if table.subject and at == table.subject:
+                whole = min(widest, NARROWEST_RULE)
             self.least.append(max(word, whole) + 2 * PADDING + SPARE)
             self.wanted.append(max(widest, word, self._width(heading)) + 2 * PADDING + SPARE)
 

@@ -24,7 +24,7 @@ def word(document: Document) -> bytes:
     style = document.style
     typeface = Typeface(Fonts(style.font, document.script))
     blocks = document.blocks
-    columns = {at: Columns(block, typeface.width) for at, block in enumerate(blocks) if isinstance(block, Table)}
+    columns = {at: Columns(block, typeface.fonts.width) for at, block in enumerate(blocks) if isinstance(block, Table)}
     page = _page(document, max((sum(own.least) for own in columns.values()), default=0.0))
     width = page.width - 2 * page.margin
     height = page.height - 2 * page.margin
