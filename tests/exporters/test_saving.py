@@ -16,7 +16,7 @@ def test_save_writes_the_format_that_is_named(tennis, tmp_path):
     assert (tmp_path / "x.pdf").read_bytes().startswith(b"%PDF")
     assert treeviz.load(tmp_path / "x.model") == tennis
     with pytest.raises(treeviz.TreevizError, match="would mislead"):
-        tennis.save(tmp_path / "x.docx")
+        tennis.save(tmp_path / "x.odt")
 
 
 @pytest.mark.parametrize("name", ["in.csv", "in.txt", "in.data"])

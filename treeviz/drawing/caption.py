@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from treeviz.learn.plan import NAMES
 from treeviz.model.training import Training
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.footnotes import edits
@@ -13,7 +12,7 @@ from treeviz.wording.nodes import Wording
 def caption(wording: Wording) -> str:
     """Whole sentences, in the figure's language and with its names."""
     tree = wording.tree
-    words = catalogue.words(wording.lang, "terms", "caption")
+    words = catalogue.words(wording.lang, "terms", "reports", "caption")
     subject = words["tree for"].format(wording.name(tree.target)) if tree.target else words["tree"]
     size = words["size" if tree.nodes[1:] else "size of a leaf"]
     sentences = [subject, *how_made(wording, words), size.format(leaves=tree.leaf_count(), depth=max(tree.depths()))]
@@ -37,7 +36,7 @@ def how_made(wording: Wording, words: catalogue.Words) -> Iterator[str]:
         if tree.origin and tree.origin.model:
             yield words["imported"].format(model=printable(tree.origin.model), library=printable(tree.origin.library))
         return
-    algorithm = NAMES[training.algorithm]
+    algorithm = words[training.algorithm]
     if tree.is_edited():
         # The learner's limits and pruning no longer describe the tree.
         yield words["began as"].format(algorithm=algorithm)
