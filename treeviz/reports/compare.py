@@ -14,7 +14,7 @@ from treeviz.analysis.paths import route
 from treeviz.charts.pair import TreePair
 from treeviz.dataset.dataset import Dataset
 from treeviz.dataset.one_row import given_row
-from treeviz.dataset.parts import divided
+from treeviz.dataset.parts import Divided, divided, refuse_shares
 from treeviz.drawing.request import row_emphasis
 from treeviz.drawing.sizing import sized_for
 from treeviz.errors import ModelError, OptionError
@@ -80,10 +80,11 @@ def compare(sources: tuple[object, object], options: Options, asked: Comparing) 
     names = _labels(sources, trees, asked.labels)
     parts = None if options.tables.data is None else divided(trees, options)
     dataset = parts.training if parts else None
-    if dataset is None and row is None:
+    scored = _to_score(trees, options, parts)
+    if scored is None and row is None:
         options.warn_unread()
-    labelled = [bool(dataset and outcome_of(own).is_prediction and dataset.has_target(own)) for own in trees]
-    outcome = _outcome(trees, parts.to_score(), labelled) if parts else None
+    labelled = _labelled(trees, dataset)
+    outcome = _outcome(trees, scored)._replace(is_of_test_rows=scored is not dataset) if scored else None
     relations = [dataset.relation(own) for own, has in zip(trees, labelled, strict=True) if dataset and has]
     marks = []
     if dataset and not {"training", "imported-alike"}.isdisjoint(relations):
@@ -164,7 +165,24 @@ def _own_row(row: Any, tree: Tree, other: Tree) -> Any:
     return [cell for cell in cells if name_key(re.split("[=＝]", str(cell))[0]) not in theirs]
 
 
-def _outcome(trees: tuple[Tree, Tree], dataset: Dataset, labelled: Sequence[bool]) -> Agreement:
+def _to_score(trees: Sequence[Tree], options: Options, parts: Divided | None) -> Dataset | None:
+    """The table `test`, or else the rows that both trees held out of `data`, or else all of that."""
+    test = options.tables.test
+    if test is not None and not isinstance(test, float):
+        table, y = test if isinstance(test, tuple) and len(test) == 2 else (test, None)
+        return Dataset(trees, options.with_tables(data=table, y=y))
+    if parts:
+        return parts.to_score()
+    refuse_shares(options)
+    return None
+
+
+def _labelled(trees: Sequence[Tree], dataset: Dataset | None) -> list[bool]:
+    return [bool(dataset and outcome_of(own).is_prediction and dataset.has_target(own)) for own in trees]
+
+
+def _outcome(trees: tuple[Tree, Tree], dataset: Dataset) -> Agreement:
+    labelled = _labelled(trees, dataset)
     one, other = map(dataset.rows, trees, labelled)
     if one.count != other.count:
         raise ModelError(f"the trees predict different columns; name one for both with {option('target', ...)}")
