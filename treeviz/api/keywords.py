@@ -206,6 +206,7 @@ class LeavesKeywords(ShowKeywords, total=False):
     theme: Literal["default", "greyscale", "dark"] | None
     font: str | PathLike[str] | None
     font_size: float | str | None
+    template: str | PathLike[str] | None
 
 
 class CompareKeywords(ReadingKeywords, NamingKeywords, total=False):
@@ -266,6 +267,7 @@ class CompareKeywords(ReadingKeywords, NamingKeywords, total=False):
     width: str | None
     height: str | None
     dpi: float | None
+    template: str | PathLike[str] | None
     tree: int | str | Sequence[int] | None
     y: object
     labels: Sequence[str] | None
@@ -290,6 +292,7 @@ class ChartKeywords(ReadingKeywords, NamingKeywords, total=False):
     width: str | None
     height: str | None
     dpi: float | None
+    template: str | PathLike[str] | None
     tree: int | str | Sequence[int] | None
     y: object
     weights: object
@@ -427,6 +430,7 @@ class RenderKeywords(ReadingKeywords, NamingKeywords, total=False):
     width: str | None
     height: str | None
     dpi: float | None
+    template: str | PathLike[str] | None
     root: int | None
     event: str | int | bool | None
     at: float | None
