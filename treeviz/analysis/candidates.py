@@ -12,12 +12,13 @@ import numpy as np
 
 from treeviz.analysis.split_scores import SplitScores, without_noise
 from treeviz.errors import OptionError, listing
+from treeviz.learn.algorithms import rules_for
 from treeviz.learn.assembly import ordered_runs, thresholds
 from treeviz.learn.batch import Batch
 from treeviz.learn.cuts import all_cuts
 from treeviz.learn.data import prepare
 from treeviz.learn.parts import RowParts, tally
-from treeviz.learn.rules import C45, Stop, rules_for
+from treeviz.learn.rules import C45, Stop
 from treeviz.learn.sweeps import sweep_for
 from treeviz.model.columns import MISSING, UNSEEN
 from treeviz.model.routing import walk

@@ -1,6 +1,7 @@
 """From the learner's arrays to the model's tree."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,18 @@ from treeviz.learn.parts import LEAF, MARKS
 from treeviz.model.packing import packed
 from treeviz.model.privacy import without_untested_cells
 from treeviz.model.segments import Array, Bools, Floats, Ints
-from treeviz.model.splits import Categories, Presence, Split, Threshold
-from treeviz.model.thresholds import EXACT_POWER, are_cents, shorten
+from treeviz.model.splits import Categories, Presence, Ranges, Split, Threshold
+from treeviz.model.thresholds import EXACT_POWER, are_cents, rounded_up, shorten
 from treeviz.model.training import Training
 from treeviz.model.tree import Feature, Node, Tree, nodes_from
 from treeviz.outcomes.target import Fields
 
 # Columns of thousands of categories leave millions of empty branches. Past this many, each split keeps one.
 MAX_EMPTY = 200_000
+# A p-value that is smaller still is kept as this, and not as 0.
+LEAST_P_VALUE = 1e-300
+# The algorithms that share a missing value among the branches, and give each category a branch.
+SHARING = ("id3", "c45")
 # Doubles carry this many decimal digits faithfully.
 SOUND_DIGITS = 15
 
@@ -31,7 +36,7 @@ def assemble(data: Data, training: Training, draft: Draft) -> Tree:
     filled = np.bincount(draft.parents[1:], minlength=len(inner)) * inner
     columns = draft.tests["column"][inner]
     fanout = np.zeros(len(inner), dtype=np.intp)
-    fanout[inner] = np.where(data.numeric[columns] | (training.algorithm == "cart"), 2, data.sizes[columns])
+    fanout[inner] = draft.tests["branches"][inner]
     branches = draft.branches
     merged = np.zeros(len(inner), dtype=bool)
     first = draft.parents.searchsorted(np.arange(len(inner) + 1))
@@ -79,9 +84,16 @@ def thresholds(data: Data, columns: Ints, low: Array, high: Array, cut: Array | 
     return np.where(_dated(data)[columns] & (days >= lows), days, middles)
 
 
-def ordered_runs(categories: tuple[str, ...], threshold: float) -> tuple[tuple[str, ...], ...]:
-    """The categories on either side of a cut through their positions. One that no row has goes to the nearer side."""
-    return categories[: int(threshold) + 1], categories[int(threshold) + 1 :]
+def upper_ends(data: Data, column: int, low: Array, high: Array) -> list[float]:
+    """For a cut by significance: the value of the code `low`, or if that is long, a short number below `high`'s."""
+    lows, highs = data.values[data.offsets[column] + np.array([low, high])] + 0.0
+    return list((lows if data.features[column].kind == "date" else rounded_up(lows, highs)).tolist())
+
+
+def ordered_runs(categories: tuple[str, ...], *thresholds: float) -> tuple[tuple[str, ...], ...]:
+    """The categories between cuts through their positions."""
+    ends = [0, *(int(threshold) + 1 for threshold in thresholds), len(categories)]
+    return tuple(categories[start:end] for start, end in pairwise(ends))
 
 
 def _midpoints(lows: Floats, highs: Floats) -> Floats:
@@ -120,23 +132,56 @@ class _Splits:
     def at(self, nodes: Ints, merged: Bools) -> dict[int, Split]:
         data, tests = self.data, self.draft.tests[nodes]
         numeric = data.numeric[tests["column"]]
-        presence = numeric & ((tests["high"] == data.sizes[tests["column"]]) | (tests["low"] < 0))
-        splits: dict[int, Split] = self._thresholds(nodes[numeric & ~presence])
+        is_bare = (tests["high"] == data.sizes[tests["column"]]) | (tests["low"] < 0)
+        presence = numeric & is_bare & (tests["branches"] == 2)
+        cut = nodes[numeric & ~presence]
+        splits: dict[int, Split]
+        if self.training.significance is None:
+            splits = self._thresholds(cut)
+        else:
+            splits = {node: self._ranges(node) for node in cut.tolist()}
         for node in nodes[presence].tolist():
             splits[node] = Presence(data.features[self.draft.tests["column"][node]].name)
+        is_grouped = self.training.algorithm not in SHARING
         for node, column in zip(nodes[~numeric].tolist(), tests["column"][~numeric].tolist(), strict=True):
-            two_way = self.training.algorithm == "cart"
-            splits[node] = self._subset(node, column) if two_way else self._each(node, column, merged[node])
+            splits[node] = self._subset(node, column) if is_grouped else self._each(node, column, merged[node])
         return splits
 
     def _missing(self, nodes: Ints) -> tuple[list[int | None], list[bool]]:
         """The branch of a missing value, and whether it was learned. CART's default is the child with more rows."""
-        if self.training.algorithm != "cart":
+        if self.training.algorithm in SHARING:
             return [None] * len(nodes), [False] * len(nodes)
         saw = [node in self.draft.unknown for node in nodes.tolist()]
-        samples, first = self.draft.tally.samples, self.first[nodes]
-        larger = samples[first] <= samples[first + 1]
-        return np.where(saw, self.draft.tests["missing"][nodes], larger).tolist(), saw
+        missing = self.draft.tests["missing"][nodes]
+        if self.training.algorithm == "cart":
+            samples, first = self.draft.tally.samples, self.first[nodes]
+            missing = np.where(saw, missing, samples[first] <= samples[first + 1])
+        return missing.tolist(), saw
+
+    def _listed(self, node: int, column: int) -> tuple[Ints, Array]:
+        """The codes that a node lists, without that of a missing value, and their branches."""
+        assert self.draft.subsets is not None
+        keys, branches = self.draft.subsets
+        start, end = keys.searchsorted([node * self.stride, node * self.stride + self.data.sizes[column]])
+        return keys[start:end] % self.stride, branches[start:end]
+
+    def _ranges(self, node: int) -> Split:
+        """A split by significance of a column that is cut in order."""
+        data, test = self.data, self.draft.tests[node]
+        column, count = int(test["column"]), int(test["branches"])
+        feature = data.features[column]
+        low, high = test["low"].reshape(1), test["high"].reshape(1)
+        if count > 2:
+            low = self._listed(node, column)[0][:-1]
+            high = low + 1
+        ends = upper_ends(data, column, low, high)
+        (missing,), (saw,) = self._missing(np.array([node]))
+        if data.ordered[column]:
+            # A last group without categories is that of missing values.
+            return Categories(feature.name, (*ordered_runs(feature.categories, *ends), ())[:count], missing, saw)
+        if count > 2:
+            return Ranges(feature.name, tuple(ends), missing, saw)
+        return Threshold(feature.name, ends[0], missing, saw)
 
     def _thresholds(self, nodes: Ints) -> dict[int, Split]:
         data, tests = self.data, self.draft.tests[nodes]
@@ -165,11 +210,10 @@ class _Splits:
         return self.multiway[column]
 
     def _subset(self, node: int, column: int) -> Split:
-        assert self.draft.subsets is not None
-        feature, (keys, branches) = self.data.features[column], self.draft.subsets
-        start, end = keys.searchsorted([node * self.stride, node * self.stride + len(feature.categories)])
-        groups: tuple[list[str], list[str]] = ([], [])
-        for code, branch in zip((keys[start:end] % self.stride).tolist(), branches[start:end].tolist(), strict=True):
+        feature = self.data.features[column]
+        codes, branches = self._listed(node, column)
+        groups: list[list[str]] = [[] for _ in range(self.draft.tests["branches"][node])]
+        for code, branch in zip(codes.tolist(), branches.tolist(), strict=True):
             groups[branch].append(feature.categories[code])
         if not groups[1]:
             return Presence(feature.name)
@@ -241,7 +285,12 @@ def _nodes(
     fields |= statistics(held.table, data.scale)
     if draft.rows is not None:
         fields["rows"] = statistics(draft.rows, 1.0)["counts"]
-    if training.algorithm != "cart" and (shared := [node for node in draft.unknown if fanout[node]]):
+    if training.significance is not None:
+        tests = draft.tests[inner]
+        p_values = np.maximum(np.exp(tests["log_p"]), LEAST_P_VALUE)
+        for name, values in (("p_value", p_values), ("statistic", tests["statistic"])):
+            fields[name] = sparse(dict(zip(inner.tolist(), values.tolist(), strict=True)))
+    if training.algorithm in SHARING and (shared := [node for node in draft.unknown if fanout[node]]):
         table = np.array([draft.unknown[node] for node in shared]) / data.scale
         splitting, classes = table.nonzero()
         parts = packed(splitting, classes, table[splitting, classes], table.shape)

@@ -10,17 +10,17 @@ from treeviz.learn.rules import Rules
 
 
 def spend_leaves(draft: Draft, rules: Rules, leaves: int) -> None:
-    """Keep the splits that remove most impurity, in turn, passing over any with more branches than are left."""
-    columns, data = draft.tests["column"], rules.data
-    worth = draft.tests["gain"] * draft.tally.weight
+    """Keep the splits that are worth most, in turn, passing over any with more branches than are left."""
+    columns = draft.tests["column"]
+    worth = rules.worth(draft.tests, draft.tally.weight)
     first = draft.parents.searchsorted(np.arange(len(columns) + 1))
     kept = np.zeros(len(columns), dtype=bool)
     spare, waiting = leaves - 1, [(0.0, 0)]
     while waiting and spare:
         _, node = heappop(waiting)
-        if (column := columns[node]) == LEAF:
+        if columns[node] == LEAF:
             continue
-        more = data.sizes[column] - 1 if rules.shares_missing and not data.numeric[column] else 1
+        more = int(draft.tests["branches"][node]) - 1
         if more <= spare:
             kept[node], spare = True, spare - more
             for child in range(first[node], first[node + 1]):

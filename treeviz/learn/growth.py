@@ -26,6 +26,7 @@ from treeviz.learn.parts import (
 )
 from treeviz.learn.rules import Rules
 from treeviz.learn.scoring import score
+from treeviz.learn.significance import Significance
 from treeviz.learn.workers import Workers
 from treeviz.model.checks import MAX_NODES
 from treeviz.model.segments import Array, Bools, Floats, Ints
@@ -170,13 +171,15 @@ class Grower:
         held = level.tally.select(live)
         self.report(1 - float(xlogx(np.maximum(held.samples, 1)).sum()) / self.work)
         tests[live], sides = self._best_tests(parts, held, None if level.depth else self.rules.forced)
-        if self.training.max_leaves and not self.rules.shares_missing:
+        if self.training.max_leaves and self.rules.is_binary:
             tests["column"][~self._within_budget(level, tests)] = LEAF
         columns = tests["column"][live]
         return Decision(tests, parts.select(columns != LEAF), _winning_subsets(self.data, sides, columns))
 
     def _best_tests(self, parts: RowParts, held: Tally, forced: int | None) -> tuple[Array, list[Sides]]:
         rules = self.rules
+        if isinstance(rules, Significance):
+            return rules.best_tests(parts, forced)
         tests = blank_tests(parts.size)
         scores, sides = score(rules, parts, held, self.workers, winners_only=forced is None)
         columns, usable = rules.winners(rules.judge(scores, held.weight))
@@ -187,6 +190,8 @@ class Grower:
         tests["gain"] = gain = scores.gain[at] * self.data.kind.gain_unit(held.table)
         tests["low"], tests["high"] = low, high = scores.low[at], scores.high[at]
         tests["missing"] = SHARED if rules.shares_missing else scores.missing[at]
+        if not rules.is_binary:
+            tests["branches"] = np.where(self.data.numeric[columns], 2, self.data.sizes[columns])
         if forced is None:
             usable &= rules.gains_enough(gain)
         numeric = usable & self.data.numeric[columns]
@@ -202,7 +207,7 @@ class Grower:
 
     def _within_budget(self, level: Level, tests: Array) -> Bools:
         """Best-first growth reaches a split only after all those whose whole path is worth more."""
-        worth = np.where(tests["column"] == LEAF, -np.inf, tests["gain"] * level.tally.weight)
+        worth = np.where(tests["column"] == LEAF, -np.inf, self.rules.worth(tests, level.tally.weight))
         self.reach = np.minimum(self.reach[level.parents], worth)
         splits = (self.training.max_leaves or 1) - 1
         self.reaches = np.sort(np.concatenate([self.reaches, self.reach]))[-splits:]

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from treeviz.errors import OptionError
 from treeviz.learn import pessimistic, reduced_error
+from treeviz.learn.algorithms import rules_for
 from treeviz.learn.assembly import assemble
 from treeviz.learn.budget import spend_leaves
 from treeviz.learn.complexity import DEFAULT_SHARE, PruningPath
@@ -16,7 +17,7 @@ from treeviz.learn.growth import Grower, unfold
 from treeviz.learn.held_out import HeldOut, deal_folds, node_errors_and_losses
 from treeviz.learn.parts import LEAF, RowParts, tally
 from treeviz.learn.probabilities import spread_over_classes
-from treeviz.learn.rules import Rules, rules_for
+from treeviz.learn.rules import Rules
 from treeviz.learn.sizing import FoldSums, choose_size
 from treeviz.learn.workers import Workers
 from treeviz.model.columns import Columns

@@ -31,19 +31,25 @@ TEST = np.dtype(
         ("cut", np.int32),  # the last code of a numeric column that takes the first branch
         ("low", np.int32),  # the codes on either side of the cut among the node's own rows
         ("high", np.int32),
-        ("missing", np.int8),  # the branch of a missing value, or SHARED
+        ("branches", np.int32),  # how many, empty ones included
+        ("missing", np.int16),  # the branch of a missing value, or SHARED
         ("mark", np.int8),  # a position in MARKS
         ("gain", np.float64),
+        ("statistic", np.float64),  # of a test of significance, with the logarithm of its adjusted p-value
+        ("log_p", np.float64),
     ],
     align=True,
 )
 
 
 class Subsets(NamedTuple):
-    """The branch of each category, missing included, at nodes that part their categories in two."""
+    """The branch of each category, missing included, at nodes that put their categories into groups.
+
+    A node that cuts a column into more than two branches lists the last code of each.
+    """
 
     keys: Ints  # sorted: node * Data.stride + code
-    branches: Bools
+    branches: Array
 
 
 class RowParts(NamedTuple):
@@ -105,6 +111,7 @@ class Descent(NamedTuple):
 def blank_tests(count: int) -> Array:
     tests = np.zeros(count, dtype=TEST)
     tests["column"] = LEAF
+    tests["branches"] = 2
     return tests
 
 
@@ -137,14 +144,14 @@ def descend(data: Data, parts: RowParts, tests: Array, subsets: Subsets | None =
     columns, nodes = tests["column"], parts.nodes
     codes = tested_codes(data, parts, tests)
     branch: Array = codes > tests["cut"].take(nodes)
-    fanout = np.full(parts.size, 2)
-    by_category = ~data.numeric[columns]
-    if by_category.any():
+    fanout = tests["branches"].astype(np.intp)
+    is_listed = ~data.numeric[columns] | (fanout > 2)
+    if is_listed.any():
         if subsets is None:
-            branch = np.where(by_category.take(nodes), codes, branch)
-            fanout[by_category] = data.sizes[columns[by_category]]
+            branch = np.where(is_listed.take(nodes), codes, branch)
         else:
-            at = by_category.take(nodes).nonzero()[0]
+            at = is_listed.take(nodes).nonzero()[0]
+            branch = branch.astype(subsets.branches.dtype, copy=False)
             branch[at] = subsets.branches[subsets.keys.searchsorted(nodes[at] * data.stride + codes[at])]
     unknown = shared = None
     if data.gappy[columns].any():

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from treeviz.errors import OptionError, listing
+from treeviz.learn.significance import smallest_split
 from treeviz.model.training import Algorithm, Criterion, Pruning, Training, find_class
 from treeviz.model.tree import Tree
 from treeviz.options.declarations import warn_unused
@@ -30,7 +31,8 @@ CRITERIA: dict[Algorithm, dict[str, Criterion]] = {
     "ctree": {"p-value": "p-value"},
     "chaid": {"p-value": "p-value"},
 }
-CONFIDENCE, C45_MIN_LEAF, FOLDS = 0.25, 2.0, 10
+CONFIDENCE, SIGNIFICANCE, FOLDS = 0.25, 0.05, 10
+MIN_LEAF: dict[Algorithm, float] = {"c45": 2.0, "ctree": 7.0, "chaid": 7.0}
 
 
 def asked_for(training: Training) -> Learning:
@@ -83,10 +85,11 @@ def plan(asked: Learning, target: Column, validated: bool = False) -> Training:
         algorithm,
         criterion,
         max_depth=asked.max_depth,
-        min_leaf=C45_MIN_LEAF if asked.min_leaf is None and algorithm == "c45" else asked.min_leaf,
+        min_leaf=MIN_LEAF.get(algorithm) if asked.min_leaf is None else asked.min_leaf,
         min_share=asked.min_share,
         min_gain=asked.min_gain,
         max_leaves=None if isinstance(asked.max_leaves, str) else asked.max_leaves,
+        significance=_significance(asked, algorithm, target),
         prefer=asked.prefer,
         root_split=asked.root_split,
         pruning=pruning,
@@ -102,11 +105,18 @@ def plan(asked: Learning, target: Column, validated: bool = False) -> Training:
 
 
 def _implied_algorithm(asked: Learning, kind: Target) -> Algorithm:
+    if asked.significance is not None or asked.criterion == "p-value":
+        return "ctree"
     only_cart = asked.alpha is not None or asked.criterion in CRITERIA["cart"].values()
     return "cart" if only_cart else kind.algorithm
 
 
 def _criterion(asked: Criterion | None, algorithm: Algorithm, kind: Target, about_target: str) -> Criterion:
+    if "p-value" in CRITERIA[algorithm]:
+        _check_tester(asked, algorithm, kind, about_target)
+        return "p-value"
+    if asked == "p-value":
+        raise OptionError(f"{NAMES[algorithm]} makes no tests of significance; use {option('algorithm', 'ctree')}")
     offered = {name: own for name, own in CRITERIA[algorithm].items() if own in kind.criteria}
     to_classes = f"{option('task', 'classification')} to make each value a class"
     if not offered:
@@ -124,6 +134,29 @@ def _criterion(asked: Criterion | None, algorithm: Algorithm, kind: Target, abou
         first, second, *_ = offered
         raise OptionError(f"{NAMES[algorithm]} has no criterion {asked!r}; use {first} or {second}")
     return offered[asked]
+
+
+def _check_tester(criterion: Criterion | None, algorithm: Algorithm, kind: Target, about_target: str) -> None:
+    name = NAMES[algorithm]
+    if algorithm not in kind.testers:
+        other = option("algorithm", (*kind.testers, kind.algorithm)[0])
+        raise OptionError(f"{about_target}, and {name} has no test for that; use {other}")
+    if criterion not in (None, "p-value"):
+        raise OptionError(f"{name} chooses splits by their p-values; leave out {option('criterion', criterion)}")
+
+
+def _significance(asked: Learning, algorithm: Algorithm, target: Column) -> float | None:
+    name = NAMES[algorithm]
+    if "p-value" not in CRITERIA[algorithm]:
+        if asked.significance is not None:
+            mend = f"leave it out, or use {option('algorithm', 'ctree')} or {option('algorithm', 'chaid')}"
+            raise OptionError(f"{option('significance')} does not apply to {name}; {mend}")
+        return None
+    if asked.min_gain is not None:
+        raise OptionError(f"{option('min_gain')} does not apply to {name}; use {option('significance', ...)}")
+    if algorithm == "ctree" and target.notation.ordered and set(asked.prefer) & set(target.categories):
+        raise OptionError(f"ctree keeps ordered classes in their order, so {option('prefer')} may name only columns")
+    return asked.significance or SIGNIFICANCE
 
 
 def _pruning(asked: Learning, algorithm: Algorithm, validated: bool) -> Pruning:
@@ -146,10 +179,11 @@ def _pruning(asked: Learning, algorithm: Algorithm, validated: bool) -> Pruning:
         raise OptionError(f"{name} needs a table to judge the splits on; add {option('validation', ...)}")
     if asked.alpha is not None or asked.max_leaves == "auto":
         return "cost-complexity"
-    if asked.prune and algorithm == "id3":
+    prunes_by_default = algorithm in ("c45", "cart")
+    if asked.prune and not prunes_by_default:
         ways = f"{option('alpha')}, {option('max_leaves', 'auto')} or {option('validation')}"
-        warn_unused(["prune"], f"on ID3, which prunes only by {ways}")
-    if asked.prune is False or algorithm == "id3":
+        warn_unused(["prune"], f"on {NAMES[algorithm]}, which prunes only by {ways}")
+    if asked.prune is False or not prunes_by_default:
         return "none"
     return "pessimistic" if algorithm == "c45" else "cost-complexity"
 
@@ -165,4 +199,17 @@ def summary(tree: Tree) -> str:
             size += ", since no split does better on the validation table"
         else:
             size += f", since pruning cut every split; {option('prune', False)} keeps them"
+    elif not tree.nodes[0].split and tree.training.significance is not None:
+        size += _why_untested(tree, tree.training)
     return f"learned with {NAMES[tree.training.algorithm]}: {size}"
+
+
+def _why_untested(tree: Tree, training: Training) -> str:
+    """Why a learner that stops by a test left the root whole, unless a limit that the user set says so."""
+    root = tree.nodes[0]
+    if training.max_depth == 0 or training.max_leaves:
+        return ""
+    needed = smallest_split(training.min_leaf or 0.0)
+    if max(root.samples or 0, root.total or 0) < needed:
+        return f", since a split needs {needed:g} rows; lower {option('min_leaf')} for a table this small"
+    return f", since no column gives a split that is significant at {training.significance:g}"

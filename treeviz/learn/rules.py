@@ -35,6 +35,7 @@ class Rules:
     """What the algorithms have in common."""
 
     shares_missing = True  # a missing value is shared among the branches, rather than given to one
+    is_binary = False  # every split has two branches
     counts_cuts = False  # the choice depends on how many cuts were admissible
     tolerance = TIE
 
@@ -90,6 +91,10 @@ class Rules:
 
     def gains_enough(self, gain: Floats) -> Bools:
         return gain >= (self.training.min_gain or 0.0) * (1 - TIE)
+
+    def worth(self, tests: Array, weight: Floats) -> Floats:
+        """What a limit on leaves keeps the greatest of: here, the impurity that each split removes."""
+        return np.asarray(tests["gain"] * weight)
 
     def cut_codes(self, columns: Ints, low: Ints, high: Ints) -> Ints:
         """The last code that takes the first branch of each cut."""
@@ -168,6 +173,7 @@ class C45(Rules):
 
 class CART(Rules):
     shares_missing = False
+    is_binary = True
 
     def bar_cuts(self, sweep: Sweep, columns: Ints, codes: Array, left: Floats, barred: Bools) -> None:
         super().bar_cuts(sweep, columns, codes, left, barred)

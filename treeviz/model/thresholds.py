@@ -37,6 +37,17 @@ def shorten(thresholds: Floats, lows: Floats) -> Floats:
     return shown
 
 
+def rounded_up(lows: Floats, highs: Floats) -> Floats:
+    """Each of `lows` if it has few digits, or else the shortest decimal in `[low, high)`. Whole digits all stay."""
+    with np.errstate(all="ignore"):
+        magnitude = np.floor(np.log10(np.abs(lows)))
+        powers = 10.0 ** np.clip(np.arange(FEWEST_DIGITS, 16)[:, None] - 1 - magnitude, 0, EXACT_POWER)
+        exact = powers[EXACT_DIGITS - FEWEST_DIGITS]
+        shorts = np.ceil(lows * powers) / powers
+        fits = (lows <= shorts) & (shorts < highs) & (np.round(lows * exact) / exact != lows)
+    return np.where(fits.any(axis=0), shorts[fits.argmax(axis=0), np.arange(len(lows))], lows)
+
+
 def are_cents(values: Floats) -> bool:
     """Whether no number among these has more than two decimals."""
     with np.errstate(all="ignore"):

@@ -11,11 +11,14 @@ from treeviz.analysis.pruning_run import PruningRun
 from treeviz.analysis.working import Candidate, Step, ranked
 from treeviz.charts import gains
 from treeviz.charts.canvas import Painter, chart_figure
+from treeviz.charts.p_values import PValueBars
+from treeviz.errors import OptionError
 from treeviz.figure.compose import compose
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Figure
 from treeviz.figure.setting import Emphasis
 from treeviz.figure.space import COLUMN_MARGIN, Space
+from treeviz.learn.plan import NAMES
 from treeviz.model.tree import Tree
 from treeviz.options.spelling import option
 from treeviz.options.style import Style
@@ -38,6 +41,8 @@ from treeviz.reports.prose import Prose
 from treeviz.reports.sections.candidates import Candidates
 from treeviz.reports.sections.exercise import MOST_ROWS, ExerciseSheet
 from treeviz.reports.sections.pruning import PruningSection
+from treeviz.reports.sections.significance import SignificanceWorking
+from treeviz.reports.sections.significance_verdicts import SignificanceVerdicts
 from treeviz.reports.sections.verdicts import Verdicts
 from treeviz.tables.table import Examples
 from treeviz.wording import numbers
@@ -47,6 +52,7 @@ from treeviz.wording.nodes import printable
 MOST_CLASSES_NAMED = 8
 # With more nodes asked for, only the first has its charts.
 MOST_CHARTED = 4
+MOST_BARS = 12
 CHART_WIDTH, CHART_SIZE, LARGEST_CHART_SIZE = 400.0, 9.0, 18.0
 SECTIONS = ("opening", "working", "verdicts", "pruning", "exercise")
 # The method's symbols that have a subscript or a sign. The others are the letters that name them.
@@ -78,7 +84,8 @@ class Explainer:
         tested = {feature.name for feature in self.tree.tested_features()}
         withheld = set() if shows_values else set(self.columns) - tested
         self.candidates = Candidates(audit, self.wording, prose, self.notation, withheld)
-        self.verdicts = Verdicts(audit, self.wording, prose, self.notation)
+        self.tests = None if self.training.significance is None else SignificanceWorking(audit, self.candidates)
+        self.verdicts = (SignificanceVerdicts if self.tests else Verdicts)(audit, self.wording, prose, self.notation)
 
     def document(self, steps: Sequence[Step], extent: Extent, run: PruningRun | None = None) -> Document:
         prose = self.prose
@@ -103,6 +110,11 @@ class Explainer:
     ) -> Document:
         """The sheet whose answer key is `document`."""
         prose, examples = self.prose, self.audit.examples
+        if self.tests:
+            raise OptionError(
+                f"{option('blank', True)} makes exercises for ID3, C4.5 and CART, "
+                f"and this tree was learned with {NAMES[self.training.algorithm]}; leave it out for the full working"
+            )
         sheet = ExerciseSheet(self.audit, self.candidates)
         task = prose.say("task", rows=prose.rows(len(examples.target.values)), **self.verdicts.terms)
         weighted = prose.say("weighted") if self.candidates.weighted else []
@@ -142,11 +154,20 @@ class Explainer:
             yield prose.say("weighted")
 
     def _method(self) -> Iterator[Block]:
+        prose = self.prose
+        yield Heading(1, prose.text("Method"))
+        if self.tests:
+            yield from self.tests.method()
+            yield Paragraph(prose.sentences([*self.tests.rule(), *self._wishes()]))
+        else:
+            yield from self._scoring()
+        yield Paragraph(prose.say("rounding"), "note")
+
+    def _scoring(self) -> Iterator[Block]:
         prose, training = self.prose, self.training
         symbols = {key: Formula(math(pattern)) for key, pattern in SYMBOLS.items()}
         impurity = "entropy" if training.criterion == "gain" else training.criterion
         kind = "ratio" if self.notation.with_ratio else impurity
-        yield Heading(1, prose.text("Method"))
         yield Paragraph(prose.sentences([prose.say("symbols", **symbols), prose.say(f"{kind} symbols", **symbols)]))
         yield Equations(self.notation.definitions())
         rule = [prose.say(f"{training.algorithm} rule", least=self.verdicts.least, **self.verdicts.terms)]
@@ -155,7 +176,6 @@ class Explainer:
             key = "snapping" if training.algorithm == "c45" else "midpoints"
             rule.append(prose.say(key, m=Formula(math("m")), deduction=deduction))
         yield Paragraph(prose.sentences([*rule, *self._wishes()]))
-        yield Paragraph(prose.say("rounding"), "note")
 
     def _wishes(self) -> Iterator[list[Inline]]:
         """How ties are settled, and the root's test if it was asked for."""
@@ -163,7 +183,8 @@ class Explainer:
         training = self.training
         labels = set(map(str, self.tree.classes))
         columns = [name for name in training.prefer if name in self.columns]
-        yield prose.say("preferred", names=prose.names(columns)) if columns else prose.say("leftmost")
+        keys = ("preferred rightmost", "rightmost") if training.algorithm == "ctree" else ("preferred", "leftmost")
+        yield prose.say(keys[not columns], names=prose.names(columns))
         if classes := [name for name in training.prefer if name in labels]:
             yield prose.say("preferred classes", names=prose.names(classes, classes=True))
         if training.root_split:
@@ -178,18 +199,23 @@ class Explainer:
             yield Paragraph(prose.sentences([self._held(step), verdict]))
             return
         yield Paragraph(self._held(step))
-        if working.node.weight:
+        if working.node.weight and not self.tests:
             yield Equations(self.notation.node(working.node, self.candidates.order))
         every = ranked(working, self.verdicts.by_ratio)
         # Where a limit stops growth before any column is scored, the candidates are not part of the story.
         if node.split or extent.named or (working.stop not in ("small", "depth") and self.audit.standing == "training"):
             most = extent.most_candidates if node.split or extent.named else 0
-            yield from self._candidates(step, every, most)
+            if self.tests:
+                yield from self.tests.node(step, most, self.verdicts.is_own_choice(step))
+            else:
+                yield from self._candidates(step, every, most)
         yield Paragraph(verdict, "verdict")
         if kept := self.verdicts.kept(step):
             yield Paragraph(kept)
         if charted and every:
             yield from self._charts(step, every)
+        elif charted and working.tests and working.tests.columns[1:]:
+            yield Picture(partial(self._chart, PValueBars(self.audit, step.node, working, MOST_BARS)))
 
     def _held(self, step: Step) -> list[Inline]:
         prose, group, candidates = self.prose, step.working.node, self.candidates
@@ -236,7 +262,7 @@ class Explainer:
 
     def _charts(self, step: Step, every: Sequence[Candidate]) -> Iterator[Picture]:
         if every[1:]:
-            bars = gains.CandidateBars(self.audit, step.node, step.working, 12)
+            bars = gains.CandidateBars(self.audit, step.node, step.working, MOST_BARS)
             if not self.notation.with_ratio:
                 del bars.panels[1:]
             yield Picture(partial(self._chart, bars))

@@ -20,6 +20,8 @@ from treeviz.wording.nodes import Wording
 Sentences = Iterator[list[Inline]]
 # Scores closer than this are not worth remarking on.
 SAME = 1e-6
+# The stops that come after the columns have been compared.
+NO_WINNER = ("no-test", "no-gain", "not-significant")
 
 
 class Verdicts:
@@ -47,7 +49,7 @@ class Verdicts:
             return self.prose.sentences([*self._winner(step), *self._losers(step, rival)])
         if node.split or self.audit.standing != "training":
             return self.prose.sentences(self._afresh(step, node))
-        losers = self._losers(step, rival) if rival and step.working.stop in ("no-test", "no-gain") else ()
+        losers = self._losers(step, rival) if rival and step.working.stop in NO_WINNER else ()
         return self.prose.sentences([*self._leaf(step, node), *losers])
 
     def kept(self, step: Step) -> list[Inline]:
@@ -133,8 +135,7 @@ class Verdicts:
         if step.raised is not None:
             yield prose.say("raised" if step.raised == node.id else "under raised", node=str(step.raised))
         if working.winner:
-            best = ranked(working, self.by_ratio)[0]
-            yield prose.say("would win", **self._figures(best) | {"name": Strong(prose.name(best.feature))})
+            yield self._would_win(step)
             if working.ties:
                 yield prose.say("would tie", names=prose.names(working.ties))
         elif working.stop != "empty" and node.split:
@@ -155,6 +156,10 @@ class Verdicts:
             key = "edit cost" if gain - fall > SAME * gain else "edit free"
             yield prose.say(key, **self.terms | {"measure": measure}, **figures)
 
+    def _would_win(self, step: Step) -> list[Inline]:
+        best = ranked(step.working, self.by_ratio)[0]
+        return self.prose.say("would win", **self._figures(best) | {"name": Strong(self.prose.name(best.feature))})
+
     def _own_fall(self, node: Node) -> float | None:
         if self.audit.scorer.data.weights is not None and node.weight is None:
             return None
@@ -173,12 +178,8 @@ class Verdicts:
                 key = ("pre-pruned" if training.pre_pruned else key) + (" ties" if training.keep_ties else "")
             yield prose.say(key, alpha=self._alpha(), leaves=training.max_leaves or 0)
             yield self._trial(step, "cut") if step.trial else []
-        elif stop == "pure":
-            yield prose.say(self.audit.scorer.data.kind.purity, zero=Formula(math("{} = 0", self.notation.of())))
         elif stop:
-            least = numbers.exact(training.min_gain or 0) if stop == "min-gain" else self.least
-            zero = Formula(math("{} = 0", self.notation.of()))
-            yield prose.say(stop, least=least, depth=training.max_depth or 0, zero=zero)
+            yield self._stopped(step)
         if node.counts and node.label is not None and stop not in ("pure", "empty"):
             most = max(node.counts)
             counts = zip(self.tree.classes, node.counts, strict=True)
@@ -190,6 +191,14 @@ class Verdicts:
             else:
                 key = "tie c45" if training.algorithm == "c45" else "tie"
             yield prose.say(key, names=prose.names(tied, classes=True), name=self.wording.classes[node.label])
+
+    def _stopped(self, step: Step) -> list[Inline]:
+        """Why growth went no further."""
+        training, stop = self.training, step.working.stop or ""
+        key = self.audit.scorer.data.kind.purity if stop == "pure" else stop
+        least = numbers.exact(training.min_gain or 0) if stop == "min-gain" else self.least
+        zero = Formula(math("{} = 0", self.notation.of()))
+        return self.prose.say(key, least=least, depth=training.max_depth or 0, zero=zero)
 
     def _trial(self, step: Step, outcome: str) -> list[Inline]:
         assert step.trial is not None
