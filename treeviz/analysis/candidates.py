@@ -10,6 +10,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from treeviz.analysis.row_groups import RowGroup as RowGroup
+from treeviz.analysis.row_groups import row_groups
+from treeviz.analysis.significance import NodeTester, Tests
 from treeviz.analysis.split_scores import SplitScores, without_noise
 from treeviz.errors import OptionError, listing
 from treeviz.learn.algorithms import rules_for
@@ -19,13 +22,13 @@ from treeviz.learn.cuts import all_cuts
 from treeviz.learn.data import prepare
 from treeviz.learn.parts import RowParts, tally
 from treeviz.learn.rules import C45, Stop
+from treeviz.learn.significance import Significance
 from treeviz.learn.sweeps import sweep_for
 from treeviz.model.columns import MISSING, UNSEEN
 from treeviz.model.routing import walk
 from treeviz.model.segments import Array, Bools, Floats, Ints, distinct
 from treeviz.model.training import Training
 from treeviz.model.tree import Label, Tree
-from treeviz.outcomes.impurity import node_impurity
 from treeviz.tables.table import Examples
 
 # Why a column has no valid test: its rows have fewer than two values; every test leaves too few rows on a side;
@@ -40,17 +43,6 @@ class NodeRows(NamedTuple):
     depth: int
     rows: Ints
     fractions: Floats | None = None
-
-
-class RowGroup(NamedTuple):
-    """Some rows: a node's, a branch's, or those that lack a value."""
-
-    samples: float
-    weight: float
-    impurity: float  # entropy, Gini or variance, as the criterion has it
-    counts: tuple[float, ...] = ()  # in the order of `CandidateScorer.classes`
-    mean: float | None = None
-    categories: tuple[str, ...] = ()  # that lead to this branch
 
 
 class Candidate(NamedTuple):
@@ -93,6 +85,8 @@ class Working(NamedTuple):
     # Whether the winner was asked for as the root's test; and if so, the column that would have won, if any.
     forced: bool = False
     unforced: str | None = None
+    # For ctree and CHAID, which have no `candidates`.
+    tests: Tests | None = None
 
 
 class Cut(NamedTuple):
@@ -148,10 +142,12 @@ class CandidateScorer:
             return Working(RowGroup(0.0, 0.0, 0.0, (0.0,) * len(self.classes)), (), None, None, (), "empty")
         parts = RowParts.at_one_node(node.rows, node.fractions)
         held = tally(data, parts)
-        (whole,) = self._groups(parts)
+        (whole,) = row_groups(self.rules, parts)
         stop = next((reason for reason, stops in rules.stops(held, node.depth).items() if stops[0]), None)
         if not data.features:
             return Working(whole, (), None, None, (), stop or "no-test")
+        if isinstance(rules, Significance):
+            return _tested(rules, parts, Working(whole, (), None, None, (), stop), None if node.depth else rules.forced)
         scores = SplitScores(rules, parts)
         verdict = scores.verdict
         ratios = scores.ratio(scores.net_gain)[:, 0].tolist()
@@ -205,7 +201,7 @@ class CandidateScorer:
         found = Candidate(data.features[column].name, None, many_valued=bool(rules.many_valued[column]))
         known = self._weight(parts, ~absent)
         if absent.any():
-            (unknown,) = self._groups(parts.take(absent.nonzero()[0]))
+            (unknown,) = row_groups(self.rules, parts.take(absent.nonzero()[0]))
             found = found._replace(unknown=unknown, known_share=known / (known + unknown.weight))
         if isinstance(rules, C45) and data.numeric[column]:
             side = rules.least_side(np.array([known * data.scale]))[0] / data.scale
@@ -258,7 +254,7 @@ class CandidateScorer:
             names = [tuple(feature.categories[code] for code in seen[second[seen] == side]) for side in (False, True)]
         counted = (~absent if shared else np.ones_like(absent)).nonzero()[0]
         taken, position = distinct(branch[counted].astype(np.intp), len(names))
-        groups = self._groups(parts.take(counted)._replace(nodes=position, size=len(taken)))
+        groups = row_groups(self.rules, parts.take(counted)._replace(nodes=position, size=len(taken)))
         return found._replace(
             branches=tuple(group._replace(categories=names[to]) for group, to in zip(groups, taken, strict=True)),
             missing=int(branch[absent][0]) if absent.any() and not shared else None,
@@ -269,10 +265,16 @@ class CandidateScorer:
         weights = parts.weights(self.data)
         return float((wanted if weights is None else weights * wanted).sum()) / self.data.scale
 
-    def _groups(self, parts: RowParts) -> list[RowGroup]:
-        held = tally(self.data, parts)
-        scale = self.data.scale
-        impurities = node_impurity(held.table, self.training.criterion).tolist()
-        groups = map(RowGroup, held.samples.tolist(), (held.weight / scale).tolist(), impurities)
-        kind = self.data.kind
-        return [group._replace(**kind.group_figures(row, scale)) for group, row in zip(groups, held.table, strict=True)]
+
+def _tested(rules: Significance, parts: RowParts, working: Working, forced: int | None) -> Working:
+    """The working with its tests, and with their winner unless the node stops anyway."""
+    tests = NodeTester(rules, parts).tests(forced)
+    working = working._replace(tests=tests)
+    if working.stop:
+        return working
+    if tests.winner:
+        is_forced = forced is not None
+        unforced = tests.unforced if is_forced else None
+        return working._replace(winner=tests.winner, ties=tests.ties, forced=is_forced, unforced=unforced)
+    is_dull = bool(tests.columns) and tests.columns[0].log_p > rules.log_level
+    return working._replace(stop="not-significant" if is_dull else "no-test")

@@ -31,6 +31,9 @@ class _Branch(NamedTuple):
 def with_own_tests(audit: SplitAudit, ranked: Mapping[int, list[Ranked]]) -> dict[int, list[Ranked]]:
     """Each node's candidates, with `won` only on the very test that the node makes."""
     found = dict(ranked)
+    if audit.training.significance is not None:
+        # A test of significance is of the column, wherever the node then cuts it.
+        return found
     for node, branches in _branches(audit, [node for node in ranked if ranked[node]]).items():
         rival = next((one for one in ranked[node] if one.won), None)
         own = _own_test(audit, node, branches, rival)

@@ -9,6 +9,8 @@ import numpy as np
 from treeviz.analysis.audit import SplitAudit
 from treeviz.analysis.candidates import NodeRows, together
 from treeviz.analysis.split_scores import SplitScores, best_first
+from treeviz.learn.assembly import LEAST_P_VALUE
+from treeviz.learn.significance import Significance
 from treeviz.model.training import Criterion
 from treeviz.outcomes.impurity import ENTROPY, IMPURITIES
 
@@ -38,6 +40,9 @@ def rankings(audit: SplitAudit, nodes: Collection[int]) -> dict[int, list[Ranked
 
 def _rank(audit: SplitAudit, level: Sequence[NodeRows]) -> Iterator[tuple[int, list[Ranked]]]:
     rules, criterion = audit.scorer.rules, audit.training.criterion
+    if isinstance(rules, Significance):
+        yield from _by_p_value(audit, rules, level)
+        return
     found = SplitScores(rules, together(level))
     nothing = np.full(found.gain.shape, None)
     barred = nothing.copy()
@@ -62,3 +67,22 @@ def _rank(audit: SplitAudit, level: Sequence[NodeRows]) -> Iterator[tuple[int, l
             if ways
         ]
         yield rows.node, sorted(ranked, key=lambda one: (bool(one.barred), best_first(one.score), place[one.feature]))
+
+
+def _by_p_value(
+    audit: SplitAudit, rules: Significance, level: Sequence[NodeRows]
+) -> Iterator[tuple[int, list[Ranked]]]:
+    names = [column.name for column in rules.data.features]
+    for first, batch in rules.batches(together(level)):
+        findings = rules.examine(rules.response(batch))
+        merit = rules.merit(findings)
+        p_values = np.maximum(np.exp(findings.log_adjusted), LEAST_P_VALUE)
+        for at, rows in enumerate(level[first : first + batch.size]):
+            split = audit.tree.nodes[rows.node].split
+            tested = split and split.feature
+            order = rules.ranking(merit[:, at], findings.tested[:, at])
+            scores = {names[column]: float(p_values[column, at]) for column in order}
+            yield (
+                rows.node,
+                [Ranked(name, None, None, None, p, "p-value", name == tested) for name, p in scores.items()],
+            )

@@ -168,9 +168,11 @@ class _Splits:
     def _ranges(self, node: int) -> Split:
         """A split by significance of a column that is cut in order."""
         data, test = self.data, self.draft.tests[node]
-        column, count = int(test["column"]), int(test["branches"])
+        column = int(test["column"])
+        count = int(test["branches"])
         feature = data.features[column]
-        low, high = test["low"].reshape(1), test["high"].reshape(1)
+        low = test["low"].reshape(1)
+        high = test["high"].reshape(1)
         if count > 2:
             low = self._listed(node, column)[0][:-1]
             high = low + 1

@@ -121,7 +121,8 @@ def _best_subset(response: Response, at: Ints, codes: Array, least: float, by_na
     rows = np.bincount(codes, minlength=len(by_name))
     present = by_name[rows[by_name] > 0]
     table = response.table(codes, len(rows), at)[present]
-    cases, departures = response.cases(table), response.departures(table)
+    cases = response.cases(table)
+    departures = response.departures(table)
     if len(present) <= ALWAYS_TRIED:
         second = _of_all_subsets(cases, departures, least)
     else:

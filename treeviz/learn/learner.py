@@ -106,7 +106,8 @@ class Learner:
         if training.max_leaves:
             spend_leaves(draft, rules, training.max_leaves)
         if (is_forced := rules.forced is not None) and draft.tests["column"][0] == LEAF:
-            raise OptionError(f"{option('root_split', training.root_split)} cannot be met: {_obstacle(rules)}")
+            obstacle = _obstacle(rules, int(draft.tests["branches"][0]))
+            raise OptionError(f"{option('root_split', training.root_split)} cannot be met: {obstacle}")
         # Collapsing goes by errors, so it would join the groups of a rare event before their costs were compared.
         if training.algorithm == "c45" and training.pruning != "cost-complexity":
             pessimistic.collapse(draft, is_forced)
@@ -123,8 +124,8 @@ def default_alpha(data: Data, training: Training) -> float:
     return DEFAULT_SHARE * float(max(root - within, 0))
 
 
-def _obstacle(rules: Rules) -> str:
-    """Why the root could not be split on the column that was asked for."""
+def _obstacle(rules: Rules, branches: int) -> str:
+    """Why the root could not be split on the column that was asked for. Its test had so many `branches`, if any."""
     data, training, column = rules.data, rules.training, rules.forced
     assert column is not None
     stops = rules.stops(tally(data, RowParts.at_one_node(data.rows)), 0)
@@ -132,7 +133,8 @@ def _obstacle(rules: Rules) -> str:
         return "every row has the same target"
     if stops["depth"][0]:
         return f"{option('max_depth', 0)} allows no split"
-    branches = data.sizes[column] if rules.shares_missing and not data.numeric[column] else 2
+    if rules.shares_missing and not data.numeric[column]:
+        branches = data.sizes[column]
     if training.max_leaves and training.max_leaves < branches:
         return f"its {branches:,} branches are more than {option('max_leaves', training.max_leaves)} allows"
     codes = data.codes[column, data.rows]

@@ -11,9 +11,10 @@ from treeviz.learn.sweeps import Sweep
 from treeviz.model.segments import Array, Bools, Floats, Ints, Segments, row_leaders
 from treeviz.model.stats import EPSILON
 from treeviz.model.training import Training, preferred_first
-from treeviz.outcomes.impurity import TIE
+from treeviz.outcomes.impurity import TIE, node_impurity
+from treeviz.outcomes.target import Target
 
-Stop = Literal["empty", "pure", "small", "depth", "no-test", "no-gain", "min-gain"]
+Stop = Literal["empty", "pure", "small", "depth", "no-test", "no-gain", "min-gain", "not-significant"]
 
 # C4.5's constants.
 GAP = 1e-5
@@ -187,8 +188,9 @@ class CART(Rules):
         return super()._small(tally) | (tally.samples < 2 * self.min_rows)
 
 
-def rules_for(data: Data, training: Training) -> Rules:
-    return {"id3": ID3, "c45": C45, "cart": CART}[training.algorithm](data, training)
+def impurities(kind: Target, table: Floats, training: Training) -> Floats:
+    """The impurity of each node of a table. A learner that goes by p-values has none, so it is the target's usual."""
+    return node_impurity(table, kind.plainest[1] if training.criterion == "p-value" else training.criterion)
 
 
 def _too_close(low: Floats, high: Floats) -> Bools:

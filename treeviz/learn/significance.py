@@ -99,14 +99,13 @@ class Significance(Rules, ABC):
         """What columns are ranked by, the greatest first."""
         return -findings.log_adjusted
 
-    def ranking(self, merit: Floats, tested: Bools) -> Iterator[int]:
+    def ranking(self, merit: Floats, tested: Bools) -> list[int]:
         """The tested columns of one node, from the best down."""
         order = self.tie_order[tested[self.tie_order]]
-        while len(order):
-            own = merit[order]
-            best = int((own >= own.max() - SAME * abs(own.max())).argmax())
-            yield int(order[best])
-            order = np.delete(order, best)
+        places = (-merit[order]).argsort()
+        falling = merit[order[places]]
+        ranks = (np.diff(falling, prepend=falling[:1]) < -SAME * np.abs(falling)).cumsum()
+        return list(order[places[np.lexsort((places, ranks))]].tolist())
 
     def choice(self, findings: Findings, merit: Floats, node: int, forced: int | None) -> tuple[int, Division] | None:
         """The column that splits a node, and how. `merit` is that of the findings."""
@@ -115,7 +114,9 @@ class Significance(Rules, ABC):
             tested = tested & (findings.log_adjusted[:, node] <= self.log_level)
         else:
             tested = tested & (np.arange(len(tested)) == forced)
-        for _, column in zip(range(self.tries), self.ranking(merit[:, node], tested), strict=False):
+        if not tested.any():
+            return None
+        for column in self.ranking(merit[:, node], tested)[: self.tries]:
             if division := findings.division(column, node):
                 return column, division
         return None
