@@ -131,15 +131,17 @@ class NodeTester:
         highs = division.codes + 1
         highs[0] = division.high
         described = []
-        for branch in range(division.count):
+        for branch in range(division.size):
             has_missing = bool(branch == division.missing and (codes == size).any())
             places = (division.branches == branch).nonzero()[0].tolist()
             described.append(self._values(column, division.codes, highs, places, has_missing))
-        return tuple(zip(described, self._groups(taken, division.count), strict=True))
+        return tuple(zip(described, self._groups(taken, division.size), strict=True))
 
     def _with_merges(self, found: ColumnTest, merged: Merged, at: int, is_worked: bool) -> ColumnTest:
         assert isinstance(self.rules, CHAID)
-        column, count, merging = int(merged.columns[at]), int(merged.counts[at]), merged.merging
+        merging = merged.merging
+        column = int(merged.columns[at])
+        count = int(merged.counts[at])
         floating = int(merging.floating[at])
         groups = int(merging.standing[at].sum())
         ways = groupings(count, groups, bool(merging.in_order[at]), floating >= 0)

@@ -40,7 +40,8 @@ class Merging:
         self.likeness = np.full((count, size, size), -np.inf)
         first, second = np.triu_indices(size, 1)
         may_meet = ~in_order[:, None] | (second == first + 1) | (second == floating[:, None])
-        table, pair = (may_meet & self.standing[:, second] & (self.standing[:, 2:].any(axis=1))[:, None]).nonzero()
+        has_several = self.standing.sum(axis=1, keepdims=True) > 2
+        table, pair = (may_meet & self.standing[:, second] & has_several).nonzero()
         self._compare(table, first[pair], second[pair])
 
     def run(self, log_level: float, least: Floats) -> None:
@@ -78,7 +79,7 @@ class Merging:
         may_meet = ~self.in_order[tables, None] | (distances == 1) | floats
         table, other = (may_meet & standing & (distances > 0)).nonzero()
         self._compare(tables[table], first[table], other)
-        return tables
+        return np.asarray(tables)
 
     def _compare(self, tables: Ints, first: Ints, second: Ints) -> None:
         step = max(1, PAIR_CELLS // self.response.width)

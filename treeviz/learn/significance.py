@@ -41,7 +41,8 @@ class Division(NamedTuple):
     high: int = 0
 
     @property
-    def count(self) -> int:
+    def size(self) -> int:
+        """The number of branches."""
         return max(int(self.branches.max()), self.missing) + 1
 
 
@@ -148,8 +149,8 @@ class Significance(Rules, ABC):
 
     def _record(self, test: np.void, node: int, column: int, division: Division) -> list[Sides]:
         codes, branches, missing, high = division
-        test["column"], test["branches"], test["missing"] = column, division.count, missing
-        if self.data.numeric[column] and division.count == 2:
+        test["column"], test["branches"], test["missing"] = column, division.size, missing
+        if self.data.numeric[column] and division.size == 2:
             test["cut"] = test["low"] = codes[0]
             test["high"] = high
             return []

@@ -86,5 +86,5 @@ def _log_erfc(z: Floats) -> Floats:
     return found
 
 
-def _each(function: Callable[[float], float], values: Floats) -> Floats:
+def _each(function: Callable[[float], float], values: Array) -> Floats:
     return np.fromiter(map(function, values.tolist()), float, len(values))

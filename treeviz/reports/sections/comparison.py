@@ -66,7 +66,7 @@ def _agreement(sides: Sequence[Side], outcome: Agreement, prose: Prose) -> Parag
         said.append(prose.say("difference", gap=prose.measure(outcome.difference)))
     if not outcome.scores and sides[0].wording.outcome.is_prediction:
         said.append(prose.say("no target"))
-    elif trained := [side.label for side in sides if side.audit]:
+    elif trained := [side.label for side in sides if side.audit and not outcome.is_of_test_rows]:
         said.append(prose.say("flatters" if trained[1:] else "flatters one", label=trained[0]))
     return Paragraph(prose.sentences(said))
 

@@ -10,12 +10,18 @@ from treeviz.learn.chaid import BINS
 from treeviz.learn.significance import Significance
 from treeviz.model.splits import Categories, Presence, Ranges, Split
 from treeviz.reports.document import Block, Equations, Formula, Heading, Inline, Paragraph, Strong, Table, clipped
-from treeviz.reports.formulas import Math, derivation, math
+from treeviz.reports.formulas import derivation, math
 from treeviz.reports.sections.candidates import MOST_CLASS_COLUMNS, MOST_RANKED, NAME_CELLS, Candidates
 from treeviz.wording import numbers
 from treeviz.wording.nodes import MOST_CATEGORIES
 from treeviz.wording.p_values import precise_p
 
+# Each test's symbol and definition.
+STATISTICS = {
+    "ctree": (math("c"), math("(n − 1) R^2")),
+    "pearson": (math("χ^2"), math("∑_g ∑_k {}/{}", math("(O − E)^2"), math("E"))),
+    "anova": (math("F"), math("{}/{}", math("SSB ∕ (r − 1)"), math("SSW ∕ (n − r)"))),
+}
 ADJUSTED = math("p_adj")
 SYMBOLS = ("n", "m", "B", "r", "g", "k", "O", "E", "SSB", "SSW")
 
@@ -27,26 +33,26 @@ class SignificanceWorking:
         self.rules, self.training, self.candidates = rules, audit.training, candidates
         self.prose, self.wording = candidates.prose, candidates.wording
         self.merges = self.training.algorithm == "chaid"
-        self.symbol = math("c" if not self.merges else "χ^2" if rules.scores is None else "F")
+        self.test = "ctree"
+        if self.merges:
+            self.test = "pearson" if rules.scores is None else "anova"
+        self.symbol, self.definition = STATISTICS[self.test]
 
     def method(self) -> Iterator[Block]:
-        prose, rules = self.prose, self.rules
+        prose, kind = self.prose, self.rules.data.kind
         symbols = {name: Formula(math(name)) for name in SYMBOLS} | {"R": Formula(math("R^2"))}
-        level = numbers.exact(self.training.significance or 0)
+        statistic = derivation(self.symbol, self.definition)
         if self.merges:
-            test = "pearson" if rules.scores is None else "anova"
-            yield Paragraph(prose.say("chaid merging", bins=BINS, level=level, **symbols))
-            yield Paragraph(prose.say(f"{test} symbols", **symbols))
-            yield Equations([*derivation(self.symbol, _definition(test)), *derivation(ADJUSTED, math("B × p"))])
+            level = numbers.exact(self.training.significance or 0)
+            yield Paragraph(prose.say("chaid merging", bins=BINS, level=level))
+            yield Paragraph(prose.say(f"{self.test} symbols", **symbols))
+            yield Equations([*statistic, *derivation(ADJUSTED, math("B × p"))])
             yield Paragraph(prose.say("chaid multiplier", **symbols))
-        else:
-            scores = "classes" if rules.scores is None else "ranks" if rules.data.kind.classes else rules.data.kind.task
-            yield Paragraph(
-                prose.sentences([prose.say("ctree test", **symbols), prose.say(f"{scores} share", **symbols)])
-            )
-            yield Equations(
-                [*derivation(self.symbol, math("(n − 1) R^2")), *derivation(ADJUSTED, math("1 − (1 − p)^m"))]
-            )
+            return
+        is_ranked = kind.classes and self.rules.scores is not None
+        share = prose.say("ranks share" if is_ranked else f"{kind.task} share", **symbols)
+        yield Paragraph(prose.sentences([prose.say("ctree test", **symbols), share]))
+        yield Equations([*statistic, *derivation(ADJUSTED, math("1 − (1 − p)^m"))])
 
     def rule(self) -> Iterator[list[Inline]]:
         prose, rules = self.prose, self.rules
@@ -99,8 +105,10 @@ class SignificanceWorking:
 
     def _remark(self, step: Step, one: ColumnTest, is_chosen: bool) -> str:
         working = step.working
+        if one.feature == working.winner and working.forced:
+            return self.prose.text("is forced")
         if one.feature == working.winner:
-            return self.prose.text("is forced" if working.forced else "is chosen" if is_chosen else "best")
+            return self.prose.text("is chosen" if is_chosen else "best")
         if one.feature in working.ties:
             return self.prose.text("is tie")
         return "" if one.log_p <= self.rules.log_level else self.prose.text("is not significant")
@@ -149,9 +157,11 @@ class SignificanceWorking:
             branch = int(values.above is not None)
             split = Ranges(name, bounds, branch, values.has_missing)
         elif values.categories:
-            branch, split = 0, Categories(name, (values.categories,), 0, values.has_missing)
+            branch = 0
+            split = Categories(name, (values.categories,), 0, values.has_missing)
         else:
-            branch, split = int(not values.has_present), Presence(name)
+            branch = int(not values.has_present)
+            split = Presence(name)
         return self.wording.conditions.branches(split, feature, MOST_CATEGORIES)[branch].alone
 
     def _result_head(self) -> list[Inline]:
@@ -163,12 +173,6 @@ class SignificanceWorking:
 
     def _p(self, value: float) -> str:
         return precise_p(value, self.prose.style.digits)
-
-
-def _definition(test: str) -> Math:
-    if test == "pearson":
-        return math("∑_g ∑_k {}/{}", math("(O − E)^2"), math("E"))
-    return math("{}/{}", math("SSB ∕ (r − 1)"), math("SSW ∕ (n − r)"))
 
 
 def _whole(count: int) -> str:
