@@ -11,7 +11,6 @@ from treeviz.analysis.pruning_run import PruningRun
 from treeviz.analysis.working import Candidate, Step, ranked
 from treeviz.charts import gains
 from treeviz.charts.canvas import Painter, chart_figure
-from treeviz.charts.p_values import PValueBars
 from treeviz.errors import OptionError
 from treeviz.figure.compose import compose
 from treeviz.figure.content import StyledTree
@@ -40,6 +39,7 @@ from treeviz.reports.page import DocumentPage
 from treeviz.reports.prose import Prose
 from treeviz.reports.sections.candidates import Candidates
 from treeviz.reports.sections.exercise import MOST_ROWS, ExerciseSheet
+from treeviz.reports.sections.p_value_bars import PValueBars
 from treeviz.reports.sections.pruning import PruningSection
 from treeviz.reports.sections.significance import SignificanceWorking
 from treeviz.reports.sections.significance_verdicts import SignificanceVerdicts
