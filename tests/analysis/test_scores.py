@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 import treeviz
+from treeviz.analysis.probabilities import Forecasts, Probabilities
 from treeviz.outcomes.kinds import outcome_of
-from treeviz.outcomes.scores import area_under_curve, number_scores
+from treeviz.outcomes.scores import number_scores
 
 
 def test_a_tie_is_half_a_pair_in_order():
     """Of the four pairs of a positive and a negative row, three are in order and one is tied."""
     proba = np.array([[0.9, 0.1], [0.5, 0.5], [0.2, 0.8]])
-    assert area_under_curve(np.array([0, 0, 1, 1]), proba, np.array([0, 1, 1, 2])) == 3.5 / 4
+    assert Forecasts(Probabilities(proba, np.array([0, 1, 1, 2])), np.array([0, 0, 1, 1])).auc(1).value == 3.5 / 4
 
 
 def test_r2_compares_sums_of_squares():

@@ -9,7 +9,7 @@ import treeviz
 from tests.reading import MM, pdf_pages, svg_texts
 from tests.reporting import TEMPERATURES, assert_printable, awkward, columns, noisy, prose, with_id
 
-KINDS = ["candidates", "thresholds", "confusion", "importances", "pruning"]
+KINDS = ["candidates", "thresholds", "confusion", "importances", "pruning", "depth", "roc", "calibration"]
 TABLE = noisy(gaps=0.05)
 
 
@@ -95,8 +95,9 @@ def test_the_pruning_curve_marks_the_tree_itself():
     tree = treeviz.fit(TABLE, algorithm="cart", alpha="cv", cv=3)
     chart, leaves = treeviz.chart("pruning", tree, TABLE, cv=4, seed=1), sum(node.is_leaf for node in tree.nodes)
     assert {f"this tree, {leaves} leaves", "4-fold cross-validation"} <= set(svg_texts(chart.export("svg")))
-    commonest = max(map(TABLE["y"].count, set(TABLE["y"])))
-    assert f" 1 {1 - commonest / 200:.1%} " in prose(chart)
+    # Folds choose alpha by the Brier score, which for a single leaf is its Gini impurity.
+    gini = 1 - sum((TABLE["y"].count(label) / 200) ** 2 for label in set(TABLE["y"]))
+    assert chart.numbers.points[0].training_error == pytest.approx(gini)
 
 
 def test_names_stay_text():
@@ -113,7 +114,7 @@ def test_names_stay_text():
         ("confusion", {"node": 1}, "does not apply"),
         ("thresholds", {"feature": "c"}, "those are 'a', 'b'"),
         ("candidates", {"node": 999}, "no node 999"),
-        ("pruning", {"validation": TABLE}, "use cv="),
+        ("pruning", {"validation": TABLE}, "this one was not"),
         ("importances", {"width": "15mm", "output": "never.pdf"}, "readable text"),
     ],
 )

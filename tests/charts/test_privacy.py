@@ -79,4 +79,4 @@ def test_columns_that_the_tree_lacks_are_scored_and_stay_private(caplog):
 def test_the_pruning_chart_leaves_out_what_the_tree_left_out():
     tree = treeviz.fit(TABLE, ignore="bmi", algorithm="cart", max_depth=1, prune=False)
     # With bmi, two leaves would make no mistake.
-    assert " 0%" not in str(treeviz.chart("pruning", tree, TABLE))
+    assert treeviz.chart("pruning", tree, TABLE).numbers.chosen.training_error > 0

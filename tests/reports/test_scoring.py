@@ -42,11 +42,14 @@ def test_what_is_not_defined_is_none(steps):
 def test_the_report(cli, glasses, data):
     glasses.save("g.json")
     assert cli("score", "g.json", data / "glasses.csv", "--lang", "en").out.splitlines() == [
-        "rows                   7",
-        "accuracy           0.857  6/7",
-        "error rate         0.143  1/7",
-        "balanced accuracy  0.875",
-        "AUC                0.958",
+        "rows                    7       95% CI",
+        "accuracy            0.857  6/7  0.487–0.974",
+        "error rate          0.143  1/7",
+        "balanced accuracy   0.875",
+        "sensitivity for 男  0.750  3/4  0.301–0.954",
+        "specificity         1.000  3/3  0.439–1.000",
+        "AUC                 0.958       0.843–1.000",
+        "Brier score         0.071       0.000–0.184",
         "",
         "class  precision  recall     F1  rows",
         "女         0.750   1.000  0.857     3",

@@ -54,7 +54,7 @@ def chart(
     ax: Annotated["Axes | None", Option("Matplotlib Axes to draw on, which are then returned.")] = None,
     **options: "Unpack[keywords.ChartKeywords]",
 ) -> "Chart | Axes":
-    """Draw a chart about a tree. With no `tree`, confusion and importances are those of a whole ensemble."""
+    """Draw a chart about a tree. With no `tree`, confusion, importances, roc and calibration show a whole ensemble."""
     from treeviz.reports.chart import chart
 
     made = chart(kind, source, Options.of(options, data=data), filled(Charting, options), output)

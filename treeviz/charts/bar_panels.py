@@ -26,6 +26,8 @@ class BarPanel(NamedTuple):
     heading: str
     # Where a dashed line crosses the bars.
     level: float | None = None
+    # The value of a bar of full length, where that is not the longest one.
+    whole: float = 0.0
 
 
 def block(canvas: Canvas, look: Look, x: float, y: float, width: float, height: float) -> Box:
@@ -56,26 +58,26 @@ def fitted(
     for count in range(len(bars), min(len(bars), 2) - 1, -1):
         foot = canvas.notes(notes(count))
         room = canvas.room(head, foot)
-        body = _bars(canvas, bars[:count], panels, TIGHT * canvas.pen.em)
+        body = drawn_bars(canvas, bars[:count], panels, TIGHT * canvas.pen.em, canvas.width)
         if body.height <= room:
             canvas.abridged = count < len(bars)
             if canvas.fills:
                 gap = min(LOOSE * canvas.pen.em, TIGHT * canvas.pen.em + (room - body.height) / count)
-                body = _bars(canvas, bars[:count], panels, gap)
+                body = drawn_bars(canvas, bars[:count], panels, gap, canvas.width)
             return canvas.stacked(head, body, foot)
     raise TooSmall
 
 
-def _bars(canvas: Canvas, bars: Sequence[Bar], panels: Sequence[BarPanel], gap: float) -> Drawing:
+def drawn_bars(canvas: Canvas, bars: Sequence[Bar], panels: Sequence[BarPanel], gap: float, width: float) -> Drawing:
     pen, theme, em = canvas.pen, canvas.theme, canvas.pen.em
     figures = [max(pen.width(bar.values[at][1], True) for bar in bars) + 0.45 * em for at in range(len(panels))]
     fixed = sum(figures) + em * len(panels)
-    most = min(0.42 * canvas.width, canvas.width - fixed - SHORTEST * em * len(panels))
+    most = min(0.42 * width, width - fixed - SHORTEST * em * len(panels))
     if most < 3 * em:
         raise TooSmall
     names = [pen.wrap(bar.name, most, bar.bold, most=3) for bar in bars]
     x = max(pen.width(line, bar.bold) for bar, lines in zip(bars, names, strict=True) for line in lines)
-    length = (canvas.width - x - fixed) / len(panels)
+    length = (width - x - fixed) / len(panels)
     headings = [pen.wrap(panel.heading, own + length, True) for panel, own in zip(panels, figures, strict=True)]
     top = y = max(map(len, headings)) * pen.line + 0.3 * em
     marks: list[Mark] = []
@@ -88,7 +90,7 @@ def _bars(canvas: Canvas, bars: Sequence[Bar], panels: Sequence[BarPanel], gap: 
     for at, (panel, heading) in enumerate(zip(panels, headings, strict=True)):
         marks += pen.lines(x + em, top - 0.3 * em - len(heading) * pen.line, heading, theme.ink, True)
         x += em + figures[at]
-        unit = (length - 0.5) / (max(panel.level or 0.0, *(bar.values[at][0] for bar in bars)) or 1.0)
+        unit = (length - 0.5) / (max(panel.level or 0.0, panel.whole, *(bar.values[at][0] for bar in bars)) or 1.0)
         for bar, middle in zip(bars, middles, strict=True):
             value, text = bar.values[at]
             ink = theme.muted if bar.look in ("faint", "hollow") else theme.ink
@@ -101,4 +103,4 @@ def _bars(canvas: Canvas, bars: Sequence[Bar], panels: Sequence[BarPanel], gap: 
                 Line([(x + panel.level * unit, top), (x + panel.level * unit, y)], theme.accent, 0.9, dashed=True)
             )
         x += length
-    return drawing(canvas.width, y, marks)
+    return drawing(width, y, marks)

@@ -1,7 +1,8 @@
 """What every chart has: its size, its title, a legend above and notes below."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import drawing, legend, paragraph, stack, title
 from treeviz.figure.page_fit import background
 from treeviz.figure.pen import Pen
-from treeviz.figure.scene import Box, Drawing, Figure, Group, Mark, Point, Scene
+from treeviz.figure.scene import Box, Drawing, Figure, Group, Line, Mark, Point, Scene
 from treeviz.figure.shapes import SLIDE_SIZES, SMALLEST_SIZE, USUAL_SIZE
 from treeviz.figure.space import NATURAL_MARGIN, Space, given_space
 from treeviz.options.style import Style
@@ -38,13 +39,17 @@ class Canvas:
         self.words = chart_words(styled)
         self.pen = Pen(styled.fonts, em)
         self.height, self.fills = height, fills
-        # Set by a chart that left something out for want of room.
+        # Set by a chart that left something out for want of room, and so would do better with smaller text.
         self.abridged = False
         # Where no width was asked for, a chart that needs more may take up to `widest`.
         self.width = min(width, NATURAL_WIDTH * em) if loose else width
         self.widest = width
         # Across and up. Set by a chart that plots one quantity against another.
         self.sides: tuple[Side, Side] | None = None
+
+    def stroke(self, thickness: float) -> float:
+        """A line's thickness, which grows with text that is larger than usual."""
+        return thickness * max(1.0, self.pen.em / PAGE_SIZE)
 
     def plot_frame(self, left: float, top: float, right: float, bottom: float, sides: tuple[Side, Side]) -> Group:
         """An empty group that goes wherever the plot does, and so tells `ChartPage` where these sides lie."""
@@ -91,10 +96,21 @@ class Painter(Protocol):
         """What the chart shows, in a few words."""
 
     def table(self, styled: StyledTree) -> list[list[str]]:
-        """Its numbers, under a row of headings."""
+        """Its numbers, under a row of headings. An empty row starts another table."""
 
     def draw(self, canvas: Canvas) -> Drawing:
         """Raises TooSmall if the canvas cannot hold it."""
+
+
+class Evidence(ABC):
+    """A painter of findings that a paper would quote. Its command prints them, and a program gets them as `numbers`."""
+
+    numbers: Any
+    lacks: Collection[str] = ()
+
+    @abstractmethod
+    def notes(self, styled: StyledTree) -> list[str]:
+        """What a reader of the numbers must know."""
 
 
 class ChartPage(NamedTuple):
@@ -121,7 +137,8 @@ def chart_page(
     style = styled.style
     fills = fills or bool(not space and (style.height or style.page == "slide"))
     space = space or given_space(style) or Space(190 * MM, 260 * MM, NATURAL_MARGIN)
-    for em in _text_sizes(style, space):
+    sizes = _text_sizes(style, space)
+    for em in sizes:
         if space.inner[0] < LEAST_WIDTH * em:
             continue
         canvas = Canvas(styled, em, *space.inner, fills, not space.fixed_width)
@@ -131,7 +148,7 @@ def chart_page(
             body = painter.draw(canvas)
         except TooSmall:
             continue
-        if canvas.abridged and em == LARGE_SIZE and not style.font_size:
+        if canvas.abridged and em == sizes[0] > USUAL_SIZE and not style.font_size:
             continue
         if body.height <= canvas.height + 1e-6:
             page = on_page(styled, canvas.stacked(head, body), space)
@@ -166,8 +183,37 @@ def dot(at: Point, radius: float, fill: str | None, stroke: str | None = None, t
     return Box(at[0] - radius, at[1] - radius, 2 * radius, 2 * radius, fill, stroke, thickness, radius)
 
 
+def series(
+    canvas: Canvas, points: Sequence[Point], dots: Sequence[Point], is_strong: bool, size: float = 1.0
+) -> list[Mark]:
+    """Held-out rows have the strong line. That of training rows is thin, with hollow dots, to differ in grey too."""
+    theme, radius = canvas.theme, 0.22 * size * canvas.pen.em
+    thin = canvas.stroke(0.7)
+    line = Line(points, theme.high, canvas.stroke(1.3)) if is_strong else Line(points, theme.border, thin)
+    look = (theme.high, None, 0.0) if is_strong else (theme.background, theme.border, thin)
+    marks: list[Mark] = [dot(point, radius, *look) for point in dots]
+    return [line, *marks] if len(points) > 1 else marks
+
+
+def series_key(
+    canvas: Canvas, is_strong: bool, is_dotted: bool, top: float = 0.0, is_joined: bool = True
+) -> list[Mark]:
+    em, middle = canvas.pen.em, top + canvas.pen.line / 2
+    ends = [(0.0, middle), (1.5 * em, middle)] if is_joined else []
+    return series(canvas, ends, [(0.75 * em, middle)] if is_dotted else [], is_strong)
+
+
+def ring(canvas: Canvas, at: Point) -> Box:
+    return dot(at, 0.45 * canvas.pen.em, None, canvas.theme.accent, canvas.stroke(1.1))
+
+
+def side_by_side(left: Drawing, right: Drawing, gap: float) -> Drawing:
+    groups = [*left.groups, *right.at(left.width + gap, 0)]
+    return Drawing(left.width + gap + right.width, max(left.height, right.height), groups)
+
+
 def chart_words(styled: StyledTree) -> catalogue.Words:
-    return styled.wording.phrases("charts")
+    return styled.wording.phrases("charts", "evidence")
 
 
 def counted(words: catalogue.Words, count: int, thing: str) -> str:

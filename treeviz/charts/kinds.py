@@ -6,8 +6,6 @@ Each kind imports what it needs when it is built, since `treeviz --help` reads t
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from msgspec import structs
-
 from treeviz.errors import ModelError, OptionError, listing
 from treeviz.importers.opening import check_node
 from treeviz.model.ensemble import Ensemble
@@ -23,6 +21,7 @@ if TYPE_CHECKING:
     from treeviz.analysis.candidates import Candidate, Working
     from treeviz.charts.canvas import Painter
     from treeviz.dataset.dataset import Dataset
+    from treeviz.dataset.parts import Divided
 
 # The tree with the statistics that the chart shows, and what draws it.
 Built = tuple[Tree, "Painter"]
@@ -37,12 +36,17 @@ class ChartKind(NamedTuple):
     build_whole: Callable[[Ensemble, Options, Charting], Built] | None = None
 
 
-def _dataset(tree: Tree, options: Options) -> "Dataset":
-    from treeviz.dataset.dataset import Dataset
+def _divided(model: Tree | Ensemble, options: Options) -> "Divided":
+    from treeviz.dataset.parts import divided
 
     if options.tables.data is None:
         raise OptionError(f"this chart needs rows: add {option('data', 'TABLE')}")
-    return Dataset([tree], options)
+    return divided([model], options)
+
+
+def _dataset(tree: Tree, options: Options) -> "Dataset":
+    """The table, without any rows that the tree held out of it."""
+    return _divided(tree, options).training
 
 
 def _at_node(tree: Tree, options: Options, asked: Charting) -> "tuple[SplitAudit, int, Working]":
@@ -117,7 +121,7 @@ def _confusion(model: Tree | Ensemble, options: Options, asked: Charting) -> Bui
         raise ModelError(f"a regression {what} has no confusion matrix; score gives its RMSE, MAE and R²")
     scores = options.tables.data
     if not isinstance(scores, Scores):
-        scores = _dataset(tree, options).scores(model)
+        scores = _divided(model, options).to_score().scores(model)
     if scores.classes[: len(tree.classes)] not in (tree.classes, tree.labels()):
         raise OptionError("these scores are not this tree's: their classes differ; pass the table instead")
     return tree, ConfusionGrid(scores, asked.top)
@@ -146,28 +150,21 @@ def _whole_importances(model: Ensemble, options: Options, asked: Charting) -> Bu
 
 
 def _pruning(tree: Tree, options: Options, asked: Charting) -> Built:
-    from treeviz.analysis.training_run import TrainingRun
-    from treeviz.charts.pruning import PruningLines
-    from treeviz.dataset.dataset import read_validation
-    from treeviz.learn.plan import asked_for
+    from treeviz.charts.relearning import pruning_chart
 
-    if tree.training is None:
-        raise ModelError("a pruning curve learns the tree again, so it needs one that treeviz fitted, not an import")
-    is_validated = options.tables.validation is not None
-    if (tree.training.pruning == "reduced-error") != is_validated:
-        why = f"this one was not, so use {option('cv', ...)}" if is_validated else "add that table"
-        raise OptionError(f"{option('validation')} is for a tree that was pruned on a validation table; {why}")
-    if is_validated:
-        options.warn_unused(["cv", "seed"], f"beside {option('validation')}, which takes the place of folds")
-    audit = _dataset(tree, options).audit(tree)
-    learning = asked_for(tree.training)
-    seed = options.learning.seed if "seed" in options.given else learning.seed
-    learning = structs.replace(learning, cv=options.learning.cv or learning.cv, seed=seed)
-    marked = tree if audit.standing == "training" else None
-    run = TrainingRun(audit.examples, learning, tree.training.weights, read_validation(options))
-    method = "pre" if tree.training.pre_pruned else tree.training.pruning
-    is_weighted = bool(learning.class_weight) or audit.examples.weights is not None
-    return audit.counted, PruningLines(run.pruning_curve(marked), method, audit.standing == "training", is_weighted)
+    return pruning_chart(tree, options)
+
+
+def _depth(tree: Tree, options: Options, asked: Charting) -> Built:
+    from treeviz.charts.relearning import depth_chart
+
+    return depth_chart(tree, options)
+
+
+def _stability(tree: Tree, options: Options, asked: Charting) -> Built:
+    from treeviz.charts.relearning import stability_chart
+
+    return stability_chart(tree, options, asked)
 
 
 def _regions(tree: Tree, options: Options, asked: Charting) -> Built:
@@ -178,7 +175,33 @@ def _regions(tree: Tree, options: Options, asked: Charting) -> Built:
     return found.tree, region_chart(found)
 
 
-KindName = Literal["regions", "candidates", "thresholds", "confusion", "importances", "pruning"]
+def _roc(model: Tree | Ensemble, options: Options, asked: Charting) -> Built:
+    from treeviz.charts.forecasts import RocChart, judged
+
+    tree = model if isinstance(model, Tree) else model.stand_in
+    return tree, RocChart(tree, judged(model, options, "roc"), options, asked.top)
+
+
+def _calibration(model: Tree | Ensemble, options: Options, asked: Charting) -> Built:
+    from treeviz.charts.forecasts import CalibrationChart, judged
+
+    tree = model if isinstance(model, Tree) else model.stand_in
+    return tree, CalibrationChart(tree, judged(model, options, "calibration"), options, asked.top, asked.bins)
+
+
+KindName = Literal[
+    "regions",
+    "candidates",
+    "thresholds",
+    "confusion",
+    "importances",
+    "pruning",
+    "depth",
+    "roc",
+    "calibration",
+    "stability",
+]
+_RELEARNING = ("cv", "seed", "threads", "validation", "weights")
 KINDS = {
     "regions": ChartKind("the answers over one or two features, with the rows", _regions, ("feature", "seed")),
     "candidates": ChartKind("each column's gain and gain ratio at a node", _candidates, ("node", "top", "weights")),
@@ -189,7 +212,18 @@ KINDS = {
     "importances": ChartKind(
         "each feature's share of the impurity removed", _importances, ("top",), _whole_importances
     ),
-    "pruning": ChartKind(
-        "training and held-out error against tree size", _pruning, ("cv", "seed", "validation", "weights")
+    "pruning": ChartKind("training and held-out error against tree size", _pruning, _RELEARNING),
+    "depth": ChartKind("training and held-out error against depth", _depth, (*_RELEARNING, "test")),
+    "roc": ChartKind("sensitivity against specificity, with the AUC", _roc, ("test", "event", "top", "weights"), _roc),
+    "calibration": ChartKind(
+        "observed rates against predicted probabilities, with the Brier score",
+        _calibration,
+        ("test", "event", "top", "weights", "bins"),
+        _calibration,
+    ),
+    "stability": ChartKind(
+        "the columns and thresholds of bootstrap refits",
+        _stability,
+        ("refits", "seed", "threads", "top", "validation", "weights"),
     ),
 }

@@ -35,37 +35,69 @@ class Axis(NamedTuple):
 
 
 class PlotArea:
-    """The y axis starts at 0. Its caption stands above it, since a scene has no turned text."""
+    """The y axis starts at 0. Its caption stands above it, since a scene has no turned text.
 
-    def __init__(self, canvas: Canvas, across: Axis, up: Axis, room: float) -> None:
+    `above` is a second scale along the top: its caption, and labels for some places, the most wanted first.
+    `margins` are the least room to the left of the plot and to its right.
+    """
+
+    def __init__(
+        self,
+        canvas: Canvas,
+        across: Axis,
+        up: Axis,
+        room: float,
+        above: tuple[str, Sequence[tuple[float, str]]] | None = None,
+        margins: tuple[float, float] = (0.0, 0.5),
+    ) -> None:
         pen, theme, em = canvas.pen, canvas.theme, canvas.pen.em
         self.canvas, self._across = canvas, across
         self._inset = INSET * em
         caption = pen.wrap(across.caption, 0.8 * canvas.width, most=2)
         self.top, below = pen.line + 0.8 * em, (1 + len(caption)) * pen.line + 0.5 * em
+        self.top += pen.line if above else 0.0
         height = room - self.top - below
         height = height if canvas.fills else min(height, SHAPE * canvas.width)
         if height < LEAST_HEIGHT * em:
             raise TooSmall
         self.bottom, self.height = self.top + height, self.top + height + below
         high = up.high or 1.0
-        step = _step(high / max(2, min(6, height // (2.4 * em))))
+        step = round_step(high / max(2, min(6, height // (2.4 * em))))
         levels = [index * step for index in range(ceil(high / step - 1e-9) + 1)]
         self._highest, texts = levels[-1], _texts(up, levels, step)
-        self.left, self.right = max(map(pen.width, texts)) + 0.45 * em, canvas.width - 0.5
+        self.left = max(margins[0], max(map(pen.width, texts)) + 0.45 * em)
+        self.right = canvas.width - margins[1]
         self.marks: list[Mark] = [pen.text(0, 0, pen.clip(up.caption, canvas.width), theme.ink)]
         for level, text in zip(levels, texts, strict=True):
             y = self.y(level)
             colour = mix(theme.background, theme.edge, 0.5) if level else theme.border
             self.marks.append(Line([(self.left, y), (self.right, y)], colour, 0.4 if level else 0.6))
             self.marks.append(pen.text(self.left - 0.45 * em, y - pen.line / 2, text, theme.muted, anchor="end"))
-        for value, left, text in self._ticks():
+        if above:
+            self._label_top(*above, pen.width(up.caption))
+        self.ticks = self._ticks()
+        for value, left, text in self.ticks:
             self.marks.append(
                 Line([(self.x(value), self.bottom), (self.x(value), self.bottom + 0.3 * em)], theme.border, 0.6)
             )
             self.marks.append(pen.text(left, self.bottom + 0.35 * em, text, theme.muted))
         middle = min((self.left + self.right) / 2, 0.6 * canvas.width)
         self.marks += pen.lines(middle, self.bottom + pen.line + 0.5 * em, caption, theme.ink, anchor="middle")
+
+    def _label_top(self, caption: str, labels: Sequence[tuple[float, str]], taken: float) -> None:
+        """`taken` is how much of the first line the other caption has."""
+        pen, theme, width = self.canvas.pen, self.canvas.theme, self.canvas.width
+        left = max((self.left + self.right - pen.width(caption)) / 2, taken + 2 * pen.em)
+        self.marks.append(pen.text(min(left, width - pen.width(caption)), 0, caption, theme.ink))
+        placed: list[tuple[float, float]] = []
+        for value, text in labels:
+            x = self.x(value)
+            length = pen.width(text)
+            left = max(self.left - 0.3 * pen.em, min(x - length / 2, width - length))
+            if all(left > end + 0.7 * pen.em or left + length < start - 0.7 * pen.em for start, end in placed):
+                placed.append((left, left + length))
+                self.marks.append(Line([(x, self.top), (x, self.top - 0.3 * pen.em)], theme.border, 0.6))
+                self.marks.append(pen.text(left, self.top - 0.4 * pen.em - pen.line, text, theme.muted))
 
     def x(self, value: float) -> float:
         low, high = map(self._place, (self._across.low, self._across.high))
@@ -138,7 +170,7 @@ def _months(axis: Axis, count: int) -> list[tuple[float, str]]:
     first, last = (numbers.EPOCH + timedelta(days=own) for own in (axis.low, axis.high))
     start, end = 12 * first.year + first.month, 12 * last.year + last.month
     rough = (end - start + 1) / count
-    gap = next((own for own in (1, 2, 3, 6) if own >= rough), 12 * round(_step(max(1, rough / 12))))
+    gap = next((own for own in (1, 2, 3, 6) if own >= rough), 12 * round(round_step(max(1, rough / 12))))
     days = [numbers.EPOCH.replace(own // 12, own % 12 + 1) for own in range(ceil(start / gap) * gap, end, gap)]
     return [((day - numbers.EPOCH).days, day.isoformat()[: 4 if gap >= 12 else 7]) for day in days]
 
@@ -152,12 +184,12 @@ def _tick_values(axis: Axis, count: int) -> tuple[list[float], float]:
     if rough <= 1e-13 * abs(axis.high):
         return [axis.low], 0
     whole = axis.kind == "whole" or (axis.kind == "date" and rough * count > 2)
-    step = _step(max(rough, 1) if whole else rough)
+    step = round_step(max(rough, 1) if whole else rough)
     values = [index * step for index in range(ceil(axis.low / step - 1e-9), floor(axis.high / step + 1e-9) + 1)]
     return (values, step) if values else ([axis.low], 0)
 
 
-def _step(rough: float) -> float:
+def round_step(rough: float) -> float:
     power = 10.0 ** floor(log10(rough))
     return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough * (1 - 1e-9))
 

@@ -24,7 +24,7 @@ from treeviz.model.bounds import exact_bounds
 from treeviz.model.columns import MISSING
 from treeviz.model.notation import Notation
 from treeviz.model.segments import Floats
-from treeviz.model.splits import Threshold
+from treeviz.model.splits import thresholds_of
 from treeviz.tables.table import Column
 
 # The most held features of each kind to name.
@@ -50,7 +50,7 @@ class RegionChart(ABC):
 
     def __init__(self, found: RegionRows) -> None:
         self.found, tree, names = found, found.tree, [column.name for column in found.axes]
-        splits = [split for node in found.regions.cuts if isinstance(split := tree.nodes[node].split, Threshold)]
+        splits = [split for node in found.regions.cuts for split in thresholds_of(tree.nodes[node].split)]
         bounds = zip(splits, exact_bounds(splits).tolist(), strict=True)
         self.cuts = [Cut(names.index(split.feature), value, split) for split, value in bounds]
 

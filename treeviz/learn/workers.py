@@ -1,7 +1,7 @@
 """The threads of one fit. Work is cut up without regard to their number, so results never depend on it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
@@ -26,8 +26,12 @@ class Workers:
 
     def map(self, work: Callable[[Job], Result], jobs: Sequence[Job], cells: int) -> list[Result]:
         """The results in order. `cells` is the size of all the jobs together."""
+        return list(self.each(work, jobs, cells))
+
+    def each(self, work: Callable[[Job], Result], jobs: Sequence[Job], cells: int) -> Iterator[Result]:
+        """As `map`, but each result comes as soon as it and those before it are ready."""
         shared = self._pool if len(jobs) > 1 and cells >= WORTH_SHARING else None
-        return list(shared.map(work, jobs) if shared else map(work, jobs))
+        return shared.map(work, jobs) if shared else map(work, jobs)
 
     def __enter__(self) -> Self:
         # Until a large block has been freed, glibc hands every tile's arrays back to the system and faults them in

@@ -14,6 +14,7 @@ from treeviz.options.style import Style
 from treeviz.options.values import Each, Identified, NodeId, Number, Repeated, TableOrShare, Text, Value
 
 TOP, MOST_TOP = 20, 200
+REFITS = 200
 
 
 class Charting(Struct, frozen=True, kw_only=True):
@@ -30,6 +31,16 @@ class Charting(Struct, frozen=True, kw_only=True):
         ),
     ] = ()
     top: Annotated[int, Option(f"The most bars or classes; {TOP} by default.", Number(1, MOST_TOP, whole=True))] = TOP
+    bins: Annotated[
+        int | None,
+        Option(
+            "For calibration, the bins of about equally many rows; by default 10, or a point for each of a few leaves.",
+            Number(1, 100, whole=True),
+        ),
+    ] = None
+    refits: Annotated[
+        int, Option(f"For stability, the bootstrap samples; {REFITS} by default.", Number(2, 10_000, whole=True))
+    ] = REFITS
     format: Annotated[str | None, Option("The format of an output with no extension.", Value("EXT"))] = None
 
 
@@ -133,11 +144,11 @@ EXPLAIN = Keywords(
     fields(Explaining),
     fields(Learning, "pruning", "keep_ties"),
 )
-COMPARE = Keywords("CompareKeywords", _CARDS, _SIZE, _OPENING, _READING, fields(Tables, "y"), fields(Comparing))
+COMPARE = Keywords("CompareKeywords", _CARDS, _SIZE, _OPENING, _READING, fields(Tables, "y", "test"), fields(Comparing))
 CHART = Keywords(
     "ChartKeywords",
-    fields(Style, "wording", "page", "look", "size") | _OPENING | _READING,
-    fields(Tables, "y", "weights", "validation"),
-    fields(Learning, "cv", "seed"),
+    fields(Style, "wording", "page", "look", "size", "event") | _OPENING | _READING,
+    fields(Tables, "y", "weights", "validation", "test"),
+    fields(Learning, "cv", "seed", "threads"),
     fields(Charting),
 )

@@ -149,23 +149,5 @@ def number_scores(actual: NDArray[Any], predicted: NDArray[Any]) -> Scores:
     )
 
 
-def area_under_curve(actual: NDArray[Any], proba: NDArray[Any], groups: NDArray[Any]) -> float | None:
-    """Row `i` has the probabilities `proba[groups[i]]`. None unless each class has rows and each row an answer."""
-    size = proba.shape[1]
-    rows = np.bincount(actual, minlength=size)
-    if size < 2 or len(rows) > size or not rows.all() or np.isnan(proba).any():
-        return None
-    everyone = np.bincount(groups, minlength=len(proba))
-    areas = []
-    # With two classes, one area is the mirror of the other.
-    for own in range(1 if size == 2 else 0, size):
-        _, ranks = np.unique(proba[:, own], return_inverse=True)
-        positive = np.bincount(ranks[groups[actual == own]], minlength=ranks.max() + 1)
-        negative = np.bincount(ranks, everyone) - positive
-        # Mann and Whitney's count of the pairs that are in order, where a tie is half a pair.
-        areas.append(positive @ (negative.cumsum() - negative / 2) / (rows[own] * negative.sum()))
-    return float(np.mean(areas))
-
-
 def _ratio(part: int, whole: int) -> float | None:
     return part / whole if whole else None

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from treeviz.charts.canvas import ChartPage, Painter, chart_figure, chart_page, chart_words
+from treeviz.charts.canvas import ChartPage, Evidence, Painter, chart_figure, chart_page, chart_words
 from treeviz.charts.kinds import KINDS
 from treeviz.drawing.sizing import sized_for
 from treeviz.errors import OptionError, listing
@@ -16,11 +17,12 @@ from treeviz.importers.opening import inputs_of, open_tree, open_whole
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.tree import Tree
 from treeviz.options.commands import MOST_TOP, Charting
-from treeviz.options.declarations import warn_unused
+from treeviz.options.declarations import declared, warn_unused
 from treeviz.options.given import Options
 from treeviz.options.spelling import option
-from treeviz.options.style import warn_inapplicable
+from treeviz.options.style import Style, warn_inapplicable
 from treeviz.reports.report import Report
+from treeviz.wording.footnotes import edits
 from treeviz.wording.names import printable
 from treeviz.wording.tailoring import tailored
 
@@ -40,7 +42,7 @@ class Chart(Report):
     def plot(self, ax: "Axes") -> "Axes":
         """Draw on the matplotlib Axes `ax`, fitted to their size, and return them.
 
-        Regions, thresholds and pruning leave the Axes in the coordinates of their plot, so that you can add to it.
+        A chart with one plot leaves the Axes in the coordinates of that plot, so that you can add to it.
         """
         from treeviz.drawing.chart_axes import draw_chart
         from treeviz.drawing.plotting import at_home
@@ -59,20 +61,35 @@ class Chart(Report):
 
     @property
     def is_evidence(self) -> bool:
-        return False
+        """Whether it holds findings that a paper would quote, which its command then prints."""
+        return isinstance(self._painter, Evidence)
+
+    @property
+    def numbers(self) -> Any:
+        """The unrounded numbers of a roc, calibration, stability, depth, pruning or survival chart; else None."""
+        return self._painter.numbers if isinstance(self._painter, Evidence) else None
 
     def __str__(self) -> str:
-        head, *rows = self._painter.table(self._styled)
-        lines = [self._painter.description(self._styled), *filter(None, [self._about])]
-        lines += aligned([head, *rows[:MOST_TOP]])
-        if len(rows) > MOST_TOP:
-            lines.append(f"… +{len(rows) - MOST_TOP:,}")
-        return "\n".join(lines)
+        styled, painter = self._styled, self._painter
+        blocks = [_printed(list(rows)) for is_row, rows in groupby(painter.table(styled), bool) if is_row]
+        blocks[0][:0] = [painter.description(styled), *filter(None, [self._about])]
+        if isinstance(painter, Evidence) and (notes := painter.notes(styled)):
+            blocks.append(notes)
+        return "\n\n".join(map("\n".join, blocks))
 
     def _repr_html_(self) -> str:
         from treeviz.reports.writers.html import figure_element
 
         return figure_element(chart_figure(self._styled, self._painter, about=self._about))
+
+
+def _printed(table: Sequence[Sequence[str]]) -> list[str]:
+    """Columns of words are flush left, and those of numbers flush right."""
+    head, *rows = table
+    columns = zip(*rows[:MOST_TOP], strict=True)
+    worded = [at for at, cells in enumerate(columns) if any(cell[:1].isalpha() for cell in cells)]
+    lines = aligned([head, *rows[:MOST_TOP]], left={0, *worded})
+    return [*lines, f"… +{len(rows) - MOST_TOP:,}"] if len(rows) > MOST_TOP else lines
 
 
 def chart(kind: str, source: object, options: Options, asked: Charting, output: Outputs | None) -> Chart:
@@ -86,13 +103,14 @@ def chart(kind: str, source: object, options: Options, asked: Charting, output: 
         tree, painter = own.build_whole(model, options, asked)
     else:
         tree, painter = own.build(model, options, asked)
-    idle = _idle_options(painter, tree, options)
+    idle = _idle_options(kind, painter, tree, options)
     warn_unused(idle, f"on the {kind} chart")
-    if options.tables.data is None or _has_scores(options):
+    if not _has_table(options) or _has_scores(options):
         options.warn_unread()
     style = style.without(idle)
     styled = StyledTree(tree, tailored(style, [tree]))
     about = _whole_model(styled, model) if isinstance(model, Ensemble) else styled.wording.member()
+    about = " · ".join(filter(None, [about, edits(styled.wording)])) or None
     made = Chart(styled, painter, inputs_of(options, source), about)
     if output is None:
         options.warn_unused(["format"], "without an output")
@@ -101,9 +119,13 @@ def chart(kind: str, source: object, options: Options, asked: Charting, output: 
     return made
 
 
-def _idle_options(painter: Painter, tree: Tree, options: Options) -> list[str]:
-    idle = {*painter.lacks}
-    if options.tables.data is None:
+def _has_table(options: Options) -> bool:
+    return options.tables.data is not None or options.tables.test is not None
+
+
+def _idle_options(kind: str, painter: Painter, tree: Tree, options: Options) -> list[str]:
+    idle = {*painter.lacks, *foreign_options(kind)}
+    if not _has_table(options):
         idle.add("target")
     if tree.origin:
         # An import's classes are matched to a table's by these names, and a booster's tree is headed with one.
@@ -134,7 +156,8 @@ def foreign_options(kind: str) -> set[str]:
 
 
 def _check_options(kind: str, options: Options) -> None:
-    foreign = foreign_options(kind)
+    """A style may serve many figures, so its options are only reported."""
+    foreign = foreign_options(kind) - declared(Style).keys()
     for name in options.given:
         if name in foreign:
             takers = [other for other, own in KINDS.items() if name in own.options]

@@ -15,6 +15,7 @@ from treeviz.options.given import Options
 from treeviz.outcomes.scores import Scores
 from treeviz.reports.predictions import open_answering, whose_answers
 from treeviz.reports.sections.scores import scores_text
+from treeviz.wording.footnotes import edits
 from treeviz.wording.nodes import Wording
 from treeviz.wording.tailoring import tailored
 
@@ -62,7 +63,7 @@ def _report(model: Tree | Ensemble, dataset: Dataset, options: Options) -> Score
     else:
         options.warn_unused(["event"], "on a model that predicts no classes")
     wording = Wording(named, tailored(style, [named]))
-    text = "\n\n".join(filter(None, [scores_text(scores, wording), whose_answers(model, wording)]))
+    text = "\n\n".join(filter(None, [scores_text(scores, wording), whose_answers(model, wording), edits(wording)]))
     return ScoreReport(**vars(scores), lang=wording.lang, class_names=tuple(wording.classes), text=text)
 
 

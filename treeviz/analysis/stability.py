@@ -1,0 +1,176 @@
+"""How much of a tree comes back when it is learned again from bootstrap samples of its rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from treeviz import notes
+from treeviz.errors import OptionError
+from treeviz.learn.learner import Learner, Validation
+from treeviz.learn.workers import ALONE, Workers
+from treeviz.model.routing import router
+from treeviz.model.segments import Floats, Ints
+from treeviz.model.splits import thresholds_of
+from treeviz.model.tree import Tree
+from treeviz.tables.table import Examples
+
+# The splits with the most rows are followed, up to this many. Nodes are compared on at most this many rows.
+MOST_FOLLOWED, MOST_COMPARED = 50, 4_000
+# Two nodes are alike if over this share of the rows that reach either one reach both.
+LEAST_OVERLAP = 0.5
+
+
+class ColumnUse(NamedTuple):
+    """The shares of the refits that test a column at their root, and anywhere."""
+
+    root: float
+    used: float
+
+
+class SplitSpread(NamedTuple):
+    """One of the tree's splits, or one of the thresholds of a split that has several."""
+
+    node: int
+    feature: str
+    # The share of the refits that test the same column on mostly the same rows.
+    found: float
+    # The rest is None for a split that has no threshold.
+    threshold: float | None = None
+    # One for each refit; NaN where it lacks the split.
+    thresholds: Floats | None = None
+    # The median of those, and the ends of their middle 95%. None too if no refit has the split.
+    median: float | None = None
+    low: float | None = None
+    high: float | None = None
+    # What the thresholds are drawn against: the 1st and 99th percentiles of the column among the node's rows.
+    span: tuple[float, float] | None = None
+
+
+class Stability(NamedTuple):
+    refits: int
+    seed: int
+    # From the column that is most often the root.
+    columns: dict[str, ColumnUse]
+    # From the split with the most rows.
+    splits: tuple[SplitSpread, ...]
+    leaves: tuple[int, ...]  # of each refit
+
+
+class _Refit(NamedTuple):
+    root: str | None
+    used: set[str]
+    # For each followed node that it has a match for, that match's thresholds.
+    matches: dict[int, list[float]]
+    leaves: int
+
+
+def bootstrap_rows(count: int, seed: int, refit: int) -> Ints:
+    """Each refit has a generator of its own, so it does not matter which thread takes it."""
+    return np.sort(np.random.default_rng([seed, refit]).integers(count, size=count))
+
+
+def stability(
+    tree: Tree, examples: Examples, validation: Validation | None, refits: int, seed: int, threads: int | None
+) -> Stability:
+    """An alpha that folds chose is kept. Copies of a row would lie in several folds, and so favour large trees."""
+    assert tree.training is not None
+    training = replace(tree.training, folds=None)
+    if examples.weights is not None:
+        examples = examples.at(np.flatnonzero(examples.weights > 0))
+    count = len(examples.target.values)
+    matcher = _Matcher(tree, examples.at(np.linspace(0, count - 1, min(count, MOST_COMPARED)).astype(np.intp)))
+
+    def refit(number: int) -> _Refit:
+        learner = Learner(examples.at(bootstrap_rows(count, seed, number)), training, ALONE, validation)
+        try:
+            return matcher.summary(learner.learn(learner.prepare()))
+        except OptionError:  # this sample has no test on the column that the root is made to test
+            return _Refit(None, set(), {}, 1)
+
+    found: list[_Refit] = []
+    with Workers(threads) as workers, notes.progress("Refitting", refits) as report:
+        for own in workers.each(refit, range(refits), count * len(examples.features)):
+            found.append(own)
+            report(len(found))
+    roots = Counter(own.root for own in found)
+    used = Counter(name for own in found for name in own.used)
+    names = sorted((column.name for column in examples.features), key=lambda name: (-roots[name], -used[name]))
+    columns = {name: ColumnUse(roots[name] / refits, used[name] / refits) for name in names}
+    splits = tuple(spread for node in matcher.followed for spread in matcher.spreads(node, found))
+    return Stability(refits, seed, columns, splits, tuple(own.leaves for own in found))
+
+
+class _Matcher:
+    """Finds a tree's splits in other trees, by the rows that reach them."""
+
+    def __init__(self, tree: Tree, probes: Examples) -> None:
+        self.tree = tree
+        self._count = len(probes.target.values)
+        self._columns = {column.name: column.values for column in probes.features}
+        splits = sorted((node for node in tree.nodes if node.split), key=lambda node: -(node.samples or 0))
+        self._features = {node.id: node.split.feature for node in splits[:MOST_FOLLOWED] if node.split}
+        self.followed = list(self._features)
+        stops = self._stops(tree)
+        sizes = tree.sizes()
+        self._rows = {node: np.flatnonzero((stops >= node) & (stops < node + sizes[node])) for node in self.followed}
+
+    def _stops(self, tree: Tree) -> Ints:
+        """Nodes are in preorder, so a row reaches a node if its stop lies in that node's run of numbers."""
+        return router(tree).suiting(self._columns).stops(self._columns, self._count)
+
+    def summary(self, other: Tree) -> _Refit:
+        testing: dict[str, list[int]] = {}
+        for node in other.nodes:
+            if node.split:
+                testing.setdefault(node.split.feature, []).append(node.id)
+        root = other.nodes[0].split
+        matches: dict[int, list[float]] = {}
+        taken = set()
+        # The closest pairs go first, so that a split cannot stand for both a node and its child.
+        for _, own, theirs in sorted(self._alike(other, testing)):
+            if own not in matches and theirs not in taken:
+                matches[own] = [cut.threshold for cut in thresholds_of(other.nodes[theirs].split)]
+                taken.add(theirs)
+        return _Refit(root.feature if root else None, set(testing), matches, other.leaf_count())
+
+    def _alike(self, other: Tree, testing: dict[str, list[int]]) -> list[tuple[float, int, int]]:
+        """The pairs of nodes that test one column on mostly the same rows: how far they differ, and their numbers."""
+        stops = self._stops(other)
+        sizes = np.array(other.sizes())
+
+        def within(rows: Ints | slice, nodes: Ints) -> Ints:
+            before = np.append(0, np.bincount(stops[rows], minlength=len(sizes)).cumsum())
+            return np.asarray(before[nodes + sizes[nodes]] - before[nodes])
+
+        reaching = within(slice(None), np.arange(len(sizes)))
+        pairs = []
+        for own, feature in self._features.items():
+            if feature in testing and len(rows := self._rows[own]):
+                nodes = np.array(testing[feature])
+                both = within(rows, nodes)
+                overlaps = both / (len(rows) + reaching[nodes] - both)
+                pairs += [(1 - overlaps[at], own, int(nodes[at])) for at in np.flatnonzero(overlaps > LEAST_OVERLAP)]
+        return pairs
+
+    def spreads(self, node: int, refits: Sequence[_Refit]) -> list[SplitSpread]:
+        feature = self._features[node]
+        found = sum(node in own.matches for own in refits) / len(refits)
+        cuts = [cut.threshold for cut in thresholds_of(self.tree.nodes[node].split)]
+        return [self._spread(node, cut, refits) for cut in cuts] or [SplitSpread(node, feature, found)]
+
+    def _spread(self, node: int, cut: float, refits: Sequence[_Refit]) -> SplitSpread:
+        """Of a match that has several thresholds, the nearest is taken."""
+        feature = self._features[node]
+        nearest = (min(own.matches.get(node, ()), key=lambda one: abs(one - cut), default=np.nan) for own in refits)
+        thresholds = np.fromiter(nearest, float)
+        known = thresholds[~np.isnan(thresholds)]
+        spread = SplitSpread(node, feature, len(known) / len(refits), cut, thresholds)
+        if not len(known):
+            return spread
+        low, median, high = np.quantile(known, [0.025, 0.5, 0.975], method="inverted_cdf").tolist()
+        values = np.append(self._columns[feature][self._rows[node]], cut)
+        least, most = np.nanquantile(values, [0.01, 0.99]).tolist()
+        return spread._replace(median=median, low=low, high=high, span=(min(least, low, cut), max(most, high, cut)))
