@@ -270,39 +270,8 @@ class CompareKeywords(ReadingKeywords, NamingKeywords, total=False):
     template: str | PathLike[str] | None
     tree: int | str | Sequence[int] | None
     y: object
+    test: object
     labels: Sequence[str] | None
-
-
-class ChartKeywords(ReadingKeywords, NamingKeywords, total=False):
-    style: str | PathLike[str] | Mapping[str, Any] | None
-    lang: Literal["en", "zh"] | None
-    digits: int | None
-    rename: Mapping[Any, str | Mapping[Any, str]] | Sequence[str] | None
-    unit: Mapping[str, str] | Sequence[str] | None
-    captions: Mapping[str, str] | Sequence[str] | None
-    title: str | None
-    page: Literal["a4", "letter", "slide"] | None
-    orientation: Literal["portrait", "landscape"] | None
-    theme: Literal["default", "greyscale", "dark"] | None
-    font: str | PathLike[str] | None
-    colors: object
-    font_size: float | str | None
-    legend: bool | None
-    transparent: bool | None
-    width: str | None
-    height: str | None
-    dpi: float | None
-    template: str | PathLike[str] | None
-    tree: int | str | Sequence[int] | None
-    y: object
-    weights: object
-    validation: object
-    cv: int | None
-    seed: int | None
-    node: int | Identified | None
-    feature: str | Sequence[str] | None
-    top: int | None
-    format: str | None
 
 
 class ExplainKeywords(ReadingKeywords, NamingKeywords, total=False):
@@ -370,6 +339,35 @@ class ExplainKeywords(ReadingKeywords, NamingKeywords, total=False):
     blank: bool | None
     pruning: Literal["post", "pre"] | None
     keep_ties: bool | None
+
+
+class ChartKeywords(ScoreKeywords, total=False):
+    title: str | None
+    page: Literal["a4", "letter", "slide"] | None
+    orientation: Literal["portrait", "landscape"] | None
+    theme: Literal["default", "greyscale", "dark"] | None
+    font: str | PathLike[str] | None
+    colors: object
+    font_size: float | str | None
+    legend: bool | None
+    transparent: bool | None
+    width: str | None
+    height: str | None
+    dpi: float | None
+    template: str | PathLike[str] | None
+    y: object
+    weights: object
+    validation: object
+    test: object
+    cv: int | None
+    seed: int | None
+    threads: int | None
+    node: int | Identified | None
+    feature: str | Sequence[str] | None
+    top: int | None
+    bins: int | None
+    refits: int | None
+    format: str | None
 
 
 class RenderKeywords(ReadingKeywords, NamingKeywords, total=False):
