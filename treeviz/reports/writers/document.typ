@@ -10,7 +10,13 @@
 
 #set document(title: input.title, date: none)
 #set page(width: width, height: height, margin: margin, fill: colour("background"), numbering: "1")
-#set page(footer: context align(center, text(size: usual, counter(page).display()))) if zoom > 1
+// A slide may be seen alone, so its foot says which section it goes on with.
+#let foot = context {
+  let sections = query(heading.where(level: 1).before(here()))
+  let section = if sections != () and sections.last().location().page() < here().page() { sections.last().body }
+  grid(columns: (1fr, auto), text(size: 1.2 * usual, fill: colour("muted"), section), text(size: usual, counter(page).display()))
+}
+#set page(footer: foot) if zoom > 1
 #set text(
   font: input.families, lang: input.lang, size: size, fill: colour("ink"), dir: ltr,
   ligatures: false, hyphenate: false,
@@ -29,7 +35,7 @@
 
 #let signs = (
   "=": $=$, "+": $+$, "−": $-$, "×": $times$, "∣": $divides$, ",": $,$, "≤": $<=$, ">": $>$,
-  "∑": $sum$, "Δ": $Delta$, "…": $dots.c$, "α": $alpha$, "ȳ": $macron(y)$, "∕": $slash$,
+  "∑": $sum$, "Δ": $Delta$, "…": $dots.c$, "α": $alpha$, "χ": $chi$, "ȳ": $macron(y)$, "∕": $slash$,
 ).pairs().map(((sign, own)) => (sign, own.body)).to-dict()
 
 #let formula(parts) = parts.map(((kind, first, ..rest)) => {
@@ -77,11 +83,15 @@
   } else if tone == "note" { par(text(size: 9.2pt * zoom, fill: colour("muted"), body)) } else { block(sticky: leads, par(body)) }
 }
 
-#let equations(rows) = block(inset: (left: indent), above: 1.2em * gap, below: 1.2em * gap, breakable: input.short and rows.len() > 4, fitted(math.equation(block: true, rows.map(((start, rest)) => {
+#let aligned(rows) = math.equation(block: true, rows.map(((start, rest)) => {
   formula(start) + $&$.body + if rest.first() != ("sign", "=") { h(1.2em) + math.class("normal", "") } + formula(rest)
-}).join(linebreak()))))
+}).join(linebreak()))
 
-#let listing(head, rows, sides, leads) = block(inset: (left: indent), sticky: leads, breakable: rows.len() > if input.short { 7 } else { 16 }, fitted({
+#let equations(rows) = block(
+  inset: (left: indent), above: 1.2em * gap, below: 1.2em * gap, breakable: input.short and rows.len() > 4, fitted(aligned(rows)),
+)
+
+#let ruled(head, rows, sides) = {
   let rule(thickness) = table.hline(stroke: thickness + colour("border"))
   let tall = rows.any(row => row.any(cell => type(cell) == array and cell.first() == "formula"))
   set text(number-width: "tabular")
@@ -91,10 +101,16 @@
     table.header(rule(0.8pt), ..head.map(cell => text(fill: colour("muted"), inline(cell))), rule(0.4pt)),
     ..rows.sum(default: ()).map(inline), rule(0.8pt),
   )
-}))
+}
 
-#block(below: 1.1em * gap, text(size: if input.short { 15pt } else { 18pt } * zoom, weight: 600, input.title))
-#for (index, (kind, ..fields)) in input.blocks.enumerate() {
+#let listing(head, rows, sides, leads) = block(
+  inset: (left: indent), sticky: leads, breakable: rows.len() > if input.short { 7 } else { 16 }, fitted(ruled(head, rows, sides)),
+)
+
+#let title = block(below: 1.1em * gap, text(size: if input.short { 15pt } else { 18pt } * zoom, weight: 600, input.title))
+
+#let shown(index) = {
+  let (kind, ..fields) = input.blocks.at(index)
   let (next, ..ahead) = input.blocks.at(index + 1, default: (none,))
   // On an exercise sheet, a paragraph that opens with a formula stands for an equation.
   let kinds = if next == "paragraph" { ahead.first().map(part => if type(part) == array { part.first() }) } else { () }
@@ -104,4 +120,59 @@
   else if kind == "equations" { equations(..fields) }
   else if kind == "table" { listing(..fields.slice(0, 3), next == "equations") }
   else { block(width: 100%, above: 1.4em * gap, below: 1.4em * gap, align(center, image(fields.first()))) }
+}
+
+#let across = width - 2 * margin
+#let down = height - 2 * margin
+
+// One step of the working. A table has its equations beside it, if the slide is wide enough for both.
+#let step(start, stop) = {
+  if start == 0 { title }
+  let index = start
+  while index < stop {
+    let pair = input.blocks.slice(index, calc.min(index + 2, stop))
+    if pair.map(array.first) == ("table", "equations") {
+      let parts = (ruled(..pair.first().slice(1, 4)), aligned(pair.last().last()))
+      let both = grid(columns: 2, column-gutter: indent, align: horizon, ..parts)
+      let natural = measure(both).width + 1pt
+      let share = calc.min(1, (across - indent.to-absolute()) / natural)
+      if share >= input.least-scale {
+        block(inset: (left: indent), scale(share * 100%, reflow: true, block(width: natural, both)))
+        index += 2
+        continue
+      }
+    }
+    shown(index)
+    index += 1
+  }
+}
+
+// Slides of whole steps. Text shrinks a little to keep a step whole, or to spare a slide from being half empty.
+#let slides() = context {
+  let tall(body) = measure(body, width: across).height
+  let filled = ()
+  for (start, stop, opens) in input.steps {
+    let body = step(start, stop)
+    if filled != () and not opens {
+      let last = filled.last()
+      let both = tall(last.body + body)
+      if both <= down or (last.height < 0.7 * down and both * input.least-scale <= down) {
+        filled.last() = (body: last.body + body, height: both)
+        continue
+      }
+    }
+    filled.push((body: body, height: tall(body)))
+  }
+  for slide in filled {
+    pagebreak(weak: true)
+    let share = 0.995 * down / slide.height
+    if slide.height <= down or share < calc.pow(input.least-scale, 2) { slide.body } else {
+      block(breakable: false, height: down, place(scale(share * 100%, origin: top + left, block(width: across / share, height: down / share, slide.body))))
+    }
+  }
+}
+
+#if input.short { slides() } else {
+  title
+  for index in range(input.blocks.len()) { shown(index) }
 }

@@ -57,7 +57,9 @@ def _part(part: Atom | Built, look: str) -> str:
             ten = Built("sup", (Atom("number", "10"),), (Atom("number", power),))
             return omml((Atom("number", digits), Atom("sign", "×"), ten), look)
     assert isinstance(part, Atom)
-    return _run(part.text, "" if part.kind == "variable" else '<m:rPr><m:sty m:val="p"/></m:rPr>', look)
+    return _run(
+        part.text, "" if part.kind == "variable" or part.text in "αχ" else '<m:rPr><m:sty m:val="p"/></m:rPr>', look
+    )
 
 
 def _run(text: str, slant: str, look: str) -> str:

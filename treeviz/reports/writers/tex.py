@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from treeviz.reports.formulas import Atom, Built, Math, Row, continues_sum
 
 SIGNS = {"−": "-", "×": r"\times", "∣": r"\mid", "≤": r"\le", "∑": r"\sum", "Δ": r"\Delta", "…": r"\cdots"}
-SIGNS |= {"α": r"\alpha", "ȳ": r"\bar{y}", "∕": "/"}
+SIGNS |= {"α": r"\alpha", "χ": r"\chi", "ȳ": r"\bar{y}", "∕": "/"}
 
 
 def tex(formula: Math) -> str:
