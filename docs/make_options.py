@@ -9,11 +9,9 @@ from typing import Literal, Union, get_args, get_origin
 import treeviz
 from treeviz.cli.commands import COMMANDS
 from treeviz.options import commands
-from treeviz.options.declarations import Keywords, bare, declared, fields
-from treeviz.options.naming import Opening
-from treeviz.options.reading import Reading, Tables
+from treeviz.options.declarations import Keywords, Option, bare
+from treeviz.options.headings import OWN, heading_of, in_order
 from treeviz.options.spelling import flag
-from treeviz.options.style import Style
 from treeviz.options.values import Switch
 
 PAGE = Path(__file__).with_name("options.md")
@@ -36,26 +34,18 @@ this page.
 """
 
 
-TOPICS = {
-    "Reading a table": Reading,
-    "Opening a model": Keywords("", fields(Tables, "target"), fields(Opening)),
-    "Learning": commands.TRAIN,
-    "Figures and reports": Style,
-}
-
-
 def page():
     takers = {}
     for command in COMMANDS.values():
         for name, about in command.options.items():
             if name not in ("output", "format"):
                 takers.setdefault((name, _spelled(name, about.value), about.help), []).append(command.name)
-    tables = {topic: [] for topic in [*TOPICS, "Other options"]}
+    tables = {heading: [] for heading in in_order()}
     for (name, spelled, text), takes in takers.items():
-        owners = (topic for topic, own in TOPICS.items() if name in declared(own) and declared(own)[name].help == text)
         lacking = [other for other in COMMANDS if other not in takes]
         where = f"all but {', '.join(lacking)}" if len(lacking) < 4 else ", ".join(takes)
-        tables[next(owners, "Other options")].append(f"| {spelled} | {text} | {where} |\n")
+        tables[heading_of(name, Option(text))].append(f"| {spelled} | {text} | {where} |\n")
+    tables["Options of single commands"] = tables.pop(OWN)
     head = "| Flag | Meaning | Commands |\n| --- | --- | --- |\n"
     return "\n".join([OPENING, *(f"## {topic}\n\n{head}{''.join(rows)}" for topic, rows in tables.items())])
 

@@ -35,6 +35,7 @@ TRIALS = {
     "alpha": (0.2, CART),
     "bins": (3, {}),
     "refits": (7, {}),
+    "template": ("deck.pptx", {}),
     "blank": (True, {}),
     "captions": (dict.fromkeys(["samples", "gain", "gain_ratio", "accuracy", "prediction", "missing"], "Word"), {}),
     "cards": ("plain", {}),

@@ -18,9 +18,11 @@ from treeviz.options.values import Repeated, Value
 COMMANDS: dict[str, DeclaredCommand] = {}
 
 
-def command(summary: str, arguments: str, options: Declared) -> Callable[[Callable[..., int | None]], None]:
+def command(
+    summary: str, arguments: str, options: Declared, common: str
+) -> Callable[[Callable[..., int | None]], None]:
     def register(run: Callable[..., int | None]) -> None:
-        COMMANDS[run.__name__] = DeclaredCommand(run, summary, arguments, options)
+        COMMANDS[run.__name__] = DeclaredCommand(run, summary, arguments, options, common)
 
     return register
 
@@ -48,13 +50,17 @@ def _deliver(make: Callable[..., Any], formats: Collection[str], options: dict[s
 
 
 @command(
-    "Show a table's columns, classes and gains.", "table", lambda: _saving("DOCUMENTS") | declared(treeviz.describe)
+    "Show a table's columns, classes and gains.",
+    "table",
+    lambda: _saving("DOCUMENTS") | declared(treeviz.describe),
+    "output target rows ignore categorical sheet encoding lang",
 )
 def data(**options: Any) -> None:
     """Show TABLE as it is understood: first rows, column types, missing cells, classes, and gains at the root.
 
     \b
     treeviz data table.csv --target play
+    treeviz data survey.xlsx --sheet 2 -o table.docx
     """
     from treeviz.exporters.formats import DOCUMENTS
 
@@ -81,12 +87,17 @@ def _take_figure(
     return figure, formats
 
 
-@command("Learn a tree from a table.", "table", lambda: declared(treeviz.fit) | _figure_options(treeviz.fit))
+@command(
+    "Learn a tree from a table.",
+    "table",
+    lambda: declared(treeviz.fit) | _figure_options(treeviz.fit),
+    "output target algorithm max_leaves max_depth min_leaf test cv ignore event width page cards",
+)
 def fit(table: str, **options: Any) -> None:
     """Learn a tree from TABLE, and print it, or save it as a model (.json) or a figure with -o.
 
     \b
-    treeviz fit table.csv --target play --algorithm id3 -o model.json -o tree.pdf
+    treeviz fit table.csv --algorithm id3 -o model.json -o tree.pdf
     treeviz fit loans.csv --max-leaves auto --test 0.3 -o tree.png
     """
     from treeviz.fitting.figures import training_rows, with_answers
@@ -113,15 +124,20 @@ def _edit_options() -> dict[str, Option]:
     )
 
 
-@command("Cut, split or regrow a tree by hand.", "source", _edit_options)
+@command(
+    "Cut, split or regrow a tree by hand.",
+    "source",
+    _edit_options,
+    "data output cut split grow max_depth max_leaves target",
+)
 def edit(source: str, **options: Any) -> None:
     """Change the tree in MODEL, and print it, or save it as a model (.json) or a figure with -o.
 
     Every count and answer is renewed from the table. Nodes go by the numbers that `treeviz show MODEL` prints.
 
     \b
-    treeviz edit model.json --data table.csv --split '0=glucose <= 140' --cut 3 -o new.json
-    treeviz edit model.json --data table.csv --split 0=age --grow 0 -o new.pdf
+    treeviz edit m.json --data t.csv --split "0=glucose <= 140" -o new.json
+    treeviz edit m.json --data t.csv --cut 3 --split 4=age --grow 4 -o new.pdf
     """
     from treeviz.fitting.figures import training_rows
 
@@ -136,7 +152,12 @@ def edit(source: str, **options: Any) -> None:
     treeviz.render(tree, **figure, **training_rows(table, options, checked(treeviz.render, figure), formats))
 
 
-@command("Draw a model as PDF, PNG, SVG, HTML or DOT.", "source", lambda: declared(treeviz.render))
+@command(
+    "Draw a model as PDF, PNG, SVG, HTML or DOT.",
+    "source",
+    lambda: declared(treeviz.render),
+    "output width page layout cards event data test row max_depth title lang theme",
+)
 def render(source: str, **options: Any) -> None:
     """Draw MODEL: a model.json, or a tree saved by XGBoost, LightGBM or Spark, a nested dict or a DOT file.
 
@@ -144,6 +165,7 @@ def render(source: str, **options: Any) -> None:
 
     \b
     treeviz render model.json -o tree.pdf --width 85mm
+    treeviz render model.json -o tree.pptx --event bad --test test.csv
     """
     beside = Path(source).parent / f"{Path(source).stem or 'tree'}.{options.get('format', 'pdf')}"
     treeviz.render(source, options.pop("output", [beside]), **options)
@@ -153,11 +175,13 @@ def render(source: str, **options: Any) -> None:
     "Print a tree as text, rules or code.",
     "source",
     lambda: {"output": Option("The file to write, in place of printing.", Value("FILE"))} | declared(treeviz.show),
+    "as_ node data max_depth event lang output",
 )
 def show(output: str = "-", **options: Any) -> None:
     """Print the tree in MODEL: indented with its statistics, or as rules, a list, a dict, Python, SQL or Mermaid.
 
     \b
+    treeviz show model.json
     treeviz show model.json --as rules --node 5
     """
     from treeviz.exporters.formats import refuse_misleading, write_all
@@ -174,12 +198,18 @@ def _leaf_options() -> dict[str, Option]:
     return _saving(LEAF_TABLES) | declared(treeviz.leaves)
 
 
-@command("Tabulate each leaf's rule, rows and rate.", "source", _leaf_options)
+@command(
+    "Tabulate each leaf's rule, rows and rate.",
+    "source",
+    _leaf_options,
+    "output event data test sort merge leaf_name lang",
+)
 def leaves(**options: Any) -> None:
     """List the leaves of MODEL, each with its rule in words and the numbers that its figure shows.
 
     \b
-    treeviz leaves model.json --event bad --test test.csv -o leaves.xlsx -o leaves.tex
+    treeviz leaves model.json --sort
+    treeviz leaves model.json --event bad --test test.csv -o leaves.docx
     """
     from treeviz.exporters.formats import LEAF_TABLES
 
@@ -192,7 +222,7 @@ def _predict_options() -> Mapping[str, Option]:
     return {name: about for name, about in declared(write_predictions).items() if name != "target"}
 
 
-@command("Predict a table's rows, or trace one row.", "source table?", _predict_options)
+@command("Predict a table's rows, or trace one row.", "source table?", _predict_options, "output row keep tree")
 def predict(**options: Any) -> None:
     """Write each row's prediction, probabilities and leaf as CSV, or tell the route of one row.
 
@@ -220,12 +250,19 @@ def _confusion_options() -> dict[str, Option]:
 
 
 @command(
-    "Measure how well a model predicts a table.", "source table", lambda: declared(treeviz.score) | _confusion_options()
+    "Measure how well a model predicts a table.",
+    "source table",
+    lambda: declared(treeviz.score) | _confusion_options(),
+    "target event tree lang output",
 )
 def score(source: str, table: str, **options: Any) -> None:
     """Score MODEL on TABLE: accuracy, AUC, precision, recall and the confusion matrix, or RMSE, MAE and R-squared.
 
     An ensemble is scored as a whole, unless --tree picks a member.
+
+    \b
+    treeviz score model.json test.csv
+    treeviz score model.json test.csv --event bad -o confusion.pdf
     """
     from treeviz.options.given import Options
     from treeviz.options.naming import Opening
@@ -245,7 +282,12 @@ def score(source: str, table: str, **options: Any) -> None:
         warn_unused([name for name in figure if name not in wording], "without -o")
 
 
-@command("Show the calculation behind each split.", "source", lambda: _saving("DOCUMENTS") | declared(treeviz.explain))
+@command(
+    "Show the calculation behind each split.",
+    "source",
+    lambda: _saving("DOCUMENTS") | declared(treeviz.explain),
+    "data output node validation blank page lang",
+)
 def explain(**options: Any) -> None:
     """Work out, as a textbook would, why each split of MODEL won and why each leaf stopped.
 
@@ -260,7 +302,12 @@ def explain(**options: Any) -> None:
     _deliver(treeviz.explain, DOCUMENTS, options)
 
 
-@command("Set two trees side by side.", "first second", lambda: _saving("COMPARISONS") | declared(treeviz.compare))
+@command(
+    "Set two trees side by side.",
+    "first second",
+    lambda: _saving("COMPARISONS") | declared(treeviz.compare),
+    "data test output row labels width lang",
+)
 def compare(**options: Any) -> None:
     """Compare two models: their size, where they part and, on a table, why, and how well each does.
 
@@ -268,6 +315,7 @@ def compare(**options: Any) -> None:
     both: --tree 0,1.
 
     \b
+    treeviz compare id3.json c45.json
     treeviz compare id3.json c45.json --data table.csv -o both.pdf
     """
     from treeviz.exporters.formats import COMPARISONS
@@ -279,7 +327,10 @@ def compare(**options: Any) -> None:
 
 
 @command(
-    "Chart ROC, calibration, stability, pruning, regions and more.", "kind source", lambda: declared(treeviz.chart)
+    "Chart ROC, calibration, stability, pruning, regions and more.",
+    "kind source",
+    lambda: declared(treeviz.chart),
+    "data test output event node feature width lang",
 )
 def chart(kind: str, **options: Any) -> None:
     """Draw a chart about MODEL. Without -o it is written to KIND.pdf.
@@ -287,7 +338,8 @@ def chart(kind: str, **options: Any) -> None:
     KIND is one of these. {kind}
 
     \b
-    treeviz chart confusion model.json --data test.csv -o confusion.pdf
+    treeviz chart roc model.json --data table.csv --test test.csv
+    treeviz chart regions model.json --data table.csv -o regions.png
     """
     given: dict[str, Any] = {"kind": kind, "output": [f"{kind}.{options.get('format', 'pdf')}"]} | options
     made = treeviz.chart(**given)
@@ -301,7 +353,7 @@ def _gallery_options() -> Mapping[str, Option]:
     return declared(build)
 
 
-@command("Build a static site from models or a gallery.toml.", "folder", _gallery_options)
+@command("Build a static site from models or a gallery.toml.", "folder", _gallery_options, "output force")
 def gallery(**options: Any) -> int:
     """Build a site from FOLDER: from its gallery.toml if it has one, or else from every model in it.
 
@@ -309,6 +361,7 @@ def gallery(**options: Any) -> int:
 
     \b
     treeviz gallery models -o site
+    treeviz gallery models -o site --force
     """
     from treeviz.publish.gallery import build
 

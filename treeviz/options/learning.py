@@ -53,13 +53,17 @@ class Learning(Struct, frozen=True, kw_only=True):
         ),
     ] = None
     criterion: Annotated[
-        Criterion | None, Option("What scores a split: gain or gain-ratio for ID3 and C4.5, gini or entropy for CART.")
+        Criterion | None,
+        Option(
+            "What scores a split. ID3 and C4.5 take gain or gain-ratio. CART takes gini or entropy for classes, "
+            "and squared-error, absolute-error or poisson for numbers."
+        ),
     ] = None
     max_depth: Annotated[int | None, Option("The most tests on the way to a leaf.", Number(whole=True))] = None
     max_leaves: Annotated[
         int | Literal["auto"] | None,
         Option(
-            "The most leaves; the best splits are kept. auto finds a small tree that predicts about as well as any.",
+            "The most leaves, or auto for a small tree that predicts about as well as any. The best splits are kept.",
             Number(1, whole=True, word="auto"),
         ),
     ] = None
@@ -78,7 +82,7 @@ class Learning(Struct, frozen=True, kw_only=True):
     prefer: Annotated[
         tuple[str, ...],
         Option(
-            "A column or a class that wins its ties; of several, the first named.",
+            "A column that wins a tie between splits, or a class that wins a tie in a leaf. The first named is strongest.",
             Each(Text("NAME")),
             accepts=str | int | bool | Sequence[str | int | bool],
         ),
@@ -86,23 +90,33 @@ class Learning(Struct, frozen=True, kw_only=True):
     root_split: Annotated[
         str | None, Option("The column of the first split, whatever its score. Pruning keeps it.", Text("COL"))
     ] = None
-    prune: Annotated[bool | None, Option("Whether C4.5 and CART prune the tree, as by default.")] = None
+    prune: Annotated[bool | None, Option("Whether C4.5 and CART prune the tree, as by default.", topic="judging")] = (
+        None
+    )
     confidence: Annotated[
-        float | None, Option("The confidence of C4.5's pruning, 0.25 by default; less prunes more.", Number(1e-9, 0.5))
+        float | None,
+        Option(
+            "The confidence of C4.5's pruning, 0.25 by default; less prunes more.", Number(1e-9, 0.5), topic="judging"
+        ),
     ] = None
     alpha: Annotated[
         float | Literal["cv"] | None,
         Option(
             "The price of a leaf in cost-complexity pruning, or cv to choose it. CART's is 1% of the root's impurity.",
             Number(word="cv"),
+            topic="judging",
         ),
     ] = None
     pruning: Annotated[
         Literal["post", "pre"] | None,
-        Option("How the validation table prunes: post cuts from the bottom up, as by default; pre refuses splits."),
+        Option(
+            "How the validation table prunes: post cuts from the bottom up, as by default; pre refuses splits.",
+            topic="judging",
+        ),
     ] = None
     keep_ties: Annotated[
-        bool | None, Option("Whether to keep a split that does as well as a leaf on the validation table.")
+        bool | None,
+        Option("Whether to keep a split that does as well as a leaf on the validation table.", topic="judging"),
     ] = None
     class_weight: Annotated[
         Literal["balanced"] | tuple[tuple[str, float], ...] | None,
@@ -114,13 +128,26 @@ class Learning(Struct, frozen=True, kw_only=True):
     ] = None
     cv: Annotated[
         int | None,
-        Option("Cross-validate with this many folds; 10 where folds are needed anyway.", Number(2, whole=True)),
+        Option(
+            "Cross-validate with this many folds. It is 10 where folds are needed anyway.",
+            Number(2, whole=True),
+            topic="judging",
+        ),
     ] = None
     seed: Annotated[
-        int, Option("The seed of folds and held-out shares. Growing a tree is never random.", Number(whole=True))
+        int,
+        Option(
+            "The seed of folds and held-out shares. Growing a tree is never random.",
+            Number(whole=True),
+            topic="judging",
+        ),
     ] = 0
     threads: Annotated[
-        int | None, Option("By default one for each core. The tree does not depend on it.", Number(1, whole=True))
+        int | None,
+        Option(
+            "How many threads to use; by default one for each core. The tree does not depend on it.",
+            Number(1, whole=True),
+        ),
     ] = None
     mimic: Annotated[
         object,
