@@ -7,7 +7,6 @@ import pytest
 
 from treeviz.cli.commands import COMMANDS
 from treeviz.cli.main import run
-from treeviz.options.spelling import flag
 
 
 def printed(capsys, *arguments):
@@ -29,7 +28,7 @@ def test_the_short_help_fits_a_screen_and_has_two_examples_that_parse(name, caps
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_long_help_lists_each_option_once(name, capsys):
     listed = re.findall(r"(?m)^  (?:-o, )?--([\w-]+)", printed(capsys, name, "--help"))
-    assert sorted(listed) == sorted(flag(option, True) for option in COMMANDS[name].options)
+    assert sorted(listed) == sorted(one.opts[-1][2:] for one in COMMANDS[name].params if one.opts[-1].startswith("--"))
 
 
 def test_options_stand_under_the_heading_of_their_topic(capsys):

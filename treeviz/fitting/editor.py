@@ -13,11 +13,11 @@ from treeviz.fitting.typed_tests import TypedTest
 from treeviz.learn.grafting import grafted, learned_at, within_budget
 from treeviz.learn.learner import Learner
 from treeviz.learn.parts import RowParts, tally
+from treeviz.learn.rules import impurities
 from treeviz.model.segments import Bools
 from treeviz.model.splits import Categories, Presence, Split, Threshold, branch_count
 from treeviz.model.tree import Node, Tree, in_preorder
 from treeviz.options.spelling import option
-from treeviz.outcomes.impurity import node_impurity
 
 SET_BY_HAND = ("test", "column")
 
@@ -166,7 +166,7 @@ class Editor:
 
     def _cost(self, rows: NodeRows, is_second: Bools) -> float:
         held = tally(self.data, RowParts(rows.rows, is_second.astype(np.intp), rows.fractions, 2))
-        return float(node_impurity(held.table, self.training.criterion) @ held.weight)
+        return float(impurities(self.data.kind, held.table, self.training) @ held.weight)
 
 
 def with_tests_of(tree: Tree, counted: Tree) -> Tree:

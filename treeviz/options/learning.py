@@ -47,9 +47,9 @@ class Learning(Struct, frozen=True, kw_only=True):
     algorithm: Annotated[
         Algorithm | None,
         Option(
-            "The learner; by default C4.5, or CART for a continuous target.",
+            "The learner; by default C4.5, or CART for numbers and survival.",
             Choice(get_args(Algorithm)),
-            accepts=Literal[Algorithm, "ID3", "C4.5", "c4.5", "CART"],
+            accepts=Literal[Algorithm, "ID3", "C4.5", "c4.5", "CART", "CHAID"],
         ),
     ] = None
     criterion: Annotated[
@@ -69,7 +69,11 @@ class Learning(Struct, frozen=True, kw_only=True):
     ] = None
     min_leaf: Annotated[
         float | None,
-        Option("The fewest rows in a leaf. C4.5 asks it of two branches of each split, and 2 by default.", LeafSize()),
+        Option(
+            "The fewest rows in a leaf. C4.5 asks it only of two branches of each split. "
+            "It is 2 by default for C4.5, and 7 for ctree and CHAID.",
+            LeafSize(),
+        ),
     ] = None
     min_share: Annotated[float | None, Option("The least share of all the weight in a leaf.", Number(0, 0.5))] = None
     min_gain: Annotated[
@@ -77,12 +81,16 @@ class Learning(Struct, frozen=True, kw_only=True):
     ] = None
     significance: Annotated[
         float | None,
-        Option("For ctree and CHAID, the greatest adjusted p-value of a split; 0.05 by default.", Number(1e-300, 1)),
+        Option(
+            "For ctree and CHAID, the greatest adjusted p-value of a split; 0.05 by default. "
+            "CHAID also keeps categories apart at this level.",
+            Number(1e-300, 1),
+        ),
     ] = None
     prefer: Annotated[
         tuple[str, ...],
         Option(
-            "A column that wins a tie between splits, or a class that wins a tie in a leaf. The first named is strongest.",
+            "A column that wins a tie between splits, or a class that wins a tie in a leaf. Earlier names win.",
             Each(Text("NAME")),
             accepts=str | int | bool | Sequence[str | int | bool],
         ),

@@ -178,6 +178,7 @@ class NodeId(Number):
 
     def __init__(self) -> None:
         super().__init__(whole=True)
+        self.metavar = "NODE"
 
     def check(self, name: str, value: Any) -> Any:
         return super().check(name, getattr(value, "id", value))
