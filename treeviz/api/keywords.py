@@ -133,7 +133,7 @@ class ShowKeywords(ScoreKeywords, total=False):
 
 
 class TrainKeywords(ReadingKeywords, total=False):
-    algorithm: Literal["id3", "c45", "cart", "ctree", "chaid", "ID3", "C4.5", "c4.5", "CART"] | None
+    algorithm: Literal["id3", "c45", "cart", "ctree", "chaid", "ID3", "C4.5", "c4.5", "CART", "CHAID"] | None
     criterion: (
         Literal[
             "gain", "gain-ratio", "gini", "entropy", "squared-error", "absolute-error", "poisson", "log-rank", "p-value"
@@ -169,7 +169,7 @@ class EditKeywords(ReadingKeywords, NamingKeywords, total=False):
     cut: int | Identified | Sequence[int | Identified] | None
     split: Mapping[Any, str] | Sequence[str] | None
     grow: int | Identified | Sequence[int | Identified] | None
-    algorithm: Literal["id3", "c45", "cart", "ctree", "chaid", "ID3", "C4.5", "c4.5", "CART"] | None
+    algorithm: Literal["id3", "c45", "cart", "ctree", "chaid", "ID3", "C4.5", "c4.5", "CART", "CHAID"] | None
     criterion: (
         Literal[
             "gain", "gain-ratio", "gini", "entropy", "squared-error", "absolute-error", "poisson", "log-rank", "p-value"
