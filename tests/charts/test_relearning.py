@@ -123,3 +123,8 @@ def test_a_validation_share_is_found_again_and_an_edited_tree_is_refused(kind):
     assert "given rows" not in text and "same options" not in text
     with pytest.raises(ModelError, match="was edited"):
         treeviz.chart(kind, treeviz.edit(tree, TABLE, split={0: "a <= 1"}), TABLE)
+
+
+def test_stability_on_other_rows_with_new_categories():
+    other = TEST | {"c": [name.replace("c2", "new") for name in TEST["c"]]}
+    assert "The refits are of the given rows" in prose(treeviz.chart("stability", treeviz.fit(TABLE), other, refits=3))

@@ -8,7 +8,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from treeviz import notes
-from treeviz.errors import OptionError
+from treeviz.analysis.predictions import Predictions
+from treeviz.errors import OptionError, TableError
 from treeviz.learn.learner import Learner, Validation
 from treeviz.learn.workers import ALONE, Workers
 from treeviz.model.routing import router
@@ -73,18 +74,24 @@ def bootstrap_rows(count: int, seed: int, refit: int) -> Ints:
 
 
 def stability(
-    tree: Tree, examples: Examples, validation: Validation | None, refits: int, seed: int, threads: int | None
+    routed: Predictions, examples: Examples, validation: Validation | None, refits: int, seed: int, threads: int | None
 ) -> Stability:
-    """An alpha that folds chose is kept. Copies of a row would lie in several folds, and so favour large trees."""
+    """`routed` has the tree, and where it sends the examples.
+
+    An alpha that folds chose is kept. Copies of a row would lie in several folds, and so favour large trees.
+    """
+    tree = routed.tree
     assert tree.training is not None
     training = replace(tree.training, folds=None)
-    if examples.weights is not None:
-        examples = examples.at(np.flatnonzero(examples.weights > 0))
     count = len(examples.target.values)
-    matcher = _Matcher(tree, examples.at(np.linspace(0, count - 1, min(count, MOST_COMPARED)).astype(np.intp)))
+    rows = np.arange(count) if examples.weights is None else np.flatnonzero(examples.weights > 0)
+    if not len(rows):
+        raise TableError("every row has a weight of zero; at least one must weigh more")
+    probes = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_COMPARED)).astype(np.intp)]
+    matcher = _Matcher(tree, examples.at(probes), routed.stops[probes])
 
     def refit(number: int) -> _Refit:
-        learner = Learner(examples.at(bootstrap_rows(count, seed, number)), training, ALONE, validation)
+        learner = Learner(examples.at(rows[bootstrap_rows(len(rows), seed, number)]), training, ALONE, validation)
         try:
             return matcher.summary(learner.learn(learner.prepare()))
         except OptionError:  # this sample has no test on the column that the root is made to test
@@ -104,22 +111,20 @@ def stability(
 
 
 class _Matcher:
-    """Finds a tree's splits in other trees, by the rows that reach them."""
+    """Finds a tree's splits in other trees, by the rows that reach them.
 
-    def __init__(self, tree: Tree, probes: Examples) -> None:
+    Nodes are in preorder, so a row reaches a node if the node where it stops lies in that node's run of numbers.
+    """
+
+    def __init__(self, tree: Tree, probes: Examples, stops: Ints) -> None:
         self.tree = tree
         self._count = len(probes.target.values)
         self._columns = {column.name: column.values for column in probes.features}
         splits = sorted((node for node in tree.nodes if node.split), key=lambda node: -(node.samples or 0))
         self._features = {node.id: node.split.feature for node in splits[:MOST_FOLLOWED] if node.split}
         self.followed = list(self._features)
-        stops = self._stops(tree)
         sizes = tree.sizes()
         self._rows = {node: np.flatnonzero((stops >= node) & (stops < node + sizes[node])) for node in self.followed}
-
-    def _stops(self, tree: Tree) -> Ints:
-        """Nodes are in preorder, so a row reaches a node if its stop lies in that node's run of numbers."""
-        return router(tree).suiting(self._columns).stops(self._columns, self._count)
 
     def summary(self, other: Tree) -> _Refit:
         testing: dict[str, list[int]] = {}
@@ -138,7 +143,7 @@ class _Matcher:
 
     def _alike(self, other: Tree, testing: dict[str, list[int]]) -> list[tuple[float, int, int]]:
         """The pairs of nodes that test one column on mostly the same rows: how far they differ, and their numbers."""
-        stops = self._stops(other)
+        stops = router(other).suiting(self._columns).stops(self._columns, self._count)
         sizes = np.array(other.sizes())
 
         def within(rows: Ints | slice, nodes: Ints) -> Ints:

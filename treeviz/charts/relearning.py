@@ -55,7 +55,8 @@ def stability_chart(tree: Tree, options: Options, asked: Charting) -> tuple[Tree
     if options.tables.validation is not None:
         # It is read once, and not for each refit.
         options = options.with_tables(validation=other_table(tree, options, options.tables.validation))
-    found = stability(tree, examples, read_validation(options), asked.refits, learning.seed, learning.threads)
+    routed = dataset.predictions(tree, labelled=True)
+    found = stability(routed, examples, read_validation(options), asked.refits, learning.seed, learning.threads)
     return tree, StabilityChart(tree, found, asked.top if "top" in options.given else None, is_own)
 
 
