@@ -127,7 +127,7 @@ class ValueSteps(ValueRegions):
         middle = 0.75 * pen.em, pen.line / 2
         step = Line([(0, middle[1]), (1.5 * pen.em, middle[1])], canvas.theme.high, 1.6)
         row = self._marker(canvas.styled, middle, 0.3 * pen.em, None)
-        return canvas.keys([([step], words["predicted"]), (row, words["rows"])])
+        return canvas.keys([([step], words["predicted value"]), (row, words["row marks"])])
 
     def _layers(
         self,

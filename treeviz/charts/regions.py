@@ -68,7 +68,12 @@ class RegionChart(ABC):
             ends = [side_text(styled, splits[side, end], at) for end, at in ((low, 1), (high, 0)) if abs(end) < FAR]
             return words["comma"].join(ends) or words["any value"]
 
-        rows = [[*(styled.wording.name(column.name) for column in axes), words["predicted"]]]
+        rows = [
+            [
+                *(styled.wording.name(column.name) for column in axes),
+                words["predicted" if styled.tree.classes else "predicted value"],
+            ]
+        ]
         for at in np.lexsort(regions.low.T[::-1]):
             spans = map(span, range(len(axes)), regions.low[at].tolist(), regions.high[at].tolist())
             rows.append([*spans, self._answer(styled, regions.answers[at])])
