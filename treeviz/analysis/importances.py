@@ -21,7 +21,7 @@ def importances(tree: Tree) -> dict[str, float]:
 
 
 def measure(tree: Tree) -> str:
-    """What `importances` shares out: "entropy", "gini", "variance" or "loss"."""
+    """What `importances` shares out: one of the outcome's own `importances`."""
     splits = [node for node in tree.nodes if node.split]
     for name in outcome_of(tree).importances:
         if not splits or any(_MEASURES[name](tree, node) is not None for node in splits):
@@ -44,9 +44,16 @@ def _variance(tree: Tree, node: Node) -> float | None:
     return reduction and reduction * (node.total or 0.0)
 
 
+def _impurity(tree: Tree, node: Node) -> float | None:
+    reduction = stats.impurity_reduction(tree, node)
+    return reduction and reduction * (node.total or 0.0)
+
+
 _MEASURES: dict[str, Callable[[Tree, Node], float | None]] = {
     "entropy": _entropy,
     "gini": _gini,
     "variance": _variance,
+    "absolute error": _impurity,
+    "deviance": _impurity,
     "loss": lambda _, node: node.loss_gain,
 }

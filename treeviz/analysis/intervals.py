@@ -1,13 +1,16 @@
 """95% confidence intervals of a rate and of a mean, and whether two estimates differ."""
 
 from functools import lru_cache
-from math import atan, cos, hypot, pi, sin, sqrt
+from math import atan, copysign, cos, exp, hypot, lgamma, log, pi, sin, sqrt
 from typing import NamedTuple
 
-# The normal distribution's 97.5th percentile.
-Z = 1.959963984540054
+from treeviz.outcomes.normal import Z
+
 # With more degrees of freedom, Student's t comes from a series that is exact to ten digits.
 MOST_SUMMED = 300
+# From this shape on, the approximate quantile of a gamma distribution is right to nine digits.
+LARGE_SHAPE = 1e5
+MOST_STEPS = 50
 
 
 class Estimate(NamedTuple):
@@ -36,6 +39,35 @@ def mean_interval(mean: float, variance: float | None, samples: float) -> Estima
         return Estimate(samples, mean)
     half = student(int(samples) - 1) * sqrt(variance / (samples - 1))
     return Estimate(samples, mean, mean - half, mean + half)
+
+
+def garwood(events: float, exposure: float, samples: float, weight: float) -> Estimate:
+    """Garwood's (1936) exact interval of a Poisson rate. A weighted one is given the certainty of its `samples` rows."""
+    count, unit = events * samples / weight, exposure * samples / weight
+    low = gamma_quantile(count, 0.025) if count else 0.0
+    return Estimate(samples, events / exposure, low / unit, gamma_quantile(count + 1, 0.975) / unit, events)
+
+
+def gamma_quantile(shape: float, share: float) -> float:
+    """For a `share` of 0.025 or 0.975: Wilson and Hilferty's (1931) approximation, refined by Newton's method."""
+    root = 1 - 1 / (9 * shape) + copysign(Z, share - 0.5) / (3 * sqrt(shape))
+    if shape > LARGE_SHAPE:
+        return shape * root**3
+    log_x = log(shape * root**3) if shape >= 1 else (log(share) + lgamma(shape + 1)) / shape
+    for _ in range(MOST_STEPS):
+        x = exp(log_x)
+        # The distribution function is this series times the density of log(x).
+        term = series = 1 / shape
+        divisor = shape
+        while term > 1e-17 * series:
+            divisor += 1
+            term *= x / divisor
+            series += term
+        step = series - share / exp(shape * log_x - x - lgamma(shape))
+        log_x -= step
+        if abs(step) < 1e-12:
+            break
+    return exp(log_x)
 
 
 def differ(one: Estimate, other: Estimate) -> bool:

@@ -2,23 +2,28 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
-from treeviz.analysis.intervals import Estimate, differ, mean_interval, wilson
+from treeviz.analysis.intervals import Estimate, differ, garwood, mean_interval, wilson
 from treeviz.model import stats
-from treeviz.model.tree import Tree
+from treeviz.model.tree import Node, Tree
 from treeviz.outcomes.kinds import outcome_of
+from treeviz.outcomes.normal import Z
 from treeviz.outcomes.outcome import MeasureName
+from treeviz.outcomes.survival.curves import Curve, Interval, log_rank
 
 # For each node, its rows' lower quartile, median and upper quartile.
 Quartiles = Mapping[int, tuple[float, float, float]]
+# What a leaf table calls an estimate's count, its value, and the two ends of its interval.
+Columns = tuple[str | None, str, str, str]
 
 
 class Sample(NamedTuple):
     """A tree with the statistics of one table."""
 
     tree: Tree
-    # Only for a measure that `needs_quartiles`.
+    # Only for a measure that `needs_quartiles`, in a tree that keeps none.
     quartiles: Quartiles | None = None
 
 
@@ -26,8 +31,7 @@ class Measure(ABC):
     """One figure for each group, with its interval. A group is one node or, where leaves share a card, several."""
 
     name: ClassVar[MeasureName]
-    # What a leaf table calls an estimate's count, its value, and the two ends of its interval.
-    columns: ClassVar[tuple[str | None, str, str, str]]
+    columns: ClassVar[Columns]
     # The statistics that hold its value, if a node has none of its own for that, and its interval.
     statistic: ClassVar[str | None] = None
     spread: ClassVar[str] = "interval"
@@ -37,8 +41,14 @@ class Measure(ABC):
     # Whether a split has it too, and not only a leaf.
     is_of_splits: ClassVar[bool] = True
     needs_quartiles: ClassVar[bool] = False
+    # Whether a group's events are a statistic of their own, and not the count of its value.
+    has_events_apart: ClassVar[bool] = False
+    # What the option `event` and the words call it, if not by its `name`.
+    asked_as: ClassVar[str | None] = None
     # The position of the class whose rate this is.
     event: int | None = None
+    # A second figure of each group, which is shown after this one.
+    second: "SurvivalAt | None" = None
 
     def __init__(self, training: Sample, test: Sample | None = None) -> None:
         self._training, self._test = training, test
@@ -141,7 +151,7 @@ class Mean(Measure):
     def can_be_read_from(cls, tree: Tree) -> bool:
         outcome = outcome_of(tree)
         root = tree.nodes[0]
-        holds_means = outcome.is_prediction and not outcome.caveat and outcome.median(root) is None
+        holds_means = outcome.is_prediction and not outcome.caveat and outcome.mean(root) is not None
         return tree.recounted or (root.samples is not None and holds_means)
 
     def _estimate(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None:
@@ -159,13 +169,111 @@ class Median(Mean):
     needs_quartiles = True
 
     def _estimate(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None:
-        if len(nodes) > 1 or not sample.quartiles or nodes[0] not in sample.quartiles:
+        node = sample.tree.nodes[nodes[0]]
+        quartiles = node.quartiles or (sample.quartiles or {}).get(node.id)
+        if len(nodes) > 1 or not quartiles:
             return None
-        lower, median, upper = sample.quartiles[nodes[0]]
-        return Estimate(sample.tree.nodes[nodes[0]].samples or 0.0, median, lower, upper)
+        lower, median, upper = quartiles
+        return Estimate(node.samples or 0.0, median, lower, upper)
 
     def _compared(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None:
         return super()._estimate(sample, nodes)
 
 
-MEASURES: dict[MeasureName, type[Measure]] = {own.name: own for own in (Accuracy, Rate, Mean, Median)}
+class Incidence(Measure):
+    """The events for each unit of exposure."""
+
+    name: ClassVar[MeasureName] = "incidence"
+    columns = ("events", "rate", "rate_low", "rate_high")
+    statistic = "rate"
+    method = "Garwood"
+    has_events_apart = True
+    asked_as = "mean"
+
+    @classmethod
+    def can_be_read_from(cls, tree: Tree) -> bool:
+        return tree.recounted or not outcome_of(tree).caveat
+
+    @cached_property
+    def _has_counts(self) -> bool:
+        """A count that is not whole is not a Poisson count, unless weights or shared rows made it so."""
+        nodes = self.tree.nodes
+        return nodes[0].weight is not None or not any((n.events or 0) % 1 and not (n.samples or 0) % 1 for n in nodes)
+
+    def _estimate(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None:
+        group = outcome_of(sample.tree).pooled([sample.tree.nodes[at] for at in nodes])
+        if group.events is None:
+            return None if group.mean is None else Estimate(group.samples or 0.0, group.mean)
+        if not group.exposure or not group.samples or not group.total:
+            return None
+        estimate = garwood(group.events, group.exposure, group.samples, group.total)
+        return estimate if self._has_counts else estimate._replace(low=None, high=None)
+
+
+class Survival(Measure):
+    """The median time to the event, which is infinite if it is not reached. `at` adds the survival at that time."""
+
+    name: ClassVar[MeasureName] = "survival"
+    columns: ClassVar[Columns] = ("events", "median", "median_low", "median_high")
+    statistic = "median"
+    method = "Greenwood"
+    has_events_apart = True
+    asked_as = "median"
+
+    def __init__(self, training: Sample, test: Sample | None = None, at: float | None = None) -> None:
+        super().__init__(training, test)
+        self.second = None if at is None else SurvivalAt(training, test, at)
+
+    @classmethod
+    def can_be_read_from(cls, tree: Tree) -> bool:
+        return any(node.survival for node in tree.nodes)
+
+    def curves(self, nodes: Sequence[int]) -> tuple[Curve | None, Curve | None]:
+        """Of the training rows and of the test rows."""
+        return _curve(self.tree, nodes)[1], _curve(self.test, nodes)[1] if self.test else None
+
+    def _estimate(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None:
+        group, curve = _curve(sample.tree, nodes)
+        found = curve and self._read(curve)
+        return Estimate(group.samples or 0.0, *found, group.events) if found else None
+
+    def _read(self, curve: Curve) -> Interval | None:
+        return curve.median
+
+    def holds_up(self, nodes: Sequence[int]) -> bool | None:
+        """By the log-rank test."""
+        key = tuple(nodes)
+        if key not in self._chi_squares:
+            own, tested = self.curves(nodes)
+            self._chi_squares[key] = log_rank(own, tested) if own and tested else None
+        chi_square = self._chi_squares[key]
+        return None if chi_square is None else chi_square <= Z * Z
+
+    @cached_property
+    def _chi_squares(self) -> dict[tuple[int, ...], float | None]:
+        return {}
+
+
+class SurvivalAt(Survival):
+    """The share that is still without the event after a time."""
+
+    columns = (None, "survival", "survival_low", "survival_high")
+    is_share = True
+
+    def __init__(self, training: Sample, test: Sample | None, time: float) -> None:
+        self.time = time
+        super().__init__(training, test)
+
+    def _read(self, curve: Curve) -> Interval | None:
+        return curve.at(self.time)
+
+
+def _curve(tree: Tree, nodes: Sequence[int]) -> tuple[Node, Curve | None]:
+    outcome = outcome_of(tree)
+    group = outcome.pooled([tree.nodes[at] for at in nodes]) if nodes[1:] else tree.nodes[nodes[0]]
+    return group, outcome.curve(group)
+
+
+MEASURES: dict[MeasureName, type[Measure]] = {
+    own.name: own for own in (Accuracy, Rate, Mean, Median, Incidence, Survival)
+}

@@ -21,7 +21,23 @@ from treeviz.outcomes.kinds import outcome_of
 from treeviz.outcomes.target import Counter
 
 # What a node knew of the rows that it was learned from, and that other rows do not renew.
-FORGOTTEN = ("weight", "counts", "rows", "unknown", "errors", "loss_gain", "hessian", "mean", "variance", "proba")
+FORGOTTEN = (
+    "weight",
+    "counts",
+    "rows",
+    "unknown",
+    "errors",
+    "loss_gain",
+    "hessian",
+    "mean",
+    "variance",
+    "proba",
+    "quartiles",
+    "events",
+    "exposure",
+    "survival",
+    "impurity",
+)
 # Shares of a missing value that differ by less than this are the same.
 SETTLED = 1e-12
 
@@ -139,6 +155,8 @@ def has_same_rows(tree: Tree, counted: Tree) -> bool:
 
 def _holds_alike(own: Node, other: Node) -> bool:
     if not _same_rows(own, other):
+        return False
+    if own.weight is None and own.events is not None and not isclose(own.events, other.events or 0.0, abs_tol=1e-6):
         return False
     if rows := own.counts if own.weight is None else own.rows:
         return own.counts == other.counts or np.allclose(list(rows), list(other.counts or ())[: len(rows)], atol=1e-9)

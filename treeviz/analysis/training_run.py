@@ -11,6 +11,7 @@ from treeviz.analysis import cross_validation
 from treeviz.analysis import pruning_curve as curves
 from treeviz.analysis.cross_validation import CrossValidation
 from treeviz.learn.data import Data
+from treeviz.learn.details import with_details
 from treeviz.learn.fingerprint import fingerprint
 from treeviz.learn.learner import Learner, Report, Validation
 from treeviz.learn.plan import FOLDS, plan, with_own_names
@@ -34,7 +35,7 @@ class TrainingRun:
 
     def fit(self) -> Tree:
         with self._started("Learning") as (learner, data, report):
-            tree = learner.learn(data, report)
+            tree = with_details(learner.learn(data, report), data)
         assert tree.training is not None
         return replace(tree, training=replace(tree.training, fingerprint=fingerprint(self.examples)))
 
@@ -56,6 +57,7 @@ class TrainingRun:
         training = plan(asked, target, self.validation is not None)
         with Workers(self.asked.threads) as workers, notes.progress(doing, 1) as report:
             training = replace(training, weights=self.weights, frequency=self.frequency, held_out=self.held_out)
+            training = replace(training, time=target.as_target().time, exposure=target.as_target().exposure)
             learner = Learner(self.examples, training, workers, self.validation)
             data = learner.prepare()
             if weightless := len(data.y) - len(data.rows):

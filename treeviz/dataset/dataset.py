@@ -22,7 +22,7 @@ from treeviz.dataset.features import are_numbered, check_codes, feature_columns,
 from treeviz.dataset.further import FurtherColumns
 from treeviz.dataset.notations import in_declared_order, with_new_categories, with_notations
 from treeviz.dataset.rows import Rows, match_rows
-from treeviz.errors import ModelError, TableError
+from treeviz.errors import ModelError, OptionError, TableError
 from treeviz.learn.data import prepare
 from treeviz.learn.fingerprint import fingerprint
 from treeviz.learn.learner import Validation
@@ -30,6 +30,7 @@ from treeviz.model.columns import Columns
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.tree import Feature, Tree
 from treeviz.options.given import Options
+from treeviz.options.reading import Tables
 from treeviz.options.spelling import option
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.outcomes.scores import Scores
@@ -37,6 +38,7 @@ from treeviz.tables.columns import ColumnTyper
 from treeviz.tables.frames import from_values
 from treeviz.tables.frequencies import cases
 from treeviz.tables.names import Names
+from treeviz.tables.raw import RawColumn
 from treeviz.tables.table import Column, Examples
 from treeviz.wording.names import DisplayNames
 
@@ -62,6 +64,7 @@ class Dataset:
         self._rename = options.style.rename
         self.raw = open_for(list(map(stand_in, trees)), options.tables.data, self._target, self.reading, keep)
         self._cases = self._take_frequencies(list(map(stand_in, trees)))
+        self._beside = self._take_beside(list(map(stand_in, trees)), options.tables)
         self._names = Names(self.raw.names, self.raw.source)
         # Each result is kept beside its tree, so that no other tree can come by the same id.
         self._rows: dict[tuple[int, bool], tuple[Tree, Rows]] = {}
@@ -89,6 +92,24 @@ class Dataset:
         columns = self.raw.columns
         self.raw = replace(self.raw, columns=columns[:position] + columns[position + 1 :])
         return partial(cases, typer, position)
+
+    def _take_beside(self, trees: Sequence[Tree], tables: Tables) -> dict[str | None, RawColumn]:
+        """The times and the exposures, by their option. They leave the table, unless some tree tests them."""
+        names = Names(self.raw.names, self.raw.source)
+        kinds = [outcome_of(tree).target for tree in trees]
+        places: dict[str | None, int] = {}
+        for kind in kinds:
+            if (own := kind.time or kind.exposure) and (position := names.find(own)) is not None:
+                places[kind.paired_with] = position
+        for keyword, given, wanted in (("time", tables.time, "survival"), ("exposure", tables.exposure, "rates")):
+            if given is not None:
+                if all(kind.paired_with != keyword for kind in kinds):
+                    raise OptionError(f"{option(keyword)} is for a tree of {wanted}, and this is not one; leave it out")
+                places[keyword] = names.require(given, f" (in {option(keyword)})")
+        columns = self.raw.columns
+        gone = set(places.values()) - {names.find(own.name) for tree in trees for own in tree.features if places}
+        self.raw = replace(self.raw, columns=tuple(own for at, own in enumerate(columns) if at not in gone))
+        return {keyword: columns[position] for keyword, position in places.items()}
 
     def has_target(self, tree: Tree) -> bool:
         """Whether there are true values. A target that was named counts as there, and is an error if it is not."""
@@ -119,7 +140,7 @@ class Dataset:
         """The rows as the learner takes them, with every one of the tree's features that the table has."""
         rows = self.rows(tree)
         name = tree.target or rows.target_name or "y"
-        target = Column(name, "numeric", rows.truth)
+        target = Column(name, "numeric", rows.truth, outcome=outcome_of(tree).target)
         if rows.classes:
             target = Column(name, "categorical", rows.truth, tuple(map(str, rows.classes)), rows.classes)
         features = feature_columns(tree, rows.columns, rows.places, ColumnTyper(rows.table, self.reading))

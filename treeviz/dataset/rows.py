@@ -15,9 +15,11 @@ from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.routing import router
 from treeviz.model.tree import Label, Tree
 from treeviz.notes import warn
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.tables.columns import ColumnTyper
+from treeviz.tables.events import paired_target
 from treeviz.tables.frames import from_values
-from treeviz.tables.raw import RawTable
+from treeviz.tables.raw import RawColumn, RawTable
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,13 @@ class Rows:
         return self.table.rows
 
 
-def match_rows(tree: Tree, typer: ColumnTyper, y: object, target: str | None, labelled: bool) -> Rows:
-    """The columns that the tree tests and, if `labelled`, the target: `y`, or the column `target`, or the tree's."""
+def match_rows(
+    tree: Tree, typer: ColumnTyper, y: object, target: str | None, labelled: bool, beside: RawColumn | None = None
+) -> Rows:
+    """The columns that the tree tests and, if `labelled`, the target: `y`, or the column `target`, or the tree's.
+
+    `beside` holds the times or the exposures, unless `y` has its own.
+    """
     raw = typer.table
     tested = router(tree).features
     if labelled and tree.mimics and y is None:
@@ -60,11 +67,14 @@ def match_rows(tree: Tree, typer: ColumnTyper, y: object, target: str | None, la
     truth = Truth(np.empty(0), ())
     name = None
     if labelled:
-        outcome = raw.columns[goal] if goal is not None else from_values(target or tree.target or "y", y)
+        if outcome_of(tree).target.paired_with == "time" and (paired := paired_target(y)):
+            outcome, beside = paired
+        else:
+            outcome = raw.columns[goal] if goal is not None else from_values(target or tree.target or "y", y)
         # Every feature records the options that held for the whole table.
         shared = next((feature.notation for feature in tree.features), PLAIN)
         by_table = typer.following(Notation(missing=shared.missing, exact=shared.exact)) if tree.classes else typer
-        truth = read_target(tree, outcome, replace(by_table, learned=None))
+        truth = read_target(tree, outcome, replace(by_table, learned=None), beside)
         name = outcome.name
         if truth.kept is not None:
             raw = raw.take(np.isin(np.arange(raw.rows), truth.kept))

@@ -13,11 +13,15 @@ from treeviz.model.columns import MISSING
 from treeviz.model.tree import Label, Tree
 from treeviz.notes import note, warn
 from treeviz.options.spelling import option
+from treeviz.outcomes.kinds import outcome_of
+from treeviz.outcomes.target import Target
 from treeviz.tables.categories import UNKNOWN, Matcher, as_categories
 from treeviz.tables.columns import ColumnTyper
+from treeviz.tables.events import count_target, survival_target
 from treeviz.tables.limits import MAX_CLASSES
 from treeviz.tables.names import Names
 from treeviz.tables.raw import RawColumn, RawTable, recode
+from treeviz.tables.table import Column
 from treeviz.tables.targets import as_target, without_target
 from treeviz.tables.text import name_key
 
@@ -52,13 +56,16 @@ def target_position(tree: Tree, raw: RawTable, target: str | None) -> int:
     return spare[-1]
 
 
-def read_target(tree: Tree, raw: RawColumn, typer: ColumnTyper) -> Truth:
-    """Each row's true class or number, for the rows that have one."""
+def read_target(tree: Tree, raw: RawColumn, typer: ColumnTyper, beside: RawColumn | None = None) -> Truth:
+    """Each row's true class or number, for the rows that have one. `beside` has their times or exposures."""
     table = typer.table
     if len(raw.values) != table.rows:
         raise TableError(f"y has {len(raw.values):,} values, and {table.source} has {table.rows:,} rows")
     classes = tree.classes
-    if tree.task == "regression":
+    kind = outcome_of(tree).target
+    if kind.paired_with:
+        values = _paired(tree, kind, raw, beside, typer).values
+    elif tree.task == "regression":
         values = typer.finite(raw, typer.measured(raw, "numeric", notation=tree.target_notation)).values
     elif tree.task == "score" and classes and not tree.class_names and classes == tuple(range(len(classes))):
         values, classes = _booster_classes(tree, raw, typer)
@@ -70,15 +77,27 @@ def read_target(tree: Tree, raw: RawColumn, typer: ColumnTyper) -> Truth:
         raise TableError(
             f"{raw.name!r} has over {MAX_CLASSES:,} classes; name the right column with {option('target', ...)}"
         )
-    absent = values == MISSING if classes else np.isnan(values)
+    absent = values == MISSING if classes else np.isnan(values["events"] if kind.paired_with else values)
     if absent.all():
         raise TableError(f"{table.source} has no rows with a value for the target {raw.name!r}")
     if tree.classes and classes[: len(tree.classes)] == tree.classes and classes != tree.classes:
         _report_new_classes(tree, classes[len(tree.classes) :], values[~absent], raw.name)
     if not absent.any():
         return Truth(values, classes)
-    warn(without_target(absent, raw.name, table))
+    warn(without_target(absent, raw.name, table, kind))
     return Truth(values[~absent], classes, np.flatnonzero(~absent))
+
+
+def _paired(tree: Tree, kind: Target, raw: RawColumn, beside: RawColumn | None, typer: ColumnTyper) -> Column:
+    if kind.paired_with == "exposure" and (beside or not kind.exposure):
+        return count_target(raw, beside, typer)
+    if beside:
+        return survival_target(raw, beside, typer, kind.flags, tree.target_notation if tree.training else None)
+    own = kind.time or kind.exposure
+    raise TableError(
+        f"{typer.table.source} has no column {f'{own!r} ' if own else ''}for the {kind.paired_with}s; "
+        f"name one with {option(str(kind.paired_with), 'COL')}"
+    )
 
 
 def _report_new_classes(tree: Tree, new: Sequence[Label], truth: NDArray[Any], name: str) -> None:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from treeviz.analysis.measures import MEASURES, Measure, Rate, Sample
+from treeviz.analysis.measures import MEASURES, Measure, Rate, Sample, Survival
 from treeviz.dataset.events import event_position
 from treeviz.errors import ModelError, OptionError, TableError
 from treeviz.model.tree import Tree
@@ -25,7 +25,7 @@ def measure_of(tree: Tree, counted: Tree, style: Style, options: Options, datase
             raise ModelError(f"this tree {lacks}, so it has no rates to show; add {option('data', 'TABLE')}")
         counted = dataset.recounted(tree)
     training, test = Sample(counted), None
-    if kind.needs_quartiles:
+    if kind.needs_quartiles and not counted.nodes[0].quartiles:
         if dataset is None:
             raise OptionError(f"a tree keeps no medians, so they need the table: add {option('data', 'TABLE')}")
         training = Sample(counted, dataset.quartiles(counted))
@@ -34,7 +34,20 @@ def measure_of(tree: Tree, counted: Tree, style: Style, options: Options, datase
 
         test = _test_sample(counted, kind, options)
         training = training._replace(tree=true_of_both(counted, test.tree))
+    if kind is Survival:
+        return Survival(training, test, _time(counted, style.at))
     return Rate(training, test, event_position(counted, style)) if kind is Rate else kind(training, test)
+
+
+def _time(tree: Tree, at: float | None) -> float | None:
+    root = tree.nodes[0].survival
+    if at is not None and (root is None or root.end is None):
+        raise OptionError(f"this tree has no curves to read {option('at')} from; add {option('data', 'TABLE')}")
+    if at is not None and root and at > (root.end or 0.0):
+        raise OptionError(
+            f"{option('at')} is {at:g}, and no row was followed beyond {root.end:g}; give a time up to that"
+        )
+    return at
 
 
 def _test_sample(tree: Tree, kind: type[Measure], options: Options) -> Sample:
@@ -55,8 +68,8 @@ def _kind(tree: Tree, event: str | None) -> type[Measure]:
         return MEASURES[offered[0]]
     if "rate" in offered:
         return Rate
-    for name in offered:
-        if name == event:
-            return MEASURES[name]
-    mend = " or ".join(option("event", name) for name in offered)
+    named = {MEASURES[name].asked_as or name: MEASURES[name] for name in offered}
+    if event in named:
+        return named[event]
+    mend = " or ".join(option("event", name) for name in named)
     raise OptionError(f"this tree predicts numbers, so it has no class {event!r}; use {mend}")

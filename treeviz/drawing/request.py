@@ -61,7 +61,11 @@ def request(source: object, options: Options) -> Request:
     measures: list[Measure | None] = [None] * len(trees)
     if style.event is not None and "event" not in style.explicit and not _has_event(counted[0], style):
         style = replace(style, event=None)
-    if style.event is not None or options.tables.test is not None:
+    outcome = outcome_of(counted[0])
+    if style.at is not None and "survival" not in outcome.measures:
+        options.warn_unused(["at"], "on a tree that is not of survival")
+        style = replace(style, at=None)
+    if outcome.usual_measure or style.event is not None or style.at is not None or options.tables.test is not None:
         from treeviz.drawing.measuring import measure_of
 
         found = [measure_of(tree, own, style, options, dataset) for tree, own in zip(trees, counted, strict=True)]

@@ -97,8 +97,8 @@ class CardWriter:
         shown = self._wording.shown
         if self._styled.style.stats is not None:
             return shown
-        if self._styled.risk:
-            return shown - TECHNICAL - {"events", "sd", "mean", "median"}
+        if risk := self._styled.risk:
+            return shown - TECHNICAL - {risk.statistic, "sd", "mean", "median"}
         return shown | {"gini_gain"} if "gini" in shown else shown
 
     def card(self, item: Item) -> Card:

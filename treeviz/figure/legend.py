@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from treeviz.figure.content import StyledTree
 from treeviz.wording.conditions import NO, YES, is_number
+from treeviz.wording.names import printable
 
 # With more classes a legend would outgrow the tree, and cards name their classes anyway.
 MOST_CLASSES = 26
@@ -63,9 +64,26 @@ def _risk_heading(styled: StyledTree) -> str:
             subject = event
         elif event.casefold() not in YES or len(wording.classes) > 2 or styled.tree.target == "y":
             subject = f"{target} = {event}"
+    if risk.has_events_apart:
+        return _paired_heading(styled, subject)
     if risk.are_predictions:
         subject = styled.words["predicted event"].format(subject)
     return styled.words[f"{risk.name} heading"].format(subject)
+
+
+def _paired_heading(styled: StyledTree, target: str) -> str:
+    """Such as "Survival (time: days; event: died)", or "Rate of claims per 1,000 years"."""
+    wording, words, training = styled.wording, styled.words, styled.tree.training
+    assert wording.measured is not None
+    if wording.measured.measure.name == "survival":
+        time = wording.outcome.unit_column
+        event = f"{target} = {printable(styled.tree.flags[1])}" if styled.tree.flags else target
+        return words["survival heading"].format(time=wording.name(time), event=event) if time else words["curves"]
+    per = wording.measured.per
+    if "exposure" not in wording.outcome.statistics:
+        return words["mean heading" if per == 1 else "rate per rows"].format(target, per)
+    exposure = wording.name(training.exposure) if training and training.exposure else words["exposure"]
+    return words["rate per unit" if per == 1 else "rate per units"].format(target, per, exposure)
 
 
 def _ramp(colour: Callable[[float], str], low: float, high: float) -> tuple[str, ...]:

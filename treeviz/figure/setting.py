@@ -15,6 +15,7 @@ from treeviz.figure.pen import Pen
 from treeviz.figure.view import Item, Scope, TreeViews
 from treeviz.model.tree import Node, Tree
 from treeviz.options.style import Style
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.wording.nodes import Wording
 from treeviz.wording.public_nodes import notes_by
 
@@ -67,7 +68,8 @@ class Setting:
         self.distributions = distributions
         self.measure = measure
         # The measure, if it is what the tree is about: an event's rate, a mean or a median.
-        self.risk = measure if measure and measure.is_of_splits and style.event is not None else None
+        is_wanted = style.event is not None or outcome_of(tree).usual_measure
+        self.risk = measure if measure and measure.is_of_splits and is_wanted else None
         self.emphasis = emphasis = emphasis or Emphasis()
         row = {name: value for name, value in emphasis.values.items() if isinstance(value, float)}
         self.wording = Wording(tree, style, row, measure)

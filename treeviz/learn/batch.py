@@ -1,5 +1,6 @@
 """A batch of nodes to be scored, and the scores that come back."""
 
+from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,34 @@ class Batch:
         if last - first + 1 == len(columns):
             return self.data.codes[first : last + 1].take(self.rows, axis=1, mode="wrap")
         return self.data.codes.ravel().take(columns[:, None] * len(self.data.y) + self.rows, mode="wrap")
+
+
+class Sweep(ABC):
+    """The gain of a cut after each of a batch's rows, by one criterion."""
+
+    # If each target is a whole number below this, it can ride through a sort in place of its row's position.
+    span = 0
+    # Whether `Ceilings` bound its gains.
+    has_ceilings = False
+    # Whether `gains` takes each row's position in the batch, in place of its target.
+    takes_positions = False
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch, self.runs = batch, batch.runs
+        self.before = counting(batch.runs)  # the rows up to and including each
+        self.even_left = self.before * batch.shares
+
+    @abstractmethod
+    def gains(self, y: Array, weights: Array | None, left: Floats) -> Floats:
+        """`y` is `Batch.y` in order; `weights` is `Batch.units` likewise, or None if even; `left` is their sum."""
+
+    def _right(self, left: Floats) -> Floats:
+        return np.asarray(self.runs.spread(left[..., self.runs.lasts]) - left)
+
+
+def counting(runs: Segments) -> Floats:
+    """1, 2, 3, ... along each run."""
+    return np.asarray(np.arange(1.0, runs.lasts[-1] + 2) - runs.spread(runs.starts))
 
 
 class BestTests(NamedTuple):

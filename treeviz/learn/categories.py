@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.learn.batch import Batch, BestTests, Sides
+from treeviz.learn.batch import Batch, BestTests, Sides, Sweep
+from treeviz.learn.cuts import best_of, cuts_along
 from treeviz.learn.rules import Rules
 from treeviz.model.segments import Bools, Floats, Ints, Segments, distinct, row_leaders, totals
 from treeviz.model.stats import EPSILON
-from treeviz.outcomes.impurity import ENTROPY, IMPURITIES, TIE, xlogx
+from treeviz.outcomes.impurity import IMPURITIES, TIE, entropy_cost, xlogx
 
 # Every subset is tried while subsets times classes stay within this: 12 categories for 3 or 4 classes, 11 up to 8.
 SUBSET_BUDGET = 8192
@@ -28,18 +29,23 @@ class Cells(NamedTuple):
     table: Floats  # a column a cell, as `Impurity.cost` takes it, in shares of the node's weight
 
 
-def count_cells(batch: Batch, columns: Ints) -> Cells:
-    data = batch.data
+def _cells_of(batch: Batch, columns: Ints) -> tuple[Ints, Ints, Ints]:
+    """Each cell's run and code; and each row's cell, in one column after another."""
     nodes = len(batch.runs)
-    stride = int(data.sizes[columns].max()) + 1
+    stride = int(batch.data.sizes[columns].max()) + 1
     keys = batch.codes(columns) + batch.nodes * stride
     keys += np.arange(len(columns))[:, None] * (nodes * stride)
     found, cell = distinct(keys.ravel(), len(columns) * nodes * stride)
     owners, codes = np.divmod(found, stride)
-    rows = totals(cell, None, len(found))
+    return owners, codes, cell
+
+
+def count_cells(batch: Batch, columns: Ints) -> Cells:
+    owners, codes, cell = _cells_of(batch, columns)
+    rows = totals(cell, None, len(codes))
     shares = None if batch.even else np.tile(batch.shares, len(columns))
-    node_weights = batch.weight[owners % nodes]
-    table = data.kind.cell_table(cell.reshape(keys.shape), batch.y, shares, node_weights)
+    node_weights = batch.weight[owners % len(batch.runs)]
+    table = batch.data.kind.cell_table(cell.reshape(len(columns), -1), batch.y, shares, node_weights)
     return Cells(Segments(np.bincount(owners)), owners, codes, rows, node_weights, table)
 
 
@@ -50,7 +56,7 @@ def one_branch_each(batch: Batch, rules: Rules, columns: Ints) -> BestTests:
     table *= codes != batch.data.sizes[columns].repeat(len(batch.runs))[owners]
     shares = table.sum(axis=0)
     known = runs.sum(shares)
-    gain = ENTROPY.cost(runs.sum(table)) - runs.sum(ENTROPY.cost(table))
+    gain = entropy_cost(runs.sum(table)) - runs.sum(entropy_cost(table))
     scores.gain.flat[:] = np.where(gain * known * weight < (EPSILON if rules.counts_cuts else 0), 0, gain)
     scores.split_info.flat[:] = -runs.sum(xlogx(shares)) - xlogx(1 - known)
     scores.ways.flat[:] = rules.admits_branches(shares * node_weights, runs)
@@ -71,19 +77,41 @@ def best_subsets(batch: Batch, rules: Rules, columns: Ints) -> tuple[BestTests, 
         _try_all(cells, rules, (runs.sizes == size).nonzero()[0], gain, second)
     if not tried.all():
         _try_orders(cells, rules, ~tried, gain, second)
+    return _as_tests(batch, columns, runs, cells.codes, gain, second)
+
+
+def best_runs(sweep: Sweep, rules: Rules, columns: Ints) -> tuple[BestTests, Sides]:
+    """As `best_subsets`, for a criterion that only a sweep can score: the best cut of the categories by their answers."""
+    batch = sweep.batch
+    owners, codes, cell = _cells_of(batch, columns)
+    shares = None if batch.even else np.tile(batch.shares, len(columns))
+    _, table = batch.data.kind.tally(cell, np.tile(batch.y, len(columns)), shares, len(codes))
+    runs = Segments(np.bincount(owners))
+    ranks = np.empty(len(codes), dtype=np.int32)
+    ranks[np.lexsort((batch.data.kind.answers(table), owners))] = np.arange(len(codes)) - runs.spread(runs.starts)
+    best = best_of(sweep, rules, cuts_along(sweep, rules, columns, ranks.take(cell).reshape(len(columns), -1)), 0)
+    gain = np.where(best.ways > 0, best.gain, -np.inf).ravel()
+    return _as_tests(batch, columns, runs, codes, gain, ranks > runs.spread(best.low.ravel()))
+
+
+def _as_tests(
+    batch: Batch, columns: Ints, runs: Segments, codes: Ints, gain: Floats, second: Bools
+) -> tuple[BestTests, Sides]:
+    """From each run's gain, and the side of each of its cells."""
     second ^= runs.spread(second[runs.starts])
     scores = BestTests.blank(len(columns), len(batch.runs))
     scores.ways.flat[:] = gain > -np.inf
     scores.gain.flat[:] = np.maximum(gain, 0)
     # Missing has the last code. Where no row has it, the branch recorded here is never used.
     scores.missing.flat[:] = second[runs.lasts]
-    column, node = np.divmod(cells.owners, len(batch.runs))
-    return scores, Sides(columns[column], node, cells.codes, second)
+    column, node = np.divmod(runs.spread(np.arange(len(runs))), len(batch.runs))
+    return scores, Sides(columns[column], node, codes, second)
 
 
 def _gains(rules: Rules, left: Floats, whole: Floats, rows: tuple[Floats, Floats], weight: Floats) -> Floats:
     """`rows` counts those on the left and all of them; `weight` is the node's."""
     cost = IMPURITIES[rules.training.criterion].cost
+    assert cost is not None
     allowed = np.minimum(rows[0], rows[1] - rows[0]) >= rules.min_rows
     if rules.min_weight:
         share = rules.data.kind.cell_weights(left)

@@ -10,7 +10,7 @@ import numpy as np
 from treeviz.learn.cutting import cut
 from treeviz.model.segments import Floats, Ints, totals
 from treeviz.model.tree import Tree
-from treeviz.outcomes.impurity import TINY, node_impurity
+from treeviz.outcomes.impurity import IMPURITIES, TINY, node_impurity
 from treeviz.outcomes.kinds import outcome_of
 
 # The default alpha, as a share of the root's cost.
@@ -25,9 +25,11 @@ class PruningPath:
     def __init__(self, tree: Tree) -> None:
         assert tree.training is not None
         self.tree = tree
-        table = outcome_of(tree).target.table_of(tree.nodes)
+        target = outcome_of(tree).target
+        # A tree that was grown by tests is priced by its target's usual impurity.
+        criterion = tree.training.criterion if tree.training.criterion in IMPURITIES else target.plainest[1]
         weights = np.array([node.total for node in tree.nodes])
-        self.costs: Floats = node_impurity(table, tree.training.criterion) * weights / weights[0]
+        self.costs: Floats = node_impurity(target.table_of(tree.nodes), criterion) * weights / weights[0]
         # A node is a leaf from its own critical alpha until its parent's.
         self.critical = _critical_alphas(tree, self.costs.tolist())
         self.until = np.append(self.critical, np.inf)[tree.parents()]

@@ -22,11 +22,18 @@ class Cuts(NamedTuple):
 
 def all_cuts(sweep: Sweep, rules: Rules, columns: Ints, missing_first: bool = False) -> Cuts:
     """A missing value sorts after every number, or as code -1 before them."""
+    codes = sweep.batch.codes(columns)
+    if not missing_first:
+        return cuts_along(sweep, rules, columns, codes)
+    missing = sweep.batch.data.sizes[columns, None]
+    cuts = cuts_along(sweep, rules, columns, np.where(codes == missing, 0, codes + 1))
+    return cuts._replace(codes=cuts.codes - 1)
+
+
+def cuts_along(sweep: Sweep, rules: Rules, columns: Ints, codes: Array) -> Cuts:
+    """With the rows in the order of these codes, which are overwritten."""
     batch, runs = sweep.batch, sweep.runs
     data, missing = batch.data, batch.data.sizes[columns, None]
-    codes = batch.codes(columns)
-    if missing_first:
-        codes = np.where(codes == missing, 0, codes + 1)
     leave_out = rules.shares_missing and bool(data.gappy[columns].any())
     weights, left = None, sweep.even_left
     if batch.even and sweep.span and not leave_out:
@@ -34,7 +41,7 @@ def all_cuts(sweep: Sweep, rules: Rules, columns: Ints, missing_first: bool = Fa
         y = y.astype(batch.y.dtype)
     else:
         codes, order = _sort(batch, codes, np.arange(len(batch.rows)), len(batch.rows))
-        y = batch.y.take(order, mode="wrap")
+        y = order if sweep.takes_positions else batch.y.take(order, mode="wrap")
         if leave_out or not batch.even:
             weights = batch.units.take(order, mode="wrap")
             if leave_out:
@@ -46,21 +53,21 @@ def all_cuts(sweep: Sweep, rules: Rules, columns: Ints, missing_first: bool = Fa
     if leave_out:
         barred[:, :-1] |= codes[:, 1:] == missing
     rules.bar_cuts(sweep, columns, codes, left, barred)
-    return Cuts(codes - 1 if missing_first else codes, sweep.gains(y, weights, left), left, barred)
+    return Cuts(codes, sweep.gains(y, weights, left), left, barred)
 
 
 def best_cuts(sweep: Sweep, rules: Rules, columns: Ints) -> BestTests:
-    scores = _best(sweep, rules, all_cuts(sweep, rules, columns), missing=1)
+    scores = best_of(sweep, rules, all_cuts(sweep, rules, columns), missing=1)
     gappy = sweep.batch.data.gappy[columns]
     if not rules.shares_missing and gappy.any():
-        other = _best(sweep, rules, all_cuts(sweep, rules, columns[gappy], missing_first=True), missing=0)
+        other = best_of(sweep, rules, all_cuts(sweep, rules, columns[gappy], missing_first=True), missing=0)
         better = (other.ways > 0) & ((other.gain > scores.gain[gappy] + TIE) | (scores.ways[gappy] == 0))
         for own, theirs in zip(scores, other, strict=True):
             own[gappy] = np.where(better, theirs, own[gappy])
     return scores
 
 
-def _best(sweep: Sweep, rules: Rules, cuts: Cuts, missing: int) -> BestTests:
+def best_of(sweep: Sweep, rules: Rules, cuts: Cuts, missing: int) -> BestTests:
     shape = (len(cuts.codes), len(sweep.runs))
     runs = sweep.runs.tiled(shape[0])
     gains = cuts.gains.ravel()

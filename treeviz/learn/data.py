@@ -71,6 +71,7 @@ def prepare(examples: Examples, training: Training, keep: Bools | None = None, w
         # C4.5 reads weights as numbers of cases, so weights that add up to 1 would leave nothing to split.
         scale = max(1.0, 1 / float(weights[live].mean()))
         weights = weights * scale
+    y = kind.prepared(y, live if weights is None else weights * live)
     features = examples.features
     codes = np.empty((len(features), len(y)), dtype=np.int32)
     ordered = np.array(
@@ -141,7 +142,7 @@ def _sorted(values: Floats) -> tuple[Ints, Floats]:
 def _target(target: Column, training: Training) -> tuple[Target, Array]:
     """The kind of target, with any classes in tie order, and each row's."""
     if target.kind != "categorical":
-        if np.abs(target.values).max() > MAX_TARGET:
+        if max(np.abs(part.values).max() for part in target.parts()) > MAX_TARGET:
             raise TableError(f"the target {target.name!r} has values beyond {MAX_TARGET:g}; scale it down")
         return target.as_target(), target.values
     labels = target.labels or target.categories

@@ -24,7 +24,8 @@ def fingerprint(examples: Examples) -> str:
 
 def row_hashes(examples: Examples) -> Hashes:
     """A hash of each row's cells, which does not depend on the other rows."""
-    columns = [(column, _hash(column.name)) for column in examples.features] + [(examples.target, 0)]
+    columns = [(column, _hash(column.name)) for column in examples.features]
+    columns += [(column, at) for at, column in enumerate(examples.target.parts())]
     names = [np.array([*map(_hash, column.categories), 0], dtype=np.uint64) for column, _ in columns]
     hashes = np.zeros(len(examples.target.values), dtype=np.uint64)
     for start in range(0, len(hashes), CHUNK):

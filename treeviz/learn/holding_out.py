@@ -54,6 +54,6 @@ def _draws(examples: Examples, seed: int) -> Hashes:
 def _strata(target: Column) -> Hashes | Ints:
     if target.kind == "categorical":
         return row_hashes(Examples((), target))
-    values = target.values.astype(np.float32)
+    values = target.parts()[0].values.astype(np.float32)
     edges = np.sort(values)[np.arange(1, BANDS) * len(values) // BANDS]
     return edges.searchsorted(values, side="right")

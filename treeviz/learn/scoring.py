@@ -6,7 +6,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from treeviz.learn.batch import Batch, BestTests, Sides
-from treeviz.learn.categories import best_subsets, one_branch_each
+from treeviz.learn.categories import best_runs, best_subsets, one_branch_each
 from treeviz.learn.ceilings import Ceilings
 from treeviz.learn.cuts import best_cuts
 from treeviz.learn.parts import RowParts, Tally
@@ -14,6 +14,7 @@ from treeviz.learn.rules import Rules
 from treeviz.learn.sweeps import Sweep, sweep_for
 from treeviz.learn.workers import ALONE, Workers
 from treeviz.model.segments import Bools, Floats, Ints
+from treeviz.outcomes.impurity import IMPURITIES
 
 BATCH_ROWS = 1 << 15
 TILE_CELLS = 1 << 17
@@ -31,6 +32,7 @@ def score(
     sizes = np.bincount(parts.nodes)
     edges = np.concatenate([[0], sizes.cumsum()])
     spans = list(pairwise(_batch_edges(sizes, edges)))
+    adds_up = IMPURITIES[rules.training.criterion].cost is not None
     scores = BestTests.blank(len(data.features), parts.size)
 
     def make_batch(span: tuple[int, int]) -> tuple[Batch, Sweep | None]:
@@ -39,7 +41,7 @@ def score(
         fractions = None if parts.fractions is None else parts.fractions[own]
         some = RowParts(parts.rows[own], parts.nodes[own] - first, fractions, end - first)
         batch = Batch(data, some, tally.select(slice(first, end)))
-        return batch, sweep_for(batch, rules.training.criterion) if data.numeric.any() else None
+        return batch, sweep_for(batch, rules.training.criterion) if data.numeric.any() or not adds_up else None
 
     def score_tile(tile: tuple[Ints, int]) -> Sides | None:
         columns, index = tile
@@ -48,6 +50,8 @@ def score(
             found = best_cuts(sweep, rules, columns)
         elif rules.shares_missing:
             found = one_branch_each(batch, rules, columns)
+        elif sweep and not adds_up:
+            found, sides = best_runs(sweep, rules, columns)
         else:
             found, sides = best_subsets(batch, rules, columns)
         for whole, part in zip(scores, found, strict=True):

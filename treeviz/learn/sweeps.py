@@ -7,40 +7,24 @@ rows grouped by class, put back in the column's order, and summed up. Where all 
 Arguments and results are matrices with a row for each column. Weights are shares of the node's weight.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable
 
 import numpy as np
 
-from treeviz.learn.batch import Batch
+from treeviz.learn.batch import Batch, Sweep, counting
+from treeviz.learn.rank_sweeps import AbsoluteSweep, LogRankSweep
 from treeviz.model.segments import UNIT, Array, Floats, Segments, fixed
 from treeviz.model.training import Criterion
-from treeviz.outcomes.impurity import xlogx
+from treeviz.outcomes.impurity import poisson_cost, xlogx
+
+__all__ = ["Sweep", "sweep_for"]
 
 # Dividing by the weight of a side lighter than this would magnify the rounding to `UNIT`.
 LIGHTEST = 1e-9
 
 # Puts values that belong to the rows grouped by class into each column's order.
 Ungroup = Callable[[Array], Array]
-
-
-class Sweep(ABC):
-    # If each target is a whole number below this, it can ride through a sort in place of its row's position.
-    span = 0
-    # Whether `Ceilings` bound its gains.
-    has_ceilings = False
-
-    def __init__(self, batch: Batch) -> None:
-        self.batch, self.runs = batch, batch.runs
-        self.before = _counting(batch.runs)  # the rows up to and including each
-        self.even_left = self.before * batch.shares
-
-    @abstractmethod
-    def gains(self, y: Array, weights: Array | None, left: Floats) -> Floats:
-        """`y` is `Batch.y` in order; `weights` is `Batch.units` likewise, or None if even; `left` is their sum."""
-
-    def _right(self, left: Floats) -> Floats:
-        return np.asarray(self.runs.spread(left[..., self.runs.lasts]) - left)
 
 
 class ErrorSweep(Sweep):
@@ -62,6 +46,23 @@ class ErrorSweep(Sweep):
         return UNIT**2 / np.maximum(left * self._right(left), LIGHTEST**2)
 
 
+class PoissonSweep(Sweep):
+    """The gain is the divergence of the two sides' shares of the events from their shares of the exposure."""
+
+    takes_positions = True
+
+    def __init__(self, batch: Batch) -> None:
+        super().__init__(batch)
+        self.shares = [fixed(batch.y[name]) for name in ("events", "exposure")]
+        self.wholes = [self.runs.spread(self.runs.sum(own)) for own in self.shares]
+
+    def gains(self, y: Array, weights: Array | None, left: Floats) -> Floats:
+        sums = [self.runs.running(own.take(y, mode="wrap")) for own in self.shares]
+        gains = poisson_cost(*(own * UNIT for own in sums))
+        gains += poisson_cost(*((whole - own) * UNIT for whole, own in zip(self.wholes, sums, strict=True)))
+        return np.negative(gains, out=gains)
+
+
 class ClassSweep(Sweep):
     def __init__(self, batch: Batch) -> None:
         super().__init__(batch)
@@ -72,7 +73,7 @@ class ClassSweep(Sweep):
         self.groups = Segments(sizes[present])
         self.group_nodes = present % len(self.runs)
         if batch.even:
-            so_far = _counting(self.groups) / self.groups.spread(self.runs.sizes[self.group_nodes])
+            so_far = counting(self.groups) / self.groups.spread(self.runs.sizes[self.group_nodes])
             self.even_terms = self._terms(so_far, self.even_left)
 
     def gains(self, y: Array, weights: Array | None, left: Floats) -> Floats:
@@ -163,6 +164,9 @@ SWEEPS: dict[Criterion, type[Sweep]] = {
     "entropy": EntropySweep,
     "gini": GiniSweep,
     "squared-error": ErrorSweep,
+    "absolute-error": AbsoluteSweep,
+    "poisson": PoissonSweep,
+    "log-rank": LogRankSweep,
 }
 
 
@@ -180,11 +184,6 @@ def _places_by_class(y: Array) -> Array:
     ones *= y
     places += ones
     return places
-
-
-def _counting(runs: Segments) -> Floats:
-    """1, 2, 3, ... along each run."""
-    return np.asarray(np.arange(1.0, runs.lasts[-1] + 2) - runs.spread(runs.starts))
 
 
 def _sum_along(changes: Array) -> Array:

@@ -9,6 +9,7 @@ from treeviz.errors import ModelError
 from treeviz.model.counts import SparseCounts, amounts, positions
 from treeviz.model.notation import Notation
 from treeviz.model.splits import Categories, Ranges, Split, Surrogate, Threshold, branch_count, stops_of
+from treeviz.model.survival import Survival
 from treeviz.model.treatments import Treatment
 from treeviz.model.tree import Feature, Node, Tree
 
@@ -45,6 +46,8 @@ def check_tree(tree: Tree) -> None:
 
 
 def _check_classes(tree: Tree) -> None:
+    if len(tree.flags) not in (0, 2):
+        raise ModelError(f"it has {len(tree.flags)} flags, where one is for a censored row and one for an event")
     _check_distinct("class", map(str, tree.classes))
     _check_distinct("class name", tree.class_names)
     _check_distinct("label", map(str, tree.decoded))
@@ -119,7 +122,9 @@ def _node_faults(tree: Tree, node: Node) -> Iterator[str]:
         yield f"has label {node.label}, and there are {classes} classes"
     if node.truncated and node.children:
         yield "is marked as truncated, and has children"
-    if (node.label if tree.task == "classification" else node.value) is None:
+    if node.survival:
+        yield from _survival_faults(node.survival, node.total)
+    elif (node.label if tree.task == "classification" else node.value) is None:
         if not node.children and not node.truncated:
             yield "is a leaf that predicts nothing"
         if node.split and "answer" in stops_of(node.split):
@@ -134,6 +139,18 @@ def _node_faults(tree: Tree, node: Node) -> Iterator[str]:
         yield "has more errors than samples"
     if node.shares and not isclose(sum(node.shares), 1, abs_tol=1e-4):
         yield "has shares that do not add up to 1"
+
+
+def _survival_faults(table: Survival, total: float | None) -> Iterator[str]:
+    if not len(table.times) == len(table.events) == len(table.censored):
+        yield "has a life table whose times, events and censored differ in length"
+    if not all(early < late for early, late in pairwise(table.times)):
+        yield "has a life table whose times do not rise"
+    if table.times and (table.end is None or not table.times[-1] <= table.end < inf):
+        yield "has a life table with no end, or with times after its end"
+    held = sum(table.events) + sum(table.censored)
+    if table.counted and table.end is not None and not _agree(held, total or 0.0):
+        yield f"has a life table that adds up to {held:g}, not {total or 0.0:g}"
 
 
 def _is_sound(counts: SparseCounts) -> bool:

@@ -99,6 +99,15 @@ def error_reduction(tree: Tree, node: Node) -> float | None:
     return reduction if reduction > NOISE * node.variance else 0.0
 
 
+def impurity_reduction(tree: Tree, node: Node) -> float | None:
+    """How much a split lowers the mean absolute error or the mean deviance, where the nodes keep that."""
+    children = [tree.nodes[child] for child in node.children]
+    if not children or node.impurity is None or not node.total or any(own.impurity is None for own in children):
+        return None
+    reduction = node.impurity - sum((own.total or 0.0) * (own.impurity or 0.0) for own in children) / node.total
+    return reduction if reduction > NOISE * node.impurity else 0.0
+
+
 def has_row_weights(tree: Tree) -> bool:
     """Whether `event_counts` are weighted rows. An import does not say what its weights were, so it has none."""
     return bool(tree.training and tree.training.weights) and tree.nodes[0].weight is not None

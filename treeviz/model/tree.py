@@ -11,6 +11,7 @@ from treeviz.model.counts import Amount, Counts
 from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.origin import Mimicry, Origin
 from treeviz.model.splits import Record, Split
+from treeviz.model.survival import Survival
 from treeviz.model.training import Training
 from treeviz.model.treatments import Blank, Treatment
 
@@ -45,7 +46,7 @@ class Node(Record, frozen=True):
 
     # What the node predicts.
     label: int | None = None  # a position in Tree.classes
-    value: float | None = None  # a regression tree's prediction, or a boosted tree's score
+    value: float | None = None  # a regression tree's prediction, a survival tree's risk, or a boosted tree's score
     proba: Counts | None = None  # only where it is not the shares of `counts`
     shares: tuple[Amount, ...] | None = None  # of a shared missing value; only where not the children's weights
 
@@ -58,6 +59,11 @@ class Node(Record, frozen=True):
     errors: Amount | None = None  # misclassified weight, from a source that gives this and no counts
     mean: float | None = None  # of the target; only where it is not `value`
     variance: Amount | None = None
+    quartiles: tuple[float, float, float] | None = None  # of the target, in a tree of medians
+    events: Amount | None = None  # in a tree of rates or of survival
+    exposure: Amount | None = None  # in a survival tree, the events expected at the hazard of all the rows
+    survival: Survival | None = None
+    impurity: Amount | None = None  # the mean absolute error or Poisson deviance, where that is the criterion
 
     # What only some sources have.
     p_value: Amount | None = None  # of the test that chose the split, adjusted as the learner compared it
@@ -79,7 +85,7 @@ class Node(Record, frozen=True):
 
 class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
     # A "score" tree is a member of a booster: its leaves add to a sum and are not predictions of the target.
-    task: Literal["classification", "regression", "score"]
+    task: Literal["classification", "regression", "survival", "score"]
     target: str | None = None
     # In tie order: of two equally likely classes, the earlier is predicted.
     classes: tuple[Label, ...] = ()
@@ -87,7 +93,10 @@ class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
     class_names: tuple[str, ...] = ()
     # The user's labels, where `classes` are only the codes that stood for them in another library.
     decoded: tuple[Label, ...] = ()
+    # In a survival tree whose target is not 0 or 1, what it holds for a censored row and for an event.
+    flags: tuple[str, ...] = ()
     features: tuple[Feature, ...]
+    # In a survival tree, that of the times.
     target_notation: Notation = PLAIN
     training: Training | None = None
     origin: Origin | None = None

@@ -14,14 +14,15 @@ from treeviz.model.counts import added
 from treeviz.model.tree import Label, Node, Tree
 
 if TYPE_CHECKING:
+    from treeviz.outcomes.survival.curves import Curve
     from treeviz.outcomes.target import Target
 
 # A class's position, or a number.
 Answer = int | float
 # How answers are coloured: a colour for each class, a scale from low to high, or one that is centred on zero.
 Scale = Literal["classes", "sequential", "diverging"]
-MeasureName = Literal["accuracy", "rate", "mean", "median"]
-Importance = Literal["entropy", "gini", "variance", "loss"]
+MeasureName = Literal["accuracy", "rate", "mean", "median", "incidence", "survival"]
+Importance = Literal["entropy", "gini", "variance", "absolute error", "deviance", "loss"]
 
 
 class Writer(Protocol):
@@ -30,6 +31,8 @@ class Writer(Protocol):
     classes: list[str]
 
     def measure(self, value: float) -> str: ...
+
+    def number(self, value: float) -> str: ...
 
 
 class Outcome(ABC):
@@ -67,6 +70,11 @@ class Outcome(ABC):
         """What the option `event` can measure in each group."""
 
     @property
+    def usual_measure(self) -> MeasureName | None:
+        """What each group shows, with its interval, without being asked."""
+        return None
+
+    @property
     @abstractmethod
     def importances(self) -> tuple[Importance, ...]:
         """What a feature's importance may be a share of, the best first."""
@@ -97,6 +105,11 @@ class Outcome(ABC):
         return False
 
     @property
+    def unit_column(self) -> str | None:
+        """The column whose unit that is."""
+        return self.tree.target
+
+    @property
     def caveat(self) -> str | None:
         """The word for what the answers are, where they are not what the rows' statistics would give."""
         return None
@@ -116,6 +129,14 @@ class Outcome(ABC):
 
     def probability(self, node: Node) -> float | None:
         """The mean probability that an imitated model gives the node's rows."""
+        return None
+
+    def curve(self, node: Node) -> "Curve | None":
+        """The Kaplan–Meier curve of the node's rows."""
+        return None
+
+    def log_rank(self, node: Node) -> float | None:
+        """The chi-square of the node's split."""
         return None
 
     def gain(self, node: Node) -> stats.Gain | None:
@@ -143,6 +164,8 @@ class Outcome(ABC):
             weight=_sum([node.weight for node in nodes]),
             counts=added([node.counts for node in nodes]),
             rows=added([node.rows for node in nodes]),
+            events=_sum([node.events for node in nodes]),
+            exposure=_sum([node.exposure for node in nodes]),
         )
         together = self._with_moments(together, nodes)
         return replace(together, label=answering.label, value=answering.value) if answering else together

@@ -11,9 +11,9 @@ from treeviz.outcomes.outcome import Outcome
 # What a statistic describes: a node's rows, the split that parts them, the measure that the option `event` asks for,
 # or that measure on the test rows.
 Subject = Literal["node", "split", "measure", "test"]
-# How it is printed: as a count of rows or of weight, a part of the node's weight, with fixed decimals, in the target's
-# unit, or with significant digits.
-Form = Literal["rows", "weight", "part", "decimals", "quantity", "digits", "probability"]
+# How it is printed: as a count of rows, of weight or of anything else, a part of the node's weight, with fixed
+# decimals, in the target's unit, with significant digits, or as a p-value.
+Form = Literal["rows", "weight", "amount", "part", "decimals", "quantity", "digits", "probability"]
 
 
 class Statistic(NamedTuple):
@@ -62,6 +62,10 @@ def _error_reduction(outcome: Outcome, node: Node) -> float | None:
     return stats.error_reduction(outcome.tree, node)
 
 
+def _impurity_reduction(outcome: Outcome, node: Node) -> float | None:
+    return stats.impurity_reduction(outcome.tree, node)
+
+
 _TABLE = (
     Statistic("prediction", "node", is_technical=True, is_usual=False),
     Statistic("samples", "node", lambda _, node: node.samples, "rows"),
@@ -70,24 +74,35 @@ _TABLE = (
     Statistic("correct", "node", _correct, "part"),
     Statistic("probability", "node", lambda outcome, node: outcome.probability(node)),
     Statistic("events", "measure"),
+    Statistic("exposure", "node", lambda _, node: node.exposure, "amount"),
+    Statistic("rate", "measure"),
     Statistic("mean", "node", lambda outcome, node: _unless_title(outcome.mean(node), node), "quantity"),
     Statistic("median", "node", lambda outcome, node: _unless_title(outcome.median(node), node), "quantity"),
     Statistic("interval", "measure"),
     Statistic("quartiles", "measure"),
+    Statistic("survival", "measure"),
+    Statistic("survival_interval", "measure"),
     Statistic("sd", "node", lambda _, node: None if node.variance is None else sqrt(node.variance), "quantity"),
     Statistic("lift", "measure", is_usual=False),
     Statistic("entropy", "node", lambda _, node: stats.entropy(node.counts), is_technical=True),
     Statistic("gini", "node", lambda _, node: stats.gini(node.counts), is_technical=True, is_usual=False),
+    Statistic("absolute_error", "node", lambda _, node: node.impurity, "quantity", is_technical=True),
+    Statistic("deviance", "node", lambda _, node: node.impurity, "digits", is_technical=True, is_usual=False),
     Statistic("gain", "split", _gain, is_technical=True),
     Statistic("gain_ratio", "split", _gain_ratio, is_technical=True),
     Statistic("gini_gain", "split", _gini_gain, is_technical=True, is_usual=False),
     Statistic("error_reduction", "split", _error_reduction, "digits", is_technical=True),
+    Statistic("absolute_reduction", "split", _impurity_reduction, "digits", is_technical=True),
+    Statistic("deviance_reduction", "split", _impurity_reduction, "digits", is_technical=True),
+    Statistic("log_rank", "split", lambda outcome, node: outcome.log_rank(node), "digits", is_usual=False),
     Statistic("p_value", "split", lambda _, node: node.p_value, "probability"),
     Statistic("loss_gain", "split", lambda _, node: node.loss_gain, "digits", is_technical=True),
     Statistic("hessian", "node", lambda _, node: node.hessian, "digits", is_technical=True),
     Statistic("test_samples", "test", twin="samples"),
+    Statistic("test_events", "test", twin="events"),
     Statistic("test", "test", twin="events"),
     Statistic("test_interval", "test", is_usual=False, twin="interval"),
+    Statistic("test_survival", "test", twin="survival"),
 )
 STATISTICS = {statistic.name: statistic for statistic in _TABLE}
 

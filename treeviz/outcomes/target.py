@@ -2,14 +2,18 @@
 
 A *table* has a row for each node: the weight of each class, say, or a mean and a variance. A *cell table* is what the
 search for subsets of categories adds up. It has a column for each cell, and only figures that can be added.
+
+Where an answer is a number, a table's first column is the answer and its second the node's impurity.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Literal, Protocol
 
+import numpy as np
+
 from treeviz.model.routing import Visits
-from treeviz.model.segments import Array, Bools, Floats, Ints, Segments
+from treeviz.model.segments import Array, Bools, Floats, Ints, Segments, distinct
 from treeviz.model.training import Algorithm, Criterion
 from treeviz.model.tree import Label, Node, Tree
 from treeviz.outcomes.scores import Scores
@@ -18,6 +22,8 @@ from treeviz.outcomes.scores import Scores
 Fields = dict[str, Sequence[Any]]
 # From the targets of some rows, and a node for each, to each row's loss at its node.
 NodeLosses = Callable[[Array, Ints], Floats]
+# The usual price of a leaf in cost-complexity pruning, as a share of the root's impurity.
+USUAL_PRICE = 0.01
 
 
 class Counter(Protocol):
@@ -34,7 +40,7 @@ class Counter(Protocol):
 
 
 class Target(ABC):
-    task: ClassVar[Literal["classification", "regression"]]
+    task: ClassVar[Literal["classification", "regression", "survival"]]
     # The field of `Node` that holds an answer.
     answer_field: ClassVar[str]
     # How a message says what a column of this kind is.
@@ -47,7 +53,7 @@ class Target(ABC):
     # The algorithm and criterion that score a column with no minimum and no deduction.
     plainest: ClassVar[tuple[Algorithm, Criterion]]
     # What the mean of `losses` is called, and what `score` makes of that.
-    loss_name: ClassVar[Literal["error rate", "mean squared error"]]
+    loss_name: ClassVar[str]
     score_name: ClassVar[str]
     # The format of a score, and that of its spread among folds.
     score_formats: ClassVar[tuple[str, str]]
@@ -61,6 +67,42 @@ class Target(ABC):
     cut_suffices: bool
     # In tie order. `y` holds positions among them, if there are any.
     classes: tuple[Label, ...] = ()
+    # Whether `details` gives any.
+    has_details: ClassVar[bool] = False
+    # The option that names a second column, if the target may have one.
+    paired_with: ClassVar[Literal["time", "exposure"] | None] = None
+    # The columns that go with the target: its times or its exposures. `flags` are as in `Tree`.
+    time: str | None = None
+    exposure: str | None = None
+    flags: tuple[str, ...] = ()
+
+    @abstractmethod
+    def summary(self, y: Array) -> str:
+        """How a note says what these targets were taken for."""
+
+    def prepared(self, y: Array, weights: Array) -> Array:
+        """The targets as they are when these weights, some of which may be 0, say what is learned from."""
+        return y
+
+    def cells(self, y: Array) -> list[Array]:
+        """The columns of numbers that the targets were read from. Rows are held out evenly along the first."""
+        return [y]
+
+    def usual_min_leaf(self, rows: int) -> float | None:
+        """The fewest rows in a leaf of CART, unless the user says otherwise."""
+        return None
+
+    def usual_alpha(self, impurity: float, root: Floats, rows: int) -> float:
+        """CART's price of a leaf, unless the user says otherwise. `root` is the root's row of a table."""
+        return USUAL_PRICE * impurity
+
+    def worth(self, gains: Floats, weights: Floats) -> Floats:
+        """By which splits of different nodes are compared, when only some can be kept."""
+        return gains * weights
+
+    def details(self, visits: Iterable[Visits], y: Array, weights: Floats | None, size: int) -> Fields:
+        """What a finished tree of `size` nodes keeps besides `fields`, which would be too much to keep as it grows."""
+        return {}
 
     @abstractmethod
     def tally(self, nodes: Ints, y: Array, weights: Floats | None, size: int) -> tuple[Floats, Floats]:
@@ -156,3 +198,28 @@ class Target(ABC):
 
     @abstractmethod
     def scores(self, actual: Array, predicted: Array) -> Scores: ...
+
+
+class Visitors:
+    """Keeps the rows that visit each node, for statistics that cannot be added up a block at a time."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._added: list[tuple[Ints, Array, Floats]] = []
+
+    def add(self, visits: Visits, y: Array) -> None:
+        self._added.append((visits.nodes, y, visits.fractions))
+
+    def gathered(self) -> tuple[Ints, Ints, Array, Floats | None]:
+        """The nodes with rows; and each visit's place among those, its target, and its weight unless all are 1."""
+        nodes, y, weights = map(np.concatenate, zip(*self._added, strict=True))
+        ids, places = distinct(nodes, self.size)
+        return ids, places, y, None if (weights == 1).all() else weights
+
+
+def placed(values: Sequence[Any], ids: Ints, size: int, default: object = None) -> list[Any]:
+    """A field of `size` nodes, of which `ids` have these values."""
+    field = [default] * size
+    for node, value in zip(ids.tolist(), values, strict=True):
+        field[node] = value
+    return field

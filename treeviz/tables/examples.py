@@ -11,7 +11,9 @@ from treeviz.errors import OptionError, TableError
 from treeviz.notes import note, warn
 from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
+from treeviz.outcomes.medians.target import MedianTarget
 from treeviz.tables.choices import ChosenColumns
+from treeviz.tables.events import count_target, paired_target, survival_target
 from treeviz.tables.expected import Expected
 from treeviz.tables.frames import from_values
 from treeviz.tables.identifiers import FEWEST_ROWS, names_rows
@@ -48,29 +50,43 @@ def read_examples(
     target: str | None = None,
     weights: Any = None,
     task: str | None = None,
+    time: str | None = None,
+    exposure: str | None = None,
+    criterion: str | None = None,
     reading: Reading = DEFAULT,
 ) -> Examples:
     """The rows to learn from. The target is `y`, which `target` may name, or else a column: by default the last.
 
     `weights` is a column's name or a number for each row. `task` may force "classification" or "regression".
+    `time`, `exposure` and `criterion` may make the target an event flag, counts, or numbers to take medians of.
     """
     if task not in (None, "classification", "regression"):
         raise OptionError(f"task is {task!r}; it must be 'classification' or 'regression'")
     if isinstance(y, str) and target is None:
         y, target = None, y
+    paired = paired_target(y)
+    _check_together(task, "y" if paired else time, exposure, criterion)
+    if paired and time:
+        raise OptionError(f"y holds its own times; leave out {option('time')}")
     columns = open_columns(table, reading, target, task if y is None else None, weights)
     taken = set()
+    beside = None
+    if time or exposure:
+        taken.add(beside := _beside(columns, "time" if time else "exposure", time or exposure or ""))
     if isinstance(weights, str):
         taken.add(weighing := columns.position(weights, " (the weights)"))
     elif weights is not None:
         weighing = columns.append(from_values("weights", weights))
-    if y is not None:
+    if paired:
+        goal = columns.append(replace(paired[0], name=_free_name(columns, target or paired[0].name)))
+        beside = columns.append(paired[1])
+    elif y is not None:
         goal = columns.append(from_values(_free_name(columns, target or getattr(y, "name", None) or "y"), y))
     else:
         goal = target_position(columns, target, taken)
     positions = [position for position in columns.kept if position != goal and position not in taken]
-    outcome = _target(columns, goal, task)
-    if y is None and target is None and not task:
+    outcome = _known(columns, _typed(columns, goal, beside, task, "log-rank" if paired or time else criterion))
+    if y is None and target is None and not task and not outcome.outcome:
         check_default_target(columns, goal, outcome)
     features = _features(columns, positions)
     if not features:
@@ -78,13 +94,50 @@ def read_examples(
             f"{columns.table.source} has no column to learn from besides the target {brief(outcome.name)}; "
             "check the delimiter and the columns left out"
         )
-    what = f"{len(outcome.categories):,} classes" if outcome.kind == "categorical" else "numbers, so regression"
     chosen = "the last column; " if y is None and target is None else ""
-    note(f"target: {outcome.name} ({chosen}{what if len(outcome.categories) != 1 else '1 class'})")
     row_weights = None if weights is None else _weights(columns, weighing)
     examples = Examples(tuple(features), outcome, row_weights)
     rows = columns.cases()
     return examples if rows is None else examples.at(rows)
+
+
+def _check_together(task: str | None, time: str | None, exposure: str | None, criterion: str | None) -> None:
+    if time and exposure:
+        raise OptionError(f"a survival tree has no {option('exposure')}; give only one of it and {option('time')}")
+    if criterion == "log-rank" and not time:
+        raise OptionError(f"log-rank compares times to an event; name their column with {option('time', 'COL')}")
+    if exposure and criterion not in (None, "poisson"):
+        raise OptionError(f"{option('exposure')} is for counts; use {option('criterion', 'poisson')}, or leave it out")
+    if time and task:
+        raise OptionError(f"the target of a survival tree is an event flag; leave out {option('task')}")
+    if exposure and task == "classification":
+        raise OptionError(f"{option('exposure')} is for counts, and not classes; leave out {option('task')}")
+
+
+def _beside(columns: ChosenColumns, keyword: str, name: str) -> int:
+    """The position of the times or the exposures."""
+    position = columns.position(name, f" (in {option(keyword)})")
+    if position in columns.ignored:
+        raise OptionError(f"{name!r} is in {option(keyword)}, so it cannot also be ignored, or be the frequencies")
+    return position
+
+
+def _typed(
+    columns: ChosenColumns, position: int, beside: int | None, task: str | None, criterion: str | None
+) -> Column:
+    raw = columns.table.columns[position]
+    other = None if beside is None else columns.table.columns[beside]
+    if other and criterion == "log-rank":
+        return survival_target(raw, other, columns.typer)
+    if task == "classification" or not (other or criterion in ("squared-error", "absolute-error", "poisson")):
+        return typed_target(columns, position, task)
+    if other or criterion == "poisson":
+        counts = count_target(raw, other, columns.typer)
+        if (broken := counts.values["events"] % 1 > 0).any():
+            warn(f"{columns.table.cell(raw, int(broken.argmax()))} is not a whole count, so rates have no intervals")
+        return counts
+    numbers = typed_target(columns, position, "regression")
+    return replace(numbers, outcome=MedianTarget()) if criterion == "absolute-error" else numbers
 
 
 def check_default_target(columns: ChosenColumns, position: int, target: Column) -> None:
@@ -126,20 +179,20 @@ def target_position(columns: ChosenColumns, target: str | None, taken: Collectio
         return free[-1]
     position = columns.position(target, " (the target)")
     if position in columns.ignored or position in taken:
-        raise OptionError(f"{target!r} is the target, so it cannot also be ignored, or be the weights or frequencies")
+        others = "the weights, frequencies, times or exposures"
+        raise OptionError(f"{target!r} is the target, so it cannot also be ignored, or be {others}")
     return position
 
 
-def _target(columns: ChosenColumns, position: int, task: str | None) -> Column:
-    """The typed target. Rows that have none leave `columns`, before any other column is typed."""
-    column = typed_target(columns, position, task)
+def _known(columns: ChosenColumns, column: Column) -> Column:
+    """The target of the rows that have one. The others leave `columns`, before any other column is typed."""
     absent = column.absent()
     if absent.all():
         raise TableError(
             f"the target {brief(column.name)} has no values; choose another column with {option('target', ...)}"
         )
     if absent.any():
-        warn(without_target(absent, column.name, columns.table))
+        warn(without_target(absent, column.name, columns.table, column.as_target()))
         columns.table = columns.table.take(~absent)
         column = replace(column, values=column.values[~absent])
     return _within_limits(column)

@@ -28,16 +28,28 @@ class Column:
     # The Python values behind `categories` where the source had types, so that the class 1 comes back as 1.
     labels: tuple[str | bool | int | float, ...] | None = None
     notation: Notation = PLAIN
+    # Of a target that is neither classes nor numbers to average. Its `values` are then as this takes them.
+    outcome: Target | None = None
 
     def as_target(self) -> Target:
         """The kind of outcome that a tree learns from this column."""
+        if self.outcome:
+            return self.outcome
         return ClassTarget(self.labels or self.categories) if self.kind == "categorical" else NumberTarget()
+
+    def parts(self) -> list["Column"]:
+        """The plain columns that a target was read from."""
+        if not self.outcome:
+            return [self]
+        return [Column(self.name, "numeric", values) for values in self.outcome.cells(self.values)]
 
     def at(self, rows: NDArray[np.intp]) -> "Column":
         return replace(self, values=self.values[rows])
 
     def absent(self) -> NDArray[np.bool_]:
         """Which rows have no value."""
+        if self.outcome:
+            return self.outcome.absent(self.values)
         return np.asarray(self.values == MISSING if self.kind == "categorical" else np.isnan(self.values))
 
 

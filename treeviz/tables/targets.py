@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from treeviz.errors import TableError
 from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
+from treeviz.outcomes.target import Target
 from treeviz.tables.categories import as_categories
 from treeviz.tables.choices import ChosenColumns
 from treeviz.tables.limits import MAX_CLASSES
@@ -115,12 +116,15 @@ def _with_spaces(raw: RawColumn, column: Column) -> Column:
     return column if labels == own else replace(column, labels=labels)
 
 
-def without_target(absent: NDArray[Any], name: str, table: RawTable) -> str:
+def without_target(absent: NDArray[Any], name: str, table: RawTable, kind: Target) -> str:
     """The note on rows that have no target."""
     count = int(absent.sum())
     first = table.line(int(absent.argmax()))
     rows = f"1 row (row {first})" if count == 1 else f"{count:,} rows (the first is row {first})"
-    return f"left out {rows} with no value for the target {brief(name)}"
+    beside = kind.time or kind.exposure
+    return f"left out {rows} with no value for the target {brief(name)}" + (
+        f" or for {brief(beside)}" if beside else ""
+    )
 
 
 def _are_classes(values: NDArray[np.float64]) -> bool:

@@ -79,6 +79,7 @@ class FactWriter:
         formats: dict[Form, Format] = {
             "rows": lambda value, _: wording.count(value, root.samples),
             "weight": lambda value, _: wording.count(value, root.weight),
+            "amount": lambda value, _: numbers.measure(value, digits + 1),
             "part": _share if self._is_brief else _fraction,
             "decimals": lambda value, _: numbers.statistic(value, digits),
             "quantity": lambda value, _: wording.measure(value),

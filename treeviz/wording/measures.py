@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from math import inf
 
 from treeviz.analysis.intervals import Estimate
 from treeviz.analysis.measures import Measure
@@ -22,14 +23,22 @@ class MeasureWording:
         self.measure, self._words, self._quantity = measure, words, quantity
         is_rare = measure.event is not None and measure.overall and measure.overall.value < RARE
         self._decimals = 1 if is_rare else 0
-        if measure.event is None:
-            self.name = words["correct" if measure.is_share else measure.name]
-        else:
+        # Rare events are given for each 1,000 or 100,000 of exposure.
+        self.per = _per(measure.overall.value) if measure.name == "incidence" and measure.overall else 1
+        if measure.event is not None:
             self.name = classes[measure.event]
+        elif self.per > 1:
+            self.name = words["rate per"].format(self.per)
+        else:
+            self.name = words["correct" if measure.is_share else measure.statistic or measure.name]
         self.captions = {"test": words["test"].format(self.name)}
         if measure.are_predictions:
             self.name = words["predicted event"].format(self.name) if measure.is_of_splits else words["agrees"]
-        self.captions["events"] = self.name
+        self.captions[measure.statistic or "events"] = self.name
+        self._second = measure.second and MeasureWording(measure.second, words, classes, quantity)
+        if measure.second:
+            self.captions["survival"] = words["survival at"].format(quantity(measure.second.time))
+            self.captions["test_survival"] = words["test"].format(self.captions["survival"])
         if measure.are_predictions:
             self.captions[measure.name] = self.name
 
@@ -44,11 +53,13 @@ class MeasureWording:
     def long_name(self) -> str:
         """Such as "rate of sick", where `name` is "sick"."""
         if self.measure.event is None:
-            return self._words[self.measure.name]
+            return self.name if self.measure.has_events_apart else self._words[self.measure.name]
         return self._words["rate of"].format(self.name)
 
     def text(self, value: float) -> str:
-        return numbers.percent(value, self._decimals) if self.measure.is_share else self._quantity(value)
+        if self.measure.is_share:
+            return numbers.percent(value, self._decimals)
+        return self._words["not reached"] if value == inf else self._quantity(value * self.per)
 
     def interval(self, estimate: Estimate) -> str | None:
         if estimate.low is None or estimate.high is None:
@@ -62,6 +73,8 @@ class MeasureWording:
         """The name and text of each of this group's statistics. If `is_brief`, a rate comes without its count."""
         measure = self.measure
         if own := measure.training(nodes):
+            if measure.has_events_apart and own.events is not None:
+                yield "events", numbers.amount(own.events)
             if measure.statistic and (is_leaf or measure.is_of_splits):
                 yield measure.statistic, self._figure(own, is_brief and not measure.is_of_splits)
             if (lift := measure.lift(own)) is not None:
@@ -75,6 +88,20 @@ class MeasureWording:
             yield "test", f"{self._figure(tested, is_brief)}{mark}" if tested else NO_ROWS
             if tested and (interval := self.interval(tested)):
                 yield "test_interval", interval
+            if measure.has_events_apart and tested and tested.events is not None:
+                yield "test_events", numbers.amount(tested.events)
+        if self._second:
+            yield from self._second.at_the_time(nodes, is_leaf)
+
+    def at_the_time(self, nodes: Sequence[int], is_leaf: bool) -> Iterator[tuple[str, str]]:
+        """The statistics of a second measure, which is the survival at a time."""
+        own = self.measure.training(nodes)
+        yield "survival", self.text(own.value) if own else NO_ROWS
+        if is_leaf and own and (interval := self.interval(own)):
+            yield "survival_interval", interval
+        if is_leaf and self.measure.test:
+            tested = self.measure.tested(nodes)
+            yield "test_survival", self.text(tested.value) if tested else NO_ROWS
 
     def plot_key(self) -> list[str]:
         """What the marks of a plot of the intervals stand for."""
@@ -90,14 +117,26 @@ class MeasureWording:
     def footnotes(self) -> Iterator[str]:
         measure = self.measure
         words = self._words
-        if measure.is_share and stats.has_row_weights(measure.tree):
+        if measure.name == "survival" and self._has_unreached():
+            yield words["not reached means"].format(words["not reached"])
+        if (measure.is_share or measure.has_events_apart) and stats.has_row_weights(measure.tree):
             yield words["weighted rates"]
         if measure.test and stats.has_row_weights(measure.tree):
             yield words["unweighted test"]
         if measure.test and any(measure.holds_up([node.id]) is False for node in measure.tree.nodes):
             yield words["does not hold"].format(DOES_NOT_HOLD)
 
+    def _has_unreached(self) -> bool:
+        measure = self.measure
+        leaves = [[node.id] for node in measure.tree.nodes if not node.split]
+        found = filter(None, [measure.overall, *map(measure.training, leaves), *map(measure.tested, leaves)])
+        return any(inf in (own.value, own.high) for own in found)
+
     def _figure(self, estimate: Estimate, is_brief: bool) -> str:
-        if estimate.events is None or is_brief:
+        if estimate.events is None or is_brief or self.measure.has_events_apart:
             return self.text(estimate.value)
         return f"{numbers.amount(estimate.events)} ({self.text(estimate.value)})"
+
+
+def _per(rate: float) -> int:
+    return 1 if rate >= RARE or not rate else 1000 if rate >= 0.001 else 100_000

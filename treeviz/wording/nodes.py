@@ -63,7 +63,7 @@ class Wording:
             for feature in tree.features
         }
         self.outcome = outcome_of(tree)
-        target = tree.target or UNNAMED_TARGET
+        target = self.outcome.unit_column or UNNAMED_TARGET
         self._unit = self._notation(target, tree.target_notation) if self.outcome.has_unit else PLAIN
         self.classes = list(map(self.names.label, tree.classes))
         self._own_script = script([*map(self.name, [tree.target or "", *self.features]), *self.classes])
@@ -89,6 +89,8 @@ class Wording:
             usual -= {"counts", "correct"} if stats.has_row_weights(self.tree) else {"counts", "correct", "weight"}
         elif source and source.criterion == "gini" and "probability" not in self.outcome.statistics:
             usual.add("gini")
+        if source and source.criterion == "log-rank":
+            usual.add("log_rank")
         return usual
 
     @cached_property
@@ -177,6 +179,10 @@ class Wording:
     def measure(self, value: float) -> str:
         """A quantity in the target's own units."""
         return numbers.quantity(value, self.style.digits + 1, self._unit)
+
+    def number(self, value: float) -> str:
+        """One that has no unit."""
+        return numbers.measure(value, max(self.style.digits, 1))
 
     def count(self, amount: float, total: float | None) -> str:
         text = numbers.amount(amount)

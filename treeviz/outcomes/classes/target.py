@@ -36,6 +36,9 @@ class ClassTarget(Target):
         self.classes = classes
         self.cut_suffices = len(classes) <= 2
 
+    def summary(self, y: Array) -> str:
+        return "1 class" if len(self.classes) == 1 else f"{len(self.classes):,} classes"
+
     def tally(self, nodes: Ints, y: Array, weights: Floats | None, size: int) -> tuple[Floats, Floats]:
         counts = self.weights_apart(nodes, y, weights, size)
         return counts.sum(axis=1), counts

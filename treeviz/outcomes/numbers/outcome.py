@@ -22,7 +22,7 @@ class Numbers(Outcome):
 
     @property
     def statistics(self) -> tuple[str, ...]:
-        return "samples", "weight", "mean", "median", "sd", "error_reduction", "p_value", "loss_gain", "hessian"
+        return "samples", "weight", "mean", "sd", "error_reduction", "p_value", "loss_gain", "hessian"
 
     @property
     def measures(self) -> tuple[MeasureName, ...]:
@@ -41,11 +41,4 @@ class Numbers(Outcome):
         return self.tree.origin.values if self.tree.origin else None
 
     def mean(self, node: Node) -> float | None:
-        return node.value if node.mean is None and not self._answers_medians else node.mean
-
-    def median(self, node: Node) -> float | None:
-        return node.value if node.mean is None and self._answers_medians else None
-
-    @property
-    def _answers_medians(self) -> bool:
-        return self.tree.origin is not None and self.tree.origin.criterion in ("absolute_error", "mae")
+        return node.value if node.mean is None else node.mean

@@ -29,6 +29,9 @@ class NumberTarget(Target):
     dtype = np.float64
     cut_suffices = True
 
+    def summary(self, y: Array) -> str:
+        return "numbers, so regression"
+
     def tally(self, nodes: Ints, y: Array, weights: Floats | None, size: int) -> tuple[Floats, Floats]:
         weight = totals(nodes, weights, size)
 

@@ -1,0 +1,1 @@
+"""Numbers that are summed up by their medians."""

@@ -1,0 +1,1 @@
+"""Counts of events, each over its exposure."""
