@@ -42,7 +42,7 @@ def mean_interval(mean: float, variance: float | None, samples: float) -> Estima
 
 
 def garwood(events: float, exposure: float, samples: float, weight: float) -> Estimate:
-    """Garwood's (1936) exact interval of a Poisson rate. A weighted one is given the certainty of its `samples` rows."""
+    """Garwood's (1936) exact interval of a Poisson rate. A weighted one has the certainty of its `samples` rows."""
     count, unit = events * samples / weight, exposure * samples / weight
     low = gamma_quantile(count, 0.025) if count else 0.0
     return Estimate(samples, events / exposure, low / unit, gamma_quantile(count + 1, 0.975) / unit, events)

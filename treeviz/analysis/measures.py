@@ -45,6 +45,7 @@ class Measure(ABC):
     has_events_apart: ClassVar[bool] = False
     # What the option `event` and the words call it, if not by its `name`.
     asked_as: ClassVar[str | None] = None
+    term: ClassVar[str | None] = None
     # The position of the class whose rate this is.
     event: int | None = None
     # A second figure of each group, which is shown after this one.
@@ -218,7 +219,7 @@ class Survival(Measure):
     statistic = "median"
     method = "Greenwood"
     has_events_apart = True
-    asked_as = "median"
+    asked_as = term = "median"
 
     def __init__(self, training: Sample, test: Sample | None = None, at: float | None = None) -> None:
         super().__init__(training, test)

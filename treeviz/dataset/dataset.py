@@ -123,7 +123,8 @@ class Dataset:
         """The columns that the tree tests and, if `labelled`, its target."""
         if (key := (id(tree), labelled)) not in self._matched:
             typer = ColumnTyper(self.raw, self.reading)
-            self._matched[key] = tree, match_rows(self._renamed(tree), typer, self._y, self._target, labelled)
+            beside = self._beside.get(outcome_of(tree).target.paired_with)
+            self._matched[key] = tree, match_rows(self._renamed(tree), typer, self._y, self._target, labelled, beside)
         if key not in self._rows:
             rows = self._matched[key][1]
             self._rows[key] = tree, rows.for_each_case(self._cases()) if labelled and self._cases else rows

@@ -81,7 +81,7 @@ def best_subsets(batch: Batch, rules: Rules, columns: Ints) -> tuple[BestTests, 
 
 
 def best_runs(sweep: Sweep, rules: Rules, columns: Ints) -> tuple[BestTests, Sides]:
-    """As `best_subsets`, for a criterion that only a sweep can score: the best cut of the categories by their answers."""
+    """As `best_subsets`, where only a sweep can score: the best cut of the categories in the order of their answers."""
     batch = sweep.batch
     owners, codes, cell = _cells_of(batch, columns)
     shares = None if batch.even else np.tile(batch.shares, len(columns))

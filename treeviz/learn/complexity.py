@@ -8,9 +8,10 @@ from heapq import heappop, heappush
 import numpy as np
 
 from treeviz.learn.cutting import cut
+from treeviz.learn.rules import impurities
 from treeviz.model.segments import Floats, Ints, totals
 from treeviz.model.tree import Tree
-from treeviz.outcomes.impurity import IMPURITIES, TINY, node_impurity
+from treeviz.outcomes.impurity import TINY
 from treeviz.outcomes.kinds import outcome_of
 
 # The default alpha, as a share of the root's cost.
@@ -26,10 +27,8 @@ class PruningPath:
         assert tree.training is not None
         self.tree = tree
         target = outcome_of(tree).target
-        # A tree that was grown by tests is priced by its target's usual impurity.
-        criterion = tree.training.criterion if tree.training.criterion in IMPURITIES else target.plainest[1]
         weights = np.array([node.total for node in tree.nodes])
-        self.costs: Floats = node_impurity(target.table_of(tree.nodes), criterion) * weights / weights[0]
+        self.costs: Floats = impurities(target, target.table_of(tree.nodes), tree.training) * weights / weights[0]
         # A node is a leaf from its own critical alpha until its parent's.
         self.critical = _critical_alphas(tree, self.costs.tolist())
         self.until = np.append(self.critical, np.inf)[tree.parents()]

@@ -22,8 +22,6 @@ from treeviz.outcomes.scores import Scores
 Fields = dict[str, Sequence[Any]]
 # From the targets of some rows, and a node for each, to each row's loss at its node.
 NodeLosses = Callable[[Array, Ints], Floats]
-# The usual price of a leaf in cost-complexity pruning, as a share of the root's impurity.
-USUAL_PRICE = 0.01
 
 
 class Counter(Protocol):
@@ -92,9 +90,9 @@ class Target(ABC):
         """The fewest rows in a leaf of CART, unless the user says otherwise."""
         return None
 
-    def usual_alpha(self, impurity: float, root: Floats, rows: int) -> float:
-        """CART's price of a leaf, unless the user says otherwise. `root` is the root's row of a table."""
-        return USUAL_PRICE * impurity
+    def least_alpha(self, root: Floats, rows: int) -> float:
+        """The least price of a leaf in CART, unless the user gives one. `root` is the root's row of a table."""
+        return 0.0
 
     def worth(self, gains: Floats, weights: Floats) -> Floats:
         """By which splits of different nodes are compared, when only some can be kept."""

@@ -97,8 +97,10 @@ def read_examples(
     chosen = "the last column; " if y is None and target is None else ""
     row_weights = None if weights is None else _weights(columns, weighing)
     examples = Examples(tuple(features), outcome, row_weights)
-    rows = columns.cases()
-    return examples if rows is None else examples.at(rows)
+    if (rows := columns.cases()) is not None:
+        examples = examples.at(rows)
+    note(f"target: {outcome.name} ({chosen}{outcome.as_target().summary(examples.target.values)})")
+    return examples
 
 
 def _check_together(task: str | None, time: str | None, exposure: str | None, criterion: str | None) -> None:

@@ -30,7 +30,7 @@ class MeasureWording:
         elif self.per > 1:
             self.name = words["rate per"].format(self.per)
         else:
-            self.name = words["correct" if measure.is_share else measure.statistic or measure.name]
+            self.name = words["correct" if measure.is_share else measure.term or measure.name]
         self.captions = {"test": words["test"].format(self.name)}
         if measure.are_predictions:
             self.name = words["predicted event"].format(self.name) if measure.is_of_splits else words["agrees"]

@@ -110,7 +110,9 @@ class ClassTarget(Target):
         return _ClassCounter(size, len(self.classes))
 
     def stratified(self, order: Ints, y: Array) -> Ints:
-        return order[y[order].argsort(kind="stable")]
+        """Classes go in the order of their first rows, so the folds do not depend on how they are numbered."""
+        _, first, positions = np.unique(y, return_index=True, return_inverse=True)
+        return order[first[positions[order]].argsort(kind="stable")]
 
     def absent(self, y: Array) -> Bools:
         return np.asarray(y < 0)

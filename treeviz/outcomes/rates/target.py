@@ -52,7 +52,7 @@ class RateTarget(Target):
     loss_name = "mean deviance"
     score_name = "mean deviance"
     score_formats = (".4g", ".2g")
-    summaries = ("rate",)
+    summaries = ("incidence",)
     purity = "constant"
     dtype = np.float64
     cut_suffices = True
@@ -70,9 +70,9 @@ class RateTarget(Target):
     def cells(self, y: Array) -> list[Array]:
         return [y["events"], y["exposure"]]
 
-    def usual_alpha(self, impurity: float, root: Floats, rows: int) -> float:
+    def least_alpha(self, root: Floats, rows: int) -> float:
         events = root[EVENTS] / root[WEIGHT] * rows
-        return max(super().usual_alpha(impurity, root, rows), PRICE * log(max(events, 2.0)) / rows)
+        return PRICE * log(max(events, 2.0)) / rows
 
     def tally(self, nodes: Ints, y: Array, weights: Floats | None, size: int) -> tuple[Floats, Floats]:
         def total(values: Floats) -> Floats:
