@@ -99,7 +99,7 @@ def _events(raw: RawColumn, typer: ColumnTyper, flags: tuple[str, ...]) -> tuple
 
 
 def _ordering(raw: RawColumn, *flags: str) -> str:
-    return option("ordered", {tidy(raw.name): list(flags)})
+    return option("ordered", f"{tidy(raw.name)}={','.join(flags)}")
 
 
 def _key(text: str) -> str:
