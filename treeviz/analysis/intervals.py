@@ -4,7 +4,7 @@ from functools import lru_cache
 from math import atan, copysign, cos, exp, hypot, lgamma, log, pi, sin, sqrt
 from typing import NamedTuple
 
-from treeviz.outcomes.normal import Z
+from treeviz.outcomes.normal import Z as Z
 
 # With more degrees of freedom, Student's t comes from a series that is exact to ten digits.
 MOST_SUMMED = 300

@@ -8,10 +8,10 @@ from typing import ClassVar, NamedTuple
 from treeviz.analysis.intervals import Estimate, differ, garwood, mean_interval, wilson
 from treeviz.model import stats
 from treeviz.model.tree import Node, Tree
+from treeviz.outcomes.curves import Curve, Interval, log_rank
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.outcomes.normal import Z
 from treeviz.outcomes.outcome import MeasureName
-from treeviz.outcomes.survival.curves import Curve, Interval, log_rank
 
 # For each node, its rows' lower quartile, median and upper quartile.
 Quartiles = Mapping[int, tuple[float, float, float]]

@@ -77,7 +77,8 @@ def read_target(tree: Tree, raw: RawColumn, typer: ColumnTyper, beside: RawColum
         raise TableError(
             f"{raw.name!r} has over {MAX_CLASSES:,} classes; name the right column with {option('target', ...)}"
         )
-    absent = values == MISSING if classes else np.isnan(values["events"] if kind.paired_with else values)
+    numbers = values["events"] if kind.paired_with else values
+    absent = values == MISSING if classes else np.isnan(numbers)
     if absent.all():
         raise TableError(f"{table.source} has no rows with a value for the target {raw.name!r}")
     if tree.classes and classes[: len(tree.classes)] == tree.classes and classes != tree.classes:

@@ -57,18 +57,20 @@ class LogRankSweep(Sweep):
 
     def _pairs(self, rows: Ints) -> Floats:
         """For each row, the sum over its node's earlier rows of their weight times the lesser of the two heights."""
-        ranks, heights = self.ranks.take(rows, mode="wrap"), self.heights.take(rows, mode="wrap")
+        heights = self.heights.take(rows, mode="wrap")
         weights = None if self.weights is None else self.weights.take(rows, mode="wrap")
         width = rows.shape[1]
         starts = np.arange(0, rows.size, width)[:, None]
         # Where each row came from rides below its rank.
-        keys = ranks.astype(np.int64) << 32 | (starts + np.arange(width))
+        keys = self.ranks.take(rows, mode="wrap").astype(np.int64) << 32 | (starts + np.arange(width))
         sums = np.zeros(rows.shape)
         for bit in reversed(range(int(self.ranks.max()).bit_length())):
             is_high = (keys & (1 << 32 + bit)).astype(bool).ravel()
             low, high = (side.nonzero()[0].reshape(len(rows), -1) for side in (~is_high, is_high))
             order = np.concatenate([low, high], axis=1)
-            keys, heights, sums = (own.take(order, mode="wrap") for own in (keys, heights, sums))
+            keys = keys.take(order, mode="wrap")
+            heights = heights.take(order, mode="wrap")
+            sums = sums.take(order, mode="wrap")
             lows = low.shape[1]
             # Each row's position becomes the number of rows of the other side that were before it.
             low -= starts + np.arange(lows)

@@ -14,7 +14,7 @@ from treeviz.model.counts import added
 from treeviz.model.tree import Label, Node, Tree
 
 if TYPE_CHECKING:
-    from treeviz.outcomes.survival.curves import Curve
+    from treeviz.outcomes.curves import Curve
     from treeviz.outcomes.target import Target
 
 # A class's position, or a number.

@@ -60,7 +60,7 @@ def count_target(count: RawColumn, exposure: RawColumn | None, typer: ColumnType
         y["events"][np.isnan(y["exposure"])] = np.nan
     known = y[~np.isnan(y["events"])]
     overall = float(known["events"].sum() / (known["exposure"].sum() or 1.0))
-    outcome = RateTarget(exposure and tidy(exposure.name), overall)
+    outcome = RateTarget(tidy(exposure.name) if exposure else None, overall)
     return Column(counts.name, "numeric", y, notation=counts.notation, outcome=outcome)
 
 

@@ -139,4 +139,6 @@ class MeasureWording:
 
 
 def _per(rate: float) -> int:
-    return 1 if rate >= RARE or not rate else 1000 if rate >= 0.001 else 100_000
+    if rate >= RARE or not rate:
+        return 1
+    return 1000 if rate >= 0.001 else 100_000

@@ -100,5 +100,5 @@ def quartiles(groups: Ints, y: Floats, weights: Floats | None, size: int) -> Flo
         reached = runs.running(weights / runs.spread(runs.sum(weights)))
         low, high = (runs.starts + runs.sum((reached < shares + slack).astype(np.intp)) for slack in (-NOISE, NOISE))
         part = 0.5
-    below, above = values.take(low, mode="clip"), values.take(high, mode="clip")
-    return np.asarray(below + (above - below) * part)
+    below = values.take(low, mode="clip")
+    return np.asarray(below + (values.take(high, mode="clip") - below) * part)

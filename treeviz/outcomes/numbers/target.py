@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from math import sqrt
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from treeviz.model.routing import Visits
 from treeviz.model.segments import UNIT, Array, Bools, Floats, Ints, Segments, distinct, fixed, totals
+from treeviz.model.training import Algorithm, Criterion
 from treeviz.model.tree import Node
 from treeviz.outcomes.impurity import TINY
 from treeviz.outcomes.scores import Scores, number_scores
@@ -18,9 +19,9 @@ class NumberTarget(Target):
     task = "regression"
     answer_field = "value"
     holds = "is continuous"
-    criteria = ("squared-error",)
+    criteria: ClassVar[tuple[Criterion, ...]] = ("squared-error",)
     algorithm = "cart"
-    plainest = ("cart", "squared-error")
+    plainest: ClassVar[tuple[Algorithm, Criterion]] = ("cart", "squared-error")
     loss_name = "mean squared error"
     score_name = "RMSE"
     score_formats = (".5g", ".3g")

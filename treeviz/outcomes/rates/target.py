@@ -48,7 +48,7 @@ class RateTarget(Target):
     criteria: ClassVar[tuple[Criterion, ...]] = ("poisson",)
     algorithm = "cart"
     testers: ClassVar[tuple[Algorithm, ...]] = ()
-    plainest = ("cart", "poisson")
+    plainest: ClassVar[tuple[Algorithm, Criterion]] = ("cart", "poisson")
     loss_name = "mean deviance"
     score_name = "mean deviance"
     score_formats = (".4g", ".2g")

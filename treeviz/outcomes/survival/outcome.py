@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from treeviz.model.survival import pooled_survival, time_ticks
 from treeviz.model.tree import Node, Tree
+from treeviz.outcomes.curves import Curve, log_rank
 from treeviz.outcomes.outcome import Answer, Importance, MeasureName, Outcome, Writer
-from treeviz.outcomes.survival.curves import Curve, log_rank
 
 if TYPE_CHECKING:
     from treeviz.outcomes.target import Target
