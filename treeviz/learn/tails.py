@@ -66,7 +66,7 @@ def _beta_fraction(a: Floats, b: Floats, x: Floats) -> Floats:
         even = m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m))
         odd = -(a + m - 1) * (a + b + m - 1) * x / ((a + 2 * m - 2) * (a + 2 * m - 1))
         # Two ways to end the fraction, which come to the same once it is deep enough.
-        values = np.outer([1.0, 2.0], np.ones(len(x)))
+        values = np.outer([1.0, 1e-9], np.ones(len(x)))
         for lower, upper in zip(even, odd, strict=True):
             values = 1 + upper / (1 + lower / values)
         found[pending] = values[0]
