@@ -22,8 +22,8 @@ import pandas as pd
 import treeviz
 
 SIZES = (1_000, 100_000)
-# At 100,000 rows the peers would take minutes to grow a whole tree.
-DEPTH = 4
+# ctree grows its whole tree. The CHAID package would take minutes for that, so both have SPSS's depth.
+CTREE_DEPTH, CHAID_DEPTH = 99, 3
 PARTYKIT = """
 suppressMessages({library(partykit); library(survival); library(coin)})
 given <- commandArgs(trailingOnly = TRUE)
@@ -99,8 +99,8 @@ def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--chaid", default=sys.executable)
     python = parser.parse_args().chaid
-    cases = [("ctree", target, "Rscript", PARTYKIT, DEPTH) for target in ("classes", "numbers", "survival")]
-    cases += [("chaid", target, python, CHAID, DEPTH - 1) for target in ("classes", "numbers")]
+    cases = [("ctree", target, "Rscript", PARTYKIT, CTREE_DEPTH) for target in ("classes", "numbers", "survival")]
+    cases += [("chaid", target, python, CHAID, CHAID_DEPTH) for target in ("classes", "numbers")]
     print("| Learner | Target | Rows | treeviz | Leaves | Peer | Leaves | Times as fast |")
     print("| --- | --- |" + " ---: |" * 6)
     for algorithm, target, program, script, depth in cases:
