@@ -10,12 +10,13 @@ import numpy as np
 from treeviz.learn.data import Data
 from treeviz.learn.merging import Merging
 from treeviz.learn.responses import Response
-from treeviz.learn.significance import TILE_CELLS, Division, Findings, Significance, tiles
+from treeviz.learn.significance import Division, Findings, Significance, tiles
 from treeviz.model.segments import Array, Floats, Ints, totals
 from treeviz.model.stats import EPSILON
 from treeviz.model.training import Training
 
 BINS = 10
+PAIRS_AT_ONCE = 1 << 23
 
 
 class Merged(NamedTuple):
@@ -127,6 +128,6 @@ def _of_like_size(counts: Array) -> Iterator[tuple[Ints, Ints]]:
     scales = np.floor(np.log2(np.maximum(counts, 15)))
     for scale in np.unique(scales):
         alike = (scales == scale).nonzero()[0]
-        step = max(1, TILE_CELLS // int(counts[alike].max()) ** 2)
+        step = max(1, PAIRS_AT_ONCE // int(counts[alike].max()) ** 2)
         for start in range(0, len(alike), step):
             yield rows[alike[start : start + step]], columns[alike[start : start + step]]

@@ -43,13 +43,15 @@ class Merging:
         has_several = self.standing.sum(axis=1, keepdims=True) > 2
         table, pair = (may_meet & self.standing[:, second] & has_several).nonzero()
         self._compare(table, first[pair], second[pair])
+        # The greatest of each group's, which spares each step a search of all pairs.
+        self.closest = self.likeness.max(axis=2)
 
     def run(self, log_level: float, least: Floats) -> None:
         """Merge until two groups are left, or until all differ and each has its table's `least` cases."""
-        size = self.standing.shape[1]
         pending = (self.standing.sum(axis=1) > 2).nonzero()[0]
         while len(pending):
-            first, second = np.divmod(self.likeness.reshape(-1, size * size).argmax(axis=1)[pending], size)
+            first = self.closest[pending].argmax(axis=1)
+            second = self.likeness[pending, first].argmax(axis=1)
             differ = self.likeness[pending, first, second] <= log_level
             cases = np.where(self.standing[pending], self.response.cases(self.tables[pending]), np.inf)
             smallest = cases.argmin(axis=1)
@@ -69,9 +71,20 @@ class Merging:
         self.standing[tables, second] = False
         groups = self.groups[tables]
         self.groups[tables] = np.where(groups == second[:, None], first[:, None], groups)
-        self.likeness[tables, second] = self.likeness[tables, :, second] = -np.inf
+        lost = np.maximum(self.likeness[tables, first], self.likeness[tables, second])
+        self.likeness[tables, second] = self.likeness[tables, :, second] = self.closest[tables, second] = -np.inf
         several = self.standing[tables].sum(axis=1) > 2
-        tables, first = tables[several], first[several]
+        tables, first, lost = tables[several], first[several], lost[several]
+        self._compare_with_others(tables, first)
+        closest = self.closest[tables]
+        self.closest[tables] = np.maximum(closest, self.likeness[tables, first])
+        is_stale = self.standing[tables] & (lost >= closest)
+        is_stale[np.arange(len(tables)), first] = True
+        table, group = is_stale.nonzero()
+        self.closest[tables[table], group] = self.likeness[tables[table], group].max(axis=1)
+        return np.asarray(tables)
+
+    def _compare_with_others(self, tables: Ints, first: Ints) -> None:
         standing = self.standing[tables]
         places = standing.cumsum(axis=1)
         distances = np.abs(places - places[np.arange(len(tables)), first, None])
@@ -79,7 +92,6 @@ class Merging:
         may_meet = ~self.in_order[tables, None] | (distances == 1) | floats
         table, other = (may_meet & standing & (distances > 0)).nonzero()
         self._compare(tables[table], first[table], other)
-        return np.asarray(tables)
 
     def _compare(self, tables: Ints, first: Ints, second: Ints) -> None:
         step = max(1, PAIR_CELLS // self.response.width)
