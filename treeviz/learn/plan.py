@@ -85,7 +85,9 @@ def plan(asked: Learning, target: Column, validated: bool = False) -> Training:
         algorithm,
         criterion,
         max_depth=asked.max_depth,
-        min_leaf=MIN_LEAF.get(algorithm) if asked.min_leaf is None else asked.min_leaf,
+        min_leaf=MIN_LEAF.get(algorithm, kind.usual_min_leaf(len(target.values)))
+        if asked.min_leaf is None
+        else asked.min_leaf,
         min_share=asked.min_share,
         min_gain=asked.min_gain,
         max_leaves=None if isinstance(asked.max_leaves, str) else asked.max_leaves,
@@ -119,6 +121,9 @@ def _criterion(asked: Criterion | None, algorithm: Algorithm, kind: Target, abou
         raise OptionError(f"{NAMES[algorithm]} makes no tests of significance; use {option('algorithm', 'ctree')}")
     offered = {name: own for name, own in CRITERIA[algorithm].items() if own in kind.criteria}
     to_classes = f"{option('task', 'classification')} to make each value a class"
+    if kind.paired_with == "time" and (not offered or asked not in (None, *offered)):
+        wrong = option("criterion", asked) if offered else option("algorithm", algorithm)
+        raise OptionError(f"a survival tree is learned by CART with log-rank, or by ctree; leave out {wrong}")
     if not offered:
         raise OptionError(
             f"{about_target}, and {NAMES[algorithm]} learns only classes; "

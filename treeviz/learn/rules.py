@@ -95,7 +95,7 @@ class Rules:
 
     def worth(self, tests: Array, weight: Floats) -> Floats:
         """What a limit on leaves keeps the greatest of: here, the impurity that each split removes."""
-        return np.asarray(tests["gain"] * weight)
+        return self.data.kind.worth(tests["gain"], weight)
 
     def cut_codes(self, columns: Ints, low: Ints, high: Ints) -> Ints:
         """The last code that takes the first branch of each cut."""

@@ -11,6 +11,7 @@ from treeviz.analysis.pruning_run import PruningRun
 from treeviz.analysis.working import Candidate, Step, ranked
 from treeviz.charts import gains
 from treeviz.charts.canvas import Painter, chart_figure
+from treeviz.charts.p_values import PValueBars
 from treeviz.errors import OptionError
 from treeviz.figure.compose import compose
 from treeviz.figure.content import StyledTree
@@ -39,7 +40,6 @@ from treeviz.reports.page import DocumentPage
 from treeviz.reports.prose import Prose
 from treeviz.reports.sections.candidates import Candidates
 from treeviz.reports.sections.exercise import MOST_ROWS, ExerciseSheet
-from treeviz.reports.sections.p_value_bars import PValueBars
 from treeviz.reports.sections.pruning import PruningSection
 from treeviz.reports.sections.significance import SignificanceWorking
 from treeviz.reports.sections.significance_verdicts import SignificanceVerdicts
@@ -99,7 +99,7 @@ class Explainer:
             blocks.append(Heading(1, prose.text("The pruned tree" if run.made_tree else "The tree")))
             blocks.append(Paragraph(prose.say("worked below"), "note"))
         marked = Emphasis(marked=[step.node for step in steps] if extent.named else [])
-        blocks.append(Picture(partial(self._tree_figure, self.tree, marked, {})))
+        blocks.append(Picture(partial(self._tree_figure, self.tree, marked, {}), trees=[("", self.wording)]))
         blocks += self._method()
         for index, step in enumerate(steps):
             blocks += self._node(step, extent, charted=not index or (extent.named and len(steps) <= MOST_CHARTED))

@@ -12,9 +12,9 @@ from treeviz.model.splits import Categories, Presence, Ranges, Split
 from treeviz.reports.document import Block, Equations, Formula, Heading, Inline, Paragraph, Strong, Table, clipped
 from treeviz.reports.formulas import derivation, math
 from treeviz.reports.sections.candidates import MOST_CLASS_COLUMNS, MOST_RANKED, NAME_CELLS, Candidates
-from treeviz.reports.sections.p_values import precise_p
 from treeviz.wording import numbers
 from treeviz.wording.nodes import MOST_CATEGORIES
+from treeviz.wording.p_values import precise_p
 
 # Each test's symbol and definition.
 STATISTICS = {

@@ -6,9 +6,9 @@ from treeviz.learn.ctree import LOG_INDISTINCT
 from treeviz.learn.significance import Significance
 from treeviz.model.tree import Node
 from treeviz.reports.document import Inline, Strong
-from treeviz.reports.sections.p_values import precise_p
 from treeviz.reports.sections.verdicts import Sentences, Verdicts
 from treeviz.wording import numbers
+from treeviz.wording.p_values import precise_p
 
 
 class SignificanceVerdicts(Verdicts):

@@ -12,8 +12,8 @@ from treeviz.charts.canvas import Canvas, chart_words
 from treeviz.charts.gains import _AtNode
 from treeviz.figure.content import StyledTree
 from treeviz.figure.scene import Drawing, Line, Mark
-from treeviz.reports.sections.p_values import precise_p
 from treeviz.wording import numbers
+from treeviz.wording.p_values import precise_p
 
 LEGEND: dict[Look, str] = {"strong": "best", "plain": "significant", "faint": "not significant"}
 
