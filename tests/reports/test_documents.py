@@ -11,6 +11,7 @@ from rich.cells import cell_len
 import treeviz
 from tests.reading import squeezed
 from tests.reporting import NAMES, TEMPERATURES, assert_printable, awkward, columns, noisy, prose
+from tests.trees import grow
 from treeviz.reports.formulas import derivation, math, plain
 from treeviz.reports.writers.tex import tex
 
@@ -129,3 +130,37 @@ def test_each_format_from_the_command_line(cli, data, tmp_path):
         assert "split on Sky" in text
     assert cli(*explain, "--format", "md").out == (tmp_path / "w.md").read_text(encoding="utf-8")
     assert prose(cli(*explain).out) == prose((tmp_path / "w.txt").read_text(encoding="utf-8"))
+
+
+def test_latex_and_markdown_hold_the_tree(tennis, data, tmp_path):
+    report = treeviz.explain(tennis, data / "tennis.csv", 0, max_candidates=0)
+    assert "#7" in text_of(compiled(report, tmp_path, "pdflatex").read_bytes(), "-l", "1")
+    (chart,) = re.findall(r"(?s)```mermaid\n(.*?)```", report.to_markdown())
+    assert chart.count("-->") == 7 and "#35;5 <b>Wind</b>" in chart
+    comparison = treeviz.compare(tennis, tennis)
+    assert comparison.to_markdown().count("```mermaid") == 2 and "tikzpicture" in comparison.to_latex()
+
+
+def test_markdown_folds_a_large_tree():
+    text = treeviz.compare(grow(100), grow(1)).to_markdown()
+    assert text.count("-->") < 45 and re.search(r"\d+ nodes\"", text)
+
+
+def test_each_slide_holds_whole_steps():
+    table = noisy()
+    pdf = treeviz.explain(treeviz.fit(table, max_depth=2), table, page="slide").export("pdf")
+    text = subprocess.run(["pdftotext", "-raw", "-", "-"], input=pdf, capture_output=True).stdout.decode()
+    slides = [slide for slide in text.split("\f") if re.search("Branch|Remark", slide)]
+    assert len(slides) > 2
+    for slide in slides:
+        lines = slide.splitlines()
+        assert lines[0] in (*table, "The candidates, ranked") or lines[0].startswith("Node")
+        assert slide.count("Branch") == slide.count("SplitInfo")
+
+
+def test_a_leaf_table_is_xml_and_reads_on_a_phone(tennis, data, tmp_path, visit):
+    report = treeviz.leaves(tennis, event="Yes", test=data / "tennis.csv")
+    assert len(ElementTree.fromstring(report._repr_html_()).findall(".//tbody/tr")) == 5
+    report.save(tmp_path / "leaves.html")
+    page = visit(tmp_path / "leaves.html", phone=True)
+    assert max(page.locator("tbody td").evaluate_all("all => all.map(one => one.getBoundingClientRect().right)")) < 390

@@ -165,7 +165,6 @@ def _through_graphviz(styled: StyledTree, name: str) -> Exported:
     from treeviz.exporters import engine
 
     style = styled.style
-    styled.fonts.require()
     if name not in GRAPHVIZ_FORMATS:
         mend = f"leave out {option('engine', 'graphviz')}"
         raise OptionError(f"Graphviz paints only {extensions(GRAPHVIZ_FORMATS)} here; for .{name}, {mend}")
@@ -184,5 +183,4 @@ def _through_graphviz(styled: StyledTree, name: str) -> Exported:
 def _graph(styled: StyledTree) -> "Graph":
     from treeviz.exporters.dot import Writer
 
-    styled.fonts.require()
     return Writer(styled).graph(styled.views.view(styled.scope._replace(joins=styled.style.merge)))

@@ -17,6 +17,9 @@ def for_outputs(asked: Request, options: Options, outputs: Collection[Output], w
     """
     _warn_idle(asked, options, outputs, where)
     style = asked.style
+    # These ask for no glyph yet, and so would not notice that the font is missing.
+    if not {"axes", "dot"}.isdisjoint(outputs) or style.engine == "graphviz":
+        asked.trees[0].fonts.require()
     if not style.steps or (not STEPPED.isdisjoint(outputs) and style.pages and style.engine == "native"):
         return asked
     # Steps rule some layouts out, which a figure that has no steps need not give up.

@@ -35,7 +35,7 @@ TYPES = "[Content_Types].xml"
 TITLE_SIZE = 28
 LEAST_TITLE_SIZE = 12
 # In ems: the width of a title's average letter, and the height of its line.
-TITLE_LETTER, TITLE_LINE = 0.52, 1.2
+TITLE_LETTER, TITLE_LINE = 0.48, 1.2
 BLANK_LAYOUT = 6
 # lxml's errors are SyntaxErrors, and those of a zip with a password or a rare packing RuntimeErrors.
 DAMAGE = (

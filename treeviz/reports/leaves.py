@@ -83,9 +83,9 @@ class LeafTable(DocumentReport):
 
             return table_slides(self._document)
         if name == "tex":
-            from treeviz.reports.writers.booktabs import booktabs
+            from treeviz.reports.writers.booktabs import table_to_input
 
-            return booktabs(self._worded).encode()
+            return table_to_input(self._document).encode()
         return super()._export(name)
 
     def __str__(self) -> str:

@@ -1,31 +1,22 @@
 """A document as a LaTeX file. XeLaTeX compiles any; pdfLaTeX too, if the names are in Western European letters."""
 
-import re
-
 from treeviz.exporters.tex_text import CJK, FOREIGN, escaped
-from treeviz.exporters.text.columns import width
 from treeviz.exporters.tikz import tikz_picture
 from treeviz.figure.space import paper
 from treeviz.notes import warn
 from treeviz.options.values import MM
 from treeviz.reports.document import (
-    Blank,
     Document,
     Equations,
-    Formula,
     Heading,
-    Inline,
     Paragraph,
     Picture,
-    Strong,
     Table,
 )
-from treeviz.reports.writers.terminal import text_of
-from treeviz.reports.writers.tex import aligned_rows, tex
+from treeviz.reports.writers.booktabs import report_table
+from treeviz.reports.writers.tex import aligned_rows, inline, with_names
 
-# Terminal cells across the text, and those that the space between two columns takes.
-CELLS, GAP = 88, 2.5
-MOST_ON_A_PAGE = 21
+TEXT_SIZE = 10
 MARGIN = 22 * MM
 # A report's figures were measured in a font without serifs.
 PICTURES = "\\usepackage{tikz}\n\\tikzset{treeviz text/.style={font=\\sffamily}}\n"
@@ -33,7 +24,7 @@ PICTURES = "\\usepackage{tikz}\n\\tikzset{treeviz text/.style={font=\\sffamily}}
 PREAMBLE = r"""% !TeX program = xelatex
 \documentclass[PAPER]{article}
 \usepackage[margin=22mm]{geometry}
-\usepackage{iftex,array,booktabs,longtable}
+\usepackage{iftex,booktabs,longtable}
 \usepackage[fleqn]{amsmath}
 \ifPDFTeX
   \usepackage[T1]{fontenc}
@@ -62,14 +53,14 @@ def latex(document: Document) -> str:
             case Heading(level, text):
                 parts.append(rf"\{'sub' * (level - 1)}section*{{{escaped(text)}}}")
             case Paragraph(inlines, tone):
-                text = "".join(map(_inline, inlines))
+                text = "".join(map(inline, inlines))
                 wrappers = {"verdict": "\\begin{quote}\n%s\n\\end{quote}", "note": r"{\small %s\par}"}
                 parts.append(wrappers.get(tone, "%s") % text)
             case Equations(rows):
                 # After a blank line a display would start with an empty one of its own.
-                parts[-1] += f"\n\\begin{{align*}}\n{_named(aligned_rows(rows))}\n\\end{{align*}}"
+                parts[-1] += f"\n\\begin{{align*}}\n{with_names(aligned_rows(rows))}\n\\end{{align*}}"
             case Table():
-                parts.append(_table(block))
+                parts.append(report_table(block, (sheet.width - 2 * MARGIN) / TEXT_SIZE))
             case Picture():
                 figure = block.draw(sheet.width - 2 * MARGIN, block.share * (sheet.height - 2 * MARGIN))
                 parts.append(f"\\begin{{center}}\n{tikz_picture(figure)}\n\\end{{center}}")
@@ -91,41 +82,3 @@ def _fonts(body: str) -> str:
         )
         lines += "\\else\n  \\IfFontExistsTF{DejaVu Sans}{\\setmainfont{DejaVu Sans}[Scale=0.82]}{}\n\\fi\n"
     return lines
-
-
-def _table(table: Table) -> str:
-    """A repeated head would need a second run of LaTeX to line up, so a long table has its head only once."""
-    head, *rows = (" & ".join(map(_inline, row)) + r" \\" for row in (table.head, *table.rows))
-    kind, indent = ("tabular", r"\hspace*{1.5em}") if len(rows) <= MOST_ON_A_PAGE else ("longtable", "")
-    start = rf"{indent}\begin{{{kind}}}{{@{{}}{_columns(table)}@{{}}}}"
-    return "\n".join([start, r"\toprule", head, r"\midrule", *rows, r"\bottomrule", rf"\end{{{kind}}}"])
-
-
-def _columns(table: Table) -> str:
-    """Where the table is too wide, its widest columns wrap."""
-    columns = zip(table.head, *table.rows, strict=True)
-    widths = [max(width(text_of(cell)) * (0.7 if isinstance(cell, Formula) else 1) for cell in own) for own in columns]
-    limit = max(widths)
-    while limit > 8 and sum(min(own, limit) + GAP for own in widths) > CELLS:
-        limit -= 1
-    ragged = {"l": r">{\raggedright\arraybackslash}", "r": r">{\raggedleft\arraybackslash}"}
-    return "".join(
-        side if own <= limit else rf"{ragged[side]}p{{{0.96 * limit / CELLS:.2f}\linewidth}}"
-        for side, own in zip(table.align, widths, strict=True)
-    )
-
-
-def _inline(part: Inline) -> str:
-    if isinstance(part, Formula):
-        return f"${_named(tex(part.math))}$"
-    if isinstance(part, Blank) and part.lines:
-        return rf"\framebox[\linewidth]{{\rule{{0pt}}{{{part.lines}\baselineskip}}}}"
-    if isinstance(part, Blank):
-        length = f" {len(part.text) / 2:g}em"
-        return rf"\rule{{0pt}}{{1.5em}}\rule[-0.2em]{{\ifdim{length}>\linewidth\linewidth\else{length}\fi}}{{0.4pt}}"
-    return rf"\textbf{{{escaped(part.text)}}}" if isinstance(part, Strong) else escaped(part)
-
-
-def _named(formula: str) -> str:
-    """The names in a formula are letters and digits, which may yet be signs to LaTeX, as in CO₂."""
-    return re.sub(r"(?<=\\text\{)[^}]*", lambda name: escaped(name[0]), formula)

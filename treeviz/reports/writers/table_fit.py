@@ -1,4 +1,4 @@
-"""The widths of a table's columns, for Word and PowerPoint, which are told them."""
+"""The widths of a table's columns, for Word, PowerPoint and LaTeX, which are told them."""
 
 import re
 from collections.abc import Callable, Sequence

@@ -1,7 +1,10 @@
 """Formulas in TeX's notation, within what LaTeX, KaTeX and MathJax all read."""
 
+import re
 from collections.abc import Sequence
 
+from treeviz.exporters.tex_text import escaped
+from treeviz.reports.document import Blank, Formula, Inline, Strong
 from treeviz.reports.formulas import Atom, Built, Math, Row, continues_sum
 
 SIGNS = {"−": "-", "×": r"\times", "∣": r"\mid", "≤": r"\le", "∑": r"\sum", "Δ": r"\Delta", "…": r"\cdots"}
@@ -41,3 +44,20 @@ def _part(part: Atom | Built) -> str:
             return rf"\left( {tex(first)} \right)" if tall else f"({tex(first)})"
     assert isinstance(part, Built)
     return f"{tex(part.first)}{'_' if part.kind == 'sub' else '^'}{{{tex(part.second)}}}"
+
+
+def inline(part: Inline) -> str:
+    """A part of a paragraph or a cell, for LaTeX alone."""
+    if isinstance(part, Formula):
+        return f"${with_names(tex(part.math))}$"
+    if isinstance(part, Blank) and part.lines:
+        return rf"\framebox[\linewidth]{{\rule{{0pt}}{{{part.lines}\baselineskip}}}}"
+    if isinstance(part, Blank):
+        length = f" {len(part.text) / 2:g}em"
+        return rf"\rule{{0pt}}{{1.5em}}\rule[-0.2em]{{\ifdim{length}>\linewidth\linewidth\else{length}\fi}}{{0.4pt}}"
+    return rf"\textbf{{{escaped(part.text)}}}" if isinstance(part, Strong) else escaped(part)
+
+
+def with_names(formula: str) -> str:
+    """The names in a formula are letters and digits, which may yet be signs to LaTeX, as in CO₂."""
+    return re.sub(r"(?<=\\text\{)[^}]*", lambda name: escaped(name[0]), formula)
