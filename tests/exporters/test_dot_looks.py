@@ -1,7 +1,6 @@
 """Our DOT in Graphviz users' hands."""
 
 import json
-import shutil
 import subprocess
 from itertools import combinations, product
 
@@ -12,8 +11,6 @@ from tests.awkward import grown
 from treeviz.exporters import dot
 from treeviz.figure.content import StyledTree
 from treeviz.options.style import Style
-
-needs_dot = pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
 
 
 def laid_out(source, engine="dot"):
@@ -35,7 +32,6 @@ def test_the_plain_look_is_a_short_line_for_each_node_and_edge(tennis):
     assert [node.counts for node in treeviz.from_model(source).nodes] == [node.counts for node in tennis.nodes]
 
 
-@needs_dot
 def test_defaults_apply_and_a_cluster_has_no_legend(tennis):
     graph = treeviz.to_graphviz(tennis)
     graph.node_attr["color"], graph.edge_attr["color"] = "red", "green"
@@ -47,7 +43,6 @@ def test_defaults_apply_and_a_cluster_has_no_legend(tennis):
     assert (objects["n0"]["color"], {edge["color"] for edge in drawn["edges"]}) == ("red", {"green"})
 
 
-@needs_dot
 def test_a_clusters_label_keeps_the_legend_and_the_graphs_replaces_it(tennis):
     graph = treeviz.to_graphviz(tennis)
     with graph.subgraph(name="cluster_a") as cluster:
@@ -72,14 +67,12 @@ def overlap(one, other):
     return abs(one[0] - other[0]) < one[2] + other[2] and abs(one[1] - other[1]) < one[3] + other[3]
 
 
-@needs_dot
 def test_siblings_are_level(tennis):
     boxes = list(map(box_of, laid_out(treeviz.to_dot(tennis))["objects"]))
     tops = [boxes[node][1] + boxes[node][3] for node in (1, 4, 5)]
     assert max(tops) - min(tops) < 1
 
 
-@needs_dot
 @pytest.mark.parametrize("layout", ["down", "right"])
 @pytest.mark.parametrize(("rankdir", "axis", "sign"), [("TB", 1, -1), ("BT", 1, 1), ("LR", 0, 1), ("RL", 0, -1)])
 def test_edges_run_straight_on_in_every_rank_direction(bushy, layout, rankdir, axis, sign):
@@ -92,7 +85,6 @@ def test_edges_run_straight_on_in_every_rank_direction(bushy, layout, rankdir, a
         assert sign * boxes[edge["tail"]][axis] < min(way) and max(way) < sign * boxes[edge["head"]][axis]
 
 
-@needs_dot
 @pytest.mark.parametrize("cards", [None, "plain"])
 @pytest.mark.parametrize("engine", ["neato", "twopi"])
 def test_engines_without_ranks_keep_cards_and_labels_apart(bushy, engine, cards):
@@ -116,7 +108,6 @@ STYLED = """digraph { rankdir=LR; a [label="size", color=red]; b [label="no"]; c
 a -> b [label="<4"]; a -> c [label=">=4"]; }"""
 
 
-@needs_dot
 def test_styling_that_is_not_kept_is_reported(tennis, caplog):
     caplog.set_level("INFO", "treeviz")
     treeviz.render(STYLED, format="svg")

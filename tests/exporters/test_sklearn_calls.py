@@ -19,7 +19,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treeviz
-from treeviz.api.sklearn_calls import export_graphviz, plot_tree
+from treeviz import export_graphviz, plot_tree
 from treeviz.errors import OptionError
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*setParseAction")
