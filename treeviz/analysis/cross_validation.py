@@ -45,7 +45,7 @@ class CrossValidation:
 
     @property
     def error(self) -> float:
-        """The error rate, or the mean squared error, of all the rows together."""
+        """The error rate, or the mean of the loss that the tree was learned by, of all the rows together."""
         return float(np.average(self._losses, weights=self.weights))
 
     @property
@@ -60,6 +60,21 @@ class CrossValidation:
     @property
     def rmse(self) -> float | None:
         return self._score_called("RMSE")
+
+    @property
+    def mae(self) -> float | None:
+        """Of a tree of medians."""
+        return self._score_called("MAE")
+
+    @property
+    def deviance(self) -> float | None:
+        """The mean deviance of a tree of rates or of survival."""
+        return self._score_called("mean deviance")
+
+    @property
+    def concordance(self) -> float | None:
+        """The C-index of a survival tree, on all the rows together, with each counted once."""
+        return self.pooled.concordance
 
     @property
     def proba(self) -> Floats | None:
@@ -83,10 +98,10 @@ class CrossValidation:
 
     @property
     def scores(self) -> list[float]:
-        """Each fold's accuracy, or its RMSE."""
+        """Each fold's accuracy, or else its RMSE, MAE or mean deviance."""
         return list(map(self.kind.score, self.errors))
 
-    @property
+    @cached_property
     def pooled(self) -> Scores:
         """The confusion matrix and the other scores of all the predictions together, with every row counted once."""
         return completed(self.kind.scores(self.actual, self.predicted), self.actual, self.probabilities)
@@ -112,6 +127,8 @@ class CrossValidation:
         parts = [f"{score}, {spread}", f"{np.mean(self.leaves):.1f} leaves on average"]
         if self.auc is not None:
             parts.insert(1, f"AUC {self.auc:.3f}")
+        elif not self.classes and self.concordance is not None:
+            parts.insert(0, f"C-index {self.concordance:.3f}")
         return f"{self.folds}-fold cross-validation: {'; '.join(parts)}"
 
 
@@ -131,7 +148,7 @@ def cross_validate(learner: Learner, data: Data, folds: int, seed: int, report: 
         leaves.append(tree.leaf_count())
     given, rows = learner.examples.weights, data.rows
     weights = np.ones(len(rows)) if given is None else given[rows]
-    actual = data.y[rows].astype(predicted.dtype)
+    actual = data.y[rows].astype(np.intp) if data.kind.classes else data.y[rows]
     joined = _joined(probabilities, dealt[rows])
     return CrossValidation(data.kind, seed, dealt[rows], actual, predicted[rows], weights, tuple(leaves), joined)
 

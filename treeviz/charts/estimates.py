@@ -1,5 +1,7 @@
 """How a score and its interval are written."""
 
+from math import inf
+
 from treeviz.analysis.intervals import Estimate
 from treeviz.wording import numbers
 from treeviz.wording.catalogue import Words
@@ -22,3 +24,8 @@ def estimate_text(estimate: Estimate, digits: int, words: Words) -> str:
     value = score_text(estimate.value, digits)
     interval = interval_text(estimate, digits, words)
     return words["with interval"].format(value, interval) if interval else value
+
+
+def deviance_text(deviance: float) -> str:
+    """It is infinite where a leaf with a rate of 0 meets an event."""
+    return "∞" if deviance == inf else numbers.measure(deviance)

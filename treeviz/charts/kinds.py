@@ -56,7 +56,7 @@ def _at_node(tree: Tree, options: Options, asked: Charting) -> "tuple[SplitAudit
     audit = _dataset(tree, options).audit(tree)
     for rows in audit.rows_at({node}):
         working = examine(audit.scorer, rows)
-        if not ranked(working, False):
+        if not ranked(working, False) and not (working.tests and working.tests.columns):
             raise OptionError(f"no column parts the rows at node {node}, so there is nothing to chart; pick another")
         return audit, node, working
     raise OptionError(f"no row of the table reaches node {node}; pick another with {option('node', ...)}")
@@ -64,15 +64,19 @@ def _at_node(tree: Tree, options: Options, asked: Charting) -> "tuple[SplitAudit
 
 def _candidates(tree: Tree, options: Options, asked: Charting) -> Built:
     from treeviz.charts.gains import CandidateBars
+    from treeviz.charts.p_values import PValueBars
 
     audit, node, working = _at_node(tree, options, asked)
-    return audit.counted, CandidateBars(audit, node, working, asked.top)
+    bars = PValueBars if working.tests else CandidateBars
+    return audit.counted, bars(audit, node, working, asked.top)
 
 
 def _thresholds(tree: Tree, options: Options, asked: Charting) -> Built:
     from treeviz.charts.gains import ThresholdCurve
 
     audit, node, working = _at_node(tree, options, asked)
+    if working.tests:
+        raise OptionError("this tree chose its columns by p-values, not by each threshold's gain; chart its candidates")
     named = audit.counted
     features = named.features_by_name()
     numeric = {one.feature: one for one in working.candidates if features[one.feature].kind != "categorical"}
@@ -118,7 +122,7 @@ def _confusion(model: Tree | Ensemble, options: Options, asked: Charting) -> Bui
     tree = model if isinstance(model, Tree) else model.stand_in
     if outcome_of(tree).scale == "sequential":
         what = "tree" if tree is model else "model"
-        raise ModelError(f"a regression {what} has no confusion matrix; score gives its RMSE, MAE and R²")
+        raise ModelError(f"a {tree.task} {what} has no confusion matrix; score says how well it does")
     scores = options.tables.data
     if not isinstance(scores, Scores):
         scores = _divided(model, options).to_score().scores(model)

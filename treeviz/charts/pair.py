@@ -10,6 +10,7 @@ from treeviz.analysis.alignment import Pair
 from treeviz.analysis.comparison import Agreement, size
 from treeviz.charts import partings
 from treeviz.charts.canvas import chart_words, counted, on_page, too_small
+from treeviz.charts.estimates import deviance_text
 from treeviz.figure.content import StyledTree
 from treeviz.figure.frame import Frame, drawing, fold_note, paragraph, stack, standing_notes
 from treeviz.figure.page_fit import Sheet, tightest
@@ -212,7 +213,7 @@ class TreePair:
         notes = [note for note in self._notes[at] if note not in self._notes[1 - at]]
         foot = Frame(styled, em, notes).foot(width, fold_note(styled, panel.view))
         facts, left = paragraph(pen, self._facts[at], width, theme.muted), name.width + em
-        if left + facts.width > width or len(name.groups[0].marks) > 1:
+        if left + facts.width > width or len(name.groups[0].marks) > 1 or len(facts.groups[0].marks) > 1:
             return stack([name, facts, rule], 0), foot
         # On one baseline.
         line = Drawing(width, name.height, [*name.groups, *facts.at(left, 0.19 * em)])
@@ -231,7 +232,9 @@ class TreePair:
             share = fine_percent(outcome.agreed / outcome.rows)
             said.append(words["agreement"].format(outcome.agreed, outcome.rows, share))
         shared = [note for note in self._notes[0] if note in self._notes[1]]
-        frame = Frame(self._legend, em, [*dict.fromkeys(keys), words["space"].join(said), *shared])
+        # The two trees' keys have most of their entries in common.
+        entries = dict.fromkeys(entry for key in keys for entry in key.split(" · "))
+        frame = Frame(self._legend, em, [*filter(None, [" · ".join(entries)]), words["space"].join(said), *shared])
         return frame.head(width), frame.foot(width)
 
     def _fact_line(self, at: int) -> str:
@@ -241,6 +244,10 @@ class TreePair:
         scores = self.outcome.scores[at] if self.outcome and self.outcome.scores else None
         if scores and scores.accuracy is not None:
             facts.append(words["tree accuracy"].format(fine_percent(scores.accuracy)))
+        elif scores and scores.concordance is not None:
+            facts.append(f"{words['C-index']} {numbers.rate(scores.concordance)}")
+        elif scores and scores.deviance is not None:
+            facts.append(f"{words['mean deviance']} {deviance_text(scores.deviance)}")
         elif scores and scores.rmse is not None:
             facts.append(words["tree rmse"].format(numbers.measure(scores.rmse)))
         return words["comma"].join(facts)

@@ -39,7 +39,8 @@ class RegionRows(NamedTuple):
 
 
 def region_rows(tree: Tree, dataset: Dataset, options: Options, named_axes: Sequence[str]) -> RegionRows:
-    labelled = outcome_of(tree).is_prediction and dataset.has_target(tree)
+    outcome = outcome_of(tree)
+    labelled = outcome.is_prediction and dataset.has_target(tree)
     rows = dataset.rows(tree, labelled)
     typer = ColumnTyper(rows.table, dataset.reading)
     check_codes(tree, rows.columns)
@@ -67,7 +68,8 @@ def region_rows(tree: Tree, dataset: Dataset, options: Options, named_axes: Sequ
         # Categories go up the side, where their names have room.
         axes = sorted(pair, key=lambda column: (len(column.categories), order.index(column.name)))
     misplaced = int(np.count_nonzero(misplacement(tree, axes, held, rows.columns, drawn)))
-    truth = rows.truth.astype(float) if labelled else None
+    # An event with its time or its exposure is no one number to shade a row by.
+    truth = rows.truth.astype(float) if labelled and not outcome.target.paired_with else None
     return RegionRows(tree, axes, held, regions(tree, axes, held), drawn, truth, rows.classes, misplaced)
 
 

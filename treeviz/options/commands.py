@@ -93,7 +93,7 @@ class Recounting(Struct, frozen=True, kw_only=True):
 
 
 _READING = fields(Reading)
-_NAMES = fields(Tables, "target") | fields(Opening, "names")
+_NAMES = fields(Tables, "target", "time", "exposure") | fields(Opening, "names")
 _OPENING = _NAMES | fields(Opening)
 _WORDING = fields(Style, "wording")
 _CARDS = fields(Style, "wording", "page", "look", "statistics", "cards")

@@ -66,12 +66,20 @@ class Scores:
 
     @property
     def headline(self) -> float | None:
-        """The one figure that says how good the predictions are, where 1 is perfect: accuracy, or else R²."""
-        return self.r2 if self.correct is None else self.accuracy
+        """The one figure that says how good the predictions are, where 1 is perfect."""
+        return self._headline[1]
 
     @property
     def headline_name(self) -> str:
-        return "R²" if self.correct is None else "accuracy"
+        return self._headline[0]
+
+    @property
+    def _headline(self) -> tuple[str, float | None]:
+        if self.correct is not None:
+            return "accuracy", self.accuracy
+        if self.events is not None:
+            return "C-index", self.concordance
+        return ("R²", self.r2) if self.deviance is None else ("D²", self.d2)
 
     @property
     def error_rate(self) -> float | None:

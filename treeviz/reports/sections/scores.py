@@ -1,8 +1,9 @@
 """Scores as a short report."""
 
 from collections.abc import Iterable
+from math import inf
 
-from treeviz.charts.estimates import score_text
+from treeviz.charts.estimates import deviance_text, score_text
 from treeviz.exporters.text.columns import aligned
 from treeviz.outcomes.scores import Scores
 from treeviz.wording import catalogue, numbers
@@ -19,7 +20,7 @@ def scores_text(scores: Scores, wording: Wording) -> str:
     if scores.unanswered:
         summary.append([words["no answer"], str(scores.unanswered)])
     if scores.by_class is None:
-        return "\n".join(aligned([*summary, *_of_numbers(scores, wording)]))
+        return "\n".join(aligned([*summary, *_of_numbers(scores, wording, words)]))
     summary = [[*row, "", ""] for row in summary]
     summary[0][3] = words["interval"]
     tables = (
@@ -30,10 +31,18 @@ def scores_text(scores: Scores, wording: Wording) -> str:
     return "\n\n".join(map("\n".join, tables))
 
 
-def _of_numbers(scores: Scores, wording: Wording) -> list[list[str]]:
+def _of_numbers(scores: Scores, wording: Wording, words: catalogue.Words) -> list[list[str]]:
+    if scores.events is not None:
+        return [
+            [words["events"], numbers.amount(scores.events)],
+            [words["C-index"], _share(scores.concordance, wording)],
+        ]
     errors = {"RMSE": scores.rmse, "MAE": scores.mae}
     rows = [[name, UNDEFINED if value is None else wording.measure(value)] for name, value in errors.items()]
-    return [*rows, ["R²", _share(scores.r2, wording)]]
+    if scores.deviance is None:
+        return [*rows, ["R²", _share(scores.r2, wording)]]
+    explained = "-∞" if scores.d2 == -inf else _share(scores.d2, wording)
+    return [[words["mean deviance"], deviance_text(scores.deviance)], ["D²", explained], *rows]
 
 
 def _of_classes(scores: Scores, wording: Wording, words: catalogue.Words) -> list[list[str]]:
