@@ -10,6 +10,8 @@ from treeviz.options.values import Identified
 
 class NamingKeywords(TypedDict, total=False):
     target: str | None
+    time: str | None
+    exposure: str | None
     feature_names: Iterable[Any] | Mapping[Any, Any] | Encoder | None
     class_names: Iterable[Any] | Mapping[Any, Any] | Encoder | None
     categories: Mapping[Any, Iterable[Any] | Mapping[Any, Any] | Encoder] | str | None
@@ -46,17 +48,6 @@ class AnswerKeywords(ReadingKeywords, NamingKeywords, total=False):
     proba: bool | None
 
 
-class ScoreKeywords(ReadingKeywords, NamingKeywords, total=False):
-    tree: int | str | Sequence[int] | None
-    style: str | PathLike[str] | Mapping[str, Any] | None
-    lang: Literal["en", "zh"] | None
-    digits: int | None
-    rename: Mapping[Any, str | Mapping[Any, str]] | Sequence[str] | None
-    unit: Mapping[str, str] | Sequence[str] | None
-    captions: Mapping[str, str] | Sequence[str] | None
-    event: str | int | bool | None
-
-
 class DescribeKeywords(ReadingKeywords, total=False):
     style: str | PathLike[str] | Mapping[str, Any] | None
     lang: Literal["en", "zh"] | None
@@ -74,6 +65,17 @@ class DescribeKeywords(ReadingKeywords, total=False):
     rows: int | None
 
 
+class ScoreKeywords(ReadingKeywords, NamingKeywords, total=False):
+    tree: int | str | Sequence[int] | None
+    style: str | PathLike[str] | Mapping[str, Any] | None
+    lang: Literal["en", "zh"] | None
+    digits: int | None
+    rename: Mapping[Any, str | Mapping[Any, str]] | Sequence[str] | None
+    unit: Mapping[str, str] | Sequence[str] | None
+    captions: Mapping[str, str] | Sequence[str] | None
+    event: str | int | bool | None
+
+
 class PredictKeywords(ReadingKeywords, NamingKeywords, total=False):
     tree: int | str | Sequence[int] | None
     style: str | PathLike[str] | Mapping[str, Any] | None
@@ -85,6 +87,39 @@ class PredictKeywords(ReadingKeywords, NamingKeywords, total=False):
     row: object
     keep: str | int | Sequence[str | int] | None
     format: Literal["csv", "text"] | None
+
+
+class TrainKeywords(ReadingKeywords, total=False):
+    algorithm: Literal["id3", "c45", "cart", "ctree", "chaid", "ID3", "C4.5", "c4.5", "CART", "CHAID"] | None
+    criterion: (
+        Literal[
+            "gain", "gain-ratio", "gini", "entropy", "squared-error", "absolute-error", "poisson", "log-rank", "p-value"
+        ]
+        | None
+    )
+    max_depth: int | None
+    max_leaves: int | Literal["auto"] | None
+    min_leaf: float | None
+    min_share: float | None
+    min_gain: float | None
+    significance: float | None
+    prefer: str | int | bool | Sequence[str | int | bool] | None
+    root_split: str | None
+    prune: bool | None
+    confidence: float | None
+    alpha: float | Literal["cv"] | None
+    pruning: Literal["post", "pre"] | None
+    keep_ties: bool | None
+    class_weight: Literal["balanced"] | Mapping[Any, float] | None
+    cv: int | None
+    seed: int | None
+    threads: int | None
+    target: str | None
+    task: Literal["classification", "regression"] | None
+    time: str | None
+    exposure: str | None
+    weights: object
+    validation: object
 
 
 class ShowKeywords(ScoreKeywords, total=False):
@@ -141,39 +176,6 @@ class ShowKeywords(ScoreKeywords, total=False):
     data: object
     y: object
     test: object
-
-
-class TrainKeywords(ReadingKeywords, total=False):
-    algorithm: Literal["id3", "c45", "cart", "ctree", "chaid", "ID3", "C4.5", "c4.5", "CART", "CHAID"] | None
-    criterion: (
-        Literal[
-            "gain", "gain-ratio", "gini", "entropy", "squared-error", "absolute-error", "poisson", "log-rank", "p-value"
-        ]
-        | None
-    )
-    max_depth: int | None
-    max_leaves: int | Literal["auto"] | None
-    min_leaf: float | None
-    min_share: float | None
-    min_gain: float | None
-    significance: float | None
-    prefer: str | int | bool | Sequence[str | int | bool] | None
-    root_split: str | None
-    prune: bool | None
-    confidence: float | None
-    alpha: float | Literal["cv"] | None
-    pruning: Literal["post", "pre"] | None
-    keep_ties: bool | None
-    class_weight: Literal["balanced"] | Mapping[Any, float] | None
-    cv: int | None
-    seed: int | None
-    threads: int | None
-    target: str | None
-    task: Literal["classification", "regression"] | None
-    time: str | None
-    exposure: str | None
-    weights: object
-    validation: object
 
 
 class EditKeywords(ReadingKeywords, NamingKeywords, total=False):
