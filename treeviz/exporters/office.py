@@ -1,6 +1,7 @@
 """What Word's and PowerPoint's files have in common."""
 
 import io
+from collections.abc import Mapping
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -20,12 +21,13 @@ def name_file(document: Any, title: str) -> None:
     about.author = about.last_modified_by = about.comments = ""
 
 
-def saved(document: Any) -> bytes:
-    """The file without the time of writing, so that its bytes repeat."""
+def saved(document: Any, parts: Mapping[str, bytes] | None = None) -> bytes:
+    """The file without the time of writing, so that its bytes repeat. `parts` replace those of the same names."""
+    parts = parts or {}
     document.save(file := io.BytesIO())
     with ZipFile(file) as dated, ZipFile(copy := io.BytesIO(), "w") as undated:
         for name in dated.namelist():
             entry = ZipInfo(name)
             entry.create_system = UNIX
-            undated.writestr(entry, dated.read(name), ZIP_DEFLATED)
+            undated.writestr(entry, parts.get(name) or dated.read(name), ZIP_DEFLATED)
     return copy.getvalue()

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from docx import Document
 from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.oxml import serialize_part_xml
 from docx.opc.part import Part
 from docx.oxml import parse_xml
 from msgspec.structs import replace
@@ -90,6 +91,6 @@ class WordFile:
 
     def written(self, template: str, **values: object) -> bytes:
         """The file, whose text is that of a template that extends document.xml."""
-        # python-docx searches the whole document to add each paragraph or cell, and has no equations.
-        self._document.element[:] = list(parse_xml(fill(template, **self._values, **values)))
-        return saved(self._document)
+        # python-docx has no equations. Adding elements to its document, even all at once, takes quadratic time.
+        text = serialize_part_xml(parse_xml(fill(template, **self._values, **values)))
+        return saved(self._document, {self._document.part.partname.membername: text})
