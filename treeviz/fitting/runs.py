@@ -20,7 +20,6 @@ from treeviz.model.tree import Tree
 from treeviz.notes import note
 from treeviz.options.given import Options
 from treeviz.options.spelling import option
-from treeviz.outcomes.numbers.target import NumberTarget
 from treeviz.tables.examples import read_examples
 from treeviz.tables.table import Examples
 
@@ -61,13 +60,15 @@ def _mimic(options: Options) -> Fitted:
 def training_run(options: Options, complete: Callable[[Examples], Examples] | None = None) -> TrainingRun:
     """`complete` adds to the rows what is not in the table."""
     tables, asked = options.tables, options.learning
-    implied = NumberTarget.task if asked.criterion in NumberTarget.criteria else None
     examples = read_examples(
         tables.data,
         tables.y,
         target=tables.target,
         weights=tables.weights,
-        task=tables.task or implied,
+        task=tables.task,
+        time=tables.time,
+        exposure=tables.exposure,
+        criterion=asked.criterion,
         reading=options.reading,
     )
     examples = complete(examples) if complete else examples

@@ -119,9 +119,10 @@ class Learner:
 def default_alpha(data: Data, training: Training) -> float:
     """A share of the impurity that splits could remove, which leaves out any doubt within a row's own probabilities."""
     spread, _ = spread_over_classes(data, training)
-    (root,) = node_impurity(tally(spread, RowParts.at_one_node(spread.rows)).table, training.criterion)
+    table = tally(spread, RowParts.at_one_node(spread.rows)).table
+    (root,) = node_impurity(table, training.criterion)
     within = 0.0 if data.proba is None else node_impurity(data.proba[data.rows], training.criterion).mean()
-    return DEFAULT_SHARE * float(max(root - within, 0))
+    return max(DEFAULT_SHARE * float(root - within), data.kind.least_alpha(table[0], len(data.rows)))
 
 
 def _obstacle(rules: Rules, branches: int) -> str:
