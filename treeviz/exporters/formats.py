@@ -134,7 +134,7 @@ FORMS: dict[str, Output] = {
     "tree": "text", "rules": "rules", "list": "list", "dict": "code", "python": "code", "sql": "code",
     "mermaid": "mermaid",
 }  # fmt: skip
-TABLES = ("csv", "tsv", "tab", "xlsx", "xlsm", "xls", "ods", "parquet", "arff")
+TABLES = ("csv", "tsv", "tab", "xlsx", "xlsm", "xls", "ods", "parquet", "arff", "sav", "zsav", "dta", "sas7bdat", "xpt")
 # Other programs open a file by these extensions, and would find text or JSON damaged.
 NOT_TEXT = {
     *PICTURES, *TABLES, "html", "htm", "dot", "gv", "doc", "odt", "rtf", "ppt", "odp", "jpg",

@@ -33,6 +33,8 @@ ESCAPES = str.maketrans(
 GREEK_SIGN = re.compile("(?<![Ͱ-Ͽ])[α-ξπρσ-ωΓΔΘΛΞΠΣΦΨΩ](?![Ͱ-Ͽ])")
 # Pairs that TeX's fonts would join into a dash or a low quotation mark.
 LIGATURE = re.compile(r"([-,])(?=\1)")
+# ctex would set it as wide as a Chinese character.
+APOSTROPHE = re.compile("(?<=[A-Za-z])’(?=[A-Za-z ])")
 CJK = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
 # What neither Latin Modern nor the fonts of ctex have, and the few Latin letters that pdfLaTeX lacks.
 FOREIGN = re.compile("[^\x00-\u017f‘’“”–—…·\u2e80-\u9fff\uff00-\uffef]|[ĦħĸĿŀŉŦŧſ]")
@@ -41,7 +43,8 @@ ONLY_IN_T1 = re.compile(r"[«»ÐðÞþĐđŊŋĄąĘęĮįŲų]|\\(?:textquoted
 
 
 def escaped(text: str) -> str:
-    return GREEK_SIGN.sub(_greek, LIGATURE.sub(r"\1{}", unicodedata.normalize("NFC", text).translate(ESCAPES)))
+    written = LIGATURE.sub(r"\1{}", unicodedata.normalize("NFC", text).translate(ESCAPES))
+    return GREEK_SIGN.sub(_greek, APOSTROPHE.sub("'", written))
 
 
 def _greek(letter: re.Match[str]) -> str:
