@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from treeviz.analysis.intervals import Estimate, differ, garwood, mean_interval, wilson
 from treeviz.model import stats
@@ -86,6 +86,11 @@ class Measure(ABC):
 
     def tested(self, nodes: Sequence[int]) -> Estimate | None:
         return self._estimate(self._test, nodes) if self._test else None
+
+    @property
+    def plot(self) -> Literal["intervals", "curves"] | None:
+        """What a leaf draws of it."""
+        return "intervals"
 
     def has_intervals(self) -> bool:
         """Whether any group has one, in training or on the test rows."""
@@ -228,6 +233,15 @@ class Survival(Measure):
     @classmethod
     def can_be_read_from(cls, tree: Tree) -> bool:
         return any(node.survival for node in tree.nodes)
+
+    @property
+    def plot(self) -> Literal["curves"] | None:
+        root = self.tree.nodes[0].survival
+        return "curves" if root and root.times else None
+
+    def has_intervals(self) -> bool:
+        root = self.tree.nodes[0].survival
+        return bool(root and root.times and root.counted)
 
     def curves(self, nodes: Sequence[int]) -> tuple[Curve | None, Curve | None]:
         """Of the training rows and of the test rows."""

@@ -189,7 +189,7 @@ class Bands(Layout):
         return (plan.end * self.pen.em, plan.table.head_height * self.pen.em) if plan and plan.table else (0.0, 0.0)
 
     def plots_intervals(self, view: View) -> bool:
-        return bool(self._density and self._density.plot)
+        return self._styled.plot == "curves" or bool(self._density and self._density.plot)
 
     def opening(self, root: int, height: float) -> tuple[Reach, int]:
         """Which nodes can be opened with every card at its narrowest, and about how many the height holds."""

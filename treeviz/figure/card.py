@@ -22,6 +22,8 @@ OF_THE_SPLIT = frozenset(about("split"))
 TECHNICAL = frozenset(own.name for own in STATISTICS.values() if own.is_technical)
 # The key of a risk tree's leading figure.
 LEAD = "lead"
+# What a rate or a median time is worked out from.
+AMOUNTS = ("samples", "weight", "events", "exposure")
 
 
 class Share(Part, frozen=True):
@@ -87,6 +89,7 @@ class CardWriter:
         self._facts = FactWriter(styled.wording, self.shown - OF_THE_SPLIT, is_brief=styled.style.cards != "plain")
         self._split_facts = FactWriter(styled.wording, self.shown & OF_THE_SPLIT)
         self._gives_answers = not styled.risk or not self.shown.isdisjoint(("prediction", "correct"))
+        self._has_events_apart = bool(styled.risk and styled.risk.has_events_apart)
         self._plain_look = Look(styled.theme.card, styled.theme.border)
         self._classes = [(at, styled.wording.classes[at], styled.colours[at]) for at in styled.class_order]
         style = styled.style
@@ -109,6 +112,9 @@ class CardWriter:
         lead = self._lead(members) if styled.risk else None
         if lead:
             facts = [fact for fact in facts if (fact.caption, fact.text) != (lead.caption, lead.text)]
+        if self._has_events_apart:
+            # After the count of events, an interval would seem to be that count's.
+            facts.sort(key=lambda fact: fact.key != "interval")
         title = self._wording.title(node)
         card = Card(
             item,
@@ -132,7 +138,10 @@ class CardWriter:
             return card.condition
         if card.answer is not None:
             return self._wording.of_target(card.answer)
-        return card.feature or (card.lead.text if card.lead else numbers.NOTHING)
+        if card.feature or not card.lead:
+            return card.feature or numbers.NOTHING
+        # Above other counts, a bare number would not say what it is.
+        return f"{card.lead.caption} {card.lead.text}" if self._has_events_apart else card.lead.text
 
     def label(self, card: Card) -> str:
         """The text on the edge into a card that is headed by its `title`."""
@@ -147,7 +156,11 @@ class CardWriter:
     def listed(self, card: Card) -> list[Fact]:
         """All the figures of a card that is headed by its `title`."""
         is_titled = card.answer is not None or card.feature or card.item.kind == "rest"
-        return [*([card.lead] if card.lead and is_titled else ()), *card.facts, *card.split_facts]
+        facts = [*card.facts, *card.split_facts]
+        if card.lead and is_titled:
+            follows = self._has_events_apart and card.feature
+            facts.insert(sum(fact.key in AMOUNTS for fact in facts) if follows else 0, card.lead)
+        return facts
 
     def caption(self, fact: Fact, is_short: bool) -> str:
         return self._wording.caption(fact.key, True) if is_short and fact.key != LEAD else fact.caption
@@ -189,7 +202,9 @@ class CardWriter:
     def _size(self, item: Item, node: Node) -> float | None:
         styled = self._styled
         is_end = item.kind == "leaf" or (item.kind == "fold" and not styled.views.can_open(item, styled.scope))
-        return min(weight_of(node) / self._largest, 1.0) if is_end and self._largest else None
+        if not is_end or not self._largest or (styled.plot == "curves" and item.kind == "leaf"):
+            return None
+        return min(weight_of(node) / self._largest, 1.0)
 
     @cached_property
     def _largest(self) -> float:

@@ -47,7 +47,7 @@ class Cards:
         self.linked = linked
         self.pen = Pen(styled.fonts, em, proportions.leading)
         self._title_pen = Pen(styled.fonts, em * proportions.title, min(proportions.leading, 1.16))
-        self.intervals = styled.cached(IntervalPlot) if styled.measure else None
+        self.intervals = styled.cached(IntervalPlot) if styled.plot == "intervals" else None
         self._cards: dict[tuple[Item, float], SizedMarks] = {}
         self._labels: dict[tuple[Item, bool, float], SizedMarks] = {}
 
@@ -124,6 +124,10 @@ class Cards:
         return SizedMarks(width, height, [frame(self, card, width, height), *marks], corner)
 
     def _plots(self, card: Card) -> list[Section]:
+        if self.styled.plot == "curves" and card.item.kind == "leaf":
+            from treeviz.figure.curve_plot import CurvePanel
+
+            return [CurvePanel(self.styled, self.pen, card.item, self.proportions.curve)]
         if not self.styled.distributions or card.node.id != card.item.node:
             return []
 
@@ -133,7 +137,8 @@ class Cards:
     def _fact_sections(self, card: Card, has_plot: bool, withheld: bool) -> list[Section]:
         facts = self.styled.writer.listed(card)
         columns = 1 if card.item.kind == "leaf" else max(self.proportions.columns, 1 + has_plot)
-        spanning = [fact for fact in facts if fact.key in SPANNING and columns > 1]
+        is_apart = self.styled.measure and self.styled.measure.has_events_apart
+        spanning = [fact for fact in facts if fact.key in SPANNING and columns > 1 and not is_apart]
         others = _Facts(
             self, [fact for fact in facts if fact not in spanning], columns, card.split_facts if withheld else ()
         )

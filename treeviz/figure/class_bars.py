@@ -56,13 +56,18 @@ def card_bar(styled: StyledTree, card: Card, x: float, y: float, room: float, he
     if card.size is not None:
         colour = card.look.colour or styled.theme.border
         return [Box(x, y, bar_length(card, room), height, colour)] if card.size else []
-    if card.node.value is None or not styled.value_range:
+    if not _has_gauge(styled, card) or card.node.value is None:
         return []
     return gauge(styled, card.node.value, x, y, room, height)
 
 
 def has_bar(styled: StyledTree, card: Card) -> bool:
-    return bool(card.shares or card.size is not None or (styled.value_range and card.node.value is not None))
+    return bool(card.shares or card.size is not None or _has_gauge(styled, card))
+
+
+def _has_gauge(styled: StyledTree, card: Card) -> bool:
+    """Beside a median time, a gauge of risk would read the wrong way round."""
+    return bool(styled.value_range) and card.node.value is not None and styled.plot != "curves"
 
 
 def swatch(pen: Pen, x: float, top: float, colour: str) -> Box:

@@ -171,7 +171,7 @@ class Diagram(Layout):
         below = _greatest(levels, [card.height for _, card in blocks])
         bands = self._bands(view, across, [one + other for one, other in zip(above, below, strict=True)])
         captions = None
-        if table and table.keys:
+        if table and table.has_captions:
             words = table.captions()
             left = min(
                 x - card.width / 2 for x, level, (_, card) in zip(across, levels, blocks, strict=True) if level == last

@@ -76,13 +76,15 @@ def fold_note(styled: StyledTree, view: View, linked: bool = False) -> list[str]
 def caption_key(styled: StyledTree, is_short: bool, has_strips: bool) -> list[str]:
     """What the short captions stand for, and what the strip on a split's card is about."""
     first, last = styled.typical_cards(styled.scope.root)
-    facts = (*first.facts, *first.split_facts, *last.facts) if is_short and not (has_strips and styled.risk) else ()
+    facts = (*first.facts, *first.split_facts, *last.facts) if is_short else ()
+    if has_strips and styled.risk:
+        facts = tuple(fact for fact in facts if fact.key == "log_rank")
     pairs = {styled.writer.caption(fact, True): fact.caption for fact in facts}
     # A Chinese term is shortened to its own key characters, which need no key.
     entries = [
         styled.words["short key"].format(short, whole)
         for short, whole in pairs.items()
-        if short.removeprefix("Δ").isascii() and not whole.startswith(short.removesuffix(" CI"))
+        if short.strip("Δχ²").isascii() and not whole.startswith(short.removesuffix(" CI"))
     ]
     if has_strips and first.split_facts:
         entries.append(styled.words["strip"])
@@ -100,7 +102,7 @@ def _row_note(styled: StyledTree) -> str:
     values = words["comma"].join(f"{name(feature)} = {styled.row_value(feature)}" for feature in styled.emphasis.values)
     text = "?" if answer is None else styled.wording.answer(answer)
     if tree.target and styled.wording.outcome.is_prediction:
-        text = f"{name(tree.target)} = {text}"
+        text = f"{styled.wording.answer_name} = {text}"
     return words["row"].format(values=values, answer=text)
 
 

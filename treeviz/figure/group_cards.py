@@ -24,6 +24,8 @@ HEADING_WIDTHS = (17.0, 10.5, 7.2)
 RADIUS, BORDER, MARKED_BORDER = 0.22, 0.075, 0.17
 STRIP_TINT = 0.16
 LEAD_SPACE = 0.55
+# The width and the height of a leaf's survival curve.
+CURVE = (7.5, 3.8)
 
 
 class Form(NamedTuple):
@@ -100,6 +102,8 @@ class GroupCards:
         split_grid = grid_of(styled, card.split_facts, self._is_short)
         counts = self._counts(card) if self._has_counts and styled.writer.counts_say_more(card) else None
         plot = self._plot(card) if styled.distributions and card.node.id == card.item.node else None
+        if styled.plot == "curves" and card.item.kind == "leaf":
+            plot = self._curve(card)
         remarks = card.remarks if card.name or card.notes else ()
         if card.foot:
             remarks += (Run(card.foot, "title"), *reference_run(styled, self._linked))
@@ -122,11 +126,13 @@ class GroupCards:
     def _lead(self, card: Card) -> tuple[str, str]:
         assert card.lead is not None and self._styled.risk is not None
         samples = next((fact.text for fact in card.facts if fact.key == "samples"), None)
+        # Beside a count of events, a bare time would read as another count.
+        figure = f"{card.lead.caption} {card.lead.text}" if self._styled.risk.name == "survival" else card.lead.text
         if samples is None:
-            return card.lead.text, ""
+            return figure, ""
         if self._styled.risk.is_share:
-            return card.lead.text, self._styled.words["out of"].format(samples)
-        return card.lead.text, f"{self._styled.wording.caption('samples', self._is_short)} {samples}"
+            return figure, self._styled.words["out of"].format(samples)
+        return figure, f"{self._styled.wording.caption('samples', self._is_short)} {samples}"
 
     def _counts(self, card: Card) -> Band:
         def made(pen: Pen) -> Counts:
@@ -139,6 +145,14 @@ class GroupCards:
 
         width = CardPlot(self._styled, self._ruler, card.node).width
         return Band(width, lambda pen, *place: CardPlot(self._styled, pen, card.node).draw(*place)) if width else None
+
+    def _curve(self, card: Card) -> Band:
+        from treeviz.figure.curve_plot import CurvePanel
+
+        def made(pen: Pen) -> CurvePanel:
+            return CurvePanel(self._styled, pen, card.item, CURVE)
+
+        return Band(made(self._ruler).width, lambda pen, *place: made(pen).draw(*place))
 
     def _measure(self, parts: Parts) -> list[Form]:
         least = self._least_width(parts)

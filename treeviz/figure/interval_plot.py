@@ -40,7 +40,7 @@ class IntervalPlot:
     def axis(self, pen: Pen, x: float, top: float, width: float) -> list[Mark]:
         """The scale's ends, and its middle if there is room."""
         ticks = (self.low, (self.low + self.high) / 2, self.high)
-        low, middle, high = (self._words.text(own).replace(".0%", "%") for own in ticks)
+        low, middle, high = (self._words.tick(own) for own in ticks)
         low = pen.clip(low, max(width / 2, width - pen.width(high)) - 0.2 * pen.em)
         high = pen.clip(high, width - pen.width(low) - 0.2 * pen.em)
         marks: list[Mark] = [

@@ -21,7 +21,7 @@ MOST_COUNTED = 4
 NAME, ANSWER = "name", "answer"
 # These hold words, which stand at the left and may wrap.
 WORDED = (NAME, ANSWER)
-SPREADS = ("interval", "quartiles")
+SPREADS = ("interval", "quartiles", "survival_interval")
 SWATCH, PADDING, HEAD_WRAP = 1.0, 0.35, 3.4
 # A Chinese term of four characters stays on one line.
 HAN_HEAD_WRAP = 4.05
@@ -39,11 +39,13 @@ class Density(NamedTuple):
     wrap: float
     # Whether the intervals are printed, unless the user asked for them.
     has_intervals: bool = True
+    # The width of a survival curve, and the lines of text that are as tall.
+    curve: tuple[float, int] = (10.0, 4)
 
 
 ROOMY = Density(gap=1.0, bar=4.0, plot=7.5, wrap=11.0)
-TIGHT = Density(gap=0.5, bar=1.9, plot=0.0, wrap=6.0)
-BARE = TIGHT._replace(bar=1.5, has_intervals=False)
+TIGHT = Density(gap=0.5, bar=1.9, plot=0.0, wrap=6.0, curve=(6.5, 3))
+BARE = TIGHT._replace(bar=1.5, has_intervals=False, curve=(4.5, 2))
 
 
 class Cells(NamedTuple):
@@ -65,7 +67,10 @@ class LeafCells:
         self._counted = {f"count {at}": at for at in styled.class_order} if has_counts else {}
         self._cells: dict[Item, Cells] = {}
         numbers = [key for key in STATISTICS if key not in ("samples", "weight")]
-        if styled.measure:
+        if styled.measure and styled.measure.has_events_apart:
+            self.order = [*WORDED, "samples", "weight", *numbers]
+            self.order.insert(self.order.index("interval"), LEAD)
+        elif styled.measure:
             self.order = [*WORDED, "samples", "weight", LEAD, *self._counted, *numbers]
         else:
             # The samples stand beside the bar that shows them.
@@ -97,7 +102,7 @@ class LeafCells:
         if key == NAME:
             return words["group"]
         if key == ANSWER:
-            is_named = wording.has_numbered_classes or not wording.outcome.is_prediction
+            is_named = wording.has_numbered_classes or not wording.outcome.is_of_target
             return wording.answer_name if is_named else words["predicts"]
         if wording.measured and key in (LEAD, "test"):
             heading = wording.measured.heading
@@ -143,7 +148,12 @@ class LeafTable:
         self._density = density
         self._cells = styled.cached(LeafCells)
         self._patterns = patterns
-        self.intervals = styled.cached(IntervalPlot) if styled.measure and density.plot else None
+        self.intervals = styled.cached(IntervalPlot) if styled.plot == "intervals" and density.plot else None
+        self.curves = None
+        if styled.plot == "curves":
+            from treeviz.figure.curve_plot import CurvePlot
+
+            self.curves = styled.cached(CurvePlot)
         # A risk tree has few columns, and so room for whole words.
         self.is_short = styled.style.cards != "full" and not (styled.risk and density.plot)
         self._lines: dict[str, list[str]] = {}
@@ -156,6 +166,8 @@ class LeafTable:
         self._bar_width = self._room_for_bars()
         self.width = self._bar_left + self._bar_width + PADDING
         head_lines = max((len(column.head) for column in self.columns), default=1 if self.intervals else 0)
+        if self.curves:
+            head_lines = max(head_lines, 2)
         self.head_height = head_lines and head_lines * styled.ruler.line + 0.55
 
     def _columns(self) -> list[Column]:
@@ -195,10 +207,16 @@ class LeafTable:
         styled = self._styled
         if self.intervals:
             return self._density.plot
+        if self.curves:
+            return self._gutter(styled.ruler) + self._density.curve[0]
         if styled.distributions and styled.distributions.shows_scale:
             return 2 * self._density.bar
         root, _ = styled.typical_cards(styled.scope.root)
         return self._density.bar if has_bar(styled, root) or root.node.samples or styled.value_range else 0.0
+
+    def _gutter(self, pen: Pen) -> float:
+        """The room for the labels of a curve's upright axis, which only a roomy table has."""
+        return self.curves.gutter(pen) if self.curves and self._density.plot else 0.0
 
     def room_before(self, card: Card) -> float:
         """The width of the first columns, if the card has nothing in them."""
@@ -208,6 +226,8 @@ class LeafTable:
     def lines(self, card: Card) -> int:
         """The lines that a card's cells take."""
         lines = 1 if card.answer is None else len(self._wrapped(card.answer))
+        if self.curves and card.item.kind != "split":
+            lines = max(lines, self._density.curve[1])
         return max(lines, len(self._wrapped(card.name))) if card.name else lines
 
     def head(self, pen: Pen, x: float, top: float, stretch: float = 0.0) -> Group:
@@ -226,6 +246,12 @@ class LeafTable:
                 marks.append(Box(left * em, rule - 0.22 * em, width * em, 0.22 * em, colour))
         if self.intervals:
             marks += self.intervals.axis(pen, self._bar_left * em, bottom - pen.line, (self._bar_width + stretch) * em)
+        if self.curves:
+            left, width = self._bar_left * em + self._gutter(pen), (self._bar_width + stretch) * em - self._gutter(pen)
+            caption = pen.clip(self.curves.caption, width, True)
+            marks.append(pen.text(left + width / 2, bottom - 2 * pen.line, caption, ink, True, "middle"))
+            marks += self.curves.times(pen, left, bottom - pen.line, width)
+            marks += self.curves.ticks(pen, left, rule - 0.22 * em, width)
         width = (self.width + stretch) * em
         marks += [Line([(0, rule), (width, rule)], ink, 0.5)] if self.columns else []
         return Group(x, top, width, self.head_height * em, marks, "head")
@@ -285,6 +311,8 @@ class LeafTable:
         styled = self._styled
         if self.intervals:
             return self.intervals.marks(card.item, x, middle, width, pen.em)
+        if self.curves:
+            return [] if card.item.kind == "split" else self._curve(pen, card, x, middle, width)
         if styled.distributions and card.item.kind == "leaf" and card.node.id == card.item.node:
             from treeviz.figure.card_plots import spread
 
@@ -293,3 +321,11 @@ class LeafTable:
         is_thin = card.size is None
         thickness = (SPLIT_BAR_THICKNESS if is_thin else BAR_THICKNESS) * pen.em
         return card_bar(styled, card, x, middle - thickness / 2, width, thickness)
+
+    def _curve(self, pen: Pen, card: Card, x: float, middle: float, width: float) -> list[Mark]:
+        assert self.curves is not None
+        height = self._density.curve[1] * pen.line - 0.3 * pen.em
+        top = middle - height / 2
+        gutter = self._gutter(pen)
+        marks = self.curves.marks(card.item, x + gutter, top, width - gutter, height, pen.em)
+        return [*marks, *self.curves.levels(pen, x + gutter, top, height, is_confined=True)] if gutter else marks

@@ -48,6 +48,8 @@ class Row(NamedTuple):
     strip: FactGrid | None
     strip_at: tuple[float, float, float]
     height: float
+    # How far the text is moved down, to stand beside the middle of a curve.
+    lowered: float = 0.0
 
 
 class Outline(Layout):
@@ -68,7 +70,8 @@ class Outline(Layout):
         return self._width * self.pen.em, self.head_height(grid) + sum(self.heights(view, grid))
 
     def plots_intervals(self, view: View) -> bool:
-        return self.grid(view.items, max(view.depths)).table.intervals is not None
+        table = self.grid(view.items, max(view.depths)).table
+        return bool(table.intervals or table.curves)
 
     def opening(self, root: int, height: float) -> tuple[Reach | None, int]:
         depths = self._styled.views.depths
@@ -121,7 +124,7 @@ class Outline(Layout):
             groups.append(placed(self._styled, pen, item, block, depth * grid.indent * em, y, links))
             if depth:
                 x = self._rail(depth, grid)
-                level = y + PADDING * em / 2 + pen.line / 2
+                level = y + PADDING * em / 2 + (self._row(item, depth, grid).lowered + 0.5) * pen.line
                 points = [(x, feet.get(view.parents[index], 0.0)), (x, level), (depth * grid.indent * em, level)]
                 rails.append(self._line(item, points))
             feet[index] = y + block.height
@@ -152,7 +155,8 @@ class Outline(Layout):
             cells = max(cells, text.lines)
         lines: float = max(text.lines, cells_from + cells)
         if not card.split_facts:
-            return Row(text, cells_from, cells, None, (0, 0, 0), self._texts.height(lines))
+            lowered = (lines - text.lines) / 2 if grid.table.curves and not cells_from else 0.0
+            return Row(text, cells_from, cells, None, (0, 0, 0), self._texts.height(lines), lowered)
         strip = grid_of(self._styled, card.split_facts, grid.table.is_short)
         width = strip.widths[0] + 2 * STRIP_PADDING
         if lines == 1 and INSET + text.width + BEFORE_TABLE + width + BEFORE_TABLE <= room:
@@ -173,7 +177,7 @@ class Outline(Layout):
         top = PADDING * em / 2
         is_framed = item.kind != "split" or card.look.bold or card.look.dashed
         marks: list[Mark] = [row_frame(styled, pen, card, 0.0, width, row.height * em)] if is_framed else []
-        marks += row.text.marks(pen, styled.theme, INSET * em, top)
+        marks += row.text.marks(pen, styled.theme, INSET * em, top + row.lowered * pen.line)
         middle = top + (row.cells_from + row.cells / 2) * pen.line
         marks += grid.table.marks(pen, card, (grid.end - left) * em, middle)
         if row.strip:
@@ -183,7 +187,7 @@ class Outline(Layout):
             fill = mix(styled.theme.card, styled.theme.border, STRIP_TINT)
             marks.append(Box(x * em, y * em, across * em, row.strip.height(inner) * em, fill, radius=RADIUS * em))
             marks += row.strip.marks(pen, card.split_facts, x + STRIP_PADDING, y, inner)
-        corner = row.text.reference(pen, INSET * em, top)
+        corner = row.text.reference(pen, INSET * em, top + row.lowered * pen.line)
         return SizedMarks(width, row.height * em, faded(styled, marks) if card.look.faded else marks, corner)
 
     def _rail(self, depth: int, grid: Grid) -> float:

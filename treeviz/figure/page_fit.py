@@ -46,7 +46,7 @@ class Sheet:
     def key(self, view: View) -> list[str]:
         """What the short captions, the strips and the plots stand for."""
         measured = self.styled.wording.measured
-        if not measured or not self.layout.plots_intervals(view):
+        if not measured or not self.styled.plot or not self.layout.plots_intervals(view):
             return self._caption_key
         return [*self._caption_key, *filter(None, [self.styled.words["space"].join(filter(None, measured.plot_key()))])]
 

@@ -70,6 +70,8 @@ class Setting:
         # The measure, if it is what the tree is about: an event's rate, a mean or a median.
         is_wanted = style.event is not None or outcome_of(tree).usual_measure
         self.risk = measure if measure and measure.is_of_splits and is_wanted else None
+        # What a leaf draws of the measure.
+        self.plot = measure.plot if measure else None
         self.emphasis = emphasis = emphasis or Emphasis()
         row = {name: value for name, value in emphasis.values.items() if isinstance(value, float)}
         self.wording = Wording(tree, style, row, measure)
@@ -135,6 +137,8 @@ class Setting:
             return along(palette, self.value_position(value))
         if is_signed:
             return mix(theme.neutral, theme.high if value > 0 else theme.negative, round(strength, 2))
+        if self.wording.outcome.scale == "risk":
+            return mix(theme.neutral, theme.event, round(self.value_position(value), 2))
         return mix(theme.low, theme.high, round(self.value_position(value), 2))
 
     def value_position(self, value: float) -> float:

@@ -14,6 +14,8 @@ TEACHING_NODES, TEACHING_ROWS = 20, 100
 SHALLOW, FEW_NODES = 3, 11
 # What the merit of roomy top-down cards is multiplied by: for a teaching tree, and for one that is not small.
 TAUGHT, SECOND_CHOICE = 1.25, 0.6
+# And that of leaves in one line, where that sets their survival curves side by side.
+CURVES_ABREAST = 1.8
 
 
 class Shape(NamedTuple):
@@ -93,6 +95,8 @@ def choices(styled: StyledTree) -> list[Choice]:
         if _allows(styled, shape):
             if shape.proportions in (FULL, SNUG):
                 shape = shape._replace(merit=shape.merit * favour)
+            elif styled.plot == "curves" and shape.layout == "down" and shape.table:
+                shape = shape._replace(merit=shape.merit * CURVES_ABREAST)
             # Roomy cards at a small size would look like tighter ones with weaker text.
             if usual > least and (shape.density in (None, ROOMY)):
                 found.append(Choice(shape, usual, at_ease=shape.density is ROOMY))

@@ -19,8 +19,9 @@ if TYPE_CHECKING:
 
 # A class's position, or a number.
 Answer = int | float
-# How answers are coloured: a colour for each class, a scale from low to high, or one that is centred on zero.
-Scale = Literal["classes", "sequential", "diverging"]
+# How answers are coloured: a colour for each class, a scale from low to high, one that grows in the colour of an
+# event, or one that is centred on zero.
+Scale = Literal["classes", "sequential", "risk", "diverging"]
 MeasureName = Literal["accuracy", "rate", "mean", "median", "incidence", "survival"]
 Importance = Literal["entropy", "gini", "variance", "absolute error", "deviance", "loss"]
 
@@ -98,6 +99,11 @@ class Outcome(ABC):
     def aliases(self, node: Node) -> tuple[str, ...]:
         """What else a node's answer is called, apart from the name that is shown."""
         return ()
+
+    @property
+    def is_of_target(self) -> bool:
+        """Whether an answer is a value of the target, and so goes by its name."""
+        return self.is_prediction
 
     @property
     def has_unit(self) -> bool:

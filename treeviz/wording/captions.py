@@ -15,6 +15,7 @@ SECTIONS = ("terms", "figure", "conditions", "text")
 FOOTNOTES = (
     "folded", "paged", "subtree", "path only", "row", "fractions", "weighted", "recounted", "rounded", "truncated",
     "merged", "short key", "strip", "drawn intervals", "drawn quartiles", "drawn test", "drawn overall",
+    "drawn curves", "drawn bare curves", "drawn test curves", "not reached means",
     "weighted rates", "class weighted", "hidden rules",
     "does not hold", "mimicked folds", "clipped values", "back-transformed values", "transformed values",
 )  # fmt: skip

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from math import inf
+from math import floor, inf, log10
 
 from treeviz.analysis.intervals import Estimate
 from treeviz.analysis.measures import Measure
@@ -19,7 +19,10 @@ RARE = 0.1
 class MeasureWording:
     """`classes` are the classes as they are shown, and `quantity` writes a number in the target's unit."""
 
-    def __init__(self, measure: Measure, words: Words, classes: Sequence[str], quantity: "numbers.Writer") -> None:
+    def __init__(
+        self, measure: Measure, words: Words, classes: Sequence[str], quantity: "numbers.Writer", digits: int
+    ) -> None:
+        self._digits = digits
         self.measure, self._words, self._quantity = measure, words, quantity
         is_rare = measure.event is not None and measure.overall and measure.overall.value < RARE
         self._decimals = 1 if is_rare else 0
@@ -35,9 +38,10 @@ class MeasureWording:
         if measure.are_predictions:
             self.name = words["predicted event"].format(self.name) if measure.is_of_splits else words["agrees"]
         self.captions[measure.statistic or "events"] = self.name
-        self._second = measure.second and MeasureWording(measure.second, words, classes, quantity)
+        self._second = measure.second and MeasureWording(measure.second, words, classes, quantity, digits)
         if measure.second:
             self.captions["survival"] = words["survival at"].format(quantity(measure.second.time))
+            self.captions["short survival"] = words["short survival at"].format(quantity(measure.second.time))
             self.captions["test_survival"] = words["test"].format(self.captions["survival"])
         if measure.are_predictions:
             self.captions[measure.name] = self.name
@@ -59,7 +63,20 @@ class MeasureWording:
     def text(self, value: float) -> str:
         if self.measure.is_share:
             return numbers.percent(value, self._decimals)
-        return self._words["not reached"] if value == inf else self._quantity(value * self.per)
+        if self.measure.name == "incidence":
+            return self._rate(value * self.per)
+        return self._words["not reached"] if value == inf else self._quantity(value)
+
+    def tick(self, value: float) -> str:
+        """A round value, for an axis."""
+        if self.measure.name == "incidence":
+            return numbers.measure(value * self.per)
+        return self.text(value).replace(".0%", "%")
+
+    def _rate(self, value: float) -> str:
+        """All of a tree's rates have the same decimals, which give the overall one `digits` digits."""
+        overall = self.measure.overall.value * self.per if self.measure.overall else 0.0
+        return numbers.statistic(value, max(0, self._digits - 1 - floor(log10(overall or 1.0))))
 
     def interval(self, estimate: Estimate) -> str | None:
         if estimate.low is None or estimate.high is None:
@@ -107,6 +124,9 @@ class MeasureWording:
         """What the marks of a plot of the intervals stand for."""
         measure = self.measure
         words = self._words
+        if measure.plot == "curves":
+            notes = [words["drawn curves" if measure.has_intervals() else "drawn bare curves"]]
+            return [*notes, words["drawn test curves"]] if measure.test else notes
         notes = []
         if measure.overall:
             drawn = "drawn intervals" if measure.spread == "interval" else f"drawn {measure.spread}"

@@ -73,7 +73,7 @@ class Wording:
         if measure:
             from treeviz.wording import measures
 
-            self.measured = measures.MeasureWording(measure, self.words, self.classes, self.measure)
+            self.measured = measures.MeasureWording(measure, self.words, self.classes, self.measure, self.style.digits)
         self.shown = frozenset(self._usual_statistics() if self.style.stats is None else self.style.stats)
         self._facts: dict[int, list[Fact]] = {}
         self._branches: dict[int, Branch] = {}
@@ -140,7 +140,7 @@ class Wording:
         elif key == "probability" and self.outcome.watched_class is not None:
             return self.words["probability of"].format(self.classes[self.outcome.watched_class])
         elif self.measured and key in self.measured.captions:
-            return self.measured.captions[key]
+            return self.measured.captions.get(f"short {key}" if short else key) or self.measured.captions[key]
         return self.words.get(f"short {key}" if short else key) or self.words[key]
 
     def title(self, node: Node) -> str:
@@ -159,7 +159,7 @@ class Wording:
     @cached_property
     def answer_name(self) -> str:
         """What an answer is of: the target, or else a word such as "class"."""
-        is_of_target = self.tree.target and self.outcome.is_prediction
+        is_of_target = self.tree.target and self.outcome.is_of_target
         return self.name(self.tree.target or "") if is_of_target else self.words[self.outcome.term]
 
     def facts(self, node: Node) -> list[Fact]:

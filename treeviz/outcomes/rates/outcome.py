@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 class Rates(Numbers):
     """A node's answer is its events for each unit of exposure; without exposures, for each row."""
 
+    term = "incidence"
+
     @cached_property
     def target(self) -> "Target":
         from treeviz.outcomes.rates.target import RateTarget
@@ -38,6 +40,10 @@ class Rates(Numbers):
     @property
     def importances(self) -> tuple[Importance, ...]:
         return "deviance", "loss"
+
+    @property
+    def is_of_target(self) -> bool:
+        return not self.has_exposure
 
     @cached_property
     def has_exposure(self) -> bool:

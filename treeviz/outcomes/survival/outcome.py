@@ -20,7 +20,7 @@ class SurvivalTimes(Outcome):
 
     heading = term = "risk"
     leaf_key = "risk"
-    scale = "sequential"
+    scale = "risk"
 
     def __init__(self, tree: Tree) -> None:
         super().__init__(tree)
@@ -47,6 +47,10 @@ class SurvivalTimes(Outcome):
     @property
     def importances(self) -> tuple[Importance, ...]:
         return "deviance", "loss"
+
+    @property
+    def is_of_target(self) -> bool:
+        return False
 
     @property
     def has_unit(self) -> bool:
