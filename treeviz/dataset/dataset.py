@@ -28,6 +28,7 @@ from treeviz.learn.fingerprint import fingerprint
 from treeviz.learn.learner import Validation
 from treeviz.model.columns import Columns
 from treeviz.model.ensemble import Ensemble
+from treeviz.model.notation import Notation
 from treeviz.model.tree import Feature, Tree
 from treeviz.options.given import Options
 from treeviz.options.reading import Tables
@@ -143,7 +144,14 @@ class Dataset:
         name = tree.target or rows.target_name or "y"
         target = Column(name, "numeric", rows.truth, outcome=outcome_of(tree).target)
         if rows.classes:
-            target = Column(name, "categorical", rows.truth, tuple(map(str, rows.classes)), rows.classes)
+            target = Column(
+                name,
+                "categorical",
+                rows.truth,
+                tuple(map(str, rows.classes)),
+                rows.classes,
+                Notation(ordered=tree.target_notation.ordered),
+            )
         features = feature_columns(tree, rows.columns, rows.places, ColumnTyper(rows.table, self.reading))
         own = tree.features_by_name()
         features = tuple(in_declared_order(column, own[column.name]) for column in features)

@@ -83,7 +83,7 @@ class MeasureWording:
             return None
         low, high = map(self.text, (estimate.low, estimate.high))
         # A unit after the numbers is written once.
-        low = low.removesuffix(re.sub(r".*\d", "", high))
+        low = low.removesuffix(re.sub(r".*\d", "", low if estimate.high == inf else high))
         return self._words["range to" if "-" in low else "range"].format(low, high)
 
     def statistics(self, nodes: Sequence[int], is_leaf: bool, is_brief: bool = False) -> Iterator[tuple[str, str]]:
