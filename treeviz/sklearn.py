@@ -88,7 +88,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
 
 class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
-    """ID3, C4.5 or CART. The parameters are those of `treeviz.fit`; `folds` and `seed` serve `alpha="cv"`.
+    """ID3, C4.5, CART, ctree or CHAID, with the parameters of `treeviz.fit`; `folds` and `seed` serve `alpha="cv"`.
 
     Of two equally likely classes, the one that sorts first is predicted, with C4.5 too.
     """
@@ -103,6 +103,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         min_leaf: float | None = None,
         min_weight_fraction_leaf: float | None = None,
         min_gain: float | None = None,
+        significance: float | None = None,
         prune: bool = True,
         confidence: float | None = None,
         alpha: float | Literal["cv"] | None = None,
@@ -119,6 +120,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         self.min_leaf = min_leaf
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.min_gain = min_gain
+        self.significance = significance
         self.prune = prune
         self.confidence = confidence
         self.alpha = alpha
@@ -143,16 +145,18 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
 
 
 class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
-    """A CART regression tree. The parameters are those of `treeviz.fit`; `folds` and `seed` serve `alpha="cv"`."""
+    """CART, ctree or CHAID. The parameters are those of `treeviz.fit`; `folds` and `seed` serve `alpha="cv"`."""
 
     def __init__(
         self,
+        algorithm: str | None = None,
         *,
         max_depth: int | None = None,
         max_leaves: int | None = None,
         min_leaf: float | None = None,
         min_weight_fraction_leaf: float | None = None,
         min_gain: float | None = None,
+        significance: float | None = None,
         prune: bool = True,
         alpha: float | Literal["cv"] | None = None,
         categorical: Sequence[str | int] | None = None,
@@ -160,11 +164,13 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         seed: int = 0,
         threads: int | None = None,
     ) -> None:
+        self.algorithm = algorithm
         self.max_depth = max_depth
         self.max_leaves = max_leaves
         self.min_leaf = min_leaf
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.min_gain = min_gain
+        self.significance = significance
         self.prune = prune
         self.alpha = alpha
         self.categorical = categorical

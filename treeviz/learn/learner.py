@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from treeviz import notes
 from treeviz.errors import OptionError
 from treeviz.learn import pessimistic, reduced_error
 from treeviz.learn.algorithms import rules_for
@@ -18,6 +19,7 @@ from treeviz.learn.held_out import HeldOut, deal_folds, node_errors_and_losses
 from treeviz.learn.parts import LEAF, RowParts, tally
 from treeviz.learn.probabilities import spread_over_classes
 from treeviz.learn.rules import Rules
+from treeviz.learn.significance import as_cases
 from treeviz.learn.sizing import FoldSums, choose_size
 from treeviz.learn.workers import Workers
 from treeviz.model.columns import Columns
@@ -46,7 +48,13 @@ class Learner:
         self.examples, self.training, self.workers, self.validation = examples, training, workers, validation
 
     def prepare(self, keep: Bools | None = None) -> Data:
-        return prepare(self.examples, self.training, keep, self.workers)
+        data = prepare(self.examples, self.training, keep, self.workers)
+        if keep is None and self.training.significance is not None and self.examples.weights is not None:
+            notes.note(
+                f"the tests take the weights as numbers of cases, {as_cases(data).total:,.0f} in {len(data.rows):,} "
+                "rows; if they are not counts, scale them to a mean of 1"
+            )
+        return data
 
     def learn(self, data: Data, report: Report = silent) -> Tree:
         """The pruned tree of some prepared rows. `report` is told the share of the work done."""

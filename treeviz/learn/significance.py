@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from math import log
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from treeviz.errors import TableError
 from treeviz.learn.batch import Sides
 from treeviz.learn.data import Data
 from treeviz.learn.parts import RowParts, Tally, blank_tests
-from treeviz.learn.responses import Classes, Response, Scores, Test
+from treeviz.learn.responses import Classes, Response, Scores, Test, quotient
 from treeviz.learn.rules import Rules
 from treeviz.model.segments import Array, Bools, Floats, Ints
 from treeviz.model.stats import EPSILON
@@ -67,7 +68,10 @@ class Significance(Rules, ABC):
     tries = 1
 
     def __init__(self, data: Data, training: Training) -> None:
-        super().__init__(data, training)
+        self.class_factors = data.class_factors
+        # That of the weights in the growth loop's tallies.
+        self.tally_scale = data.scale
+        super().__init__(data := as_cases(data), training)
         for at in (~(data.numeric & ~data.ordered) & (data.sizes > MOST_CATEGORIES)).nonzero()[0]:
             name = data.features[at].name
             raise TableError(
@@ -164,7 +168,21 @@ class Significance(Rules, ABC):
         return self.data.kind.is_pure(tally.table)
 
     def _small(self, tally: Tally) -> Bools:
-        return tally.weight < self.smallest_split - EPSILON
+        cases = tally.weight
+        if self.class_factors is not None:
+            cases = quotient(tally.table, self.class_factors).sum(axis=1) * self.data.scale / self.tally_scale
+        return cases < self.smallest_split - EPSILON
+
+
+def as_cases(data: Data) -> Data:
+    """The rows without their class weights, which would count a few rows of a rare class as much evidence."""
+    if data.class_factors is None or data.weights is None:
+        return data
+    weights = quotient(data.weights / data.scale, data.class_factors[data.y])
+    if np.allclose(weights[data.rows], 1, rtol=SAME, atol=0):
+        return replace(data, weights=None, scale=1.0, class_factors=None)
+    scale = max(1.0, 1 / float(weights[data.rows].mean()))
+    return replace(data, weights=weights * scale, scale=scale, class_factors=None)
 
 
 def smallest_split(least_leaf: float) -> float:

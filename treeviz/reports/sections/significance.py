@@ -61,6 +61,8 @@ class SignificanceWorking:
         yield prose.say("least rows", least=least, smallest=smallest)
         if self.candidates.weighted:
             yield prose.say("weights as cases", cases=numbers.amount(rules.data.total))
+        if rules.class_factors is not None:
+            yield prose.say("class weights apart")
 
     def node(self, step: Step, most: int, is_chosen: bool) -> Iterator[Block]:
         """CHAID's merges are told for the `most` best columns. `is_chosen` says whether the tree has the winner."""

@@ -50,6 +50,10 @@ class SignificanceVerdicts(Verdicts):
     def _own_fall(self, node: Node) -> None:
         return None
 
+    def _majority(self) -> str:
+        # The counts that the working shows are without the class weights.
+        return "heaviest" if self.training.class_weight else "majority"
+
     def _stopped(self, step: Step) -> list[Inline]:
         prose, stop, rules = self.prose, step.working.stop, self.audit.scorer.rules
         assert isinstance(rules, Significance)
@@ -61,7 +65,7 @@ class SignificanceVerdicts(Verdicts):
 
     def _least_branch(self, step: Step) -> str:
         assert step.working.tests is not None
-        return self.prose.rows(step.working.tests.least_branch / self.audit.scorer.data.scale)
+        return self.prose.rows(step.working.tests.least_branch / self.audit.scorer.rules.data.scale)
 
     def _said(self, one: ColumnTest, is_strong: bool = False) -> dict[str, Inline]:
         name = self.prose.name(one.feature)

@@ -185,12 +185,15 @@ class Verdicts:
             counts = zip(self.tree.classes, node.counts, strict=True)
             tied = [str(label) for label, own in counts if most - own < stats.EPSILON]
             if not stats.is_tie(node):
-                key = "majority"
+                key = self._majority()
             elif str(self.tree.classes[node.label]) in training.prefer:
                 key = "tie preferred"
             else:
                 key = "tie c45" if training.algorithm == "c45" else "tie"
             yield prose.say(key, names=prose.names(tied, classes=True), name=self.wording.classes[node.label])
+
+    def _majority(self) -> str:
+        return "majority"
 
     def _stopped(self, step: Step) -> list[Inline]:
         """Why growth went no further."""
