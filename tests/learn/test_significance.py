@@ -103,7 +103,7 @@ def test_a_single_leaf_says_why(algorithm, cli, tmp_path):
     (tmp_path / "few.csv").write_text("x,y\n" + "a,no\nb,yes\n" * 8, "utf-8")
     (tmp_path / "dull.csv").write_text("x,y\n" + "a,no\nb,yes\na,yes\nb,no\n" * 8, "utf-8")
     assert "a split needs 20 rows; lower --min-leaf" in cli("fit", "few.csv", "--algorithm", algorithm).err
-    assert "2 leaves" in cli("fit", "few.csv", "--algorithm", algorithm, "--min-leaf", "5").err
+    assert "x?" in cli("fit", "few.csv", "--algorithm", algorithm, "--min-leaf", "5").out
     assert "significant at 0.05" in cli("fit", "dull.csv", "--algorithm", algorithm).err
 
 

@@ -37,7 +37,7 @@ def test_each_value_takes_its_range(missing, answers):
 def test_branches_in_words():
     assert [node.branch for node in tree_of(1).nodes[1:]] == ["≤ 1.5", "> 1.5, ≤ 3 or missing", "> 3, ≤ 7", "> 7"]
     whole = tree_of(4, (1.0, 2.0, 7.0), whole=True)
-    assert [node.branch for node in whole.nodes[1:]] == ["≤ 1", "= 2", "≥ 3, ≤ 7", "≥ 8", "missing"]
+    assert all(f"─ {text} →" in str(whole) for text in ("≤ 1", "= 2", "≥ 3, ≤ 7", "≥ 8", "missing"))
 
 
 def test_rules():

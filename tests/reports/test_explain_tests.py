@@ -7,7 +7,10 @@ from scipy import stats
 
 import treeviz
 from tests.learn.tested_tables import fitted, table
+from treeviz.analysis.rankings import rankings
+from treeviz.dataset.dataset import Dataset
 from treeviz.errors import OptionError
+from treeviz.options.given import Options
 
 COUNTS = {"a": (40, 10), "b": (10, 40), "c": (38, 12), "d": (25, 25), "e": (0, 3)}
 ROWS = [(value, y) for value, own in COUNTS.items() for y in ["no"] * own[0] + ["yes"] * own[1]]
@@ -61,7 +64,7 @@ def test_the_working_gives_the_trees_own_tests(algorithm, target, lang):
 
 def test_the_values_of_an_untested_column_are_withheld():
     columns = SMALL | {"clinic": [f"secret{at % 4}" for at in range(len(ROWS))]}
-    tree = treeviz.fit(columns, algorithm="chaid", max_depth=1)
+    tree = treeviz.fit(columns, target="y", algorithm="chaid", max_depth=1)
     assert "secret" not in str(treeviz.explain(tree, columns))
     assert "secret" in str(treeviz.explain(tree, columns, values=True))
 
@@ -80,13 +83,13 @@ def test_compare_says_why_each_chose_as_it_did():
     assert "Left to itself, ctree would choose x" in text
 
 
-def test_the_candidates_are_ranked_by_p_value(tmp_path):
+def test_the_candidates_are_ranked_by_p_value():
     tree = treeviz.fit(SMALL, algorithm="chaid")
     assert f"x {tree.model.nodes[0].p_value:.2e} z".replace("e-0", "e-") in words(
         treeviz.chart("candidates", tree, SMALL)
     )
-    treeviz.render(tree, tmp_path / "tree.html", data=SMALL)
-    assert '["feature","adjusted p"]' in (tmp_path / "tree.html").read_text("utf-8")
+    (best, other), *_ = rankings(Dataset([tree.model], Options.of({}, data=SMALL)).audit(tree.model), [0]).values()
+    assert (best.feature, best.score, best.won, other.won) == ("x", tree.model.nodes[0].p_value, True, False)
     with pytest.raises(OptionError, match="candidates chart"):
         treeviz.chart("thresholds", tree, SMALL)
 
