@@ -90,7 +90,7 @@ def test_the_candidates_are_ranked_by_p_value():
     )
     (best, other), *_ = rankings(Dataset([tree.model], Options.of({}, data=SMALL)).audit(tree.model), [0]).values()
     assert (best.feature, best.score, best.won, other.won) == ("x", tree.model.nodes[0].p_value, True, False)
-    with pytest.raises(OptionError, match="candidates chart"):
+    with pytest.raises(OptionError, match="chart its candidates"):
         treeviz.chart("thresholds", tree, SMALL)
 
 

@@ -145,7 +145,7 @@ class SignificanceWorking:
         rows = []
         for values, group in groups:
             counts = [group.counts[at] for at in shown] + ([sum(group.counts[at] for at in others)] if others else [])
-            figures = [prose.measure(getattr(group, name)) for name in candidates.summaries]
+            figures = [prose.measure(group.mean) for _ in candidates.summaries]
             label = clipped(self._label(feature, values), NAME_CELLS)
             rows.append([label, *map(numbers.amount, (*counts, group.weight)), *figures])
         return Table(head, rows, "l" + "r" * (len(head) - 1))
