@@ -40,6 +40,7 @@ def test_ctree_shows_what_its_statistic_is_made_of():
     text = words(treeviz.explain(treeviz.fit(SMALL, algorithm="ctree"), SMALL, node=0))
     assert f"x 203 {share:.3f} {202 * share:.3f} 4 " in text
     assert "a, c 78 22 100" in text
+    assert "p_adj = 1 − (1 − p)^m" in text
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])

@@ -143,11 +143,11 @@ def _criterion(asked: Criterion | None, algorithm: Algorithm, kind: Target, abou
 
 def _check_tester(criterion: Criterion | None, algorithm: Algorithm, kind: Target, about_target: str) -> None:
     name = NAMES[algorithm]
+    if criterion not in (None, "p-value"):
+        raise OptionError(f"{name} chooses splits by their p-values; leave out {option('criterion', criterion)}")
     if algorithm not in kind.testers:
         other = option("algorithm", (*kind.testers, kind.algorithm)[0])
         raise OptionError(f"{about_target}, and {name} has no test for that; use {other}")
-    if criterion not in (None, "p-value"):
-        raise OptionError(f"{name} chooses splits by their p-values; leave out {option('criterion', criterion)}")
 
 
 def _significance(asked: Learning, algorithm: Algorithm, target: Column) -> float | None:

@@ -12,6 +12,7 @@ from treeviz.exporters.text.columns import width
 LINE = 92
 SPACED = frozenset("=+−×∣≤>")
 TOKEN = re.compile(r"\{\}|[A-Za-z]+|\d[\d.]*|\S")
+MARKS = {"sub": "_", "sup": "^"}
 SMALL = {"sub": str.maketrans("2", "₂"), "sup": str.maketrans("2", "²")}
 
 
@@ -105,7 +106,7 @@ def _text(part: Atom | Built) -> str:
         sums = (any(one.kind == "sign" for one in side) for side in (part.first, part.second))
         first, second = (f"({text})" if wrap else text for text, wrap in zip((first, second), sums, strict=True))
         return f"{first}/{second}" if len(part.first) == len(part.second) == 1 else f"{first} / {second}"
-    return first + (second.translate(SMALL[part.kind]) if second == "2" else f"_{second}")
+    return first + (second.translate(SMALL[part.kind]) if second == "2" else MARKS[part.kind] + second)
 
 
 def _atom(token: str) -> Atom:
