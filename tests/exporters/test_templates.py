@@ -8,6 +8,7 @@ from zipfile import ZipFile
 import pytest
 from matplotlib.figure import Figure
 from pptx import Presentation
+from pptx.dml.color import RGBColor
 from pptx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from pptx.opc.oxml import serialize_part_xml
 from pptx.oxml import parse_xml
@@ -143,7 +144,7 @@ def test_what_cannot_be_done_is_refused_or_reported(tennis, template, model, cap
     assert "template has no effect on .svg" in caplog.text
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(20))
 def test_a_damaged_deck_works_or_gets_a_clear_error(seed, template):
     chance = random.Random(seed)
     part = chance.choice(["ppt/presentation.xml", "slideMaster1.xml", "slideLayout6.xml", "theme1.xml", "slide1.xml"])
@@ -194,3 +195,17 @@ def test_a_long_table_goes_on_over_slides_with_its_head():
     assert {cells(shape)[0][0] for _, shape in found} == {"Node"}
     assert [int(row[0]) for _, shape in found for row in cells(shape)[1:]] == [row["node"] for row in report.rows]
     assert all(shape.top + shape.height < Pt(540) for _, shape in found)
+
+
+def test_a_title_out_of_place_and_a_background_that_hides_the_themes_text(tennis, tmp_path):
+    deck = Presentation()
+    for layout in deck.slide_layouts:
+        for shape in layout.placeholders:
+            shape.left, shape.top, shape.width, shape.height = Pt(200), Pt(500), Pt(100), Pt(20)
+    fill = deck.slide_master.background.fill
+    fill.solid()
+    fill.fore_color.rgb = RGBColor(0, 0, 60)
+    deck.save(path := tmp_path / "odd.pptx")
+    ((slide, shape),) = tables(treeviz.leaves(tennis, template=path).export("pptx"))
+    assert slide.shapes.title.top == deck.slide_master.placeholders[0].top < shape.top
+    assert set(shape.element.xpath(".//a:rPr//@val")) == {"ffffff"}

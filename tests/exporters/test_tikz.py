@@ -98,7 +98,7 @@ def test_charts_compile(tennis, data, tmp_path):
 
 def test_a_picture_too_large_for_tex_is_refused():
     with pytest.raises(OutputError, match="limit for TikZ"):
-        treeviz.render(grow(900), format="tex", width="1500mm", height="5000mm")
+        treeviz.render(grow(300), format="tex", width="1500mm", height="5000mm")
 
 
 def test_a_font_is_reported_as_unused(tennis, caplog):

@@ -134,6 +134,8 @@ class Deck:
             if heading is None or shape.shape_id != heading.shape_id:
                 shape.element.getparent().remove(shape.element)
         if heading is not None:
+            if self.design.moves_title and self.design.title_area:
+                heading.left, heading.top, heading.width, heading.height = map(emu, self.design.title_area)
             run = heading.text_frame.paragraphs[0].add_run()
             run.text = title
             size = self._title_size(title)

@@ -8,6 +8,7 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 
 from treeviz.exporters.slide_shapes import Area
+from treeviz.figure.colours import lightness
 
 FOOTERS = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
 TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE)
@@ -16,6 +17,8 @@ BODIES = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
 MARGIN, GAP = 0.06, 0.015
 # In hundredths of a point.
 USUAL_TITLE = 4400
+# In lightness, from 0 to 1.
+LEAST_CONTRAST = 0.4
 
 
 def plainest_layout(presentation: Any) -> Any:
@@ -23,16 +26,25 @@ def plainest_layout(presentation: Any) -> Any:
     slides = presentation.slides
     master = slides[-1].slide_layout.slide_master if len(slides) else presentation.slide_master
 
-    def faults(layout: Any) -> tuple[bool, bool, bool, bool, int]:
+    def faults(layout: Any) -> tuple[int, ...]:
         kinds = [shape.placeholder_format.type for shape in layout.placeholders]
         others = [kind for kind in kinds if kind not in (*FOOTERS, PP_PLACEHOLDER.TITLE)]
-        titles = [shape for shape in layout.placeholders if shape.placeholder_format.type == PP_PLACEHOLDER.TITLE]
-        # A title in the middle of the slide is that of a section or a quotation.
-        is_low = any(_area(title).at(0, 0.5)[1] > presentation.slide_height.pt / 4 for title in titles)
+        height = presentation.slide_height.pt
+        lows = _is_low(_title(layout), height), _is_low(_title(layout.slide_master), height)
         is_foreign = layout.slide_master.part is not master.part
-        return not titles, is_low, is_foreign, layout.element.get("type") != "titleOnly", len(others)
+        is_other = layout.element.get("type") != "titleOnly"
+        return PP_PLACEHOLDER.TITLE not in kinds, *lows, is_foreign, is_other, len(others)
 
     return min((layout for own in presentation.slide_masters for layout in own.slide_layouts), key=faults)
+
+
+def _title(layout: Any) -> Any:
+    return next((shape for shape in layout.placeholders if shape.placeholder_format.type in TITLES), None)
+
+
+def _is_low(title: Any, height: float) -> bool:
+    """A title in the middle of the slide is that of a cover, a section or a quotation."""
+    return title is None or _area(title).at(0, 0.5)[1] > height / 4
 
 
 class Design:
@@ -40,16 +52,23 @@ class Design:
         self._layout = layout
         self._master = layout.slide_master
         self._theme = parse_xml(self._master.part.part_related_by(RELATIONSHIP_TYPE.THEME).blob)
-        # The part of a slide that is free for a figure, in points.
-        self.room = self._room(width, height)
-        titles = [shape for shape in layout.placeholders if shape.placeholder_format.type in TITLES]
-        self.title_area = _area(titles[0]) if titles else None
-        own = titles[0].element.xpath(".//a:lstStyle/a:lvl1pPr/a:defRPr/@sz") if titles else []
+        title = _title(layout)
+        # LibreOffice saves layouts whose titles are out of place, under masters that have them right.
+        self.moves_title = title is not None and _is_low(title, height) and not _is_low(_title(self._master), height)
+        title = _title(self._master) if self.moves_title else title
+        self.title_area = None if title is None else _area(title)
+        own = [] if title is None else title.element.xpath(".//a:lstStyle/a:lvl1pPr/a:defRPr/@sz")
         sizes = [*own, *self._master.element.xpath(".//p:titleStyle/a:lvl1pPr/a:defRPr/@sz"), USUAL_TITLE]
         self.title_size = int(sizes[0]) / 100
+        # The part of a slide that is free for a figure, in points.
+        self.room = self._room(width, height)
         self.font: str = self._theme.find(".//{*}minorFont/{*}latin").get("typeface") or "Calibri"
-        self.ink = self._of_theme("tx1") or "#000000"
         self.background = self._background() or self._of_theme("bg1") or "#ffffff"
+        ink = self._of_theme("tx1") or "#000000"
+        # Whether the theme's colour of text can be read on the background.
+        self.has_ink = abs(lightness(ink) - lightness(self.background)) > LEAST_CONTRAST
+        plain = "#ffffff" if lightness(self.background) < 0.5 else "#000000"
+        self.ink = ink if self.has_ink else plain
 
     def _room(self, width: float, height: float) -> Area:
         """Where the layout or its master puts a slide's text, less the title and the footers."""
@@ -58,9 +77,9 @@ class Design:
         shapes = [*self._layout.placeholders, *self._master.placeholders]
         bodies = [_area(shape) for shape in shapes if shape.placeholder_format.type in BODIES]
         room = next((body for body in bodies if body.width * body.height > room.width * room.height / 3), room)
-        for shape in self._layout.placeholders:
-            if shape.placeholder_format.type in (*TITLES, *FOOTERS):
-                room = _beside(room, _area(shape), GAP * height)
+        footers = [_area(shape) for shape in self._layout.placeholders if shape.placeholder_format.type in FOOTERS]
+        for taken in filter(None, [self.title_area, *footers]):
+            room = _beside(room, taken, GAP * height)
         return room
 
     def _background(self) -> str | None:

@@ -19,8 +19,8 @@ DESIGN_SIZE = 10
 LEEWAY = 0.15
 # In points: TeX has no length over 16,383.
 MOST_SIDE = 16_000
-# pdfLaTeX's usual memory holds a picture of about twice as many marks.
-MOST_MARKS = 12_000
+# pdfLaTeX's usual memory holds about 8,000, and the document needs some of it.
+MOST_MARKS = 6_000
 # A hyphen before a number is a minus sign.
 MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
 

@@ -98,7 +98,7 @@ def table_slides(document: Document) -> bytes:
             room=room,
             first_id=first_free_id(slide),
             typeface=typeface,
-            ink=None if style.template else theme.ink,
+            ink=None if style.template and deck.design.has_ink else theme.ink,
             faint=mix(theme.background, theme.ink, 0.2),
             insets=(PADDING * setting.size, INSET * setting.size),
             note_size=NOTE_SHARE * setting.size,
