@@ -209,3 +209,15 @@ def test_a_title_out_of_place_and_a_background_that_hides_the_themes_text(tennis
     ((slide, shape),) = tables(treeviz.leaves(tennis, template=path).export("pptx"))
     assert slide.shapes.title.top == deck.slide_master.placeholders[0].top < shape.top
     assert set(shape.element.xpath(".//a:rPr//@val")) == {"ffffff"}
+
+
+def test_a_slide_that_was_only_unlisted_is_left_out(tennis, template):
+    deck = Presentation(template)
+    deck.slides.add_slide(deck.slide_layouts[0])
+    del deck.element.sldIdLst[0]
+    deck.save(template)
+    names = ZipFile(io.BytesIO(treeviz.render(tennis, format="pptx", template=template))).namelist()
+    assert sorted(name for name in names if name.startswith("ppt/slides/s")) == [
+        "ppt/slides/slide1.xml",
+        "ppt/slides/slide2.xml",
+    ]

@@ -122,6 +122,8 @@ def test_the_caption_says_how_the_tree_was_made(tennis, data):
         ({"algorithm": "cart", "alpha": 0.01}, "α = 0.01."),
         ({"max_leaves": "auto"}, "within one standard error"),
         ({"test": 0.3}, "30% of the table was held out for testing"),
+        ({"algorithm": "ctree"}, "with ctree from"),
+        ({"algorithm": "chaid", "significance": 0.1}, "at a significance level of 0.1."),
         ({"target": "a", "max_depth": 1}, "choosing splits by fall in MSE"),
     ],
 )
@@ -185,3 +187,11 @@ def test_the_bytes_do_not_depend_on_the_time(tennis, data, monkeypatch):
     first, later = report.export("docx"), time.time() + 86_400
     monkeypatch.setattr(time, "time", lambda: later)
     assert report.export("docx") == first
+
+
+def test_the_caption_of_a_survival_tree_names_its_times():
+    table = {"arm": list("ab" * 30), "days": [1 + at + 90 * (at % 2) for at in range(60)], "died": [1, 1, 0] * 20}
+    assert "survival tree for the event “died”, with times in “days”" in caption(
+        treeviz.fit(table, target="died", time="days")
+    )
+    assert "rate of “died” for each unit of “days”" in caption(treeviz.fit(table, target="died", exposure="days"))

@@ -13,9 +13,12 @@ def caption(wording: Wording) -> str:
     """Whole sentences, in the figure's language and with its names."""
     tree = wording.tree
     words = catalogue.words(wording.lang, "terms", "reports", "caption")
-    subject = words["tree for"].format(wording.name(tree.target)) if tree.target else words["tree"]
     size = words["size" if tree.nodes[1:] else "size of a leaf"]
-    sentences = [subject, *how_made(wording, words), size.format(leaves=tree.leaf_count(), depth=max(tree.depths()))]
+    sentences = [
+        _subject(wording, words),
+        *how_made(wording, words),
+        size.format(leaves=tree.leaf_count(), depth=max(tree.depths())),
+    ]
     return words["space"].join(sentences)
 
 
@@ -24,6 +27,17 @@ def heading(wording: Wording) -> str:
     words = catalogue.words(wording.lang, "caption")
     target = wording.tree.target
     return words["heading for"].format(wording.name(target)) if target else words["tree heading"]
+
+
+def _subject(wording: Wording, words: catalogue.Words) -> str:
+    tree = wording.tree
+    if not tree.target:
+        return words["tree"]
+    target = wording.name(tree.target)
+    for role in ("time", "exposure"):
+        if column := getattr(tree.training, role, None):
+            return words[f"tree with {role}"].format(target=target, column=wording.name(column))
+    return words["tree for"].format(target)
 
 
 def how_made(wording: Wording, words: catalogue.Words) -> Iterator[str]:

@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile
 from pptx import Presentation
 from pptx.dml.color import RGBColor
 from pptx.exc import PythonPptxError
-from pptx.opc.constants import CONTENT_TYPE
+from pptx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 from pptx.util import Pt
 
@@ -56,6 +56,11 @@ class Deck:
     def __init__(self, presentation: Any, is_users: bool) -> None:
         self._presentation = presentation
         self._is_users = is_users
+        # Scripts delete a slide by unlisting it. python-pptx would then save two slides under one name.
+        listed = presentation.element.xpath("p:sldIdLst/p:sldId/@r:id")
+        for name, relation in list(presentation.part.rels.items()):
+            if relation.reltype == RELATIONSHIP_TYPE.SLIDE and name not in listed:
+                presentation.part.rels.pop(name)
         self._layout = plainest_layout(presentation)
         self.design = Design(self._layout, presentation.slide_width.pt, presentation.slide_height.pt)
         # How much larger than on PowerPoint's usual slide a text must be to look the same.
