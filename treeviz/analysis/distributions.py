@@ -233,4 +233,6 @@ DISTRIBUTIONS: dict[str, Callable[[Tree, Columns, NDArray[Any]], Distributions]]
 
 
 def distributions_of(tree: Tree, columns: Columns, target: NDArray[Any]) -> Distributions:
-    return DISTRIBUTIONS[outcome_of(tree).target.task](tree, columns, target)
+    kind = outcome_of(tree).target
+    plotted = kind.plotted(target)
+    return DISTRIBUTIONS[kind.task](tree, columns, plotted)

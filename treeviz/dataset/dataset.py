@@ -182,7 +182,9 @@ class Dataset:
     def counted(self, tree: Tree) -> Tree:
         """The tree with the statistics of these rows. It keeps its own, weights included, where they are the same."""
         self.rows(tree)  # a fault here is the user's to hear of
-        if tree.recounted or (tree.training and self.relation(tree) in ("other", "edited")):
+        # An import's weights may have been the exposures, which it does not know to be such.
+        has_new_exposures = not tree.training and "exposure" in self._beside
+        if tree.recounted or has_new_exposures or (tree.training and self.relation(tree) in ("other", "edited")):
             return self.recounted(tree)
         root = tree.nodes[0]
         if tree.training and (root.weight is None or root.rows or not root.counts):

@@ -1,14 +1,16 @@
 """model.json: a tree to bytes and back."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import msgspec
-from msgspec.structs import asdict, fields
+from msgspec.structs import asdict, fields, replace
 
 from treeviz.errors import ModelError
 from treeviz.model.checks import check_tree
 from treeviz.model.migration import from_version_1
-from treeviz.model.tree import Tree
+from treeviz.model.survival import Survival, pooled_survival
+from treeviz.model.tree import Node, Tree
 
 FORMAT = "treeviz"
 VERSION = 3
@@ -34,6 +36,7 @@ _DEFAULTS = {field.name: field.default for field in fields(Tree) if field.name !
 def encode(tree: Tree) -> bytes:
     """UTF-8 JSON with a line for each feature and node."""
     lines = []
+    tree = replace(tree, nodes=_without_pooled(tree.nodes)) if tree.task == "survival" else tree
     for key, value in {"format": FORMAT, "version": VERSION, **asdict(tree)}.items():
         if key in ("features", "nodes") and value:
             text = b"[\n    " + b",\n    ".join(map(_line, value)) + b"\n  ]"
@@ -58,6 +61,7 @@ def decode(data: bytes | str, name: str = "the model") -> Tree:
         if header.version == 1:
             tree = from_version_1(tree)
         check_tree(tree)
+        tree = replace(tree, nodes=_with_pooled(tree.nodes)) if tree.task == "survival" else tree
     except _TooNew as version:
         raise ModelError(
             f"{name} has format version {version}, and this treeviz reads up to {VERSION}; upgrade treeviz"
@@ -70,6 +74,22 @@ def decode(data: bytes | str, name: str = "the model") -> Tree:
     except RecursionError:
         raise ModelError(f"{name} is not a valid treeviz model: it is nested, where a flat list is needed") from None
     return tree
+
+
+def _without_pooled(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+    """A split's life table is not written if it is its children's together, so a file holds each row's time once."""
+    return tuple(replace(node, survival=None) if node.survival == _pool(node, nodes) else node for node in nodes)
+
+
+def _with_pooled(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+    whole = list(nodes)
+    for node in reversed(nodes):
+        whole[node.id] = replace(node, survival=node.survival or _pool(node, whole))
+    return tuple(whole)
+
+
+def _pool(node: Node, nodes: Sequence[Node]) -> Survival | None:
+    return pooled_survival([nodes[child].survival for child in node.children]) if node.children else None
 
 
 def schema() -> dict[str, Any]:

@@ -86,6 +86,10 @@ class Target(ABC):
         """The columns of numbers that the targets were read from. Rows are held out evenly along the first."""
         return [y]
 
+    def plotted(self, y: Array) -> Array:
+        """The one class or number that a plot shows of each row."""
+        return y
+
     def usual_min_leaf(self, rows: int) -> float | None:
         """The fewest rows in a leaf of CART, unless the user says otherwise."""
         return None

@@ -40,7 +40,8 @@ def script(names: Iterable[str]) -> str:
 
 
 def own_names(tree: Tree) -> list[str]:
-    return [tree.target or "", *tree.shown_classes(), *(feature.name for feature in tree.features)]
+    beside = filter(None, (tree.training.time, tree.training.exposure) if tree.training else ())
+    return [tree.target or "", *beside, *tree.shown_classes(), *(feature.name for feature in tree.features)]
 
 
 class DisplayNames:

@@ -80,7 +80,7 @@ def _class_keys(tree: Tree) -> tuple[str, ...]:
 
 def _check_units(style: Style, trees: Sequence[Tree]) -> None:
     numeric = [own.name for tree in trees for own in tree.features if own.kind == "numeric"]
-    numeric += [tree.target or UNNAMED_TARGET for tree in trees if outcome_of(tree).has_unit]
+    numeric += [outcome_of(tree).unit_column or UNNAMED_TARGET for tree in trees if outcome_of(tree).has_unit]
     known = {*numeric, *(style.rename.get(name) for name in numeric)}
     if unknown := [name for name in style.own.unit if name not in known]:
         others = f"those are {listing(dict.fromkeys(numeric))}" if numeric else "the tree has none"

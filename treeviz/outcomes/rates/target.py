@@ -70,6 +70,9 @@ class RateTarget(Target):
     def cells(self, y: Array) -> list[Array]:
         return [y["events"], y["exposure"]]
 
+    def plotted(self, y: Array) -> Array:
+        return np.asarray(y["events"] / y["exposure"])
+
     def least_alpha(self, root: Floats, rows: int) -> float:
         events = root[EVENTS] / root[WEIGHT] * rows
         return PRICE * log(max(events, 2.0)) / rows

@@ -10,6 +10,7 @@ from math import ceil
 
 import numpy as np
 
+from treeviz.errors import OptionError
 from treeviz.model.routing import Visits
 from treeviz.model.segments import Array, Floats, Segments, distinct, totals
 from treeviz.model.survival import Survival, time_ticks
@@ -64,6 +65,9 @@ class SurvivalTarget(RateTarget):
 
     def cells(self, y: Array) -> list[Array]:
         return [np.where(y["events"], y["time"], -1 - y["time"])]
+
+    def plotted(self, y: Array) -> Array:
+        raise OptionError("a censored time is no value to plot, so a survival tree has its curves and no other plots")
 
     def usual_min_leaf(self, rows: int) -> float:
         return max(min(USUAL_LEAF, rows // FEWEST_LEAVES), ceil(LEAF_SHARE * rows))

@@ -103,6 +103,10 @@ def _last_step(estimator: Any, known: Sequence[ModelColumn], inputs: Sequence[st
         return OpenedModel(
             lambda _, output: restore(_tree(estimator, output), known, inputs), outputs=estimator.n_outputs_
         )
+    if is_a(estimator, "SurvivalTree"):
+        return OpenedModel(lambda *_: restore(_survival_tree(estimator), known, inputs))
+    if is_a(estimator, "GradientBoostingSurvivalAnalysis"):
+        raise ModelError(f"{type(estimator).__name__} is not supported; survival trees and forests are")
     if is_a(estimator, *ENSEMBLES) and not is_a(estimator, *UNSUPERVISED):
         return _ensemble(estimator, known, inputs)
     if is_a(estimator, "BaseGradientBoosting", "BaseHistGradientBoosting"):
@@ -133,8 +137,9 @@ def _in_target_units(source: OpenedModel, transformer: Any) -> OpenedModel:
             return replace(tree, origin=replace(origin, values="transformed"))
         # A variance on the other scale says nothing of the target, but its fall is what chose the split.
         falls = (stats.error_reduction(tree, node) for node in tree.nodes)
+        unknown: dict[str, Any] = dict.fromkeys(("variance", "impurity", "events", "exposure"))
         nodes = (
-            replace(node, value=value, variance=None, loss_gain=fall * (node.total or 0) if fall else node.loss_gain)
+            replace(node, value=value, **unknown, loss_gain=fall * (node.total or 0) if fall else node.loss_gain)
             for node, value, fall in zip(
                 tree.nodes, inverse([n.value for n in tree.nodes]).tolist(), falls, strict=True
             )
@@ -168,6 +173,15 @@ def _tree(estimator: Any, output: int) -> Tree:
     )
 
 
+def _survival_tree(estimator: Any) -> Tree:
+    return Tree(
+        task="survival",
+        features=numeric(numbered(estimator.n_features_in_)),
+        origin=Origin("scikit-survival", type(estimator).__name__, "log-rank"),
+        nodes=trees.survival_nodes(estimator),
+    )
+
+
 def _ensemble(ensemble: Any, columns: Sequence[ModelColumn], inputs: Sequence[str]) -> OpenedModel:
     """Forests, bagging and AdaBoost, whose members are whole trees."""
     count = len(ensemble.estimators_)
@@ -187,9 +201,9 @@ def _ensemble(ensemble: Any, columns: Sequence[ModelColumn], inputs: Sequence[st
             tree = _with_classes(tree, _classes(ensemble, output))
         return replace(tree, origin=replace(origin, model=type(ensemble).__name__, member=Member(index, count)))
 
-    return OpenedModel(
-        read_member, count, getattr(ensemble, "n_outputs_", 1), combine=partial(sums.of_whole_trees, ensemble)
-    )
+    # A survival forest counts each time as an output.
+    outputs = 1 if is_a(ensemble, "SurvivalAnalysisMixin") else getattr(ensemble, "n_outputs_", 1)
+    return OpenedModel(read_member, count, outputs, combine=partial(sums.of_whole_trees, ensemble))
 
 
 def _with_classes(tree: Tree, classes: tuple[Label, ...]) -> Tree:

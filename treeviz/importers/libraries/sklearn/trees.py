@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from treeviz.importers.common.finishing import without_noise
 from treeviz.importers.common.source import set_bits
 from treeviz.model.splits import Categories, Presence, Split, Threshold
+from treeviz.model.survival import Survival
 from treeviz.model.tree import Node, in_preorder, nodes_from
 
 SQUARED_ERROR = ("squared_error", "friedman_mse")
@@ -54,12 +55,51 @@ def _plain_rows(estimator: Any, counts: Any) -> Any:
 def regression_nodes(estimator: Any, output: int) -> tuple[Node, ...]:
     arrays = estimator.tree_
     values = arrays.value[:, output, 0].tolist()
-    # Other criteria keep another impurity, and several outputs keep only their average.
-    if estimator.criterion not in SQUARED_ERROR or arrays.n_outputs > 1:
+    # Several outputs keep only their average impurity.
+    if arrays.n_outputs > 1:
+        return _nodes(arrays, value=values)
+    if estimator.criterion == "poisson":
+        return _nodes(arrays, value=values, **_of_counts(estimator))
+    if estimator.criterion == "absolute_error":
+        return _nodes(arrays, value=values, impurity=np.maximum(arrays.impurity, 0).tolist())
+    if estimator.criterion not in SQUARED_ERROR:
         return _nodes(arrays, value=values)
     # The variance is a difference of two large sums, so that of equal values comes out as noise.
     noise = 4 * np.finfo(float).eps * np.square(values)
     return _nodes(arrays, value=values, variance=np.where(arrays.impurity > noise, arrays.impurity, 0.0).tolist())
+
+
+def _of_counts(estimator: Any) -> dict[str, list[float]]:
+    """The deviances; and the events, where it is certain that the targets were counts, each of one row."""
+    arrays = estimator.tree_
+    # The library's impurity is half the mean deviance, and infinite where there is no event.
+    fields = {"impurity": (2 * np.nan_to_num(arrays.impurity, posinf=0).clip(0)).tolist()}
+    rows = arrays.n_node_samples
+    events = arrays.value[:, 0, 0] * rows
+    is_plain = np.array_equal(rows, arrays.weighted_n_node_samples) and not np.any(estimator.monotonic_cst)
+    if is_plain and np.allclose(events, events.round(), rtol=1e-12, atol=1e-9):
+        fields |= {"events": events.round().tolist(), "exposure": rows.astype(float).tolist()}
+    return fields
+
+
+def survival_nodes(estimator: Any) -> tuple[Node, ...]:
+    """scikit-survival keeps each node's cumulative hazard and curve; with `low_memory`, only its risk score."""
+    arrays = estimator.tree_
+    if estimator.low_memory:
+        return _nodes(arrays, value=arrays.value[:, 0, 0].tolist())
+    risks = [float(hazards[estimator.is_event_time_].sum()) for hazards in arrays.value[:, :, 0]]
+    curves = [_as_drops(estimator.unique_times_, shares) for shares in arrays.value[:, :, 1]]
+    return _nodes(arrays, value=risks, survival=curves)
+
+
+def _as_drops(times: Any, shares: Any) -> Survival:
+    drops = -np.diff(shares, prepend=1.0)
+    steps = np.flatnonzero(drops > 0)
+    end = float(times[-1])
+    if not len(steps):
+        return Survival((0.0,), (0.0,), (1.0,), end, counted=False)
+    left = (*[0.0] * (len(steps) - 1), max(float(shares[-1]), 0.0))
+    return Survival(tuple(times[steps].astype(float).tolist()), tuple(drops[steps].tolist()), left, end, counted=False)
 
 
 def gradient_nodes(estimator: Any, learning_rate: float) -> tuple[Node, ...]:
