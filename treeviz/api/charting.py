@@ -45,7 +45,8 @@ def chart(
     ],
     source: Model,
     data: Annotated[
-        object, Option("The table, which importances can do without. Confusion also takes scores.", File("TABLE"))
+        object,
+        Option("The table, which importances and survival can do without. Confusion also takes scores.", File("TABLE")),
     ] = None,
     output: Annotated[
         Outputs | None, Option(f"A file to write, or several: {extensions(PICTURES)}.", Repeated("FILE"))

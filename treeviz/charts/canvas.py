@@ -41,6 +41,8 @@ class Canvas:
         self.height, self.fills = height, fills
         # Set by a chart that left something out for want of room, and so would do better with smaller text.
         self.abridged = False
+        # Whether there is no smaller size of text to try.
+        self.is_last = True
         # Where no width was asked for, a chart that needs more may take up to `widest`.
         self.width = min(width, NATURAL_WIDTH * em) if loose else width
         self.widest = width
@@ -142,6 +144,7 @@ def chart_page(
         if space.inner[0] < LEAST_WIDTH * em:
             continue
         canvas = Canvas(styled, em, *space.inner, fills, not space.fixed_width)
+        canvas.is_last = em == sizes[-1]
         head = canvas.stacked(title(styled, em, canvas.width), canvas.notes([about] if about else []))
         canvas.height = canvas.room(head)
         try:

@@ -99,7 +99,7 @@ class ErrorLines(Evidence):
         high = max(max(one.training_error, one.held_out_error) for one in (*points, chosen))
         high = max([high, *(one.held_out_error + error for one, error in spread)])
         up = Axis(words[self.numbers.measure], 0, high, "percent" if self._is_share else "number")
-        plot = PlotArea(canvas, self._across(words), up, canvas.room(head, foot), self._top_axis(words))
+        plot = PlotArea(canvas, self._across(words), up, canvas.room(head, foot), above=self._top_axis(words))
         whiskers = []
         for one, error in spread:
             x, levels = plot.x(one[0]), (max(0.0, one.held_out_error - error), one.held_out_error + error)

@@ -171,6 +171,12 @@ def _stability(tree: Tree, options: Options, asked: Charting) -> Built:
     return stability_chart(tree, options, asked)
 
 
+def _survival(tree: Tree, options: Options, asked: Charting) -> Built:
+    from treeviz.charts.survival import survival_chart
+
+    return survival_chart(tree, options, asked)
+
+
 def _regions(tree: Tree, options: Options, asked: Charting) -> Built:
     from treeviz.charts.region_kinds import region_chart
     from treeviz.charts.region_rows import region_rows
@@ -204,6 +210,7 @@ KindName = Literal[
     "roc",
     "calibration",
     "stability",
+    "survival",
 ]
 _RELEARNING = ("cv", "seed", "threads", "validation", "weights")
 KINDS = {
@@ -229,5 +236,10 @@ KINDS = {
         "the columns and thresholds of bootstrap refits",
         _stability,
         ("refits", "seed", "threads", "top", "validation", "weights"),
+    ),
+    "survival": ChartKind(
+        "the Kaplan–Meier curves of a survival tree's groups, with the numbers at risk",
+        _survival,
+        ("test", "top", "at", "leaf_name"),
     ),
 }

@@ -32,13 +32,24 @@ class Axis(NamedTuple):
     low: float
     high: float
     kind: Literal["number", "whole", "percent", "date", "time", "log"] = "number"
+    # Where the ticks must be, if that matters. Those that would crowd are left out.
+    ticks: Sequence[float] = ()
+
+
+class Room(NamedTuple):
+    """What a plot must allow for that shares its width, or has a table under its ticks."""
+
+    width: float
+    # The least margin on the left, and the width of what stands under each tick.
+    left: float = 0.0
+    tick: float = 0.0
+    shape: float = SHAPE
 
 
 class PlotArea:
     """The y axis starts at 0. Its caption stands above it, since a scene has no turned text.
 
     `above` is a second scale along the top: its caption, and labels for some places, the most wanted first.
-    `margins` are the least room to the left of the plot and to its right.
     """
 
     def __init__(
@@ -47,17 +58,19 @@ class PlotArea:
         across: Axis,
         up: Axis,
         room: float,
+        within: Room | None = None,
         above: tuple[str, Sequence[tuple[float, str]]] | None = None,
-        margins: tuple[float, float] = (0.0, 0.5),
     ) -> None:
+        self._within = within = within or Room(canvas.width)
+        self.width = within.width
         pen, theme, em = canvas.pen, canvas.theme, canvas.pen.em
         self.canvas, self._across = canvas, across
         self._inset = INSET * em
-        caption = pen.wrap(across.caption, 0.8 * canvas.width, most=2)
+        caption = pen.wrap(across.caption, 0.8 * self.width, most=2)
         self.top, below = pen.line + 0.8 * em, (1 + len(caption)) * pen.line + 0.5 * em
         self.top += pen.line if above else 0.0
         height = room - self.top - below
-        height = height if canvas.fills else min(height, SHAPE * canvas.width)
+        height = height if canvas.fills else min(height, within.shape * self.width)
         if height < LEAST_HEIGHT * em:
             raise TooSmall
         self.bottom, self.height = self.top + height, self.top + height + below
@@ -65,9 +78,9 @@ class PlotArea:
         step = round_step(high / max(2, min(6, height // (2.4 * em))))
         levels = [index * step for index in range(ceil(high / step - 1e-9) + 1)]
         self._highest, texts = levels[-1], _texts(up, levels, step)
-        self.left = max(margins[0], max(map(pen.width, texts)) + 0.45 * em)
-        self.right = canvas.width - margins[1]
-        self.marks: list[Mark] = [pen.text(0, 0, pen.clip(up.caption, canvas.width), theme.ink)]
+        self.left = max(within.left, max(map(pen.width, texts)) + 0.45 * em)
+        self.right = self.width - 0.5
+        self.marks: list[Mark] = [pen.text(0, 0, pen.clip(up.caption, self.width), theme.ink)]
         for level, text in zip(levels, texts, strict=True):
             y = self.y(level)
             colour = mix(theme.background, theme.edge, 0.5) if level else theme.border
@@ -81,12 +94,12 @@ class PlotArea:
                 Line([(self.x(value), self.bottom), (self.x(value), self.bottom + 0.3 * em)], theme.border, 0.6)
             )
             self.marks.append(pen.text(left, self.bottom + 0.35 * em, text, theme.muted))
-        middle = min((self.left + self.right) / 2, 0.6 * canvas.width)
+        middle = min((self.left + self.right) / 2, 0.6 * self.width)
         self.marks += pen.lines(middle, self.bottom + pen.line + 0.5 * em, caption, theme.ink, anchor="middle")
 
     def _label_top(self, caption: str, labels: Sequence[tuple[float, str]], taken: float) -> None:
         """`taken` is how much of the first line the other caption has."""
-        pen, theme, width = self.canvas.pen, self.canvas.theme, self.canvas.width
+        pen, theme, width = self.canvas.pen, self.canvas.theme, self.width
         left = max((self.left + self.right - pen.width(caption)) / 2, taken + 2 * pen.em)
         self.marks.append(pen.text(min(left, width - pen.width(caption)), 0, caption, theme.ink))
         placed: list[tuple[float, float]] = []
@@ -119,10 +132,13 @@ class PlotArea:
             kept += sorted({min(some, key=lambda point: point[1]), max(some, key=lambda point: point[1])})
         return kept
 
-    def drawing(self) -> Drawing:
+    def drawing(self, is_only: bool = True) -> Drawing:
+        """Only a chart's only plot gives its coordinates to matplotlib Axes."""
+        plot = drawing(self.width, self.height, self.marks)
+        if not is_only:
+            return plot
         sides = self._side_across(), Side(0.0, self._highest)
         frame = self.canvas.plot_frame(self.left, self.top, self.right, self.bottom, sides)
-        plot = drawing(self.canvas.width, self.height, self.marks)
         return Drawing(plot.width, plot.height, [*plot.groups, frame])
 
     def _side_across(self) -> Side:
@@ -139,13 +155,12 @@ class PlotArea:
         for count in range(9, 0, -1):
             values, texts = zip(*ticks(self._across, count), strict=True)
             lefts = [
-                max(0.0, min(self.x(value) - pen.width(text) / 2, self.canvas.width - pen.width(text)))
+                max(0.0, min(self.x(value) - pen.width(text) / 2, self.width - pen.width(text)))
                 for value, text in zip(values, texts, strict=True)
             ]
             placed = list(zip(values, lefts, texts, strict=True))
-            if all(
-                left + pen.width(text) + 1.2 * pen.em <= after for (_, left, text), (_, after, _) in pairwise(placed)
-            ):
+            lengths = (max(pen.width(text), self._within.tick) + 1.2 * pen.em for text in texts)
+            if all(left + length <= after for (left, after), length in zip(pairwise(lefts), lengths, strict=False)):
                 return placed
         return placed[:1]
 
@@ -176,6 +191,8 @@ def _months(axis: Axis, count: int) -> list[tuple[float, str]]:
 
 
 def _tick_values(axis: Axis, count: int) -> tuple[list[float], float]:
+    if axis.ticks:
+        return list(axis.ticks[:: ceil(len(axis.ticks) / count)]), round_step(axis.ticks[1]) if axis.ticks[1:] else 0
     if axis.kind == "log":
         factors = next(own for least, own in LOG_FACTORS if count >= least)
         powers = range(0, ceil(log10(axis.high)) + 1, 1 if count > 1 else 2)

@@ -147,7 +147,7 @@ EXPLAIN = Keywords(
 COMPARE = Keywords("CompareKeywords", _CARDS, _SIZE, _OPENING, _READING, fields(Tables, "y", "test"), fields(Comparing))
 CHART = Keywords(
     "ChartKeywords",
-    fields(Style, "wording", "page", "look", "size", "event") | _OPENING | _READING,
+    fields(Style, "wording", "page", "look", "size", "event", "at", "leaf_name") | _OPENING | _READING,
     fields(Tables, "y", "weights", "validation", "test"),
     fields(Learning, "cv", "seed", "threads"),
     fields(Charting),
