@@ -125,7 +125,7 @@ def test_every_chart_is_drawn_or_refused(name):
     [("survival", "concordance", "C-index"), ("rates", "deviance", "mean deviance"), ("medians", "mae", "MAE")],
 )
 def test_scores_and_cross_validation(name, attribute, caption):
-    tree = treeviz.fit(TABLE, **TREES[name], cv=3)
+    tree = treeviz.fit(TABLE, **TREES[name], cv=3, alpha=0.03, min_leaf=20)
     assert caption in str(treeviz.score(tree, TEST)) and caption in str(tree.cv)
     assert getattr(tree.cv, attribute) == pytest.approx(getattr(tree.cv.pooled, attribute))
     assert treeviz.chart("depth", tree, TABLE, cv=3).numbers.chosen.held_out_error == pytest.approx(tree.cv.error)
