@@ -390,6 +390,8 @@ class ChartKeywords(ScoreKeywords, total=False):
     height: str | None
     dpi: float | None
     template: str | PathLike[str] | None
+    at: float | None
+    leaf_name: Mapping[int, str] | Sequence[str] | None
     y: object
     weights: object
     validation: object
