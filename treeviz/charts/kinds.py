@@ -120,7 +120,7 @@ def _confusion(model: Tree | Ensemble, options: Options, asked: Charting) -> Bui
     from treeviz.outcomes.scores import Scores
 
     tree = model if isinstance(model, Tree) else model.stand_in
-    if outcome_of(tree).scale == "sequential":
+    if outcome_of(tree).is_prediction and not tree.classes:
         what = "tree" if tree is model else "model"
         raise ModelError(f"a {tree.task} {what} has no confusion matrix; score says how well it does")
     scores = options.tables.data

@@ -138,7 +138,7 @@ class SurvivalPlots:
         return drawing(width, y, marks, "legend")
 
     def _figures(self, is_wide: bool) -> tuple[list[list[str]], list[list[list[str]]]]:
-        """The lines of each heading, and each group's lines of cells. A second table has columns, or else lines."""
+        """The lines of each heading, and each group's lines of cells. A second table has columns or lines."""
         styled = self.canvas.styled
         headings = self.groups.headings(styled)
         roles = [self.canvas.words[f"{panel.role} rows"] for panel in self.panels]
