@@ -70,14 +70,12 @@ def test_derived_fields(edited):
     assert flag.predict({"colour": ["grey", "红"]}).tolist() == ["no", "yes"]
     cast = load('<FieldRef field="size"/>', "float", 'operator="lessOrEqual" value="0.1"')
     assert cast.predict({"size": [0.1, 0.100000002, 0.10000001]}).tolist() == ["no", "no", "yes"]
-    with pytest.raises(treeviz.TreevizError, match="Discretize"):
-        load('<Discretize field="size"/>', "double", 'operator="equal" value="1"')
 
 
 def test_counts_and_names_are_kept():
     tree = treeviz.load(SAVED / "like_chaid.pmml")
     assert (tree.target, tree.root.counts) == ("y", {"no": 9, "yes": 8, "maybe": 6})
-    assert tree.root.children[1].counts == {"no": 2, "yes": 7, "maybe": 6}
+    assert tree.root.children[1].counts == {"no": 1, "yes": 6, "maybe": 1}
     assert len(treeviz.load(SAVED / "like_multiway.pmml").root.children) == 3
 
 

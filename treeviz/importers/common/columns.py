@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from treeviz.errors import ModelError, listing
 from treeviz.importers.common.source import text_of
 from treeviz.model.notation import PLAIN, Notation
-from treeviz.model.splits import Categories, Presence, Ranges, SingleInput, Split, Threshold, to_float32
+from treeviz.model.splits import Categories, Presence, Ranges, SingleInput, Split, Threshold, branch_count, to_float32
 from treeviz.model.treatments import Blank
 from treeviz.model.tree import Feature, Node, Tree, in_preorder
 from treeviz.notes import warn
@@ -204,10 +204,11 @@ def _category_split(
         split = replace(split, groups=tuple(map(frozenset, split.groups)))  # quick to look in
     images = _images(column, [column.unseen, column.missing, *distinct], split)
     other, missing, *routes = (_branch(split, value) for value in images)
+    branches = range(branch_count(split))
     route_of = dict(zip(distinct, routes, strict=True))
-    groups = [tuple(name for name, code in zip(reach, codes, strict=True) if route_of[code] == b) for b in (0, 1)]
+    groups = [tuple(name for name, code in zip(reach, codes, strict=True) if route_of[code] == b) for b in branches]
     listed = list(groups)
-    if other is not None:
+    if other is not None and len(groups) == 2:
         own = len(groups[other])
         opposite = len(groups[1 - other])
         only_missing = not opposite and other != missing

@@ -1,6 +1,6 @@
 """A PMML file as elements that hold nothing unknown: what is not understood or known to be harmless is refused."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from math import isnan
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError
@@ -18,6 +18,7 @@ MAX_BRANCHES = 1_000
 PREDICATES = "SimplePredicate SimpleSetPredicate CompoundPredicate True False"
 # Descriptions of a model and of its training rows, which change no answer.
 HARMLESS = frozenset({"Extension", "Partition", "ModelStats", "ModelExplanation", "ModelVerification", "Taxonomy"})
+SPSS_STATISTICS = ("adjPValue", "chiSquare", "fStats", "df1", "stdDev")
 
 
 class Grammar(NamedTuple):
@@ -61,9 +62,19 @@ GRAMMAR = {
 }
 # A derived field is checked only if a tree tests it.
 DERIVED = {
-    "DerivedField": _grammar("name displayName optype dataType", "FieldRef NormDiscrete Value"),
-    "FieldRef": _grammar("field"),
-    "NormDiscrete": _grammar("field value method"),
+    "DerivedField": _grammar(
+        "name displayName optype dataType", "FieldRef NormDiscrete MapValues Discretize Apply Value Interval"
+    ),
+    "FieldRef": _grammar("field mapMissingTo"),
+    "NormDiscrete": _grammar("field value method mapMissingTo"),
+    "MapValues": _grammar(
+        "outputColumn mapMissingTo defaultValue dataType", "FieldColumnPair InlineTable TableLocator"
+    ),
+    "Discretize": _grammar("field mapMissingTo defaultValue dataType", "DiscretizeBin"),
+    "Apply": _grammar(
+        "function mapMissingTo defaultValue invalidValueTreatment",
+        "Constant FieldRef NormDiscrete MapValues Discretize Apply",
+    ),
 }
 
 
@@ -81,25 +92,36 @@ def parse(data: bytes | str) -> Element:
     while pending:
         element = pending.pop()
         grammar = GRAMMAR.get(element.tag)
-        if len(element):
-            _tidy_children(element)
-            pending += element
+        harmless = _tidy_children(element) if len(element) else ()
+        pending += element
         if grammar:
             check(element, grammar)
+        if harmless and element.tag == "Node":
+            _keep_statistics(element, harmless)
         nodes += element.tag == "Node"
     within(nodes, MAX_NODES, "nodes")
     return root
 
 
-def _tidy_children(element: Element) -> None:
-    has_harmless = False
+def _tidy_children(element: Element) -> list[Element]:
+    """Take the namespace off each child, and take out and return the harmless ones."""
+    harmless = []
     for child in element:
         child.tag = tag = child.tag.rpartition("}")[2]
-        has_harmless = has_harmless or tag in HARMLESS
-    if has_harmless:
+        if tag in HARMLESS:
+            harmless.append(child)
+    if harmless:
         element[:] = [child for child in element if child.tag not in HARMLESS]
     if len(element) > MAX_BRANCHES and element.tag in ("Node", "CompoundPredicate"):
         within(len(element) - len(element.findall("ScoreDistribution")), MAX_BRANCHES, "branches at one node")
+    return harmless
+
+
+def _keep_statistics(node: Element, extensions: Iterable[Element]) -> None:
+    """Make attributes of a node of the statistics that SPSS writes in its extensions."""
+    for own in (own for extension in extensions for own in extension.iter()):
+        if own.tag.rpartition("}")[2] in ("X-NodeStats", "X-RegInfo"):
+            node.attrib |= {name: value for name, value in own.items() if name in SPSS_STATISTICS}
 
 
 def check(element: Element, grammar: Grammar) -> None:

@@ -70,7 +70,7 @@ class Interval(NamedTuple):
         return above and below
 
 
-def _interval(element: Element) -> Interval:
+def interval_of(element: Element) -> Interval:
     """The margins keep their 64 bits for a float field too, as they do in JPMML."""
     closure = choice(element, "closure", CLOSURES)
     return Interval(amount(element, "leftMargin", -inf), amount(element, "rightMargin", inf), closure)
@@ -79,8 +79,10 @@ def _interval(element: Element) -> Interval:
 class Domain:
     """A DataField: its type, and which of its values are valid, invalid or missing."""
 
-    def __init__(self, field: Element) -> None:
+    def __init__(self, field: Element, is_derived: bool = False) -> None:
         self.name = attribute(field, "name")
+        # Whether it is a DerivedField that cannot be undone, and so stands as a feature.
+        self.is_derived = is_derived
         self.type = field.get("dataType", "string")
         self.is_number = self.type in NUMBERS
         self.declared: dict[Value, str] = {}
@@ -88,9 +90,21 @@ class Domain:
         self.markers: list[str] = []
         # The valid values as a table spells them.
         self.categories: list[str] = []
+        self.is_ordinal = field.get("optype") == "ordinal"
+        # What SPSS calls the value labels, by the text of each value.
+        self.labels = {
+            attribute(own, "value"): own.get("displayValue")
+            for own in field.iterfind("Value")
+            if own.get("property", "valid") == "valid"
+        }
+        # What the file's derived fields add: the words that they look up, the values that they cannot take, and a
+        # short form of some thresholds.
+        self.looked_up: dict[str, None] = {}
+        self.refused: dict[Treatment, None] = {}
+        self.short_forms: dict[float, float] = {}
         for own in field.iterfind("Value"):
             self._declare(attribute(own, "value"), choice(own, "property", ("valid", "invalid", "missing"), "valid"))
-        self.intervals = list(map(_interval, field.iterfind("Interval")))
+        self.intervals = list(map(interval_of, field.iterfind("Interval")))
 
     def _declare(self, text: str, status: str) -> None:
         if self.is_number and status != "valid" and not _is_finite_number(text):

@@ -2,30 +2,50 @@
 
 from collections import ChainMap
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from math import inf, nextafter
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from treeviz.errors import ModelError
 from treeviz.importers.common.checked import damaged, entry
-from treeviz.importers.libraries.pmml.document import DERIVED, attribute, check
+from treeviz.importers.common.source import within
+from treeviz.importers.libraries.pmml.derived import (
+    MAX_STEPS,
+    OTHER,
+    TO_SINGLE,
+    CannotUndo,
+    Step,
+    edges_of,
+    last_below,
+    steps_of,
+    through,
+)
+from treeviz.importers.libraries.pmml.document import attribute
 from treeviz.importers.libraries.pmml.domains import NUMBERS, Domain, Schema, schema_of
-from treeviz.model.splits import Categories, Split, Threshold
+from treeviz.model.splits import Categories, Ranges, Split, Threshold
 from treeviz.model.treatments import Treatment
 from treeviz.model.tree import Feature
+from treeviz.notes import warn
 
 PLAIN_SCHEMA = Schema()
 
 
 class Field(NamedTuple):
-    """What a predicate names: a feature, perhaps rounded to 32 bits or turned into a 0/1 flag of one category."""
+    """What a predicate names: a feature, perhaps rounded to 32 bits or put through the steps of derived fields."""
 
     domain: Domain
     is_single: bool = False
     # Whether the predicate's constant is read in 32 bits too, as it is unless the float has been widened again.
     single_constant: bool = False
-    flag_of: str | None = None
     # What stands in for a missing value.
     fill: str | None = None
+    derivation: "Derivation | None" = None
+
+
+class Derivation(NamedTuple):
+    steps: tuple[Step, ...]
+    # The type of the result.
+    type: str
 
 
 class Fields:
@@ -33,7 +53,7 @@ class Fields:
 
     def __init__(
         self,
-        domains: Mapping[str, Domain],
+        domains: dict[str, Domain],
         derived: ChainMap[str, Element],
         schemas: Mapping[str, tuple[Schema, ...]],
         treatments: dict[object, tuple[Treatment, ...]],
@@ -70,39 +90,45 @@ class Fields:
         return self._known[name]
 
     def _resolved(self, name: str) -> Field:
+        # The types of the fields since the last step, from the result inwards.
         types: list[str | None] = []
-        flag_of = None
+        steps: list[Step] = []
+        result = self._type_of(name)
         met = set()
         while name not in self.domains:
             derived = entry(self._derived, name, "field")
             if name in met:
                 raise ModelError(f"its field {name!r} is derived from itself")
             met.add(name)
-            source = self._source_of(name, derived)
-            if source.tag == "NormDiscrete":
-                if flag_of is not None:
-                    raise ModelError(f"it tests a NormDiscrete of the NormDiscrete {name!r}; that is not supported")
-                flag_of = attribute(source, "value")
+            within(len(met), MAX_STEPS, "fields derived one from another")
+            if name in self._schemas:
+                raise ModelError(
+                    f"a MiningField treats the values of the derived field {name!r}; that is not supported"
+                )
+            try:
+                source, own = steps_of(derived, self._type_of)
+            except CannotUndo:
+                warn(f"the derived field {name!r} cannot be undone, so the tree tests it, and a table needs it too")
+                self.domains[name] = Domain(derived, is_derived=True)
+                break
             types.append(derived.get("dataType"))
-            name = attribute(source, "field")
+            if own:
+                steps = [*own, *[TO_SINGLE] * ("float" in types), *steps]
+                types = []
+            name = source
         domain = self.domains[name]
         types.append(domain.type)
         fill = domain.fill(self._schemas.get(name, ()))
-        if flag_of is not None:
-            return Field(domain, flag_of=domain.word(flag_of), fill=fill)
-        return Field(domain, "float" in types, types[0] == "float", None, fill)
+        if not steps:
+            return Field(domain, "float" in types, types[0] == "float", fill)
+        _refuse_untaken(domain, steps)
+        is_single = "float" in types and steps[0].words is None
+        return Field(domain, is_single, False, fill, Derivation(tuple(steps), result))
 
-    def _source_of(self, name: str, derived: Element) -> Element:
-        """The cast or the flag that makes a derived field."""
-        source = next(iter(derived), derived)
-        is_cast = source.tag == "FieldRef" and derived.get("dataType") != "integer"
-        if not is_cast and source.tag != "NormDiscrete":
-            raise ModelError(f"it tests {name!r}, which PMML's {source.tag} derives; that is not supported")
-        if name in self._schemas:
-            raise ModelError(f"a MiningField treats the values of the derived field {name!r}; that is not supported")
-        for element in (derived, source):
-            check(element, DERIVED[element.tag])
-        return source
+    def _type_of(self, name: str) -> str:
+        if name in self.domains:
+            return self.domains[name].type
+        return entry(self._derived, name, "field").get("dataType", "double")
 
     def inputs_of(self, tree: Element) -> set[str]:
         """The features that a tree's predicates test."""
@@ -113,10 +139,11 @@ class Fields:
         """A feature for each name. A field of numbers is categorical where the splits test it so."""
         ordered = set()
         listed: dict[str, list[str]] = {}
+        names = dict.fromkeys([*names, *(name for name, own in self.domains.items() if own.is_derived)])
         for split in splits:
             if split.feature not in names:
                 raise damaged(f"it tests {split.feature!r}, which its MiningSchema does not take")
-            if isinstance(split, Threshold):
+            if isinstance(split, Threshold | Ranges):
                 ordered.add(split.feature)
             elif isinstance(split, Categories):
                 listed.setdefault(split.feature, []).extend(word for group in split.groups for word in group)
@@ -127,7 +154,7 @@ class Fields:
     def _feature(self, domain: Domain, listed: Sequence[str] | None) -> Feature:
         if listed is None and domain.type in NUMBERS:
             return Feature(domain.name, "numeric", treatments=self.treatments(domain.name))
-        categories = tuple(dict.fromkeys([*domain.categories, *(listed or ())]))
+        categories = tuple(dict.fromkeys([*domain.categories, *(listed or ()), *domain.looked_up]))
         treatments = self.treatments(domain.name, categories)
         given = (own.value for own in treatments if isinstance(own.value, str))
         categories = tuple(dict.fromkeys([*categories, *given]))
@@ -142,7 +169,29 @@ class Fields:
                 self._treatments[key] = domain.number_treatments(schemas)
             else:
                 self._treatments[key] = domain.category_treatments(schemas, categories or domain.categories)
-        return self._treatments[key]
+        own = self._treatments[key]
+        treated = {(one.of, one.category) for one in own if one.of != "range"}
+        return (*own, *(one for one in domain.refused if (one.of, one.category) not in treated))
+
+
+def _refuse_untaken(domain: Domain, steps: Sequence[Step]) -> None:
+    """Give no answer for the values that a step has no result for, such as the logarithm of a negative number."""
+    if (words := steps[0].words) is not None:
+        for word in (*domain.categories, *words):
+            if through(steps, word) is None:
+                domain.refused[Treatment("category", "invalid", category=word)] = None
+        if through(steps, OTHER) is None:
+            domain.refused[Treatment("unseen", "invalid")] = None
+            domain.looked_up |= dict.fromkeys(words)
+        return
+    for place, step in enumerate(steps):
+        if step.least == -inf:
+            continue
+        for cut in edges_of(steps[:place], [(step.least, False)]):
+            last = last_below(cut)
+            value = through(steps[:place], last)
+            ends = (None, last) if isinstance(value, float) and value < step.least else (nextafter(last, inf), None)
+            domain.refused[Treatment("range", "invalid", *ends)] = None
 
 
 def _derived_in(holder: Element, dictionary: str) -> dict[str, Element]:

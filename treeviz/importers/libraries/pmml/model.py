@@ -55,6 +55,10 @@ class _Model:
             raise damaged("a TreeModel lies outside the segments")
         self.positions = {self._word(word): position for position, word in enumerate(words)}
         self.classes = tuple(_label(word, self.domain) for word in words)
+        if root.find(".//DerivedField") is not None:
+            # A derived field may refuse some values, or stand as a feature, and all the trees must agree on that.
+            for tree, fields in self.fields.items():
+                fields.inputs_of(tree)
         if self.how and not self.how.obstacle and (name := _treated_unlike(self.fields)):
             self.how = self.how._replace(obstacle=f"PMML segments that treat the values of {name!r} differently")
         self.has_warned = False
@@ -74,6 +78,13 @@ class _Model:
         words = list(dict.fromkeys([*declared, *map(self._word, dict.fromkeys(texts))]))
         within(len(words), MAX_CLASSES, "classes")
         return words
+
+    def _class_names(self) -> tuple[str, ...]:
+        """The classes' value labels, if each has its own."""
+        labels = {self._word(text): label for text, label in self.domain.labels.items() if label} if self.domain else {}
+        names = tuple(labels.get(word, "") for word in self.positions)
+        is_named = all(names) and len(set(names)) == len(names) and names != tuple(self.positions)
+        return names if is_named else ()
 
     def _position(self, text: str) -> int:
         return entry(self.positions, text if text in self.positions else self._word(text), "class")
@@ -102,6 +113,7 @@ class _Model:
             task=task,
             target=self.target,
             classes=() if task == "regression" else self.classes,
+            class_names=() if task == "regression" else self._class_names(),
             features=fields.features(self.names, splits),
             origin=Origin("PMML", self.writer, member=member, partial=is_partial),
             nodes=nodes,

@@ -3,18 +3,20 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Sequence
-from math import inf
+from itertools import pairwise
+from math import inf, isclose
+from sys import float_info
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from treeviz.errors import ModelError, listing
 from treeviz.importers.common.checked import damaged
+from treeviz.importers.libraries.pmml.derived import OTHER, Cut, Value, edges_of, last_below, through
 from treeviz.importers.libraries.pmml.document import attribute, choice, real
-from treeviz.importers.libraries.pmml.fields import Field, Fields
+from treeviz.importers.libraries.pmml.domains import NUMBERS
+from treeviz.importers.libraries.pmml.fields import Derivation, Field, Fields
 from treeviz.model.splits import to_float32
 
-# A place among the numbers: just below a number, or just above it.
-Cut = tuple[float, bool]
 TOP: Cut = (inf, True)
 # Values that some tests cannot tell apart: the numbers that end at a cut, one category, or None for all others.
 Cell = Cut | str | None
@@ -29,6 +31,8 @@ ORDERS = {
     "greaterOrEqual": (False, False),
 }
 OPERATORS = frozenset({*ORDERS, "equal", "notEqual", "isMissing", "isNotMissing"})
+# scikit-learn never splits between values closer than 1e-7, so nothing lies within half that of a threshold.
+SKLEARN_GAP = 4.9e-8
 ARRAY_ITEM = re.compile(r'"((?:\\"|[^"])*+)"|(\S+)')
 
 
@@ -112,13 +116,10 @@ def _simple(predicate: Element, fields: Fields) -> Test | bool:
     if predicate.tag in ("True", "False"):
         return predicate.tag == "True"
     field = fields.field(attribute(predicate, "field"))
-    if field.flag_of is None:
-        test = _of_value(predicate, field, field.domain.is_number)
+    if field.derivation:
+        test = _undone(predicate, field, field.derivation)
     else:
-        of_flag = _of_value(predicate, field, True).by_order()
-        on = of_flag.holds((1.0, True))
-        off = of_flag.holds((0.0, True))
-        test = Test(field._replace(flag_of=None), off, (), () if on == off else (field.flag_of,), of_flag.missing)
+        test = _of_value(predicate, field, field.domain.is_number, field.domain.word)
     if field.fill is None:
         return test
     if test.cuts:
@@ -127,8 +128,43 @@ def _simple(predicate: Element, fields: Fields) -> Test | bool:
     return test._replace(missing=test.holds(field.domain.word(field.fill)))
 
 
-def _of_value(predicate: Element, field: Field, is_number: bool) -> Test:
-    word: Callable[[str], str] = field.domain.word if field.flag_of is None else str
+def _undone(predicate: Element, field: Field, derivation: Derivation) -> Test:
+    """A test of a derived field, as a test of the field that it is derived from."""
+    steps, kind = derivation
+    made = _of_value(predicate, field._replace(single_constant=kind == "float"), kind in NUMBERS, str)
+    made = made.by_order() if kind in NUMBERS else made
+
+    def answer(value: Value) -> Truth:
+        result = through(steps, value)
+        if result is None:
+            return made.missing
+        return made.holds((result, True) if isinstance(result, float) else result)
+
+    source = field._replace(derivation=None, single_constant=field.is_single)
+    if steps[0].words is not None:
+        first = bool(answer(OTHER))
+        words = dict.fromkeys(word for word in steps[0].words if bool(answer(word)) != first)
+        return Test(source, first, (), words, answer(None))
+    edges = edges_of(steps, made.cuts)
+    answers = [bool(answer(value)) for value in (*map(last_below, edges), float_info.max)]
+    cuts = tuple(cut for cut, (below, above) in zip(edges, pairwise(answers), strict=True) if below != above)
+    if len(cuts) == len(made.cuts) == 1 and not any(step.is_flat for step in steps):
+        _keep_short_form(field, cuts[0][0], made.cuts[0][0], derivation)
+    return Test(source, answers[0], cuts, (), answer(None))
+
+
+def _keep_short_form(field: Field, threshold: float, written: float, derivation: Derivation) -> None:
+    """Note the shortest decimal that differs from a threshold by no more than the file's own rounding."""
+    noise = max(2.0**-22 * abs(written), SKLEARN_GAP) if derivation.type == "float" else 1e-14 * max(abs(written), 1)
+    for digits in range(1, 13):
+        short = float(f"{threshold:.{digits}g}")
+        image = through(derivation.steps, short)
+        if isinstance(image, float) and abs(image - written) <= noise and isclose(short, threshold, rel_tol=1e-3):
+            field.domain.short_forms[threshold] = short
+            return
+
+
+def _of_value(predicate: Element, field: Field, is_number: bool, word: Callable[[str], str]) -> Test:
     if predicate.tag == "SimpleSetPredicate":
         negated = choice(predicate, "booleanOperator", ("isIn", "isNotIn")) == "isNotIn"
         return Test(field, negated, words=dict.fromkeys(map(word, _array(predicate))))
@@ -138,11 +174,16 @@ def _of_value(predicate: Element, field: Field, is_number: bool) -> Test:
     value = attribute(predicate, "value")
     if operator in ("equal", "notEqual"):
         return Test(field, operator == "notEqual", words=(word(value),))
-    if not is_number:
-        domain = field.domain
-        raise ModelError(f"PMML's operator {operator} on the {domain.type!r} field {domain.name!r} is not supported")
     first, above = ORDERS[operator]
-    return Test(field, first, ((_constant(value, field), above),))
+    if is_number:
+        return Test(field, first, ((_constant(value, field), above),))
+    domain = field.domain
+    if field.derivation or not domain.is_ordinal or value not in domain.categories:
+        raise ModelError(
+            f"PMML's operator {operator} on the words of {attribute(predicate, 'field')!r} is not supported"
+        )
+    end = domain.categories.index(value) + above
+    return Test(field, False, words=dict.fromkeys(domain.categories[:end] if first else domain.categories[end:]))
 
 
 def _constant(text: str, field: Field) -> float:

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from msgspec.structs import replace
 
 from treeviz.importers.common.checked import damaged
-from treeviz.importers.libraries.pmml.document import amount, attribute, real
+from treeviz.importers.libraries.pmml.document import SPSS_STATISTICS, amount, attribute, real
 from treeviz.model.counts import added
 from treeviz.model.splits import stops_of
 from treeviz.model.tree import Node
@@ -17,6 +17,7 @@ from treeviz.model.tree import Node
 ROUNDING = 1e-3
 # An id with more digits is no node's number.
 MOST_DIGITS = 18
+SPSS = frozenset(SPSS_STATISTICS)
 
 
 class Distribution(NamedTuple):
@@ -62,7 +63,22 @@ def _node(element: Element, value: float | None = None) -> Node:
     name = element.get("id", "")
     samples = _count(element, "recordCount") if element.get("recordCount") else None
     source_id = int(name) if name.isdecimal() and len(name) <= MOST_DIGITS else None
-    return Node(0, value=value, samples=samples, source_id=source_id)
+    node = Node(0, value=value, samples=samples, source_id=source_id)
+    return node if SPSS.isdisjoint(element.keys()) else _with_spss_statistics(node, element)
+
+
+def _with_spss_statistics(node: Node, element: Element) -> Node:
+    # Programs that imitate SPSS write zeros where they made no test.
+    if "adjPValue" in element.attrib and amount(element, "df1", 1) and element.find("Node") is not None:
+        if (p_value := _count(element, "adjPValue")) > 1:
+            raise damaged(f"a p-value is {p_value:g}")
+        names = (name for name in ("chiSquare", "fStats") if name in element.attrib)
+        node = replace(node, p_value=p_value, statistic=next((_count(element, name) for name in names), None))
+    if "stdDev" in element.attrib and node.value is not None and (node.samples or 0) > 1:
+        # SPSS divides by one less than the rows, and a tree by the rows.
+        deviation = _count(element, "stdDev")
+        node = replace(node, variance=deviation * deviation * (1 - 1 / (node.samples or 1)))
+    return node
 
 
 def _distribution(element: Element, classes: int, position: Callable[[str], int]) -> Distribution:

@@ -1,7 +1,8 @@
 """The branches of one PMML TreeModel, as splits.
 
 A row takes the first child whose predicate holds. Neighbours that test one field make a run. A run on categories
-becomes one split, a run on numbers a chain of two-way splits, and each run passes the rows that it leaves to the next.
+becomes one split, and so does a run on numbers where it can; otherwise that becomes a chain of two-way splits. Each run
+passes the rows that it leaves to the next.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,11 +14,12 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError
 from treeviz.importers.common.checked import damaged
+from treeviz.importers.libraries.pmml.derived import Cut
 from treeviz.importers.libraries.pmml.document import choice
 from treeviz.importers.libraries.pmml.fields import Field, Fields
-from treeviz.importers.libraries.pmml.predicates import TOP, Cell, Cut, Predicate, Truth, cells_of, predicate_of
+from treeviz.importers.libraries.pmml.predicates import TOP, Cell, Predicate, Truth, cells_of, predicate_of
 from treeviz.importers.libraries.pmml.statistics import prediction_of, shares_as_c45, totalled
-from treeviz.model.splits import Categories, Presence, Split, Stop, Surrogate, Threshold, stops_of
+from treeviz.model.splits import Categories, Presence, Ranges, Split, Stop, Surrogate, Threshold, stops_of
 from treeviz.model.tree import Node, in_preorder
 
 # Where a row goes: to the node with this key, to a stop, in parts down every branch, or where no split can send it.
@@ -180,6 +182,10 @@ class _Fork:
             # Its score is for the rows that no child takes. So are its counts, unless they cover its children's.
             below = sum(self.nodes[branch.child].samples or 0 for branch in branches)
             own = replace(own, value=None) if (own.samples or 0) > below > 0 else Node(0, source_id=own.source_id)
+        if own.p_value is not None and len(top.children) < len(branches):
+            # The test is of all the node's branches, and not of the first link in their chain.
+            tested = f"adjusted p of all {len(branches)} branches = {own.p_value:.3g}"
+            own = replace(own, p_value=None, statistic=None, notes=(tested,))
         return replace(own, split=top.split, children=top.children)
 
     def _add(self, split: Split, children: Iterable[int]) -> int:
@@ -257,6 +263,8 @@ class _Fork:
         ]
         if len(set(reached)) < len(reached):
             raise ModelError(f"one branch takes two separate ranges of {name!r}, which is not supported")
+        if len(reached) > 2 and (ranges := self._as_ranges(field, [cut for cut, _ in stretches[:-1]], reached, gaps)):
+            return ranges
         top = reached[-1]
         for link in reversed(range(len(reached) - 1)):
             branch_of: dict[Target, int] = {child: int(child != reached[link]) for child in reached}
@@ -265,6 +273,24 @@ class _Fork:
             split = _threshold(field, stretches[link][0], routes, gaps.marked)
             top = self._add(split, (reached[link], top))
         return top, reached
+
+    def _as_ranges(self, field: Field, cuts: list[Cut], reached: list[int], gaps: Gaps) -> tuple[int, list[int]] | None:
+        """One split with a branch for each range, as CHAID makes. None if only a chain sends every row rightly."""
+        missing = self._known(gaps.missing)
+        is_shared = missing == "share" and self.fallback is None
+        if field.is_single or gaps.surrogates or not all(above for _, above in cuts):
+            return None
+        # Only a two-way split can show a shorter number than its threshold.
+        if any(number in field.domain.short_forms for number, _ in cuts):
+            return None
+        if not is_shared and not isinstance(missing, int):
+            return None
+        children = list(dict.fromkeys([*reached, missing])) if isinstance(missing, int) else reached
+        branch = children.index(missing) if isinstance(missing, int) else None
+        split = Ranges(
+            field.domain.name, tuple(number for number, _ in cuts), branch, gaps.marked or children != reached
+        )
+        return self._add(split, children), children
 
     def _by_category(self, run: Run, field: Field, targets: dict[Cell, Target], gaps: Gaps) -> tuple[int, list[int]]:
         name, declared = field.domain.name, field.domain.categories
@@ -313,7 +339,8 @@ def _threshold(field: Field, cut: Cut, routes: Routes = (None, (), None), marked
     precision: Literal["float32", "float64"] = "float32" if field.is_single else "float64"
     missing, surrogates, stop = routes
     op: Literal["<=", "<"] = "<=" if above else "<"
-    return Threshold(field.domain.name, number, missing, marked, None, op, precision, False, surrogates, stop)
+    shown = field.domain.short_forms.get(number)
+    return Threshold(field.domain.name, number, missing, marked, shown, op, precision, False, surrogates, stop)
 
 
 def _gaps(run: Run, field: Field) -> Gaps:
