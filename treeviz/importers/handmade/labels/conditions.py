@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
+from itertools import pairwise
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from treeviz.errors import ModelError, listing
 from treeviz.importers.common.finishing import without_noise
 from treeviz.importers.common.source import text_of
 from treeviz.model.notation import PLAIN, Notation
-from treeviz.model.splits import Categories, Presence, Split, Threshold
+from treeviz.model.splits import Categories, Presence, Ranges, Split, Threshold
 from treeviz.model.tree import Feature
 
 # A branch's text; or a tuple of categories, taken literally, in which `...` is any other and None is a missing
@@ -47,6 +48,8 @@ ANOTHER_COMPARISON = re.compile(rf"(?i)[<>≤≥=].*(?:\b(?:and|or)\b|&|\|\||[�
 EQUALITY = re.compile(r"(?s)(==?|!=|≠|<>|不等于|等于) ?(.*)")
 NODE_EQUALITY = re.compile(r"([^=!<>≠]+?) ?(?:(==?|!=|≠) ?([^=?][^=]*?)|(?: (?:not )?in|[∈∉]) ?[{\[(](.+)[})\]]) ?\??")
 OR_MISSING = re.compile(r"(?P<zero>(?:, |、)0)? (?:or missing|或缺失|(?P<unmet>\(or missing\)))$")
+MISSING_ALONE = ("missing", "is missing", "缺失")
+BETWEEN = re.compile(r"[,，] ?(?=[<≤])")
 CURRENCY = r"[A-Za-z]{0,3}[^\w\s.+-] ?|(?:[A-Z]{3}|Rs\.?|kr\.?|zł) ?|"
 QUANTITY = re.compile(rf"(-?)({CURRENCY})({NUMBER})(\D*|(?: ?[^\d\s.,:/-]).*)")
 GROUPING = re.compile(r"(?<=\d)[,\u202f\u2009](?=\d{3}(?!\d))")
@@ -77,13 +80,15 @@ class Quantity(NamedTuple):
 
 
 def numeric_test(name: str, keys: Sequence[Key], whole_steps: bool = False) -> Test | None:
-    """The threshold that two branches state, or that the node states above a yes and a no; otherwise None.
+    """The thresholds that the branches state, or the one that the node states above a yes and a no; otherwise None.
 
     With `whole_steps`, `≤ 3` and `≥ 4` state one too.
     """
     written = [key for key in keys if isinstance(key, str)]
-    if len(keys) != 2 or len(written) != 2:
+    if len(written) != len(keys) or len(keys) < 2:
         return None
+    if len(keys) > 2:
+        return _ranges(name, written, whole_steps)
     texts = [OR_MISSING.sub("", text) for text in written]
     answers = yes_and_no(texts)
     found = _in_node(name, answers) if answers else _on_branches(name, texts, whole_steps)
@@ -101,6 +106,32 @@ def numeric_test(name: str, keys: Sequence[Key], whole_steps: bool = False) -> T
         if mark := OR_MISSING.search(written[place]):
             split = replace(split, missing=branch, saw_missing=not mark["unmet"], zero_is_missing=bool(mark["zero"]))
     return Test(split, order, low.feature)
+
+
+def _ranges(name: str, written: Sequence[str], whole_steps: bool) -> Test | None:
+    """The split whose branches are ranges in rising order, as `≤ 3`, `> 3, ≤ 5` and `> 5` are, and then `missing`."""
+    has_own_branch = written[-1] in MISSING_ALONE
+    ends = [BETWEEN.split(OR_MISSING.sub("", text)) for text in written[: -1 if has_own_branch else None]]
+    if len(ends[0]) > 1 or len(ends[-1]) > 1 or any(len(own) > 2 for own in ends):
+        return None
+    cuts = []
+    for lower, upper in pairwise(ends):
+        sides = [lower[-1], upper[0]]
+        if whole_steps:
+            sides = [re.sub("^= ", f"{sign} ", text) for sign, text in zip("≤≥", sides, strict=True)]
+        found = _on_branches(name, sides, whole_steps)
+        if not found or found[1] != (0, 1) or found[0].sign != "<=" or found[0].float32:
+            return None
+        cuts.append(found[0])
+    if any(low.number >= high.number or low.feature != high.feature for low, high in pairwise(cuts)):
+        return None
+    split = Ranges(cuts[0].feature.name, tuple(cut.number for cut in cuts))
+    if has_own_branch:
+        split = replace(split, missing=len(ends), saw_missing=True)
+    for branch, text in enumerate(written):
+        if mark := OR_MISSING.search(text):
+            split = replace(split, missing=branch, saw_missing=not mark["unmet"])
+    return Test(split, tuple(range(len(written))), cuts[0].feature)
 
 
 def _in_node(name: str, order: Order) -> tuple[Comparison, Order] | None:

@@ -20,7 +20,7 @@ from treeviz.importers.handmade.labels.conditions import (
 from treeviz.importers.handmade.labels.holding import with_remarks
 from treeviz.importers.handmade.labels.remarks import Remark
 from treeviz.model.origin import Origin
-from treeviz.model.splits import Categories, Presence, Threshold
+from treeviz.model.splits import Categories, Presence, Ranges, Threshold
 from treeviz.model.tree import Feature, Label, Node, Tree, in_preorder
 from treeviz.notes import note, warn
 
@@ -182,7 +182,7 @@ def _tests(written: Sequence[TextNode], whole_steps: bool) -> dict[int, Test]:
     # Bands such as "<=30", "31-40" and ">40" are categories, even at a node that has only two of them.
     categorical = {test.feature.name for test in tests.values() if test.feature.kind == "categorical"}
     for index, test in tests.items():
-        if isinstance(test.split, Threshold) and test.feature.name in categorical:
+        if isinstance(test.split, Threshold | Ranges) and test.feature.name in categorical:
             tests[index] = category_test(*asked[index])
     thresholds = (asked[index] for index, test in tests.items() if isinstance(test.split, Threshold))
     if unsettled := next((own for own in thresholds if _leaves_equality_open(own[1])), None):

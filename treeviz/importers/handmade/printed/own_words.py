@@ -109,6 +109,8 @@ def _keys(name: str, texts: list[str]) -> Sequence[Key]:
     signed = [bool(re.match("[≤≥=<>] ", OR_MISSING.sub("", text))) for text in texts]
     if signed == [True]:
         raise ModelError(f"the test on {name!r} lacks a branch; {WHOLE}")
+    if len(texts) > 2 and all(signed[:-1]) and any("," in text for text in texts):
+        raise ModelError(f"the ranges of {name!r} do not follow one another; {WHOLE}")
     if signed == [True, True]:
         # Whole numbers: "= 0" beside "= 1" or "≥ 1".
         steps = [sign + text[1:] for sign, text in zip("≤≥", texts, strict=True)]
