@@ -16,6 +16,7 @@ from treeviz.importers.libraries import recognise as libraries
 from treeviz.model import storage
 from treeviz.model.tree import Tree
 from treeviz.options.spelling import option
+from treeviz.tables.signatures import is_r_data, statistical_format
 
 # A file's kind shows within this many bytes.
 HEAD = 1 << 16
@@ -30,9 +31,18 @@ LIBRARY_JSON = re.compile(r'\{\s*"(learner|name)"\s*:\s*("tree"\s*,\s*"version"|
 RECORDS = re.compile(r"\s*\[\s*[{\"]")
 PICKLE = re.compile(rb"\x80[\x02-\x05]|\(dp\d+\r?\n|ccopy_reg\r?\n|\}q[\x00\x01]")
 PACKED = re.compile(rb"\x78[\x01\x9c\xda]|\x78\x5e[\x80-\xff]|\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x5d\x00\x00|\x04\x22\x4d\x18")
-JAVA_OBJECT = b"\xac\xed\x00\x05"
 FIGURE = re.compile(rb"%PDF|\x89PNG|<\?xml[^>]*>\s*<(?:!DOCTYPE )?svg|<svg|(?i:<!doctype html)")
 
+# Files that may hold a tree in a form that only their own program reads, each with what to pass instead.
+UNREADABLE = {
+    rb"\xac\xed\x00\x05": "is a serialised Java object; pass the tree as Weka prints it, or as DOT with -g",
+    rb"PK\x03\x04.{26}outputViewer": "is SPSS's output; in the tree's dialog, choose Save, and export the model as XML",
+    rb"\x08[\x01-\x20]\x12.*TreeEnsemble": "is an ONNX model; pass the model that it was converted from",
+}
+R_DATA = (
+    "is in R's own format. In R, open it with readRDS or load, and then pass the file that "
+    'capture.output(print(fit), file = "tree.txt") writes. For C5.0 write summary(fit), and for a forest export PMML'
+)
 UNTRUSTED = (
     "is a pickle, and reading one can run any code. If you trust it, add {trust}, or convert it in Python: "
     '`import joblib, treeviz` then `treeviz.from_model(joblib.load({path!r})).save("tree.json")`'
@@ -77,6 +87,7 @@ def _open_file(path: PathLike, trust_pickle: bool, is_found: bool) -> OpenedMode
     with reading(name):
         if opened := libraries.open_bytes(data):
             return opened
+    _refuse_other_programs_files(data, name)
     if PICKLE.match(data) or PACKED.match(data):
         if trust_pickle is True:
             return _open_pickle(data, name)
@@ -84,11 +95,19 @@ def _open_file(path: PathLike, trust_pickle: bool, is_found: bool) -> OpenedMode
         raise ModelError(f"{name} {packed}{UNTRUSTED.format(path=name, trust=option('trust_pickle', True))}")
     if FIGURE.match(data[:HEAD]):
         raise NotAModel(f"{name} is a figure; pass the model that it was drawn from")
-    if data.startswith(JAVA_OBJECT):
-        raise ModelError(f"{name} is a serialised Java object; pass the tree as Weka prints it, or as DOT with -g")
     if found := _open_text(decode_text(data, errors="replace")[0].decode(errors="replace"), name, is_found):
         return found
     raise NotAModel(f"{name} {UNKNOWN.format(path=name)}")
+
+
+def _refuse_other_programs_files(data: bytes, name: str) -> None:
+    if is_r_data(data):
+        raise ModelError(f"{name} {R_DATA}")
+    if form := statistical_format(data):
+        raise NotAModel(f"{name} is a table of {form.program}, not a model; learn a tree from it: `treeviz fit {name}`")
+    for start, advice in UNREADABLE.items():
+        if re.match(start, data[:HEAD], re.DOTALL):
+            raise ModelError(f"{name} {advice}")
 
 
 def trusted_object(path: PathLike) -> Any:

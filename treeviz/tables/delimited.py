@@ -39,7 +39,7 @@ def read_delimited(data: bytes, source: str, reading: Reading, expected: Expecte
     rows = filled_rows(islice(records, bool(hint), None), reading, blanks)
     sample = sample_of(rows)
     sample[1:3] = [row for row in sample[1:3] if not _RULE.fullmatch(("" if delimiter == "|" else " ").join(row[1]))]
-    layout = _with_row_names(find_layout(sample, source, reading, expected.names), sample, delimiter)
+    layout = _with_row_names(find_layout(sample, source, reading, expected), sample, delimiter)
     header, sample = sample[layout.start - 1][0], sample[layout.start :]
     decimal: str | None = reading.decimal
     if decimal is None and (delimiter != "," or quote.encode() in data):

@@ -1,6 +1,6 @@
 """What the caller knows of a table before it is read."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from treeviz.tables.text import name_key, tidy, value_key
@@ -14,6 +14,14 @@ class Expected:
     categories: Mapping[str, Collection[str]] | None = None
     # Whether the last column holds classes, which stay as they are typed even if they look like numbers.
     ends_in_classes: bool = False
+    # What to call the last column where the user names all the others. None if the target is not in the table.
+    last_name: str | None = "class"
+
+    def completed(self, names: Sequence[str], columns: int) -> Sequence[str]:
+        """The user's names for a table without a header. Tutorials on ID3 name only the features."""
+        if self.last_name and len(names) == columns - 1 and self.last_name not in names:
+            return (*names, self.last_name)
+        return names
 
     @property
     def records(self) -> bool:

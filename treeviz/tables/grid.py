@@ -60,7 +60,7 @@ def read_grid(rows: Iterable[Row], source: str, reading: Reading, expected: Expe
     blanks = Blanks()
     filled = filled_rows(rows, reading, blanks)
     sample = sample_of(filled)
-    layout = find_layout(sample, source, reading, expected.names)
+    layout = find_layout(sample, source, reading, expected)
     body = even_rows(chain(sample[layout.start :], filled), layout, source, reading, expected)
     table = trimmed(gathered(list(body), layout, source), expected)
     return with_blank_records(table, blanks, layout, sample[layout.start - 1][0]) if expected.records else table

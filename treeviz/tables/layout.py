@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
 
 from treeviz.errors import TableError
@@ -13,6 +13,7 @@ from treeviz.notes import note, warn
 from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
 from treeviz.tables.dates import is_date
+from treeviz.tables.expected import Expected
 from treeviz.tables.limits import check_shape
 from treeviz.tables.numbers import is_number, number_in
 from treeviz.tables.raw import auto_name, text_of
@@ -134,12 +135,12 @@ class _Sample:
         return sum(map(bool, row)) == 1 < len(self.used) and not self.is_full(index) and not self.votes(index).data
 
 
-def find_layout(rows: Sequence[Row], source: str, reading: Reading, expected: Collection[str] = ()) -> TableLayout:
-    """The layout that a table's first rows show, none of them empty. `expected` are likely column names."""
+def find_layout(rows: Sequence[Row], source: str, reading: Reading, expected: Expected) -> TableLayout:
+    """The layout that a table's first rows show, none of them empty."""
     if not rows:
         raise TableError(f"{source} is empty")
     check_shape(0, max(len(cells) for _, cells in rows), source)
-    sample = _Sample(rows, reading, [*expected, *reading.names])
+    sample = _Sample(rows, reading, [*expected.names, *reading.names])
     first = sample.first_row() if reading.skip is None else 0
     if titles := [index for index in range(first) if not sample.rows[index][0].startswith("```")]:
         count = "the title" if len(titles) == 1 else f"{len(titles)} rows of titles"
@@ -150,7 +151,8 @@ def find_layout(rows: Sequence[Row], source: str, reading: Reading, expected: Co
     width = max((_extent(row[:length]) for row in body), default=0)
     if reading.names:
         width = max(width, min(length, len(reading.names)))
-        return TableLayout(first + has_header, _given_names(body, width, source, reading.names), named=True)
+        given = reading.names if has_header else expected.completed(reading.names, sum(map(any, zip_longest(*body))))
+        return TableLayout(first + has_header, _given_names(body, width, source, given), named=True)
     if not has_header:
         return TableLayout(first, [auto_name(position) for position in range(width)], named=False)
     names = [text_of(cell) if text else "" for cell, text in zip(rows[first][1][:width], body[0], strict=False)]

@@ -5,6 +5,8 @@ from treeviz.errors import TableError
 MAX_FILE_BYTES = 2 << 30
 # A workbook, JSON or ARFF file is held as Python objects, at many times its size.
 MAX_PARSED_BYTES = 512 << 20
+# Of an SPSS, Stata or SAS file, each of whose cells is a Python object on the way.
+MAX_PARSED_CELLS = 50_000_000
 MAX_COLUMNS = 100_000
 MAX_CELLS = 500_000_000
 # That the rows of a table of counts stand for. Each is held as a row.

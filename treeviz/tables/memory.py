@@ -22,7 +22,10 @@ ACCEPTED = "give a path, a data frame, a dict of columns, a 2-D array or a list 
 
 
 def read_memory(table: Any, reading: Reading, expected: Expected, source: str = IN_MEMORY) -> RawTable:
-    return renamed(replace(_read(table, reading, expected), source=source), reading)
+    raw = replace(_read(table, reading, expected), source=source)
+    if reading.names and not raw.named:
+        reading = replace(reading, names=tuple(expected.completed(reading.names, len(raw.columns))))
+    return renamed(raw, reading)
 
 
 def renamed(raw: RawTable, reading: Reading) -> RawTable:

@@ -26,10 +26,9 @@ from treeviz.tables.limits import MAX_FILE_BYTES, check_parsed_size
 from treeviz.tables.memory import read_memory, read_parquet, renamed
 from treeviz.tables.names import with_distinct_names
 from treeviz.tables.raw import RawTable
+from treeviz.tables.signatures import compression_of, is_r_data, statistical_format
 
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# How the files of each of Python's own compression modules start.
-_COMPRESSED = {"gzip": rb"\x1f\x8b\x08", "bz2": rb"BZh[1-9]1AY&SY", "lzma": rb"\xfd7zXZ\0"}
 _OTHER_ARCHIVES = (b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a")
 
 _ARFF = re.compile(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
@@ -85,7 +84,7 @@ def _drained(stream: Any, source: str, rewind: bool = True) -> bytes:
 
 def _unpacked(data: bytes, source: str) -> bytes:
     """What a compressed file holds, or a zip archive of one file; any other data as it is."""
-    module = next((name for name, start in _COMPRESSED.items() if re.match(start, data)), None)
+    module = compression_of(data)
     if data.startswith(_OTHER_ARCHIVES):
         raise TableError(f"{source} is compressed in a way that treeviz does not read; unpack it first")
     try:
@@ -115,6 +114,15 @@ def _read_bytes(
         warn_unused(["sheet"], f"on {source}, which is no workbook")
     if data.startswith(b"PAR1") and b"\0" in data:
         return renamed(with_polars(read_parquet, data, source), reading)
+    if form := statistical_format(data):
+        from treeviz.tables.statistical import read_statistical
+
+        return renamed(read_statistical(data, form, source, reading, expected), reading)
+    if is_r_data(data):
+        raise TableError(
+            f"{source} is in R's own format; in R, open it with readRDS or load, and save the table with "
+            'write.csv(table, "table.csv", row.names = FALSE)'
+        )
     try:
         return _read_text(as_utf8(data, source, reading.encoding), source, reading, expected, declared)
     except UnicodeError:
