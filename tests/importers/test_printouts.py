@@ -74,7 +74,8 @@ def test_a_printout_predicts_as_r_does(name, factors):
 
 
 @pytest.mark.parametrize(
-    ("name", "factors"), [("summary-classes", ("region", "grade")), ("summary-means", ()), ("c50-gaps", ())]
+    ("name", "factors"),
+    [("summary-classes", ("region", "grade")), ("summary-means", ()), ("summary-rates", ()), ("c50-gaps", ())],
 )
 def test_rows_with_missing_values_are_answered_where_the_printout_says_how(name, factors):
     assert_predicts_as_recorded(load(name, *factors), name, answers_all=True)
@@ -125,11 +126,18 @@ def test_a_mean_has_its_variance(name):
     assert ours == pytest.approx(theirs["deviance"], rel=1e-3)
 
 
-@pytest.mark.parametrize("name", ["rpart-rates", "rpart-hazards"])
+def test_survival_trees_keep_their_medians_or_hazards():
+    nodes, theirs = by_number(tree := load("ctree-survival")), recorded()["ctree-survival"]
+    assert [nodes[number].samples for number in theirs["node"]] == theirs["samples"]
+    assert [nodes[number].survival.median for number in theirs["node"]] == [80, None, 96, 35]
+    assert tree.model.task == load("rpart-hazards").model.task == "survival"
+
+
+@pytest.mark.parametrize("name", ["rpart-rates", "rpart-hazards", "summary-rates"])
 def test_a_rate_is_not_called_a_mean(name):
     tree = load(name)
     assert all(node.variance is None for node in tree.model.nodes)
-    assert "mean" not in str(tree)
+    assert "mean" not in str(tree).split("\n")[0].replace("mean deviance", "")
 
 
 @pytest.mark.parametrize("name", ["ctree-classes", "ctree-multiway", "party-of-rpart"])

@@ -16,6 +16,7 @@ from treeviz.importers.handmade.printed.pasted import only_match, read_branches,
 from treeviz.importers.handmade.printed.rpart import AMOUNT
 from treeviz.importers.handmade.printed.shares import NOISE, as_labels, printed
 from treeviz.model.origin import Origin
+from treeviz.model.survival import Survival
 from treeviz.model.tree import Node, Tree
 from treeviz.notes import note
 from treeviz.options.spelling import option
@@ -189,7 +190,13 @@ def _with_means(tree: Tree, leaves: dict[int, Leaf]) -> Tree:
 
 
 def _with_medians(tree: Tree, leaves: dict[int, Leaf]) -> Tree:
-    raise ModelError("its leaves are median survival times, which is not supported")
+    """A survival tree. Inf is the median of a leaf in which most rows outlast their follow-up."""
+    nodes = list(summed(tree.nodes))
+    for node in tree.nodes:
+        if leaf := leaves.get(node.source_id or 0):
+            median = None if leaf.answer == "Inf" else printed(leaf.answer).value
+            nodes[node.id] = replace(node, survival=Survival(median=median))
+    return replace(tree, task="survival", nodes=tuple(nodes))
 
 
 def _with_tests(tree: Tree, text: str) -> Tree:

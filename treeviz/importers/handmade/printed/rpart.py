@@ -214,7 +214,13 @@ def _with_numbers(tree: Tree, rows: Sequence[Row]) -> Tree:
             for node, row, answer, loss in zip(tree.nodes, rows, answers, losses, strict=True)
         )
         return replace(tree, nodes=tuple(nodes))
-    note("its values are not plain means, but rates, relative hazards or weighted means; only leaves show them")
+    if answers[0].value == 1:
+        hazards = (
+            replace(node, value=answer.value, impurity=loss.value / row.rows)
+            for node, row, answer, loss in zip(tree.nodes, rows, answers, losses, strict=True)
+        )
+        return as_survival(replace(tree, nodes=tuple(hazards)))
+    note("its values are rates or weighted means, and rpart does not print which; only the leaves show them")
     nodes = (
         replace(node, value=answer.value, notes=(f"deviance = {loss.value:g}",))
         if not node.children or (node.split and node.split.missing_stop == "answer")
@@ -222,6 +228,12 @@ def _with_numbers(tree: Tree, rows: Sequence[Row]) -> Tree:
         for node, answer, loss in zip(tree.nodes, answers, losses, strict=True)
     )
     return replace(tree, nodes=tuple(nodes))
+
+
+def as_survival(tree: Tree) -> Tree:
+    """For a tree of rates whose root has 1: rpart scales survival times so that the hazard of all rows is that."""
+    note("its root predicts exactly 1, so it is read as a survival tree, whose values are relative hazards")
+    return replace(tree, task="survival")
 
 
 def _column(texts: Sequence[str]) -> list[Printed]:

@@ -11,7 +11,7 @@ from treeviz.importers.common.source import OpenedModel, single
 from treeviz.importers.handmade.labels.nodes import check_size
 from treeviz.importers.handmade.labels.rounding import check_digits
 from treeviz.importers.handmade.printed.pasted import only_match, unlike
-from treeviz.importers.handmade.printed.rpart import AMOUNT, holding_only_routed_rows
+from treeviz.importers.handmade.printed.rpart import AMOUNT, as_survival, holding_only_routed_rows
 from treeviz.importers.handmade.printed.shares import class_places, named_classes, printed
 from treeviz.importers.levels import LETTERS
 from treeviz.model.counts import added
@@ -27,7 +27,7 @@ BODY = re.compile(
     rf"(?:, complexity param=\S++ )?+(?:predicted class=(?P<label>.{{1,1000}}?) expected loss=\S++ P\(node\) =\S++"
     rf" class counts:(?P<counts>{AMOUNTS}) probabilities:(?P<shares>{AMOUNTS})"
     rf"|mean=(?P<mean>{AMOUNT}), MSE=(?P<variance>{AMOUNT})"
-    rf"|events=(?P<events>{AMOUNT}), estimated rate=(?P<rate>{AMOUNT}) ?, mean deviance=\S++)"
+    rf"|events=(?P<events>{AMOUNT}), estimated rate=(?P<rate>{AMOUNT}) ?, mean deviance=(?P<deviance>{AMOUNT}))"
     r"(?: left son=\d++ \(\d++ obs\) right son=\d++ \(\d++ obs\)(?:, \d++ observations? remains?)?+"
     r" Primary splits: (?P<splits>.*))?"
 )
@@ -81,6 +81,10 @@ def read(text: str) -> OpenedModel | None:
     if len({(found["label"] is None, found["mean"] is None) for found in own}) > 1:
         raise ModelError("its nodes are not all of one kind of tree")
     tree = _with_classes(tree, own) if own[0]["label"] else replace(tree, nodes=tuple(map(_with_number, ordered, own)))
+    if own[0]["rate"] and tree.nodes[0].value == 1:
+        tree = as_survival(tree)
+    elif own[0]["rate"]:
+        tree = replace(tree, origin=Origin("rpart", criterion="poisson", coded=coded))
     check_digits(tree, "rpart", "print it with digits=15")
     return single(holding_only_routed_rows(tree))
 
@@ -146,8 +150,8 @@ def _features(tree: Tree) -> tuple[Feature, ...]:
 def _with_number(node: Node, body: re.Match[str]) -> Node:
     if body["mean"]:
         return replace(node, value=printed(body["mean"]).value, variance=printed(body["variance"]).value)
-    is_asked = not node.split or node.split.missing_stop == "answer"
-    return replace(node, value=printed(body["rate"]).value if is_asked else None, notes=(f"events = {body['events']}",))
+    rate, events, deviance = (printed(body[name]).value for name in ("rate", "events", "deviance"))
+    return replace(node, value=rate, events=events, impurity=deviance)
 
 
 def _with_classes(tree: Tree, bodies: Sequence[re.Match[str]]) -> Tree:
