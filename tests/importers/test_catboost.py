@@ -1,6 +1,9 @@
 """Against models that CatBoost saved and the answers that it gave; fixtures/make_catboost.py made both."""
 
 import json
+import random
+import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -40,10 +43,35 @@ def test_what_is_not_read_is_refused_by_name():
     strange["model_info"]["params"]["loss_function"]["type"] = "Cox"
     deep["oblivious_trees"][1]["splits"] *= 20
     for source, words in [
-        (SAVED / "counters.json", "OnlineCtr"),
+        (SAVED / "joined.json", "no column 'target rate of"),
         (hashed, "pool="),
         (strange, "loss 'Cox'"),
         (deep, "limit is 16"),
     ]:
         with pytest.raises(treeviz.TreevizError, match=words):
             whole(source, ROWS)
+
+
+def test_a_split_on_a_combination_of_features_is_drawn_under_a_name_of_its_own(caplog):
+    assert "target rate of colour × size" in "".join(
+        str(treeviz.load(SAVED / "joined.json", tree=at)) for at in range(3)
+    )
+    assert "train with max_ctr_complexity=1" in caplog.text
+
+
+def test_a_binary_file_names_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "catboost", None)
+    (tmp_path / "model.cbm").write_bytes(b"CBM1" + bytes(40))
+    with pytest.raises(treeviz.TreevizError, match="pip install catboost"):
+        treeviz.load(tmp_path / "model.cbm")
+
+
+def test_damaged_counters():
+    text = (SAVED / "Logloss-counters.json").read_text("utf-8")
+    numbers = [found.span() for found in re.finditer(r"-?\d[\d.]*", text)]
+    pick = random.Random(0)
+    for start, end in pick.sample(numbers, 80):
+        try:
+            assert whole(text[:start] + pick.choice(["0", "-1", "1e300", "99", "null"]) + text[end:], ROWS)
+        except treeviz.TreevizError as error:
+            assert "\n" not in str(error)

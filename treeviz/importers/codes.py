@@ -1,5 +1,6 @@
 """Categories whose names a model did not keep. A table's 2 need not be code 2, so no row is routed by a guess."""
 
+import dataclasses
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
@@ -11,24 +12,39 @@ from treeviz.importers.levels import abridges_levels
 from treeviz.importers.naming import GivenNames, named
 from treeviz.model.tree import Tree
 from treeviz.notes import warn
+from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
 
 
-def with_words(source: OpenedModel, keywords: dict[str, Any], table: Any) -> tuple[OpenedModel, dict[str, Any]]:
+def with_words(
+    source: OpenedModel, keywords: dict[str, Any], table: Any, reading: Reading
+) -> tuple[OpenedModel, dict[str, Any]]:
     """For a model that keeps only hashes of its categories: the model with their names, and the other keywords.
 
-    The names are sought among the words of `categories` and of a frame, in whatever order they come.
+    The names are sought among the words of `categories` and of the table, in whatever order they come.
     """
     given: Any = keywords.get("categories") or {}
     if not source.knowing or not isinstance(given, Mapping):
         return source, keywords
     words = [word for name, own in given.items() if name in source.coded for word in _listed(name, own)]
-    for name in source.coded.intersection(getattr(table, "columns", ())):
-        words += set(table[name])
+    if table is not None:
+        words += _words_in(table, source.coded, reading)
     rest = {name: own for name, own in given.items() if name not in source.coded}
     if words:
         source = source.knowing(sorted(set(map(str, words))))
     return source, keywords | {"categories": rest or None}
+
+
+def _words_in(table: Any, features: Collection[str], reading: Reading) -> list[str]:
+    """Each distinct cell of these features' columns; of every column of text, if the table names them otherwise."""
+    from treeviz.tables.raw import text_of
+    from treeviz.tables.sources import open_table
+
+    columns = open_table(table, dataclasses.replace(reading, categorical=tuple(features))).columns
+    own = [column.as_cells() for column in columns if column.name in features]
+    if len(own) < len(features):
+        own += (column for column in columns if column.cells)
+    return [text_of(cell) for column in own for cell in column.cells or ()]
 
 
 def _listed(feature: str, names: Any) -> Iterable[Any]:

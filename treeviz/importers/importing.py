@@ -4,7 +4,7 @@ import operator
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,21 +14,27 @@ from treeviz.importers.recognise import describe, open_object, open_path, open_s
 from treeviz.model.ensemble import Combination, Ensemble, ensemble_of
 from treeviz.model.tree import Tree
 from treeviz.notes import note, warn
+from treeviz.options.reading import Reading
 from treeviz.options.spelling import option
 
 SPAN = re.compile(r"\s*(\d{1,9})\s*(?:(?:-|–|\.\.)\s*(\d{1,9})\s*)?")
 
 
+class SentTable(NamedTuple):
+    """The table that is to be sent down a tree, or None, and how to read it."""
+
+    data: Any
+    reading: Reading
+
+
 def import_trees(
-    model: Any, wanted: Any, keywords: dict[str, Any], only_one: bool, table: Any = None, trust_pickle: bool = False
+    model: Any, wanted: Any, keywords: dict[str, Any], only_one: bool, table: SentTable, trust_pickle: bool
 ) -> list[Tree]:
-    """The members of `model` that `wanted` picks, under the names in `keywords`. `table` is one to be sent down."""
+    """The members of `model` that `wanted` picks, under the names in `keywords`."""
     return _picked(*_open(model, trust_pickle), wanted, keywords, only_one, table)
 
 
-def import_whole(
-    model: Any, keywords: dict[str, Any], table: Any = None, trust_pickle: bool = False
-) -> Tree | Ensemble:
+def import_whole(model: Any, keywords: dict[str, Any], table: SentTable, trust_pickle: bool) -> Tree | Ensemble:
     """All of `model`: an ensemble if it is one, even of one tree."""
     opened, name = _open(model, trust_pickle)
     if isinstance(opened, Tree) or not opened.combine:
@@ -51,13 +57,13 @@ def import_whole(
 
 
 def _picked(
-    opened: OpenedModel | Tree, name: str, wanted: Any, keywords: dict[str, Any], only_one: bool, table: Any
+    opened: OpenedModel | Tree, name: str, wanted: Any, keywords: dict[str, Any], only_one: bool, table: SentTable
 ) -> list[Tree]:
     if isinstance(opened, Tree):
         # A member that was saved on its own still answers to its number.
         member = opened.origin.member if opened.origin else None
         wanted = None if member and str(wanted) == str(member.index) else wanted
-        if wanted is None and not keywords and (table is None or not (opened.origin and opened.origin.coded)):
+        if wanted is None and not keywords and (table.data is None or not (opened.origin and opened.origin.coded)):
             return [opened]
         opened = single(opened)
     parts = _parts(opened, wanted, keywords.get("output_index"))
@@ -81,7 +87,7 @@ def _converted(
     parts: Iterable[tuple[int, int]],
     keywords: dict[str, Any],
     name: str,
-    table: Any,
+    table: SentTable,
     checked: bool = True,
 ) -> Iterator[Tree]:
     """The tree of each pair of a member and an output."""
@@ -90,9 +96,9 @@ def _converted(
     from treeviz.importers.naming import GivenNames, named
 
     with reading(name):
-        source, keywords = with_words(source, keywords, table)
+        source, keywords = with_words(source, keywords, *table)
     names = GivenNames(**keywords)
-    lost = LostNames(source.coded, keywords.get("categories"), table)
+    lost = LostNames(source.coded, keywords.get("categories"), table.data)
     combinations: dict[int, tuple[Combination, dict[tuple[int, int], int]]] = {}
     for member, output in parts:
         with reading(name):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from treeviz.errors import OptionError
-from treeviz.importers.importing import import_trees, import_whole
+from treeviz.importers.importing import SentTable, import_trees, import_whole
 from treeviz.importers.recognise import OWN
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.tree import Tree
@@ -23,7 +23,7 @@ class HeldTree:
 def open_trees(source: object, options: Options, only_one: bool = False) -> list[Tree]:
     """The members that `tree` picks, under the user's names."""
     return import_trees(
-        _model(source), options.opening.tree, _names(options), only_one, options.tables.data, _trusts(options)
+        _model(source), options.opening.tree, _names(options), only_one, _table(options), _trusts(options)
     )
 
 
@@ -31,11 +31,15 @@ def open_whole(source: object, options: Options) -> Tree | Ensemble:
     """What answers for `source`: the member that `tree` picks, or else the whole model."""
     if options.opening.tree is not None:
         return open_tree(source, options)
-    return import_whole(_model(source), _names(options), options.tables.data, _trusts(options))
+    return import_whole(_model(source), _names(options), _table(options), _trusts(options))
 
 
 def _model(source: object) -> object:
     return source.model if isinstance(source, HeldTree) else source
+
+
+def _table(options: Options) -> SentTable:
+    return SentTable(options.tables.data, options.reading)
 
 
 def _trusts(options: Options) -> bool:

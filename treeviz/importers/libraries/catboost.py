@@ -1,4 +1,4 @@
-"""CatBoost's JSON model, from a file or from a model in memory, with numeric and one-hot splits."""
+"""CatBoost's JSON model, from a file or from a model in memory, and its own binary file through CatBoost."""
 
 from collections.abc import Mapping, Sequence
 from math import log
@@ -11,11 +11,14 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError
 from treeviz.importers.common.checked import damaged, entry, item, parsed_json, shaped
-from treeviz.importers.common.source import MAX_CLASSES, OpenedModel, class_numbers, member_of, within
+from treeviz.importers.common.columns import FEW
+from treeviz.importers.common.source import MAX_CLASSES, OpenedModel, class_numbers, member_of, numeric, within
+from treeviz.importers.libraries.catboost_counters import FREQUENCIES, Counter, Table, Values, values_of
 from treeviz.model.ensemble import Combination, Term
 from treeviz.model.origin import Link, Origin
 from treeviz.model.splits import Categories, Presence, Split, Threshold, to_float32
 from treeviz.model.tree import Feature, Label, Node, Tree, in_preorder
+from treeviz.notes import warn
 
 LOSSES: dict[Link, tuple[str, ...]] = {
     "identity": ("RMSE", "MAE", "Quantile", "MAPE", "Huber", "Lq", "Expectile", "LogCosh", "MultiRMSE"),
@@ -27,10 +30,7 @@ LOSSES: dict[Link, tuple[str, ...]] = {
 MAX_DEPTH = 16
 # The border below every number, which sets missing values apart.
 LARGEST = 3.4e38
-CTR = (
-    "CatBoost's OnlineCtr splits, on statistics of categories, are not supported; "
-    "train with one_hot_max_size at least the number of categories"
-)
+JOINED = "its splits on combinations of features, which max_ctr_complexity=1 leaves out"
 HASHES = (
     "it keeps only hashes of the categories of {name!r}; save it with them: "
     'model.save_model(path, format="json", pool=Pool(X, cat_features=...))'
@@ -42,6 +42,7 @@ class SavedFeature(Struct):
     feature_index: int
     flat_feature_index: int
     feature_id: str = ""
+    borders: list[float] | None = None
     has_nans: bool = False
     nan_value_treatment: str = "AsIs"
     # The hashes of the categories that are tested.
@@ -61,7 +62,7 @@ class FeaturesInfo(Struct):
     float_features: list[SavedFeature] = []
     categorical_features: list[SavedFeature] = []
     cat_features_hash: list[HashedWord] | None = None
-    ctrs: list[Any] | None = None
+    ctrs: list[Counter] | None = None
 
 
 class Loss(Struct):
@@ -99,6 +100,11 @@ class OneHotSplit(Struct):
     value: int
 
 
+class CounterSplit(Struct):
+    # Among all the borders and one-hot values of the model.
+    split_index: int
+
+
 class SymmetricTree(Struct):
     leaf_values: list[float]
     splits: list[Any] | None = None
@@ -124,7 +130,24 @@ class Document(Struct):
     model_info: ModelInfo = field(default_factory=ModelInfo)
     oblivious_trees: list[SymmetricTree] = []
     trees: list[NestedNode] = []
+    ctr_data: dict[str, Table] | None = None
     scale_and_bias: tuple[float, float | list[float]] = (1.0, 0.0)
+
+
+def from_binary(data: bytes) -> OpenedModel:
+    """A .cbm file, which only CatBoost can read."""
+    try:
+        from catboost import CatBoost, CatBoostError
+    except ImportError:
+        raise ModelError(
+            "it is in CatBoost's binary format, which takes CatBoost to read; run `pip install catboost`, "
+            'or save the model with format="json"'
+        ) from None
+    try:
+        model = CatBoost().load_model(blob=data)
+    except (CatBoostError, ValueError) as cause:
+        raise damaged(cause) from None
+    return from_object(model)
 
 
 def from_object(model: Any, words: Sequence[str] = ()) -> OpenedModel:
@@ -156,9 +179,14 @@ def read(parsed: Mapping[str, Any], model: str | None = None) -> OpenedModel:
     document = shaped(parsed, Document)
     info = document.model_info
     trees: Sequence[SymmetricTree | NestedNode] = document.oblivious_trees or document.trees
-    columns = _Columns(document.features_info)
+    columns = _Columns(document.features_info, document.ctr_data or {})
     if columns.coded and model is None:
         raise ModelError(HASHES.format(name=min(columns.coded)))
+    if columns.joined:
+        warn(
+            f"some splits test statistics such as {next(iter(columns.joined.values()))!r}, which no table has; "
+            "to send rows down those trees, train with max_ctr_complexity=1"
+        )
     scale, bias = document.scale_and_bias
     base = bias if isinstance(bias, list) else [bias]
     width = within(_width(trees[0]), MAX_CLASSES, "outputs")
@@ -186,6 +214,8 @@ def read(parsed: Mapping[str, Any], model: str | None = None) -> OpenedModel:
         link = next((link for link, names in LOSSES.items() if loss in names), None)
         if link is None:
             return how._replace(obstacle=f"CatBoost's loss {loss!r}")
+        if columns.joined:
+            return how._replace(obstacle=JOINED)
         share = info.binclass_probability_threshold
         return how._replace(link=link, cut=log(share / (1 - share)))
 
@@ -215,21 +245,69 @@ def _classes(given: ClassParams, loss: str | None, width: int) -> tuple[Label, .
 class _Columns:
     """The model's features, and its splits on them."""
 
-    def __init__(self, info: FeaturesInfo) -> None:
-        if info.ctrs:
-            raise ModelError(CTR)
+    def __init__(self, info: FeaturesInfo, tables: Mapping[str, Table]) -> None:
         self.numbers = {own.feature_index: own for own in info.float_features}
         self.categorical = {own.feature_index: own for own in info.categorical_features}
         self.words = {own.hash: str(own.value) for own in info.cat_features_hash or ()}
+        self.counters = info.ctrs or []
+        earlier = sum(len(own.borders or own.values) for own in (*info.float_features, *info.categorical_features))
+        borders = ((place, border) for place, own in enumerate(self.counters) for border in own.borders)
+        self.counter_borders = dict(enumerate(borders, earlier))
+        # By each counter's position: what it gives each category, or its name if it joins several features.
+        self.values: dict[int, Values] = {}
+        self.joined: dict[int, str] = {}
+        hashes = {
+            index: dict.fromkeys(own % 2**32 for own in saved.values) for index, saved in self.categorical.items()
+        }
+        for place, counter in enumerate(self.counters):
+            if counter.feature_index is None:
+                self.joined[place] = f"{self._joined_name(counter)} (counter {place})"
+            else:
+                self.values[place] = values_of(counter, tables)
+                entry(hashes, counter.feature_index, "categorical feature").update(
+                    dict.fromkeys(self.values[place].by_hash)
+                )
         features = {own.flat_feature_index: Feature(own.name, "numeric") for own in self.numbers.values()}
-        for own in self.categorical.values():
-            features[own.flat_feature_index] = Feature(own.name, "categorical", tuple(map(self._word, own.values)))
-        self.features = tuple(features[index] for index in sorted(features))
+        for index, own in self.categorical.items():
+            features[own.flat_feature_index] = Feature(own.name, "categorical", tuple(map(self._word, hashes[index])))
+        self.features = (
+            *(features[index] for index in sorted(features)),
+            *numeric(list(self.joined.values())),
+        )
         self.coded = frozenset(
             own.name
-            for own in self.categorical.values()
-            if own.values and not any(value % 2**32 in self.words for value in own.values)
+            for index, own in self.categorical.items()
+            if hashes[index] and self.words.keys().isdisjoint(hashes[index])
         )
+
+    def _joined_name(self, counter: Counter) -> str:
+        """Such as "target rate of colour × size", for a statistic of each combination of some features' values."""
+        parts = []
+        for own in counter.elements:
+            if own.combination_element == "float_feature":
+                parts.append(
+                    f"({entry(self.numbers, own.float_feature_index, 'numeric feature').name} > {own.border:.4g})"
+                )
+            else:
+                parts.append(entry(self.categorical, own.cat_feature_index, "categorical feature").name)
+        return f"{'frequency' if counter.ctr_type in FREQUENCIES else 'target rate'} of {' × '.join(parts)}"
+
+    def _counter_split(self, index: int) -> Split:
+        place, border = entry(self.counter_borders, index, "border")
+        counter = self.counters[place]
+        if counter.feature_index is None:
+            if not counter.scale:
+                raise damaged("a counter has no scale")
+            return Threshold(self.joined[place], border / counter.scale - counter.shift, missing=0)
+        by_hash, unseen = self.values[place]
+        groups: tuple[list[str], list[str]] = [], []
+        for value, share in by_hash.items():
+            groups[share > to_float32(border)].append(self._word(value))
+        other = int(unseen > to_float32(border))
+        if len(groups[other]) > FEW and groups[1 - other]:
+            groups[other].clear()
+        name = self.categorical[counter.feature_index].name
+        return Categories(name, tuple(tuple(sorted(group)) for group in groups), missing=other, other=other)
 
     def _word(self, value: int) -> str:
         # A split has the hash with a sign, and the list of names without.
@@ -242,6 +320,8 @@ class _Columns:
             one_hot = shaped(record, OneHotSplit)
             name = entry(self.categorical, one_hot.cat_feature_index, "categorical feature").name
             return Categories(name, ((), (self._word(one_hot.value),)), missing=0, other=0), False
+        if kind == "OnlineCtr":
+            return self._counter_split(shaped(record, CounterSplit).split_index), False
         if kind != "FloatFeature":
             raise ModelError(f"CatBoost's {kind!r} splits are not supported")
         test = shaped(record, FloatSplit)

@@ -12,6 +12,7 @@ from treeviz.importers.common.columns import FLAG, ModelColumn
 from treeviz.importers.common.source import is_a, numbered
 from treeviz.importers.libraries.sklearn import encoders, scalers
 from treeviz.importers.libraries.sklearn.arrays import Columns, scaled, stacked
+from treeviz.importers.libraries.sklearn.category_encoders import encoded
 
 RULES = scalers.RULES | encoders.RULES
 
@@ -77,6 +78,8 @@ class Tracer:
         if is_a(step, "SelectorMixin"):
             columns = stacked(step, columns)
             return [columns[index] for index in step.get_support(indices=True)]
+        if type(step).__module__.startswith("category_encoders.") and (made := self._opaque(step, columns)):
+            return encoded(step, columns, made)
         # By exact class, since a subclass may transform otherwise.
         rule = RULES.get(type(step).__name__) if type(step).__module__.startswith("sklearn.") else None
         return (rule and rule(step, columns)) or self._opaque(step, columns)
