@@ -38,6 +38,10 @@ class Measure(ABC):
     # Whose interval it is.
     method: ClassVar[str] = "Student"
     is_share: ClassVar[bool] = False
+    # Whether its sign is what matters, so that groups are set against zero and not against all the rows.
+    is_signed: ClassVar[bool] = False
+    # The confidence of its intervals.
+    level = 0.95
     # Whether a split has it too, and not only a leaf.
     is_of_splits: ClassVar[bool] = True
     needs_quartiles: ClassVar[bool] = False
@@ -216,6 +220,33 @@ class Incidence(Measure):
         return estimate if self._has_counts else estimate._replace(low=None, high=None)
 
 
+class Effect(Measure):
+    """The effect of a treatment, with the interval that its source gave, if any."""
+
+    name: ClassVar[MeasureName] = "effect"
+    columns = (None, "effect", "effect_low", "effect_high")
+    statistic = "effect"
+    is_signed = True
+
+    def __init__(self, training: Sample, test: Sample | None = None) -> None:
+        super().__init__(training, test)
+        self.level = (self.tree.origin and self.tree.origin.level) or self.level
+
+    @classmethod
+    def can_be_read_from(cls, tree: Tree) -> bool:
+        return True
+
+    def _estimate(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None:
+        members = [sample.tree.nodes[at] for at in nodes]
+        outcome = outcome_of(sample.tree)
+        group = outcome.pooled(members) if members[1:] else members[0]
+        effect = outcome.mean(group)
+        return None if effect is None else Estimate(group.samples or 0.0, effect, *group.interval or ())
+
+    def has_intervals(self) -> bool:
+        return any(node.interval for node in self.tree.nodes)
+
+
 class Survival(Measure):
     """The median time to the event, which is infinite if it is not reached. `at` adds the survival at that time."""
 
@@ -290,5 +321,5 @@ def _curve(tree: Tree, nodes: Sequence[int]) -> tuple[Node, Curve | None]:
 
 
 MEASURES: dict[MeasureName, type[Measure]] = {
-    own.name: own for own in (Accuracy, Rate, Mean, Median, Incidence, Survival)
+    own.name: own for own in (Accuracy, Rate, Mean, Median, Incidence, Survival, Effect)
 }

@@ -33,6 +33,9 @@ class IntervalPlot:
         values += [end for own in scaled for end in (own.low, own.high) if end is not None]
         low = 0.0 if measure.is_share else min(values)
         high = max(values)
+        if measure.is_signed:
+            high = max(high, -low)
+            low = -high
         step = 2 * 10.0 ** floor(log10((high - low) / 4 or 0.5))
         self.low = floor(low / step) * step
         self.high = max(ceil(high / step - 1e-9) * step, self.low + step)
@@ -54,7 +57,7 @@ class IntervalPlot:
     def overall(self, x: float, top: float, width: float, height: float, em: float) -> list[Mark]:
         if not self._measure.overall:
             return []
-        at = self._position(self._measure.overall.value, x, width, em)
+        at = self._position(0.0 if self._measure.is_signed else self._measure.overall.value, x, width, em)
         return [Line([(at, top), (at, top + height)], self._theme.muted, 0.06 * em, dashed=True)]
 
     def marks(self, item: Item, x: float, middle: float, width: float, em: float) -> list[Mark]:

@@ -123,7 +123,9 @@ class Setting:
         return shade(self.theme, self.event_colour, RATE_SHADE * rate / (self.highest_rate or 1.0))
 
     def answer_colour(self, leaf: Node) -> str:
-        return self.value_colour(leaf.value or 0.0) if leaf.label is None else self.colours[leaf.label]
+        if leaf.label is None or self.wording.outcome.scale != "classes":
+            return self.value_colour(leaf.value or 0.0)
+        return self.colours[leaf.label]
 
     def value_colour(self, value: float) -> str:
         """A booster's scores diverge about zero, since their sign is what they say. So does a diverging palette."""

@@ -124,7 +124,7 @@ def _node_faults(tree: Tree, node: Node) -> Iterator[str]:
         yield "is marked as truncated, and has children"
     if node.survival:
         yield from _survival_faults(node.survival, node.total)
-    elif (node.label if tree.task == "classification" else node.value) is None:
+    elif (node.label if tree.task in ("classification", "policy") else node.value) is None:
         if not node.children and not node.truncated:
             yield "is a leaf that predicts nothing"
         if node.split and "answer" in stops_of(node.split):

@@ -36,8 +36,13 @@ class Origin(Record, frozen=True):
     criterion: str | None = None
     member: Member | None = None
     # Why a node's value is not the mean of its targets: it is clipped to a monotonic constraint, it is on the
-    # scale of a transformed target, or it was worked out on that scale and transformed back.
-    values: Literal["clipped", "transformed", "back-transformed"] | None = None
+    # scale of a transformed target, or it was worked out on that scale and transformed back. A policy's effects
+    # may be net of costs, or be the ends of intervals.
+    values: Literal["clipped", "transformed", "back-transformed", "net", "bound"] | None = None
+    # The confidence of the nodes' intervals, such as 0.95.
+    level: float | None = None
+    # Whether one half of the rows chose the splits, and the other half gave the nodes' statistics.
+    is_honest: bool = False
     # Tested features whose categories had names that the model did not keep, so that it knows only their codes.
     coded: tuple[str, ...] = ()
     # Whether the tree gives no answer for some rows that its source answers, by a rule that no split can hold.

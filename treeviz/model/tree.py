@@ -70,6 +70,7 @@ class Node(Record, frozen=True):
     statistic: Amount | None = None  # that test's chi-square or F
     loss_gain: float | None = None  # a booster's reduction in loss; not information gain
     hessian: float | None = None
+    interval: tuple[float, float] | None = None  # of an effect, at `Origin.level`
     source_id: int | None = None  # the source library's number for this node
     notes: tuple[str, ...] = ()  # lines of a hand-made label that are neither its name nor a statistic
     truncated: bool = False  # whether the source left out this node's subtree
@@ -85,7 +86,7 @@ class Node(Record, frozen=True):
 
 class Tree(Record, frozen=True, kw_only=True, dict=True, gc=True):
     # A "score" tree is a member of a booster: its leaves add to a sum and are not predictions of the target.
-    task: Literal["classification", "regression", "survival", "score"]
+    task: Literal["classification", "regression", "survival", "effect", "policy", "score"]
     target: str | None = None
     # In tie order: of two equally likely classes, the earlier is predicted.
     classes: tuple[Label, ...] = ()

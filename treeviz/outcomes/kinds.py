@@ -3,6 +3,7 @@
 from treeviz.model.tree import Tree
 from treeviz.outcomes.booster import BoosterScores
 from treeviz.outcomes.classes.outcome import Classes
+from treeviz.outcomes.effects import Effects, Policy
 from treeviz.outcomes.medians.outcome import Medians
 from treeviz.outcomes.numbers.outcome import Numbers
 from treeviz.outcomes.outcome import Outcome
@@ -13,6 +14,8 @@ KINDS: dict[str, type[Outcome]] = {
     "classification": Classes,
     "regression": Numbers,
     "survival": SurvivalTimes,
+    "effect": Effects,
+    "policy": Policy,
     "score": BoosterScores,
 }
 # A regression tree answers with something other than means if it has one of these criteria, by any library's name.

@@ -22,7 +22,7 @@ Answer = int | float
 # How answers are coloured: a colour for each class, a scale from low to high, one that grows in the colour of an
 # event, or one that is centred on zero.
 Scale = Literal["classes", "sequential", "risk", "diverging"]
-MeasureName = Literal["accuracy", "rate", "mean", "median", "incidence", "survival"]
+MeasureName = Literal["accuracy", "rate", "mean", "median", "incidence", "survival", "effect"]
 Importance = Literal["entropy", "gini", "variance", "absolute error", "deviance", "loss"]
 
 
@@ -48,6 +48,8 @@ class Outcome(ABC):
     leaf_key: ClassVar[str] = "mean"
     align: ClassVar[Literal["l", "r"]] = "r"
     scale: ClassVar[Scale]
+    # Statistics that this kind shows without being asked, although others do not.
+    also_usual: ClassVar[tuple[str, ...]] = ()
     # The phrase for how well the tree imitates another model.
     agreement: ClassVar[str] = "agreement R2"
 
@@ -59,6 +61,11 @@ class Outcome(ABC):
     @abstractmethod
     def target(self) -> "Target":
         """The kind of true values that the tree's rows have."""
+
+    @property
+    def has_truth(self) -> bool:
+        """Whether a table can hold the true values. If not, `target` is an error that says so."""
+        return True
 
     @property
     @abstractmethod

@@ -78,6 +78,7 @@ _TABLE = (
     Statistic("rate", "measure"),
     Statistic("mean", "node", lambda outcome, node: _unless_title(outcome.mean(node), node), "quantity"),
     Statistic("median", "node", lambda outcome, node: _unless_title(outcome.median(node), node), "quantity"),
+    Statistic("effect", "measure"),
     Statistic("interval", "measure"),
     Statistic("quartiles", "measure"),
     Statistic("survival", "measure"),

@@ -22,6 +22,10 @@ def footnotes(wording: Wording, about_row: Sequence[str] = (), only: Collection[
     notes.append(edits(wording))
     if wording.outcome.caveat:
         notes.append(words[f"{wording.outcome.caveat} values"])
+    if tree.origin and tree.origin.is_honest:
+        notes.append(words["honest"])
+    if tree.task == "policy" and len(tree.classes) > 2:
+        notes.append(words["best treatment"].format(wording.classes[0]))
     if tree.nodes[0].weight is not None and tree.nodes[0].counts:
         notes.append(words["weighted" if not wording.measured or has_row_weights(tree) else "class weighted"])
     if wording.measured:

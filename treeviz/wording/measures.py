@@ -38,6 +38,8 @@ class MeasureWording:
         if measure.are_predictions:
             self.name = words["predicted event"].format(self.name) if measure.is_of_splits else words["agrees"]
         self.captions[measure.statistic or "events"] = self.name
+        if measure.level != Measure.level:
+            self.captions["interval"] = words["interval at"].format(100 * measure.level)
         self._second = measure.second and MeasureWording(measure.second, words, classes, quantity, digits)
         if measure.second:
             self.captions["survival"] = words["survival at"].format(quantity(measure.second.time))
@@ -128,7 +130,11 @@ class MeasureWording:
             notes = [words["drawn curves" if measure.has_intervals() else "drawn bare curves"]]
             return [*notes, words["drawn test curves"]] if measure.test else notes
         notes = []
-        if measure.overall:
+        if measure.is_signed:
+            notes.append(
+                words["drawn effects" if measure.has_intervals() else "drawn zero"].format(100 * measure.level)
+            )
+        elif measure.overall:
             drawn = "drawn intervals" if measure.spread == "interval" else f"drawn {measure.spread}"
             form = words[drawn if measure.has_intervals() else "drawn overall"]
             notes.append(form.format(kind=words[measure.method], overall=self.text(measure.overall.value)))

@@ -82,7 +82,7 @@ class Wording:
         return {name: value for name, value in vars(self).items() if name != "_fact_writer"}
 
     def _usual_statistics(self) -> set[str]:
-        usual = {own.name for own in STATISTICS.values() if own.is_usual}
+        usual = {own.name for own in STATISTICS.values() if own.is_usual or own.name in self.outcome.also_usual}
         source = self.tree.training or self.tree.origin
         if self.measured:
             # These would only say the same again, or say it in weights.

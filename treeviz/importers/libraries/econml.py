@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from treeviz.errors import ModelError
 from treeviz.importers.common.source import OpenedModel, is_a, label_of, numbered, numeric
@@ -123,9 +124,13 @@ def _policy(
     ends = {node: own[:, best[node]] for node, own in (intervals or {}).items()}
     treatments = names.treatments or tuple(range(values.shape[1]))
     labels = values.argmax(axis=1).tolist()
-    return _tree(
+    tree = _tree(
         arrays, names._replace(treatments=treatments), origin, effects[np.arange(len(best)), best], ends, labels
     )
+    if any(isinstance(own, str) for own in treatments):
+        return tree
+    others = [f"treatment {own}" for own in treatments[1:]] if treatments[2:] else ["treatment"]
+    return replace(tree, class_names=("control", *others))
 
 
 def _tree(

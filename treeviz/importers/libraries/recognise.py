@@ -110,6 +110,10 @@ def open_object(model: Any) -> OpenedModel | None:
         from treeviz.importers.libraries import catboost
 
         return catboost.from_object(model)
+    if "econml" in libraries:
+        from treeviz.importers.libraries import econml
+
+        return econml.read(model)
     if "graphviz" in libraries and is_a(model, "Source"):
         return open_text(model.source)
     if isinstance(model, list):
