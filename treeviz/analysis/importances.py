@@ -26,6 +26,8 @@ def measure(tree: Tree) -> str:
     for name in outcome_of(tree).importances:
         if not splits or any(_MEASURES[name](tree, node) is not None for node in splits):
             return name
+    if not outcome_of(tree).has_truth:
+        raise ModelError("a tree of effects has no gains to work out importances from")
     raise ModelError("this tree has no counts or gains to work out importances from; recount it with a table first")
 
 

@@ -35,7 +35,7 @@ class Measure(ABC):
     # The statistics that hold its value, if a node has none of its own for that, and its interval.
     statistic: ClassVar[str | None] = None
     spread: ClassVar[str] = "interval"
-    # Whose interval it is.
+    # Whose interval it is; empty if the source of the tree worked it out.
     method: ClassVar[str] = "Student"
     is_share: ClassVar[bool] = False
     # Whether its sign is what matters, so that groups are set against zero and not against all the rows.
@@ -226,6 +226,7 @@ class Effect(Measure):
     name: ClassVar[MeasureName] = "effect"
     columns = (None, "effect", "effect_low", "effect_high")
     statistic = "effect"
+    method = ""
     is_signed = True
 
     def __init__(self, training: Sample, test: Sample | None = None) -> None:

@@ -97,7 +97,7 @@ class Dataset:
     def _take_beside(self, trees: Sequence[Tree], tables: Tables) -> dict[str | None, RawColumn]:
         """The times and the exposures, by their option. They leave the table, unless some tree tests them."""
         names = Names(self.raw.names, self.raw.source)
-        kinds = [outcome_of(tree).target for tree in trees]
+        kinds = [outcome.target for outcome in map(outcome_of, trees) if outcome.has_truth]
         places: dict[str | None, int] = {}
         for kind in kinds:
             if (own := kind.time or kind.exposure) and (position := names.find(own)) is not None:
@@ -116,6 +116,8 @@ class Dataset:
         """Whether there are true values. A target that was named counts as there, and is an error if it is not."""
         if self._y is not None or self._target is not None:
             return True
+        if not outcome_of(tree).has_truth:
+            return False
         if tree.target and self._names.find(tree.target) is not None:
             return True
         return tree.target in (None, "y", "target") and len(self.raw.columns) > len(tree.features)
@@ -124,7 +126,7 @@ class Dataset:
         """The columns that the tree tests and, if `labelled`, its target."""
         if (key := (id(tree), labelled)) not in self._matched:
             typer = ColumnTyper(self.raw, self.reading)
-            beside = self._beside.get(outcome_of(tree).target.paired_with)
+            beside = self._beside.get(outcome_of(tree).target.paired_with) if labelled else None
             self._matched[key] = tree, match_rows(self._renamed(tree), typer, self._y, self._target, labelled, beside)
         if key not in self._rows:
             rows = self._matched[key][1]

@@ -12,7 +12,7 @@ NO_TRUTH = "no column of a table holds a row's true effect, so a tree of effects
 class Effects(Outcome):
     """A node's answer is the mean effect of a treatment on its rows."""
 
-    heading = term = leaf_key = "effect"
+    heading = term = "effect"
     scale = "diverging"
 
     @property

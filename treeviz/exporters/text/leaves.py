@@ -155,7 +155,7 @@ def _explained(wording: Wording, keys: set[str], words: catalogue.Words) -> Iter
         yield words["overall tested"].format(name=worded.long_name, training=training, test=worded.text(tested.value))
     else:
         yield words["overall"].format(name=worded.long_name, training=training)
-    if "interval" in keys:
+    if "interval" in keys and measure.method:
         yield words["intervals"].format(kind=words[measure.method])
     if "lift" in keys:
         yield words["lift means"]
