@@ -30,7 +30,7 @@ def recorded(value):
         return np.asarray(value).tolist()
     names = [name for name in ATTRIBUTES if hasattr(value, name)]
     own = {name: recorded(getattr(value, name)) for name in names}
-    if hasattr(value, "node_dict_"):
+    if getattr(value, "node_dict_", None):
         nodes = [{key: np.asarray(part).tolist() for key, part in node.items()} for node in value.node_dict_.values()]
         own |= {"node_dict_": nodes, "tree_model_": recorded(value.tree_model_)}
     return {"classes": [base.__name__ for base in type(value).__mro__[:-1]], "attributes": own}

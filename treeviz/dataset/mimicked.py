@@ -56,7 +56,7 @@ class Mimicked:
         )
         self._tree = None if is_asked else stand_in(self._model)
         self.name = _tree_name(self._tree, file) if self._tree else _object_name(source)
-        self.task = self._tree.task if self._tree else _object_task(source)
+        self.task = _tree_task(self._tree) if self._tree else _object_task(source)
         self.target: str | None = options.tables.target or (self._tree.target if self._tree else None)
 
     def class_names(self, classes: Sequence[object]) -> tuple[str, ...]:
@@ -81,8 +81,12 @@ class Mimicked:
         values = self._asked(part, columns.table.rows)
         if self._features() is None and not self._has_target(columns):
             _warn_of_target(columns, taken, values)
-        classes = getattr(self._model, "classes_", ())
-        if not hasattr(self._model, "predict_proba") or self._options.opening.output_index is not None:
+        classes = getattr(self._model, "classes_", None)
+        if (
+            classes is None
+            or not hasattr(self._model, "predict_proba")
+            or self._options.opening.output_index is not None
+        ):
             return Predicted(values, unused)
         proba = np.asarray(self._model.predict_proba(part), dtype=np.float64)
         if proba.shape != (len(values), len(classes)):
@@ -171,6 +175,10 @@ def _tree_name(tree: Tree, file: str | None) -> str:
         raise ModelError("this tree is one term in a booster's sum, so it predicts nothing; give the whole model")
     name = (origin.model or origin.library) if origin else file or "treeviz"
     return f"{name} #{origin.member.index}" if origin and origin.member else name
+
+
+def _tree_task(tree: Tree) -> str:
+    return "classification" if outcome_of(tree).answer_field == "label" else "regression"
 
 
 def _object_name(model: Any) -> str:

@@ -101,7 +101,11 @@ class CardWriter:
         if self._styled.style.stats is not None:
             return shown
         if risk := self._styled.risk:
-            return shown - TECHNICAL - {risk.statistic, "sd", "mean", "median"}
+            return (
+                shown
+                - TECHNICAL.difference(self._wording.outcome.also_usual)
+                - {risk.statistic, "sd", "mean", "median"}
+            )
         return shown | {"gini_gain"} if "gini" in shown else shown
 
     def card(self, item: Item) -> Card:

@@ -33,10 +33,11 @@ class IntervalPlot:
         values += [end for own in scaled for end in (own.low, own.high) if end is not None]
         low = 0.0 if measure.is_share else min(values)
         high = max(values)
+        step = 2 * 10.0 ** floor(log10((high - low) / 4 or 0.5))
         if measure.is_signed:
             high = max(high, -low)
             low = -high
-        step = 2 * 10.0 ** floor(log10((high - low) / 4 or 0.5))
+            step = 10.0 ** floor(log10(high or 1.0)) / 2
         self.low = floor(low / step) * step
         self.high = max(ceil(high / step - 1e-9) * step, self.low + step)
 

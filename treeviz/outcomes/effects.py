@@ -47,6 +47,11 @@ class Effects(Outcome):
     def caveat(self) -> str | None:
         return self.tree.origin.values if self.tree.origin else None
 
+    def leaf_range(self) -> tuple[float, float]:
+        """Centred on zero."""
+        largest = max(abs(node.value or 0.0) for node in self.tree.nodes if not node.split)
+        return -largest, largest
+
     def mean(self, node: Node) -> float | None:
         return node.value if node.mean is None else node.mean
 

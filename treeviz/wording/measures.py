@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from math import floor, inf, log10
 
 from treeviz.analysis.intervals import Estimate
 from treeviz.analysis.measures import Measure
 from treeviz.model import stats
+from treeviz.model.notation import PLAIN, Notation
 from treeviz.wording import numbers
 from treeviz.wording.catalogue import Words
 from treeviz.wording.numbers import DOES_NOT_HOLD
@@ -20,8 +22,15 @@ class MeasureWording:
     """`classes` are the classes as they are shown, and `quantity` writes a number in the target's unit."""
 
     def __init__(
-        self, measure: Measure, words: Words, classes: Sequence[str], quantity: "numbers.Writer", digits: int
+        self,
+        measure: Measure,
+        words: Words,
+        classes: Sequence[str],
+        quantity: "numbers.Writer",
+        digits: int,
+        unit: Notation = PLAIN,
     ) -> None:
+        self._unit = unit
         self._digits = digits
         self.measure, self._words, self._quantity = measure, words, quantity
         is_rare = measure.event is not None and measure.overall and measure.overall.value < RARE
@@ -67,12 +76,16 @@ class MeasureWording:
             return numbers.percent(value, self._decimals)
         if self.measure.name == "incidence":
             return self._rate(value * self.per)
+        if self.measure.is_signed:
+            return numbers.with_unit(numbers.statistic(value, self._effect_decimals), self._unit)
         return self._words["not reached"] if value == inf else self._quantity(value)
 
     def tick(self, value: float) -> str:
         """A round value, for an axis."""
         if self.measure.name == "incidence":
             return numbers.measure(value * self.per)
+        if self.measure.is_signed:
+            return self._quantity(value)
         return self.text(value).replace(".0%", "%")
 
     def _rate(self, value: float) -> str:
@@ -80,13 +93,19 @@ class MeasureWording:
         overall = self.measure.overall.value * self.per if self.measure.overall else 0.0
         return numbers.statistic(value, max(0, self._digits - 1 - floor(log10(overall or 1.0))))
 
+    @cached_property
+    def _effect_decimals(self) -> int:
+        """All of a tree's effects have the same decimals, which give the largest one `digits` digits."""
+        largest = max(abs(node.value or 0.0) for node in self.measure.tree.nodes)
+        return max(0, self._digits - 1 - floor(log10(largest or 1.0)))
+
     def interval(self, estimate: Estimate) -> str | None:
         if estimate.low is None or estimate.high is None:
             return None
         low, high = map(self.text, (estimate.low, estimate.high))
         # A unit after the numbers is written once.
         low = low.removesuffix(re.sub(r".*\d", "", low if estimate.high == inf else high))
-        return self._words["range to" if "-" in low else "range"].format(low, high)
+        return self._words["range to" if "-" in low or self.measure.is_signed else "range"].format(low, high)
 
     def statistics(self, nodes: Sequence[int], is_leaf: bool, is_brief: bool = False) -> Iterator[tuple[str, str]]:
         """The name and text of each of this group's statistics. If `is_brief`, a rate comes without its count."""

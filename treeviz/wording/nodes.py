@@ -73,7 +73,9 @@ class Wording:
         if measure:
             from treeviz.wording import measures
 
-            self.measured = measures.MeasureWording(measure, self.words, self.classes, self.measure, self.style.digits)
+            self.measured = measures.MeasureWording(
+                measure, self.words, self.classes, self.measure, self.style.digits, self._unit
+            )
         self.shown = frozenset(self._usual_statistics() if self.style.stats is None else self.style.stats)
         self._facts: dict[int, list[Fact]] = {}
         self._branches: dict[int, Branch] = {}

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from treeviz.errors import ModelError
 from treeviz.importers.common.source import OpenedModel, is_a, label_of, numbered, numeric
+from treeviz.model.ensemble import Combination, in_turn
 from treeviz.model.origin import Member, Origin
 from treeviz.model.segments import Floats
 from treeviz.model.splits import Threshold
@@ -70,7 +71,11 @@ def _members(members: Sequence[Sequence[Any]], names: _Names) -> OpenedModel:
             return _policy(own.tree_, names, origin)
         return _tree(own.tree_, names, origin, own.tree_.value[:, treatment, 0])
 
-    return OpenedModel(read_member, len(members), outputs)
+    def combine(output: int) -> Combination:
+        obstacle = "its own way of pooling its trees"
+        return Combination(in_turn(len(members), output=output), "vote" if is_policy else "mean", obstacle=obstacle)
+
+    return OpenedModel(read_member, len(members), outputs, combine=combine if members[1:] else None)
 
 
 def _interpreter(model: Any, names: _Names) -> OpenedModel:
