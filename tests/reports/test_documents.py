@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 import treeviz
-from tests.reading import squeezed
+from tests.reading import pdf_pages, squeezed
 from tests.reporting import NAMES, TEMPERATURES, assert_printable, awkward, columns, noisy, prose
 from tests.trees import grow
 from treeviz.reports.formulas import derivation, math, plain
@@ -164,3 +164,10 @@ def test_a_leaf_table_is_xml_and_reads_on_a_phone(tennis, data, tmp_path, visit)
     report.save(tmp_path / "leaves.html")
     page = visit(tmp_path / "leaves.html", phone=True)
     assert max(page.locator("tbody td").evaluate_all("all => all.map(one => one.getBoundingClientRect().right)")) < 390
+
+
+def test_latex_is_on_the_page_asked_for(data, tmp_path, caplog):
+    report = treeviz.describe(data / "tennis.csv", page="letter", orientation="landscape")
+    page = next(pdf_pages(compiled(report, tmp_path, "pdflatex").read_bytes()))
+    assert (page.width, page.height) == pytest.approx((792, 612), abs=0.1)
+    assert "no effect" not in caplog.text

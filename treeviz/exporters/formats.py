@@ -109,7 +109,7 @@ DOCUMENTS = {
     "pdf": Format("typeset"),
     "docx": Format("typeset"),
     "md": Format("prose"),
-    "tex": Format("prose"),
+    "tex": Format("paper"),
     "html": Format("webpage"),
     "txt": Format("prose"),
 }

@@ -19,10 +19,11 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 # The kinds of output. The first row is of pictures, and the last of reports.
+# Of those, "paper" is LaTeX that has no figure, and "prose" and "working" are plain text.
 Output = Literal[
     "pages", "slides", "tikz", "pixels", "vector",
     "axes", "dot", "explorer", "text", "mermaid", "rules", "list", "code", "model",
-    "typeset", "webpage", "latex", "markdown", "prose", "working",
+    "typeset", "webpage", "latex", "markdown", "paper", "prose", "working",
 ]  # fmt: skip
 # Options by keyword, as a user gave them. Past the public functions they are typed, in `options.given.Options`.
 Given = Mapping[str, Any]

@@ -40,7 +40,7 @@ PLACED = DRAWN - {"dot", "explorer"}
 FIXED = DRAWN - {"explorer"}
 # Those that give a node's statistics.
 COUNTED: set[Output] = {*DRAWN, "text", "mermaid", "markdown"}
-WORDED: set[Output] = {*COUNTED, "rules", "prose", "working"}
+WORDED: set[Output] = {*COUNTED, "rules", "paper", "prose", "working"}
 
 StatisticName: Any = Literal[*STATISTICS]
 Theme = Literal["default", "greyscale", "dark"]
@@ -140,17 +140,17 @@ class Style(Struct, frozen=True, kw_only=True):
         Option(
             "A heading above the figure or report.",
             Text("TEXT"),
-            {*DRAWN, "prose", "working", "markdown"},
+            {*DRAWN, "paper", "prose", "working", "markdown"},
             topic="page",
         ),
     ] = None
     page: Annotated[
         Literal["a4", "letter", "slide"] | None,
-        Option("Fill a page of this size.", None, {*PICTURES, "typeset"}, topic="page"),
+        Option("Fill a page of this size.", None, {*PICTURES, "typeset", "latex", "paper"}, topic="page"),
     ] = None
     orientation: Annotated[
         Literal["portrait", "landscape"] | None,
-        Option("Which way the page lies.", None, {*PICTURES, "typeset"}, topic="page"),
+        Option("Which way the page lies.", None, {*PICTURES, "typeset", "latex", "paper"}, topic="page"),
     ] = None
     theme: Annotated[
         Theme,

@@ -41,6 +41,8 @@ class LeafTable(DocumentReport):
         self._labels = [rule.node.label for rule in found]
         self._worded = worded_leaves(self._wording, found, measure)
         super().__init__(leaf_tables.document(self._worded, self._wording.script, style), inputs)
+        # Every format of the table applies these, though plain text of a tree does not.
+        self._style = style.without(["leaf_name", "merge", "sort"])
         self.notes = list(self._worded.notes)
         texts = zip(found, self._worded.rule.cells, strict=True)
         self.rows: list[dict[str, Any]] = [leaf_record(tree, rule, text, measure) for rule, text in texts]

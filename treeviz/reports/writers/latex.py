@@ -22,8 +22,8 @@ MARGIN = 22 * MM
 PICTURES = "\\usepackage{tikz}\n\\tikzset{treeviz text/.style={font=\\sffamily}}\n"
 
 PREAMBLE = r"""% !TeX program = xelatex
-\documentclass[PAPER]{article}
-\usepackage[margin=22mm]{geometry}
+\documentclass{article}
+\usepackage[papersize={PAPER},margin=22mm]{geometry}
 \usepackage{iftex,booktabs,longtable}
 \usepackage[fleqn]{amsmath}
 \ifPDFTeX
@@ -45,8 +45,7 @@ PACKAGES\setlength{\parindent}{0pt}
 
 
 def latex(document: Document) -> str:
-    size = "letter" if document.style.page == "letter" else "a4"
-    sheet = paper(size)
+    sheet = paper(document.style.page or "a4", document.style.orientation)
     parts = [rf"{{\LARGE\bfseries\raggedright {escaped(document.title)}\par}}"]
     for block in document.blocks:
         match block:
@@ -66,7 +65,9 @@ def latex(document: Document) -> str:
                 parts.append(f"\\begin{{center}}\n{tikz_picture(figure)}\n\\end{{center}}")
     body = "\n\n".join(parts)
     pictures = PICTURES if any(isinstance(block, Picture) for block in document.blocks) else ""
-    preamble = PREAMBLE.replace("PAPER", f"{size}paper").replace("PACKAGES", pictures + _fonts(body))
+    preamble = PREAMBLE.replace("PAPER", f"{sheet.width / MM:.1f}mm,{sheet.height / MM:.1f}mm").replace(
+        "PACKAGES", pictures + _fonts(body)
+    )
     return f"{preamble}\n\n{body}\n\n\\end{{document}}\n"
 
 
