@@ -42,7 +42,7 @@ STEP_MACROS = r"""\ifdefined\only
   \def\treevizfrom#1#2{#2}\def\treevizduring#1#2{}%
 \fi"""
 SHRUNK = r"""\ifdim\treevizscale pt<0.95pt
-  \PackageWarning{treeviz}{A picture shrank to fit the line. Draw it with --width \the\linewidth}\fi"""
+  \PackageWarning{treeviz}{A picture shrank to fit the line. Draw it again at a width of \the\linewidth}\fi"""
 
 
 def tikz(figure: Figure, is_for_slide: bool = False) -> str:
