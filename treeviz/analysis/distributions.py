@@ -12,7 +12,7 @@ from treeviz.analysis.axis import Axis, axis_of
 from treeviz.model.columns import Columns
 from treeviz.model.routing import walk
 from treeviz.model.segments import Floats, Ints
-from treeviz.model.splits import Categories, Threshold
+from treeviz.model.splits import Categories, Ranges, Threshold
 from treeviz.model.tree import Node, Tree
 from treeviz.outcomes.kinds import outcome_of
 
@@ -55,6 +55,8 @@ class Bars(NamedTuple):
     names: list[str | None]
     weights: list[list[float]]
     spreads: list[Spread]
+    # For a split into ranges there is a bar for each of these children instead, and there are no names.
+    children: tuple[int, ...] = ()
 
 
 Distribution = Histogram | Scatter | Spread | Bars
@@ -89,6 +91,10 @@ class Distributions(ABC):
         rows, weights, values = rows[known], weights[known], values[known]
         if len(rows) and isinstance(node.split, Categories):
             return self._bars(node.split, rows, weights, values)
+        if len(rows) and isinstance(node.split, Ranges):
+            taken, slots = np.unique(np.searchsorted(node.split.thresholds, values), return_inverse=True)
+            bars = self._by_category([None] * len(taken), slots, rows, weights)
+            return bars._replace(names=[], children=tuple(node.children[at] for at in taken))
         if len(rows) and isinstance(node.split, Threshold):
             first = np.isin(rows, self._rows(node.children[0])[0])
             return self._along(self._axis(node.split.feature), node.split.threshold, first, rows, weights, values)

@@ -172,6 +172,7 @@ class ForestOfClasses(BoosterOfClasses):
 # By the task of the whole model, and the field of a member's node that holds its answer.
 ENSEMBLES: dict[tuple[str, str], Callable[[Ensemble, Columns, int], EnsemblePredictions]] = {
     ("regression", "value"): EnsembleOfNumbers,
+    ("survival", "value"): EnsembleOfNumbers,
     ("classification", "value"): BoosterOfClasses,
     ("classification", "label"): ForestOfClasses,
 }

@@ -324,3 +324,9 @@ def _curve(tree: Tree, nodes: Sequence[int]) -> tuple[Node, Curve | None]:
 MEASURES: dict[MeasureName, type[Measure]] = {
     own.name: own for own in (Accuracy, Rate, Mean, Median, Incidence, Survival, Effect)
 }
+
+
+def usual_measure(tree: Tree) -> Measure | None:
+    """What the groups of this kind of tree show without being asked, from the tree's own statistics."""
+    name = outcome_of(tree).usual_measure
+    return MEASURES[name](Sample(tree)) if name else None

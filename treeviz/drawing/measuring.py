@@ -35,11 +35,12 @@ def measure_of(tree: Tree, counted: Tree, style: Style, options: Options, datase
         test = _test_sample(counted, kind, options)
         training = training._replace(tree=true_of_both(counted, test.tree))
     if kind is Survival:
-        return Survival(training, test, _time(counted, style.at))
+        return Survival(training, test, time_within(counted, style.at))
     return Rate(training, test, event_position(counted, style)) if kind is Rate else kind(training, test)
 
 
-def _time(tree: Tree, at: float | None) -> float | None:
+def time_within(tree: Tree, at: float | None) -> float | None:
+    """The option `at`, once it is known to be a time that the tree's curves reach."""
     root = tree.nodes[0].survival
     if at is not None and (root is None or root.end is None):
         raise OptionError(f"this tree has no curves to read {option('at')} from; add {option('data', 'TABLE')}")

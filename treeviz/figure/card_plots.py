@@ -146,6 +146,7 @@ class CardPlot:
             styled.words["others"] if name is None else styled.wording.names.category(feature, name)
             for name in data.names
         ]
+        names += [styled.wording.range_of(child) for child in data.children]
         wrapped = [pen.wrap(name, 0.62 * width, most=2) for name in names]
         left = x + max(pen.width(line) for lines in wrapped for line in lines) + 0.4 * pen.em
         room, y = x + width - left, top

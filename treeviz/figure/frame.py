@@ -78,7 +78,7 @@ def caption_key(styled: StyledTree, is_short: bool, has_strips: bool) -> list[st
     first, last = styled.typical_cards(styled.scope.root)
     facts = (*first.facts, *first.split_facts, *last.facts) if is_short else ()
     if has_strips and styled.risk:
-        facts = tuple(fact for fact in facts if fact.key == "log_rank")
+        facts = tuple(first.split_facts) if is_short else ()
     pairs = {styled.writer.caption(fact, True): fact.caption for fact in facts}
     # A Chinese term is shortened to its own key characters, which need no key.
     entries = [

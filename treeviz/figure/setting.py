@@ -66,6 +66,10 @@ class Setting:
         # The user's own lines for each node.
         self.notes = notes_by(style.note_of, tree) if style.note_of else style.note
         self.distributions = distributions
+        if measure is None and outcome_of(tree).usual_measure:
+            from treeviz.analysis.measures import usual_measure
+
+            measure = usual_measure(tree)
         self.measure = measure
         # The measure, if it is what the tree is about: an event's rate, a mean or a median.
         is_wanted = style.event is not None or outcome_of(tree).usual_measure

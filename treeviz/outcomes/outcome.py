@@ -113,6 +113,11 @@ class Outcome(ABC):
         return self.is_prediction
 
     @property
+    def answer_note(self) -> str | None:
+        """The phrase that says what an answer is, for a text that prints answers."""
+        return None
+
+    @property
     def has_unit(self) -> bool:
         """Whether answers are quantities in the target's own unit."""
         return False

@@ -130,6 +130,10 @@ class Target(ABC):
     def group_figures(self, row: Floats, scale: float) -> dict[str, Any]:
         """What a worked calculation shows of one row of a table, besides its impurity."""
 
+    def contrasts(self, nodes: Ints, y: Array, weights: Floats | None, size: int) -> Floats:
+        """A row for each node, with what a worked calculation shows of how it differs from the other nodes."""
+        return np.empty((size, 0))
+
     def row_counts(self, nodes: Ints, y: Array, fractions: Floats | None, size: int) -> Floats | None:
         """The table that a weighted tree keeps of its unweighted rows, if it keeps one."""
         return None

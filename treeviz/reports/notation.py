@@ -44,6 +44,9 @@ ENTROPY = ImpurityFormula("H", "Gain", "−∑_k p_k log_2 p_k", _class_entropy_
 FORMULAS = {
     "gini": ImpurityFormula("Gini", "Δ Gini", "1 − ∑_k {}", _gini_terms),
     "squared-error": ImpurityFormula("MSE", "Δ MSE", "1/n ∑_i (y_i − ȳ)^2", _error_terms),
+    "absolute-error": ImpurityFormula("MAE", "Δ MAE", "1/n ∑_i abs (y_i − m)", _error_terms),
+    "poisson": ImpurityFormula("Dev", "Δ Dev", "2/n ∑_i (y_i ln (y_i ∕ E_i) − y_i + E_i)", _error_terms),
+    "log-rank": ImpurityFormula("Dev", "χ^2", "", _error_terms),
 }
 
 
@@ -55,6 +58,8 @@ class Notation:
         self.page = DocumentPage.of(prose.style)
         self._derivation = partial(derivation, line=self.page.cells(LINE))
         self._formula = FORMULAS.get(criterion, ENTROPY)
+        # The log-rank test compares two branches, and takes no impurity of theirs.
+        self.has_impurity = criterion != "log-rank"
         self.impurity = math(self._formula.symbol)
         self.fall = math(self._formula.fall)
         self.number = prose.measure if has_units(criterion) else prose.statistic
@@ -72,6 +77,14 @@ class Notation:
         return math("{}(D, {})", math(symbol) if isinstance(symbol, str) else symbol, self._column(feature))
 
     def definitions(self) -> list[Row]:
+        if not self.has_impurity:
+            return [
+                *self._derivation(math("E"), math("∑_t d_t l_t/r_t")),
+                *self._derivation(
+                    math("V"), math("∑_t d_t l_t/r_t (1 − l_t/r_t) {}/{}", math("r_t − d_t"), math("r_t − 1"))
+                ),
+                *self._derivation(self.score(self.fall), math("{}/V", math("(O − E)^2"))),
+            ]
         rows = self._derivation(self.of(), math(self._formula.definition, math("(p_k)^2")))
         rows += self._derivation(self.after(), math("∑_v n_v/n {}", self.of("D_v")))
         rows += self._derivation(self.score(self.fall), math("{} − {}", self.of(), self.after()))
@@ -87,11 +100,17 @@ class Notation:
         return self._formula.terms(self, group, [group.counts[at] for at in order if group.counts[at] > 0])
 
     def node(self, group: RowGroup, order: Sequence[int], rows: str = "D") -> list[Row]:
+        if not self.has_impurity:
+            return []
         return self._derivation(self.of(rows), self.terms(group, order), self._value(group.impurity))
 
     def candidate(self, node: RowGroup, one: Candidate, order: Sequence[int]) -> list[Row]:
         """From the branches' impurities to the score."""
         name, rows = one.feature, []
+        if not self.has_impurity:
+            observed, expected, variance = map(self.number, one.branches[0].contrast)
+            ratio = math("{}/{}", math("({} − {})^2", observed, expected), variance)
+            return self._derivation(self.score(self.fall, name), ratio, self._value(one.gain))
         known = sum(branch.weight for branch in one.branches)
         shared = one.unknown is not None and one.split_info is not None
         mix = (math("+ {}/{} × {}", amount(b.weight), amount(known), self.number(b.impurity)) for b in one.branches)

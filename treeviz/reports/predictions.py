@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.analysis.ensembles import EnsemblePredictions, ensemble_predictions
+from treeviz.analysis.measures import Sample, Survival
 from treeviz.analysis.paths import route
 from treeviz.analysis.predictions import Predictions
 from treeviz.dataset.dataset import Dataset, predictions_of, stand_in
 from treeviz.dataset.one_row import read_row
 from treeviz.dataset.parts import part_of_each_row
+from treeviz.drawing.measuring import time_within
 from treeviz.errors import OptionError, TableError
 from treeviz.exporters.formats import STANDARD_OUTPUT, extension, refuse_misleading, write_all
 from treeviz.exporters.text.predictions import Carried, predictions_csv
@@ -78,11 +80,35 @@ def parts(source: HeldTree, options: Options) -> NDArray[Any]:
 def predict(source: object, options: Options, proba: bool) -> NDArray[Any]:
     model = open_answering(source, options)
     found = Dataset([model], options).predictions(model)
+    if options.style.at is not None and not proba:
+        survival = _of_leaves(model, options.style.at)["survival"]
+        assert isinstance(found, Predictions)
+        return np.asarray(np.append(survival, np.nan)[found.leaves()])
     if proba:
         return found.proba()
     if isinstance(model, Ensemble) and model.stand_in.decoded:
         return np.array([*model.stand_in.labels(), None], dtype=object).take(found.row_answers())
     return found.labels()
+
+
+def _survival(model: Tree | Ensemble, at: float | None) -> Survival | None:
+    """What the leaves' curves say, if the model is one tree that has them."""
+    if isinstance(model, Tree) and outcome_of(model).usual_measure == "survival":
+        return Survival(Sample(model), None, time_within(model, at))
+    if at is not None:
+        raise OptionError(f"{option('at')} reads a time off the curves of one survival tree, and this model has none")
+    return None
+
+
+def _of_leaves(model: Tree | Ensemble, at: float | None) -> dict[str, NDArray[Any]]:
+    """Each leaf's median time, and its survival `at` a time. What is not known is NaN."""
+    medians = _survival(model, at)
+    columns = {}
+    for measure in filter(None, (medians, medians and medians.second)):
+        found = (None if node.split else measure.training([node.id]) for node in measure.tree.nodes)
+        values = np.array([own.value if own else np.nan for own in found])
+        columns[measure.columns[1]] = np.where(np.isinf(values), np.nan, values)
+    return columns
 
 
 def write_predictions(source: object, output: PathLike, options: Options, asked: Predicting) -> None:
@@ -129,7 +155,7 @@ def _csv(model: Tree | Ensemble, options: Options, keep: Sequence[str], is_piped
         )
     if not outcome_of(tree).is_prediction:
         note("a score is this tree's part of its booster's sum, not a prediction of the target")
-    return predictions_csv(found, carried, is_piped)
+    return predictions_csv(found, carried, is_piped, _of_leaves(model, options.style.at))
 
 
 def _in_words(model: Tree | Ensemble, options: Options) -> str:
@@ -138,10 +164,11 @@ def _in_words(model: Tree | Ensemble, options: Options) -> str:
     tree = stand_in(model)
     cells = read_row(tree, options.tables.row, options.reading)
     style = tailored(options.style, [tree])
+    survival = _survival(model, style.at)
     if isinstance(model, Ensemble):
         return "".join(f"{line}\n" for line in _answer(ensemble_predictions(model, cells, 1), Wording(tree, style)))
     way = route(tree, cells)
-    return route_text(Wording(tree, style, way.numbers), way, cells) + "\n"
+    return route_text(Wording(tree, style, way.numbers, survival), way, cells) + "\n"
 
 
 def _answer(found: EnsemblePredictions, wording: Wording) -> Iterator[str]:

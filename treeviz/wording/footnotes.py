@@ -72,7 +72,8 @@ def _of_mimicry(wording: Wording, mimics: Mimicry) -> Iterator[str]:
 def text_footnotes(wording: Wording) -> list[str]:
     """A text form has no heading, so its notes also say which tree of an ensemble it is."""
     member = wording.member()
-    return [member, *footnotes(wording)] if member else footnotes(wording)
+    key = wording.outcome.answer_note
+    return list(filter(None, [member, key and wording.phrases("text")[key], *footnotes(wording)]))
 
 
 def with_footnotes(wording: Wording, lines: Sequence[str]) -> str:

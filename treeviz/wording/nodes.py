@@ -11,7 +11,7 @@ from treeviz.model import stats
 from treeviz.model.categories import reaching
 from treeviz.model.notation import PLAIN, Notation
 from treeviz.model.origin import Link, Mimicry
-from treeviz.model.splits import Threshold
+from treeviz.model.splits import Ranges, Threshold
 from treeviz.model.tree import Node, Tree
 from treeviz.options.style import Style
 from treeviz.outcomes.kinds import outcome_of
@@ -217,7 +217,8 @@ class Wording:
 
     def of_target(self, name: str) -> str:
         """A class in a place of its own. One that is only a number reads as a value of the target: "survived = 1"."""
-        return f"{self.answer_name} = {name}" if self.has_numbered_classes else name
+        is_bare = self.has_numbered_classes or self.outcome.answer_note
+        return f"{self.answer_name} = {name}" if is_bare else name
 
     @cached_property
     def has_numbered_classes(self) -> bool:
@@ -228,6 +229,13 @@ class Wording:
         """Where a numeric split cuts, as its first edge says it, without the sign."""
         assert isinstance(node.split, Threshold)
         return self.conditions.boundary(node.split, self.features[node.split.feature])
+
+    def range_of(self, child: int) -> str:
+        """The numbers that take a branch, without a word on missing values."""
+        parent = self.tree.nodes[self.parents[child]]
+        assert isinstance(parent.split, Ranges)
+        plain = replace(parent.split, missing=None)
+        return self.conditions.branches(plain, self.features[plain.feature])[parent.children.index(child)].text
 
     def cut(self, name: str, threshold: float) -> str:
         """The first branch of a test that is not in the tree, such as a candidate's: "≤ 3"."""

@@ -1,6 +1,6 @@
 """The predictions of a tree or an ensemble as CSV."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,6 +15,8 @@ from treeviz.outcomes.kinds import outcome_of
 CHUNK_ROWS = 1 << 16
 
 Cell = Callable[[str], str]
+# Columns that follow a tree's answer, by name, with a number for each node.
+Further = Mapping[str, NDArray[Any]]
 
 
 class Carried(NamedTuple):
@@ -25,10 +27,14 @@ class Carried(NamedTuple):
     texts: Sequence[str]
 
 
-def predictions_csv(found: Predictions | EnsemblePredictions, carried: Sequence[Carried], is_piped: bool) -> str:
+def predictions_csv(
+    found: Predictions | EnsemblePredictions, carried: Sequence[Carried], is_piped: bool, further: Further
+) -> str:
     """A header and a line for each row. A row shared among leaves has no leaf; one with no answer is empty."""
     own_cell = partial(cell, is_piped=is_piped)
-    names, lines = _of_tree(found, own_cell) if isinstance(found, Predictions) else _of_ensemble(found, own_cell)
+    names, lines = (
+        _of_tree(found, own_cell, further) if isinstance(found, Predictions) else _of_ensemble(found, own_cell)
+    )
     parts = [",".join(map(own_cell, [*(column.name for column in carried), *names])) + "\n"]
     prefixes = [np.array([*(own_cell(text) + "," for text in column.texts), ","], dtype=object) for column in carried]
     for start in range(0, len(lines), CHUNK_ROWS):
@@ -40,7 +46,7 @@ def predictions_csv(found: Predictions | EnsemblePredictions, carried: Sequence[
     return "".join(parts)
 
 
-def _of_tree(found: Predictions, cell: Cell) -> tuple[list[str], NDArray[np.object_]]:
+def _of_tree(found: Predictions, cell: Cell, further: Further) -> tuple[list[str], NDArray[np.object_]]:
     """All the rows of a leaf share one line, which is written once."""
     leaves = found.leaves()
     example = np.full(len(found.tree.nodes), -1)
@@ -48,10 +54,13 @@ def _of_tree(found: Predictions, cell: Cell) -> tuple[list[str], NDArray[np.obje
     written = np.concatenate([example[example >= 0], found.shared])
     ends = np.array([f",{leaf}\n" if leaf >= 0 else ",\n" for leaf in leaves[written].tolist()], dtype=object)
     lines = np.empty(len(leaves), dtype=object)
+    for values in reversed(list(further.values())):
+        own = np.append(values, np.nan)[leaves[written]]
+        ends = np.array([f",{_number(value)}" for value in own.tolist()], dtype=object) + ends
     lines[written] = _answers(found, written, cell) + ends
     source = example[found.stops]
     source[found.shared] = found.shared
-    return [*_names(found), "leaf"], lines.take(source)
+    return [*_names(found), *further, "leaf"], lines.take(source)
 
 
 def _of_ensemble(found: EnsemblePredictions, cell: Cell) -> tuple[list[str], NDArray[np.object_]]:

@@ -28,6 +28,9 @@ def route_text(wording: Wording, route: Route, columns: Columns) -> str:
             words["more routes"].format(len(rest), numbers.percent(sum(map(route.fractions.__getitem__, rest))))
         )
     lines += _answer(wording, found, ends)
+    if wording.measured and len(ends) == 1:
+        facts = wording.facts(wording.tree.nodes[ends[0]])
+        lines.append(words["comma"].join(f"{fact.caption} {fact.text}" for fact in facts))
     return "\n".join([*lines, *filter(None, [wording.member()])])
 
 
@@ -73,7 +76,7 @@ def answer_lines(wording: Wording, found: RowAnswers, place: str | None = None) 
     """One row's answer, with the `place` where it was found, and its probabilities if the model gives them."""
     words = _words(wording)
     answer = wording.answer(found.row_answers().item())
-    caption = words["prediction"] if wording.outcome.is_prediction else wording.answer_name
+    caption = words["prediction"] if wording.outcome.is_of_target else wording.answer_name
     lines = [words["colon"].format(caption, words["aside"].format(answer, place) if place else answer)]
     if found.gives_probabilities:
         shares = list(zip(wording.classes, found.proba()[0].tolist(), strict=True))

@@ -53,6 +53,12 @@ class SurvivalTimes(Outcome):
         return False
 
     @property
+    def answer_note(self) -> str | None:
+        if all(node.value is None for node in self.tree.nodes):
+            return None
+        return "own risk" if self.tree.training else "source risk"
+
+    @property
     def has_unit(self) -> bool:
         return True
 

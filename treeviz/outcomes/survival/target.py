@@ -82,6 +82,22 @@ class SurvivalTarget(RateTarget):
     def for_sweeps(self, y: Array, table: Floats, runs: Segments, shares: Floats) -> Array:
         return y
 
+    def contrasts(self, nodes: Ints, y: Array, weights: Floats | None, size: int) -> Floats:
+        """Of two branches: the events of each, those that the log-rank test expects, and their variance."""
+        if size != 2:
+            return super().contrasts(nodes, y, weights, size)
+        times, places = np.unique(y["time"], return_inverse=True)
+        own = np.ones(len(y)) if weights is None else weights
+        cells = nodes * len(times) + places
+        held, died = (totals(cells, amounts, 2 * len(times)).reshape(2, -1) for amounts in (own, own * y["events"]))
+        at_risk = held[:, ::-1].cumsum(axis=1)[:, ::-1]
+        everyone = at_risk.sum(axis=0)
+        events = died.sum(axis=0)
+        shares = at_risk / everyone
+        ties = np.divide(everyone - events, everyone - 1, out=np.zeros(len(times)), where=everyone > 1 + 1e-9)
+        variance = events * ties @ shares.prod(axis=0)
+        return np.column_stack([died.sum(axis=1), shares @ events, [variance, variance]])
+
     def test_scores(self, y: Array) -> Floats:
         """Log-rank scores, as R's coin has them."""
         own = times_of(y["time"], y["events"])
