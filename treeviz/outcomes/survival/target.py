@@ -12,7 +12,7 @@ import numpy as np
 
 from treeviz.errors import OptionError
 from treeviz.model.routing import Visits
-from treeviz.model.segments import Array, Floats, Segments, distinct, totals
+from treeviz.model.segments import Array, Floats, Ints, Segments, distinct, totals
 from treeviz.model.survival import Survival, time_ticks
 from treeviz.outcomes.rates.target import WEIGHT, RateCounter, RateTarget
 from treeviz.outcomes.scores import Scores
