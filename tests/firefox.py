@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import time
+from base64 import b64decode
 from contextlib import contextmanager
 from itertools import count
 
@@ -75,6 +76,10 @@ class Firefox:
         self._perform(
             "key", [{"type": way, "value": KEYS.get(key, key)} for key in keys for way in ("keyDown", "keyUp")]
         )
+
+    def printed(self):
+        """The page as a PDF."""
+        return b64decode(self.send("browsingContext.print", context=self._tab)["data"])
 
     def _perform(self, kind, actions):
         self.send("input.performActions", context=self._tab, actions=[{"type": kind, "id": kind, "actions": actions}])

@@ -19,6 +19,14 @@ def picked(page):
     return int(page.locator("[aria-selected=true]").get_attribute("data-node"))
 
 
+def tab_to(page, selector):
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        if page.locator(f"{selector}:focus").count():
+            return
+    raise AssertionError(f"Tab does not reach {selector}")
+
+
 def cells(page, table):
     return [row.locator("td").all_text_contents() for row in page.locator(f"{table} tr:has(td)").all()]
 
@@ -78,7 +86,7 @@ def test_folds_open_and_the_trail_leads_back(explore, large):
     page.click("#back")
     assert picked(page) == opened[-1]
     page.locator("#crumbs button").first.click()
-    assert picked(page) == opened[0]
+    assert picked(page) == 0
     expect(page.locator("#trail")).to_be_hidden()
 
 
@@ -101,15 +109,14 @@ def test_search_reaches_into_folds(explore, large):
 
 def test_the_keyboard_does_everything(explore, large):
     page = explore(large)
-    for _ in range(3):
-        page.keyboard.press("Tab")
+    tab_to(page, CARD)
     page.keyboard.press("Enter")
     first, second = (child.id for child in large.root.children)
-    for key, node in (("ArrowDown", first), ("ArrowRight", second), ("ArrowLeft", first), ("ArrowUp", 0)):
+    for key, node in (("ArrowRight", first), ("ArrowDown", second), ("ArrowUp", first), ("ArrowLeft", 0)):
         page.keyboard.press(key)
         assert picked(page) == node
     while not page.locator(".treeviz-fold[aria-selected=true]").count():
-        page.keyboard.press("ArrowDown")
+        page.keyboard.press("ArrowRight")
     fold = picked(page)
     page.keyboard.press("Enter")
     expect(page.locator("#trail")).to_be_visible()
@@ -207,4 +214,4 @@ def test_a_lone_leaf_and_a_part_picked_by_hand(explore, tennis):
 
 def test_the_first_part_shows_without_the_script(visit, tennis, tmp_path):
     page = visit(treeviz.render(tennis, tmp_path / "tree.html"), java_script_enabled=False)
-    assert page.locator("#canvas").get_by_text("Outlook").is_visible()
+    assert page.locator("#canvas").get_by_text("Outlook", exact=True).is_visible()

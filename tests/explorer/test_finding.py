@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import treeviz
-from tests.explorer.test_explorer import CARD, card, picked
+from tests.explorer.test_explorer import CARD, card, picked, tab_to
 
 PHONE = {"has_touch": True, "is_mobile": True}
 TEXT_SIZE = "document.getElementById('scene').getScreenCTM().a * 10"
@@ -26,7 +26,7 @@ def test_search_finds_categories_that_no_edge_names(explore):
     page = explore(tree, rename={"town l": "Lund", "home": "birthplace", "q": "stays"}, note={1: "Ask again"})
     shown = page.text_content("#scene")
     assert "+4 more" in shown
-    assert "all others" in shown
+    assert "town z" not in shown
     assert "Lund" not in shown
     (few,), (many,) = ([node.id for node in tree.nodes if node.is_leaf and node.prediction == y] for y in "pq")
     assert found(page, "lund") == found(page, "town l") == [few]
@@ -74,8 +74,7 @@ def test_back_from_an_address_and_one_that_names_no_node(explore, tennis):
 
 def test_tab_rings_the_card_that_it_reaches(explore, tennis):
     page = explore(tennis)
-    for _ in range(3):
-        page.keyboard.press("Tab")
+    tab_to(page, CARD)
     expect(card(page, 0)).to_have_css("outline-style", "solid")
     expect(card(page, 0)).to_have_css("outline-width", "2px")
 

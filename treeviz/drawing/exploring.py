@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def explorer(styled: StyledTree, dataset: "Dataset | None") -> str:
     """One offline page. With a table, each split also lists its candidates."""
     if styled.style.own.layout == "outline":
-        warn(f"{option('layout', 'outline')} has no effect on .html, which is drawn top-down")
+        warn(f"{option('layout', 'outline')} has no effect on .html, which is always drawn as a tree")
     parts = split_up(styled)
     if parts.left_out:
         held = f"The explorer holds {len(parts.homes):,} nodes and leaves {parts.left_out:,} folded"

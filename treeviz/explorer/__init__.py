@@ -1,1 +1,1 @@
-"""The explorer: one offline page for panning, searching and opening a tree."""
+"""The explorer: one offline page for reading a tree, listing its groups and trying a case."""

@@ -1,10 +1,14 @@
 // Panning and zooming a picture by mouse, wheel and touch.
 
-const MARGIN = 24;
+const MARGIN = 14;
+// So much of the picture always stays in the window, in pixels.
+const KEPT = 48;
+// Of a long row, only so many ems at its start have to be in sight.
+const ROW_START = 13;
 // A pointer that moves further than this, in pixels, is dragging and not clicking.
 const SLOP = 5;
 // Sizes of the picture's text, in pixels.
-const TEXT = { legible: 8, opening: 10, comfortable: 12, fitted: 15, largest: 60 };
+const TEXT = { legible: 9, comfortable: 12, fitted: 15, largest: 60 };
 
 class Camera {
   constructor(canvas, scene, em, isEmbedded) {
@@ -29,12 +33,24 @@ class Camera {
     return Math.max(Math.min(scale, TEXT.fitted / this.em), 0.001);
   }
 
-  /** Starts on a picture: all of it if its text can then be made out, or else what is around the box. */
-  frame({ width, height }, box) {
+  /** Starts on a picture: all of it if its text can then be read, or else as much of these boxes as can be. */
+  frame({ width, height }, boxes) {
     Object.assign(this, { width, height });
     this.fit();
-    if (this.scale * this.em < TEXT.legible) this.centre(box, TEXT.opening);
+    if (this.scale * this.em < TEXT.legible) {
+      const all = around(boxes.map((box) => this.startOf(box)));
+      const fitting = Math.min((this.room.width - 2 * MARGIN) / all.width, (this.room.height - 2 * MARGIN) / all.height);
+      // A picture that is only too tall is shown at its whole width.
+      const across = (this.room.width - MARGIN) / width;
+      const wanted = Math.min(fitting, across * this.em >= TEXT.legible ? across : Infinity);
+      this.centre([all.x, all.y, all.width, all.height], clamp(wanted * this.em, TEXT.legible, TEXT.comfortable));
+      this.reveal(boxes[0]);
+    }
     this.moved = false;
+  }
+
+  startOf([x, y, width, height]) {
+    return [x, y, Math.min(width, ROW_START * this.em), height];
   }
 
   fit() {
@@ -43,8 +59,8 @@ class Camera {
     this.place((width - this.width * scale) / 2, (height - this.height * scale) / 2, scale);
   }
 
-  /** Puts a box in the middle at a comfortable size, or as near as the picture's ends allow. */
-  centre([x, y, width, height], text = TEXT.comfortable) {
+  /** Puts a box in the middle with text of at least this size, or as near as the picture's ends allow. */
+  centre([x, y, width, height], text) {
     const room = this.room;
     const scale = Math.max(this.scale, text / this.em);
     const along = (middle, whole, side) => {
@@ -54,13 +70,16 @@ class Camera {
     this.place(along(x + width / 2, this.width, room.width), along(y + height / 2, this.height, room.height), scale);
   }
 
-  /** Moves only if a box is out of sight or too small to read. */
+  /** Moves only if a box is out of sight or too small to read. One that is wider than the room shows its start. */
   reveal(box) {
-    const [x, y, width, height] = box.map((length) => length * this.scale);
     const room = this.room;
+    const isReadable = this.scale * this.em > TEXT.legible - 0.01;
+    const scale = isReadable ? this.scale : TEXT.comfortable / this.em;
+    const shown = box.with(2, Math.min(box[2], (room.width - 2 * MARGIN) / scale));
+    const [x, y, width, height] = shown.map((length) => length * this.scale);
     const [left, top] = [this.x + x, this.y + y];
     const inSight = left >= 0 && top >= 0 && left + width <= room.width && top + height <= room.height;
-    if (!inSight || this.scale * this.em < TEXT.legible) this.centre(box);
+    if (!inSight || !isReadable) this.centre(shown, scale * this.em);
   }
 
   zoom(factor, x = this.room.width / 2, y = this.room.height / 2) {
@@ -74,10 +93,9 @@ class Camera {
   }
 
   place(x, y, scale) {
-    // Some of the picture always stays in the window.
     const { width, height } = this.room;
-    this.x = clamp(x, 2 * MARGIN - this.width * scale, width - 2 * MARGIN);
-    this.y = clamp(y, 2 * MARGIN - this.height * scale, height - 2 * MARGIN);
+    this.x = clamp(x, KEPT - this.width * scale, width - KEPT);
+    this.y = clamp(y, KEPT - this.height * scale, height - KEPT);
     Object.assign(this, { scale, moved: true });
     this.scene.setAttribute("transform", `translate(${this.x} ${this.y}) scale(${scale})`);
   }
@@ -120,8 +138,10 @@ class Camera {
   }
 }
 
-function clamp(value, least, most) {
-  return Math.min(Math.max(value, least), most);
+function around(boxes) {
+  const [x, y] = [0, 1].map((side) => Math.min(...boxes.map((box) => box[side])));
+  const [right, bottom] = [0, 1].map((side) => Math.max(...boxes.map((box) => box[side] + box[side + 2])));
+  return { x, y, width: right - x, height: bottom - y };
 }
 
 function distance(one, other) {

@@ -18,7 +18,6 @@ from treeviz.wording.nodes import Fact
 
 # Stands for the conditions in a rule. No name can hold it, since names are made printable.
 GAP = "\0"
-MOST_CLASSES = 12
 
 
 class Detail(Struct, omit_defaults=True):
@@ -26,7 +25,7 @@ class Detail(Struct, omit_defaults=True):
 
     title: str
     facts: list[tuple[str, str]]
-    # A class's position (-1 for all the others), its name, its count and percentage as text, and its share.
+    # A class's position, its name, its count and percentage as text, and its share.
     classes: list[tuple[int, str, str, str, float]]
     outcome: OutcomeTable | None = None
     notes: tuple[str, ...] = ()
@@ -46,6 +45,8 @@ class NodeDetail(Detail, kw_only=True):
     branch: str = ""
     feature: int = -1
     condition: str = ""
+    # In a risk tree, a leaf's rate or mean.
+    lead: str = ""
     # For the search: other names for the title, and the categories that lead here, or else those that do not.
     names: list[str] = []
     among: list[int] | None = None
@@ -56,6 +57,8 @@ class NodeDetail(Detail, kw_only=True):
 class _RulePieces(RuleWriter):
     def around_conditions(self, node: Node) -> list[str]:
         """The conclusion starts a line, as each condition does."""
+        if node.split and not node.id:
+            return [self.wording.phrases("explorer")["whole_rule"].format(node.id)]
         pieces = self.rule(rule_of(self.wording.tree, node, [Condition(GAP)] if node.id else [])).split(GAP)
         return [pieces[0], *(re.sub(r"^(，?) ?", r"\1\n", piece) for piece in pieces[1:])]
 
@@ -77,16 +80,18 @@ def details(
     positions = {feature.name: index for index, feature in enumerate(styled.tree.features)}
     for node, condition in _conditions(styled, wanted):
         outcome = outcome_table(wording, node, [node.id])
+        card = styled.card(Item(node.id, "split" if node.split else "leaf"))
         detail = found[node.id] = NodeDetail(
             wording.title(node),
             _facts(wording.facts(node), outcome),
             _classes(styled, node),
             outcome,
-            tuple(run.text for run in styled.card(Item(node.id, "split" if node.split else "leaf")).remarks),
+            tuple(run.text for run in card.remarks),
             is_leaf=not node.split,
             parent=wording.parents[node.id],
             home=homes.get(node.id, -1),
             rule=rules.around_conditions(node),
+            lead=card.lead.text if card.lead and not node.split else "",
             names=own_names(wording, node),
             candidates=candidates.get(node.id),
         )
@@ -140,6 +145,4 @@ def _classes(styled: StyledTree, node: Node) -> list[tuple[int, str, str, str, f
         return []
     rows = [(k, styled.wording.classes[k], counts[k]) for k in styled.class_order if counts[k] > 1e-9 * total]
     rows.sort(key=lambda row: -row[2])
-    if others := rows[MOST_CLASSES:]:
-        rows[MOST_CLASSES:] = [(-1, styled.words["more classes"].format(len(others)), sum(row[2] for row in others))]
     return [(k, name, numbers.amount(n), numbers.percent(n / total), round(n / total, 3)) for k, name, n in rows]

@@ -26,14 +26,17 @@ def outcome_table(wording: Wording, node: Node, members: Sequence[int]) -> Outco
     worded = wording.measured
     if not worded or wording.style.stats is not None or not (own := worded.measure.training(members)):
         return None
+    measure = worded.measure
     found = dict(worded.statistics(members, is_leaf=True))
-    spread = worded.measure.spread
-    lines = [
-        (wording.caption("samples"), numbers.amount(node.samples or 0), "test_samples"),
-        (worded.name, found.get("events", worded.text(own.value)), "test"),
-        (wording.caption(spread), found.get(spread, NO_ROWS), "test_interval"),
-    ]
-    if not worded.measure.test:
+    # Each line's caption and figure, and the key of the same figure for the test rows.
+    lines = [(wording.caption("samples"), numbers.amount(node.samples or 0), "test_samples")]
+    if measure.has_events_apart and "events" in found:
+        lines.append((wording.caption("events"), found["events"], "test_events"))
+    lines.append((worded.name, found.get(measure.statistic or "", worded.text(own.value)), "test"))
+    lines.append((wording.caption(measure.spread), found.get(measure.spread, NO_ROWS), "test_interval"))
+    later = (key for key in ("survival", "survival_interval") if key in found)
+    lines += [(wording.caption(key), found[key], f"test_{key}") for key in later]
+    if not measure.test:
         return OutcomeTable([], [[caption, text] for caption, text, _ in lines], [])
     words = wording.phrases("explorer")
     rows = [[caption, text, found.get(key, NO_ROWS)] for caption, text, key in lines]

@@ -8,10 +8,12 @@ from treeviz.figure.view import Scope, TreeViews, View
 
 # Past this many nodes, the lightest folds do not open.
 MOST_NODES = 20_000
-# A subtree of up to WHOLE nodes is one part. A larger one shows this many cards side by side, and this many levels.
-WHOLE, ACROSS, LEVELS = 63, 12, 4
+# A subtree of up to WHOLE nodes and WHOLE_LEVELS levels is one part, which a laptop shows at a readable size.
+WHOLE, WHOLE_LEVELS = 41, 8
+# A larger one ends in this many cards side by side, and shows this many levels.
+ACROSS, LEVELS = 16, 5
 # A split's further branches come this many to a part, or more if that would take over MOST_RUNS parts.
-BRANCHES, MOST_RUNS = 24, 20
+BRANCHES, MOST_RUNS = 20, 20
 
 
 class TreePart(NamedTuple):
@@ -51,8 +53,8 @@ def split_up(styled: StyledTree) -> TreeParts:
 
 
 def _view(views: TreeViews, scope: Scope) -> View:
-    if views.count(scope, WHOLE) <= WHOLE:
-        return views.view(scope)
+    if views.count(scope, WHOLE) <= WHOLE and max((whole := views.view(scope)).depths) <= WHOLE_LEVELS:
+        return whole
     ways = len(views.tree.nodes[scope.root].children)
     first = views.view(scope, {scope.root: max(BRANCHES, ways // MOST_RUNS) if scope.branches else ACROSS})
     return first if len(first.items) > ACROSS else views.fullest(scope, _suits_a_screen) or first

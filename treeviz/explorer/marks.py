@@ -1,0 +1,32 @@
+"""The nodes that the author pointed out, so that the page can lead to those inside a fold."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from treeviz.figure.content import StyledTree
+from treeviz.wording.names import printable
+
+
+class Mark(NamedTuple):
+    node: int
+    # The node itself or, if the file does not hold it, the fold that hides it.
+    shown_at: int
+    text: str
+
+
+def marks_of(styled: StyledTree, shown: Collection[int]) -> list[Mark]:
+    """A mark for each highlight, note and name, and for each end of a row's path."""
+    words = styled.wording.phrases("explorer")
+    path = styled.emphasis.path
+    ends = [at for at in path if path.keys().isdisjoint(styled.tree.nodes[at].children)]
+    texts = dict.fromkeys(sorted(styled.marked), words["mark_highlight"])
+    texts |= {at: printable(text) for at, text in [*styled.notes.items(), *styled.style.leaf_name.items()] if text}
+    texts |= dict.fromkeys(ends, words["mark_row"])
+    marks = []
+    for node, text in texts.items():
+        at = node
+        while at >= 0 and at not in shown:
+            at = styled.wording.parents[at]
+        if at >= 0:
+            marks.append(Mark(node, at, text))
+    return marks
