@@ -114,10 +114,10 @@ DOCUMENTS = {
     "txt": Format("prose"),
 }
 # In these reports, LaTeX and Markdown hold the tree too.
-_WITH_TREES = {"tex": Format("latex"), "md": Format("markdown")}
-WORKINGS = DOCUMENTS | _WITH_TREES | {"txt": Format("working")}
+_ILLUSTRATED = {"tex": Format("latex"), "md": Format("markdown")}
+WORKINGS = DOCUMENTS | _ILLUSTRATED | {"txt": Format("working")}
 # A comparison's PDF is its figure, and its Word and LaTeX files are its whole report.
-COMPARISONS = PICTURES | DOCUMENTS | _WITH_TREES | {"pdf": TREES["pdf"]}
+COMPARISONS = PICTURES | DOCUMENTS | _ILLUSTRATED | {"pdf": TREES["pdf"]}
 LEAF_TABLES = {
     "csv": Format("text"),
     "xlsx": Format("text"),
