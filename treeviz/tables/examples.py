@@ -34,13 +34,14 @@ def read_table(table: Any, reading: Reading = DEFAULT) -> Table:
 
 
 def open_columns(
-    table: Any, reading: Reading, target: str | None, task: str | None, weights: object = None
+    table: Any, reading: Reading, target: str | None, task: str | None, weights: object = None, has_y: bool = False
 ) -> ChosenColumns:
     """A table to learn from. A target that is said to hold classes is read as it is typed."""
     names = [name for name in (target, weights) if isinstance(name, str)]
     of_classes = task == "classification"
     as_text = replace(reading, categorical=(*reading.categorical, str(target))) if of_classes and target else reading
-    return ChosenColumns(open_table(table, as_text, Expected(names, None, of_classes and not target)), reading)
+    expected = Expected(names, None, of_classes and not target, last_name=None if has_y else target or "class")
+    return ChosenColumns(open_table(table, as_text, expected), reading)
 
 
 def read_examples(
@@ -68,7 +69,7 @@ def read_examples(
     _check_together(task, "y" if paired else time, exposure, criterion)
     if paired and time:
         raise OptionError(f"y holds its own times; leave out {option('time')}")
-    columns = open_columns(table, reading, target, task if y is None else None, weights)
+    columns = open_columns(table, reading, target, task if y is None else None, weights, y is not None)
     taken = set()
     beside = None
     if time or exposure:

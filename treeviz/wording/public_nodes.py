@@ -5,7 +5,7 @@ from functools import cached_property
 
 from treeviz.model import stats
 from treeviz.model import tree as model
-from treeviz.model.splits import Threshold
+from treeviz.model.splits import Threshold, thresholds_of
 from treeviz.options.style import lines_of
 from treeviz.outcomes.kinds import outcome_of
 from treeviz.wording.conditions import branch_texts
@@ -130,6 +130,21 @@ class Node:
     @property
     def gini(self) -> float | None:
         return stats.gini(self._node.counts)
+
+    @property
+    def p_value(self) -> float | None:
+        """Of the test that chose the split, adjusted as ctree or CHAID compared it with the level."""
+        return self._node.p_value
+
+    @property
+    def statistic(self) -> float | None:
+        """That test's chi-square or F."""
+        return self._node.statistic
+
+    @property
+    def thresholds(self) -> list[float]:
+        """Each place where the split cuts a number, in rising order. A split into ranges has several."""
+        return [cut.threshold for cut in thresholds_of(self._node.split)]
 
     @property
     def gain(self) -> float | None:

@@ -39,7 +39,9 @@ def open_bytes(data: bytes) -> OpenedModel | None:
             return pmml.read(decode_text(data, declared[1].decode(), "replace")[0].decode().lstrip())
         return pmml.read(data.lstrip())
     if data.startswith(b"CBM1"):
-        raise ModelError('it is in CatBoost\'s binary format; pass the model, or save it with format="json"')
+        from treeviz.importers.libraries import catboost
+
+        return catboost.from_binary(data)
     if data.startswith(b"binf"):
         raise ModelError('it is in XGBoost\'s old binary format; have XGBoost 3.0 or older save it as "model.json"')
     return None

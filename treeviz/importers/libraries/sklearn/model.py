@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from treeviz.errors import ModelError
 from treeviz.importers.common.columns import ModelColumn, restore
 from treeviz.importers.common.source import OpenedModel, is_a, label_of, member_of, numbered, numeric, single
-from treeviz.importers.libraries.sklearn import sums, trees
+from treeviz.importers.libraries.sklearn import imodels, sums, trees
 from treeviz.importers.libraries.sklearn.arrays import in_one_array
 from treeviz.importers.libraries.sklearn.steps import Tracer, check_fitted, input_names
 from treeviz.model import stats
@@ -113,6 +113,8 @@ def _last_step(estimator: Any, known: Sequence[ModelColumn], inputs: Sequence[st
         return _booster(estimator, known, inputs)
     if is_a(estimator, "XGBModel", "LGBMModel", "CatBoost"):
         return _foreign_booster(estimator, known, inputs)
+    if type(estimator).__module__.startswith("imodels."):
+        return imodels.read(estimator, lambda inner: _last_step(inner, known, inputs))
     name = type(estimator).__name__
     if is_a(estimator, *UNSUPERVISED):
         raise ModelError(f"{name} is not supported: its trees split at random and predict nothing")
