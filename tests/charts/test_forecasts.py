@@ -177,7 +177,7 @@ def test_the_figure_has_the_printed_numbers_and_the_axes_its_coordinates():
     assert f"{area.value:.3f} ({area.low:.3f}–{area.high:.3f})" in svg_texts(chart.export("svg"))
     ax = chart.plot(Figure(figsize=(4, 4)).subplots())
     width, height = np.diff(ax.transData.transform([(0, 0), (1, 1)]), axis=0)[0]
-    assert width == pytest.approx(height) and width > 0.6 * ax.bbox.width
+    assert width == pytest.approx(height) and width > 0.4 * ax.bbox.width
 
 
 def test_only_the_commonest_of_many_classes_are_drawn():

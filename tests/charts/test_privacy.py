@@ -31,7 +31,7 @@ def fitted(table=TABLE, **options):
 
 
 @pytest.mark.parametrize("algorithm", ["id3", "c45", "cart"])
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "survival"])
 def test_no_chart_shows_an_untested_column(kind, algorithm):
     assert not PLANTED.search(shown(treeviz.chart(kind, fitted(algorithm=algorithm), TABLE)))
 

@@ -122,7 +122,7 @@ def _confusion(model: Tree | Ensemble, options: Options, asked: Charting) -> Bui
     tree = model if isinstance(model, Tree) else model.stand_in
     if outcome_of(tree).is_prediction and not tree.classes:
         what = "tree" if tree is model else "model"
-        raise ModelError(f"a {tree.task} {what} has no confusion matrix; score says how well it does")
+        raise ModelError(f"this {what} predicts no classes, so it has no confusion matrix; try score")
     scores = options.tables.data
     if not isinstance(scores, Scores):
         scores = _divided(model, options).to_score().scores(model)

@@ -88,7 +88,7 @@ class ValueRegions(RegionChart):
         answers = found.regions.answers[np.isfinite(found.regions.answers)]
         values = answers if found.truth is None else np.concatenate([found.truth, answers])
         notation = PLAIN
-        if wording.outcome.is_prediction:
+        if wording.outcome.is_of_target:
             unit = styled.style.unit.get(tree.target or UNNAMED_TARGET) or styled.style.unit.get(wording.answer_name)
             notation = replace(PLAIN, unit=unit) if unit else replace(tree.target_notation, whole=False, flag=False)
         return number_scale(styled, wording.answer_name, values, answers.tolist(), notation, False)

@@ -95,13 +95,15 @@ def _imported_depths(tree: Tree, options: Options) -> DepthLines:
         raise ModelError("this tree is one term in a booster's sum, so it has no error of its own to chart")
     if any(outcome.answer(node) is None for node in tree.nodes):
         raise ModelError("this tree does not say what each of its nodes would predict, so it cannot be cut off")
-    if options.tables.test is None:
+    if "survival" in outcome.measures:
+        raise ModelError("an imported survival tree has risks on its library's own scale; score gives its C-index")
+    trained, *tested = (sample.dataset for sample in samples(tree, options))
+    if not tested:
         raise OptionError(
             f"an imported tree cannot be cross-validated; add its test rows with {option('test', 'TABLE')}"
         )
     options.warn_unused(["cv", "seed", "threads", "validation"], "on an imported tree, which is not learned again")
-    trained, tested = (sample.dataset for sample in samples(tree, options))
-    curve = cut_curve(tree, tree, partial(_held_out, trained, None), partial(_held_out, tested, None))
+    curve = cut_curve(tree, tree, partial(_held_out, trained, None), partial(_held_out, tested[0], None))
     return DepthLines(curve, Circumstances(None, True, trained.row_weights(tree) is not None, "test rows"))
 
 

@@ -26,7 +26,7 @@ PAIR_WIDTH = 58.0
 def survival_chart(tree: Tree, options: Options, asked: Charting) -> tuple[Tree, "SurvivalChart"]:
     if "survival" not in outcome_of(tree).measures:
         mend = f"fit one with {option('time', 'COL')}"
-        raise ModelError(f"the survival chart is for a survival tree, and this is a {tree.task} tree; {mend}")
+        raise ModelError(f"the survival chart is for a survival tree, and this is not one; {mend}")
     counted = {}
     if options.tables.data is None:
         counted["given" if tree.recounted else "training"] = tree

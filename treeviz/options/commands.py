@@ -131,9 +131,11 @@ SHOW = Keywords(
     fields(Tables, "data", "y", "test"),
 )
 LEAVES = Keywords("LeavesKeywords", SHOW.annotations, fields(Style, "page", "font_size", "template"))
-ANSWER = Keywords("AnswerKeywords", _OPENING, _READING, fields(Predicting, "proba"))
+ANSWER = Keywords("AnswerKeywords", _OPENING, _READING, fields(Predicting, "proba"), fields(Style, "at"))
 SCORE = Keywords("ScoreKeywords", _OPENING, _READING, _WORDING, fields(Style, "event"))
-PREDICT = Keywords("PredictKeywords", _OPENING, _READING, _WORDING, fields(Predicting, "row", "keep", "format"))
+PREDICT = Keywords(
+    "PredictKeywords", _OPENING, _READING, _WORDING, fields(Predicting, "row", "keep", "format"), fields(Style, "at")
+)
 DESCRIBE = Keywords(
     "DescribeKeywords", fields(Style, "wording", "page"), _READING, fields(Tables, "target", "task"), fields(Describing)
 )
