@@ -46,6 +46,7 @@ class RecountKeywords(ReadingKeywords, NamingKeywords, total=False):
 class AnswerKeywords(ReadingKeywords, NamingKeywords, total=False):
     tree: int | str | Sequence[int] | None
     proba: bool | None
+    at: float | None
 
 
 class DescribeKeywords(ReadingKeywords, total=False):
@@ -87,6 +88,7 @@ class PredictKeywords(ReadingKeywords, NamingKeywords, total=False):
     row: object
     keep: str | int | Sequence[str | int] | None
     format: Literal["csv", "text"] | None
+    at: float | None
 
 
 class TrainKeywords(ReadingKeywords, total=False):
