@@ -36,7 +36,7 @@ class Candidates:
         self._audit = audit
         self.prose, self.notation, self.training = prose, notation, audit.training
         self.wording, self.features = wording, wording.features
-        self.weighted = audit.scorer.data.weights is not None
+        self.weighted = audit.scorer.rules.data.weights is not None
         self.classes = [wording.names.label(label) for label in audit.scorer.classes]
         self.order = ordered_classes(audit.scorer.classes)
         self.summaries = audit.scorer.data.kind.summaries
@@ -90,7 +90,7 @@ class Candidates:
         """What a ranking gives of each candidate, by the key of its heading."""
         fall = self.training.criterion if self.training.criterion in FORMULAS else "gain"
         found: dict[str, Callable[[Candidate], float | None]] = {}
-        if not deducted:
+        if not deducted and self.notation.has_impurity:
             found[f"{fall} after"] = lambda one: one.remainder
         found[score_term(fall)] = lambda one: one.gain
         if deducted:
@@ -170,7 +170,11 @@ class Candidates:
         scorer = self._audit.scorer
         if self.training.algorithm != "cart" or self.features[one.feature].kind != "categorical":
             return []
-        if one.feature in self.withheld or len(scorer.data.rows) > MOST_ROWS_FOR_VALUES:
+        if (
+            not self.notation.has_impurity
+            or one.feature in self.withheld
+            or len(scorer.data.rows) > MOST_ROWS_FOR_VALUES
+        ):
             return []
         (rows,) = self._audit.rows_at({step.node})
         return single_values(scorer, rows, one.feature)
@@ -210,7 +214,7 @@ class Candidates:
         ]
         number = self.notation.number
         lines: list[tuple[Inline, list[str]]] = [(Formula(self.notation.fall), [number(cut.gain) for cut in cuts])]
-        if self.training.algorithm == "cart":
+        if self.training.algorithm == "cart" and self.notation.has_impurity:
             # Textbooks have CART compare what is left, and not what is gained.
             left = (node.impurity - cut.gain for cut in cuts)
             lines.insert(0, (self._after_heading(), [number(own * (own > NOISE * node.impurity)) for own in left]))
@@ -248,7 +252,9 @@ class Candidates:
             if others:
                 counts.append(sum(group.counts[at] for at in others))
             cells: list[Inline] = [label, *map(numbers.amount, (*counts, group.weight))]
-            cells += [prose.measure(getattr(group, name)) for name in self.summaries]
+            cells += [prose.measure(group.mean) for _ in self.summaries]
+            if not notation.has_impurity:
+                return [*cells, *map(notation.number, group.contrast[:2])]
             if not worked or not scored:
                 return [*cells, notation.number(group.impurity) if scored else NOTHING]
             terms = tuple(part for term in notation.terms(group, self.order) for part in term)
@@ -261,7 +267,8 @@ class Candidates:
             rows.append([prose.text("more branches", count=rest), *[""] * (len(head) + 1)])
         if one.unknown and one.split_info is not None:
             rows.append(row(prose.text("missing branch"), one.unknown, False))
-        return Table([prose.text("Branch"), *head, Formula(notation.of("D_v"))], rows, "l" + "r" * (len(head) + 1))
+        last = [notation.of("D_v")] if notation.has_impurity else [math("O"), math("E")]
+        return Table([prose.text("Branch"), *head, *map(Formula, last)], rows, "l" + "r" * (len(head) + len(last)))
 
 
 def _short_ends(one: Candidate) -> tuple[float, float]:
