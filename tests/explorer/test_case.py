@@ -13,6 +13,8 @@ from tests.awkward import CATEGORIES, CLASSES, FEATURE, OTHER, write_awkward_tab
 from tests.explorer.cases import assert_agreement, random_rows, random_tree, typed
 from tests.explorer.test_explorer import card, picked, tab_to
 from tests.explorer.test_explorer_file import unpacked
+from treeviz.model.splits import Presence
+from treeviz.model.tree import Feature, Node, Tree
 
 CASE = {"fragment": "#case"}
 SEEDS = 16
@@ -167,3 +169,14 @@ def test_names_in_the_form_stay_text_and_the_keyboard_fills_it(explore, tmp_path
     assert page.locator("#fields option:checked").all_inner_texts() == [CATEGORIES[1], "v"]
     assert page.inner_text("#answer h2") == f"</title><i> = {CLASSES[0]}"
     assert page.locator("aside img").count() == 0
+
+
+def test_a_column_that_is_tested_only_for_presence_keeps_its_categories_out(explore):
+    nodes = (Node(0, Presence("carer"), (1, 2)), Node(1, label=0), Node(2, label=1))
+    carer = Feature("carer", "categorical", ("Ann Secret", "Bo Secret"))
+    tree = treeviz.Tree(Tree(task="classification", classes=("home", "ward"), features=(carer,), nodes=nodes))
+    assert "Secret" not in str(unpacked(tree))
+    page = explore(tree, CASE)
+    expect(page.locator("#answer h2")).to_have_text("class = ward")
+    field(page, "carer").select_option(label="any value")
+    expect(page.locator("#answer h2")).to_have_text("class = home")

@@ -127,3 +127,8 @@ def test_an_outline_is_reported_and_plain_cards_are_drawn(tennis, caplog):
     treeviz.render(tennis, format="html", layout="outline")
     assert "no effect on .html" in caplog.text
     assert b">Outlook?</text>" in treeviz.render(tennis, format="html", cards="plain")
+
+
+def test_a_plain_page_needs_no_warning(tennis, caplog):
+    treeviz.render(tennis, format="html")
+    assert [record.message for record in caplog.records if record.levelname == "WARNING"] == []

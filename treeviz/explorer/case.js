@@ -94,7 +94,7 @@ class CaseForm {
     const lines = [`${form.name} = ${text}`];
     const size = this.factsOf(only, ["samples", "interval", "quartiles", "survival"]).map((fact) => fill(words.colon, ...fact));
     const group = size.length ? [`${fill(words.node_number, only)} · ${size.join(" · ")}`] : [];
-    if (lead) return [fill(words.colon, words.lead, lead), ...group, fill(words.colon, words.prediction, lines[0])];
+    if (lead) return [fill(words.colon, words.lead, lead), ...group, ...(text === lead ? [] : [fill(words.colon, words.prediction, lines[0])])];
     if (form.has_probabilities) {
       const likeliest = [...probabilities.entries()].filter(([, share]) => share > 0).sort((one, other) => other[1] - one[1]);
       const chances = likeliest.map(([index, share]) => fill(words.chance, form.classes[index], percent(share)));

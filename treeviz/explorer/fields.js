@@ -11,7 +11,7 @@ class Field {
     const { label, kind, options, prefix = "", unit = "", is_flag } = declared;
     const id = `field-${position}`;
     const hint = is_flag ? words.flag_hint : words[`${kind}_hint`];
-    const choices = [words.not_given, ...(options ?? []).map(([, shown]) => shown), words.other_value];
+    const choices = [words.not_given, ...(options ?? []).map(([, shown]) => shown), options ? words.other_value : words.any_value];
     Object.assign(this, { declared, words });
     this.input =
       kind === "categorical"

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from treeviz.model.counts import amounts, positions
 from treeviz.model.notation import Notation
-from treeviz.model.splits import Split, stops_of, thresholds_of, with_surrogates
+from treeviz.model.splits import Categories, Split, stops_of, thresholds_of, with_surrogates
 from treeviz.model.treatments import Treatment
 from treeviz.model.tree import Feature, Node, Tree
 from treeviz.outcomes.outcome import Answer
@@ -77,9 +77,11 @@ def form_of(wording: Wording, held: Collection[int]) -> Form:
     forks = {node.id: _fork(wording, node) for node in nodes if any(child in held for child in node.children)}
     stopping = {at for at, fork in forks.items() if "answer" in stops_of(fork.split)}
     ending = [node for node in nodes if not node.truncated and (node.id in stopping or not node.split)]
+    splits = (own for fork in forks.values() for own in with_surrogates(fork.split))
+    listed = {split.feature for split in splits if isinstance(split, Categories)}
     has_classes = wording.outcome.answer_field == "label"
     return Form(
-        [_field(wording, feature) for feature in _asked(tree, forks)],
+        [_field(wording, feature, feature.name in listed) for feature in _asked(tree, forks)],
         forks,
         {node.id: _end(wording, node) for node in ending},
         wording.answer_name if wording.outcome.heading == "prediction" else wording.words[wording.outcome.term],
@@ -101,12 +103,13 @@ def _asked(tree: Tree, forks: Mapping[int, Fork]) -> list[Feature]:
     return [features[name] for name in dict.fromkeys(names)]
 
 
-def _field(wording: Wording, feature: Feature) -> Field:
+def _field(wording: Wording, feature: Feature, is_listed: bool) -> Field:
+    """A column that is tested only for presence keeps its categories, which may be names, to itself."""
     name = feature.name
     treated = [own.category for own in feature.treatments if own.category is not None]
     field = Field(name, wording.name(name), feature.kind, treatments=feature.treatments)
     if feature.kind == "categorical":
-        categories = dict.fromkeys([*feature.categories, *treated])
+        categories = dict.fromkeys([*feature.categories, *treated] if is_listed or feature.treatments else [])
         field.options = [(own, wording.names.category(name, own)) for own in categories]
         return field
     notation: Notation = wording.features[name].notation

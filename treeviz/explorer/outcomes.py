@@ -33,7 +33,8 @@ def outcome_table(wording: Wording, node: Node, members: Sequence[int]) -> Outco
     if measure.has_events_apart and "events" in found:
         lines.append((wording.caption("events"), found["events"], "test_events"))
     lines.append((worded.name, found.get(measure.statistic or "", worded.text(own.value)), "test"))
-    lines.append((wording.caption(measure.spread), found.get(measure.spread, NO_ROWS), "test_interval"))
+    if measure.spread in found or "test_interval" in found:
+        lines.append((wording.caption(measure.spread), found.get(measure.spread, NO_ROWS), "test_interval"))
     later = (key for key in ("survival", "survival_interval") if key in found)
     lines += [(wording.caption(key), found[key], f"test_{key}") for key in later]
     if not measure.test:

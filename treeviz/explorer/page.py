@@ -60,7 +60,14 @@ def page(styled: StyledTree, parts: TreeParts, ranked: Mapping[int, Sequence["Ra
 
     def fonts(shown: str) -> str:
         characters = "".join(
-            {*msgspec.json.encode(told).decode(), *title, *description, *shown, *"".join(keys), *SIGNS}
+            {
+                *msgspec.json.encode(told).decode(),
+                *title,
+                *description,
+                *shown.replace("\n", ""),
+                *"".join(keys),
+                *SIGNS,
+            }
         )
         faces, families = svg.font_faces(styled.fonts, [*painter.texts, (characters, False), (characters, True)])
         return f"{faces}body{{font-family:{families}}}.stage svg{{{svg.TEXT_STYLE}}}"
