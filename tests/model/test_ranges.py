@@ -34,6 +34,15 @@ def test_each_value_takes_its_range(missing, answers):
     assert storage.decode(storage.encode(tree.model)) == tree.model
 
 
+@pytest.mark.parametrize("missing", [1, 4])
+@pytest.mark.parametrize("form", ["tree", "dict", "list"])
+def test_text_forms_read_back(missing, form, tmp_path):
+    tree = tree_of(missing)
+    path = tmp_path / "tree.txt"
+    path.write_text(treeviz.show(tree, form), "utf-8")
+    assert treeviz.load(path).predict({"x": VALUES}).tolist() == tree.predict({"x": VALUES}).tolist()
+
+
 def test_branches_in_words():
     assert [node.branch for node in tree_of(1).nodes[1:]] == ["≤ 1.5", "> 1.5, ≤ 3 or missing", "> 3, ≤ 7", "> 7"]
     whole = tree_of(4, (1.0, 2.0, 7.0), whole=True)

@@ -219,7 +219,9 @@ class Explainer:
 
     def _held(self, step: Step) -> list[Inline]:
         prose, group, candidates = self.prose, step.working.node, self.candidates
-        held = prose.text("with mean", mean=prose.measure(group.mean))
+        held = ""
+        for summary in candidates.summaries:
+            held = prose.text("with summary", name=prose.text(summary), value=prose.measure(group.mean))
         if group.counts:
             shown, others = candidates.present(group, MOST_CLASSES_NAMED)
             key = "class weight" if candidates.weighted else "class count"
