@@ -142,8 +142,7 @@ def misplacement(tree: Tree, axes: Sequence[Column], held: Held, columns: Column
     points = np.column_stack([column.values[rows] for column in axes]).astype(float)
     shown = answers(tree, _placed(tree, axes, points, held), len(rows))
     gaps = np.nan_to_num(own - shown)
-    outcome = outcome_of(tree)
-    return outcome.target.losses(gaps, np.zeros(len(gaps))) if outcome.is_prediction else gaps**2
+    return np.asarray(gaps != 0 if outcome_of(tree).answer_field == "label" else gaps**2, dtype=np.float64)
 
 
 def by_importance(tree: Tree) -> list[Feature]:
