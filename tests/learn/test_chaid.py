@@ -65,6 +65,11 @@ def test_two_groups_make_the_usual_splits():
     assert root_of({"a": (40, 10), "b": (38, 12), None: (9, 41)}).split == Presence("x")
 
 
+def test_a_new_category_does_not_take_the_branch_of_missing_values():
+    root = root_of({"a": (40, 10), "b": (20, 60), None: (0, 90)})
+    assert root.split == Categories("x", (("a",), ("b",), ()), missing=2, saw_missing=True, other=1)
+
+
 def test_ordered_categories_keep_those_that_no_row_has_in_their_run():
     root = root_of({"none": (40, 10), "mid": (10, 40), "high": (40, 10), None: (0, 90)}, ordered={"x": GRADES})
     assert root.split == Categories("x", (("none",), ("low", "mid"), ("high", "top"), ()), 3, True)

@@ -49,6 +49,14 @@ def test_branches_in_words():
     assert all(f"─ {text} →" in str(whole) for text in ("≤ 1", "= 2", "≥ 3, ≤ 7", "≥ 8", "missing"))
 
 
+def test_a_distribution_card_has_a_bar_for_each_range(tmp_path):
+    table = {"x": [0.5, 2.5, 2.6, 9.0, None], "y": list("abbdb")}
+    treeviz.render(tree_of(1), tmp_path / "tree.svg", data=table, target="y", cards="distribution", layout="right")
+    text = (tmp_path / "tree.svg").read_text("utf-8")
+    assert "&gt; 1.5, ≤ 3<" in text
+    assert "&gt; 3, ≤ 7<" not in text
+
+
 def test_rules():
     rules = treeviz.show(tree_of(4), "rules")
     assert all(rule in rules for rule in ("IF x ≤ 1.5 ", "IF 1.5 < x ≤ 3 ", "IF x > 7 ", "IF x is missing "))

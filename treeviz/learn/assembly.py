@@ -220,7 +220,11 @@ class _Splits:
         if not groups[1]:
             return Presence(feature.name)
         (missing,), (saw,) = self._missing(np.array([node]))
-        return Categories(feature.name, tuple(map(tuple, groups)), missing, saw)
+        other = None
+        if not groups[-1]:
+            # The last branch says "missing", which would not be true of a category that no row here had.
+            other = int(self.draft.tally.weight[self.first[node] : self.first[node + 1] - 1].argmax())
+        return Categories(feature.name, tuple(map(tuple, groups)), missing, saw, other)
 
 
 def _preorder(draft: Draft, reached: Bools, fanout: Ints) -> tuple[Ints, Ints, Bools]:
