@@ -151,6 +151,7 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         self,
         algorithm: str | None = None,
         *,
+        criterion: str | None = None,
         max_depth: int | None = None,
         max_leaves: int | None = None,
         min_leaf: float | None = None,
@@ -165,6 +166,7 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         threads: int | None = None,
     ) -> None:
         self.algorithm = algorithm
+        self.criterion = criterion
         self.max_depth = max_depth
         self.max_leaves = max_leaves
         self.min_leaf = min_leaf

@@ -16,6 +16,7 @@ from treeviz.learn.parts import tally
 from treeviz.model import stats
 from treeviz.model.splits import Threshold
 from treeviz.outcomes.impurity import ENTROPY, IMPURITIES, node_impurity
+from treeviz.outcomes.kinds import outcome_of
 
 
 class _Branch(NamedTuple):
@@ -69,6 +70,13 @@ def _own_test(audit: SplitAudit, node: int, branches: list[_Branch], rival: Rank
     assert split is not None
     threshold = split.threshold if isinstance(split, Threshold) else None
     test = Ranked(split.feature, threshold, None, None, 0.0, criterion, True)
+    if IMPURITIES[criterion].cost is None:
+        # Neither medians nor curves can be joined from the branches' figures.
+        outcome, counted = outcome_of(audit.counted), audit.counted.nodes[node]
+        score = (
+            outcome.log_rank(counted) if criterion == "log-rank" else stats.impurity_reduction(audit.counted, counted)
+        )
+        return test._replace(score=score or 0.0)
     if IMPURITIES[criterion] is not ENTROPY:
         return test._replace(score=_fall_in_impurity(audit, branches))
     counts = [own.figures for own in branches]

@@ -15,6 +15,7 @@ class RowGroup(NamedTuple):
     counts: tuple[float, ...] = ()  # in the order of the learner's classes
     mean: float | None = None
     categories: tuple[str, ...] = ()  # that lead to this branch
+    contrast: tuple[float, ...] = ()  # with the other branch, as `Target.contrasts` gives it
 
 
 def row_groups(rules: Rules, parts: RowParts) -> list[RowGroup]:
@@ -22,5 +23,7 @@ def row_groups(rules: Rules, parts: RowParts) -> list[RowGroup]:
     kind, scale = rules.data.kind, rules.data.scale
     held = tally(rules.data, parts)
     figures = held.samples, held.weight / scale, impurities(kind, held.table, rules.training)
-    groups = map(RowGroup, *(own.tolist() for own in figures))
+    contrasts = kind.contrasts(parts.nodes, rules.data.y.take(parts.rows), parts.weights(rules.data), parts.size)
+    rows = zip(*(own.tolist() for own in (*figures, contrasts)), strict=True)
+    groups = (RowGroup(samples, weight, impurity, contrast=tuple(own)) for samples, weight, impurity, own in rows)
     return [group._replace(**kind.group_figures(row, scale)) for group, row in zip(groups, held.table, strict=True)]

@@ -75,7 +75,9 @@ class Ensemble:
         return self.trees[0].features
 
     @property
-    def task(self) -> Literal["classification", "regression"]:
+    def task(self) -> Literal["classification", "regression", "survival"]:
+        if self.trees[0].task == "survival":
+            return "survival"
         return "classification" if self.classes else "regression"
 
     @property

@@ -53,6 +53,8 @@ def _sizes(sides: Sequence[Side], outcome: Agreement | None, prose: Prose) -> Ta
     if scores and scores[0].accuracy is not None:
         cells = (f"{fine_percent(own.accuracy)} ({own.correct:,}/{own.rows:,})" for own in scores)
         rows.append([prose.heading("accuracy"), *cells])
+    elif scores and all(own.events is not None for own in scores):
+        rows.append([prose.heading("concordance"), *(prose.statistic(own.concordance) for own in scores)])
     elif scores:
         for key, number in (("rmse", prose.measure), ("mae", prose.measure), ("r2", prose.statistic)):
             rows.append([prose.heading(key), *(number(getattr(own, key)) for own in scores)])

@@ -115,6 +115,10 @@ class Explainer:
                 f"{option('blank', True)} makes exercises for ID3, C4.5 and CART, "
                 f"and this tree was learned with {NAMES[self.training.algorithm]}; leave it out for the full working"
             )
+        if self.wording.outcome.target.paired_with:
+            raise OptionError(
+                f"{option('blank', True)} has no exercise on rates or survival; leave it out for the working"
+            )
         sheet = ExerciseSheet(self.audit, self.candidates)
         task = prose.say("task", rows=prose.rows(len(examples.target.values)), **self.verdicts.terms)
         weighted = prose.say("weighted") if self.candidates.weighted else []
@@ -199,7 +203,7 @@ class Explainer:
             yield Paragraph(prose.sentences([self._held(step), verdict]))
             return
         yield Paragraph(self._held(step))
-        if working.node.weight and not self.tests:
+        if working.node.weight and not self.tests and self.notation.has_impurity:
             yield Equations(self.notation.node(working.node, self.candidates.order))
         every = ranked(working, self.verdicts.by_ratio)
         # Where a limit stops growth before any column is scored, the candidates are not part of the story.
