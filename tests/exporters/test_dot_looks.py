@@ -8,9 +8,11 @@ import pytest
 
 import treeviz
 from tests.awkward import grown
+from treeviz.errors import ModelError
 from treeviz.exporters import dot
 from treeviz.figure.content import StyledTree
 from treeviz.options.style import Style
+from treeviz.outcomes.kinds import outcome_of
 
 
 def laid_out(source, engine="dot"):
@@ -117,3 +119,23 @@ def test_styling_that_is_not_kept_is_reported(tennis, caplog):
         treeviz.render(source, format="svg", engine="graphviz")
         warned = [record.message for record in caplog.records if record.levelname == "WARNING"]
         assert ["rankdir are not kept" in message for message in warned] == [True] * (source is not tennis)
+
+
+SHIPS = {"kind": list("ab" * 20), "months": [1000.0] * 40, "y": [1, 5] * 20}
+
+
+@pytest.mark.parametrize("cards", [None, "plain"])
+def test_medians_and_rates_read_back_as_what_they_are(cards):
+    medians = treeviz.fit(SHIPS, ignore="months", task="regression", criterion="absolute-error")
+    back = treeviz.from_model(treeviz.to_dot(medians, cards=cards))
+    assert [outcome_of(back.model).median(node) for node in back.model.nodes[1:]] == [1, 5]
+    rates = treeviz.from_model(treeviz.to_dot(treeviz.fit(SHIPS, exposure="months"), cards=cards))
+    assert list(rates.predict({"kind": ["a", "b"]})) == pytest.approx([0.001, 0.005], rel=0.05)
+    assert "CI" not in str(rates)
+
+
+@pytest.mark.parametrize("cards", [None, "plain"])
+def test_a_survival_tree_is_refused_and_not_read_as_another_kind(cards):
+    tree = treeviz.fit({"kind": list("ab" * 20), "days": [10, 90] * 20, "died": [1, 1, 1, 0] * 10}, time="days")
+    with pytest.raises(ModelError, match="too little of survival trees"):
+        treeviz.from_model(treeviz.to_dot(tree, cards=cards))

@@ -11,7 +11,7 @@ from treeviz.errors import OptionError
 from treeviz.exporters.dot import to_graphviz
 from treeviz.exporters.dot_sklearn import DotCall, SklearnWriter, source_number
 from treeviz.exporters.formats import write_all
-from treeviz.figure.card import Card, CardWriter, Look
+from treeviz.figure.card import TECHNICAL, Card, CardWriter, Look
 from treeviz.figure.colours import leaf_fill
 from treeviz.figure.compose import Composed
 from treeviz.figure.content import StyledTree
@@ -26,7 +26,6 @@ from treeviz.model.tree import Tree
 from treeviz.notes import note, warn
 from treeviz.options.declarations import warn_unused
 from treeviz.options.given import Options
-from treeviz.outcomes.statistics import about
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,7 +35,7 @@ USUAL_PRECISION = 3
 # The least and the most that `digits` and `font_size` take.
 DIGITS, FONT_SIZES = (1, 12), (4, 72)
 # A node's impurity, and by how much its split lowers that.
-IMPURITIES = frozenset({"entropy", "gini", "sd", *about("split")})
+IMPURITIES = TECHNICAL | {"sd"}
 
 
 class Call(NamedTuple):

@@ -18,7 +18,8 @@ from treeviz.figure.content import StyledTree
 from treeviz.figure.view import Item, View
 from treeviz.model.notation import Notation
 from treeviz.model.splits import Categories, Presence, Split
-from treeviz.model.tree import Feature, Label
+from treeviz.model.tree import Feature, Label, Tree
+from treeviz.outcomes.kinds import REGRESSIONS
 from treeviz.wording.counts import MOST_CLASSES
 from treeviz.wording.facts import Fact
 from treeviz.wording.names import printable
@@ -62,7 +63,7 @@ def plain_labels_suffice(styled: StyledTree, view: View) -> bool:
         or any(map(ODD_NAME.search, wording.classes))
     ):
         return False
-    if wording.has_numbered_classes:
+    if wording.has_numbered_classes or _telling_criterion(tree) or tree.task not in ("classification", "regression"):
         return False
     for item in view.items:
         split = tree.nodes[item.node].split
@@ -84,6 +85,8 @@ def _lists_plainly(styled: StyledTree, split: Categories) -> bool:
 def of_graph(styled: StyledTree) -> dict[str, Any]:
     tree = styled.tree
     record: dict[str, Any] = {"task": tree.task}
+    if criterion := _telling_criterion(tree):
+        record["criterion"] = criterion
     if tree.target and styled.style.legend:
         record["target"] = _shown(tree.target, styled.wording.name(tree.target))
     prefix, _, unit = styled.wording.measure(0).partition("0")
@@ -92,6 +95,12 @@ def of_graph(styled: StyledTree) -> dict[str, Any]:
     if tree.nodes[0].weight is not None:
         record["weighted"] = True
     return record
+
+
+def _telling_criterion(tree: Tree) -> str | None:
+    """The criterion, if the answers would be taken for means without it."""
+    source = tree.training or tree.origin
+    return source.criterion if source and source.criterion in REGRESSIONS else None
 
 
 def of_node(
@@ -130,6 +139,9 @@ def _facts(styled: StyledTree, card: Card) -> list[Fact]:
     shown = {fact.key for fact in (*card.facts, *card.split_facts)}
     if card.node.counts and "counts" in styled.wording.shown:
         shown.discard("correct")
+    if "exposure" in styled.wording.outcome.statistics:
+        # These are printed per 1,000 or so, and would be read back beside a rate that is not.
+        shown -= {"interval", "test", "test_interval"}
     members = card.item.branches or (card.item.node,)
     return [fact for fact in styled.wording.pooled_facts(card.node, members) if fact.key in shown]
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from typing import TypeVar, cast, get_args
 from zlib import crc32
 
 import msgspec
@@ -35,7 +35,9 @@ Decoded = TypeVar("Decoded")
 
 
 class GraphRecord(Struct, forbid_unknown_fields=True):
-    task: Task
+    task: str
+    # Only where it makes the answers something other than means.
+    criterion: str | None = None
     target: str | None = None
     notation: Notation = PLAIN
     weighted: bool = False
@@ -74,8 +76,12 @@ def read(graph: DotGraph) -> OpenedModel:
         tree = own_words.built(with_counts([_from_label(place, classes) for place in graph.places]), target).read(0, 0)
         return opened(replace(tree, origin=ORIGIN))
     whole = _decoded(graph.attributes[ATTRIBUTE], GraphRecord, "the graph")
+    if whole.task not in get_args(Task):
+        raise ModelError(f"DOT keeps too little of {whole.task} trees to read one back; save the tree as .json")
+    task = cast(Task, whole.task)
     written = with_counts([_node(place, graph.places) for place in graph.places])
-    tree = build(_with_answers(written, whole.task), ORIGIN, whole_steps=True, weighted=whole.weighted)
+    origin = replace(ORIGIN, criterion=whole.criterion)
+    tree = build(_with_answers(written, task), origin, whole_steps=True, weighted=whole.weighted)
     return opened(replace(tree, target=whole.target, target_notation=whole.notation))
 
 
