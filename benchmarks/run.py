@@ -4,7 +4,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("interfaces", "drawing", "importing", "reading", "predicting", "gallery", "learning", "sklearn_calls")
+NAMES = (
+    "interfaces",
+    "drawing",
+    "importing",
+    "reading",
+    "predicting",
+    "gallery",
+    "learning",
+    "stability",
+    "sklearn_calls",
+)
 
 if __name__ == "__main__":
     for name in NAMES:

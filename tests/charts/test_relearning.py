@@ -1,5 +1,10 @@
 """The charts that learn a tree again, against trees that are fitted one by one."""
 
+import time
+from contextlib import nullcontext
+from functools import partial
+from operator import getitem
+
 import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
@@ -7,9 +12,10 @@ from sklearn.tree import DecisionTreeClassifier
 import treeviz
 from tests.reading import svg_texts
 from tests.reporting import assert_printable, noisy, prose
+from treeviz import notes
 from treeviz.analysis.stability import bootstrap_rows
 from treeviz.errors import ModelError, OptionError
-from treeviz.learn import workers
+from treeviz.learn import processes
 
 TABLE, TEST = noisy(classes=2), noisy(1, classes=2)
 GAPPY = noisy(gaps=0.1)
@@ -55,12 +61,37 @@ def test_one_split_of_a_refit_stands_for_only_one_of_the_trees():
     assert second.found == np.mean([bootstrap_rows(100, 0, at)[-1] >= 98 for at in range(30)]) < 1
 
 
-def test_stability_does_not_depend_on_the_threads(monkeypatch):
-    monkeypatch.setattr(workers, "WORTH_SHARING", 0)
+def test_stability_does_not_depend_on_the_cores(monkeypatch):
     tree = treeviz.fit(GAPPY, max_depth=3)
-    one, four = (treeviz.chart("stability", tree, GAPPY, refits=10, threads=count) for count in (1, 4))
-    assert (str(one), one.export("svg")) == (str(four), four.export("svg"))
-    assert str(one) != str(treeviz.chart("stability", tree, GAPPY, refits=10, seed=1))
+    alone = treeviz.chart("stability", tree, GAPPY, refits=10, threads=1)
+    done_here = []
+
+    def wait_for_the_helpers(count):
+        """The first refit in this process that is reported waits until the helpers have done all the others."""
+        done_here.append(count)
+        deadline = time.monotonic() + 60
+        while len(results) < 10 and time.monotonic() < deadline:
+            time.sleep(0.01)
+
+    def watched(self, start, numbers, own):
+        nonlocal results
+        results = own
+        made(self, start, numbers, own)
+
+    results, made = {}, processes._Helper.__init__
+    monkeypatch.setattr(processes, "START", 1e-9)
+    monkeypatch.setattr(processes._Helper, "__init__", watched)
+    monkeypatch.setattr(notes, "progress", lambda *_: nullcontext(wait_for_the_helpers))
+    shared = treeviz.chart("stability", tree, GAPPY, refits=10, threads=3)
+    assert len(done_here) == 1
+    assert (str(alone), alone.export("svg")) == (str(shared), shared.export("svg"))
+    assert str(alone) != str(treeviz.chart("stability", tree, GAPPY, refits=10, seed=1, threads=1))
+
+
+def test_an_error_in_a_helper_is_raised_here(monkeypatch):
+    monkeypatch.setattr(processes, "START", 1e-9)
+    with pytest.raises(IndexError):
+        processes.on_all_cores(partial(getitem, [1, 2, 3]), 4, 2, lambda _: time.sleep(0.3))
 
 
 @pytest.mark.parametrize("look", [{"width": "85mm", "lang": "zh"}, {"width": "60mm"}, {"page": "slide"}])

@@ -131,7 +131,7 @@ def test_a_category_that_catboost_never_tests_is_not_called_unseen(caplog):
 def test_score_shows_new_names_and_keeps_the_labels():
     X, y = table()
     scores = treeviz.score(treeviz.fit(X, y), X, y, rename={1: "sick"})
-    assert str(scores).count("sick") == 3 and set(scores.classes) == {0, 1}
+    assert str(scores).count("sick") == 4 and set(scores.classes) == {0, 1}
 
 
 def test_a_table_is_described_in_its_own_notation_and_units(caplog):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,12 @@ from treeviz import notes
 from treeviz.analysis.predictions import Predictions
 from treeviz.errors import OptionError, TableError
 from treeviz.learn.learner import Learner, Validation
-from treeviz.learn.workers import ALONE, Workers
+from treeviz.learn.processes import on_all_cores
+from treeviz.learn.workers import Workers, core_count
 from treeviz.model.routing import router
 from treeviz.model.segments import Floats, Ints
 from treeviz.model.splits import thresholds_of
+from treeviz.model.training import Training
 from treeviz.model.tree import Tree
 from treeviz.tables.table import Examples
 
@@ -22,6 +25,8 @@ from treeviz.tables.table import Examples
 MOST_FOLLOWED, MOST_COMPARED = 50, 4_000
 # Two nodes are alike if over this share of the rows that reach either one reach both.
 LEAST_OVERLAP = 0.5
+# Each process copies the table. Unless the user asks for more, together they hold at most this many cells.
+MOST_CELLS = 100_000_000
 
 
 class ColumnUse(NamedTuple):
@@ -69,7 +74,7 @@ class _Refit(NamedTuple):
 
 
 def bootstrap_rows(count: int, seed: int, refit: int) -> Ints:
-    """Each refit has a generator of its own, so it does not matter which thread takes it."""
+    """Each refit has a generator of its own, so it does not matter which process takes it."""
     return np.sort(np.random.default_rng([seed, refit]).integers(count, size=count))
 
 
@@ -90,24 +95,35 @@ def stability(
     probes = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_COMPARED)).astype(np.intp)]
     matcher = _Matcher(tree, examples.at(probes), routed.stops[probes])
 
-    def refit(number: int) -> _Refit:
-        learner = Learner(examples.at(rows[bootstrap_rows(len(rows), seed, number)]), training, ALONE, validation)
-        try:
-            return matcher.summary(learner.learn(learner.prepare()))
-        except OptionError:  # this sample has no test on the column that the root is made to test
-            return _Refit(None, set(), {}, 1)
-
-    found: list[_Refit] = []
-    with Workers(threads) as workers, notes.progress("Refitting", refits) as report:
-        for own in workers.each(refit, range(refits), count * len(examples.features)):
-            found.append(own)
-            report(len(found))
+    refit = partial(_refit, examples, rows, training, validation, matcher, seed)
+    affordable = max(1, MOST_CELLS // (count * max(1, len(examples.features))))
+    # A validation table is read for each refit, by a reader that cannot be sent to another process.
+    cores = 1 if validation else threads or min(core_count(), affordable)
+    with notes.progress("Refitting", refits) as report:
+        found = on_all_cores(refit, refits, cores, report)
     roots = Counter(own.root for own in found)
     used = Counter(name for own in found for name in own.used)
     names = sorted((column.name for column in examples.features), key=lambda name: (-roots[name], -used[name]))
     columns = {name: ColumnUse(roots[name] / refits, used[name] / refits) for name in names}
     splits = tuple(spread for node in matcher.followed for spread in matcher.spreads(node, found))
     return Stability(refits, seed, columns, splits, tuple(own.leaves for own in found))
+
+
+def _refit(
+    examples: Examples,
+    rows: Ints,
+    training: Training,
+    validation: Validation | None,
+    matcher: "_Matcher",
+    seed: int,
+    number: int,
+) -> _Refit:
+    with Workers(1) as alone:
+        learner = Learner(examples.at(rows[bootstrap_rows(len(rows), seed, number)]), training, alone, validation)
+        try:
+            return matcher.summary(learner.learn(learner.prepare()))
+        except OptionError:  # this sample has no test on the column that the root is made to test
+            return _Refit(None, set(), {}, 1)
 
 
 class _Matcher:

@@ -1,7 +1,7 @@
 """The threads of one fit. Work is cut up without regard to their number, so results never depend on it."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
@@ -18,20 +18,19 @@ WORTH_SHARING = 100_000
 SCRATCH_BYTES = 30 << 20
 
 
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Workers:
     def __init__(self, threads: int | None = None) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        threads = threads or min(cores, MOST_THREADS)
+        threads = threads or min(core_count(), MOST_THREADS)
         self._pool = ThreadPoolExecutor(threads, "treeviz") if threads > 1 else None
 
     def map(self, work: Callable[[Job], Result], jobs: Sequence[Job], cells: int) -> list[Result]:
         """The results in order. `cells` is the size of all the jobs together."""
-        return list(self.each(work, jobs, cells))
-
-    def each(self, work: Callable[[Job], Result], jobs: Sequence[Job], cells: int) -> Iterator[Result]:
-        """As `map`, but each result comes as soon as it and those before it are ready."""
         shared = self._pool if len(jobs) > 1 and cells >= WORTH_SHARING else None
-        return shared.map(work, jobs) if shared else map(work, jobs)
+        return list(shared.map(work, jobs) if shared else map(work, jobs))
 
     def __enter__(self) -> Self:
         # Until a large block has been freed, glibc hands every tile's arrays back to the system and faults them in
