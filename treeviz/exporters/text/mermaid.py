@@ -24,8 +24,11 @@ def mermaid(wording: Wording, is_numbered: bool = False) -> str:
             sum(fact.key in ("samples", "weight") for fact in wording.facts(node)), class_counts(wording, node)
         )
         texts += [*remarks(wording, node), wording.folded(hidden) if hidden else ""]
+        title = wording.title(node)
+        if not node.split and wording.outcome.answer_note:
+            title = wording.of_target(title)
         number = _escaped(f"#{node.id} ") if is_numbered else ""
-        label = "<br/>".join([f"{number}<b>{_escaped(wording.title(node))}</b>", *map(_escaped, filter(None, texts))])
+        label = "<br/>".join([f"{number}<b>{_escaped(title)}</b>", *map(_escaped, filter(None, texts))])
         lines.append(f'    n{node.id}["{label}"]' if node.split else f'    n{node.id}(["{label}"])')
         if depth:
             edges += 1
