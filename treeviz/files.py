@@ -17,6 +17,9 @@ PathLike = str | os.PathLike[str]
 HEAD_BYTES, EVIDENCE_BYTES, EVIDENCE_WORDS = 4096, 1 << 17, 2000
 # No byte of these is part of a longer character, in the encodings that tables come in.
 _GAP = re.compile(rb"[\0-/;]+")
+IS_WINDOWS = os.name == "nt"
+# Windows refuses each of these in a name but the colon, after which it writes to a hidden part of another file.
+_FORBIDDEN = re.compile(r'[<>:"|?*\0-\x1f]')
 
 
 def read_file(path: PathLike, limit: int, error: type[TreevizError]) -> bytes:
@@ -27,7 +30,7 @@ def read_file(path: PathLike, limit: int, error: type[TreevizError]) -> bytes:
             # A pipe has no size to check first, so the read itself is bounded.
             data = b"" if size > limit else file.read(size or limit + 1)
     except OSError as cause:
-        raise error(f"cannot read {path}: {cause.strerror or cause}") from cause
+        raise error(f"cannot read {path}: {_reason(path, cause)}") from cause
     if max(size, len(data)) > limit:
         raise error(f"{path} is larger than the limit of {limit / 2**20:,.0f} MB")
     return data
@@ -76,27 +79,63 @@ def read_toml(path: PathLike, limit: int) -> dict[str, Any]:
     try:
         return tomllib.loads(read_file(path, limit, OptionError).decode("utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise OptionError(f"{path} is not a TOML file in UTF-8: {error}") from None
+        is_escape = "Unescaped" in str(error) or "hex value" in str(error)
+        mend = "; write a path with / in place of \\" if is_escape else ""
+        raise OptionError(f"{path} is not a TOML file in UTF-8: {error}{mend}") from None
 
 
 def write_file(path: PathLike, data: bytes) -> None:
     """Write `data`, creating folders as needed. On any failure an existing file stays as it was."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".treeviz-{os.urandom(6).hex()}.tmp")
+    is_windows_device = IS_WINDOWS and str(path).upper() in ("NUL", "CON")
+    if not is_windows_device and (fault := name_fault(path)):
+        raise OutputError(f"cannot write {path}: {fault}; choose another name")
     try:
-        if Path(path).exists() and not Path(path).is_file():
+        if is_windows_device or (Path(path).exists() and not Path(path).is_file()):
             Path(path).write_bytes(data)  # a device or a pipe must not be replaced
-            return
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(data)
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        else:
+            _replace(Path(os.path.realpath(path)), data)
     except OSError as cause:
-        raise OutputError(f"cannot write {path}: {cause.strerror or cause}") from cause
+        raise OutputError(f"cannot write {path}: {_reason(path, cause)}") from cause
+
+
+def _replace(target: Path, data: bytes) -> None:
+    draft = target.with_name(f".treeviz-{os.urandom(6).hex()}.tmp")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        draft.write_bytes(data)
+        # The only mode that Windows has is read-only, and a draft with that could not be deleted.
+        if target.exists() and not IS_WINDOWS:
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def name_fault(path: PathLike) -> str | None:
+    """Why no file on this system can have this path, if that is so."""
+    if not IS_WINDOWS:
+        return None
+    for part in Path(path).parts[1 if Path(path).anchor else 0 :]:
+        if found := _FORBIDDEN.search(part):
+            return f"Windows allows no {found[0]!r} in a name"
+        # Which names are devices depends on the version of Windows, so it is asked.
+        if os.path.abspath(part).startswith("\\\\.\\"):  # noqa: PTH100
+            return f"Windows keeps the name {part.partition('.')[0]!r} for a device"
+    return None
+
+
+def _reason(path: PathLike, cause: OSError) -> str:
+    """Why a file could not be read or written. Windows says only "access is denied" of one that is in use."""
+    if not IS_WINDOWS or not isinstance(cause, PermissionError):
+        return name_fault(path) or cause.strerror or str(cause)
+    with suppress(OSError):
+        if Path(path).is_dir():
+            return "it is a folder"
+        if Path(path).is_file() and cause.filename2 and not os.access(path, os.W_OK):
+            return "it is read-only"
+        if Path(path).is_file():
+            return "it is open in another program, or not yours to use; close it there, and try again"
+    return cause.strerror or str(cause)
 
 
 def remove_drafts(folder: Path) -> None:

@@ -50,7 +50,7 @@ def test_standard_output(cli, model):
     [
         (["render", "absent.json"], "absent.json"),
         (["render", "model.json", "-o", "model.json"], "would be overwritten"),
-        (["render", "model.json", "-o", "t.svg", "-o", "t.docx"], "'docx' is not a format"),
+        (["render", "model.json", "-o", "t.svg", "-o", "t.odt"], "'odt' is not a format"),
         (["render", "model.json", "-o", "-"], "--format"),
         (["render", "model.json", "-o", "model.json/t.pdf"], "cannot write"),
         (["render", "model.json", "--widht", "85mm"], "--width"),

@@ -12,7 +12,7 @@ PATIENCE = 0.2
 
 def end_when_interrupted(farewell: Callable[[], int]) -> None:
     """If Ctrl-C goes unheeded, call `farewell` and end the process with the code that it returns."""
-    if os.name != "posix" or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+    if signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
         return
     heeded = Event()
     heard, told = os.pipe()
@@ -29,7 +29,8 @@ def end_when_interrupted(farewell: Callable[[], int]) -> None:
             atexit._run_exitfuncs()  # which remove the temporary folders
             os._exit(code)
 
-    os.set_blocking(told, False)
+    if os.name == "posix":  # Windows does not ask for this, and before Python 3.12 cannot do it
+        os.set_blocking(told, False)
     signal.set_wakeup_fd(told)
     signal.signal(signal.SIGINT, heed)
     Thread(target=watch, daemon=True).start()

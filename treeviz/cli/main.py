@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TextIO
 
 import click
@@ -17,6 +18,7 @@ from treeviz import notes
 from treeviz.cli.commands import COMMANDS
 from treeviz.cli.interrupts import end_when_interrupted
 from treeviz.errors import OutputError, TreevizError
+from treeviz.files import IS_WINDOWS
 from treeviz.options.spelling import speaking
 
 INTERRUPTED, BROKEN_PIPE = 130, 141
@@ -44,12 +46,19 @@ def _exiting_on_broken_pipe() -> Iterator[None]:
     """End the command in silence with `BROKEN_PIPE` if its reader has gone. click would end it with 1."""
     try:
         yield
-    except (BrokenPipeError, OutputError) as error:
+    except (OSError, OutputError) as error:
         # An output that is named, such as /dev/stdout, may be a pipe too.
-        if not isinstance(error, BrokenPipeError) and not isinstance(error.__cause__, BrokenPipeError):
+        if not _is_broken_pipe(error) and not isinstance(error.__cause__, BrokenPipeError):
             raise
         _discard(sys.stdout)
         raise click.exceptions.Exit(BROKEN_PIPE) from None
+
+
+def _is_broken_pipe(error: Exception) -> bool:
+    """Windows calls a write to a closed pipe an invalid argument, and names no file."""
+    if IS_WINDOWS and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)
 
 
 def _discard(stream: TextIO) -> None:
@@ -92,7 +101,9 @@ def run(arguments: list[str] | None = None) -> int:
     notes.show_progress.set(sys.stderr.isatty())
     try:
         with speaking("command"):
-            code = cli.main(arguments, prog_name="treeviz", standalone_mode=False)
+            code = cli.main(
+                _typed_arguments() if arguments is None else arguments, prog_name="treeviz", standalone_mode=False
+            )
         return code if isinstance(code, int) else 0
     except click.ClickException as error:
         return _fail(error.format_message(), error.exit_code)
@@ -118,19 +129,36 @@ def main() -> None:
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     if sys.stderr is None:
         sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A console shows what it can; a file or pipe gets UTF-8, so that nothing is lost.
-        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            _set_encoding(stream)
     end_when_interrupted(lambda: _fail("interrupted", INTERRUPTED))
     # A command makes many small objects and few cycles, so searching them often, and once more at exit, is wasted.
     gc.set_threshold(100_000)
     code = run()
     try:
         sys.stderr.flush()
-    except BrokenPipeError:  # after 2>&1, the notes go to the same reader
+    except OSError:  # after 2>&1, the notes go to the same reader, which may have gone
         _discard(sys.stderr)
     gc.freeze()
     sys.exit(code)
+
+
+def _set_encoding(stream: io.TextIOWrapper) -> None:
+    """A console shows what it can. A file or a pipe gets the same UTF-8 on every system, so that nothing is lost."""
+    if stream.isatty():
+        stream.reconfigure(errors="backslashreplace")
+    else:
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def _typed_arguments() -> list[str]:
+    """As they were typed. Given none, click on Windows would expand every * and %NAME%, even within quotes.
+
+    The shells of Windows leave the ~ of a path to the program.
+    """
+    homes = ("~/", "~\\") if IS_WINDOWS else ()
+    return [f"{Path.home()}{word[1:]}" if word.startswith(homes) else word for word in sys.argv[1:]]
 
 
 def _fail(message: str, code: int) -> int:

@@ -1,5 +1,6 @@
 """Running the script of an entry, on copies of its files."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -23,7 +24,7 @@ def prepared(entry: Entry, folder: Path) -> Iterator[Path]:
     with TemporaryDirectory(prefix="treeviz-") as name:
         for file in entry.files(folder):
             source, copy = folder / file, Path(name, file)
-            if Path(file).is_absolute() or ".." in Path(file).parts:
+            if Path(file).anchor or ".." in Path(file).parts:
                 raise OptionError(f"{file} is outside the gallery's folder, where a script's files have to be")
             if source.exists():
                 copy.parent.mkdir(parents=True, exist_ok=True)
@@ -39,8 +40,12 @@ def prepared(entry: Entry, folder: Path) -> Iterator[Path]:
 
 def _run(script: str, folder: Path) -> None:
     command = [sys.executable, str(folder / script)]
+    # Windows' code pages cannot print a tree, and on a desktop `plt.show()` would wait for its window to be closed.
+    environment = os.environ | {"PYTHONIOENCODING": "utf-8", "MPLBACKEND": "agg"}
     try:
-        done = subprocess.run(command, cwd=folder, input=b"", capture_output=True, timeout=SCRIPT_SECONDS)
+        done = subprocess.run(
+            command, cwd=folder, env=environment, input=b"", capture_output=True, timeout=SCRIPT_SECONDS
+        )
     except subprocess.TimeoutExpired:
         raise OutputError(f"{script} was stopped after {SCRIPT_SECONDS} seconds") from None
     if done.returncode:
