@@ -80,7 +80,7 @@ def test_printed_commands_give_the_same_figure_and_overwrite_nothing(folder, cli
     if language == "python":
         exec(code, {})
     else:
-        assert {cli(*shlex.split(line)[1:]).code for line in code.replace("\\\n", "").splitlines()} == {0}
+        assert {cli(*shlex.split(line)[1:]).code for line in code.splitlines()} == {0}
     assert {path: path.read_bytes() for path in before} == before
     (figure,) = (path for path in tmp_path.iterdir() if path not in before and path.suffix != ".json")
     assert figure.read_bytes() == (folder / "site" / name / f"{name}{figure.suffix}").read_bytes()

@@ -68,6 +68,13 @@ def test_a_comparison_scores_the_test_rows(site):
     assert "agree on 5 of 5 rows" in texts(site / "files/files.svg")
 
 
+def test_a_comparison_still_says_why_the_trees_part(site):
+    report = (site / "both/both.txt").read_text("utf-8")
+    assert "Outlook wins with the largest gain, 0.247" in report  # of the fourteen training rows
+    assert "flatters" not in report
+    assert "agreement are those of the test rows" in (site / "both/index.html").read_text("utf-8")
+
+
 def test_a_pruning_chart_does_not_learn_from_the_test_rows(site, data):
     expected = treeviz.chart("pruning", treeviz.fit(data / "tennis.csv"), data / "tennis.csv")
     assert (site / "pruning/pruning.svg").read_bytes() == expected.export("svg")

@@ -40,7 +40,7 @@ def sphinx(project, builder="html"):
 
 
 def images(page):
-    tags = re.findall(r'<img alt="([^"]*)" src="([^"]*)"', page.read_text("utf-8"))
+    tags = re.findall(r'<img alt="([^"]*)"[^>]*? src="([^"]*)"', page.read_text("utf-8"))
     return [(html.unescape(alt), (page.parent / source).read_text("utf-8")) for alt, source in tags]
 
 

@@ -60,7 +60,7 @@ def element(
     lang = LANGUAGE_TAGS.get(script, script)
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}"'
-        f' role="img" xml:lang="{lang}" lang="{lang}" font-family="{families}" style="{TEXT_STYLE}">',
+        f' role="img" xml:lang="{lang}" font-family="{families}" style="{TEXT_STYLE}">',
         f"<title>{escape(description)}</title>",
         f"<style>{css}</style>" if css else "",
         f'<rect width="{width}" height="{height}" fill="{page.background}"/>' if page.background else "",

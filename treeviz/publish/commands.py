@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from collections.abc import Mapping
 from itertools import count
@@ -31,7 +32,7 @@ def shell(entry: Entry, folder: Path, output: str | None, labels: list[str]) -> 
     given = [*entry.options.items(), *(pair for source in entry.sources for pair in source.options.items())]
     if not all(_has_flags(key, value) for key, value in given):
         return ""
-    lines = [shlex.join(["python", _argument(entry.script)])] if entry.script else []
+    lines = [_line(["python", _argument(entry.script)])] if entry.script else []
     if output and entry.report:
         arguments = [entry.chart] if entry.chart else []
         for role, source in zip(_roles(entry), entry.sources, strict=True):
@@ -70,16 +71,13 @@ def _roles(entry: Entry) -> tuple[str, ...]:
 
 def _command(name: str, arguments: list[str], options: Given, output: str) -> str:
     known = declared(REPORTS[name]) if name in REPORTS else DRAWING | FITTING
-    lines = [shlex.join(["treeviz", name, *map(_argument, arguments)])]
-    for words in [
-        *(words for key, value in options.items() for words in _flags(key, value, known[key])),
-        ["-o", output],
-    ]:
-        piece = " ".join(map(_quoted, words))
-        if len(lines[-1]) + len(piece) >= LINE:
-            lines.append("   ")
-        lines[-1] += f" {piece}"
-    return " \\\n".join(lines)
+    flags = [word for key, value in options.items() for words in _flags(key, value, known[key]) for word in words]
+    return _line(["treeviz", name, *map(_argument, arguments), *flags, "-o", output])
+
+
+def _line(words: list[str]) -> str:
+    """However long it is, since each shell has its own mark for a line that goes on."""
+    return " ".join(map(_quoted, words))
 
 
 def _has_flags(key: str, value: Any) -> bool:
@@ -98,8 +96,10 @@ def _flags(key: str, value: Any, about: Option) -> list[list[str]]:
 
 
 def _quoted(word: str) -> str:
-    """`shlex` quotes every letter outside ASCII, which no shell needs."""
-    return word if word.replace("=", "").replace("-", "").replace(".", "").isalnum() else shlex.quote(word)
+    """In double quotes where they will do, since Windows' cmd knows no others."""
+    if re.fullmatch(r"[\w=./-]+", word):
+        return word
+    return shlex.quote(word) if re.search(r'[$`"!\\]', word) else f'"{word}"'
 
 
 def _argument(path: str) -> str:

@@ -10,20 +10,23 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from treeviz.drawing.found_files import is_own_dot
 from treeviz.errors import OptionError
-from treeviz.files import read_toml
-from treeviz.notes import note
+from treeviz.files import name_fault, read_toml
 from treeviz.options.declarations import checked
 from treeviz.options.style import Style
 from treeviz.publish.entries import NAME, Entry, converted, identity_of, read_entry
+from treeviz.publish.finding import (
+    CONTENTS,
+    files_of,
+    is_known_by_content,
+    looks_like_model,
+    note_pickles,
+    without_exports,
+    without_models,
+)
 from treeviz.publish.sources import refuse_trust
 
-CONTENTS = "gallery.toml"
 MAX_BYTES = 8 << 20
-MODEL_SUFFIXES = (".json", ".dot", ".gv")
-# The start of LightGBM's text, or of a nested dict.
-MODEL_TEXT = re.compile(rb"tree\r?\nversion=|\s*\{")
 
 # As `Ledger.published` gives it.
 Published = Mapping[str, str | None]
@@ -67,44 +70,23 @@ def _contents(path: Path) -> Contents:
 
 def _found_entries(folder: Path, published: Published) -> list[Entry]:
     """An entry for each file that looks like a model, and for each that has a page, whatever it holds now."""
-    paths = sorted((path for path in folder.iterdir() if not path.name.startswith(".")), key=_by_number)
+    paths = files_of(folder)
     sources = {path for path in paths if identity_of({"model": path.name}) in published.values()}
-    models = {path for path in paths if _looks_like_model(path)}
+    models = {path for path in paths if path in sources or looks_like_model(path)}
     # Where the record of a page's source is lost, a text file or a folder with the page's name may be that source.
     unclaimed = {name for name, identity in published.items() if identity is None}
     unclaimed -= {_plain_name(path.stem) for path in models}
-    sources |= {path for path in paths if _plain_name(path.stem) in unclaimed and _is_known_by_content(path)}
-    exports = {path for path in models - sources if path.suffix.lower() in (".dot", ".gv") and is_own_dot(path)}
-    if exports != models | sources:  # alone, they are all that is left of their trees
-        for path in sorted(exports, key=_by_number):
-            note(f"skipped {path.name}: it is a figure that treeviz drew; name it in a {CONTENTS} to show it")
-        models -= exports
-    found = [path for path in paths if path in models or path in sources]
+    sources |= {path for path in paths if _plain_name(path.stem) in unclaimed and is_known_by_content(path)}
+    found = without_exports([path for path in paths if path in models or path in sources], sources)
+    note_pickles(paths)
     if not found:
-        raise OptionError(f"{folder} has no models and no {CONTENTS}")
+        raise without_models(folder)
     entries = _named([read_entry(0, {"model": path.name}, {}) for path in found], published)
     return [replace(entry, is_optional=not _has_page(entry, published)) for entry in entries]
 
 
 def _has_page(entry: Entry, published: Published) -> bool:
     return entry.name in published and published[entry.name] in (entry.identity, None)
-
-
-def _by_number(path: Path) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), path.name)
-
-
-def _is_known_by_content(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() == ".txt"
-
-
-def _looks_like_model(path: Path) -> bool:
-    if not _is_known_by_content(path):
-        return path.suffix.lower() in MODEL_SUFFIXES
-    if not path.is_file():
-        return (path / "metadata").is_dir()  # saved by Spark
-    with path.open("rb") as file:
-        return bool(MODEL_TEXT.match(file.read(64)))
 
 
 def _named(entries: list[Entry], published: Published) -> list[Entry]:
@@ -135,7 +117,9 @@ def _plain_name(stem: str) -> str:
 
 def _free_name(base: str, taken: set[str]) -> str:
     names = (f"{base}-{number}" if number > 1 else base for number in count(1))
-    return next(name for name in names if name.casefold() not in taken and NAME.fullmatch(name))
+    return next(
+        name for name in names if name.casefold() not in taken and NAME.fullmatch(name) and not name_fault(name)
+    )
 
 
 def _without_twins(entries: list[Entry], published: Published) -> list[Entry]:

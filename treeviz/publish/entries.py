@@ -10,16 +10,28 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from treeviz.errors import OptionError, listing
-from treeviz.exporters.formats import TREES
+from treeviz.exporters.formats import DOCUMENTS, LEAF_TABLES, TREES
+from treeviz.files import name_fault
 from treeviz.options.declarations import refuse_unknown
 from treeviz.publish.ledger import digest
-from treeviz.publish.sources import DRAWING, FITTING, LEARNING, REPORTS, Source, file_options, refuse_trust
+from treeviz.publish.sources import (
+    DRAWING,
+    FITTING,
+    LEARNING,
+    REPORTS,
+    Source,
+    file_options,
+    is_share,
+    refuse_edits,
+    refuse_trust,
+)
 
 # A name is a folder of the site, the stem of its files, and a word in a command.
 NAME = re.compile(r"(?!(index|readme|markdown)$)\w[\w-]{0,79}", re.IGNORECASE)
 # The key that asks for each of `REPORTS`. `leaves` is taken by an option of figures.
 REPORT_KEYS = {"explain": "explain", "compare": "compare", "chart": "chart", "leaf_table": "leaves"}
 READY_MADE = ("svg", "png", "pdf")
+DOWNLOADS = TREES | DOCUMENTS | LEAF_TABLES
 EVERY_OPTION = FITTING | DRAWING | file_options(*REPORTS.values())
 
 T = TypeVar("T")
@@ -128,6 +140,8 @@ def _checked_entry(given: dict[str, Any], defaults: dict[str, Any]) -> Entry:
     own = {key: value for key, value in given.items() if key in KEYS}
     options = _titled({key: value for key, value in given.items() if key not in KEYS})
     usable = _usable_defaults(converted(own, Entry))
+    if "table" not in own:  # a model has held out its rows already
+        usable -= {key for key, value in defaults.items() if is_share(key, value)}
     usual = {key: value for key, value in _titled(defaults).items() if key in usable and key not in options}
     if "downloads" in usual:
         downloads = usual.pop("downloads")
@@ -157,10 +171,12 @@ def _usable_defaults(entry: Entry) -> set[str]:
 def _check(entry: Entry) -> None:
     if entry.name and not NAME.fullmatch(entry.name):
         raise OptionError("a name is up to 80 letters, digits, - and _, and is not index, readme or markdown")
+    if fault := name_fault(entry.name):
+        raise OptionError(f"{fault}; choose another name")
     if len(kinds := [name for name in (*REPORT_KEYS, "figure") if getattr(entry, name)]) > 1:
         raise OptionError(f"an entry shows one thing, so {kinds[0]} and {kinds[1]} need an entry each")
-    if strange := [name for name in entry.downloads if name not in TREES]:
-        raise OptionError(f"downloads has {strange[0]!r}; the formats are {listing(TREES, len(TREES))}")
+    if strange := [name for name in entry.downloads if name not in DOWNLOADS]:
+        raise OptionError(f"downloads has {strange[0]!r}; the formats are {listing(DOWNLOADS, len(DOWNLOADS))}")
     if entry.compare:
         if entry.model:
             raise OptionError("compare names both trees, so it goes with no model")
@@ -180,10 +196,12 @@ def _check(entry: Entry) -> None:
     drawing = file_options(REPORTS[entry.report]) if entry.report else DRAWING
     given = [*entry.options, *(key for source in entry.sources for key in source.options)]
     refuse_trust(given)
+    refuse_edits(given)
     refuse_unknown(given, [*FITTING | DRAWING | drawing, *KEYS])
     if not entry.table and (stray := [key for key in given if key in LEARNING and key not in drawing]):
         raise OptionError(f"{stray[0]} is for learning from a table, and this entry has a model")
-    if entry.compare and (stray := [key for source in entry.sources for key in source.drawing]):
+    inner = [key for one in entry.compare or () if not isinstance(one, str) for key in _keyed(one)]
+    if stray := [key for key in inner if key not in FITTING or key == "test"]:
         raise OptionError(f"{stray[0]} is for both trees; put it beside compare, not inside it")
 
 

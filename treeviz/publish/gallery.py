@@ -22,8 +22,9 @@ from treeviz.options.spelling import option
 from treeviz.options.values import Value
 from treeviz.publish import commands, pages
 from treeviz.publish import markdown as markdown_pages
-from treeviz.publish.contents import CONTENTS, Contents, has_contents, read_gallery
+from treeviz.publish.contents import Contents, has_contents, read_gallery
 from treeviz.publish.entries import Entry
+from treeviz.publish.finding import CONTENTS, without_models
 from treeviz.publish.ledger import FIRST_PAGE, RECORD, Ledger, Listing, digest
 from treeviz.publish.making import BuiltEntry, make
 from treeviz.publish.site import Item, Site
@@ -67,7 +68,7 @@ def build(
     try:
         site = _site(contents, builder.update(entries))
         if not site.items and not builder.outcome.failed:
-            raise OptionError(f"{folder} has no models and no {CONTENTS}")
+            raise without_models(Path(folder))
         inputs = {Path(folder, name).resolve() for entry in entries for name in entry.files(Path(folder))}
         builder.publish(site, inputs)
     finally:
@@ -209,7 +210,7 @@ class Builder:
             raise OptionError(entry.fault)
         key = self._key(entry)
         last = None if self.force else self._made(entry.name)
-        if last and last.key == key:
+        if last and last.key == key and not self.ledger.has_emptied([f"{entry.name}/{file}" for file in last.sizes]):
             return Result(last, None, [])
         if entry.script and not self.run_scripts:
             raise OptionError(f"it needs to run {entry.script}; if you trust that script, add {self._permission}")
@@ -246,10 +247,18 @@ class Builder:
             refuse_overwrite((self.ledger.folder / name for name in files), inputs)
             if last := self.ledger.record.entries.get(entry.name):
                 last["key"] = ""  # if writing fails halfway, the entry must be made again
+            self._remove_namesake(entry.name, {path.resolve() for path in inputs})
             self.ledger.write(files)
             self.ledger.record.entries[entry.name] = msgspec.to_builtins(result.made)
             self.outcome.built.append(entry.name)
         return Item(entry, result.made, *self._commands(entry, result.made))
+
+    def _remove_namesake(self, name: str, inputs: set[Path]) -> None:
+        """Delete the files of an entry whose name differed only in case. To Windows and macOS they are this one's."""
+        owners = {file: _owner(file) for file in self.ledger.record.files if "/" in file}
+        old = {file for file, owner in owners.items() if owner != name and owner.casefold() == name.casefold()}
+        if old:
+            self.ledger.keep_only(self.ledger.record.files.keys() - old, inputs)
 
     def _commands(self, entry: Entry, made: BuiltEntry) -> tuple[str, str]:
         """Worded at every build, since the names that they may write depend on what else is in the folder."""

@@ -61,6 +61,9 @@ class Ledger:
     def has(self, names: Collection[str]) -> bool:
         return all((self.folder / name).is_file() for name in names)
 
+    def has_emptied(self, names: Collection[str]) -> bool:
+        return not all((self.folder / name).stat().st_size for name in names)
+
     def published(self) -> dict[str, str | None]:
         """The identity of each entry that has a page, by its name. It is None where the record of it was lost."""
         paths = (name.partition("/") for name in self.record.files)
@@ -70,11 +73,10 @@ class Ledger:
 
     def write(self, files: Mapping[str, bytes]) -> None:
         """All of them or, if one would replace somebody else's work, none. A file that is right already is left be."""
-        present = {name: self._digest(name) for name in files}
         digests = {name: digest(data) for name, data in files.items()}
-        changed = [name for name in files if present[name] != digests[name]]
+        changed = [name for name in files if self._digest(name) != digests[name]]
         for name in changed:
-            if present[name] not in (None, self.record.files.get(name)):
+            if not self._is_replaceable(name, files[name]):
                 why = "has been edited" if name in self.record.files else "was not written by treeviz"
                 raise OutputError(f"{self.folder / name} {why}, so it is not replaced; move it, or build elsewhere")
         if news := {
@@ -96,7 +98,7 @@ class Ledger:
         for name in [name for name in self.record.files if name not in names]:
             path = self.folder / name
             is_spare = self._is_inside(name) and path.resolve() not in inputs
-            if is_spare and self.record.files[name] == self._digest(name):
+            if is_spare and path.is_file() and self._is_replaceable(name):
                 path.unlink()
             del self.record.files[name]
             with suppress(OSError):
@@ -108,6 +110,17 @@ class Ledger:
         if self.record.files and self._digest(RECORD) != digest(data):
             write_file(self.folder / RECORD, data)
         (self.folder / JOURNAL).unlink(missing_ok=True)
+
+    def _is_replaceable(self, name: str, new: bytes = b"") -> bool:
+        """Whether nobody's work is lost if this file is deleted, or replaced with `new`."""
+        present = self._read(name)
+        if present is None:
+            return True
+        if name not in self.record.files:
+            return False
+        # A full disk or a broken copy leaves nothing of a file, or stops within a line. An editor would end it.
+        is_cut_short = new.startswith(present) and not present.endswith(b"\n")
+        return is_cut_short or self.record.files[name] in (digest(present), digest(_with_unix_lines(present)))
 
     def _announce(self, digests: dict[str, str]) -> None:
         try:
@@ -132,7 +145,7 @@ class Ledger:
             remove_drafts(folder)
 
     def _copied_digests(self) -> dict[str, str]:
-        whole = self._read(FIRST_PAGE) or b""
+        whole = _with_unix_lines(self._read(FIRST_PAGE) or b"")
         found = COPY.match(whole)
         if not found:
             return {}
@@ -150,6 +163,11 @@ class Ledger:
     def _digest(self, name: str) -> str | None:
         data = self._read(name)
         return None if data is None else digest(data)
+
+
+def _with_unix_lines(data: bytes) -> bytes:
+    """Git on Windows changes the line ends of the text that it checks out, which is no edit."""
+    return data.replace(b"\r\n", b"\n")
 
 
 def _digests(text: bytes) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Making the files of one entry."""
 
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from msgspec import Struct
 import treeviz
 from treeviz.drawing.edition import background, edition, first_pages
 from treeviz.errors import OptionError, OutputError, TreevizError, listing
+from treeviz.exporters.formats import TREES
 from treeviz.files import decode_text, read_file
 from treeviz.fitting.figures import with_answers
 from treeviz.notes import warn
@@ -102,7 +104,9 @@ def _tree(entry: Entry, base: Path, made: BuiltEntry) -> Files:
     options = located(source.rendering(base, FORMATS), base) | {"defaults": [*entry.defaults, "layout"]}
     tree = _opened(source, base, made)
     options = with_answers(tree, options)
-    own = _edition(tree, [*dict.fromkeys([*FORMATS, *entry.downloads])], options, made)
+    kinds = [*dict.fromkeys([*FORMATS, *(kind for kind in entry.downloads if kind in TREES)])]
+    _warn_lacking(entry, "a tree", TREES)
+    own = _edition(tree, kinds, options, made)
     files = _offered(entry, {kind: exported.data for kind, exported in own.files.items()}, made)
     made.explorers, made.idle = [f"{entry.name}.html"], own.idle
     if own.files["svg"].folded and not own.files["pdf"].folded:
@@ -123,7 +127,8 @@ def _report(entry: Entry, base: Path, made: BuiltEntry) -> Files:
     options = entry.whole.report_keywords(entry.report, base)
     build = partial(REPORTS[entry.report], *([entry.chart] if entry.chart else []), *trees)
     report = build(**options)
-    kinds = [kind for kind in report.formats if kind in REPORT_FORMATS or kind in entry.downloads]
+    usual = FORMATS if entry.chart else REPORT_FORMATS
+    kinds = [kind for kind in report.formats if kind in usual or kind in entry.downloads]
     files = _offered(entry, {kind: report.export(kind) for kind in kinds}, made)
     made.labels = list(getattr(report, "labels", ()))
     made.uses_test_rows = entry.whole.uses_test_rows(entry.report)
@@ -139,7 +144,7 @@ def _report(entry: Entry, base: Path, made: BuiltEntry) -> Files:
         files |= _cover(trees[0], files, drawing, made)
     # The tree is the answer to an exercise.
     has_explorer = not options.get("blank")
-    _warn_idle_on_report(entry, kinds, has_explorer)
+    _warn_idle_on_report(entry, report.formats, has_explorer)
     if not has_explorer:
         return files
     for number, (tree, member) in enumerate(zip(trees, member_pair(options.get("tree")), strict=False), 1):
@@ -166,7 +171,7 @@ def _explorer_options(entry: Entry, base: Path) -> dict[str, Any]:
     return located(drawing, base) | {"defaults": [*entry.defaults, *quiet]}
 
 
-def _warn_idle_on_report(entry: Entry, formats: list[str], has_explorer: bool) -> None:
+def _warn_idle_on_report(entry: Entry, formats: Collection[str], has_explorer: bool) -> None:
     assert entry.report
     report = REPORT_NAMES[entry.report].format(entry.chart)
     unused = entry.whole.unused_by(entry.report)
@@ -180,8 +185,12 @@ def _warn_idle_on_report(entry: Entry, formats: list[str], has_explorer: bool) -
     if not any(source.is_table for source in entry.sources):
         unused += [key for key in entry.whole.fitting if key not in (*entry.report_options, *entry.defaults)]
     warn_unused(unused, f"on {report}")
+    _warn_lacking(entry, report, formats)
+
+
+def _warn_lacking(entry: Entry, shown: str, formats: Collection[str]) -> None:
     if "downloads" not in entry.defaults and (lacking := [kind for kind in entry.downloads if kind not in formats]):
-        warn(f"downloads has {listing(lacking)}, but {report} comes only as {listing(formats)}")
+        warn(f"downloads has {listing(lacking)}, but {shown} comes only as {listing(formats, len(formats))}")
 
 
 def _cover(tree: object, files: Files, options: dict[str, Any], made: BuiltEntry) -> Files:

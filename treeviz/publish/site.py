@@ -9,7 +9,7 @@ from treeviz.publish.making import MOST_SHEETS, BuiltEntry
 
 # Captions are plain text, but for `code` in backticks.
 CODE_SPAN = re.compile(r"`([^`]+)`")
-FORMAT_NAMES = {"md": "Markdown", "tex": "LaTeX", "xlsx": "Excel"}
+FORMAT_NAMES = {"md": "Markdown", "tex": "LaTeX", "xlsx": "Excel", "docx": "Word"}
 LANGUAGES = {"dot": "dot", "gv": "dot", "py": "python", "r": "r", "tex": "latex"}
 
 
@@ -67,6 +67,6 @@ class Site:
     def note(self, item: Item) -> str:
         """What stands under the entry's picture, if anything."""
         if item.made.uses_test_rows:
-            return self.words["test rows"]
+            return self.words["compared on test rows" if item.made.labels else "test rows"]
         pages = item.made.pages
         return self.words["sheets"].format(shown=MOST_SHEETS, pages=pages) if pages > MOST_SHEETS else ""

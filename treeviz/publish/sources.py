@@ -16,10 +16,11 @@ from treeviz.notes import LOGGER
 from treeviz.options.declarations import Given, Option, declared, warn_unused
 from treeviz.options.reading import Reading
 from treeviz.options.style import MAX_STYLE_BYTES, Style
-from treeviz.options.values import File
+from treeviz.options.values import File, TableOrShare
 
 # Opening a pickle runs code, so no file that may have come with the pickle can allow it.
 TRUST = "trust_pickle"
+EDITS = ("cut", "split", "grow")
 
 
 def file_options(*functions: Any) -> dict[str, Option]:
@@ -49,12 +50,8 @@ FILES = [
     ),
     "font",
 ]
-# The options of `fit` that a report takes too, by its kind of chart.
-HELD_OUT: dict[str | None, tuple[str, ...]] = {
-    None: ("validation", "pruning", "keep_ties"),
-    "pruning": ("validation", "cv", "seed"),
-    "regions": ("seed",),
-}
+# Those that name a table or give a share of the rows, for `fit` to hold out.
+SHARES = {name: about.value for name, about in FITTING.items() if isinstance(about.value, TableOrShare)}
 _FILTERS = Lock()
 
 
@@ -73,14 +70,17 @@ class Source(NamedTuple):
     def fitting(self) -> dict[str, Any]:
         """The keywords of `fit`. As in `treeviz fit`, `max_depth` limits the learning of a table's tree."""
         fitting = {key: value for key, value in self.options.items() if self.is_table and key in FITTING}
-        has_folds = "cv" in fitting or "mimic" in fitting or fitting.get("alpha") == "cv"
-        if self._chart_takes("seed") and not has_folds:
+        if not is_share("test", fitting.get("test")):  # a table of test rows does not change the tree
+            fitting.pop("test", None)
+        if "seed" in self._shared_with_report and "cv" not in fitting and not _draws_rows(fitting):
             fitting.pop("seed", None)
         return fitting
 
     @property
     def drawing(self) -> dict[str, Any]:
-        return {key: value for key, value in self.options.items() if key not in self.fitting}
+        """The options that are not the learner's alone."""
+        learning = self.fitting.keys() - {"test"}
+        return {key: value for key, value in self.options.items() if key not in learning}
 
     @property
     def reading(self) -> dict[str, Any]:
@@ -110,21 +110,27 @@ class Source(NamedTuple):
 
     def reporting(self, report: str) -> dict[str, Any]:
         """The keywords of one of `REPORTS`. The rows and folds that tested a table's tree serve the report too."""
-        testing = HELD_OUT.get(self.chart, ())
-        held_out = {key: value for key, value in self.fitting.items() if key in testing}
+        held_out = {key: value for key, value in self.fitting.items() if key in self._shared_with_report}
+        if "cv" in self._shared_with_report and any(is_share(*pair) for pair in self.fitting.items()):
+            held_out.pop("seed", None)  # it drew the shares, and the tree remembers it for any folds
         given = ({"data": self.path} if self.is_table else {}) | held_out | self.reading | self.drawing
         if report == "leaves" and "mimic" in self.fitting:  # its leaves hold the model's answers, not the table's
             given = self.drawing
-        if self.uses_test_rows(report):
-            given["data"] = self.options["test"]
-        from treeviz.reports.chart import foreign_options
-
-        for_others = foreign_options(self.chart) & {*self.defaults} if self.chart else set()
+        if self._test_replaces_data:
+            given["data"] = given.pop("test")
+        for_others = _foreign_options(self.chart) & {*self.defaults, "test"} if self.chart else set()
         return {key: value for key, value in given.items() if key in declared(REPORTS[report]).keys() - for_others}
 
     def uses_test_rows(self, report: str) -> bool:
-        """Whether `test` takes the place of the report's table. A pruning chart learns the tree again, so not there."""
-        return "test" in self.options and report in ("chart", "compare") and self.chart != "pruning"
+        """Whether the report shows the rows of `test` and no others."""
+        is_score = report == "compare" or self.chart == "confusion"
+        return "test" in self.options and (is_score or self._test_replaces_data)
+
+    @property
+    def _test_replaces_data(self) -> bool:
+        """It does in a chart of one table. A chart that takes a validation table learns the tree again from its own."""
+        is_table = "test" in self.options and not is_share("test", self.options["test"])
+        return bool(is_table and self.chart and {"test", "validation"} <= _foreign_options(self.chart))
 
     def report_keywords(self, report: str, folder: Path) -> dict[str, Any]:
         """`reporting`, ready for a call: files are named from `folder`, and the defaults are part of the style."""
@@ -141,21 +147,48 @@ class Source(NamedTuple):
     def unused_by(self, report: str) -> list[str]:
         """The options that were given directly, and that neither the learner nor the report takes."""
         taken = {*self.reporting(report), *self.defaults}
-        if self.uses_test_rows(report):
+        if self._test_replaces_data:
             taken = taken - {"data"} | {"test"}
-        return [key for key in self.drawing if key not in taken]
+        return [key for key in self.drawing if key not in taken and key not in self.fitting]
 
     def _warn_idle_folds(self) -> None:
         """Report `cv` and its `seed` where they do not shape the tree, since only a pruning chart shows the result."""
         fitting = self.fitting
-        if "cv" not in fitting or "mimic" in fitting or fitting.get("alpha") == "cv":
+        if "cv" not in fitting or _is_sized_by_folds(fitting):
             return
-        given = [key for key in ("cv", "seed") if key in fitting and key not in self.defaults]
-        idle = [key for key in given if not self._chart_takes(key)]
-        warn_unused(idle, "here, since only a pruning chart shows cross-validation")
+        used = {*self.defaults, *self._shared_with_report, *(["seed"] if _draws_rows(fitting) else [])}
+        idle = [key for key in ("cv", "seed") if key in fitting and key not in used]
+        warn_unused(idle, "here, since only a chart shows cross-validation")
 
-    def _chart_takes(self, key: str) -> bool:
-        return key in HELD_OUT.get(self.chart, ())
+    @property
+    def _shared_with_report(self) -> set[str]:
+        """The options of `fit` that the report takes too."""
+        if not self.chart:
+            return {"validation", "pruning", "keep_ties"}
+        return {"validation", "cv", "seed", "threads"} - _foreign_options(self.chart)
+
+
+def _foreign_options(chart: str) -> set[str]:
+    from treeviz.reports.chart import foreign_options
+
+    return foreign_options(chart)
+
+
+def _is_sized_by_folds(fitting: Given) -> bool:
+    return "mimic" in fitting or fitting.get("alpha") == "cv" or fitting.get("max_leaves") == "auto"
+
+
+def _draws_rows(fitting: Given) -> bool:
+    """Whether the tree depends on `seed`."""
+    return _is_sized_by_folds(fitting) or any(is_share(*pair) for pair in fitting.items())
+
+
+def is_share(name: str, value: object) -> bool:
+    """Whether an option's value is a share of the rows, such as 0.3 or 30%, and not the name of a table."""
+    try:
+        return name in SHARES and isinstance(SHARES[name].check(name, value), float)
+    except OptionError:  # it is a share, and whoever takes it says what is wrong with it
+        return True
 
 
 def refuse_trust(names: Iterable[str]) -> None:
@@ -164,6 +197,11 @@ def refuse_trust(names: Iterable[str]) -> None:
             f"a gallery or a document cannot give {TRUST}, since opening a pickle can run any code; "
             "convert the pickle to a model.json yourself, and name that"
         )
+
+
+def refuse_edits(names: Iterable[str]) -> None:
+    if edits := [name for name in names if name in EDITS]:
+        raise OptionError(f"{edits[0]} is an edit; save the edited tree with `treeviz edit`, and name that model")
 
 
 def files_in(path: Path) -> list[Path]:
@@ -175,6 +213,7 @@ def files_in(path: Path) -> list[Path]:
 
 def named_files(options: Given, folder: Path) -> dict[str, str]:
     named = {key: str(options[key]) for key in FILES if isinstance(options.get(key), str | os.PathLike)}
+    named = {key: name for key, name in named.items() if not is_share(key, name)}
     return {key: name for key, name in named.items() if key != "font" or (folder / name).is_file()}
 
 

@@ -34,6 +34,7 @@ from treeviz.options.values import Switch, Value
 from treeviz.publish.pictures import measured
 from treeviz.publish.sources import (
     DRAWING,
+    EDITS,
     FILES,
     FITTING,
     LEARNING,
@@ -42,7 +43,9 @@ from treeviz.publish.sources import (
     file_options,
     files_in,
     gathered_warnings,
+    is_share,
     located,
+    refuse_edits,
     refuse_trust,
 )
 
@@ -52,16 +55,19 @@ CHARTING = file_options(treeviz.chart)
 OPTIONS = {
     name: about.value
     for name, about in (CHARTING | FITTING | DRAWING).items()
-    if about.value and name not in ("threads", "dpi", "pages")
+    if about.value and name not in ("threads", "dpi", "pages", "template")
 }
 # Sphinx themes shrink an image to the page. This lets it shrink to a least width, and then scroll.
 SCROLLING = (
     '<div class="treeviz-frames" tabindex="0"'
     ' style="display:flex;flex-wrap:wrap;gap:1em;max-width:min(100%,95vw);overflow-x:auto">'
 )
-# Paper cannot scroll, so there it shrinks all the way. EPUB allows no style sheet within a page.
+# Paper cannot scroll, so there it shrinks all the way.
 ON_PAPER = "<style>@media print{.treeviz-frames>div{min-width:0!important;print-color-adjust:exact}}</style>"
 FRAME = '<div style="min-width:{width}px;margin:auto;{mat}">'
+STYLE_SHEET = re.compile(r"<style>.*?</style>", re.DOTALL)
+# In its dark mode, PyData's theme puts white behind any image that lacks this class.
+OWN_BACKGROUND = "dark-light"
 OPPOSITES = {flag(name, False): name for name, value in OPTIONS.items() if isinstance(value, Switch)}
 
 
@@ -133,6 +139,11 @@ def _html(text: str) -> nodes.raw:
     return nodes.raw("", text, format="html")
 
 
+def _outside_epub(style_sheet: str) -> nodes.Element:
+    """EPUB allows no style sheet within a page."""
+    return addnodes.only("", _html(style_sheet), expr="html and not epub")
+
+
 class TreeDirective(SphinxDirective):
     required_arguments = 1
     final_argument_whitespace = True
@@ -141,7 +152,8 @@ class TreeDirective(SphinxDirective):
         **{flag(name): partial(_parsed, name, value) for name, value in OPTIONS.items()},
         **dict.fromkeys([*OPPOSITES, "table", "leaf-table"], directives.flag),
         **dict.fromkeys(("caption", "alt", "name", "chart"), directives.unchanged_required),
-        flag(TRUST): directives.unchanged,
+        # These are known only so that they are refused with a reason.
+        **dict.fromkeys([flag(TRUST), *EDITS], directives.unchanged),
         "align": lambda text: directives.choice(text, ("left", "center", "right")),
         "class": directives.class_option,
     }
@@ -167,8 +179,9 @@ class TreeDirective(SphinxDirective):
         drawn = _chart(source, top) if source.chart else _tree(source, top)
         if drawn.folds:
             LOGGER.info("treeviz: %s", drawn.folds, location=self.get_location())
-        images = self._images(drawn, _mat(located(source.drawing, top)))
-        return nodes.figure("", *images, *self._caption(nodes.caption), align=self.options.get("align", "center"))
+        # One child, since docutils takes any other child of a figure for its caption, and closes that.
+        images = nodes.compound("", *self._images(drawn, _mat(located(source.drawing, top))))
+        return nodes.figure("", images, *self._caption(nodes.caption), align=self.options.get("align", "center"))
 
     def _leaf_table(self, source: Source, top: Path) -> nodes.Element:
         """Not a float, since a long table has to break between pages."""
@@ -176,7 +189,9 @@ class TreeDirective(SphinxDirective):
         warn_unused([*source.unused_by("leaves"), *of_figures], "on a leaf table")
         table = treeviz.leaves(source.opened(top), **source.report_keywords("leaves", top))
         printed = nodes.raw("", table.to_latex(), format="latex")
-        return nodes.container("", *self._caption(nodes.paragraph), _html(table._repr_html_()), printed)
+        page = table._repr_html_()
+        styles = _outside_epub("".join(STYLE_SHEET.findall(page)))
+        return nodes.container("", *self._caption(nodes.paragraph), styles, _html(STYLE_SHEET.sub("", page)), printed)
 
     def _images(self, drawn: Drawn, mat: str) -> list[nodes.Element]:
         """Steps follow each other, side by side where there is room."""
@@ -184,11 +199,13 @@ class TreeDirective(SphinxDirective):
         screen: list[nodes.Node] = [_html(SCROLLING)]
         for svg in drawn.svgs:
             width = measured(".svg", svg).least_width
-            screen += [_html(FRAME.format(width=width, mat=mat)), self._image(svg, "svg", alt), _html("</div>")]
+            image = self._image(svg, "svg", alt)
+            image["classes"] += [OWN_BACKGROUND] if mat else []
+            screen += [_html(FRAME.format(width=width, mat=mat)), image, _html("</div>")]
         # Not one image named "stem.*": Sphinx finds no file for that if the project's path has a bracket in it.
         paper = self._image(drawn.pdf, "pdf", alt)
         return [
-            addnodes.only("", _html(ON_PAPER), expr="html and not epub"),
+            _outside_epub(ON_PAPER),
             addnodes.only("", *screen, _html("</div>"), expr="not latex"),
             addnodes.only("", paper, expr="latex"),
         ]
@@ -209,7 +226,7 @@ class TreeDirective(SphinxDirective):
         own = {key.replace("-", "_"): value for key, value in self.options.items()}
         own = {key: value for key, value in own.items() if key in OPTIONS}
         own |= {key: False for field, key in OPPOSITES.items() if field in self.options}
-        for key in own.keys() & FILES:
+        for key in [key for key in own if key in FILES and not is_share(key, own[key])]:
             path = self.env.relfn2path(own[key])[1]
             own[key] = path if key != "font" or Path(path).is_file() else own[key]
         path = self.env.relfn2path(self.arguments[0])[1]
@@ -217,8 +234,11 @@ class TreeDirective(SphinxDirective):
         is_table = Path(path).suffix.lower()[1:] in (*TABLES, "data") or "table" in self.options or bool(learning)
         usual = {key.replace("-", "_"): value for key, value in self.config.treeviz_options.items()}
         refuse_trust([*self.options, *usual])
+        refuse_edits([*self.options, *usual])
         refuse_unknown(usual, [*CHARTING | FITTING | DRAWING])
         taken = ({*CHARTING, "test"} if "chart" in self.options else {*DRAWING}) | {*(FITTING if is_table else ())}
+        if not is_table:  # a model has held out its rows already
+            taken -= {key for key, value in usual.items() if is_share(key, value)}
         options = {key: value for key, value in usual.items() if key in taken} | own
         # Noted before they are read, so that mending a bad file rebuilds the page too.
         top = Path(self.env.srcdir)
@@ -234,8 +254,10 @@ class TreeDirective(SphinxDirective):
         # A file that is written again would make every other page that shows it look out of date.
         if not path.exists():
             write_file(path, data)
-        uri = Path(os.path.relpath(path, self.env.doc2path(self.env.docname).parent)).as_posix()
-        return nodes.image(uri=uri, alt=alt)
+        folder = self.env.doc2path(self.env.docname).parent
+        if path.drive != folder.drive:  # no relative path leads from one of Windows' drives to another
+            return nodes.image(uri=f"/{path.as_posix()}", alt=alt)
+        return nodes.image(uri=Path(os.path.relpath(path, folder)).as_posix(), alt=alt)
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
