@@ -10,7 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 SUITE = """
-import subprocess, sys
+import subprocess
 import pytest
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,7 @@ def test_sound(): pass
 def test_first_user_of_a_fixture(laid_out): pass
 def test_second_user_of_a_fixture(laid_out): pass
 def test_passing_in_vain(): subprocess.run(["pdftotext"])
-def test_through_another_process(): subprocess.run([sys.executable, "-c", "import os; os.execlp('gs', 'gs')"], check=True)
+def test_through_another_process(): subprocess.run(["bash", "-c", "gs -v"], check=True)
 def test_wrong(): assert 1 == 2
 """
 
