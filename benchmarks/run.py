@@ -14,6 +14,7 @@ NAMES = (
     "learning",
     "stability",
     "sklearn_calls",
+    "exploring",
 )
 
 if __name__ == "__main__":

@@ -31,6 +31,7 @@ def fit_labelled(
     options = Options.of(given, prune=None if given.get("prune") else False, tidy=False)
     asked, how = options.learning, options.reading
     read = partial(read_examples, y=y, target=name or None, weights=weights, task="regression", reading=how)
+    read = read if len(classes) else partial(read, criterion=asked.criterion)
     try:
         examples = read(table)
     except TableError:
