@@ -76,5 +76,5 @@ def test_more_categories_than_subsets_can_be_tried_for():
 def test_p_values_too_small_for_a_float_are_ranked_and_never_zero():
     x = np.arange(20_000) % 1000
     tree = treeviz.fit({"near": x, "far": x // 2 + x % 7 * 9, "y": x * 1.5}, algorithm="ctree", max_depth=1)
-    assert (tree.root.feature, tree.model.nodes[0].p_value) == ("near", 1e-300)
+    assert (tree.root.feature, tree.root.p_value) == ("near", 1e-300)
     assert "< 0.001" in str(tree)

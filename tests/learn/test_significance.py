@@ -70,6 +70,7 @@ def test_weights_count_as_cases(algorithm, target, notes):
 def test_class_weights_change_the_answers_and_not_the_tests(algorithm):
     plain, weighted = (fitted(COLUMNS, algorithm, class_weight=own) for own in (None, {"k0": 0.02}))
     assert p_values(weighted) == p_values(plain)
+    assert "The root holds 700 rows: k0 (350), k1 (350)" in str(treeviz.explain(weighted, COLUMNS, node=0))
     assert (weighted.predict(COLUMNS) == "k1").sum() > (plain.predict(COLUMNS) == "k1").sum()
 
 

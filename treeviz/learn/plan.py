@@ -202,6 +202,8 @@ def summary(tree: Tree) -> str:
             size += ", since the first split does no better on the validation table"
         elif tree.training.pruning == "reduced-error":
             size += ", since no split does better on the validation table"
+        elif tree.training.folds:
+            size += ", since no larger tree does clearly better in cross-validation"
         else:
             size += f", since pruning cut every split; {option('prune', False)} keeps them"
     elif not tree.nodes[0].split and tree.training.significance is not None:
