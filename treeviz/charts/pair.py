@@ -230,7 +230,8 @@ class TreePair:
             said.append(words["unseen partings"].format(count))
         if outcome:
             share = fine_percent(outcome.agreed / outcome.rows)
-            said.append(words["agreement"].format(outcome.agreed, outcome.rows, share))
+            phrase = words["test agreement" if outcome.is_of_test_rows else "agreement"]
+            said.append(phrase.format(outcome.agreed, outcome.rows, share))
         shared = [note for note in self._notes[0] if note in self._notes[1]]
         # The two trees' keys have most of their entries in common.
         entries = dict.fromkeys(entry for key in keys for entry in key.split(" · "))
