@@ -36,6 +36,13 @@ TRIALS = {
     "bins": (3, {}),
     "refits": (7, {}),
     "template": ("deck.pptx", {}),
+    "at": (30, {}),
+    "cut": ([1], {}),
+    "exposure": ("age", {}),
+    "grow": ([1], {"MODEL": "stump.json"}),
+    "significance": (1e-30, {}),
+    "split": ({0: "town"}, {}),
+    "time": ("age", {}),
     "blank": (True, {}),
     "captions": (dict.fromkeys(["samples", "gain", "gain_ratio", "accuracy", "prediction", "missing"], "Word"), {}),
     "cards": ("plain", {}),
@@ -179,6 +186,7 @@ def prepare():
     models = {"model": {}, "bushy": {"prune": False}, "stump": {"max_depth": 1}, "id3": {"algorithm": "id3"}}
     for name, options in models.items():
         treeviz.fit("table.csv", **options).save(f"{name}.json")
+    treeviz.render("stump.json", "deck.pptx")
 
 
 def filled(text, options):
