@@ -15,6 +15,7 @@ NAMES = (
     "stability",
     "sklearn_calls",
     "exploring",
+    "exporting",
 )
 
 if __name__ == "__main__":

@@ -37,9 +37,9 @@ TRIALS = {
     "refits": (7, {}),
     "template": ("deck.pptx", {}),
     "at": (30, {}),
-    "cut": ([1], {}),
+    "cut": ([0], {}),
     "exposure": ("age", {}),
-    "grow": ([1], {"MODEL": "stump.json"}),
+    "grow": ([1], {}),
     "significance": (1e-30, {}),
     "split": ({0: "town"}, {}),
     "time": ("age", {}),
@@ -282,6 +282,7 @@ def build_directives(directive, known, trials):
 def commands():
     lines = [f"data TABLE -o out.{kind}" for kind in ("txt", "html", "pdf")]
     lines += ["fit TABLE", "fit TABLE -o out.json", "fit TABLE -o out.svg"]
+    lines += ["edit MODEL --data TABLE --cut 1"]
     lines += [f"render MODEL -o out.{kind}" for kind in ("pdf", "png", "svg", "html", "dot", "json", "txt")]
     lines += ["render MODEL --data TABLE -o out.svg"]
     lines += [f"show MODEL --as {form}" for form in FORMS]

@@ -19,9 +19,12 @@ READING = {"sheet", "date_order", "categorical", "numeric"}
 NAMING = {"captions", "rename", "unit"}
 EVERY = audit.TRIALS.keys() - READING - NAMING
 OF_FIGURES = {"root", "width", "colors", "node_ids", "test", "cv", "seed", "digits", "steps", "note"}
+OF_EVIDENCE = {"refits", "top", "test", "cv", "bins"}
 TRIED = {
     **{f"render MODEL -o out.{kind}": EVERY for kind in ("pdf", "svg", "dot", "json")},
     **{f"chart {kind} MODEL --data TABLE -o out.svg": EVERY for kind in KINDS},
+    **{f"chart {kind} MODEL --data TABLE -o out.svg": OF_EVIDENCE for kind in ("stability", "depth", "survival")},
+    "edit MODEL --data TABLE --cut 1": {"split", "grow", "max_depth", "alpha", "class_weight", "weights", "digits"},
     "chart importances MODEL -o out.svg": audit.TRIALS.keys() - {"captions"},
     "data TABLE -o out.html": EVERY,
     "show MODEL --as python": EVERY - {"data"},
@@ -66,12 +69,12 @@ def test_a_gallery_reports_what_an_entry_gives_and_not_its_defaults(tmp_path, te
     tennis.save(tmp_path / "tennis.json")
     defaults = '[defaults]\ncolors = { No = "red" }\ntop = 2\nseed = 1\nevent = "absent"\ndownloads = ["eps"]\n'
     model = 'model = "tennis.json"\n'
-    leaves = model + 'name = "leaves"\nleaf_table = true\nroot = 1\ndownloads = ["pptx"]'
+    leaves = model + 'name = "leaves"\nleaf_table = true\nroot = 1\ndownloads = ["eps"]'
     write_toml(tmp_path, model, model + 'chart = "importances"', model + "leaf_table = true", leaves, top=defaults)
     assert build(tmp_path, tmp_path / "site").failed == {}
     root, downloads = caplog.messages
     assert root == "leaves: root will change only the explorer, and not the leaf table"
-    assert downloads.startswith("leaves: downloads has 'pptx', but the leaf table comes only as 'csv'")
+    assert downloads.startswith("leaves: downloads has 'eps', but the leaf table comes only as 'csv'")
     assert (tmp_path / "site/tennis-2/tennis-2.svg").read_bytes() == treeviz.chart("importances", tennis, top=2).export(
         "svg"
     )

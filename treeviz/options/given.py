@@ -46,4 +46,4 @@ class Options(Struct, frozen=True):
 
     def warn_unread(self) -> None:
         """Report the options for reading a table, in a call that has none."""
-        self.warn_unused(["y", *declared(Reading)], "without a table")
+        self.warn_unused(["y", "time", "exposure", *declared(Reading)], "without a table")
