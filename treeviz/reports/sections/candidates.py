@@ -49,6 +49,10 @@ class Candidates:
         heaviest = set(sorted(found, key=lambda at: -group.counts[at])[: most - 1])
         return [at for at in found if at in heaviest], [at for at in found if at not in heaviest]
 
+    def class_heads(self, shown: Sequence[int]) -> list[str]:
+        """What a table of counts calls these classes."""
+        return self._short_names(shown) or [self.classes[at] for at in shown]
+
     def class_key(self, node: RowGroup) -> Iterator[Paragraph]:
         """What the tables of counts call the classes, where their names would not fit."""
         shown, _ = self.present(node, MOST_CLASS_COLUMNS)
@@ -236,7 +240,7 @@ class Candidates:
     def _counts(self, node: RowGroup, one: Candidate) -> Table:
         prose, notation = self.prose, self.notation
         shown, others = self.present(node, MOST_CLASS_COLUMNS)
-        head = self._short_names(shown) or [self.classes[at] for at in shown]
+        head = self.class_heads(shown)
         if others:
             head.append(prose.text("others"))
         head.append(prose.heading("weight" if self.weighted else "rows"))
