@@ -1,4 +1,4 @@
-"""category_encoders and imodels, through stand-ins with their attributes. fixtures/check_others.py has the real ones."""
+"""category_encoders and imodels, through stand-ins. fixtures/check_others.py checks the real ones."""
 
 import numpy as np
 import pandas as pd

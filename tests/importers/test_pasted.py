@@ -45,6 +45,8 @@ PASTES = {
     "scala comment": each_line("// {}".format),
     "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "windows twice": lambda text: text.replace("\n", "\r\r\n"),
+    "old mac": lambda text: text.replace("\n", "\r") + "\n",
+    "coloured": each_line("\x1b[32m{}\x1b[0m".format),
     "web page": lambda text: text.replace("  ", "\xa0\xa0"),
 }
 BREAKS = {

@@ -232,6 +232,11 @@ def test_levels_that_look_like_comparisons():
         assert list(treeviz.from_model(text).predict({"age": ["< 30", "30-40", ">60"]})) == ["a", "a", "b"]
 
 
+def test_a_name_may_look_like_a_comparison():
+    text = "1) root 10 5 a (0.5 0.5)\n2) `pay<=50K`< 0.5 5 0 a (1 0) *\n3) `pay<=50K`>=0.5 5 0 b (0 1) *"
+    assert list(treeviz.from_model(text).predict({"pay<=50K": [0, 1]})) == ["a", "b"]
+
+
 def test_the_columns_that_caret_makes_of_a_factor_are_joined():
     text = "1) root 10 5 a (0.5 0.5)\n2) sexmale>=0.5 5 0 a (1 0) *\n3) sexmale< 0.5 5 0 b (0 1) *"
     tree = treeviz.from_model(text, categories={"sex": ["female", "male"]})

@@ -108,6 +108,13 @@ def test_spss_weights_are_reported(caplog):
     assert "SPSS weighs the rows" in caplog.text
 
 
+@pytest.mark.parametrize("name", ["coded", "formats"])
+def test_sas_keeps_its_labels_in_a_catalogue_beside_the_table(name, tmp_path):
+    (tmp_path / "coded.sas7bdat").write_bytes(gzip.decompress((FILES / "coded.sas7bdat.gz").read_bytes()))
+    (tmp_path / f"{name}.sas7bcat").write_bytes(gzip.decompress((FILES / "coded.sas7bcat.gz").read_bytes()))
+    assert texts(opened(tmp_path / "coded.sas7bdat")["sex"]) == ["female", "male", "female"]
+
+
 def test_a_catalogue_that_cannot_be_read_is_named(tmp_path):
     shutil.copy(FILES / "survey.sas7bdat", tmp_path)
     (tmp_path / "formats.sas7bcat").write_bytes(b"none")

@@ -140,7 +140,7 @@ def _open_text(text: str, name: str, is_found: bool = False) -> OpenedModel | Tr
     """The model in a text, or None if it is of no kind that treeviz reads."""
     text = text.removeprefix("\ufeff")
     if "\r" in text:
-        text = re.sub(r"\r++\n?", "\n", text)
+        text = re.sub(r"\r\r?\n|\r", "\n", text)
     if (start := DICT.match(text)) and not JSON_LINES.match(text[:HEAD]):
         return _open_dict(text[start.end() :], name, is_found)
     with reading(name):

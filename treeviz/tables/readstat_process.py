@@ -25,7 +25,8 @@ def read(reader: str, data: bytes, encoding: str | None, most_cells: int) -> dic
     # Some files do not say how many rows they have.
     columns, about = function(BytesIO(data), row_limit=most_cells // width + 1, **options)
     for name, cells in columns.items():
-        if set(map(type, cells)) <= {float, int, type(None)}:
+        # A column's cells are all of one type, apart from the missing ones.
+        if isinstance(next((cell for cell in cells if cell is not None), 0), float | int):
             columns[name] = np.array(cells, "float32" if about.readstat_variable_types[name] == "float" else "float64")
     return {
         "shape": (max(map(len, columns.values()), default=0), len(columns)),

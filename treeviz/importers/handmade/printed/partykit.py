@@ -96,7 +96,9 @@ def _parsed(lines: list[str]) -> tuple[list[Branch], dict[int, Leaf]]:
         if numbers and number != numbers[-1] + 1:
             raise ModelError(f"node {number} follows node {numbers[-1]}, so a line is lost or is not part of the tree")
         must_open = bool(numbers) and numbers[-1] not in leaves
-        if depth > len(above) or (must_open and depth != len(above)) or bool(depth) != bool(numbers):
+        if must_open and depth < len(above):
+            raise ModelError(f"node {numbers[-1]} has no branches, and its line does not end as a leaf's does")
+        if depth > len(above) or bool(depth) != bool(numbers):
             raise ModelError(f"node {number} does not have the bars that its place needs")
         del above[depth:]
         text, leaf = _leaf(found[3], line)

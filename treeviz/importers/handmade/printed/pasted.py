@@ -12,6 +12,8 @@ Join = Callable[[Sequence[str]], str]
 
 # knitr's ##, reprex's #>, roxygen's #', a comment in R, Python or Scala, and a quotation in Markdown or an email.
 MARK = re.compile(r"(?m)^[ \t]*+(?:#++[>']?|//++|>(?= |$))")
+# A terminal's codes for colours, which a saved log keeps.
+COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 # A printout may be commented out inside a page that is commented too.
 MOST_MARKS = 2
 # The most characters of one branch, and the most lines that the last one may be broken into.
@@ -21,7 +23,7 @@ USUAL_WIDTH = 80
 
 def versions(text: str) -> Iterator[str]:
     """The text, and then the text with spaces in place of each layer of marks, so that columns stay where they are."""
-    text = text.replace("\xa0", " ")
+    text = COLOUR.sub("", text).replace("\xa0", " ")
     for _ in range(MOST_MARKS):
         if not MARK.search(text):
             break

@@ -1,7 +1,7 @@
 """What R prints for a tree of the package rpart, or of the package tree, whose lines are nearly the same."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -38,6 +38,7 @@ COMPARISON = re.compile(rf"(.*?\S) ?(<|>=|>) ?({AMOUNT})")
 LEVELS = {"rpart": re.compile(r"([^=]++)=(.*)"), "tree": re.compile(r"(.+?): (.*)")}
 # With this many classes rpart gives each share two significant digits.
 MANY_CLASSES = 5
+LONGEST_TEST = 1_000
 
 
 class Row(NamedTuple):
@@ -71,8 +72,8 @@ def read(text: str) -> OpenedModel | None:
 
 def _parsed(lines: list[str]) -> tuple[list[Row], list[Branch], str]:
     rows = list(map(_row, lines))
-    is_tree = any(re.fullmatch(rf".* [<>] {AMOUNT}|[^=<>]*: .*", row.condition) for row in rows[1:])
-    program = "tree" if is_tree and not any("=" in row.condition.partition(": ")[0] for row in rows) else "rpart"
+    comparisons = _comparisons(rows)
+    program = _program(rows, comparisons)
     position: dict[int, int] = {}
     branches: list[Branch] = []
     for row, line in zip(rows, lines, strict=True):
@@ -83,7 +84,7 @@ def _parsed(lines: list[str]) -> tuple[list[Row], list[Branch], str]:
             parent = position.get(row.number // 2)
             if parent is None or rows[parent].is_leaf:
                 raise ModelError(f"node {row.number} is below no split, so a line is lost or is not part of the tree")
-            branch = Branch(branch.node, _condition(row.condition, program, line), parent)
+            branch = Branch(branch.node, comparisons.get(row.number) or _levels(row, program, line), parent)
         position[row.number] = len(branches)
         branches.append(branch)
     for row in rows:
@@ -120,14 +121,26 @@ def _row(line: str) -> Row:
     return Row(int(numbered[1]), text[: sizes.start()].rstrip(), int(sizes[1]), sizes[2], answer, shares, is_leaf)
 
 
-def _condition(text: str, program: str, line: str) -> Condition:
-    levels = LEVELS[program].fullmatch(text)
-    # A level may look like a comparison, as in "age=< 30".
-    if levels and not levels[1].endswith(">"):
-        return Condition(levels[1].strip("`"), "in", levels[2])
-    if found := COMPARISON.fullmatch(text[-1000:]):
-        return Condition(found[1].strip("`"), found[2], found[3])
-    raise unlike(line, program)
+def _comparisons(rows: Sequence[Row]) -> dict[int, Condition]:
+    """The conditions of the nodes that are one side of a threshold. Only both sides tell one from a level like "< 30"."""
+    matches = {row.number: COMPARISON.fullmatch(row.condition) for row in rows if len(row.condition) < LONGEST_TEST}
+    return {
+        number: Condition(own[1].strip("`"), own[2], own[3])
+        for number, own in matches.items()
+        if own and (other := matches.get(number ^ 1)) and own[1] == other[1] and not own[1].endswith(("=", ":"))
+    }
+
+
+def _program(rows: Sequence[Row], comparisons: Mapping[int, Condition]) -> str:
+    if comparisons:
+        return "tree" if any(own.sign == ">" for own in comparisons.values()) else "rpart"
+    return "tree" if rows[1:] and all(re.match(r"[^=]+?: ", row.condition) for row in rows[1:]) else "rpart"
+
+
+def _levels(row: Row, program: str, line: str) -> Condition:
+    if not (found := LEVELS[program].fullmatch(row.condition)) or found[1].endswith(">"):
+        raise ModelError(f"the line {line[:60]!r} lacks its other branch, or is not as {program} writes one")
+    return Condition(found[1].strip("`"), "in", found[2])
 
 
 def _without_answer_for_other_levels(node: Node) -> Node:
