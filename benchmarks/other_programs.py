@@ -42,7 +42,8 @@ def rpart(depth):
         test = f"{name}{'< ' if is_first else '>='}{cut}" if level else "root"
         rows = 4 << depth - level
         leaf = "1 no (0.7500000 0.2500000) *" if is_first else "1 yes (0.2500000 0.7500000) *"
-        yield f"{'  ' * level}{number}) {test} {rows} {leaf if level == depth else f'{rows // 2} no (0.500000 0.500000)'}"
+        answer = leaf if level == depth else f"{rows // 2} no (0.500000 0.500000)"
+        yield f"{'  ' * level}{number}) {test} {rows} {answer}"
 
 
 def partykit(depth):

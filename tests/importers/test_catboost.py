@@ -75,3 +75,7 @@ def test_damaged_counters():
             assert whole(text[:start] + pick.choice(["0", "-1", "1e300", "99", "null"]) + text[end:], ROWS)
         except treeviz.TreevizError as error:
             assert "\n" not in str(error)
+
+
+def test_weights_that_the_drawn_conditions_do_not_explain_are_left_out():
+    assert {node.weight for node in treeviz.load(SAVED / "counters.json", tree=0).model.nodes} == {None}

@@ -204,6 +204,9 @@ def read(parsed: Mapping[str, Any], model: str | None = None) -> OpenedModel:
             nodes = _symmetric(tree, columns, output, width, scale)
         else:
             nodes = _nested(tree, columns, output, scale)
+        if any(node.split in columns.counted for node in nodes):
+            # In training, a row's statistic came from the rows before it, so rows of one category went both ways.
+            nodes = tuple(replace(node, weight=None) for node in nodes)
         origin = Origin("CatBoost", model, member=member_of(index, len(trees), classes, output if many else None))
         return Tree(task="score", classes=classes, features=columns.features, origin=origin, nodes=_weighed(nodes))
 
@@ -256,6 +259,8 @@ class _Columns:
         # By each counter's position: what it gives each category, or its name if it joins several features.
         self.values: dict[int, Values] = {}
         self.joined: dict[int, str] = {}
+        # The splits on counters that have been read.
+        self.counted: set[Split] = set()
         hashes = {
             index: dict.fromkeys(own % 2**32 for own in saved.values) for index, saved in self.categorical.items()
         }
@@ -321,7 +326,9 @@ class _Columns:
             name = entry(self.categorical, one_hot.cat_feature_index, "categorical feature").name
             return Categories(name, ((), (self._word(one_hot.value),)), missing=0, other=0), False
         if kind == "OnlineCtr":
-            return self._counter_split(shaped(record, CounterSplit).split_index), False
+            split = self._counter_split(shaped(record, CounterSplit).split_index)
+            self.counted.add(split)
+            return split, False
         if kind != "FloatFeature":
             raise ModelError(f"CatBoost's {kind!r} splits are not supported")
         test = shaped(record, FloatSplit)

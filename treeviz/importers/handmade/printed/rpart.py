@@ -122,7 +122,7 @@ def _row(line: str) -> Row:
 
 
 def _comparisons(rows: Sequence[Row]) -> dict[int, Condition]:
-    """The conditions of the nodes that are one side of a threshold. Only both sides tell one from a level like "< 30"."""
+    """The condition of each node that is one side of a threshold. It takes both sides to tell that from a level."""
     matches = {row.number: COMPARISON.fullmatch(row.condition) for row in rows if len(row.condition) < LONGEST_TEST}
     return {
         number: Condition(own[1].strip("`"), own[2], own[3])

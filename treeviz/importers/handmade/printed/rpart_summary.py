@@ -81,10 +81,8 @@ def read(text: str) -> OpenedModel | None:
     if len({(found["label"] is None, found["mean"] is None) for found in own}) > 1:
         raise ModelError("its nodes are not all of one kind of tree")
     tree = _with_classes(tree, own) if own[0]["label"] else replace(tree, nodes=tuple(map(_with_number, ordered, own)))
-    if own[0]["rate"] and tree.nodes[0].value == 1:
-        tree = as_survival(tree)
-    elif own[0]["rate"]:
-        tree = replace(tree, origin=Origin("rpart", criterion="poisson", coded=coded))
+    if own[0]["rate"]:
+        tree = as_survival(tree) if tree.nodes[0].value == 1 else replace(tree, nodes=tuple(map(_as_rate, tree.nodes)))
     check_digits(tree, "rpart", "print it with digits=15")
     return single(holding_only_routed_rows(tree))
 
@@ -152,6 +150,12 @@ def _with_number(node: Node, body: re.Match[str]) -> Node:
         return replace(node, value=printed(body["mean"]).value, variance=printed(body["variance"]).value)
     rate, events, deviance = (printed(body[name]).value for name in ("rate", "events", "deviance"))
     return replace(node, value=rate, events=events, impurity=deviance)
+
+
+def _as_rate(node: Node) -> Node:
+    """A split's rate would be shown as the mean of its rows, so only a node that answers keeps one."""
+    value = node.value if not node.split or node.split.missing_stop == "answer" else None
+    return replace(node, value=value, events=None, impurity=None, notes=(f"events = {node.events:g}",))
 
 
 def _with_classes(tree: Tree, bodies: Sequence[re.Match[str]]) -> Tree:
