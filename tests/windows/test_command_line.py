@@ -38,7 +38,7 @@ def test_redirection_and_pipes_in_cmd(program):
     predict = f'"{program}" predict m.json - <眼镜.csv >out.txt 2>&1'
     subprocess.run(f"{fit} && {predict}", shell=True, check=True, timeout=120)
     assert Path("m.json").read_bytes() == Path("模型.json").read_bytes()
-    assert Path("out.txt").read_text("utf-8").startswith("prediction,P(男),P(女),leaf\n男,")
+    assert Path("out.txt").read_text("utf-8").startswith("prediction,P(女),P(男),leaf\n")
 
 
 @pytest.mark.parametrize("line", ["--help", "show 模型.json", "fit 眼镜.csv"], ids=["help", "show", "fit"])

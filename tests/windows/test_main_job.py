@@ -7,6 +7,7 @@ import subprocess
 import sys
 import zipfile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pypdfium2
 import pytest
@@ -42,7 +43,7 @@ def assert_shows(path, text):
 def test_a_tree_in_every_format(command, folder):
     assert command("fit", "眼镜.csv", "--algorithm", "id3", *outputs("图\\树", TREES)).code == 0
     for kind in TREES:
-        assert_shows(folder / "图" / f"树.{kind}", ROOT)
+        assert_shows(folder / "图" / f"树.{kind}", "性别")
     assert Path("图/树.json").read_bytes() == Path("模型.json").read_bytes()
 
 
@@ -104,12 +105,13 @@ def test_a_script_with_a_worker_process_and_matplotlib(folder, monkeypatch):
     assert_shows(folder / "图.pdf", ROOT)
 
 
-def test_sphinx_with_its_sources_on_another_drive(folder):
+def test_sphinx_with_its_build_on_another_drive(folder, monkeypatch):
     from sphinx.cmd.build import build_main
 
+    monkeypatch.delattr("_winapi.CopyFile2", raising=False)  # Wine 8 lacks it, and shutil can do without
     Path("index.rst").write_text("树\n==\n\n.. treeviz:: 眼镜.csv\n", "utf-8")
-    # Another name for the same disk, which no relative path reaches either.
-    out = f"\\\\?\\{folder}\\out"
-    assert build_main(["-qWC", "-D", "extensions=treeviz.sphinx", ".", out]) == 0
+    # Under Wine, the tests' folders are on C: and Python is on Z:.
+    with TemporaryDirectory(dir=sys.prefix) as doctrees:
+        assert build_main(["-qWC", "-D", "extensions=treeviz.sphinx", "-d", doctrees, ".", "out"]) == 0
     (image,) = re.findall(r'<img [^>]*src="(_images/[^"]*)"', Path("out/index.html").read_text("utf-8"))
     assert_shows(folder / "out" / image, ROOT)

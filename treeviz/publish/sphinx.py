@@ -256,7 +256,7 @@ class TreeDirective(SphinxDirective):
             write_file(path, data)
         folder = self.env.doc2path(self.env.docname).parent
         if path.drive != folder.drive:  # no relative path leads from one of Windows' drives to another
-            return nodes.image(uri=f"/{path.as_posix()}", alt=alt)
+            return nodes.image(uri=path.as_posix(), alt=alt)
         return nodes.image(uri=Path(os.path.relpath(path, folder)).as_posix(), alt=alt)
 
 
