@@ -16,6 +16,9 @@ NAMES = (
     "sklearn_calls",
     "exploring",
     "exporting",
+    "stability",
+    "significance",
+    "other_programs",
 )
 
 if __name__ == "__main__":

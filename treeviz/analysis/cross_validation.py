@@ -15,6 +15,7 @@ from treeviz.learn.held_out import HeldOut, deal_folds
 from treeviz.learn.learner import Learner, Report, silent
 from treeviz.model.segments import Array, Bools, Floats, Ints
 from treeviz.model.tree import Label, Tree
+from treeviz.outcomes.kinds import outcome_of
 from treeviz.outcomes.scores import Scores
 from treeviz.outcomes.target import Target
 
@@ -170,3 +171,9 @@ def _joined(by_fold: Sequence[Probabilities | None], fold: Ints) -> Probabilitie
 def predictions(tree: Tree, rows: HeldOut) -> Array:
     """Positions in the tree's classes, or numbers."""
     return tree_predictions(tree, rows.columns, len(rows.y)).row_answers()
+
+
+def mean_error(tree: Tree, rows: HeldOut) -> float:
+    """Of the tree's answers. That of a shared row is a blend of its leaves'."""
+    losses = outcome_of(tree).target.losses(rows.y, predictions(tree, rows))
+    return float(np.average(losses, weights=rows.weights))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from treeviz.analysis.cross_validation import cross_validate, predictions
+from treeviz.analysis.cross_validation import cross_validate, mean_error
 from treeviz.analysis.predictions import tree_predictions
 from treeviz.learn.cutting import cut
 from treeviz.learn.data import Data
@@ -47,14 +47,14 @@ def cut_curve(whole: Tree, chosen: Tree, training: RowsFor, held_out: RowsFor) -
     leaves = _leaves_by_depth(whole)
     errors = [_mean_errors(whole, rows(whole), len(leaves)) for rows in (training, held_out)]
     points = tuple(map(DepthPoint, range(len(leaves)), *errors, [None] * len(leaves), leaves))
-    trained, held = (_error(chosen, own) / own.weights.sum() for own in (training(chosen), held_out(chosen)))
-    own = DepthPoint(max(chosen.depths()), float(trained), float(held), None, chosen.leaf_count())
+    trained, held = (mean_error(chosen, own) for own in (training(chosen), held_out(chosen)))
+    own = DepthPoint(max(chosen.depths()), trained, held, None, chosen.leaf_count())
     return DepthCurve(points, own, outcome_of(whole).target.loss_name, None)
 
 
 def tested_curve(learner: Learner, data: Data, chosen: Tree, held_out: RowsFor) -> DepthCurve:
     """`chosen` is what the learner gives on `data`."""
-    everything = _training_rows(data)
+    everything = HeldOut.of_training(data)
     return cut_curve(_unpruned(learner, chosen).learn(data), chosen, lambda _: everything, held_out)
 
 
@@ -63,7 +63,7 @@ def cross_validated_curve(
 ) -> DepthCurve:
     """Each fold's tree is grown once, since a tree with a limit on its depth is the top of one without."""
     grower = _unpruned(learner, chosen)
-    everything = _training_rows(data)
+    everything = HeldOut.of_training(data)
     whole = grower.learn(data)
     leaves = _leaves_by_depth(whole)
     dealt = deal_folds(learner.examples, data.rows, folds, seed)
@@ -76,7 +76,7 @@ def cross_validated_curve(
     own = totals(found.fold, data.kind.losses(found.actual, found.predicted) * everything.weights, folds)
     pooled = FoldSums(np.column_stack([sums, own]), totals(found.fold, everything.weights, folds))
     trained = _mean_errors(whole, everything, len(leaves))
-    trained.append(_error(chosen, everything) / float(everything.weights.sum()))
+    trained.append(mean_error(chosen, everything))
     depths = [*range(len(leaves)), max(chosen.depths())]
     held_out = pooled.means().tolist(), pooled.standard_errors().tolist()
     *points, last = map(DepthPoint, depths, trained, *held_out, [*leaves, chosen.leaf_count()])
@@ -87,10 +87,6 @@ def _unpruned(learner: Learner, chosen: Tree) -> Learner:
     deepest = max(DEEPEST, *chosen.depths())
     free = replace(learner.training, pruning="none", alpha=None, confidence=None, folds=None)
     return Learner(learner.examples, replace(free, max_depth=deepest, max_leaves=None), learner.workers)
-
-
-def _training_rows(data: Data) -> HeldOut:
-    return HeldOut.of(data, np.isin(np.arange(len(data.y)), data.rows))
 
 
 def _leaves_by_depth(tree: Tree) -> list[int]:
@@ -116,9 +112,5 @@ def _errors_by_depth(tree: Tree, rows: HeldOut, count: int) -> Floats:
     errors = np.empty(count)
     for depth in reversed(range(count)):
         tree = cut(tree, [own >= depth for own in tree.depths()])
-        errors[depth] = _error(tree, rows)
+        errors[depth] = mean_error(tree, rows) * rows.weights.sum()
     return errors
-
-
-def _error(tree: Tree, rows: HeldOut) -> float:
-    return float(outcome_of(tree).target.losses(rows.y, predictions(tree, rows)) @ rows.weights)

@@ -2,16 +2,13 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from treeviz.analysis.cross_validation import cross_validate, predictions
+from treeviz.analysis.cross_validation import cross_validate, mean_error
 from treeviz.learn.data import Data
 from treeviz.learn.held_out import HeldOut, node_errors, node_errors_and_losses
 from treeviz.learn.learner import Learner, Report, silent
 from treeviz.learn.sizing import FoldSums
 from treeviz.model.segments import totals
 from treeviz.model.tree import Tree
-from treeviz.outcomes.kinds import outcome_of
 
 
 class Point(NamedTuple):
@@ -43,7 +40,7 @@ def pruning_curve(
     """
     path = learner.path(data)
     tree = marked or learner.learn(data)
-    everything = HeldOut.of(data, np.isin(np.arange(len(data.y)), data.rows))
+    everything = HeldOut.of_training(data)
     by_forecasts = learner.training.folds is not None
 
     def along_path(rows: HeldOut) -> list[float]:
@@ -61,9 +58,9 @@ def pruning_curve(
     leaves = path.leaves().tolist()
     impurities = path.over_leaves(path.costs, path.alphas).tolist()
     points = tuple(map(Point, leaves, along_path(everything), held_out, spread, path.alphas.tolist(), impurities))
-    chosen = Point(tree.leaf_count(), _error(tree, everything), 0.0)
+    chosen = Point(tree.leaf_count(), mean_error(tree, everything), 0.0)
     if learner.validation:
-        chosen = chosen._replace(held_out_error=_error(tree, learner.validation_rows(data, tree)))
+        chosen = chosen._replace(held_out_error=mean_error(tree, learner.validation_rows(data, tree)))
     elif learner.training.pruning in ("cost-complexity", "none"):
         chosen = points[leaves.index(chosen.leaves)]
     else:
@@ -74,8 +71,3 @@ def pruning_curve(
         chosen = chosen._replace(held_out_error=own.means().item(), standard_error=own.standard_errors().item())
     measure = data.kind.forecast_loss_name if by_forecasts else data.kind.loss_name
     return PruningCurve(points[::-1], chosen, measure, None if learner.validation else folds)
-
-
-def _error(tree: Tree, rows: HeldOut) -> float:
-    losses = outcome_of(tree).target.losses(rows.y, predictions(tree, rows))
-    return float(np.average(losses, weights=rows.weights))

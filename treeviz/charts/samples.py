@@ -1,12 +1,10 @@
 """The training rows and the test rows of a chart, each under the name that is true of it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
-from treeviz.dataset.dataset import Dataset, stand_in
+from treeviz.dataset.dataset import Dataset, in_table, other_table, stand_in
 from treeviz.dataset.parts import divided, refuse_shares
-from treeviz.errors import OptionError, TableError
+from treeviz.errors import OptionError
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.tree import Tree
 from treeviz.notes import warn
@@ -35,32 +33,13 @@ def samples(model: Tree | Ensemble, options: Options) -> list[Sample]:
         dataset.rows(tree)
         found.append(Sample(_role(model, dataset, options.tables.test is not None), dataset))
     if options.tables.test is not None:
-        with in_test_table():
-            dataset = _test_table(model, options)
+        with in_table("test"):
+            dataset = other_table(model, options, options.tables.test, is_weighted=True)
             dataset.rows(tree)
         if _role(model, dataset, False) == "training":
             warn(f"{option('test')} is the very table that the tree was learned from, so it is no test of it")
         found.append(Sample("test", dataset))
     return found
-
-
-def _test_table(model: Tree | Ensemble, options: Options) -> Dataset:
-    """It has the target and the weights that were named, but not those that came as arrays for the other table."""
-    tables = options.tables
-    if isinstance(tables.test, Dataset):
-        return tables.test
-    table, y = tables.test if isinstance(tables.test, tuple) and len(tables.test) == 2 else (tables.test, None)
-    target = tables.y if isinstance(tables.y, str) else tables.target
-    weights = tables.weights if isinstance(tables.weights, str) or tables.data is None else None
-    return Dataset([model], options.with_tables(data=table, y=y, target=target if y is None else None, weights=weights))
-
-
-@contextmanager
-def in_test_table() -> Iterator[None]:
-    try:
-        yield
-    except TableError as cause:
-        raise TableError(f"in the test table: {cause}") from cause
 
 
 def _role(model: Tree | Ensemble, dataset: Dataset, has_test: bool) -> Role:

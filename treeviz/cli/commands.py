@@ -343,7 +343,7 @@ def chart(kind: str, **options: Any) -> None:
     """
     given: dict[str, Any] = {"kind": kind, "output": [f"{kind}.{options.get('format', 'pdf')}"]} | options
     made = treeviz.chart(**given)
-    if getattr(made, "is_evidence", False):
+    if made.is_evidence:
         click.echo(str(made), err="-" in given["output"])
 
 

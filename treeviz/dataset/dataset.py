@@ -1,6 +1,7 @@
 """A user's table, read once, as any given tree understands it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -306,22 +307,38 @@ def predictions_of(model: Tree | Ensemble, columns: Columns, rows: int) -> Predi
     )
 
 
-def other_table(tree: Tree, options: Options, given: object) -> Dataset:
-    """A call's second table, which is given alone or paired with its targets, read as the first is."""
+def other_table(model: Tree | Ensemble, options: Options, given: object, is_weighted: bool = False) -> Dataset:
+    """A call's second table, which is given alone or paired with its targets, read as the first is.
+
+    If it `is_weighted`, it has the column of weights that was named for the first.
+    """
     if isinstance(given, Dataset):
         return given
+    tables = options.tables
     table, y = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
-    return Dataset([tree], options.with_tables(data=table, y=y, target=None, weights=None))
+    # A model that knows its target's name finds it. Another takes the name that was given for the first table.
+    named = tables.y if isinstance(tables.y, str) else tables.target
+    target = named if y is None and not stand_in(model).target else None
+    has_weights = is_weighted and (isinstance(tables.weights, str) or tables.data is None)
+    weights = tables.weights if has_weights else None
+    return Dataset([model], options.with_tables(data=table, y=y, target=target, weights=weights))
+
+
+@contextmanager
+def in_table(role: str) -> Iterator[None]:
+    """Says of a table's fault that it is in the call's test or validation table."""
+    try:
+        yield
+    except TableError as cause:
+        raise TableError(f"in the {role} table: {cause}") from cause
 
 
 def read_validation(options: Options) -> Validation | None:
     """What reads the option `validation` for each tree that the learner prunes."""
 
     def read(tree: Tree) -> tuple[Columns, Any]:
-        try:
+        with in_table("validation"):
             rows = other_table(tree, options, options.tables.validation).rows(tree)
-        except TableError as cause:
-            raise TableError(f"in the validation table: {cause}") from cause
         return rows.columns, rows.truth
 
     return None if options.tables.validation is None else read

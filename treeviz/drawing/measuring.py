@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from treeviz.analysis.measures import MEASURES, Measure, Rate, Sample, Survival
 from treeviz.dataset.events import event_position
-from treeviz.errors import ModelError, OptionError, TableError
+from treeviz.errors import ModelError, OptionError
 from treeviz.model.tree import Tree
 from treeviz.options.given import Options
 from treeviz.options.spelling import option
@@ -52,13 +52,11 @@ def time_within(tree: Tree, at: float | None) -> float | None:
 
 
 def _test_sample(tree: Tree, kind: type[Measure], options: Options) -> Sample:
-    from treeviz.dataset.dataset import other_table
+    from treeviz.dataset.dataset import in_table, other_table
 
-    try:
+    with in_table("test"):
         test = other_table(tree, options, options.tables.test)
         return Sample(test.recounted(tree), test.quartiles(tree) if kind.needs_quartiles else None)
-    except TableError as cause:
-        raise TableError(f"in the test table: {cause}") from cause
 
 
 def _kind(tree: Tree, event: str | None) -> type[Measure]:

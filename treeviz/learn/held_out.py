@@ -30,6 +30,11 @@ class HeldOut(NamedTuple):
         return cls(columns, data.y[wanted], weights, None if data.proba is None else data.proba[wanted])
 
     @classmethod
+    def of_training(cls, data: Data) -> "HeldOut":
+        """All the rows that are learned from."""
+        return cls.of(data, np.isin(np.arange(len(data.y)), data.rows))
+
+    @classmethod
     def weighed(cls, columns: Columns, y: Array, class_factors: Floats | None) -> "HeldOut":
         """Another table's rows, each with the weight of its class."""
         weights = np.ones(len(y)) if class_factors is None else np.append(class_factors, 1).take(y, mode="clip")

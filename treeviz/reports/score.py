@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 
 from treeviz.analysis.recount import with_classes
 from treeviz.analysis.scoring import usual_event, with_event
-from treeviz.dataset.dataset import Dataset, other_table, stand_in
+from treeviz.dataset.dataset import Dataset, in_table, other_table, stand_in
 from treeviz.dataset.events import given_event
 from treeviz.dataset.parts import divided
-from treeviz.errors import TableError
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.tree import Label, Tree
 from treeviz.notes import note
@@ -42,10 +41,8 @@ def test_scores(tree: Tree, options: Options) -> ScoreReport:
     """On the rows that the option `test` gives or holds out."""
     if isinstance(options.tables.test, float):
         options = divided([tree], options).options
-    try:
+    with in_table("test"):
         report = _report(tree, other_table(tree, options, options.tables.test), options)
-    except TableError as cause:
-        raise TableError(f"in the test table: {cause}") from cause
     if report.headline is not None:
         note(f"{report.headline_name} on the {report.rows:,} test rows: {report.headline:.3f}")
     return report

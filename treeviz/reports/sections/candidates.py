@@ -51,12 +51,12 @@ class Candidates:
 
     def class_heads(self, shown: Sequence[int]) -> list[str]:
         """What a table of counts calls these classes."""
-        return self._short_names(shown) or [self.classes[at] for at in shown]
+        return self.short_names(shown) or [self.classes[at] for at in shown]
 
     def class_key(self, node: RowGroup) -> Iterator[Paragraph]:
         """What the tables of counts call the classes, where their names would not fit."""
         shown, _ = self.present(node, MOST_CLASS_COLUMNS)
-        if short := self._short_names(shown):
+        if short := self.short_names(shown):
             pairs = (f"{name} = {self.classes[at]}" for name, at in zip(short, shown, strict=True))
             yield Paragraph(self.prose.say("class key", pairs=self.prose.text("list comma").join(pairs)))
 
@@ -138,7 +138,7 @@ class Candidates:
             split = Categories(one.feature, groups, one.missing, one.missing is not None)
         return [branch.alone for branch in self.wording.conditions.branches(split, feature, MOST_CATEGORIES // 2)]
 
-    def _short_names(self, shown: Sequence[int]) -> list[str]:
+    def short_names(self, shown: Sequence[int]) -> list[str]:
         crowded = sum(width(self.classes[at]) + 2 for at in shown) > CLASS_CELLS
         return [f"C{number + 1}" for number in range(len(shown))] if crowded else []
 

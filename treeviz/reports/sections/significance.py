@@ -138,7 +138,7 @@ class SignificanceWorking:
         shown, others = candidates.present(node, MOST_CLASS_COLUMNS)
         head = [
             prose.text(heading),
-            *(candidates._short_names(shown) or [candidates.classes[at] for at in shown]),
+            *(candidates.short_names(shown) or [candidates.classes[at] for at in shown]),
             *([prose.text("others")] if others else []),
         ]
         head += map(prose.heading, ("weight" if candidates.weighted else "rows", *candidates.summaries))
