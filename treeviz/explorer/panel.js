@@ -6,7 +6,7 @@ const MOST_CLASSES = 12;
 const NAMED_CATEGORIES = 9;
 
 /** A card for further branches has figures of its own, and lists them in place of a rule. */
-function describe({ nodes, rests, words, categories }, card, goTo) {
+function describe({ nodes, rests, words, categories, form }, card, goTo) {
   const isRest = card.kind === "rest";
   const node = isRest ? rests[card.rest] : nodes[card.node];
   const line = lineage(nodes, card.node);
@@ -19,7 +19,8 @@ function describe({ nodes, rests, words, categories }, card, goTo) {
   const among = (node.among ?? []).map((position) => categories[node.feature][position][0]);
   return [
     element("p", { className: "kind" }, fill(isRest ? words.branches_of : node.is_leaf ? words.leaf : words.split, card.node)),
-    element("h2", {}, node.title),
+    ...(isRest ? [] : [element("p", { className: "condition" }, node.step ?? words["all rows"])]),
+    element("div", { className: "title" }, isRest ? [] : element("span", {}, node.is_leaf ? fill(words.colon, form.name, "") : words.splits_on), element("h2", {}, node.title)),
     ...(node.notes ?? []).map((note) => element("p", { className: "remark" }, note)),
     factList(node.facts),
     ...(isShut ? footnotes([words.shut]) : []),

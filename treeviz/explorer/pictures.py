@@ -127,7 +127,7 @@ class PartPainter:
             layout.cards.proportions.short_captions if isinstance(layout, Diagram) else styled.style.cards != "full"
         )
         measured = styled.wording.measured
-        plotted = measured.plot_key() if measured and layout.plots_intervals(view) else []
+        plotted = measured.plot_key() if measured and styled.plot and layout.plots_intervals(view) else []
         return [line for line in (*styled.cached(caption_key, is_short, has_strips), *plotted) if line]
 
     def _placed(self, item: Item, parent: int, group: Group) -> PlacedCard:
