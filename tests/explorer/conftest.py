@@ -2,6 +2,7 @@ import pytest
 
 import treeviz
 from tests.awkward import grown
+from tests.firefox import launched
 
 
 @pytest.fixture
@@ -17,3 +18,22 @@ def explore(visit, tmp_path):
 @pytest.fixture(scope="session")
 def large():
     return grown(5001)
+
+
+@pytest.fixture(scope="session")
+def folded():
+    """Large enough for folds within folds."""
+    return grown(301)
+
+
+@pytest.fixture(scope="package")
+def running(tmp_path_factory):
+    with launched(tmp_path_factory.mktemp("profile")) as firefox:
+        yield firefox
+
+
+@pytest.fixture
+def firefox(running):
+    running.faults.clear()
+    yield running
+    assert running.faults == []

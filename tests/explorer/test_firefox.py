@@ -8,25 +8,11 @@ from PIL import Image
 import treeviz
 from tests.explorer.cases import assert_agreement, random_rows, random_tree, typed
 from tests.explorer.test_embedded import CUT_OFF, MANY_CLASSES
-from tests.firefox import launched
 from tests.reading import pdf_text
 
 READY = "document.body.classList.contains('ready')"
 TITLE = "document.querySelector('#detail:not([hidden]) h2')?.textContent"
 FIRST_CARD = "Number(document.querySelector('[role=treeitem]').dataset.node)"
-
-
-@pytest.fixture(scope="module")
-def running(tmp_path_factory):
-    with launched(tmp_path_factory.mktemp("profile")) as firefox:
-        yield firefox
-
-
-@pytest.fixture
-def firefox(running):
-    running.faults.clear()
-    yield running
-    assert running.faults == []
 
 
 def test_picking_searching_and_going_back(firefox, tennis, data, tmp_path):

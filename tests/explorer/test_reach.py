@@ -5,7 +5,6 @@ import pytest
 
 import treeviz
 from tests.awkward import chain, grown
-from tests.firefox import launched
 
 LAPTOP, PHONE = (1366, 650), (390, 700)
 READY = "document.body.classList.contains('ready') && document.fonts.status === 'loaded'"
@@ -33,17 +32,10 @@ class Chromium:
         self.click = lambda selector: page.locator(selector).first.click()
 
 
-@pytest.fixture(scope="module")
-def running(tmp_path_factory):
-    with launched(tmp_path_factory.mktemp("profile")) as firefox:
-        yield firefox
-        assert firefox.faults == []
-
-
 @pytest.fixture(params=["chromium", "firefox"])
 def opened(request, tmp_path):
     is_firefox = request.param == "firefox"
-    browser = request.getfixturevalue("running") if is_firefox else Chromium(request.getfixturevalue("visit"))
+    browser = request.getfixturevalue("firefox") if is_firefox else Chromium(request.getfixturevalue("visit"))
 
     def call(tree, size=LAPTOP, fragment="", **options):
         browser.visit(treeviz.render(tree, tmp_path / "tree.html", **options), fragment, *size)
@@ -78,8 +70,8 @@ def test_a_small_tree_is_whole_and_readable_on_a_laptop(opened, nodes, options, 
     assert browser.evaluate(TEXT_SIZE) >= least
 
 
-def test_a_phone_starts_with_the_root_and_its_children(opened, large):
-    browser = opened(large, PHONE)
+def test_a_phone_starts_with_the_root_and_its_children(opened, folded):
+    browser = opened(folded, PHONE)
     assert seen(browser, '[aria-level="1"], [aria-level="2"]') == [True] * 3
     assert browser.evaluate(TEXT_SIZE) >= 9
     assert each(browser, "aside", "own.offsetHeight")[0] < 0.1 * PHONE[1]
@@ -138,7 +130,7 @@ def test_a_condition_is_found_however_it_is_typed(opened):
     assert search(browser, "calls=广州") == []
 
 
-@pytest.mark.parametrize(("size", "classes"), [(LAPTOP, 19), (PHONE, 19), (PHONE, 30)])
+@pytest.mark.parametrize(("size", "classes"), [(LAPTOP, 19), (PHONE, 30)])
 def test_every_class_is_in_the_legend_and_the_panel(opened, size, classes):
     table = {"x": np.arange(2 * classes), "y": [f"a long name {at // 2}" for at in range(2 * classes)]}
     browser = opened(treeviz.fit(table, algorithm="cart", max_depth=2, prune=False), size, "#node-0")

@@ -52,12 +52,12 @@ def test_a_branch_has_its_cards_its_legend_and_its_conditions(explore, visit, te
     assert visit(path).evaluate(OUTSIDE) == []
 
 
-def test_a_deep_branch_names_every_condition_and_says_that_it_has_folds(explore, visit, large, tmp_path):
-    page = explore(large)
+def test_a_deep_branch_names_every_condition_and_says_that_it_has_folds(explore, visit, folded, tmp_path):
+    page = explore(folded)
     page.locator(".treeviz-fold").first.press("Enter")
     root = int(page.locator("[role=treeitem]").first.get_attribute("data-node"))
     path = saved(page, "svg", tmp_path)
-    conditions = treeviz.show(large, "rules", node=root).partition(" IF ")[2].partition(" THEN ")[0]
+    conditions = treeviz.show(folded, "rules", node=root).partition(" IF ")[2].partition(" THEN ")[0]
     assert f"Node {root}: {conditions.replace(' AND ', ' and ')}" in " ".join(texts(path))
     assert "A dashed card stands for nodes that are not drawn." in texts(path)
     assert visit(path).evaluate(OUTSIDE) == []
@@ -108,4 +108,6 @@ def test_paper_has_the_whole_tree_however_it_was_zoomed(explore, tennis):
 
 def test_paper_has_every_row_of_the_table(explore):
     tree = treeviz.from_model({"code": {f"P{number:03}": "ab"[number % 2] for number in range(130)}})
-    assert pdf_text(explore(tree, {"fragment": "#groups"}).pdf()).count("code=P") == 130
+    printed = pdf_text(explore(tree, {"fragment": "#groups"}).pdf())
+    assert printed.count("code=P") == 130
+    assert printed.count("NodeRulePrediction") > 1

@@ -31,9 +31,10 @@ class CaseForm {
     for (const [name, field] of fields) field.show(asked.has(name));
     const [headline, ...lines] = result.answer === null ? [this.words.no_answer, refusal ?? this.silence()] : this.answer(result);
     const lacking = [...asked].filter((name) => !fields.get(name).text).map((name) => this.label(name));
-    const warning = lacking.length ? [fill(this.words.lacking, brief(lacking, this.words["list comma"]))] : [];
+    const warning = element("p", { className: "lacking" }, fill(this.words.lacking, brief(lacking, this.words["list comma"])));
+    const paragraphs = lines.map((line) => element("p", {}, line));
     this.headline = headline;
-    byId("answer").replaceChildren(element("h2", {}, headline), ...[...lines, ...warning].map((line) => element("p", {}, line)));
+    byId("answer").replaceChildren(element("h2", {}, headline), ...paragraphs, ...(lacking.length ? [warning] : []));
     // The exact answer, for a program that reads the page.
     byId("answer").dataset.answer = JSON.stringify(result);
     byId("reasons").replaceChildren(...(refusal ? [] : [...this.groups(), ...this.path()]));
@@ -165,7 +166,8 @@ class CaseForm {
 }
 
 function brief(texts, comma) {
-  return [...texts.slice(0, MOST_LISTED), ...(texts.length > MOST_LISTED ? ["…"] : [])].join(comma);
+  const others = texts.length - MOST_LISTED;
+  return others > 1 ? [...texts.slice(0, MOST_LISTED), `+${others}`].join(comma) : texts.join(comma);
 }
 
 /** The threshold that lets a value take a branch though the short one on its card would turn it away; otherwise null. */

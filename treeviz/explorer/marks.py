@@ -6,6 +6,9 @@ from typing import NamedTuple
 from treeviz.figure.content import StyledTree
 from treeviz.wording.names import printable
 
+# A function that gives notes to more nodes than this describes the tree, and points nothing out.
+MOST_NOTED = 20
+
 
 class Mark(NamedTuple):
     node: int
@@ -20,7 +23,10 @@ def marks_of(styled: StyledTree, shown: Collection[int]) -> list[Mark]:
     path = styled.emphasis.path
     ends = [at for at in path if path.keys().isdisjoint(styled.tree.nodes[at].children)]
     texts = dict.fromkeys(sorted(styled.marked), words["mark_highlight"])
-    texts |= {at: printable(text) for at, text in [*styled.notes.items(), *styled.style.leaf_name.items()] if text}
+    notes = {at: text for at, text in styled.notes.items() if text}
+    if styled.style.note_of and len(notes) > MOST_NOTED:
+        notes = {}
+    texts |= {at: printable(text) for at, text in (notes | styled.style.leaf_name).items()}
     texts |= dict.fromkeys(ends, words["mark_row"])
     marks = []
     for node, text in texts.items():

@@ -32,7 +32,7 @@ SCRIPTS = (
     "snapshot", "explorer", "controls",
 )  # fmt: skip
 # What the script writes by itself.
-SIGNS = f"{digits}{ascii_letters},.%-›→=…·"
+SIGNS = f"{digits}{ascii_letters},.%+-›→=…·"
 
 
 def page(styled: StyledTree, parts: TreeParts, ranked: Mapping[int, Sequence["Ranked"]]) -> str:
@@ -81,6 +81,7 @@ def page(styled: StyledTree, parts: TreeParts, ranked: Mapping[int, Sequence["Ra
         legends=[_with_every_class(styled, one) for one in legends(styled)],
         sizes=_sizes(styled),
         key=first.key,
+        has_row=bool(styled.emphasis.path),
         notes=_overview(styled, words, parts, notes, any(ranked.values())),
         lang=styled.fonts.language if wording.lang == wording.script else wording.lang,
         script_lang=styled.fonts.language,

@@ -4,6 +4,8 @@
 const [PAPER_MARGIN, LINE, LEAST_TEXT_WIDTH] = [10, 13, 340];
 // Text of 8 points at 300 dots to the inch. A phone refuses a canvas of more pixels than this.
 const [POINTS, PIXELS, MOST_PIXELS] = [0.8, 10 / 3, 16e6];
+// As on the screen, and apart from the accent that marks the author's own row.
+const PATH_COLOURS = { light: "#1f5f9e", dark: "#86bdea" };
 
 class Snapshot {
   /** The branch starts at the card in position `top` of the part that is shown. */
@@ -73,14 +75,14 @@ class Snapshot {
   /** What the page's style does to a group is written into the copy, which has to stand alone. */
   copy(group, isMarked) {
     const copy = group.cloneNode(true);
-    const stroke = this.paper.theme.accent;
+    const stroke = PATH_COLOURS[document.documentElement.dataset.scheme === "dark" ? "dark" : "light"];
     for (const { name } of [...copy.attributes]) {
       if (/^(aria-|role|tabindex)/.test(name)) copy.removeAttribute(name);
     }
     if (!isMarked) return copy;
     if (copy.matches(".on-path")) for (const line of copy.children) line.setAttribute("stroke", stroke);
     if (copy.matches(".picked")) setAttributes(copy, { fill: "none", stroke, "stroke-width": 2 });
-    if (copy.matches(".flag")) setAttributes(copy, { fill: stroke });
+    if (copy.matches(".flag")) setAttributes(copy, { fill: this.paper.theme.accent });
     if (copy.matches(".off-path")) setAttributes(copy, { opacity: 0.5 });
     return copy;
   }
