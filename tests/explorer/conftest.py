@@ -17,13 +17,7 @@ def explore(visit, tmp_path):
 
 @pytest.fixture(scope="session")
 def large():
-    return grown(5001)
-
-
-@pytest.fixture(scope="session")
-def folded():
-    """Large enough for folds within folds."""
-    return grown(301)
+    return grown(1201)
 
 
 @pytest.fixture(scope="package")

@@ -139,12 +139,12 @@ def test_a_risk_tree_leads_with_the_rate_of_the_group(explore, tennis):
     expect(page.locator("#answer")).to_contain_text("51–100%")
 
 
-def test_the_view_follows_a_case_into_a_fold(explore, folded):
-    page = explore(folded, CASE)
+def test_the_view_follows_a_case_into_a_fold(explore, large):
+    page = explore(large, CASE)
     row = {"x0": 0.31, "x1": -0.2, "x2": 1.1, "x3": 0.05}
     for name, value in row.items():
         field(page, name).fill(str(value))
-    (leaf,) = folded.apply([row]).tolist()
+    (leaf,) = large.apply([row]).tolist()
     expect(page.locator("#trail")).to_be_visible()
     expect(card(page, leaf)).to_be_in_viewport()
     assert on_path(page)[-1] == leaf

@@ -70,12 +70,12 @@ def test_filters_take_conditions_answers_and_a_least_size(explore, tennis):
     expect(page.locator("#group-count")).to_have_text("3 of 5 groups")
 
 
-def test_a_row_leads_to_its_node_and_back_by_keyboard(explore, folded):
-    page = explore(folded)
+def test_a_row_leads_to_its_node_and_back_by_keyboard(explore, large):
+    page = explore(large)
     page.click("#tab-groups")
-    expect(page.locator("#group-count")).to_have_text("151 of 151 groups")
+    expect(page.locator("#group-count")).to_have_text("601 of 601 groups")
     sort_by(page, "Samples")
-    largest = max((node for node in folded.nodes if node.is_leaf), key=lambda node: node.samples)
+    largest = max((node for node in large.nodes if node.is_leaf), key=lambda node: node.samples)
     tab_to(page, "#group-rows a")
     page.keyboard.press("Enter")
     assert picked(page) == largest.id

@@ -70,8 +70,8 @@ def test_a_small_tree_is_whole_and_readable_on_a_laptop(opened, nodes, options, 
     assert browser.evaluate(TEXT_SIZE) >= least
 
 
-def test_a_phone_starts_with_the_root_and_its_children(opened, folded):
-    browser = opened(folded, PHONE)
+def test_a_phone_starts_with_the_root_and_its_children(opened, large):
+    browser = opened(large, PHONE)
     assert seen(browser, '[aria-level="1"], [aria-level="2"]') == [True] * 3
     assert browser.evaluate(TEXT_SIZE) >= 9
     assert each(browser, "aside", "own.offsetHeight")[0] < 0.1 * PHONE[1]

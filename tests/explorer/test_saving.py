@@ -52,12 +52,12 @@ def test_a_branch_has_its_cards_its_legend_and_its_conditions(explore, visit, te
     assert visit(path).evaluate(OUTSIDE) == []
 
 
-def test_a_deep_branch_names_every_condition_and_says_that_it_has_folds(explore, visit, folded, tmp_path):
-    page = explore(folded)
+def test_a_deep_branch_names_every_condition_and_says_that_it_has_folds(explore, visit, large, tmp_path):
+    page = explore(large)
     page.locator(".treeviz-fold").first.press("Enter")
     root = int(page.locator("[role=treeitem]").first.get_attribute("data-node"))
     path = saved(page, "svg", tmp_path)
-    conditions = treeviz.show(folded, "rules", node=root).partition(" IF ")[2].partition(" THEN ")[0]
+    conditions = treeviz.show(large, "rules", node=root).partition(" IF ")[2].partition(" THEN ")[0]
     assert f"Node {root}: {conditions.replace(' AND ', ' and ')}" in " ".join(texts(path))
     assert "A dashed card stands for nodes that are not drawn." in texts(path)
     assert visit(path).evaluate(OUTSIDE) == []
