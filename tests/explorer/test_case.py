@@ -3,9 +3,14 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 import treeviz
@@ -180,3 +185,14 @@ def test_a_column_that_is_tested_only_for_presence_keeps_its_categories_out(expl
     expect(page.locator("#answer h2")).to_have_text("class = ward")
     field(page, "carer").select_option(label="any value")
     expect(page.locator("#answer h2")).to_have_text("class = home")
+
+
+def test_an_empty_field_is_a_pipelines_own_missing_value(explore):
+    table = pd.DataFrame({"deck": ["A", "B", np.nan] * 4, "fare": [1.0, np.nan, 3.0, 9.0] * 3}).astype({"deck": object})
+    numbers = make_pipeline(SimpleImputer(), StandardScaler())
+    columns = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["deck"]), (numbers, ["fare"]))
+    model = make_pipeline(columns, DecisionTreeRegressor(random_state=0)).fit(table, range(12))
+    page = explore(model, CASE)
+    assert field(page, "deck").locator("option").all_inner_texts() == ["not given", "A", "B", "another value"]
+    found = typed(page.evaluate, table.replace({np.nan: None}).to_dict("records"))
+    assert [own["answer"] for own in found] == model.predict(table).tolist()

@@ -108,3 +108,8 @@ def test_a_fold_that_does_not_open_is_one_group(explore, tennis):
 def test_the_file_grows_no_faster_than_the_depth():
     small, large = (len(str(unpacked(chain(depth)))) for depth in (100, 400))
     assert large < 4.2 * small
+
+
+def test_a_numbered_class_is_headed_with_its_target():
+    tree = treeviz.fit({"x": list("ppqq"), "died": [0, 0, 1, 1]}, task="classification")
+    assert [column["heading"] for column in unpacked(tree)["groups"]["columns"]][-2:] == ["died = 0", "died = 1"]

@@ -8,7 +8,7 @@ from msgspec import Struct
 from treeviz.model.counts import amounts, positions
 from treeviz.model.notation import Notation
 from treeviz.model.splits import Categories, Split, stops_of, thresholds_of, with_surrogates
-from treeviz.model.treatments import Treatment
+from treeviz.model.treatments import BLANK_CATEGORIES, Treatment
 from treeviz.model.tree import Feature, Node, Tree
 from treeviz.outcomes.outcome import Answer
 from treeviz.wording.nodes import Wording
@@ -110,7 +110,9 @@ def _field(wording: Wording, feature: Feature, is_listed: bool) -> Field:
     field = Field(name, wording.name(name), feature.kind, treatments=feature.treatments)
     if feature.kind == "categorical":
         categories = dict.fromkeys([*feature.categories, *treated] if is_listed or feature.treatments else [])
-        field.options = [(own, wording.names.category(name, own)) for own in categories]
+        # Only a program can give Python's None or NaN as a category. An empty field is missing, as an empty cell is.
+        blanks = BLANK_CATEGORIES.values() if feature.blank else ()
+        field.options = [(own, wording.names.category(name, own)) for own in categories if own not in blanks]
         return field
     notation: Notation = wording.features[name].notation
     field.kind = notation.moment or feature.kind
