@@ -95,7 +95,8 @@ class CaseForm {
     const lines = [`${form.name} = ${text}`];
     const size = this.factsOf(only, ["samples", "interval", "quartiles", "survival"]).map((fact) => fill(words.colon, ...fact));
     const group = size.length ? [`${fill(words.node_number, only)} · ${size.join(" · ")}`] : [];
-    if (lead) return [fill(words.colon, words.lead, lead), ...group, ...(text === lead ? [] : [fill(words.colon, words.prediction, lines[0])])];
+    const prediction = text === lead ? [] : [fill(words.colon, words.prediction, lines[0])];
+    if (lead) return [fill(words.colon, words.lead, lead), ...group, ...prediction];
     if (form.has_probabilities) {
       const likeliest = [...probabilities.entries()].filter(([, share]) => share > 0).sort((one, other) => other[1] - one[1]);
       const chances = likeliest.map(([index, share]) => fill(words.chance, form.classes[index], percent(share)));
@@ -153,7 +154,8 @@ class CaseForm {
     if (by && by !== split) return [fill(words.by_surrogate, this.label(by.feature), name)];
     if (!by) return [fill(isAbsent(split, value) ? words.by_missing : words.by_other, name)];
     if (split.type === "categories" && value === UNSEEN) return [fill(words.by_other, name)];
-    const exact = printed && field.declared.kind === "numeric" ? hiddenThreshold(field.declared, this.form.forks[parent], fate, value) : null;
+    const isNumber = printed && field.declared.kind === "numeric";
+    const exact = isNumber ? hiddenThreshold(field.declared, this.form.forks[parent], fate, value) : null;
     return [changed, exact !== null && fill(words.by_exact, exact)];
   }
 

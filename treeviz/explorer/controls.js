@@ -41,7 +41,11 @@ class Controls {
     const { explorer } = this;
     const { words } = explorer.tree;
     const menu = byId("save");
-    const actions = { "save-png": () => savePicture(explorer, "png"), "save-svg": () => savePicture(explorer, "svg"), print: () => print() };
+    const actions = {
+      "save-png": () => savePicture(explorer, "png"),
+      "save-svg": () => savePicture(explorer, "svg"),
+      print: () => print(),
+    };
     for (const [id, action] of Object.entries(actions)) {
       byId(id).addEventListener("click", () => {
         this.closeMenu();

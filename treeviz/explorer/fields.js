@@ -22,7 +22,8 @@ class Field {
     const affix = (text) => (text ? [element("span", { className: "unit" }, text.trim())] : []);
     const entry = element("div", { className: "entry" }, affix(prefix), this.input, affix(unit));
     const tag = element("small", { ariaHidden: "true" }, words.needed);
-    this.element = element("div", { className: "field" }, element("div", {}, element("label", { htmlFor: id }, label), tag), entry, this.fault);
+    const name = element("div", {}, element("label", { htmlFor: id }, label), tag);
+    this.element = element("div", { className: "field" }, name, entry, this.fault);
   }
 
   /** As the reader gave it, and empty if they did not. */

@@ -59,16 +59,8 @@ def page(styled: StyledTree, parts: TreeParts, ranked: Mapping[int, Sequence["Ra
     description = wording.description()
 
     def fonts(shown: str) -> str:
-        characters = "".join(
-            {
-                *msgspec.json.encode(told).decode(),
-                *title,
-                *description,
-                *shown.replace("\n", ""),
-                *"".join(keys),
-                *SIGNS,
-            }
-        )
+        texts = (msgspec.json.encode(told).decode(), title, description, shown.replace("\n", ""), *keys, SIGNS)
+        characters = "".join(set().union(*texts))
         faces, families = svg.font_faces(styled.fonts, [*painter.texts, (characters, False), (characters, True)])
         return f"{faces}body{{font-family:{families}}}.stage svg{{{svg.TEXT_STYLE}}}"
 

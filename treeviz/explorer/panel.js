@@ -16,11 +16,12 @@ function describe({ nodes, rests, words, categories, form }, card, goTo) {
   };
   const isShut = card.opens < 0 && (isRest || card.kind === "fold");
   const branches = (node.branches ?? []).filter((id) => id in nodes);
+  const caption = node.is_leaf ? fill(words.colon, form.name, "") : words.splits_on;
   const among = (node.among ?? []).map((position) => categories[node.feature][position][0]);
   return [
     element("p", { className: "kind" }, fill(isRest ? words.branches_of : node.is_leaf ? words.leaf : words.split, card.node)),
     ...(isRest ? [] : [element("p", { className: "condition" }, node.step ?? words["all rows"])]),
-    element("div", { className: "title" }, isRest ? [] : element("span", {}, node.is_leaf ? fill(words.colon, form.name, "") : words.splits_on), element("h2", {}, node.title)),
+    element("div", { className: "title" }, isRest ? [] : element("span", {}, caption), element("h2", {}, node.title)),
     ...(node.notes ?? []).map((note) => element("p", { className: "remark" }, note)),
     factList(node.facts),
     ...(isShut ? footnotes([words.shut]) : []),

@@ -36,9 +36,10 @@ class Snapshot {
     for (const note of [...explorer.part.key, ...paper.notes, ...(hasFolds ? [tree.words.folds_shut] : [])]) this.paragraph(note, muted);
     const [width, height] = [this.width, this.y].map((side) => Math.ceil(side + 2 * PAPER_MARGIN));
     const size = { width: `${(width * POINTS).toFixed(1)}pt`, height: `${(height * POINTS).toFixed(1)}pt` };
+    const lettering = { lang: byId("canvas").getAttribute("lang"), "font-family": this.family, style: paper.text_style };
     return shape(
       "svg",
-      { ...size, viewBox: `0 0 ${width} ${height}`, role: "img", lang: byId("canvas").getAttribute("lang"), "font-family": this.family, style: paper.text_style },
+      { ...size, viewBox: `0 0 ${width} ${height}`, role: "img", ...lettering },
       shape("title", {}, document.title),
       shape("rect", { width, height, fill: background }),
       shape("g", { transform: `translate(${PAPER_MARGIN} ${PAPER_MARGIN})` }, ...this.marks),
@@ -99,7 +100,8 @@ class Snapshot {
       const left = x - own * ({ middle: 0.5, end: 1 }[text.getAttribute("text-anchor")] ?? 0);
       const [across, down] = [own / wider, Math.max(own / wider, 0.9)];
       const matrix = [across, 0, 0, down, left * (1 - across), y * (1 - down)].map((term) => term.toFixed(3));
-      setAttributes(text, { x: left.toFixed(2), "text-anchor": "start", class: "treeviz-squeezed", transform: `matrix(${matrix.join(" ")})` });
+      setAttributes(text, { x: left.toFixed(2), "text-anchor": "start", class: "treeviz-squeezed" });
+      text.setAttribute("transform", `matrix(${matrix.join(" ")})`);
     }
     const families = this.family.split(",");
     const embedded = families.filter((name) => name.includes("treeviz-"));
