@@ -43,16 +43,16 @@ class MissingPrograms:
         try:
             return (yield)
         finally:
-            self._of_fixtures[fixturedef] = self._take()
-            self._of_test |= self._of_fixtures[fixturedef]
+            if missed := self._take():
+                self._of_fixtures[fixturedef] = missed
+                self._of_test |= missed
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item, call):
         report = yield
         programs, self._of_test = self._of_test | self._take(), set()
         for fixture, missed in self._of_fixtures.items():
-            is_used = fixture.argname in item.fixturenames and item.nodeid.startswith(fixture.baseid)
-            if missed and is_used:
+            if fixture.argname in item.fixturenames and item.nodeid.startswith(fixture.baseid):
                 programs |= missed
         # A test that passes is skipped too, since it has checked nothing with that program.
         if programs and (call.when != "teardown" or report.failed):

@@ -4,6 +4,8 @@ import random
 import shlex
 import zipfile
 
+import polars
+import pyreadstat
 import pytest
 
 import treeviz
@@ -101,3 +103,11 @@ def test_a_share_among_the_defaults_is_for_tables_and_an_edited_tree_is_a_model(
     assert "ID3, edited" in (tmp_path / "site/markdown/edited.md").read_text("utf-8")
     assert b"25%" in zipfile.ZipFile(tmp_path / "site/patients/patients.docx").read("word/document.xml")
     assert "tikzpicture" in (tmp_path / "site/patients/patients.tex").read_text("utf-8")
+
+
+def test_a_directive_knows_a_table_of_spss_and_refuses_an_edit(project):
+    pyreadstat.write_sav(polars.read_csv((project / "tennis.csv").read_bytes()), str(project / "tennis.sav"))
+    write(project, index=".. treeviz:: tennis.sav\n\n.. treeviz:: model.json\n   :cut: 1")
+    out, warnings = sphinx(project)
+    assert images(out / "index.html")[0][0].startswith("Decision tree for PlayTennis")
+    assert "cut is an edit; save the edited tree with `treeviz edit`" in warnings

@@ -49,7 +49,7 @@ def site(tmp_path_factory, data):
     folder = tmp_path_factory.mktemp("captions")
     shutil.copy(data / "tennis.csv", folder)
     code = f"`treeviz fit {'long/' * 30}tennis.csv --algorithm id3` and " + " or ".join(["`--min-leaf`"] * 12)
-    keys = f'title = "{"W" * 60}"\nsection = "{"W" * 60}"\ncaption = "{code}"'
+    keys = f'title = "{"W" * 60}"\nsection = "{"W" * 60}"\ncaption = "{code}"\nmax_depth = 3\nmin_leaf = 1'
     write_toml(folder, f'table = "tennis.csv"\n{keys}', top=f'description = "{code}"')
     assert build(folder, folder / "site").failed == {}
     return folder / "site"
@@ -63,6 +63,13 @@ def test_long_code_in_a_caption_wraps_and_a_flag_does_not(opened, site, page):
     command, *flags = evaluate(boxes)
     assert command > 3 * flags[0]
     assert max(flags) < 1.2 * min(flags)
+
+
+def test_a_command_wraps_between_its_flags(opened, site):
+    evaluate, _ = opened(site / "tennis/index.html", PHONE)
+    assert evaluate("(box => box.scrollWidth <= box.clientWidth)(document.querySelector('.shell').parentNode)")
+    lines = "[...document.querySelectorAll('.flag')].map(flag => [flag.textContent, flag.getClientRects().length])"
+    assert evaluate(lines) == [["--max-depth", 1], ["--min-leaf", 1], ["-o", 1]]
 
 
 @pytest.mark.parametrize("mode", ["dark", "light"])

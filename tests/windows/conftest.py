@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(folder)
     for name in ("TEMP", "TMP"):
         monkeypatch.setenv(name, str(folder / "临时"))
+    monkeypatch.setattr(tempfile, "tempdir", None)  # so that this process reads them again
     shutil.copy(DATA / "glasses.csv", "眼镜.csv")
     treeviz.fit("眼镜.csv", algorithm="id3").save("模型.json")
     return folder

@@ -9,7 +9,9 @@ import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import polars
 import pypdfium2
+import pyreadstat
 import pytest
 from PIL import Image
 
@@ -58,9 +60,9 @@ def test_a_tree_in_every_format(command, folder):
     ],
     ids=["explain", "data", "leaves", "compare", "chart"],
 )
-def test_a_report_in_every_format(command, folder, line, formats):
+def test_a_report_in_every_format(cli, folder, line, formats):
     treeviz.fit("眼镜.csv", max_depth=0).save("叶.json")
-    assert command(*line.split(), *outputs("报告", formats)).code == 0
+    assert cli(*line.split(), *outputs("报告", formats)).code == 0
     for kind in formats:
         assert_shows(folder / f"报告.{kind}", "眼镜")
     assert list((folder / "临时").iterdir()) == []
@@ -73,6 +75,16 @@ def test_a_table_as_excel_saves_it(cli):
     Path("表.csv").write_text(f"{column},y\n" + f"{first},a\n{second},b\n" * 5, "locale")
     assert cli("fit", "表.csv", "-o", "m.json").code == 0
     assert list(treeviz.predict("m.json", {column: [second, first]})) == ["b", "a"]
+
+
+def test_spss_and_parquet_tables(cli):
+    """Compiled libraries read these, and many such cannot open a path outside the code page."""
+    frame = polars.read_csv(Path("眼镜.csv").read_bytes())
+    frame.write_parquet("t.parquet")
+    pyreadstat.write_sav(frame, "t.sav")
+    for kind in ("parquet", "sav"):
+        table = Path(f"t.{kind}").rename(f"表 ß.{kind}").absolute()
+        assert ROOT in cli("fit", str(table), "--algorithm", "id3").out
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])

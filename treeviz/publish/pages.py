@@ -1,5 +1,6 @@
 """A gallery's web pages. They need no server, and ask nothing of the network."""
 
+import re
 from string import printable
 
 from pygments import highlight
@@ -11,6 +12,9 @@ from treeviz.drawing.site_text import embedded_fonts, language_tag, script_tag
 from treeviz.publish.site import CODE_SPAN, Site
 from treeviz.publish.sources import gathered_warnings
 from treeviz.templates import asset, fill
+
+# In a highlighted command. A line that wraps would otherwise break after one of its hyphens.
+FLAG = re.compile(r"(?<=</span>)--?[a-z][a-z-]*")
 
 
 def index(site: Site) -> str:
@@ -48,7 +52,8 @@ def _page(template: str, site: Site, **values: object) -> str:
 
 
 def _highlighted(code: str, language: str) -> str:
-    return str(highlight(code, get_lexer_by_name(language), HtmlFormatter(nowrap=True))).rstrip("\n")
+    marked = str(highlight(code, get_lexer_by_name(language), HtmlFormatter(nowrap=True))).rstrip("\n")
+    return FLAG.sub(r'<span class="flag">\g<0></span>', marked) if language == "shell" else marked
 
 
 def _file_size(count: int) -> str:
