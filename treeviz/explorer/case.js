@@ -93,8 +93,9 @@ class CaseForm {
     const text = form.classes[answer] ?? (only === null ? quantity(answer, form.quantity) : form.ends[only][1]);
     const lead = this.tree.nodes[only]?.lead;
     const lines = [`${form.name} = ${text}`];
-    const size = this.factsOf(only, ["samples", "interval", "quartiles", "survival"]).map((fact) => fill(words.colon, ...fact));
-    const group = size.length ? [`${fill(words.node_number, only)} · ${size.join(" · ")}`] : [];
+    const spread = this.factsOf(only, ["interval", "quartiles", "survival"]).map((fact) => fill(words.colon, ...fact));
+    const size = this.factsOf(only, ["samples"]).map((fact) => fill(words.colon, ...fact));
+    const group = only === null ? [] : [[...spread, ...size, fill(words.node_number, only)].join(" · ")];
     const prediction = text === lead ? [] : [fill(words.colon, words.prediction, lines[0])];
     if (lead) return [fill(words.colon, words.lead, lead), ...group, ...prediction];
     if (form.has_probabilities) {
