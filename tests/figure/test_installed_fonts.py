@@ -32,6 +32,7 @@ def folder(tmp_path_factory):
         font["name"].names = []
         for number, text in {1: menu_name, 2: "Regular", 4: stem, 6: stem, 16: family}.items():
             font["name"].setName(text, number, 3, 1, 0x409)
+        font["name"].setName(menu_name.replace("Sample", "样本"), 1, 3, 1, 0x804)
         font["OS/2"].usWeightClass = weight
         font["OS/2"].usWidthClass = width
         font.save(folder / f"{stem}.ttf")
@@ -52,6 +53,7 @@ def installed(folder, monkeypatch):
     [
         ("Sample", {"Sample-Regular", "Sample-Bold"}),
         ("sample condensed", {"ACondensed-Regular", "ACondensed-Semibold"}),
+        ("样本", {"Sample-Regular", "Sample-Bold"}),
         ("Sample Narrow", {"BNarrow-Regular"}),
     ],
 )

@@ -66,6 +66,11 @@ class Face:
         """HarfBuzz's objects cannot be pickled, so a copy opens the file again."""
         return Face, (self.path, self.index)
 
+    def local_names(self) -> set[str]:
+        """What font menus call it in every language that it has a name in, in lower case."""
+        entries = [own for own in self.tables.list_names() if own.name_id == hb.OTNameIdPredefined.FONT_FAMILY]
+        return {(self.tables.get_name(own.name_id, own.language) or "").lower() for own in entries}
+
     def has(self, character: str) -> bool:
         return bool(self.font.get_nominal_glyph(ord(character)))
 
@@ -301,6 +306,8 @@ def _installed_family(name: str) -> Family | None:
         or families.get(wanted)
         or [font for font in related if font.face.menu_name.lower() == wanted]
     )
+    if not fonts and not wanted.isascii():  # a Chinese Windows calls SimSun 宋体
+        fonts = [font for own in families.values() for font in own if wanted in font.face.local_names()]
     if not fonts:
         return None
     return _nearest(fonts, REGULAR_WEIGHT), _nearest(fonts, BOLD_WEIGHT)
