@@ -204,6 +204,6 @@ def test_a_later_file_whose_custom_contradicts_the_training_table(saved, trainin
 
 
 def test_records_are_never_classes():
-    y = np.array([(True, 3.0), (False, 5.0), (True, 8.0)], dtype=[("event", bool), ("time", float)])
+    y = np.array([(1, 3.0), (0, 5.0), (1, 8.0)], dtype=[("event", int), ("time", float)])
     with pytest.raises(TableError, match="records of 'event', 'time'"):
         treeviz.fit([[1], [2], [3]], y)

@@ -212,8 +212,8 @@ class Incidence(Measure):
 
     def _estimate(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None:
         group = outcome_of(sample.tree).pooled([sample.tree.nodes[at] for at in nodes])
-        if group.events is None:
-            return None if group.mean is None else Estimate(group.samples or 0.0, group.mean)
+        if group.events is None or group.exposure is None:
+            return None if group.mean is None else Estimate(group.samples or 0.0, group.mean, events=group.events)
         if not group.exposure or not group.samples or not group.total:
             return None
         estimate = garwood(group.events, group.exposure, group.samples, group.total)

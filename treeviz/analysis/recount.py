@@ -84,7 +84,7 @@ def recount(
         # A row that stops at a split, for want of shares, is in none of its branches.
         lacking = zip(fields["unknown"], fields["shares"], strict=True)
         fields["unknown"] = [own if shares else None for own, shares in lacking]
-    if renew:
+    if renew or not outcome_of(tree).has_answers:
         fields[outcome_of(tree).target.answer_field] = _renewed_answers(tree, counter, samples)
     elif has_probabilities(tree):
         fields["proba"] = _kept_probabilities(tree, fields["counts"])

@@ -258,6 +258,8 @@ class Dataset:
                 "this tree is one term in a booster's sum, so it has no accuracy of its own; "
                 f"score the whole model, or render the tree with {option('data', ...)} to see how rows fall through it"
             )
+        if not outcome_of(tree).has_answers:
+            raise ModelError("this tree gives only medians, and no risks to score; recount it with a table first")
         rows = self.rows(tree)
         found = self.predictions(model, labelled=True)
         return scores_of(outcome_of(with_classes(tree, rows.classes)).target, rows.truth, found)

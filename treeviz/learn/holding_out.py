@@ -35,7 +35,7 @@ def parts_of(examples: Examples, shares: HeldOutShares) -> dict[Part, Ints]:
         if not 0 < size < len(left):
             lacks = "to learn from" if size else "to hold out"
             raise OptionError(f"{option(part, share)} of {count:,} rows leaves none {lacks}")
-        evenly = (2 * np.arange(size) + 1) * len(left) // (2 * size)
+        evenly = (2 * np.arange(size, dtype=np.int64) + 1) * len(left) // (2 * size)
         parts[part] = np.sort(left[evenly])
         left = np.delete(left, evenly)
     return {"training": np.sort(left), **parts}

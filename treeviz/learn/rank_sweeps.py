@@ -65,7 +65,7 @@ class LogRankSweep(Sweep):
         keys = self.ranks.take(rows, mode="wrap").astype(np.int64) << 32 | (starts + np.arange(width))
         sums = np.zeros(rows.shape)
         for bit in reversed(range(int(self.ranks.max()).bit_length())):
-            is_high = (keys & (1 << 32 + bit)).astype(bool).ravel()
+            is_high = (keys & np.int64(1 << 32 + bit)).astype(bool).ravel()
             low, high = (side.nonzero()[0].reshape(len(rows), -1) for side in (~is_high, is_high))
             order = np.concatenate([low, high], axis=1)
             keys = keys.take(order, mode="wrap")

@@ -92,6 +92,11 @@ class Outcome(ABC):
         answer: Answer | None = getattr(node, self.answer_field)
         return answer
 
+    @property
+    def has_answers(self) -> bool:
+        """False where the source gives its groups' figures and no answer to go with them."""
+        return True
+
     def label(self, answer: Answer) -> Label:
         """An answer as a prediction gives it to the user."""
         return answer

@@ -223,6 +223,26 @@ class Visitors:
         return ids, places, y, None if (weights == 1).all() else weights
 
 
+class TallyCounter(Visitors):
+    """Sums up the rows at a finished tree's nodes just as growth does."""
+
+    def __init__(self, target: Target, size: int) -> None:
+        super().__init__(size)
+        self._target = target
+
+    def fields(self) -> Fields:
+        ids, table = self._table()
+        return self._target.fields(table, ids, self.size, 1.0)
+
+    def answers(self) -> Floats:
+        ids, table = self._table()
+        return np.array(placed(self._target.answers(table).tolist(), ids, self.size, 0.0))
+
+    def _table(self) -> tuple[Ints, Floats]:
+        ids, places, y, weights = self.gathered()
+        return ids, self._target.tally(places, y, weights, len(ids))[1]
+
+
 def placed(values: Sequence[Any], ids: Ints, size: int, default: object = None) -> list[Any]:
     """A field of `size` nodes, of which `ids` have these values."""
     field = [default] * size

@@ -149,7 +149,7 @@ def _csv(model: Tree | Ensemble, options: Options, keep: Sequence[str], is_piped
             carried.append(Carried(raw.name, raw.values, [text_of(cell) for cell in raw.cells or ()]))
         if (parts := part_of_each_row(tree, dataset)) is not None:
             carried.append(Carried("part", parts, PARTS))
-    if unanswered := found.unanswered():
+    if outcome_of(tree).has_answers and (unanswered := found.unanswered()):
         warn(
             f"no prediction for {unanswered:,} of the rows: the model has no way for a missing or invalid value in them"
         )

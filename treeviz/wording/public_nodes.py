@@ -165,6 +165,22 @@ class Node:
         return stats.error_reduction(self._tree.model, self._node)
 
     @property
+    def events(self) -> float | None:
+        """In a survival tree or a tree of rates."""
+        return self._node.events
+
+    @property
+    def median(self) -> float | None:
+        """Of the target in a tree of medians. In a survival tree, the median time; None if it is not reached."""
+        return outcome_of(self._tree.model).median(self._node)
+
+    @property
+    def curve(self) -> list[tuple[float, float]] | None:
+        """The Kaplan–Meier curve: each time of an event, with the share that has had none by the end of it."""
+        curve = outcome_of(self._tree.model).curve(self._node)
+        return list(zip(curve.times, curve.survival, strict=True)) if curve and curve.table.times else None
+
+    @property
     def source_id(self) -> int | None:
         """The number that the source library gives this node of an imported tree."""
         return self._node.source_id

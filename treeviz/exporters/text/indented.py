@@ -58,8 +58,8 @@ def indented(wording: Wording) -> str:
 
 
 def _heading(wording: Wording) -> str:
-    is_named = wording.tree.target or not wording.outcome.is_prediction
-    return f"→ {wording.answer_name}" if is_named else ""
+    is_named = wording.tree.target or not wording.outcome.is_of_target
+    return f"→ {wording.answer_name}" if is_named and wording.outcome.has_answers else ""
 
 
 def _lines(wording: Wording, shown: Sequence[ShownNode]) -> list[str]:
@@ -79,7 +79,7 @@ def _lines(wording: Wording, shown: Sequence[ShownNode]) -> list[str]:
         restart = (depth - 1) // MOST_LEVELS * MOST_LEVELS
         margin = (f"[{restart}] " if restart else "") + "".join(rails[restart:])
         condition = conditions.get(node.id) or wording.branch(node.id)
-        lines.append(f"{margin}{'└─' if is_last else '├─'} {condition}{':' if node.split else ''} {title}")
+        lines.append(f"{margin}{'└─' if is_last else '├─'} {condition}{':' if node.split else ''} {title}".rstrip())
         rails.append("   " if is_last else "│  ")
     return lines
 
@@ -90,7 +90,7 @@ def _title(wording: Wording, node: Node) -> str:
         return wording.words["question"].format(quoted(title) if LIKE_MORE_THAN_A_FEATURE.search(title) else title)
     if node.label is not None and LIKE_MORE_THAN_A_CLASS.search(name := wording.classes[node.label]):
         title = title.replace(name, quoted(name), 1)
-    return f"→ {title}"
+    return f"→ {title}" if wording.outcome.has_answers else ""
 
 
 def _quoted_conditions(wording: Wording, split: Categories) -> list[str]:

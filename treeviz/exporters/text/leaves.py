@@ -86,7 +86,7 @@ def worded_leaves(wording: Wording, rules: Sequence[Rule], measure: Measure | No
         LeafColumn(catalogue.capitalised(words["rule heading"]), texts, "l"),
         [
             *_names(wording, nodes, words),
-            answers,
+            *([answers] if wording.outcome.has_answers else ()),
             *(column._replace(key=key) for key, own in columns.items() for column in own),
         ],
         notes,

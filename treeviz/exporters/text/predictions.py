@@ -57,10 +57,11 @@ def _of_tree(found: Predictions, cell: Cell, further: Further) -> tuple[list[str
     for values in reversed(list(further.values())):
         own = np.append(values, np.nan)[leaves[written]]
         ends = np.array([f",{_number(value)}" for value in own.tolist()], dtype=object) + ends
-    lines[written] = _answers(found, written, cell) + ends
+    has_answers = outcome_of(found.tree).has_answers
+    lines[written] = _answers(found, written, cell) + ends if has_answers else [end[1:] for end in ends]
     source = example[found.stops]
     source[found.shared] = found.shared
-    return [*_names(found), *further, "leaf"], lines.take(source)
+    return [*(_names(found) if has_answers else ()), *further, "leaf"], lines.take(source)
 
 
 def _of_ensemble(found: EnsemblePredictions, cell: Cell) -> tuple[list[str], NDArray[np.object_]]:

@@ -10,7 +10,7 @@ from treeviz.model.segments import Array, Floats, Ints, Segments, totals
 from treeviz.model.stats import NOISE
 from treeviz.model.tree import Node
 from treeviz.outcomes.numbers.target import NumberTarget
-from treeviz.outcomes.target import Counter, Fields, Visitors, placed
+from treeviz.outcomes.target import Counter, Fields, TallyCounter, placed
 
 MEDIAN, ERROR, LOWER, UPPER, MEAN, VARIANCE = range(6)
 
@@ -53,31 +53,13 @@ class MedianTarget(NumberTarget):
         return np.asarray((y - runs.spread(table[:, MEDIAN])) / runs.spread(np.where(errors, errors, 1)))
 
     def counter(self, size: int) -> Counter:
-        return _MedianCounter(self, size)
+        return TallyCounter(self, size)
 
     def losses(self, actual: Array, predicted: Array) -> Floats:
         return np.asarray(np.abs(actual - predicted), dtype=np.float64)
 
     def score(self, error: float) -> float:
         return error
-
-
-class _MedianCounter(Visitors):
-    def __init__(self, target: MedianTarget, size: int) -> None:
-        super().__init__(size)
-        self._target = target
-
-    def fields(self) -> Fields:
-        ids, table = self._table()
-        return self._target.fields(table, ids, self.size, 1.0)
-
-    def answers(self) -> Floats:
-        ids, table = self._table()
-        return np.array(placed(table[:, MEDIAN].tolist(), ids, self.size, 0.0))
-
-    def _table(self) -> tuple[Ints, Floats]:
-        ids, places, y, weights = self.gathered()
-        return ids, self._target.tally(places, y, weights, len(ids))[1]
 
 
 def quartiles(groups: Ints, y: Floats, weights: Floats | None, size: int) -> Floats:

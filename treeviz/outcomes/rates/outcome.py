@@ -51,6 +51,6 @@ class Rates(Numbers):
         return any(node.exposure not in (None, node.total) for node in self.tree.nodes)
 
     def mean(self, node: Node) -> float | None:
-        if node.events is None:
+        if node.events is None or node.exposure is None:
             return node.value
         return node.events / node.exposure if node.exposure else None

@@ -17,7 +17,7 @@ from treeviz.model.training import Algorithm, Criterion
 from treeviz.model.tree import Node
 from treeviz.outcomes.impurity import TINY
 from treeviz.outcomes.scores import Scores, number_scores
-from treeviz.outcomes.target import Counter, Fields, Target, Visitors, placed
+from treeviz.outcomes.target import Counter, Fields, TallyCounter, Target, placed
 
 COUNTS = np.dtype([("events", np.float64), ("exposure", np.float64)])
 RATE, DEVIANCE, EVENTS, EXPOSURE, WEIGHT = range(5)
@@ -140,7 +140,7 @@ class RateTarget(Target):
         yield table[1] / np.maximum(table[2], 1e-200)
 
     def counter(self, size: int) -> Counter:
-        return RateCounter(self, size)
+        return TallyCounter(self, size)
 
     def stratified(self, order: Ints, y: Array) -> Ints:
         return order[(y["events"][order] > 0).argsort(kind="stable")]
@@ -166,21 +166,3 @@ class RateTarget(Target):
         deviance = np.inf if events[expected == 0].any() else float(deviances(events, expected).mean())
         whole = float(deviances(events, exposure * (events.sum() / exposure.sum())).mean())
         return replace(scores, deviance=deviance, d2=1 - deviance / whole if whole else None)
-
-
-class RateCounter(Visitors):
-    def __init__(self, target: RateTarget, size: int) -> None:
-        super().__init__(size)
-        self._target = target
-
-    def fields(self) -> Fields:
-        ids, table = self._table()
-        return self._target.fields(table, ids, self.size, 1.0)
-
-    def answers(self) -> Floats:
-        ids, table = self._table()
-        return np.array(placed(table[:, RATE].tolist(), ids, self.size, 0.0))
-
-    def _table(self) -> tuple[Ints, Floats]:
-        ids, places, y, weights = self.gathered()
-        return ids, self._target.tally(places, y, weights, len(ids))[1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import inf
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -52,9 +53,13 @@ class SurvivalTimes(Outcome):
     def is_of_target(self) -> bool:
         return False
 
+    @cached_property
+    def has_answers(self) -> bool:
+        return any(node.value is not None for node in self.tree.nodes)
+
     @property
     def answer_note(self) -> str | None:
-        if all(node.value is None for node in self.tree.nodes):
+        if not self.has_answers:
             return None
         return "own risk" if self.tree.training else "source risk"
 
@@ -71,6 +76,10 @@ class SurvivalTimes(Outcome):
 
     def mean(self, node: Node) -> None:
         return None
+
+    def median(self, node: Node) -> float | None:
+        curve = self.curve(node)
+        return curve.median.value if curve and curve.median and curve.median.value < inf else None
 
     def curve(self, node: Node) -> Curve | None:
         if node.survival is None:

@@ -14,10 +14,10 @@ from treeviz.errors import OptionError
 from treeviz.model.routing import Visits
 from treeviz.model.segments import Array, Floats, Ints, Segments, distinct, totals
 from treeviz.model.survival import Survival, time_ticks
-from treeviz.outcomes.rates.target import WEIGHT, RateCounter, RateTarget
+from treeviz.outcomes.rates.target import WEIGHT, RateTarget
 from treeviz.outcomes.scores import Scores
 from treeviz.outcomes.survival.concordance import concordance
-from treeviz.outcomes.target import Counter, Fields, Visitors, placed
+from treeviz.outcomes.target import Counter, Fields, TallyCounter, Visitors, placed
 
 TIMES = np.dtype([("events", np.float64), ("exposure", np.float64), ("time", np.float64)])
 # A curve needs this many rows, if a table can spare them, and this share of a large table's.
@@ -119,7 +119,7 @@ class SurvivalTarget(RateTarget):
         return Scores(len(actual), int((~answered).sum()), concordance=index, events=int(actual["events"].sum()))
 
 
-class _SurvivalCounter(RateCounter):
+class _SurvivalCounter(TallyCounter):
     def fields(self) -> Fields:
         return {**super().fields(), "survival": life_tables(self)}
 
@@ -134,7 +134,7 @@ def life_tables(visitors: Visitors) -> list[Survival]:
     cells, cell = distinct(keys, len(ids) * len(grid))
     amounts = (flag if weights is None else flag * weights for flag in (y["events"], 1 - y["events"]))
     columns = [grid[cells % len(grid)], *(totals(cell, own, len(cells)) for own in amounts)]
-    edges = cells.searchsorted(np.arange(len(ids) + 1) * len(grid)).tolist()
+    edges = cells.searchsorted(np.arange(len(ids) + 1, dtype=np.int64) * len(grid)).tolist()
     kept, events, censored = (tuple(own.tolist()) for own in columns)
     spans = zip(map(slice, edges, edges[1:]), ends.tolist(), strict=True)
     tables = [Survival(kept[own], events[own], censored[own], end) for own, end in spans]
