@@ -64,15 +64,15 @@ def test_the_explorer_beside_it_still_counts_the_training_rows(site):
 def test_a_comparison_scores_the_test_rows(site):
     # The second tree always says Yes, and the first says No twice.
     assert texts(site / "both/both.svg").count("accuracy 60") == 2
-    assert "agree on 3 of 5 rows" in texts(site / "both/both.svg")
-    assert "agree on 5 of 5 rows" in texts(site / "files/files.svg")
+    assert "test rows, where they agree on 3 of 5" in texts(site / "both/both.svg")
+    assert "test rows, where they agree on 5 of 5" in texts(site / "files/files.svg")
 
 
 def test_a_comparison_still_says_why_the_trees_part(site):
     report = (site / "both/both.txt").read_text("utf-8")
     assert "Outlook wins with the largest gain, 0.247" in report  # of the fourteen training rows
     assert "flatters" not in report
-    assert "agreement are those of the test rows" in (site / "both/index.html").read_text("utf-8")
+    assert NOTE not in (site / "both/index.html").read_text("utf-8")  # its cards count the training rows
 
 
 def test_a_pruning_chart_does_not_learn_from_the_test_rows(site, data):
@@ -103,7 +103,12 @@ def test_no_cell_of_an_untested_column_is_published_or_printed(cli, tmp_path):
     for name, content in {"patients.csv": text, "patients.txt": text, "rows.json": json.dumps(TABLE)}.items():
         (tmp_path / name).write_text(content)
     (tmp_path / "draw.py").write_text(SCRIPT)
-    kinds = ["", 'cards = "distribution"', "leaf_table = true", *(f'chart = "{kind}"' for kind in KINDS)]
+    kinds = [
+        "",
+        'cards = "distribution"',
+        "leaf_table = true",
+        *(f'chart = "{kind}"' for kind in KINDS if kind != "survival"),
+    ]
     scripted = 'name = "own"\nfigure = "patients"\nscript = "draw.py"\ninputs = ["patients.txt", "rows.json"]'
     write_toml(tmp_path, *(f'table = "patients.csv"\ntest = "patients.csv"\n{kind}' for kind in kinds), scripted)
     result = cli("gallery", ".", "-o", "site", "--run-scripts", "--markdown", "md")

@@ -72,7 +72,7 @@ class BuiltEntry(Struct, kw_only=True):
     idle: list[str] = []
     # The text of the entry's `source`.
     source: str = ""
-    # Whether a chart or a comparison is of the test rows.
+    # Whether a chart is of the test rows.
     uses_test_rows: bool = False
 
     @property
@@ -131,7 +131,7 @@ def _report(entry: Entry, base: Path, made: BuiltEntry) -> Files:
     kinds = [kind for kind in report.formats if kind in usual or kind in entry.downloads]
     files = _offered(entry, {kind: report.export(kind) for kind in kinds}, made)
     made.labels = list(getattr(report, "labels", ()))
-    made.uses_test_rows = entry.whole.uses_test_rows(entry.report)
+    made.uses_test_rows = entry.whole.charts_test_rows
     drawing = _explorer_options(entry, base)
     if "svg" in kinds:
         stem, made.background = entry.name, background(options)

@@ -67,6 +67,6 @@ class Site:
     def note(self, item: Item) -> str:
         """What stands under the entry's picture, if anything."""
         if item.made.uses_test_rows:
-            return self.words["compared on test rows" if item.made.labels else "test rows"]
+            return self.words["test rows"]
         pages = item.made.pages
         return self.words["sheets"].format(shown=MOST_SHEETS, pages=pages) if pages > MOST_SHEETS else ""

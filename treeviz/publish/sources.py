@@ -121,10 +121,10 @@ class Source(NamedTuple):
         for_others = _foreign_options(self.chart) & {*self.defaults, "test"} if self.chart else set()
         return {key: value for key, value in given.items() if key in declared(REPORTS[report]).keys() - for_others}
 
-    def uses_test_rows(self, report: str) -> bool:
-        """Whether the report shows the rows of `test` and no others."""
-        is_score = report == "compare" or self.chart == "confusion"
-        return "test" in self.options and (is_score or self._test_replaces_data)
+    @property
+    def charts_test_rows(self) -> bool:
+        """Whether its chart shows the rows of `test` and no others."""
+        return self._test_replaces_data or ("test" in self.options and self.chart == "confusion")
 
     @property
     def _test_replaces_data(self) -> bool:
