@@ -101,7 +101,7 @@ _SIZE = fields(Style, "size")
 _LEARNING = fields(Learning, *(name for name in declared(Learning) if name != "mimic"))
 
 READING = Keywords("ReadingKeywords", _READING)
-NAMING = Keywords("NamingKeywords", _NAMES)
+NAMING = Keywords("NamingKeywords", fields(Tables, "target"), fields(Opening, "names"))
 RECOUNT = Keywords("RecountKeywords", _OPENING, _READING, fields(Recounting))
 TRAIN = Keywords(
     "TrainKeywords", _LEARNING, _READING, fields(Tables, "target", "task", "time", "exposure", "weights", "validation")

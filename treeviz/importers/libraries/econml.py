@@ -97,7 +97,7 @@ def _interpreter(model: Any, names: _Names) -> OpenedModel:
         return OpenedModel(read_output, outputs=arrays.n_outputs)
     # With several outcomes, the policy goes by their mean, of which econml gives no interval.
     if not level or means.shape[1] != arrays.n_outputs - 1:
-        values = "net" if model.risk_level is None else "bound"
+        values: Literal["net", "bound"] = "net" if model.risk_level is None else "bound"
         return OpenedModel(lambda *_: _policy(arrays, names, Origin(LIBRARY, names.model, values=values)))
     effects = np.zeros((arrays.node_count, means.shape[1]))
     effects[list(intervals)] = means
