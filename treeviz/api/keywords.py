@@ -10,8 +10,6 @@ from treeviz.options.values import Identified
 
 class NamingKeywords(TypedDict, total=False):
     target: str | None
-    time: str | None
-    exposure: str | None
     feature_names: Iterable[Any] | Mapping[Any, Any] | Encoder | None
     class_names: Iterable[Any] | Mapping[Any, Any] | Encoder | None
     categories: Mapping[Any, Iterable[Any] | Mapping[Any, Any] | Encoder] | str | None
@@ -39,11 +37,15 @@ class ReadingKeywords(TypedDict, total=False):
 
 
 class RecountKeywords(ReadingKeywords, NamingKeywords, total=False):
+    time: str | None
+    exposure: str | None
     tree: int | str | Sequence[int] | None
     renew: bool | None
 
 
 class AnswerKeywords(ReadingKeywords, NamingKeywords, total=False):
+    time: str | None
+    exposure: str | None
     tree: int | str | Sequence[int] | None
     proba: bool | None
     at: float | None
@@ -67,6 +69,8 @@ class DescribeKeywords(ReadingKeywords, total=False):
 
 
 class ScoreKeywords(ReadingKeywords, NamingKeywords, total=False):
+    time: str | None
+    exposure: str | None
     tree: int | str | Sequence[int] | None
     style: str | PathLike[str] | Mapping[str, Any] | None
     lang: Literal["en", "zh"] | None
@@ -78,6 +82,8 @@ class ScoreKeywords(ReadingKeywords, NamingKeywords, total=False):
 
 
 class PredictKeywords(ReadingKeywords, NamingKeywords, total=False):
+    time: str | None
+    exposure: str | None
     tree: int | str | Sequence[int] | None
     style: str | PathLike[str] | Mapping[str, Any] | None
     lang: Literal["en", "zh"] | None
@@ -204,6 +210,8 @@ class EditKeywords(ReadingKeywords, NamingKeywords, total=False):
     alpha: float | Literal["cv"] | None
     class_weight: Literal["balanced"] | Mapping[Any, float] | None
     threads: int | None
+    time: str | None
+    exposure: str | None
     tree: int | str | Sequence[int] | None
     weights: object
 
@@ -296,6 +304,8 @@ class CompareKeywords(ReadingKeywords, NamingKeywords, total=False):
     height: str | None
     dpi: float | None
     template: str | PathLike[str] | None
+    time: str | None
+    exposure: str | None
     tree: int | str | Sequence[int] | None
     y: object
     test: object
@@ -369,6 +379,8 @@ class ExplainKeywords(ReadingKeywords, NamingKeywords, total=False):
     cards: Literal["full", "compact", "distribution", "plain"] | None
     leaves: Literal["auto", "cards", "table"] | None
     node_ids: bool | None
+    time: str | None
+    exposure: str | None
     tree: int | str | Sequence[int] | None
     y: object
     weights: object
@@ -495,6 +507,8 @@ class RenderKeywords(ReadingKeywords, NamingKeywords, total=False):
     pages: bool | None
     steps: bool | None
     engine: Literal["native", "graphviz"] | None
+    time: str | None
+    exposure: str | None
     data: object
     y: object
     row: object
