@@ -28,10 +28,21 @@ def test_the_tree_is_the_same_without_them(seed, rows, min_leaf):
     assert trees[0] == trees[1]
 
 
-def test_columns_of_noise_are_never_sorted(monkeypatch):
+@pytest.mark.parametrize("seed", range(8))
+def test_so_is_a_tree_of_medians(seed, monkeypatch):
+    x, y = awkward(seed, 200 + 300 * seed)
+    trees = []
+    for fewest in (2, np.inf):
+        monkeypatch.setattr(ceilings, "FEWEST_ROWS", fewest)
+        trees.append(treeviz.fit(x, y.round(seed % 3), criterion="absolute-error", prune=False, max_depth=4))
+    assert trees[0] == trees[1]
+
+
+@pytest.mark.parametrize("criterion", ["squared-error", "absolute-error"])
+def test_columns_of_noise_are_never_sorted(criterion, monkeypatch):
     x, scored, best_cuts = np.random.default_rng(0).normal(size=(5000, 10)), [], scoring.best_cuts
     monkeypatch.setattr(scoring, "best_cuts", lambda *given: scored.extend(given[2]) or best_cuts(*given))
-    assert treeviz.fit(x, x[:, 3] + 0.5, max_depth=1).root.feature == "x3"
+    assert treeviz.fit(x, x[:, 3] + 0.5, criterion=criterion, max_depth=1).root.feature == "x3"
     assert scored == [3]
 
 

@@ -66,6 +66,13 @@ def test_a_small_table_by_hand():
     assert treeviz.score(tree, SMALL).concordance == pytest.approx(8.5 / 11)
 
 
+def test_the_scale_of_the_weights_changes_no_interval_or_test():
+    table = followed(**CASES[4])
+    trees = [fit(table | {"w": table["w"] * scale}) for scale in (1e-4, 1, 1e4)]
+    shown = {treeviz.show(tree, stats=["median", "interval", "log_rank"]) for tree in trees}
+    assert len(shown) == 1
+
+
 def test_categories_are_parted_as_their_order_of_hazard_would_be():
     table = followed(7, 600)
     names = np.array(["b", "d", "a", "c"])[np.digitize(table["marker"], [-0.7, 0, 0.7])]

@@ -144,8 +144,8 @@ class CardWriter:
             return self._wording.of_target(card.answer)
         if card.feature or not card.lead:
             return card.feature or numbers.NOTHING
-        # Above other counts, a bare number would not say what it is.
-        return f"{card.lead.caption} {card.lead.text}" if self._has_events_apart else card.lead.text
+        assert self._wording.measured is not None
+        return self._wording.measured.titled(card.lead.text)
 
     def label(self, card: Card) -> str:
         """The text on the edge into a card that is headed by its `title`."""
@@ -162,8 +162,8 @@ class CardWriter:
         is_titled = card.answer is not None or card.feature or card.item.kind == "rest"
         facts = [*card.facts, *card.split_facts]
         if card.lead and is_titled:
-            follows = self._has_events_apart and card.feature
-            facts.insert(sum(fact.key in AMOUNTS for fact in facts) if follows else 0, card.lead)
+            amounts = [fact for fact in facts if fact.key in AMOUNTS and self._has_events_apart]
+            return [*amounts, card.lead, *(fact for fact in facts if fact not in amounts)]
         return facts
 
     def caption(self, fact: Fact, is_short: bool) -> str:
@@ -206,7 +206,7 @@ class CardWriter:
     def _size(self, item: Item, node: Node) -> float | None:
         styled = self._styled
         is_end = item.kind == "leaf" or (item.kind == "fold" and not styled.views.can_open(item, styled.scope))
-        if not is_end or not self._largest or (styled.plot == "curves" and item.kind == "leaf"):
+        if not is_end or not self._largest or styled.plot == "curves":
             return None
         return min(weight_of(node) / self._largest, 1.0)
 

@@ -124,7 +124,7 @@ class Cards:
         return SizedMarks(width, height, [frame(self, card, width, height), *marks], corner)
 
     def _plots(self, card: Card) -> list[Section]:
-        if self.styled.plot == "curves" and card.item.kind == "leaf":
+        if self.styled.plot == "curves" and card.item.kind != "split":
             from treeviz.figure.curve_plot import CurvePanel
 
             return [CurvePanel(self.styled, self.pen, card.item, self.proportions.curve)]

@@ -102,7 +102,7 @@ class GroupCards:
         split_grid = grid_of(styled, card.split_facts, self._is_short)
         counts = self._counts(card) if self._has_counts and styled.writer.counts_say_more(card) else None
         plot = self._plot(card) if styled.distributions and card.node.id == card.item.node else None
-        if styled.plot == "curves" and card.item.kind == "leaf":
+        if styled.plot == "curves" and card.item.kind != "split":
             plot = self._curve(card)
         remarks = card.remarks if card.name or card.notes else ()
         if card.foot:
@@ -126,8 +126,8 @@ class GroupCards:
     def _lead(self, card: Card) -> tuple[str, str]:
         assert card.lead is not None and self._styled.risk is not None
         samples = next((fact.text for fact in card.facts if fact.key == "samples"), None)
-        # Beside a count of events, a bare time would read as another count.
-        figure = f"{card.lead.caption} {card.lead.text}" if self._styled.risk.name == "survival" else card.lead.text
+        assert self._styled.wording.measured is not None
+        figure = self._styled.wording.measured.titled(card.lead.text)
         if samples is None:
             return figure, ""
         if self._styled.risk.is_share:

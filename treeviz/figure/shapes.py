@@ -90,12 +90,14 @@ def choices(styled: StyledTree) -> list[Choice]:
     """What the style allows, the most readable first."""
     favour = _favour_for_top_down(styled)
     usual, least = text_sizes(styled)
+    # A fold is no column of the table, so its curve would not stand in line.
+    has_curves_abreast = styled.plot == "curves" and styled.style.max_depth is None
     found = []
     for shape in SHAPES:
         if _allows(styled, shape):
             if shape.proportions in (FULL, SNUG):
                 shape = shape._replace(merit=shape.merit * favour)
-            elif styled.plot == "curves" and shape.layout == "down" and shape.table:
+            elif has_curves_abreast and shape.layout == "down" and shape.table:
                 shape = shape._replace(merit=shape.merit * CURVES_ABREAST)
             # Roomy cards at a small size would look like tighter ones with weaker text.
             if usual > least and (shape.density in (None, ROOMY)):

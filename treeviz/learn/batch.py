@@ -1,7 +1,7 @@
 """A batch of nodes to be scored, and the scores that come back."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -36,13 +36,22 @@ class Batch:
         return self.data.codes.ravel().take(columns[:, None] * len(self.data.y) + self.rows, mode="wrap")
 
 
+class Ceilings(Protocol):
+    """For a batch of evenly weighted rows, and numeric columns without missing values."""
+
+    def __init__(self, batch: Batch) -> None: ...
+
+    def of(self, column: int) -> Floats:
+        """For each node, a gain that no cut of the column exceeds."""
+
+
 class Sweep(ABC):
     """The gain of a cut after each of a batch's rows, by one criterion."""
 
     # If each target is a whole number below this, it can ride through a sort in place of its row's position.
     span = 0
-    # Whether `Ceilings` bound its gains.
-    has_ceilings = False
+    # What bounds a column's gains more quickly than a sweep finds them.
+    ceilings: ClassVar[type[Ceilings] | None] = None
     # Whether `gains` takes each row's position in the batch, in place of its target.
     takes_positions = False
 

@@ -6,8 +6,7 @@ a fraction of the time that scoring every cut takes. The tree is the same as if 
 
 import numpy as np
 
-from treeviz.learn.batch import Batch
-from treeviz.learn.sweeps import Sweep
+from treeviz.learn.batch import Batch, Sweep
 from treeviz.model.segments import UNIT, Floats, Ints
 
 # With fewer rows in a node or columns in the table, too little is ruled out to pay for the counting.
@@ -17,10 +16,19 @@ MOST_BUCKET_BITS, ROWS_IN_BUCKET = 10, 16
 MARGIN = 1e-6
 # The sizes of a node's targets, as `Batch.y` has them, add up to at most 1: under half of this.
 COUNT_STEP = 4.0
+# Distances from a median fall into bands, each this many times as far out as the last, from one of NEAREST_BAND.
+BAND_RATIO, NEAREST_BAND = 1.3, 0.004
 
 
-class Ceilings:
-    """For a batch of evenly weighted rows, and numeric columns without missing values."""
+def suits(sweep: Sweep, columns: Ints) -> bool:
+    """Whether ceilings on these columns can be had, and are worth their time."""
+    batch = sweep.batch
+    is_large = len(batch.rows) >= FEWEST_ROWS * len(batch.runs) and len(columns) >= FEWEST_COLUMNS
+    return is_large and batch.even and sweep.ceilings is not None
+
+
+class ErrorCeilings:
+    """On the fall in squared error."""
 
     def __init__(self, batch: Batch) -> None:
         self.batch, runs = batch, batch.runs
@@ -31,14 +39,7 @@ class Ceilings:
         self.terms = y + 1j * (np.abs(y) + COUNT_STEP)
         self.extreme = np.maximum.reduceat(np.abs(y), runs.starts)[:, None] * runs.sizes[:, None]
 
-    @staticmethod
-    def suits(sweep: Sweep, columns: Ints) -> bool:
-        batch = sweep.batch
-        is_large = len(batch.rows) >= FEWEST_ROWS * len(batch.runs) and len(columns) >= FEWEST_COLUMNS
-        return is_large and batch.even and sweep.has_ceilings
-
     def of(self, column: int) -> Floats:
-        """For each node, a gain that no cut of the column exceeds."""
         batch, rows = self.batch, self.batch.runs.sizes[:, None]
         shift = max(0, int(batch.data.sizes[column] - 1).bit_length() - self.bits)
         sums = np.zeros((len(rows), 1 << self.bits), dtype=complex)
@@ -60,3 +61,36 @@ class Ceilings:
         gains = total * np.minimum(total / (left * right), self.extreme / np.maximum(left, right))
         ceilings: Floats = gains.max(axis=1) + MARGIN
         return ceilings
+
+
+class AbsoluteCeilings:
+    """On the fall in absolute error.
+
+    As a side's answer moves out from the node's median, it gains at the rate of its rows that lie further out less all
+    its other rows. Here that rate is taken at the inner edge of each band, and with the best of a bucket's rows.
+    """
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch, runs = batch, batch.runs
+        self.bits = min(MOST_BUCKET_BITS, (len(batch.rows) // len(runs) // (2 * ROWS_IN_BUCKET)).bit_length())
+        distances = np.abs(batch.y)
+        count = 2 + int(np.log(max(distances.max() / NEAREST_BAND, 1)) / np.log(BAND_RATIO))
+        edges = np.append(0, NEAREST_BAND * BAND_RATIO ** np.arange(count))
+        self.widths = np.diff(edges)
+        # Band 0 has the rows at the median. Rows below it have bands of their own, after those above.
+        bands = edges.searchsorted(distances) + (batch.y < 0) * len(edges)
+        self.shape = 2, len(edges), len(runs), 1 << self.bits
+        self.first = (bands * len(runs) + batch.nodes) << self.bits
+
+    def of(self, column: int) -> Floats:
+        batch = self.batch
+        shift = max(0, int(batch.data.sizes[column] - 1).bit_length() - self.bits)
+        cells = (batch.codes(np.array([column]))[0] >> shift) + self.first
+        counts = np.bincount(cells, minlength=np.prod(self.shape)).astype(np.float32).reshape(self.shape)
+        further = counts[:, :0:-1].cumsum(axis=1)[:, ::-1]
+        rates = 2 * further - counts.sum(axis=(0, 1))
+        upto = rates.cumsum(axis=3, dtype=np.float64)
+        # Where a bucket holds several values, a cut may give a side only those of its rows that lie further out.
+        sides = (upto - rates + further, upto[..., -1:] - upto + further) if shift else (upto, upto[..., -1:] - upto)
+        gains = sum(np.einsum("b,sbnk->snk", self.widths, side.clip(0)).max(axis=0) for side in sides)
+        return np.asarray(np.max(gains, axis=1) / batch.runs.sizes + MARGIN)

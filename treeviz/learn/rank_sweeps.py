@@ -4,9 +4,13 @@ Both sort the rows stably by the bits of the target's rank, from the highest bit
 and Navarro, 2012). A pass for each bit then gives the exact gain of every cut.
 """
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from treeviz.learn.batch import Batch, Sweep
+from treeviz.learn.ceilings import AbsoluteCeilings
 from treeviz.model.segments import Array, Floats, Ints, Segments, distinct, totals
 
 # A smaller variance is rounding noise: the cut parts no rows that are at risk together at an event.
@@ -25,7 +29,8 @@ class LogRankSweep(Sweep):
     def __init__(self, batch: Batch) -> None:
         super().__init__(batch)
         events = batch.y["events"]
-        self.weights = None if batch.even else batch.shares * self.runs.spread(batch.weight)
+        # The test goes by the number of rows, so each node's weights have a mean of 1.
+        self.weights = None if batch.even else batch.shares * self.runs.spread(self.runs.sizes)
         own = np.ones(len(events)) if self.weights is None else self.weights
         times, cell = _ranked(batch, batch.y["time"])
         held, died = (totals(cell, amounts, times.lasts[-1] + 1) for amounts in (own, own * events))
@@ -51,7 +56,7 @@ class LogRankSweep(Sweep):
         gains = self.runs.running(self.residuals.take(y, mode="wrap"))
         gains *= gains
         variance[variance < LEAST_VARIANCE] = np.inf
-        variance *= self.runs.spread(self.batch.weight)
+        variance *= self.runs.spread(self.runs.sizes)
         gains /= variance
         return gains
 
@@ -88,51 +93,68 @@ class LogRankSweep(Sweep):
         return found
 
 
+class _Level(NamedTuple):
+    """One bit's pass, which puts the rows whose bit is 0 first. Each sum starts from 0."""
+
+    lows: Ints  # how many such rows came before each position
+    # Running sums over those rows, of their weighted targets and, unless they are even, of their weights.
+    terms: Floats
+    shares: Floats | None
+    rows: Ints  # in their new order
+
+
 class AbsoluteSweep(Sweep):
     """A group's absolute error is its sum less twice that of its lower half, so only the lower halves make the gain."""
 
     takes_positions = True
+    ceilings = AbsoluteCeilings
 
     def __init__(self, batch: Batch) -> None:
         super().__init__(batch)
         values, cell = _ranked(batch, batch.y)
         self.ranks = (cell - values.starts.take(batch.nodes)).astype(np.int32)
+        self.terms = batch.y * batch.shares
 
     def gains(self, y: Array, weights: Array | None, left: Floats) -> Floats:
-        width = y.shape[1]
-        cuts = np.broadcast_to(np.arange(1, width + 1), y.shape)
-        first, end = (
-            np.broadcast_to(self.runs.spread(own), y.shape) for own in (self.runs.starts, self.runs.lasts + 1)
-        )
-        halves = self._lower_halves(y, np.hstack([first, cuts]), np.hstack([cuts, end]))
-        below, above = halves[:, :width], halves[:, width:]
-        return np.asarray(2 * (below + above - self.runs.spread(below[:, self.runs.lasts])))
+        runs = self.runs.tiled(len(y))
+        cuts = np.arange(1, y.size + 1)
+        rows = y.ravel()
+        levels = list(self._levels(rows))
+        gains = self._lower_halves(rows, levels, np.stack([runs.spread(runs.starts), cuts]))
+        gains -= runs.spread(gains[runs.lasts])
+        gains += self._lower_halves(rows, levels, np.stack([cuts, runs.spread(runs.lasts + 1)]))
+        return 2 * gains.reshape(y.shape)
 
-    def _lower_halves(self, rows: Ints, starts: Ints, ends: Ints) -> Floats:
-        """For each range of the rows, the weighted sum of the targets in the lower half of its weight."""
-        batch = self.batch
-        shares = batch.shares.take(rows, mode="wrap")
-        wanted = (_sums_before(shares, ends) - _sums_before(shares, starts)) / 2
-        sums = np.zeros(starts.shape)
-        offsets = np.arange(0, rows.size, rows.shape[1])[:, None]
+    def _levels(self, rows: Ints) -> Iterator[_Level]:
         for bit in reversed(range(int(self.ranks.max()).bit_length())):
             is_low = (self.ranks & (1 << bit) == 0).take(rows, mode="wrap")
-            low, high = (side.ravel().nonzero()[0].reshape(len(rows), -1) for side in (is_low, ~is_low))
-            lows = low.shape[1]
-            rows = rows.take(np.concatenate([low, high], axis=1), mode="wrap")
-            low_starts, low_ends = (_sums_before(is_low, own, np.intp) for own in (starts, ends))
-            shares = batch.shares.take(rows[:, :lows], mode="wrap")
-            both = shares + 1j * (shares * batch.y.take(rows[:, :lows], mode="wrap"))
-            held = _sums_before(both, low_ends, complex) - _sums_before(both, low_starts, complex)
-            # Rounding must not lead into a side without rows.
-            goes_high = ((held.real < wanted) & (low_ends - low_starts < ends - starts)) | (low_ends == low_starts)
-            held *= goes_high
-            wanted -= held.real
-            sums += held.imag
-            starts = np.where(goes_high, lows + starts - low_starts, low_starts)
-            ends = np.where(goes_high, lows + ends - low_ends, low_ends)
-        medians = batch.y.take(rows.take(starts + offsets, mode="clip"))
-        return np.asarray(sums + wanted * medians)
+            low = rows.compress(is_low)
+            rows = np.concatenate([low, rows.compress(~is_low)])
+            shares = None if self.batch.even else _running(self.batch.shares.take(low, mode="wrap"))
+            yield _Level(_running(is_low, np.intp), _running(self.terms.take(low, mode="wrap")), shares, rows)
+
+    def _lower_halves(self, rows: Ints, levels: list[_Level], ranges: Ints) -> Floats:
+        """For each range of the rows, the weighted sum of the targets in the lower half of its weight."""
+        batch = self.batch
+        wanted = (_across(ranges) if batch.even else _across(_running(batch.shares.take(rows)).take(ranges))) / 2
+        sums = np.zeros(len(wanted))
+        for level in levels:
+            lows = level.lows.take(ranges, mode="wrap")
+            ranges -= lows
+            if level.shares is None:
+                held = _across(lows)
+                goes_high = held < wanted
+            else:
+                held = _across(level.shares.take(lows, mode="wrap"))
+                # Rounding must not lead into a side without rows.
+                goes_high = ((held < wanted) & (ranges[0] < ranges[1])) | (lows[0] == lows[1])
+            wanted -= held * goes_high
+            sums += _across(level.terms.take(lows, mode="wrap")) * goes_high
+            ranges += level.lows[-1] - lows
+            ranges *= goes_high
+            ranges += lows
+        medians = (levels[-1].rows if levels else rows).take(ranges[0], mode="clip")
+        return np.asarray(sums + wanted * (self.terms if batch.even else batch.y).take(medians))
 
 
 def _ranked(batch: Batch, values: Floats) -> tuple[Segments, Ints]:
@@ -142,8 +164,18 @@ def _ranked(batch: Batch, values: Floats) -> tuple[Segments, Ints]:
     return Segments(np.bincount(cells // len(found))), cell
 
 
-def _sums_before(values: Array, counts: Ints, dtype: type = float) -> Array:
+def _sums_before(values: Floats, counts: Ints) -> Array:
     """Along each matrix row, the sum of the first so many values."""
-    sums = np.zeros((len(values), values.shape[1] + 1), dtype)
+    sums = np.zeros((len(values), values.shape[1] + 1))
     values.cumsum(axis=1, out=sums[:, 1:])
     return sums.take(counts + np.arange(0, sums.size, sums.shape[1])[:, None], mode="wrap")
+
+
+def _running(values: Array, dtype: type = float) -> Array:
+    sums = np.zeros(len(values) + 1, dtype)
+    values.cumsum(out=sums[1:])
+    return sums
+
+
+def _across(ends: Array) -> Array:
+    return np.asarray(ends[1] - ends[0])

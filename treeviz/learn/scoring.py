@@ -5,9 +5,9 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from treeviz.learn.batch import Batch, BestTests, Sides
+from treeviz.learn.batch import Batch, BestTests, Ceilings, Sides
 from treeviz.learn.categories import best_runs, best_subsets, one_branch_each
-from treeviz.learn.ceilings import Ceilings
+from treeviz.learn.ceilings import suits
 from treeviz.learn.cuts import best_cuts
 from treeviz.learn.parts import RowParts, Tally
 from treeviz.learn.rules import Rules
@@ -73,8 +73,8 @@ def score(
 
     batches = workers.map(make_batch, spans, cells)
     plain = (data.numeric & ~data.gappy).nonzero()[0]
-    large = [at for at, (_, sweep) in enumerate(batches) if winners_only and sweep and Ceilings.suits(sweep, plain)]
-    ceilings = _ceilings([batches[at][0] for at in large], plain, workers)
+    large = {at: sweep for at, (_, sweep) in enumerate(batches) if winners_only and sweep and suits(sweep, plain)}
+    ceilings = _ceilings(list(large.values()), plain, workers)
     # The most promising columns go first, and then only those that might still beat the best so far.
     wanted = np.ones((len(batches), len(data.features)), dtype=bool)
     for at, own in zip(large, ceilings, strict=True):
@@ -89,13 +89,18 @@ def score(
     return scores, sides
 
 
-def _ceilings(batches: Sequence[Batch], columns: Ints, workers: Workers) -> list[Floats]:
-    """For each batch, a matrix with a row for each of these columns."""
-    cells = len(columns) * sum(len(batch.rows) for batch in batches)
-    counters = workers.map(Ceilings, batches, cells)
+def _ceilings(sweeps: Sequence[Sweep], columns: Ints, workers: Workers) -> list[Floats]:
+    """For each sweep's batch, a matrix with a row for each of these columns."""
+
+    def counter(sweep: Sweep) -> Ceilings:
+        assert sweep.ceilings is not None
+        return sweep.ceilings(sweep.batch)
+
+    cells = len(columns) * sum(len(sweep.batch.rows) for sweep in sweeps)
+    counters = workers.map(counter, sweeps, cells)
     jobs = list(product(counters, columns.tolist()))
     found = workers.map(lambda job: job[0].of(job[1]), jobs, cells)
-    return [np.array(found[at * len(columns) : (at + 1) * len(columns)]) for at in range(len(batches))]
+    return [np.array(found[at * len(columns) : (at + 1) * len(columns)]) for at in range(len(sweeps))]
 
 
 def _batch_edges(sizes: Ints, edges: Ints) -> list[int]:

@@ -13,6 +13,7 @@ from collections.abc import Callable
 import numpy as np
 
 from treeviz.learn.batch import Batch, Sweep, counting
+from treeviz.learn.ceilings import ErrorCeilings
 from treeviz.learn.rank_sweeps import AbsoluteSweep, LogRankSweep
 from treeviz.model.segments import UNIT, Array, Floats, Segments, fixed
 from treeviz.model.training import Criterion
@@ -30,7 +31,7 @@ Ungroup = Callable[[Array], Array]
 class ErrorSweep(Sweep):
     """With the target centred, a cut removes S² / (L·R) of the variance, where S is the sum on the left."""
 
-    has_ceilings = True
+    ceilings = ErrorCeilings
 
     def __init__(self, batch: Batch) -> None:
         super().__init__(batch)

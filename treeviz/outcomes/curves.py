@@ -1,7 +1,7 @@
 """Kaplan–Meier curves with their intervals and medians, and the log-rank test. Nothing here loads NumPy."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate, compress
 from math import exp, inf, log, sqrt
@@ -11,8 +11,8 @@ from typing import NamedTuple
 from treeviz.model.survival import Survival
 from treeviz.outcomes.normal import Z
 
-# A curve this close to a half is at a half.
-HALF_SLACK = 1e-9
+# A share this close to a half, or a weight this close to 1, differs only by rounding.
+SLACK = 1e-9
 
 
 class Interval(NamedTuple):
@@ -33,7 +33,7 @@ class Curve:
         self.table = table
         self.end = table.end or 0.0
         self._at_risk = list(accumulate(map(add, reversed(table.events), reversed(table.censored))))[::-1]
-        self._row_weight = self._at_risk[0] / rows if rows and self._at_risk else 1.0
+        self.row_weight = self._at_risk[0] / rows if rows and self._at_risk else 1.0
         self.times: list[float] = list(compress(table.times, table.events))
         self._steps = list(compress(zip(table.events, self._at_risk, strict=True), table.events))
         self.survival: list[float] = list(accumulate([1 - died / risk for died, risk in self._steps], mul))
@@ -48,7 +48,7 @@ class Curve:
         value = self.survival[index]
         if not self.table.counted or not 0 < value < 1:
             return Interval(value)
-        factor = exp(min(Z * sqrt(self._greenwood[index] * self._row_weight) / -log(value), 700.0))
+        factor = exp(min(Z * sqrt(self._greenwood[index] * self.row_weight) / -log(value), 700.0))
         return Interval(value, value**factor, value ** (1 / factor))
 
     def at(self, time: float) -> Interval | None:
@@ -73,32 +73,38 @@ class Curve:
         value = self._halved(self.survival)
         if not self.table.counted or not self.times:
             return Interval(value)
-        steps = list(map(self.step, range(len(self.times))))
-        low, high = (self._halved([step[side] for step in steps]) for side in (1, 2))
+        every = range(len(self.times))
+        low = self._halved(self.step(index).low for index in every)
+        high = self._halved(self.step(index).high if self.survival[index] <= 0.5 else 1.0 for index in every)
         return Interval(value) if low == inf else Interval(value, low, high)
 
-    def _halved(self, shares: Sequence[float | None]) -> float:
+    def _halved(self, shares: Iterable[float | None]) -> float:
         """When a curve first falls to a half. If it stays at just a half, the middle of that stretch, as in R."""
         for index, share in enumerate(shares):
-            if share is not None and share <= 0.5 + HALF_SLACK:
-                if share < 0.5 - HALF_SLACK:
+            if share is not None and share <= 0.5 + SLACK:
+                if share < 0.5 - SLACK:
                     return self.times[index]
                 following = self.times[index + 1] if index + 1 < len(self.times) else self.end
                 return (self.times[index] + following) / 2
         return inf
 
 
-def log_rank(one: Curve, other: Curve) -> float | None:
-    """The chi-square of two groups, with one degree of freedom. None unless both have their counts."""
+def log_rank(one: Curve, other: Curve, row_weight: float | None = None) -> float | None:
+    """The chi-square of two groups, with one degree of freedom. None unless both have their counts.
+
+    It goes by rows, each of which weighs `row_weight`; by default, as much as the mean row of its own group.
+    """
     if not all(own.table.counted and own.table.times for own in (one, other)):
         return None
     first, second = (dict(zip(own.table.times, own.table.events, strict=True)) for own in (one, other))
+    unit, other_unit = (row_weight or own.row_weight for own in (one, other))
     excess = variance = 0.0
     for time in sorted({*one.times, *other.times}):
-        died = first.get(time, 0.0) + second.get(time, 0.0)
-        own = one.at_risk(time)
-        risk = own + other.at_risk(time)
-        excess += first.get(time, 0.0) - died * own / risk
-        if risk > 1:
+        observed = first.get(time, 0.0) / unit
+        died = observed + second.get(time, 0.0) / other_unit
+        own = one.at_risk(time) / unit
+        risk = own + other.at_risk(time) / other_unit
+        excess += observed - died * own / risk
+        if risk > 1 + SLACK:
             variance += died * own / risk * (1 - own / risk) * (risk - died) / (risk - 1)
     return excess**2 / variance if variance > 0 else 0.0

@@ -98,6 +98,10 @@ class Target(ABC):
         """The least price of a leaf in CART, unless the user gives one. `root` is the root's row of a table."""
         return 0.0
 
+    def usual_alpha(self, price: float, root: Floats, rows: int) -> float:
+        """The price of a leaf in CART, from the one that the root's impurity gives and the root's row of a table."""
+        return price
+
     def worth(self, gains: Floats, weights: Floats) -> Floats:
         """By which splits of different nodes are compared, when only some can be kept."""
         return gains * weights

@@ -16,7 +16,7 @@ FOOTNOTES = (
     "folded", "paged", "subtree", "path only", "row", "fractions", "weighted", "recounted", "rounded", "truncated",
     "merged", "short key", "strip", "drawn intervals", "drawn quartiles", "drawn test", "drawn overall",
     "drawn curves", "drawn bare curves", "drawn test curves", "not reached means",
-    "weighted rates", "class weighted", "hidden rules",
+    "weighted curves", "weighted rates", "class weighted", "hidden rules",
     "does not hold", "mimicked folds", "clipped values", "back-transformed values", "transformed values",
 )  # fmt: skip
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")

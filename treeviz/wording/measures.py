@@ -80,6 +80,12 @@ class MeasureWording:
             return numbers.with_unit(numbers.statistic(value, self._effect_decimals), self._unit)
         return self._words["not reached"] if value == inf else self._quantity(value)
 
+    def titled(self, figure: str) -> str:
+        """A group's figure as a title. Beside a count of events, a bare number would read as another count."""
+        if self.per > 1:
+            return self._words["per"].format(figure, self.per)
+        return f"{self.name} {figure}" if self.measure.has_events_apart else figure
+
     def tick(self, value: float) -> str:
         """A round value, for an axis."""
         if self.measure.name == "incidence":
@@ -165,7 +171,7 @@ class MeasureWording:
         if measure.name == "survival" and self._has_unreached():
             yield words["not reached means"].format(words["not reached"])
         if (measure.is_share or measure.has_events_apart) and stats.has_row_weights(measure.tree):
-            yield words["weighted rates"]
+            yield words["weighted curves" if measure.name == "survival" else "weighted rates"]
         if measure.test and stats.has_row_weights(measure.tree):
             yield words["unweighted test"]
         if measure.test and any(measure.holds_up([node.id]) is False for node in measure.tree.nodes):

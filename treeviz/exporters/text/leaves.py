@@ -86,12 +86,21 @@ def worded_leaves(wording: Wording, rules: Sequence[Rule], measure: Measure | No
         LeafColumn(catalogue.capitalised(words["rule heading"]), texts, "l"),
         [
             *_names(wording, nodes, words),
-            *([answers] if wording.outcome.has_answers else ()),
+            *([answers] if _says_more(wording) else ()),
             *(column._replace(key=key) for key, own in columns.items() for column in own),
         ],
         notes,
         wording.lang,
     )
+
+
+def _says_more(wording: Wording) -> bool:
+    """Whether the answers are more than the medians or the rates that have a column of their own."""
+    name = wording.outcome.usual_measure
+    measure = wording.measured.measure if wording.measured else None
+    is_measured = name in ("median", "incidence") and measure and measure.name == name
+    is_repeated = is_measured and measure and measure.statistic in wording.shown and not wording.tree.recounted
+    return wording.outcome.has_answers and not is_repeated
 
 
 def _names(wording: Wording, nodes: Sequence[Node], words: catalogue.Words) -> list[LeafColumn]:

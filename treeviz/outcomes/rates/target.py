@@ -1,7 +1,7 @@
 """The arithmetic on counts.
 
 Each row's target is a record of its `events` and its `exposure`. A table holds a rate, a mean Poisson deviance, and
-the events, the exposure and the weight. A cell table holds a weight, and shares of the node's events and exposure.
+the events, exposure, weight and rows. A cell table holds a weight, and shares of the node's events and exposure.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from treeviz.errors import OptionError
 from treeviz.model.segments import Array, Bools, Floats, Ints, Segments, totals
 from treeviz.model.stats import NOISE
 from treeviz.model.training import Algorithm, Criterion
@@ -20,7 +21,7 @@ from treeviz.outcomes.scores import Scores, number_scores
 from treeviz.outcomes.target import Counter, Fields, TallyCounter, Target, placed
 
 COUNTS = np.dtype([("events", np.float64), ("exposure", np.float64)])
-RATE, DEVIANCE, EVENTS, EXPOSURE, WEIGHT = range(5)
+RATE, DEVIANCE, EVENTS, EXPOSURE, WEIGHT, ROWS = range(6)
 # An event where the rate is 0 has no finite deviance. Such a rate is judged as this share of the overall one.
 LEAST_RATE = 0.01
 # A leaf must lower the total deviance by this many times log(events). The Bayesian information criterion asks for
@@ -71,11 +72,19 @@ class RateTarget(Target):
         return [y["events"], y["exposure"]]
 
     def plotted(self, y: Array) -> Array:
-        return np.asarray(y["events"] / y["exposure"])
+        if (y["exposure"] != 1).any():
+            raise OptionError("rows with unequal exposures have no one scale, so their distribution cannot be plotted")
+        return np.asarray(y["events"])
 
     def least_alpha(self, root: Floats, rows: int) -> float:
         events = root[EVENTS] / root[WEIGHT] * rows
         return PRICE * log(max(events, 2.0)) / rows
+
+    def usual_alpha(self, price: float, root: Floats, rows: int) -> float:
+        """Where events are rare, most of the deviance is chance that no tree removes, so their number stands for it."""
+        share = root[EVENTS] / root[WEIGHT]
+        price *= min(share / root[DEVIANCE], 1.0) if root[DEVIANCE] else 1.0
+        return float(max(price, PRICE * log(max(share * rows, 2.0)) / rows))
 
     def tally(self, nodes: Ints, y: Array, weights: Floats | None, size: int) -> tuple[Floats, Floats]:
         def total(values: Floats) -> Floats:
@@ -87,16 +96,16 @@ class RateTarget(Target):
         rates = events / np.maximum(exposure, TINY)
         deviance = total(deviances(y["events"], y["exposure"] * rates.take(nodes)))
         deviance[deviance < NOISE * events] = 0
-        return weight, np.stack([rates, deviance / weight, events, exposure, weight], axis=1)
+        return weight, np.stack([rates, deviance / weight, events, exposure, weight, totals(nodes, None, size)], axis=1)
 
     def joined(self, table: Floats, weights: Floats) -> Floats:
-        events, exposure, weight = table[:, EVENTS:].sum(axis=0)
+        events, exposure, weight, rows = table[:, EVENTS:].sum(axis=0)
         rate = events / max(exposure, TINY)
         deviance = table[:, DEVIANCE] @ weights + deviances(table[:, EVENTS], rate * table[:, EXPOSURE]).sum()
-        return np.array([rate, deviance / weight, events, exposure, weight])
+        return np.array([rate, deviance / weight, events, exposure, weight, rows])
 
     def table_of(self, nodes: Sequence[Node]) -> Floats:
-        rows = [(node.value, node.impurity, node.events, node.exposure, node.total) for node in nodes]
+        rows = [(node.value, node.impurity, node.events, node.exposure, node.total, node.samples) for node in nodes]
         return np.array(rows, dtype=np.float64)
 
     def answers(self, table: Floats) -> Floats:

@@ -98,7 +98,9 @@ class SurvivalTimes(Outcome):
 
     def log_rank(self, node: Node) -> float | None:
         curves = [curve for child in node.children if (curve := self.curve(self.tree.nodes[child]))]
-        return log_rank(*curves) if len(curves) == len(node.children) == 2 else None
+        if not len(curves) == len(node.children) == 2 or not node.samples:
+            return None
+        return log_rank(curves[0], curves[1], (node.total or 0.0) / node.samples)
 
     def pooled(self, nodes: Sequence[Node], answering: Node | None = None) -> Node:
         survival = pooled_survival([node.survival for node in nodes]) if nodes[1:] else nodes[0].survival

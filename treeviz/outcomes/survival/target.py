@@ -14,7 +14,7 @@ from treeviz.errors import OptionError
 from treeviz.model.routing import Visits
 from treeviz.model.segments import Array, Floats, Ints, Segments, distinct, totals
 from treeviz.model.survival import Survival, time_ticks
-from treeviz.outcomes.rates.target import WEIGHT, RateTarget
+from treeviz.outcomes.rates.target import ROWS, RateTarget
 from treeviz.outcomes.scores import Scores
 from treeviz.outcomes.survival.concordance import concordance
 from treeviz.outcomes.target import Counter, Fields, TallyCounter, Visitors, placed
@@ -76,8 +76,8 @@ class SurvivalTarget(RateTarget):
         return gains
 
     def gain_unit(self, table: Floats) -> Floats:
-        """A gain is the log-rank chi-square."""
-        return table[:, WEIGHT]
+        """A gain is the log-rank chi-square, which goes by the number of rows whatever they weigh."""
+        return table[:, ROWS]
 
     def for_sweeps(self, y: Array, table: Floats, runs: Segments, shares: Floats) -> Array:
         return y
@@ -87,7 +87,7 @@ class SurvivalTarget(RateTarget):
         if size != 2:
             return super().contrasts(nodes, y, weights, size)
         times, places = np.unique(y["time"], return_inverse=True)
-        own = np.ones(len(y)) if weights is None else weights
+        own = np.ones(len(y)) if weights is None else weights / weights.mean()
         cells = nodes * len(times) + places
         held, died = (totals(cells, amounts, 2 * len(times)).reshape(2, -1) for amounts in (own, own * y["events"]))
         at_risk = held[:, ::-1].cumsum(axis=1)[:, ::-1]
