@@ -172,7 +172,7 @@ def _sums_before(values: Floats, counts: Ints) -> Array:
 
 
 def _running(values: Array, dtype: type = float) -> Array:
-    sums = np.zeros(len(values) + 1, dtype)
+    sums: Array = np.zeros(len(values) + 1, dtype)
     values.cumsum(out=sums[1:])
     return sums
 
