@@ -172,6 +172,11 @@ def test_test_rows_that_die_sooner_are_marked():
     assert [(row["holds_up"], 2 * row["test_median"]) for row in rows] == [(False, row["median"]) for row in rows]
 
 
+def test_sorting_puts_the_highest_risk_first():
+    risks = [row["prediction"] for row in treeviz.leaves(fit(followed(**CASES[2]), **LIMITS), sort=True).rows]
+    assert risks == sorted(risks, reverse=True)
+
+
 def test_a_model_holds_each_event_once_and_no_censoring_time_but_a_groups_last(tmp_path):
     table = followed()
     tree = fit(table, **LIMITS)

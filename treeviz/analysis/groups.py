@@ -54,8 +54,8 @@ class Groups:
     def sort_key(self, members: Sequence[int]) -> float:
         """It is least for the highest group. One without rows comes last."""
         if self.risk:
-            estimate = self.risk.training(members)
-            return -estimate.value if estimate else inf
+            height = self.risk.height(members)
+            return inf if height is None else -height
         value = self._outcome.sort_key(self.pooled(members) if members[1:] else self.tree.nodes[members[0]])
         return inf if value is None else -value
 
@@ -73,8 +73,8 @@ class Groups:
         for node in reversed(self.tree.nodes):
             if node.children:
                 highest[node.id] = max(highest[child] for child in node.children)
-            elif estimate := self.risk.training([node.id]):
-                highest[node.id] = estimate.value if estimate.low is None else estimate.low
+            elif (height := self.risk.height([node.id], is_cautious=True)) is not None:
+                highest[node.id] = height
         return highest
 
     def _join(self, children: tuple[int, ...]) -> Siblings:

@@ -88,6 +88,13 @@ class Measure(ABC):
             self._trained[key] = estimate
         return self._trained[key]
 
+    def height(self, nodes: Sequence[int], is_cautious: bool = False) -> float | None:
+        """By which groups are put in order: the estimate or, if it `is_cautious`, the low end of its interval."""
+        estimate = self.training(nodes)
+        if estimate is None:
+            return None
+        return estimate.low if is_cautious and estimate.low is not None else estimate.value
+
     def tested(self, nodes: Sequence[int]) -> Estimate | None:
         return self._estimate(self._test, nodes) if self._test else None
 
@@ -286,6 +293,14 @@ class Survival(Measure):
 
     def _read(self, curve: Curve) -> Interval | None:
         return curve.median
+
+    def height(self, nodes: Sequence[int], is_cautious: bool = False) -> float | None:
+        """The risk, since a median that is not reached has no order."""
+        group, _ = _curve(self.tree, nodes)
+        if group.events is not None and group.exposure:
+            return group.events / group.exposure
+        median = super().height(nodes)
+        return group.value if group.value is not None or median is None else -median
 
     def holds_up(self, nodes: Sequence[int]) -> bool | None:
         """By the log-rank test."""

@@ -83,7 +83,9 @@ def _paired_heading(styled: StyledTree, target: str) -> str:
     if "exposure" not in wording.outcome.statistics:
         return words["mean heading" if per == 1 else "rate per rows"].format(target, per)
     exposure = wording.name(training.exposure) if training and training.exposure else words["exposure"]
-    return words["rate per unit" if per == 1 else "rate per units"].format(target, per, exposure)
+    if per == 1:
+        return words["rate per unit"].format(target, exposure)
+    return words["rate per units"].format(target, per, exposure)
 
 
 def _ramp(colour: Callable[[float], str], low: float, high: float) -> tuple[str, ...]:

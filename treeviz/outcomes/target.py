@@ -98,7 +98,7 @@ class Target(ABC):
         """The least price of a leaf in CART, unless the user gives one. `root` is the root's row of a table."""
         return 0.0
 
-    def usual_alpha(self, price: float, root: Floats, rows: int) -> float:
+    def usual_alpha(self, price: float, root: Floats, columns: int) -> float:
         """The price of a leaf in CART, from the one that the root's impurity gives and the root's row of a table."""
         return price
 

@@ -27,6 +27,8 @@ LEAST_RATE = 0.01
 # A leaf must lower the total deviance by this many times log(events). The Bayesian information criterion asks for
 # once, and a split also chooses its column and its cut.
 PRICE = 1.5
+# The best cut of a column of noise seldom lowers the total deviance by more than this; the best of m, by 2 ln(m) more.
+BY_CHANCE = 8.0
 
 
 def counts_of(events: Array, exposure: Array | float) -> Array:
@@ -57,6 +59,8 @@ class RateTarget(Target):
     purity = "constant"
     dtype = np.float64
     cut_suffices = True
+    # Where events are rare, most of the deviance is chance. No more than this for each event sets a leaf's price.
+    most_deviance = 2.0
     paired_with: ClassVar[Literal["time", "exposure"]] = "exposure"
 
     def __init__(self, exposure: str | None = None, overall: float = 0.0) -> None:
@@ -80,11 +84,10 @@ class RateTarget(Target):
         events = root[EVENTS] / root[WEIGHT] * rows
         return PRICE * log(max(events, 2.0)) / rows
 
-    def usual_alpha(self, price: float, root: Floats, rows: int) -> float:
-        """Where events are rare, most of the deviance is chance that no tree removes, so their number stands for it."""
-        share = root[EVENTS] / root[WEIGHT]
-        price *= min(share / root[DEVIANCE], 1.0) if root[DEVIANCE] else 1.0
-        return float(max(price, PRICE * log(max(share * rows, 2.0)) / rows))
+    def usual_alpha(self, price: float, root: Floats, columns: int) -> float:
+        if root[DEVIANCE]:
+            price *= min(self.most_deviance * root[EVENTS] / root[WEIGHT] / root[DEVIANCE], 1.0)
+        return float(max(price, (BY_CHANCE + 2 * log(max(columns, 1))) / root[ROWS]))
 
     def tally(self, nodes: Ints, y: Array, weights: Floats | None, size: int) -> tuple[Floats, Floats]:
         def total(values: Floats) -> Floats:

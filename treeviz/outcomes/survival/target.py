@@ -50,6 +50,7 @@ class SurvivalTarget(RateTarget):
     purity = "eventless"
     paired_with = "time"
     has_details = True
+    most_deviance = np.inf
 
     def __init__(self, time: str | None = None, flags: tuple[str, ...] = ()) -> None:
         super().__init__(overall=1.0)
