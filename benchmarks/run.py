@@ -19,6 +19,7 @@ NAMES = (
     "stability",
     "significance",
     "other_programs",
+    "outcomes",
 )
 
 if __name__ == "__main__":

@@ -210,7 +210,7 @@ def test_the_foot_of_a_long_chain():
     ("arguments", "message"),
     [
         (["--node", 99], "nodes are 0 to 7"),
-        (["-o", "working.png"], "use one of .pdf .md .tex .html .txt"),
+        (["-o", "working.png"], "use one of .pdf .docx .md .tex .html .txt"),
         (["-o", "table.txt"], "is an input"),
         (["--target", "Wind"], "the tree's classes are"),
     ],

@@ -130,7 +130,7 @@ def default_alpha(data: Data, training: Training) -> float:
     table = tally(spread, RowParts.at_one_node(spread.rows)).table
     (root,) = node_impurity(table, training.criterion)
     within = 0.0 if data.proba is None else node_impurity(data.proba[data.rows], training.criterion).mean()
-    return max(DEFAULT_SHARE * float(root - within), data.kind.least_alpha(table[0], len(data.rows)))
+    return data.kind.usual_alpha(DEFAULT_SHARE * float(max(root - within, 0)), table[0], len(data.features))
 
 
 def _obstacle(rules: Rules, branches: int) -> str:
