@@ -228,3 +228,13 @@ def test_scikit_survivals_tree_answers_as_it_does():
     assert [row["median"] for row in bare] == [row["median"] for row in counted]
     assert {(row["events"], row["median_low"]) for row in bare} == {(None, None)}
     assert sum(row["events"] for row in counted) == table["died"].sum()
+
+
+def test_a_forest_of_them_answers_as_a_whole():
+    forest = type("BaseForest", (BaseEstimator,), {"fit": None})
+    mixin = type("SurvivalAnalysisMixin", (), {})
+    model = type("RandomSurvivalForest", (mixin, forest), {})()
+    model.estimators_, model.n_features_in_, model.n_outputs_ = [SurvivalTree().fit(), SurvivalTree().fit()], 3, 20
+    table = followed(**CASES[1])
+    assert treeviz.score(model, features(table), records(table)).concordance == pytest.approx(RECORDED["tree"]["score"])
+    assert treeviz.load(model, tree=1).root.median == treeviz.load(model.estimators_[1]).root.median

@@ -76,7 +76,7 @@ def test_only_means_are_called_means(model):
 
 
 def test_intervals_that_are_not_drawn_have_no_footnote():
-    model = DecisionTreeRegressor(criterion="poisson", max_depth=1).fit(np.arange(6.0)[:, None], [1, 2, 3, 9, 9, 12])
+    model = DecisionTreeRegressor(criterion="poisson", max_depth=1).fit(np.arange(6.0)[:, None], [1, 2.5, 3, 9, 9, 12])
     assert "interval" not in pdf_text(treeviz.render(model, format="pdf", event="mean"))
     assert not any("interval" in note for note in treeviz.leaves(model, event="mean").notes)
 

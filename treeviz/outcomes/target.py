@@ -94,10 +94,6 @@ class Target(ABC):
         """The fewest rows in a leaf of CART, unless the user says otherwise."""
         return None
 
-    def least_alpha(self, root: Floats, rows: int) -> float:
-        """The least price of a leaf in CART, unless the user gives one. `root` is the root's row of a table."""
-        return 0.0
-
     def usual_alpha(self, price: float, root: Floats, columns: int) -> float:
         """The price of a leaf in CART, from the one that the root's impurity gives and the root's row of a table."""
         return price

@@ -24,9 +24,6 @@ COUNTS = np.dtype([("events", np.float64), ("exposure", np.float64)])
 RATE, DEVIANCE, EVENTS, EXPOSURE, WEIGHT, ROWS = range(6)
 # An event where the rate is 0 has no finite deviance. Such a rate is judged as this share of the overall one.
 LEAST_RATE = 0.01
-# A leaf must lower the total deviance by this many times log(events). The Bayesian information criterion asks for
-# once, and a split also chooses its column and its cut.
-PRICE = 1.5
 # The best cut of a column of noise seldom lowers the total deviance by more than this; the best of m, by 2 ln(m) more.
 BY_CHANCE = 8.0
 
@@ -79,10 +76,6 @@ class RateTarget(Target):
         if (y["exposure"] != 1).any():
             raise OptionError("rows with unequal exposures have no one scale, so their distribution cannot be plotted")
         return np.asarray(y["events"])
-
-    def least_alpha(self, root: Floats, rows: int) -> float:
-        events = root[EVENTS] / root[WEIGHT] * rows
-        return PRICE * log(max(events, 2.0)) / rows
 
     def usual_alpha(self, price: float, root: Floats, columns: int) -> float:
         if root[DEVIANCE]:

@@ -55,7 +55,8 @@ class SurvivalTimes(Outcome):
 
     @cached_property
     def has_answers(self) -> bool:
-        return any(node.value is not None for node in self.tree.nodes)
+        nodes = self.tree.nodes
+        return any(node.value is not None for node in nodes) or not any(node.survival for node in nodes)
 
     @property
     def answer_note(self) -> str | None:

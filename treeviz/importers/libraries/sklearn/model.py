@@ -106,7 +106,7 @@ def _last_step(estimator: Any, known: Sequence[ModelColumn], inputs: Sequence[st
     if is_a(estimator, "SurvivalTree"):
         return OpenedModel(lambda *_: restore(_survival_tree(estimator), known, inputs))
     if is_a(estimator, "GradientBoostingSurvivalAnalysis"):
-        raise ModelError(f"{type(estimator).__name__} is not supported; survival trees and forests are")
+        raise ModelError("survival boosters are not supported; survival trees and forests are")
     if is_a(estimator, *ENSEMBLES) and not is_a(estimator, *UNSUPERVISED):
         return _ensemble(estimator, known, inputs)
     if is_a(estimator, "BaseGradientBoosting", "BaseHistGradientBoosting"):
