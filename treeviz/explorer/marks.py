@@ -27,8 +27,8 @@ def marks_of(styled: StyledTree, shown: Collection[int]) -> list[Mark]:
     if styled.style.note_of and len(notes) > MOST_NOTED:
         notes = {}
     texts |= {at: printable(text) for at, text in (notes | styled.style.leaf_name).items()}
-    if (shown := styled.scope.only) is not None:
-        texts = {at: text for at, text in texts.items() if at in shown}
+    if (only := styled.scope.only) is not None:
+        texts = {at: text for at, text in texts.items() if at in only}
     texts |= dict.fromkeys(ends, words["mark_row"])
     marks = []
     for node, text in texts.items():

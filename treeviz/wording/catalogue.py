@@ -32,11 +32,8 @@ def language_for(script: str) -> str:
 @cache
 def words(lang: str, *sections: str) -> Words:
     """The words of these sections by key. Only they are parsed, since a whole file would slow every start."""
-    texts: dict[str, str] = {}
-    for path in [FOLDER / f"{lang}.toml", *sorted(FOLDER.glob(f"drafts/*.{lang}.toml"))]:
-        parts = re.split(r"(?m)^\[(\w+)\]$", path.read_text("utf-8"))
-        for section, text in zip(parts[1::2], parts[2::2], strict=True):
-            texts[section] = texts.get(section, "") + text
+    parts = re.split(r"(?m)^\[(\w+)\]$", (FOLDER / f"{lang}.toml").read_text("utf-8"))
+    texts = dict(zip(parts[1::2], parts[2::2], strict=True))
     return {key: text for section in sections for key, text in tomllib.loads(texts.get(section, "")).items()}
 
 
