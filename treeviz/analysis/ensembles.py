@@ -1,9 +1,7 @@
 """What an ensemble says of each row, and how much each feature matters to it, as its own library has them."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -18,6 +16,7 @@ from treeviz.analysis.predictions import (
     tree_predictions,
 )
 from treeviz.errors import ModelError
+from treeviz.learn.workers import Workers
 from treeviz.model.columns import Columns, packed_for, rejected_rows
 from treeviz.model.ensemble import Ensemble
 from treeviz.model.origin import Link
@@ -64,9 +63,9 @@ class EnsemblePredictions(RowAnswers):
         most = max(1, MEDIAN_CELLS // len(ensemble.trees)) if self._how.rule == "median" else BLOCK_ROWS
         count = max(1, -(-rows // most))
         blocks = [range(rows * index // count, rows * (index + 1) // count) for index in range(count)]
-        with ThreadPoolExecutor(min(count, os.cpu_count() or 1)) as pool:
+        with Workers() as workers:
             # Before the link, with a column for each score or class. NaN where the model has no answer.
-            self.scores: Floats = np.concatenate(list(pool.map(self._combined, blocks)))
+            self.scores: Floats = np.concatenate(workers.map(self._combined, blocks, rows * len(ensemble.trees)))
 
     def _combined(self, block: range) -> Floats:
         columns = {name: values[block.start : block.stop] for name, values in self._columns.items()}

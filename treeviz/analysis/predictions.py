@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviz.errors import ModelError
+from treeviz.learn.workers import Workers
 from treeviz.model.columns import Columns
 from treeviz.model.counts import amounts, positions
 from treeviz.model.routing import router
@@ -26,6 +27,8 @@ from treeviz.outcomes.kinds import outcome_of
 NO_ANSWER = -1
 # Shared rows' probabilities are worked out for this many rows times classes at once.
 MIXED_CELLS = 1 << 20
+# A large table is shared among threads, so many rows at a time.
+THREAD_ROWS = 1 << 16
 
 
 class ClassShares(NamedTuple):
@@ -152,8 +155,16 @@ class Predictions(RowAnswers):
         self._router = router(tree).suiting(columns)
         self.answers = tree.cached(Answers)
         # Each row's leaf, or the split that gave it no single branch.
-        self.stops = self._router.stops(columns, rows)
+        self.stops = self._router.stops(columns, rows) if rows < 2 * THREAD_ROWS else self._stops_in_parts(rows)
         self.shared = np.flatnonzero(~self._router.is_leaf.take(self.stops))
+
+    def _stops_in_parts(self, rows: int) -> Ints:
+        def stops(start: int) -> Ints:
+            part = {name: values[start : start + THREAD_ROWS] for name, values in self._columns.items()}
+            return self._router.stops(part, min(THREAD_ROWS, rows - start))
+
+        with Workers() as workers:
+            return np.concatenate(workers.map(stops, range(0, rows, THREAD_ROWS), rows))
 
     def leaves(self) -> Ints:
         """Each row's leaf; -1 for one that reaches no single leaf."""

@@ -27,7 +27,7 @@ def advise(tree: Tree, examples: Examples, options: Options) -> None:
     assert tree.training is not None
     if tree.training.size_choice:
         note(size_chosen(tree.training, outcome_of(tree).target))
-    if tree.leaf_count() > PAGE_LEAVES and not options.among(SIZING):
+    if not options.among(SIZING) and tree.leaf_count() > PAGE_LEAVES:
         auto = option("max_leaves", "auto")
         note(f"{tree.leaf_count():,} leaves are too many for a page; {auto} looks for a small tree that does as well")
     for name in _tested_names(tree, examples, options):
@@ -66,8 +66,9 @@ def _leaves(trial: SizeTrial) -> str:
 def _tested_names(tree: Tree, examples: Examples, options: Options) -> Iterator[str]:
     """The tested columns that look like names or row numbers, unless the user asked for them."""
     wanted = {*options.reading.categorical, *options.reading.numeric, options.learning.root_split}
-    tested = {feature.name for feature in tree.tested_features()} - wanted
-    return (column.name for column in examples.features if column.name in tested and may_name_rows(column))
+    names = [column.name for column in examples.features if column.name not in wanted and may_name_rows(column)]
+    tested = tree.tested_features() if names else []
+    return (feature.name for feature in tested if feature.name in names)
 
 
 def _is_held_back(tree: Tree) -> bool:

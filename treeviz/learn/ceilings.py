@@ -10,7 +10,7 @@ from treeviz.learn.batch import Batch, Sweep
 from treeviz.model.segments import UNIT, Floats, Ints
 
 # With fewer rows in a node or columns in the table, too little is ruled out to pay for the counting.
-FEWEST_ROWS, FEWEST_COLUMNS = 1024, 4
+FEWEST_ROWS, FEWEST_COLUMNS = 8192, 4
 MOST_BUCKET_BITS, ROWS_IN_BUCKET = 10, 16
 # Far more than rounding, and than the tolerance within which gains tie.
 MARGIN = 1e-6

@@ -1,4 +1,4 @@
-"""The threads of one fit. Work is cut up without regard to their number, so results never depend on it."""
+"""The threads of a fit or a prediction. Work is cut up whatever their number, so results never depend on it."""
 
 import os
 from collections.abc import Callable, Sequence

@@ -18,7 +18,7 @@ from treeviz.model.stats import EPSILON
 from treeviz.model.tree import Node, Tree
 
 # Rows go down in blocks that fit the processor's cache.
-FEWEST_BLOCK_ROWS, BLOCK_ROWS, BLOCK_CELLS = 256, 1 << 14, 1 << 22
+FEWEST_BLOCK_ROWS, BLOCK_ROWS, BLOCK_CELLS = 256, 1 << 15, 1 << 22
 # Rows that have arrived are set aside after this many steps.
 STEPS = 4
 # Parts of shared rows are followed this many at a time, which bounds memory however many leaves they reach.

@@ -74,13 +74,16 @@ def numbers_rows(column: Column, is_first: bool, lacks_header: bool) -> bool:
 def may_name_rows(column: Column) -> bool:
     """Whether a column that was kept looks so much like names or row numbers that a split on it deserves a word."""
     name = column.name[:200]
-    known = column.values[~column.absent()]
     if column.kind == "categorical":
-        is_many = len(column.categories) >= MANY_NAMES and not column.notation.ordered
+        count = len(column.categories)
+        if count < MANY_NAMES or column.notation.ordered:
+            return False
         is_called_so = _KEY.fullmatch(name) or _PERSON.fullmatch(name)
-        return is_many and (bool(is_called_so) or len(known) < FEWEST_ROWS_A_NAME * len(column.categories))
-    is_counter = column.notation.whole and (_COUNTER.fullmatch(name) or _KEY.fullmatch(name))
-    return bool(is_counter) and len(np.unique(known)) == len(known)
+        return bool(is_called_so) or np.count_nonzero(~column.absent()) < FEWEST_ROWS_A_NAME * count
+    if not column.notation.whole or not (_COUNTER.fullmatch(name) or _KEY.fullmatch(name)):
+        return False
+    known = column.values[~column.absent()]
+    return len(np.unique(known)) == len(known)
 
 
 def counts_rows(values: NDArray[np.float64]) -> bool:
