@@ -30,7 +30,7 @@ COMMANDS = [
     "render model.json -o t.pdf",
     "render model.json -o t.png",
     "render model.json -o t.svg",
-    "render model.json -o t.pptx",
+    "render model.json -o t.pptx --max-depth 10",
     "render model.json -o t.tiff",
     "render model.json -o t.eps",
     "render model.json -o t.dot",
@@ -56,6 +56,25 @@ COMMANDS = [
     "explain model.json --data table.csv --validation table.csv",
     "explain model.json --data table.csv --blank -o t.pdf",
     "gallery models -o site --force",
+    "fit table.csv --max-leaves auto -o new.json",
+    "fit table.csv --algorithm cart --max-leaves auto --test 0.3 -o t.pdf",
+    "fit table.csv --algorithm ctree -o new.json",
+    "fit table.csv --algorithm chaid -o new.json",
+    "fit follow-up.csv --target died --time days -o t.pdf",
+    "fit follow-up.csv --target died --exposure days -o t.pdf",
+    "fit follow-up.csv --target days --criterion absolute-error -o t.pdf",
+    "edit model.json --data table.csv --cut 1 -o new.json",
+    "edit model.json --data table.csv --cut 0 --grow 0 -o new.json",
+    "chart roc model.json --data table.csv",
+    "chart calibration model.json --data table.csv",
+    "chart depth model.json --data table.csv",
+    "chart stability model.json --data table.csv --refits 10",
+    "chart survival survival.json",
+    "score survival.json follow-up.csv",
+    "render model.json -o t.docx",
+    "render model.json -o t.tex",
+    "leaves model.json -o t.docx",
+    "explain model.json --data table.csv -o t.docx",
 ]
 
 
@@ -88,10 +107,16 @@ def api_calls():
         "explain": lambda tree, other, table: str(treeviz.explain(tree, table)),
         "compare": lambda tree, other, table: str(treeviz.compare(tree, other, table)),
         "render, event": lambda tree, other, table: treeviz.render(tree, format="pdf", event="high", test=table),
-        "render, pptx": lambda tree, other, table: treeviz.render(tree, format="pptx"),
+        "render, pptx": lambda tree, other, table: treeviz.render(tree, format="pptx", max_depth=10),
         "leaves": lambda tree, other, table: treeviz.leaves(tree, event="high", test=table).rows,
         "fit, mimic": lambda tree, other, table: treeviz.fit(table, mimic=tree),
         "chart, regions": lambda tree, other, table: treeviz.chart("regions", tree, table).export("png"),
+        "fit, auto": lambda tree, other, table: treeviz.fit(table, max_leaves="auto", test=0.3),
+        "fit, ctree": lambda tree, other, table: treeviz.fit(table, algorithm="ctree"),
+        "edit": lambda tree, other, table: treeviz.edit(tree, table, split={0: tree.features[1]}, grow=[0]),
+        "chart, roc": lambda tree, other, table: treeviz.chart("roc", tree, table).export("pdf"),
+        "render, docx": lambda tree, other, table: treeviz.render(tree, format="docx"),
+        "export_graphviz": lambda tree, other, table: treeviz.export_graphviz(tree),
         "chart": lambda tree, other, table: treeviz.chart("candidates", tree, table).export("pdf"),
     }
 
@@ -116,6 +141,13 @@ def prepare(folder, rows):
         ).write_csv(table)
     else:
         table.write_text(TENNIS.read_text("utf-8").replace("Yes", "high"), "utf-8")
+    followed = pl.read_csv(table)
+    risk = (followed[:, -1] == "high").to_numpy()
+    random = np.random.default_rng(1)
+    life, seen = random.exponential(1000 - 600 * risk), random.uniform(100, 2000, len(risk))
+    followed = followed[:, :-1].with_columns(days=np.ceil(np.minimum(life, seen)), died=(life <= seen).astype(int))
+    followed.write_csv(folder / "follow-up.csv")
+    treeviz.fit(followed, target="died", time="days").save(folder / "survival.json")
     grown = {"algorithm": "cart", "prune": False, "max_leaves": rows // ROWS_PER_LEAF or None}
     treeviz.fit(table, **grown).save(folder / "model.json")
     treeviz.fit(table, criterion="entropy", **grown).save(folder / "other.json")
