@@ -16,7 +16,6 @@ NAMES = (
     "sklearn_calls",
     "exploring",
     "exporting",
-    "stability",
     "significance",
     "other_programs",
     "outcomes",

@@ -79,7 +79,7 @@ def may_name_rows(column: Column) -> bool:
         if count < MANY_NAMES or column.notation.ordered:
             return False
         is_called_so = _KEY.fullmatch(name) or _PERSON.fullmatch(name)
-        return bool(is_called_so) or np.count_nonzero(~column.absent()) < FEWEST_ROWS_A_NAME * count
+        return bool(is_called_so or np.count_nonzero(~column.absent()) < FEWEST_ROWS_A_NAME * count)
     if not column.notation.whole or not (_COUNTER.fullmatch(name) or _KEY.fullmatch(name)):
         return False
     known = column.values[~column.absent()]
