@@ -133,3 +133,36 @@ def test_a_name_for_a_split_is_reported_where_only_leaves_are_listed(caplog):
     treeviz.leaves(TREE, leaf_name={0: "Everyone"})
     treeviz.show(TREE, "rules", leaf_name={0: "Everyone"})
     assert caplog.text.count("on node 0, which is no leaf") == 2
+
+
+# By hand, z is 1.65 in the east and 1.61 in the west, but 2.24 for all the rows.
+TWO_WARDS = treeviz.fit(wards(east=(200, 40), west=(200, 80)), algorithm="id3")
+A_LITTLE_WORSE = {"event": "yes", "test": wards(east=(200, 54), west=(200, 96))}
+FORMS = {
+    "figure": lambda **options: " ".join(said(pages_of(TWO_WARDS, **options)[0])),
+    "dot": lambda **options: treeviz.to_dot(TWO_WARDS, **options),
+    "leaves": lambda **options: str(treeviz.leaves(TWO_WARDS, **options)),
+    "rules": lambda **options: treeviz.show(TWO_WARDS, as_="rules", **options),
+    "tree": lambda **options: treeviz.show(TWO_WARDS, **options),
+    "mermaid": lambda **options: treeviz.show(TWO_WARDS, as_="mermaid", **options),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_star_is_explained_only_where_it_is_shown(form):
+    assert "Test rows differ" not in FORMS[form](**A_LITTLE_WORSE)
+    assert "Test rows differ" in FORMS[form](event="yes", test=wards(east=(200, 100), west=(200, 80)))
+
+
+@pytest.mark.parametrize("form", ["figure", "dot", "leaves"])
+def test_the_star_of_a_fold_is_explained(form):
+    text = FORMS[form](max_depth=0, **A_LITTLE_WORSE)
+    assert "Test rows differ" in text
+    assert text.count("*") == 2
+
+
+def test_a_numbered_event_reads_as_a_value_of_the_target():
+    table = {"ward": TABLE["ward"], "died": [int(died == "yes") for died in TABLE["died"]]}
+    tree = treeviz.fit(table, algorithm="id3")
+    assert "Overall rate of died = 1: 16%." in str(treeviz.leaves(tree, event=1))
+    assert "died = 0" in str(treeviz.leaves(tree)).splitlines()[0]

@@ -12,7 +12,7 @@ from treeviz.charts import partings
 from treeviz.charts.canvas import chart_words, counted, on_page, too_small
 from treeviz.charts.estimates import deviance_text
 from treeviz.figure.content import StyledTree
-from treeviz.figure.frame import Frame, drawing, fold_note, paragraph, stack, standing_notes
+from treeviz.figure.frame import Frame, drawing, paragraph, stack, standing_notes, view_notes
 from treeviz.figure.page_fit import Sheet, tightest
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Drawing, Figure, Line
@@ -211,7 +211,7 @@ class TreePair:
         rule = drawing(width, 1.1 * em, [Line([(0, 0.25 * em), (width, 0.25 * em)], theme.edge, 0.6)], "note")
         name = paragraph(Pen(styled.fonts, 1.2 * em), self.labels[at], width, theme.ink, True)
         notes = [note for note in self._notes[at] if note not in self._notes[1 - at]]
-        foot = Frame(styled, em, notes).foot(width, fold_note(styled, panel.view))
+        foot = Frame(styled, em, notes).foot(width, view_notes(styled, panel.view))
         facts, left = paragraph(pen, self._facts[at], width, theme.muted), name.width + em
         if left + facts.width > width or len(name.groups[0].marks) > 1 or len(facts.groups[0].marks) > 1:
             return stack([name, facts, rule], 0), foot

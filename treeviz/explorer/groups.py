@@ -48,9 +48,9 @@ def group_table(styled: StyledTree, ends: Sequence[int]) -> GroupTable:
         ends = sorted(ends, key=lambda at: styled.groups.sort_key([at]))
     # Whole rules would make the file grow with the square of the depth.
     rules = [rule_of(tree, replace(tree.nodes[at], split=None), ()) for at in ends]
-    worded = worded_leaves(wording, rules, styled.measure)
+    worded = worded_leaves(wording, rules)
     columns = [
-        GroupColumn(_heading(wording, own), own.cells, own.key, own.align == "l", _ranks(figures))
+        GroupColumn(own.heading, own.cells, own.key, own.align == "l", _ranks(figures))
         for own, figures in zip(worded.figures, _figures(wording, rules, worded.figures), strict=True)
     ]
     notes = list(worded.notes)
@@ -59,12 +59,6 @@ def group_table(styled: StyledTree, ends: Sequence[int]) -> GroupTable:
     sizes = [tree.nodes[at].samples for at in ends]
     head = [worded.node.heading, worded.rule.heading]
     return GroupTable(list(ends), sizes, head, columns, notes, _first_sorted(styled, columns))
-
-
-def _heading(wording: Wording, column: LeafColumn) -> str:
-    """A bare 0 or 1 would tell a stranger nothing."""
-    is_class = column.key in ("counts", "events") and column.heading in wording.classes
-    return wording.of_target(column.heading) if is_class else column.heading
 
 
 def _first_sorted(styled: StyledTree, columns: Sequence[GroupColumn]) -> int:

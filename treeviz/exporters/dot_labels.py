@@ -9,7 +9,7 @@ from treeviz.figure.card import Card, Look, Share
 from treeviz.figure.class_bars import bar_length, counts_of, segments
 from treeviz.figure.colours import MOST_BY_COLOUR
 from treeviz.figure.content import StyledTree
-from treeviz.figure.frame import fold_note, standing_notes
+from treeviz.figure.frame import standing_notes, view_notes
 from treeviz.figure.legend import legends
 from treeviz.figure.pen import Pen
 from treeviz.figure.shapes import USUAL_SIZE
@@ -54,7 +54,7 @@ class Labels:
 
     def _notes(self, view: View) -> list[str]:
         styled = self.styled
-        return [note for note in (styled.wording.member(), *fold_note(styled, view), *standing_notes(styled)) if note]
+        return [note for note in (styled.wording.member(), *view_notes(styled, view), *standing_notes(styled)) if note]
 
     def card(self, card: Card) -> Markup:
         styled = self.styled

@@ -8,7 +8,7 @@ from treeviz.figure.legend import RAMP_STEPS, Legend, legends
 from treeviz.figure.pen import Pen
 from treeviz.figure.scene import Box, Drawing, Group, Mark
 from treeviz.figure.view import View
-from treeviz.wording.footnotes import footnotes
+from treeviz.wording.footnotes import footnotes, mark_note
 from treeviz.wording.nodes import printable
 
 
@@ -62,7 +62,8 @@ class Frame:
         return drawing(last.x + last.width, pen.line, [*marks, last], "legend")
 
 
-def fold_note(styled: StyledTree, view: View, linked: bool = False) -> list[str]:
+def view_notes(styled: StyledTree, view: View, linked: bool = False) -> list[str]:
+    """The footnotes that depend on which cards are drawn."""
     hidden = styled.views.hidden_in(view)
     total = styled.views.sizes[styled.scope.root]
     all_follow = linked and styled.style.max_depth is None
@@ -70,7 +71,8 @@ def fold_note(styled: StyledTree, view: View, linked: bool = False) -> list[str]
     notes = [form.format(hidden=hidden, total=total)] if hidden else []
     if styled.style.merge and any(item.kind == "leaf" and styled.card(item).look.dashed for item in view.items):
         notes.append(styled.words["merged"])
-    return [note for note in notes if note]
+    facts = (fact for item in view.items for fact in styled.card(item).facts)
+    return [*filter(None, notes), *mark_note(styled.wording, facts)]
 
 
 def caption_key(styled: StyledTree, is_short: bool, has_strips: bool) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 
 from treeviz.errors import OptionError
 from treeviz.figure.content import StyledTree
-from treeviz.figure.frame import Frame, caption_key, fold_note, standing_notes
+from treeviz.figure.frame import Frame, caption_key, standing_notes, view_notes
 from treeviz.figure.layout import Layout, Links
 from treeviz.figure.scene import Drawing, Scene
 from treeviz.figure.shapes import Choice, Shape, text_sizes
@@ -101,7 +101,7 @@ class Sheet:
         (free, depth) = layout.free_corner(view)
         free += (inner - width) / 2 if self.space.fixed_width and depth else 0.0
         top = max(0.0, head.height - depth) if head.width + em <= free else head.height
-        return head, top, self.frame.foot(room, [*self.key(view), *fold_note(self.styled, view, self.linked)])
+        return head, top, self.frame.foot(room, [*self.key(view), *view_notes(self.styled, view, self.linked)])
 
 
 def _layout(styled: StyledTree, choice: Choice, space: Space, linked: bool) -> Layout:

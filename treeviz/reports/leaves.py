@@ -39,7 +39,7 @@ class LeafTable(DocumentReport):
         warn_named_splits(styled)
         found = rules(styled.groups, style.max_depth)
         self._labels = [rule.node.label for rule in found]
-        self._worded = worded_leaves(self._wording, found, measure)
+        self._worded = worded_leaves(self._wording, found)
         super().__init__(leaf_tables.document(self._worded, self._wording.script, style), inputs)
         # Every format of the table applies these, though plain text of a tree does not.
         self._style = style.without(["leaf_name", "merge", "sort"])

@@ -1,10 +1,12 @@
 """What a reader must know to take the numbers rightly. Figures and the text forms carry the same notes."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from treeviz.model.origin import Mimicry
 from treeviz.model.stats import has_row_weights
+from treeviz.wording.facts import Fact
 from treeviz.wording.nodes import Wording
+from treeviz.wording.numbers import DOES_NOT_HOLD
 
 
 def footnotes(wording: Wording, about_row: Sequence[str] = (), only: Collection[int] | None = None) -> list[str]:
@@ -43,6 +45,15 @@ def footnotes(wording: Wording, about_row: Sequence[str] = (), only: Collection[
     return list(filter(None, notes))
 
 
+def mark_note(wording: Wording, shown: Iterable[Fact]) -> list[str]:
+    """What the mark after a test figure means, if one of the facts that are `shown` has it."""
+    if not wording.measured or not wording.measured.measure.test:
+        return []
+    note = wording.words["does not hold"].format(DOES_NOT_HOLD)
+    is_marked = any(fact.key == "test" and fact.text.endswith(DOES_NOT_HOLD) for fact in shown)
+    return [note] if note and is_marked else []
+
+
 def edits(wording: Wording) -> str:
     """A sentence on what was done to the tree by hand; empty if nothing was."""
     words = wording.words
@@ -69,13 +80,14 @@ def _of_mimicry(wording: Wording, mimics: Mimicry) -> Iterator[str]:
         yield words["mimicked folds"].format(folds=mimics.folds, rows=mimics.rows)
 
 
-def text_footnotes(wording: Wording) -> list[str]:
+def text_footnotes(wording: Wording, shown: Iterable[Fact]) -> list[str]:
     """A text form has no heading, so its notes also say which tree of an ensemble it is."""
     member = wording.member()
     key = wording.outcome.answer_note
-    return list(filter(None, [member, key and wording.phrases("text")[key], *footnotes(wording)]))
+    notes = [member, key and wording.phrases("text")[key], *footnotes(wording), *mark_note(wording, shown)]
+    return list(filter(None, notes))
 
 
-def with_footnotes(wording: Wording, lines: Sequence[str]) -> str:
-    notes = text_footnotes(wording)
+def with_footnotes(wording: Wording, lines: Sequence[str], shown: Iterable[Fact]) -> str:
+    notes = text_footnotes(wording, shown)
     return "\n".join([*lines, "", *notes] if notes else lines)

@@ -174,8 +174,6 @@ class MeasureWording:
             yield words["weighted curves" if measure.name == "survival" else "weighted rates"]
         if measure.test and stats.has_row_weights(measure.tree):
             yield words["unweighted test"]
-        if measure.test and any(measure.holds_up([node.id]) is False for node in measure.tree.nodes):
-            yield words["does not hold"].format(DOES_NOT_HOLD)
 
     def _has_unreached(self) -> bool:
         measure = self.measure

@@ -73,8 +73,9 @@ class Wording:
         if measure:
             from treeviz.wording import measures
 
+            classes = list(map(self.of_target, self.classes))
             self.measured = measures.MeasureWording(
-                measure, self.words, self.classes, self.measure, self.style.digits, self._unit
+                measure, self.words, classes, self.measure, self.style.digits, self._unit
             )
         self.shown = frozenset(self._usual_statistics() if self.style.stats is None else self.style.stats)
         self._facts: dict[int, list[Fact]] = {}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -52,7 +53,8 @@ def indented(wording: Wording) -> str:
         left.append(len(columns))
         caption = wording.caption("counts" if nodes[0].weight is None else "class weights")
         columns.append([caption, *(class_counts(wording, node) for node in nodes)])
-    text = with_footnotes(wording, aligned(list(zip(*columns, strict=True)), left))
+    table = aligned(list(zip(*columns, strict=True)), left)
+    text = with_footnotes(wording, table, chain.from_iterable(map(wording.facts, nodes)))
     reworded = _key(wording, shown, lines)
     return "\n".join([text, "", *reworded]) if reworded else text
 

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from treeviz.analysis.measures import Measure
 from treeviz.analysis.rules import Condition, Rule
 from treeviz.figure.colours import ordered_classes
 from treeviz.model.tree import Node
 from treeviz.outcomes.statistics import STATISTICS, about
 from treeviz.wording import catalogue, numbers
+from treeviz.wording.facts import Fact
 from treeviz.wording.footnotes import text_footnotes
 from treeviz.wording.names import printable
 from treeviz.wording.nodes import Wording
-from treeviz.wording.numbers import DOES_NOT_HOLD
 
 # With more classes than this, a leaf counts only the rows that it gets right.
 MOST_CLASSES = 4
@@ -58,7 +58,7 @@ def usual_statistics(wording: Wording) -> tuple[str, ...]:
     return tuple(wanted & {*wording.shown, "lift", "test_interval"})
 
 
-def worded_leaves(wording: Wording, rules: Sequence[Rule], measure: Measure | None) -> WordedLeaves:
+def worded_leaves(wording: Wording, rules: Sequence[Rule]) -> WordedLeaves:
     tree = wording.tree
     words = wording.phrases("figure", "text", "leaves")
 
@@ -71,15 +71,11 @@ def worded_leaves(wording: Wording, rules: Sequence[Rule], measure: Measure | No
     texts = [words["rule and"].join(own) or words["all rows"] for own in clauses]
     heading = catalogue.capitalised(words[wording.outcome.heading])
     answers = LeafColumn(heading, list(map(wording.title, nodes)), wording.outcome.align)
-    columns = _statistics(wording, nodes, [rule.members for rule in rules], words)
-    notes = [*_explained(wording, set(columns), words), *text_footnotes(wording)]
+    facts = [wording.pooled_facts(node, rule.members) for node, rule in zip(nodes, rules, strict=True)]
+    columns = _statistics(wording, nodes, facts, words)
+    notes = [*_explained(wording, set(columns), words), *text_footnotes(wording, chain.from_iterable(facts))]
     if any(rule.node.split for rule in rules):
         notes.append(words["cut at depth"].format(wording.style.max_depth))
-    # Unlike a figure, which may fold, the table knows whether it has a mark to explain.
-    mark = words["does not hold"].format(DOES_NOT_HOLD)
-    notes = [note for note in notes if note != mark]
-    if mark and measure and any(measure.holds_up(rule.members) is False for rule in rules):
-        notes.append(mark)
     return WordedLeaves(
         words["leaf title for"].format(wording.name(tree.target)) if tree.target else words["leaf title"],
         LeafColumn(catalogue.capitalised(words["node"]), [str(node.id) for node in nodes]),
@@ -111,12 +107,10 @@ def _names(wording: Wording, nodes: Sequence[Node], words: catalogue.Words) -> l
 
 
 def _statistics(
-    wording: Wording, nodes: Sequence[Node], members: Sequence[Sequence[int]], words: catalogue.Words
+    wording: Wording, nodes: Sequence[Node], found: Sequence[Sequence[Fact]], words: catalogue.Words
 ) -> dict[str, list[LeafColumn]]:
     """The columns of each statistic that some leaf has."""
-    facts = [
-        {fact.key: fact.text for fact in wording.pooled_facts(*group)} for group in zip(nodes, members, strict=True)
-    ]
+    facts = [{fact.key: fact.text for fact in own} for own in found]
     for node, own in zip(nodes, facts, strict=True):
         # A card leaves this out where every row is right.
         if "correct" in wording.shown and (node.counts or node.errors is not None) and node.total:
@@ -128,10 +122,7 @@ def _statistics(
         if not held.isdisjoint(TESTED):
             group = catalogue.capitalised(words["test heading" if key in TESTED else "training heading"])
         if key == "counts" and key in wording.shown and any(node.counts for node in nodes):
-            columns[key] = [
-                LeafColumn(name := wording.classes[at], [_count(wording, node, at) for node in nodes], "r", group, name)
-                for at in ordered_classes(wording.tree.classes)
-            ]
+            columns[key] = [_counts(wording, nodes, at, group) for at in ordered_classes(wording.tree.classes)]
         elif key in held:
             heading = _heading(wording, key)
             subheading = _heading(wording, statistic.twin or key)
@@ -144,8 +135,11 @@ def _statistics(
     return columns
 
 
-def _count(wording: Wording, node: Node, position: int) -> str:
-    return wording.count(node.counts[position], node.total) if node.counts else numbers.NOTHING
+def _counts(wording: Wording, nodes: Sequence[Node], position: int, group: str) -> LeafColumn:
+    """The column of one class."""
+    name = wording.of_target(wording.classes[position])
+    cells = [wording.count(node.counts[position], node.total) if node.counts else numbers.NOTHING for node in nodes]
+    return LeafColumn(name, cells, "r", group, name)
 
 
 def _heading(wording: Wording, key: str) -> str:

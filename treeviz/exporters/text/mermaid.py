@@ -35,7 +35,8 @@ def mermaid(wording: Wording, is_numbered: bool = False) -> str:
             lines.append(
                 f'    n{wording.parents[node.id]} -->|"{_escaped(wording.branch(node.id)) or " "}"| n{node.id}'
             )
-    if notes := text_footnotes(wording):
+    facts = (fact for one in shown_nodes(wording) for fact in wording.facts(one.node))
+    if notes := text_footnotes(wording, facts):
         lines += [f'    notes["{"<br/>".join(map(_escaped, notes))}"]', "    style notes fill:none,stroke:none"]
     text = "\n".join(lines)
     if edges > MOST_EDGES or len(text) > MOST_CHARACTERS:

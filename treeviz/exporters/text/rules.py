@@ -66,4 +66,5 @@ class RuleWriter:
 def rules_text(wording: Wording, groups: Groups, node: int | None = None) -> str:
     """The rule of each leaf, or of one node."""
     found = rules(groups) if node is None else [rule_for(wording.tree, node)]
-    return with_footnotes(wording, list(map(RuleWriter(wording).rule, found)))
+    facts = (fact for rule in found for fact in wording.pooled_facts(rule.node, rule.members))
+    return with_footnotes(wording, list(map(RuleWriter(wording).rule, found)), facts)
