@@ -40,7 +40,8 @@ def test_so_is_a_tree_of_medians(seed, monkeypatch):
 
 @pytest.mark.parametrize("criterion", ["squared-error", "absolute-error"])
 def test_columns_of_noise_are_never_sorted(criterion, monkeypatch):
-    x, scored, best_cuts = np.random.default_rng(0).normal(size=(5000, 10)), [], scoring.best_cuts
+    x = np.random.default_rng(0).normal(size=(10_000, 10))
+    scored, best_cuts = [], scoring.best_cuts
     monkeypatch.setattr(scoring, "best_cuts", lambda *given: scored.extend(given[2]) or best_cuts(*given))
     assert treeviz.fit(x, x[:, 3] + 0.5, criterion=criterion, max_depth=1).root.feature == "x3"
     assert scored == [3]

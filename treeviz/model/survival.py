@@ -11,12 +11,10 @@ MOST_TICKS = 6
 
 
 class Survival(Record, frozen=True):
-    """The weight of the rows whose event came at each time, and of those last seen from then until the next.
+    """The weight of the rows whose event came at each time, and of those last seen from then until the next."""
 
-    A curve is made of the times of events, so those are kept. A time of censoring is not: it is moved back to the
-    latest event in the whole tree, or to a tick of `time_ticks`, which changes no curve, interval or test.
-    """
-
+    # A curve is made of the times of events, so those are kept. A time of censoring is not: it is moved back to the
+    # latest event in the whole tree, or to a tick of `time_ticks`, which changes no curve, interval or test.
     times: tuple[Amount, ...] = ()
     events: tuple[Amount, ...] = ()
     censored: tuple[Amount, ...] = ()
