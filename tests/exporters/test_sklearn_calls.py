@@ -79,7 +79,8 @@ def test_the_signatures_are_scikit_learns(ours):
     def parameters(function):
         return {own.name: (own.kind, own.default) for own in inspect.signature(function).parameters.values()}
 
-    assert parameters(ours) == parameters(getattr(sklearn.tree, ours.__name__))
+    since_1_10 = {"fill_colors": (inspect.Parameter.KEYWORD_ONLY, None)}
+    assert parameters(ours) == since_1_10 | parameters(getattr(sklearn.tree, ours.__name__))
 
 
 def test_the_tutorials_chains_give_our_figure_as_a_pdf(model, tmp_path):
@@ -168,6 +169,28 @@ def test_filled_rounded_and_fontsize_change_the_plot(model):
     square = plot_tree(model, filled=True, fontsize=14)[1]
     assert square.get_fontsize() >= 14 and white not in (corner_of(square, 8), corner_of(square, 1))
     assert corner_of(plot_tree(model, filled=True, rounded=True, fontsize=14)[1], 1) == white
+
+
+@pytest.mark.parametrize("colours", [["red", "#0000ff"], [(1, 0, 0), (0, 0, 1)], np.eye(3)[[0, 2]]])
+@pytest.mark.parametrize("class_names", [None, ["9", "10"]])
+def test_fill_colors_go_by_the_models_order_of_classes(colours, class_names):
+    """As text, "10" comes before "9"."""
+    model = DecisionTreeClassifier().fit([[0], [1]], ["10", "9"])
+    source = export_graphviz(model, filled=True, fill_colors=colours, class_names=class_names)
+    first, second = (bytes.fromhex(placed(source)[leaf]["fillcolor"][1:]) for leaf in "12")
+    assert first[0] == 255 > first[2]
+    assert second[2] == 255 > second[0]
+
+
+def test_one_fill_colour_shades_a_regression_tree(best_first):
+    leaf = plot_tree(best_first, filled=True, fill_colors=["#00ff00"])[-1]
+    red, green, blue = corner_of(leaf, 3)
+    assert red == blue < green
+
+
+def test_fill_colors_must_suit_the_classes(model):
+    with pytest.raises(OptionError, match="has 2 colours, and this tree takes 3"):
+        export_graphviz(model, fill_colors=["red", "blue"])
 
 
 def test_colours_set_on_annotations_are_drawn_and_new_text_is_reported(model, caplog):

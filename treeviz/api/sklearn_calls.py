@@ -31,6 +31,10 @@ Label = Annotated[
     Option("Which nodes have captions beside their numbers. Only DOT can leave them out."),
 ]
 Filled = Annotated[bool, Option("Whether to paint each node in the colour of its majority class or its value.")]
+FillColors = Annotated[
+    Iterable[Any] | None,
+    Option("A matplotlib colour for each class, in ascending order of the labels; or one for a regression tree."),
+]
 Impurity = Annotated[bool, Option("Whether to show each node's impurity, and how much each split lowers it.")]
 NodeIds = Annotated[bool, Option("Whether to show each node's number, which is its index in `tree_`.")]
 Proportion = Annotated[bool, Option("Whether to give the samples and the class counts as percentages too.")]
@@ -57,6 +61,7 @@ def plot_tree(
     precision: Precision = 3,
     ax: Annotated["Axes | None", Option("The Axes to clear and draw on; by default pyplot's current ones.")] = None,
     fontsize: Annotated[float | None, Option("The size of the text in points; by default what fits.", Number())] = None,
+    fill_colors: FillColors = None,
 ) -> "list[Annotation]":
     """Draw a tree as `sklearn.tree.plot_tree` is asked to, and return an annotation for each node that is drawn.
 
@@ -66,7 +71,17 @@ def plot_tree(
     from treeviz.drawing.sklearn_calls import Call, plot_tree
 
     call = Call(
-        max_depth, feature_names, class_names, label, filled, impurity, node_ids, proportion, rounded, precision
+        max_depth,
+        feature_names,
+        class_names,
+        label,
+        filled,
+        fill_colors,
+        impurity,
+        node_ids,
+        proportion,
+        rounded,
+        precision,
     )
     return plot_tree(decision_tree, call, ax, fontsize)
 
@@ -90,6 +105,7 @@ def export_graphviz(
     special_characters: Annotated[bool, Option("Whether to write ≤ for <=, which PostScript cannot show.")] = False,
     precision: Precision = 3,
     fontname: Annotated[str, Option("The font that Graphviz is to use.", Text("NAME"))] = "helvetica",
+    fill_colors: FillColors = None,
 ) -> str | None:
     """A tree as DOT, as `sklearn.tree.export_graphviz` is asked for it. Nodes are named by their index in `tree_`.
 
@@ -99,7 +115,17 @@ def export_graphviz(
     from treeviz.exporters.dot_sklearn import DotCall
 
     call = Call(
-        max_depth, feature_names, class_names, label, filled, impurity, node_ids, proportion, rounded, precision
+        max_depth,
+        feature_names,
+        class_names,
+        label,
+        filled,
+        fill_colors,
+        impurity,
+        node_ids,
+        proportion,
+        rounded,
+        precision,
     )
     text = export_graphviz(decision_tree, call, rotate, DotCall(rounded, leaves_parallel, special_characters, fontname))
     if out_file is None:

@@ -24,8 +24,10 @@ from treeviz.importers.opening import input_files, open_tree
 from treeviz.model.splits import Threshold
 from treeviz.model.tree import Tree
 from treeviz.notes import note, warn
+from treeviz.options.colours import code
 from treeviz.options.declarations import warn_unused
 from treeviz.options.given import Options
+from treeviz.options.values import several
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,6 +48,7 @@ class Call(NamedTuple):
     class_names: Any
     label: str
     filled: bool
+    fill_colors: Any
     impurity: bool
     node_ids: bool
     proportion: bool
@@ -95,6 +98,7 @@ def write_dot(text: str, file: Any, source: object) -> None:
 
 
 def _styled(source: object, call: Call, **style: object) -> StyledTree:
+    tree = _named_tree(source, call)
     options = Options.of(
         style,
         # scikit-learn gives the test of each node at its last depth. Here a test is written on the branches below.
@@ -102,8 +106,9 @@ def _styled(source: object, call: Call, **style: object) -> StyledTree:
         digits=_within("precision", USUAL_PRECISION if call.precision is None else call.precision, *DIGITS),
         node_ids=call.node_ids,
         percentages=call.proportion,
+        colors=_colours(tree, call.fill_colors),
     )
-    styled = request(_named_tree(source, call), options).only()
+    styled = request(tree, options).only()
     _report_thresholds(styled, call.precision)
     return styled if call.impurity else styled.restyled(stats=tuple(styled.writer.shown - IMPURITIES))
 
@@ -121,6 +126,17 @@ def _named_tree(source: object, call: Call) -> Tree:
         classes = [f"y[{position}]" for position in range(len(tree.classes))]
     features = _first(call.feature_names, len(tree.features), "feature_names")
     return named(tree, GivenNames(features, _first(classes, len(tree.classes), "class_names")))
+
+
+def _colours(tree: Tree, given: Any) -> dict[str, str] | tuple[str, ...] | None:
+    """They go by the model's order of classes, which need not be the legend's."""
+    if given is None:
+        return None
+    colours = tuple(map(code, several(given)))
+    wanted = len(tree.classes) or 1
+    if len(colours) != wanted:
+        raise OptionError(f"fill_colors has {len(colours):,} colours, and this tree takes {wanted:,}")
+    return dict(zip(map(str, tree.classes), colours, strict=True)) if tree.classes else colours
 
 
 def _first(names: Any, count: int, keyword: str) -> Any:

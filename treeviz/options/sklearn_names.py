@@ -17,6 +17,7 @@ OURS = {
     "rotate": ("layout", "layout='right'"),
     "leaves_parallel": ("leaves", "leaves='table'"),
     "filled": ("colors", "colors, and leaves are filled without it"),
+    "fill_colors": ("colors", "colors"),
     "rounded": ("cards", "cards, and leaves are rounded without it"),
     "special_characters": ("font", "font, and signs such as ≤ are drawn without it"),
     "min_samples_leaf": ("min_leaf", "min_leaf"),
