@@ -78,7 +78,7 @@ def test_a_split_shows_its_rate_its_test_rows_and_its_note(explore, tennis, data
     # Wilson's intervals for 2 of 5 and for 1 of 4.
     assert cells(page, ".outcome") == [
         ["samples", "5", "4"],
-        ["Yes", "2 (40%)", "1 (25%)"],
+        ["PlayTennis", "2 (40%)", "1 (25%)"],
         ["95% CI", "12–77%", "5–70%"],
     ]
     assert page.inner_text(".remark") == "Dry days"

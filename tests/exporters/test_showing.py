@@ -79,7 +79,9 @@ def test_rules(tennis, glasses, cli, model):
     assert cli("show", model, "--as", "rules", "--node", 5).out == (
         "Node 5: IF Outlook = Rain THEN PlayTennis = Yes  (support 5/14 = 36%, confidence 3/5 = 60%)\n"
     )
-    assert treeviz.show(tennis, "rules", node=0).startswith("Node 0: ALWAYS PlayTennis = Yes")
+    assert treeviz.show(tennis, "rules", node=0).startswith(
+        "Node 0: IF no test is made (all rows) THEN PlayTennis = Yes"
+    )
     assert treeviz.show(glasses, "rules", node=6).startswith("节点 6：如果 是否戴眼镜 = 没眼镜，则 性别 = 男")
 
 

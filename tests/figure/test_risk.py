@@ -164,5 +164,8 @@ def test_the_star_of_a_fold_is_explained(form):
 def test_a_numbered_event_reads_as_a_value_of_the_target():
     table = {"ward": TABLE["ward"], "died": [int(died == "yes") for died in TABLE["died"]]}
     tree = treeviz.fit(table, algorithm="id3")
-    assert "Overall rate of died = 1: 16%." in str(treeviz.leaves(tree, event=1))
+    assert "Overall rate of died: 16%." in str(treeviz.leaves(tree, event=1))
+    assert "Overall rate of died = 0: 84%." in str(treeviz.leaves(tree, event=0))
+    assert "died 30 (75%)" in treeviz.show(tree, as_="rules", event=1)
+    assert "died = 0: 10 (25%)" in treeviz.show(tree, as_="rules", event=0)
     assert "died = 0" in str(treeviz.leaves(tree)).splitlines()[0]

@@ -72,7 +72,7 @@ def test_options_that_show_no_counts(tennis, data, form, options, captions):
 
 def test_an_event_alone_is_not_the_samples(tennis):
     root = again(tennis, "text", event="Yes", stats="events").model.nodes[0]
-    assert (root.samples, root.counts, root.notes) == (None, None, ("Yes = 9 (64%)",))
+    assert (root.samples, root.counts, root.notes) == (None, None, ("PlayTennis = 9 (64%)",))
 
 
 @pytest.mark.parametrize("form", FORMS)

@@ -72,7 +72,7 @@ class Labels:
         rows += self._classes(card, heading)
         facts = styled.writer.listed(card)
         if styled.style.cards == "compact":
-            texts = [f"{fact.caption} {fact.text}" for fact in facts]
+            texts = [fact.phrase for fact in facts]
             lines = [" · ".join(texts[start : start + 2]) for start in range(0, len(texts), 2)]
             rows += [_row(self._words(line, muted, wrap=NOTE_WRAP), self._room(line)) for line in lines]
         else:

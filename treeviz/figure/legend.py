@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from treeviz.figure.content import StyledTree
-from treeviz.wording.conditions import NO, YES, is_number
 from treeviz.wording.names import printable
 
 # With more classes a legend would outgrow the tree, and cards name their classes anyway.
@@ -56,14 +55,8 @@ def _risk_heading(styled: StyledTree) -> str:
     wording = styled.wording
     risk = styled.risk
     assert risk is not None
-    target = wording.name(styled.tree.target) if styled.tree.target else None
-    subject = target or styled.words["value"]
-    if risk.event is not None:
-        event = wording.classes[risk.event]
-        if not target or not (is_number(event) or event.casefold() in YES | NO):
-            subject = event
-        elif event.casefold() not in YES or len(wording.classes) > 2 or styled.tree.target == "y":
-            subject = f"{target} = {event}"
+    target = wording.name(styled.tree.target) if styled.tree.target else styled.words["value"]
+    subject = target if risk.event is None else wording.event_name(risk.event)
     if risk.has_events_apart:
         return _paired_heading(styled, subject)
     if risk.are_predictions:

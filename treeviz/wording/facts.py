@@ -24,6 +24,11 @@ class Fact(Struct, frozen=True, gc=False, array_like=True):
     caption: str
     text: str
 
+    @property
+    def phrase(self) -> str:
+        """For running text. After a caption such as "survival at 365", a space alone would not part the numbers."""
+        return f"{self.caption}: {self.text}" if self.caption[-1:].isdigit() else f"{self.caption} {self.text}"
+
 
 class Words(Protocol):
     """What statistics are written with."""

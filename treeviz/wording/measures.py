@@ -19,13 +19,13 @@ RARE = 0.1
 
 
 class MeasureWording:
-    """`classes` are the classes as they are shown, and `quantity` writes a number in the target's unit."""
+    """`event` names the class whose rate is measured, and `quantity` writes a number in the target's unit."""
 
     def __init__(
         self,
         measure: Measure,
         words: Words,
-        classes: Sequence[str],
+        event: str | None,
         quantity: "numbers.Writer",
         digits: int,
         unit: Notation = PLAIN,
@@ -37,8 +37,8 @@ class MeasureWording:
         self._decimals = 1 if is_rare else 0
         # Rare events are given for each 1,000 or 100,000 of exposure.
         self.per = _per(measure.overall.value) if measure.name == "incidence" and measure.overall else 1
-        if measure.event is not None:
-            self.name = classes[measure.event]
+        if event is not None:
+            self.name = event
         elif self.per > 1:
             self.name = words["rate per"].format(self.per)
         else:
@@ -49,7 +49,7 @@ class MeasureWording:
         self.captions[measure.statistic or "events"] = self.name
         if measure.level != Measure.level:
             self.captions["interval"] = words["interval at"].format(100 * measure.level)
-        self._second = measure.second and MeasureWording(measure.second, words, classes, quantity, digits)
+        self._second = measure.second and MeasureWording(measure.second, words, None, quantity, digits)
         if measure.second:
             self.captions["survival"] = words["survival at"].format(quantity(measure.second.time))
             self.captions["short survival"] = words["short survival at"].format(quantity(measure.second.time))

@@ -20,7 +20,7 @@ from treeviz.outcomes.statistics import STATISTICS
 from treeviz.wording import catalogue, numbers
 from treeviz.wording.bounds import rounded_thresholds
 from treeviz.wording.captions import reworded
-from treeviz.wording.conditions import Branch, Conditions, is_number
+from treeviz.wording.conditions import NO, YES, Branch, Conditions, is_number
 from treeviz.wording.facts import Fact, FactWriter
 from treeviz.wording.names import DisplayNames, own_names, printable, script
 
@@ -73,9 +73,9 @@ class Wording:
         if measure:
             from treeviz.wording import measures
 
-            classes = list(map(self.of_target, self.classes))
+            event = None if measure.event is None else self.event_name(measure.event)
             self.measured = measures.MeasureWording(
-                measure, self.words, classes, self.measure, self.style.digits, self._unit
+                measure, self.words, event, self.measure, self.style.digits, self._unit
             )
         self.shown = frozenset(self._usual_statistics() if self.style.stats is None else self.style.stats)
         self._facts: dict[int, list[Fact]] = {}
@@ -220,6 +220,15 @@ class Wording:
         """A class in a place of its own. One that is only a number reads as a value of the target: "survived = 1"."""
         is_bare = self.has_numbered_classes or self.outcome.answer_note
         return f"{self.answer_name} = {name}" if is_bare else name
+
+    def event_name(self, position: int) -> str:
+        """A class whose rate is given. A yes or a 1 of two classes goes by the target's name, such as "died"."""
+        event = self.classes[position]
+        if not self.tree.target or not (is_number(event) or event.casefold() in YES | NO):
+            return event
+        target = self.name(self.tree.target)
+        is_flag = event.casefold() in YES and len(self.classes) <= 2 and self.tree.target != "y"
+        return target if is_flag else f"{target} = {event}"
 
     @cached_property
     def has_numbered_classes(self) -> bool:

@@ -19,7 +19,7 @@ _ACTIVE = re.compile(r"""["#$%&*;<>@\[\\\]_`{|}~]|:(?! )|^[-+=]|(?<=\d)[.)](?=\s
 def mermaid(wording: Wording, is_numbered: bool = False) -> str:
     lines, edges = ["flowchart TD"], 0
     for node, depth, _, hidden in shown_nodes(wording):
-        texts = [f"{fact.caption} {fact.text}" for fact in wording.facts(node)]
+        texts = [fact.phrase for fact in wording.facts(node)]
         texts.insert(
             sum(fact.key in ("samples", "weight") for fact in wording.facts(node)), class_counts(wording, node)
         )

@@ -30,7 +30,7 @@ def route_text(wording: Wording, route: Route, columns: Columns) -> str:
     lines += _answer(wording, found, ends)
     if wording.measured and len(ends) == 1:
         facts = wording.facts(wording.tree.nodes[ends[0]])
-        lines.append(words["comma"].join(f"{fact.caption} {fact.text}" for fact in facts))
+        lines.append(words["comma"].join(fact.phrase for fact in facts))
     return "\n".join([*lines, *filter(None, [wording.member()])])
 
 

@@ -29,7 +29,8 @@ class RuleWriter:
             cases = (self.words["case"].format(condition=self.wording.step(at), child=at) for at in node.children)
             return self.words["first test"].format(node=node.id, cases=self.words["semicolon"].join(cases))
         conditions = self.words["and"].join(map(self.condition, rule.conditions))
-        form = self.words["rule" if conditions else "root rule"]
+        unconditional = "rule of all rows" if node.split else "root rule"
+        form = self.words["rule" if conditions else unconditional]
         text = form.format(node=rule.node.id, conditions=conditions, answer=self._answer(rule))
         name = self.wording.style.leaf_name.get(node.id)
         figures = [*([printable(name)] if name else ()), *self._figures(rule)]
@@ -55,9 +56,7 @@ class RuleWriter:
         if self.wording.measured:
             extra += MEASURED
         figures += remarks(self.wording, node)
-        return figures + [
-            f"{fact.caption} {fact.text}" for fact in self.wording.pooled_facts(node, rule.members) if fact.key in extra
-        ]
+        return figures + [fact.phrase for fact in self.wording.pooled_facts(node, rule.members) if fact.key in extra]
 
     def _condition(self, condition: Condition) -> str:
         return self.wording.conditions.clause(condition, self.wording.features[condition.feature])
