@@ -154,3 +154,27 @@ def test_an_exposure_is_only_for_counts(steps):
         treeviz.fit(CLAIMS, exposure="years", criterion="absolute-error")
     with pytest.raises(OptionError, match="is for a tree of rates"):
         treeviz.score(steps, {"x": [1], "y": [1], "years": [2]}, exposure="years")
+
+
+SKEWED = {"x": [0] * 3 + [1] * 3, "y": [1, 2, 9, 101, 102, 109]}
+
+
+@pytest.mark.parametrize("form", ["tree", "rules", "mermaid", "leaves"])
+def test_a_means_interval_stands_beside_the_mean(form):
+    """The second leaf's median is 102, and its mean 104."""
+    tree = treeviz.fit(SKEWED, criterion="absolute-error", task="regression")
+
+    def text(**options):
+        return str(treeviz.leaves(tree, **options) if form == "leaves" else treeviz.show(tree, form, **options))
+
+    assert "104" in text(event="mean")
+    assert "median" not in text(event="mean").lower()
+    assert "mean" not in text().lower()
+
+
+@pytest.mark.parametrize(("criterion", "heading"), [("absolute-error", "Median"), ("poisson", "Rate")])
+def test_the_test_rows_figure_is_headed_as_the_training_rows_is(criterion, heading):
+    tree = treeviz.fit(SKEWED, criterion=criterion, task="regression")
+    latex = treeviz.leaves(tree, test=SKEWED).export("tex").decode()
+    (headings,) = (line.split(" & ") for line in latex.splitlines() if line.startswith("Node &"))
+    assert headings.count(heading) == 2

@@ -94,6 +94,11 @@ class Wording:
             usual.add("gini")
         if source and source.criterion == "log-rank":
             usual.add("log_rank")
+        # A tree of medians knows its means too. With both, a mean's interval would seem to be the median's.
+        if self.measured and self.measured.measure.name == "mean":
+            usual.remove("median")
+        elif self.outcome.leaf_key == "median":
+            usual.remove("mean")
         return usual
 
     @cached_property

@@ -117,19 +117,14 @@ def _statistics(
             own.setdefault("correct", numbers.fraction(node.total, node.total))
     held = {key for own in facts for key in own}
     columns = {}
-    for key, statistic in STATISTICS.items():
+    for key in STATISTICS:
         group = ""
         if not held.isdisjoint(TESTED):
             group = catalogue.capitalised(words["test heading" if key in TESTED else "training heading"])
         if key == "counts" and key in wording.shown and any(node.counts for node in nodes):
             columns[key] = [_counts(wording, nodes, at, group) for at in ordered_classes(wording.tree.classes)]
         elif key in held:
-            heading = _heading(wording, key)
-            subheading = _heading(wording, statistic.twin or key)
-            if statistic.twin == "interval" and wording.measured and wording.measured.measure.spread != "interval":
-                spread = wording.measured.measure.spread
-                subheading = _heading(wording, spread)
-                heading = catalogue.capitalised(words["test"].format(wording.caption(spread)))
+            heading, subheading = _headings(wording, key, words)
             cells = [own.get(key, numbers.NOTHING) for own in facts]
             columns[key] = [LeafColumn(heading, cells, "r", group, subheading)]
     return columns
@@ -140,6 +135,18 @@ def _counts(wording: Wording, nodes: Sequence[Node], position: int, group: str) 
     name = wording.of_target(wording.classes[position])
     cells = [wording.count(node.counts[position], node.total) if node.counts else numbers.NOTHING for node in nodes]
     return LeafColumn(name, cells, "r", group, name)
+
+
+def _headings(wording: Wording, key: str, words: catalogue.Words) -> tuple[str, str]:
+    """A column's heading by itself, and beneath the word "Training" or "Test"."""
+    twin = STATISTICS[key].twin or key
+    measure = wording.measured.measure if wording.measured else None
+    if measure and key == "test":
+        twin = measure.statistic or twin
+    elif measure and key == "test_interval" and measure.spread != twin:
+        heading = words["test"].format(wording.caption(measure.spread))
+        return catalogue.capitalised(heading), _heading(wording, measure.spread)
+    return _heading(wording, key), _heading(wording, twin)
 
 
 def _heading(wording: Wording, key: str) -> str:

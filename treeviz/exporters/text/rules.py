@@ -14,7 +14,7 @@ from treeviz.wording.names import printable
 from treeviz.wording.nodes import Wording
 
 MOST_CASES = 8
-MEASURED = ("median", *about("measure", "test"))
+MEASURED = ("mean", "median", *about("measure", "test"))
 
 
 class RuleWriter:

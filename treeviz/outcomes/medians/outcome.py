@@ -22,7 +22,7 @@ class Medians(Numbers):
 
     @property
     def statistics(self) -> tuple[str, ...]:
-        return "samples", "weight", "median", "absolute_error", "absolute_reduction", "p_value", "loss_gain"
+        return "samples", "weight", "mean", "median", "absolute_error", "absolute_reduction", "p_value", "loss_gain"
 
     @property
     def measures(self) -> tuple[MeasureName, ...]:

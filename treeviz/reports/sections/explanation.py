@@ -56,7 +56,9 @@ MOST_BARS = 12
 CHART_WIDTH, CHART_SIZE, LARGEST_CHART_SIZE = 400.0, 9.0, 18.0
 SECTIONS = ("opening", "working", "verdicts", "pruning", "exercise")
 # The method's symbols that have a subscript or a sign. The others are the letters that name them.
-SYMBOLS = {"nv": "n_v", "Dv": "D_v", "p": "p_k", "mean": "ȳ", "y": "y_i"} | {letter: letter for letter in "DnAvk"}
+SYMBOLS = {"nv": "n_v", "Dv": "D_v", "p": "p_k", "mean": "ȳ", "y": "y_i"}
+SYMBOLS |= {letter: f"{letter}_t" for letter in "drl"}
+SYMBOLS |= {letter: letter for letter in "DnAvkmtEO"}
 
 
 class Extent(NamedTuple):
