@@ -7,7 +7,7 @@ import treeviz
 from tests.figure.test_layout import assert_clean, cards, pages_of
 from tests.figure.test_reading import rgb, said
 from tests.figure.test_shapes import LAYOUTS, texts
-from treeviz.figure.scene import Line
+from treeviz.figure.scene import Box, Line
 
 
 def wards(**counts):
@@ -169,3 +169,18 @@ def test_a_numbered_event_reads_as_a_value_of_the_target():
     assert "died 30 (75%)" in treeviz.show(tree, as_="rules", event=1)
     assert "died = 0: 10 (25%)" in treeviz.show(tree, as_="rules", event=0)
     assert "died = 0" in str(treeviz.leaves(tree)).splitlines()[0]
+
+
+@pytest.mark.parametrize(("width", "is_dropped"), [("45mm", True), ("120mm", False)])
+def test_an_outline_says_when_it_drops_the_intervals(width, is_dropped, caplog):
+    caplog.set_level("INFO", "treeviz")
+    svg = treeviz.render(TREE, format="svg", event="yes", layout="outline", width=width).decode()
+    assert ("0.8–5%" not in svg) == is_dropped
+    assert ("no room for intervals" in caplog.text) == is_dropped
+
+
+def test_a_mean_has_no_bar_of_size_beside_it():
+    tree = treeviz.fit({"x": [0] * 9 + [1] * 3, "cost": [1.5, 2, 3] * 3 + [91, 92, 93]})
+    (page,) = pages_of(tree, event="mean", layout="outline", width="70mm")
+    _, *leaves = cards(page)
+    assert [sum(isinstance(mark, Box) for mark in leaf.marks) for leaf in leaves] == [1, 1]

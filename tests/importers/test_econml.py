@@ -75,3 +75,8 @@ def test_what_needs_true_values_is_refused(call):
 def test_an_estimator_without_trees_is_sent_to_the_interpreter():
     with pytest.raises(ModelError, match="SingleTreeCateInterpreter"):
         treeviz.from_model(rebuilt({"classes": ["LinearDML"], "attributes": {}}))
+
+
+def test_a_leaf_table_gives_each_effect_once_and_a_policys_choice_too():
+    assert str(treeviz.leaves(imported("interpreter"))).splitlines()[0].count("Effect") == 1
+    assert "Treatment" in str(treeviz.leaves(imported("policy interpreter"))).splitlines()[0]

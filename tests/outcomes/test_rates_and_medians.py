@@ -178,3 +178,23 @@ def test_the_test_rows_figure_is_headed_as_the_training_rows_is(criterion, headi
     latex = treeviz.leaves(tree, test=SKEWED).export("tex").decode()
     (headings,) = (line.split(" & ") for line in latex.splitlines() if line.startswith("Node &"))
     assert headings.count(heading) == 2
+
+
+def test_medians_are_starred_for_their_own_difference_and_not_their_means():
+    """The quartiles of 0 to 99 lie 49.5 apart, so two medians differ from about 1.98 × √2 × 4.6 = 13 on."""
+    costs = np.arange(100.0)
+    tree = treeviz.fit({"x": [0] * 100, "cost": costs}, criterion="absolute-error")
+
+    def holds_up(later):
+        return treeviz.leaves(tree, test={"x": [0] * 100, "cost": later}).rows[0]["holds_up"]
+
+    assert holds_up(np.where(costs > 80, 1000, costs))
+    assert holds_up(costs + 12)
+    assert not holds_up(costs + 14)
+
+
+def test_trees_of_rates_are_compared_by_their_deviance():
+    first, second = (treeviz.fit(SKEWED, criterion="poisson", max_depth=depth) for depth in (1, 0))
+    explained = d2_tweedie_score(SKEWED["y"], [4] * 3 + [104] * 3, power=1)
+    lines = [line.split() for line in str(treeviz.compare(first, second, SKEWED)).splitlines()]
+    assert ["D²", f"{explained:.3f}", "0.000"] in lines

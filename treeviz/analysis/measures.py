@@ -13,6 +13,9 @@ from treeviz.outcomes.kinds import outcome_of
 from treeviz.outcomes.normal import Z
 from treeviz.outcomes.outcome import MeasureName
 
+# A median's standard error is about this times the interquartile range, over √rows (McGill, Tukey and Larsen, 1978).
+MEDIAN_SPREAD = 1.25 / 1.35
+
 # For each node, its rows' lower quartile, median and upper quartile.
 Quartiles = Mapping[int, tuple[float, float, float]]
 # What a leaf table calls an estimate's count, its value, and the two ends of its interval.
@@ -194,7 +197,11 @@ class Median(Mean):
         return Estimate(node.samples or 0.0, median, lower, upper)
 
     def _compared(self, sample: Sample, nodes: Sequence[int]) -> Estimate | None:
-        return super()._estimate(sample, nodes)
+        """The medians, with a standard error that comes from the quartiles."""
+        own = self._estimate(sample, nodes)
+        if own is None or own.low is None or own.high is None:
+            return None
+        return mean_interval(own.value, (MEDIAN_SPREAD * (own.high - own.low)) ** 2, own.samples)
 
 
 class Incidence(Measure):

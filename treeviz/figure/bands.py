@@ -191,6 +191,10 @@ class Bands(Layout):
     def plots_intervals(self, view: View) -> bool:
         return self._styled.plot == "curves" or bool(self._density and self._density.plot)
 
+    def drops_intervals(self, view: View) -> bool:
+        table = self._table(view)
+        return table is not None and table.drops_intervals
+
     def opening(self, root: int, height: float) -> tuple[Reach, int]:
         """Which nodes can be opened with every card at its narrowest, and about how many the height holds."""
         parents = self._styled.wording.parents

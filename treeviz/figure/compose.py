@@ -98,7 +98,7 @@ def _composed(fit: Fit, pages: list[Scene], is_folded: bool) -> Composed:
         nodes = f"the row's path through {nodes}"
     if styled.style.merge and (merged := styled.views.merged_in(fit.view)):
         nodes = f"{nodes}, {merged:,} of them folded into leaves that agree"
-    how = fit.sheet.choice.describe(styled)
+    how = fit.sheet.choice.describe(styled, fit.sheet.layout.drops_intervals(fit.view))
     if len(pages) > 1:
         what = f"{nodes} on {len(pages):,} linked pages, the overview {how.replace('an outline', 'as an outline')}"
     else:

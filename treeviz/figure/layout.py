@@ -42,6 +42,10 @@ class Layout(ABC):
     def plots_intervals(self, view: View) -> bool:
         """Whether leaves that have intervals would show them as a plot."""
 
+    def drops_intervals(self, view: View) -> bool:
+        """Whether intervals are left out for want of room."""
+        return False
+
     def opening(self, root: int, height: float) -> tuple[Reach | None, int]:
         """What `TreeViews.fullest` takes to open the subtree under `root` quickly."""
         return None, FIRST

@@ -156,6 +156,8 @@ class LeafTable:
             self.curves = styled.cached(CurvePlot)
         # A risk tree has few columns, and so room for whole words.
         self.is_short = styled.style.cards != "full" and not (styled.risk and density.plot)
+        has_spreads = any(key in SPREADS for keys, _ in patterns for key in keys)
+        self.drops_intervals = has_spreads and not density.has_intervals and styled.style.stats is None
         self._lines: dict[str, list[str]] = {}
         self.columns = self._columns()
         self._worded = [column for column in self.columns if column.key in WORDED]
@@ -176,12 +178,11 @@ class LeafTable:
         for keys, joined in self._patterns:
             for key, text in zip(keys, joined.split("\t"), strict=False):
                 widths[key] = max(widths.get(key, 0.0), self._width(key, text))
-        is_dropped = not self._density.has_intervals and self._styled.style.stats is None
         least = HEAD_WRAP if self._styled.wording.script == "en" else HAN_HEAD_WRAP
         columns = []
         left = 0.0
         for key in self._cells.order:
-            if key in widths and not (is_dropped and key in SPREADS):
+            if key in widths and not (self.drops_intervals and key in SPREADS):
                 caption = self._cells.caption(key, self.is_short)
                 head = ruler.wrap(caption, max(least, widths[key]), True, most=3, stretch=2.2)
                 width = max(widths[key], *(ruler.width(line, True) for line in head))
@@ -211,6 +212,9 @@ class LeafTable:
             return self._gutter(styled.ruler) + self._density.curve[0]
         if styled.distributions and styled.distributions.shows_scale:
             return 2 * self._density.bar
+        if styled.risk and not styled.risk.is_share:
+            # Beside a mean or an effect, a plain bar of the group's size would seem to show that figure.
+            return 0.0
         root, _ = styled.typical_cards(styled.scope.root)
         return self._density.bar if has_bar(styled, root) or root.node.samples or styled.value_range else 0.0
 

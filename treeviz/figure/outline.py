@@ -73,6 +73,9 @@ class Outline(Layout):
         table = self.grid(view.items, max(view.depths)).table
         return bool(table.intervals or table.curves)
 
+    def drops_intervals(self, view: View) -> bool:
+        return self.grid(view.items, max(view.depths)).table.drops_intervals
+
     def opening(self, root: int, height: float) -> tuple[Reach | None, int]:
         depths = self._styled.views.depths
         items = [card.item for card in self._styled.typical_cards(root)]

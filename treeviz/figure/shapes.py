@@ -69,14 +69,13 @@ class Choice(NamedTuple):
         own = self.shape.proportions
         return own.short_captions if own else styled.style.cards != "full"
 
-    def describe(self, styled: StyledTree) -> str:
+    def describe(self, styled: StyledTree, drops_intervals: bool) -> str:
+        lack = ", with no room for intervals," if drops_intervals else ""
         if self.layout == "outline":
-            return f"an outline at {self.em:.3g} pt"
+            return f"an outline{lack} at {self.em:.3g} pt"
         cards = styled.style.cards or ("compact" if self.has_short_captions(styled) else "full")
         how = f"{cards} cards and a table of leaves" if self.shape.table else f"{cards} cards"
-        if self.shape.density is BARE:
-            how += ", with no room for intervals,"
-        return f"{'top-down' if self.layout == 'down' else 'left to right'} with {how} at {self.em:.3g} pt"
+        return f"{'top-down' if self.layout == 'down' else 'left to right'} with {how}{lack} at {self.em:.3g} pt"
 
 
 def text_sizes(styled: StyledTree) -> tuple[float, float]:

@@ -91,12 +91,13 @@ def worded_leaves(wording: Wording, rules: Sequence[Rule]) -> WordedLeaves:
 
 
 def _says_more(wording: Wording) -> bool:
-    """Whether the answers are more than the medians or the rates that have a column of their own."""
+    """Whether the answers are more than the medians, rates or effects that have a column of their own."""
     name = wording.outcome.usual_measure
     measure = wording.measured.measure if wording.measured else None
-    is_measured = name in ("median", "incidence") and measure and measure.name == name
+    is_measured = name in ("median", "incidence", "effect") and measure and measure.name == name
     is_repeated = is_measured and measure and measure.statistic in wording.shown and not wording.tree.recounted
-    return wording.outcome.has_answers and not is_repeated
+    is_a_choice = wording.outcome.answer_field == "label"
+    return wording.outcome.has_answers and (is_a_choice or not is_repeated)
 
 
 def _names(wording: Wording, nodes: Sequence[Node], words: catalogue.Words) -> list[LeafColumn]:

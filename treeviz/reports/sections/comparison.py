@@ -14,7 +14,9 @@ from treeviz.options.style import Style
 from treeviz.reports.document import Block, Document, Heading, Paragraph, Picture, Strong, Table, clipped
 from treeviz.reports.prose import Prose
 from treeviz.reports.sections.explanation import Explainer
+from treeviz.reports.sections.scores import number_scores
 from treeviz.tables.names import Names
+from treeviz.wording import catalogue
 from treeviz.wording.nodes import Wording, printable
 from treeviz.wording.numbers import fine_percent
 
@@ -53,11 +55,9 @@ def _sizes(sides: Sequence[Side], outcome: Agreement | None, prose: Prose) -> Ta
     if scores and scores[0].accuracy is not None:
         cells = (f"{fine_percent(own.accuracy)} ({own.correct:,}/{own.rows:,})" for own in scores)
         rows.append([prose.heading("accuracy"), *cells])
-    elif scores and all(own.events is not None for own in scores):
-        rows.append([prose.heading("concordance"), *(prose.statistic(own.concordance) for own in scores)])
     elif scores:
-        for key, number in (("rmse", prose.measure), ("mae", prose.measure), ("r2", prose.statistic)):
-            rows.append([prose.heading(key), *(number(getattr(own, key)) for own in scores)])
+        first, second = (dict(number_scores(own, side.wording)) for own, side in zip(scores, sides, strict=True))
+        rows += [[catalogue.capitalised(name), first[name], second[name]] for name in first if name in second]
     return Table(["", *(clipped(side.label, 32) for side in sides)], rows, "lrr")
 
 

@@ -20,7 +20,7 @@ def scores_text(scores: Scores, wording: Wording) -> str:
     if scores.unanswered:
         summary.append([words["no answer"], str(scores.unanswered)])
     if scores.by_class is None:
-        return "\n".join(aligned([*summary, *_of_numbers(scores, wording, words)]))
+        return "\n".join(aligned([*summary, *number_scores(scores, wording)]))
     summary = [[*row, "", ""] for row in summary]
     summary[0][3] = words["interval"]
     tables = (
@@ -31,13 +31,15 @@ def scores_text(scores: Scores, wording: Wording) -> str:
     return "\n\n".join(map("\n".join, tables))
 
 
-def _of_numbers(scores: Scores, wording: Wording, words: catalogue.Words) -> list[list[str]]:
+def number_scores(scores: Scores, wording: Wording) -> list[list[str]]:
+    """The name and text of each score of a model that predicts no classes."""
+    words = wording.phrases("figure", "text", "scores")
     if scores.events is not None:
         return [
             [words["events"], numbers.amount(scores.events)],
             [words["C-index"], _share(scores.concordance, wording)],
         ]
-    errors = {"RMSE": scores.rmse, "MAE": scores.mae}
+    errors = {words["rmse"]: scores.rmse, words["mae"]: scores.mae}
     rows = [[name, UNDEFINED if value is None else wording.measure(value)] for name, value in errors.items()]
     if scores.deviance is None:
         return [*rows, ["R²", _share(scores.r2, wording)]]
