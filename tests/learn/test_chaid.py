@@ -150,3 +150,12 @@ def test_groups_that_each_hold_one_number():
     tree = sound(treeviz.fit({"x": x, "y": np.array([0.1, 0.1, 0.7, 0.3])[x]}, algorithm="chaid", task="regression"))
     assert tree.model.nodes[0].split.thresholds == (1, 2)
     assert len(tree.nodes) == 4
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_branch_that_lacks_a_column_grows_on_the_others():
+    table = {"dose": [*np.linspace(0, 1, 40), *[None] * 40], "kind": ["a", "b"] * 40}
+    table["ill"] = ["no"] * 40 + ["no", "yes"] * 20
+    leaf = treeviz.fit(table, algorithm="chaid", max_depth=0)
+    tree = treeviz.edit(leaf, table, split={0: "dose is missing"}, grow=[0])
+    assert [child.feature for child in tree.root.children] == [None, "kind"]

@@ -27,7 +27,7 @@ def measure_of(tree: Tree, counted: Tree, style: Style, options: Options, datase
     training, test = Sample(counted), None
     if kind.needs_quartiles and not counted.nodes[0].quartiles:
         if dataset is None:
-            raise OptionError(f"a tree keeps no medians, so they need the table: add {option('data', 'TABLE')}")
+            raise OptionError(f"this tree keeps no medians, so they need the table: add {option('data', 'TABLE')}")
         training = Sample(counted, dataset.quartiles(counted))
     if options.tables.test is not None:
         from treeviz.analysis.arrivals import true_of_both

@@ -106,7 +106,9 @@ class CHAID(Significance):
             return np.arange(size + 1)
         weights = None if data.weights is None else data.weights[data.rows]
         cases = totals(data.codes[column].take(data.rows), weights, size + 1)[:size]
-        bins = np.minimum(np.floor((cases.cumsum() - cases / 2) * BINS / cases.sum()), BINS - 1)
+        # A branch that is grown again may have no value at all.
+        known = cases.sum() or 1
+        bins = np.minimum(np.floor((cases.cumsum() - cases / 2) * BINS / known), BINS - 1)
         return np.append(np.diff(bins).nonzero()[0], [size - 1, size])
 
 
