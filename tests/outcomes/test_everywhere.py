@@ -5,6 +5,7 @@ import pytest
 
 import treeviz
 from tests.figure.test_layout import assert_clean, pages_of
+from tests.figure.test_reading import said
 from tests.outcomes.followed import followed
 from treeviz.figure.colours import THEMES
 from treeviz.figure.scene import Line
@@ -88,3 +89,16 @@ def test_a_figure_does_not_grow_with_the_rows():
     tree = treeviz.fit(followed(rows=20_000), target="died", time="days", max_depth=1).model
     (page,) = pages_of(tree)
     assert sum(len(getattr(mark, "points", "1")) for group in page.groups for mark in group.marks) < 2500
+
+
+def test_a_rates_interval_comes_right_below_the_rate():
+    tree = treeviz.fit(TABLE, target="died", exposure="days", max_depth=1, prune=False)
+    words = said(pages_of(tree, layout="down", leaves="table")[0])
+    at = words.index("95% CI")
+    assert words[at + 1 : at + 4] == ["samples", "events", "exposure"]
+
+
+def test_an_outline_of_its_own_width_has_room_for_the_plot():
+    tree = treeviz.fit(TABLE, target="days", criterion="absolute-error", max_depth=1, prune=False)
+    (page,) = pages_of(tree, layout="outline", test=TABLE)
+    assert "overall" in [group.role for group in page.groups]

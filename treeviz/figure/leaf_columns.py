@@ -24,6 +24,9 @@ class LeafColumns:
         self._texts = {card.item: self._numbers_of(card) for card in leaves}
         held = {key for texts in self._texts.values() for key in texts}
         self.keys = [key for key in self._cells.order if key in held]
+        if LEAD not in held and styled.risk and styled.risk.has_events_apart:
+            # The interval is that of the title. After the exposure, it would seem to be the exposure's.
+            self.keys.sort(key=lambda key: key != "interval")
         self._pad = 0.8 * cards.proportions.padding * pen.em
         self._titles = {card.item: self._title(card) for card in leaves}
         self._numbers = max((pen.width(text) for own in self._texts.values() for text in own.values()), default=0.0)

@@ -26,7 +26,8 @@ INDENT, SMALLEST_INDENT, NARROWEST = 1.25, 0.62, 4.0
 TEXT_ROOMS = ((ROOMY, 26.0), (TIGHT, 12.0), (BARE, -inf))
 # A condition of more lines runs on above the table.
 MOST_BESIDE = 2
-NATURAL, NATURAL_TEXT = 56.0, 22.0
+# With no width given, the conditions get enough room for the roomy table.
+NATURAL, NATURAL_TEXT = 56.0, 28.0
 STRIP_PADDING = 0.3
 
 
