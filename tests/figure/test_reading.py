@@ -18,6 +18,7 @@ from tests.figure.test_shapes import LAYOUTS, TABLES, scikit_learn, texts
 from tests.reading import MM
 from tests.trees import chain, trees
 from treeviz.figure.colours import lightness
+from treeviz.figure.pen import PIECE
 
 
 def said(page):
@@ -182,3 +183,7 @@ def test_a_numbered_class_can_be_typed_over_in_dot(cards_):
     source = treeviz.to_dot(treeviz.fit({"x": range(8), "survived": [0] * 4 + [1] * 4}), cards=cards_)
     edited = source.replace("survived = 0", "survived = 1", 1)
     assert list(treeviz.load(edited).predict({"x": [0, 7]})) == [1, 1]
+
+
+def test_a_closing_brace_stays_with_a_name_that_ends_in_digits():
+    assert re.findall(PIECE, "{dna, lt-1/8} or missing") == ["{dna, ", "lt-1/8} ", "or ", "missing"]

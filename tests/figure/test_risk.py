@@ -1,7 +1,10 @@
 """A tree of rates, with its leaf table and its rules."""
 
+import io
+
 import numpy as np
 import pytest
+from pdfminer.high_level import extract_text
 
 import treeviz
 from tests.figure.test_layout import assert_clean, cards, pages_of
@@ -184,3 +187,22 @@ def test_a_mean_has_no_bar_of_size_beside_it():
     (page,) = pages_of(tree, event="mean", layout="outline", width="70mm")
     _, *leaves = cards(page)
     assert [sum(isinstance(mark, Box) for mark in leaf.marks) for leaf in leaves] == [1, 1]
+
+
+def test_the_overview_explains_a_star_on_a_later_page():
+    def beds(last):
+        """120 groups of 50 rows. The last one has so many deaths."""
+        deaths = [5 + 5 * (group % 7) for group in range(119)] + [last]
+        cells = [(group, row < count) for group, count in enumerate(deaths) for row in range(50)]
+        return {
+            "ward": [f"w{group // 10}" for group, _ in cells],
+            "bed": [f"b{group % 10}" for group, _ in cells],
+            "died": ["yes" if died else "no" for _, died in cells],
+        }
+
+    tree = treeviz.fit(beds(5), algorithm="id3", root_split="ward")
+    pdf = treeviz.render(tree, format="pdf", event="yes", test=beds(20), page="a4")
+    overview, *later = extract_text(io.BytesIO(pdf)).split("\f")
+    assert "%*" not in overview
+    assert "%*" in "".join(later)
+    assert "Test rows differ" in overview

@@ -7,9 +7,10 @@ from msgspec import Struct
 from treeviz.model.tree import Node
 from treeviz.outcomes.statistics import about
 from treeviz.wording import numbers
+from treeviz.wording.facts import Fact
+from treeviz.wording.footnotes import mark_note
 from treeviz.wording.measures import NO_ROWS
 from treeviz.wording.nodes import Wording
-from treeviz.wording.numbers import DOES_NOT_HOLD
 
 # The statistics that the table holds, and that the panel therefore need not repeat.
 TABULATED = ("samples", *(name for name in about("measure", "test") if name != "lift"))
@@ -41,5 +42,5 @@ def outcome_table(wording: Wording, node: Node, members: Sequence[int]) -> Outco
         return OutcomeTable([], [[caption, text] for caption, text, _ in lines], [])
     words = wording.phrases("explorer")
     rows = [[caption, text, found.get(key, NO_ROWS)] for caption, text, key in lines]
-    notes = [wording.words["does not hold"].format(DOES_NOT_HOLD)] if DOES_NOT_HOLD in found["test"] else []
+    notes = mark_note(wording, [Fact("test", worded.name, found["test"])])
     return OutcomeTable(["", words["training_rows"], words["test_rows"]], rows, notes)

@@ -18,11 +18,10 @@ from treeviz.explorer.pictures import EM, PartPainter, SvgColour
 from treeviz.explorer.search_terms import CategoryIndex
 from treeviz.exporters import svg
 from treeviz.figure.content import StyledTree
-from treeviz.figure.frame import standing_notes
+from treeviz.figure.frame import any_mark_note, standing_notes
 from treeviz.figure.legend import Legend, legends
 from treeviz.templates import asset, fill
 from treeviz.wording import catalogue
-from treeviz.wording.footnotes import mark_note
 from treeviz.wording.nodes import printable
 
 if TYPE_CHECKING:
@@ -45,8 +44,7 @@ def page(styled: StyledTree, parts: TreeParts, ranked: Mapping[int, Sequence["Ra
     first, markup = pictures[0], pictures[0].svg
     # The first part stands in the page itself, so that it shows without the script.
     first.svg = ""
-    facts = (fact for node in styled.tree.nodes for fact in wording.pooled_facts(node, [node.id], is_folded=True))
-    notes = [*standing_notes(styled), *mark_note(wording, facts)]
+    notes = [*standing_notes(styled), *any_mark_note(styled)]
     keys = [line for picture in (first, first.narrow or first) for line in picture.key]
     told = _told(styled, parts, ranked) | {
         "rests": [rest_detail(styled, item) for item in painter.rests],

@@ -72,7 +72,16 @@ def view_notes(styled: StyledTree, view: View, linked: bool = False) -> list[str
     if styled.style.merge and any(item.kind == "leaf" and styled.card(item).look.dashed for item in view.items):
         notes.append(styled.words["merged"])
     facts = (fact for item in view.items for fact in styled.card(item).facts)
-    return [*filter(None, notes), *mark_note(styled.wording, facts)]
+    # The overview's notes serve the later pages too.
+    marks = styled.cached(any_mark_note) if linked else mark_note(styled.wording, facts)
+    return [*filter(None, notes), *marks]
+
+
+def any_mark_note(styled: StyledTree) -> list[str]:
+    """For a tree whose folds open elsewhere, so that any node may come to be shown as a group."""
+    wording = styled.wording
+    facts = (fact for node in styled.tree.nodes for fact in wording.pooled_facts(node, [node.id], is_folded=True))
+    return mark_note(wording, facts)
 
 
 def caption_key(styled: StyledTree, is_short: bool, has_strips: bool) -> list[str]:

@@ -13,7 +13,7 @@ _CLOSING = "，。、；：？！）》」』"
 # It is compiled on first use, since its wide ranges would slow every start.
 PIECE = (
     rf"[（《「『]?[{_WIDE}][{_CLOSING}]* *"
-    rf"|(?:[≤≥<>=→] )?[-_/]*[^{_WIDE} _/-]+(?:[_/-]+(?!\d)|[_/-][\d.]+)*[{_CLOSING}]* *|."
+    rf"|(?:[≤≥<>=→] )?[-_/]*[^{_WIDE} _/-]+(?:[_/-]+(?!\d)|[_/-][\d.]+)*[{_CLOSING})}},]* *|."
 )
 ENTRY_END = re.compile(r"(?<=, )|(?<=› )|(?<=[、，])|(?<=% )(?=[^\0-\x7f])")
 # From the top of a line to its baseline, beyond half the line's height, in ems.
